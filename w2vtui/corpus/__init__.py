@@ -1,0 +1,1 @@
+"""Turns files of text into a cached array of word ids."""

@@ -1,0 +1,71 @@
+"""An encoded corpus, and its folder in the cache."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.vocabulary import ID_MASK, SENTENCE_START
+
+IDS, WORDS, COUNTS, ORIGIN = "ids.u32", "words.txt", "counts.i64", "origin.json"
+# For passages: the text in compressed frames, each frame's (end, document), and marks (token, byte, line, frame).
+TEXT, FRAMES, MARKS, DOCUMENTS = "text.zst", "frames.i64", "marks.i64", "documents.json"
+STEP = 2**22  # tokens that a pass over the ids holds in memory at once
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a corpus came from: enough to find it again and to tell whether it has changed."""
+
+    name: str
+    sources: list[str]
+    digest: str
+    tokens: int
+    sentences: int
+    sentence_rule: str
+    synthetic: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def title(self) -> str:
+        return f"{self.name} (synthetic)" if self.synthetic else self.name
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Every token, before any is dropped. Ids number the words in order of first appearance."""
+
+    ids: NDArray[np.uint32]
+    words: list[str]
+    counts: NDArray[np.int64]
+    origin: Origin
+    folder: Path | None = None
+
+    def first_sentences(self, tokens: int) -> list[list[str]]:
+        sentences: list[list[str]] = []
+        for token in self.ids[:tokens].tolist():
+            if token & SENTENCE_START:
+                sentences.append([])
+            sentences[-1].append(self.words[token & ID_MASK])
+        return sentences
+
+
+def mapped(path: Path, dtype: Any) -> NDArray[Any]:
+    return np.asarray(np.memmap(path, dtype, "r")) if path.stat().st_size else np.frombuffer(b"", dtype)
+
+
+def write_origin(folder: Path, origin: Origin) -> None:
+    (folder / ORIGIN).write_text(json.dumps(asdict(origin)))
+
+
+def load_corpus(folder: Path) -> Corpus:
+    """Raises OSError or ValueError if the folder is not whole. Kernels check no bounds, so the ids are checked here."""
+    origin = Origin(**json.loads((folder / ORIGIN).read_text()))
+    words = (folder / WORDS).read_bytes().decode().split("\n")[:-1]
+    ids, counts = mapped(folder / IDS, np.uint32), np.fromfile(folder / COUNTS, np.int64)
+    highest = max((int((ids[at : at + STEP] & ID_MASK).max()) for at in range(0, len(ids), STEP)), default=-1)
+    if not (len(ids) == origin.tokens == counts.sum() and highest < len(words) == len(counts)):
+        raise ValueError("the cached corpus is damaged")
+    return Corpus(ids, words, counts, origin, folder)

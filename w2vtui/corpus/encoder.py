@@ -1,0 +1,128 @@
+"""Text to word ids, a chunk at a time.
+
+Compiled code splits on white space and numbers the pieces. Only pieces not seen before go through the tokenizer, so
+Unicode rules cost time per distinct piece, not per token.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui import limits
+from w2vtui.corpus.tokenizers import Tokenizer
+from w2vtui.errors import W2VError
+from w2vtui.kernels import text as kernels
+from w2vtui.vocabulary import DOCUMENT_START, SENTENCE_START
+
+# Pieces are only a cache of the tokenizer's work, so they are forgotten when they take too much memory.
+_MOST_PIECES = 2**21
+_MOST_PIECE_BYTES = 2**25
+
+
+def token_too_long(name: str) -> W2VError:
+    return W2VError(
+        f"{name} has a token of over {limits.TOKEN_BYTES:,} bytes, which is the limit.",
+        "For a script written without spaces, use --tokenizer characters.",
+    )
+
+
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    if size <= len(array):
+        return array
+    larger = np.zeros(2 * size, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class _Table:
+    """Numbers distinct runs of bytes, from RESERVED up."""
+
+    def __init__(self) -> None:
+        self.size = kernels.RESERVED
+        self.starts = np.zeros(self.size + 1, np.int64)
+        self._arena = np.zeros(0, np.uint8)
+        self._slots = np.zeros((1, 2), np.uint64)
+
+    def number(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """The ids in some text, and the offset of each."""
+        most = self.size + len(text) // 2 + 1
+        self._arena = _grown(self._arena, self.starts[self.size] + len(text) + 1)
+        self.starts = _grown(self.starts, most + 1)
+        if most * 4 > len(self._slots) * 3:
+            known = self.since(kernels.RESERVED)
+            self._slots, self.size = np.zeros((2 << most.bit_length(), 2), np.uint64), kernels.RESERVED
+            self._intern(known)
+        return self._intern(text)
+
+    def _intern(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        data = np.frombuffer(text + b" ", np.uint8)
+        ids, offsets = np.empty(len(data), np.uint32), np.empty(len(data), np.uint32)
+        count, self.size = kernels.intern(data, self._slots, self._arena, self.starts, self.size, ids, offsets)
+        return ids[:count], offsets[:count]
+
+    def since(self, first: int) -> bytes:
+        """The entries from this id on, one a line."""
+        return self._arena[self.starts[first] : self.starts[self.size]].tobytes()
+
+
+class Encoder:
+    def __init__(self, tokenizer: Tokenizer, sentences: str) -> None:
+        self._tokenizer = tokenizer
+        self._sentences = sentences
+        self._words = _Table()
+        self._counts = np.zeros(kernels.RESERVED, np.int64)
+        self._state = np.zeros(4, np.int64)
+        self._name = ""
+        self._forget_pieces()
+
+    def _forget_pieces(self) -> None:
+        self._pieces = _Table()
+        self._expansion_starts = np.zeros(kernels.RESERVED + 1, np.uint32)
+        self._expansions = np.zeros(0, np.uint32)
+
+    def start_document(self, name: str) -> None:
+        self._name = name
+        self._state[[kernels.FLAGS, kernels.BREAKS, kernels.LINE]] = SENTENCE_START | DOCUMENT_START, 0, 1
+
+    def encode(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """The tokens of a chunk that ends between two tokens, and sparse marks in it: (token, byte, line)."""
+        if self._pieces.size > _MOST_PIECES or self._pieces.starts[self._pieces.size] > _MOST_PIECE_BYTES:
+            self._forget_pieces()
+        known = self._pieces.size
+        pieces, offsets = self._pieces.number(text)
+        if self._pieces.size > known:
+            self._learn_pieces(known)
+        tokens = np.empty(len(text), np.uint32)
+        marks = np.empty((len(pieces) // kernels.MARK_EVERY + 1, 3), np.int64)
+        breaks_to_stop = 1 if self._sentences == "line" else 2
+        count = kernels.expand(
+            pieces, self._expansion_starts, self._expansions, breaks_to_stop, self._state, self._counts, tokens, marks
+        )
+        marks = marks[: self._state[kernels.MARKS]]
+        marks[:, 1] = offsets[marks[:, 1]]
+        return tokens[:count], marks
+
+    def _learn_pieces(self, first: int) -> None:
+        spaced = self._tokenizer.spaced(self._pieces.since(first).decode(), self._sentences == "punctuation")
+        known = self._words.size
+        words, _ = self._words.number(spaced.encode())
+        if np.diff(self._words.starts[known : self._words.size + 1]).max(initial=0) > limits.TOKEN_BYTES + 1:
+            raise token_too_long(self._name)
+        if self._words.size > limits.VOCABULARY:
+            raise W2VError(f"The corpus has over {limits.VOCABULARY:,} distinct tokens, which is the limit.")
+        self._counts = _grown(self._counts, self._words.size)
+        is_end = words == kernels.LINE_END
+        ends, words = np.flatnonzero(is_end), words[~is_end]
+        used = int(self._expansion_starts[first])
+        self._expansions = _grown(self._expansions, used + len(words))
+        self._expansions[used : used + len(words)] = words
+        self._expansion_starts = _grown(self._expansion_starts, self._pieces.size + 1)
+        self._expansion_starts[first + 1 : self._pieces.size + 1] = used + ends - np.arange(len(ends))
+
+    def words(self) -> bytes:
+        """Every word seen, one a line, in the order of their ids."""
+        return self._words.since(kernels.RESERVED)
+
+    def counts(self) -> NDArray[np.int64]:
+        return self._counts[kernels.RESERVED : self._words.size]

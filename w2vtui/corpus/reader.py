@@ -1,0 +1,157 @@
+"""Reads a corpus's documents once, into a folder of the cache."""
+
+import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from zlib_ng.zlib_ng import crc32
+
+from w2vtui import limits
+from w2vtui.corpus import corpus as layout
+from w2vtui.corpus.corpus import Origin
+from w2vtui.corpus.documents import Document, Library, encoding_of
+from w2vtui.corpus.encoder import Encoder, token_too_long
+from w2vtui.corpus.tokenizers import Tokenizer, is_punctuated, lacks_spaces
+from w2vtui.display import counted, listed
+from w2vtui.errors import W2VError
+from w2vtui.files.streams import explaining_read_errors, zstd
+from w2vtui.settings import Settings
+from w2vtui.vocabulary import SENTENCE_START
+
+CHUNK = 2**18  # characters
+
+
+def _texts(document: Document, settings: Settings) -> Iterator[str]:
+    with explaining_read_errors(document.name):
+        for text in iter(lambda: document.text.read(CHUNK), ""):
+            if "\0" in text:
+                raise UnicodeError("zero bytes")
+            yield text
+
+
+def _chunks(document: Document, settings: Settings, tokenizer: Tokenizer) -> Iterator[bytes]:
+    """The document's text, cut only between tokens."""
+    rest = ""
+    for text in _texts(document, settings):
+        rest += text
+        if cut := tokenizer.safe_cut(rest):
+            yield rest[:cut].encode()
+            rest = rest[cut:]
+        elif len(rest) > max(CHUNK, limits.TOKEN_BYTES):
+            raise token_too_long(document.name)
+    if rest:
+        yield rest.encode()
+
+
+def _sample(library: Library, settings: Settings) -> str:
+    """The beginnings of the first documents."""
+    beginnings: list[str] = []
+    with closing(library.documents()) as documents:
+        for document in islice(documents, 200):
+            beginning = ""
+            with suppress(UnicodeError):  # reported by the real pass, for all files at once
+                for text in _texts(document, settings):
+                    if len(beginning := beginning + text) >= 2**15:
+                        break
+            beginnings.append(beginning[: 2**15])
+            if sum(map(len, beginnings)) >= 2**17:
+                break
+    return "\n".join(beginnings)
+
+
+class _Output:
+    """The files that grow as text is read."""
+
+    def __init__(self, folder: Path, stack: ExitStack) -> None:
+        self._ids, self._text, self._frames, self._marks = (
+            stack.enter_context((folder / name).open("wb"))
+            for name in (layout.IDS, layout.TEXT, layout.FRAMES, layout.MARKS)
+        )
+        self._helper = stack.enter_context(ThreadPoolExecutor(1))
+        self._pending: Future[None] | None = None
+        self.tokens = self.sentences = self.checksum = self._frame = 0
+
+    def add(self, document: int, text: bytes, encoder: Encoder) -> None:
+        ids, marks = encoder.encode(text)
+        marks[:, 0] += self.tokens
+        self._ids.write(ids.data)
+        self._marks.write(np.column_stack([marks, np.full(len(marks), self._frame)]).tobytes())
+        self.tokens += len(ids)
+        self.sentences += int(np.count_nonzero(ids >= SENTENCE_START))
+        self.checksum = crc32(text, crc32(ids.data, self.checksum))
+        self._frame += 1
+        self.wait()
+        self._pending = self._helper.submit(self._keep_text, document, text)
+
+    def _keep_text(self, document: int, text: bytes) -> None:
+        self._text.write(zstd.compress(text, 1))
+        self._frames.write(np.array([self._text.tell(), document], np.int64).data)
+
+    def wait(self) -> None:
+        if self._pending:
+            self._pending.result()
+
+
+def read_into(
+    folder: Path, library: Library, settings: Settings, origin: Origin, progress: Callable[[float], None]
+) -> None:
+    tokenizer = Tokenizer(settings.tokenizer, settings.keep_case)
+    sample = _sample(library, settings)
+    rule = settings.sentences
+    if rule == "auto":
+        rule = "punctuation" if is_punctuated(sample) else "line"
+    encoder = Encoder(tokenizer, rule)
+    names: list[str] = []
+    misread = []
+    with ExitStack() as stack:
+        output = _Output(folder, stack)
+        for document in stack.enter_context(closing(library.documents())):
+            encoder.start_document(document.name)
+            try:
+                for chunk in _chunks(document, settings, tokenizer):
+                    if not misread:
+                        output.add(len(names), chunk, encoder)
+                    progress(library.share_read())
+            except UnicodeError:
+                misread.append(document.name)
+            names.append(document.name)
+        output.wait()
+    if misread:
+        raise _encoding_error(misread, len(names), settings)
+    (folder / layout.WORDS).write_bytes(encoder.words())
+    (folder / layout.COUNTS).write_bytes(encoder.counts().data)
+    (folder / layout.DOCUMENTS).write_text(json.dumps(names))
+    found = replace(
+        origin,
+        digest=f"{output.checksum:08x}-{output.tokens}",
+        tokens=output.tokens,
+        sentences=output.sentences,
+        sentence_rule=rule,
+        notes=list(_notes(library, sample, settings)),
+    )
+    layout.write_origin(folder, found)
+
+
+def _encoding_error(names: list[str], documents: int, settings: Settings) -> W2VError:
+    remedy = "Name the encoding, such as --encoding cp1252 or --encoding utf-16"
+    remedy += f"; for some files only, --encoding '{Path(names[0]).name}=cp1252'." if documents > 1 else "."
+    if len(names) == 1:
+        return W2VError(f"{names[0]} is not {encoding_of(names[0], settings).upper()} text.", remedy)
+    files = ", ".join(f"{name} (not {encoding_of(name, settings).upper()})" for name in names)
+    return W2VError(f"{len(names)} files are in another encoding: {files}.", remedy)
+
+
+def _notes(library: Library, sample: str, settings: Settings) -> Iterator[str]:
+    if library.skipped:
+        names = [f"{name} ({reason})" for name, reason in library.skipped.items()]
+        yield f"Skipped {counted(len(names), 'item')}: {listed(names, 30)}."
+    if settings.tokenizer != "characters" and lacks_spaces(sample):
+        yield (
+            "This text is written without spaces, so whole clauses become single tokens. "
+            "Use --tokenizer characters, or give pre-split text with spaces between its words."
+        )

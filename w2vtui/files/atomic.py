@@ -1,0 +1,60 @@
+"""Writes that leave the old file or the new one, whole."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from w2vtui.errors import W2VError, explaining_os_errors
+
+_REMEDY = "Free some space or choose another place."
+
+
+def _temporary(path: Path) -> Path:
+    return path.with_name(f".{path.name[:100]}.{os.getpid()}.{os.urandom(4).hex()}.tmp")
+
+
+def _remove_abandoned(path: Path) -> None:
+    """Delete what killed processes left while writing this path."""
+    import psutil
+
+    with suppress(OSError):
+        for sibling in path.parent.glob(".*.tmp"):
+            name, owner, *_ = [*sibling.name[1:].rsplit(".", 3), ""]
+            if name == path.name[:100] and owner.isdecimal() and not psutil.pid_exists(int(owner)):
+                sibling.unlink()
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    with explaining_os_errors(f"write {path}", _REMEDY):
+        if path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced
+            with path.open("wb") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        _remove_abandoned(target)
+        temporary = _temporary(target)
+        try:
+            with temporary.open("xb") as file:
+                if target.exists():
+                    temporary.chmod(target.stat().st_mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output path before the work that would fill it."""
+    with explaining_os_errors(f"write {path}", "Choose another place."):
+        if path.is_dir():
+            raise W2VError(f"{path} is a folder.", "Give the name of a file.")
+        if not path.parent.is_dir():
+            raise W2VError(f"Cannot write {path}: there is no folder {path.parent}.", "Create it or choose another.")
+        probe = _temporary(Path(os.path.realpath(path)))
+        probe.touch()
+        probe.unlink()

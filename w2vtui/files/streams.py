@@ -1,0 +1,101 @@
+"""Reading bytes that may be compressed, within the limit on expansion."""
+
+import io
+import lzma
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from xopen import xopen
+from zlib_ng import zlib_ng
+
+from w2vtui import limits
+from w2vtui.errors import W2VError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+try:
+    from isal.isal_zlib import error as _gzip_error
+except ImportError:  # xopen uses it only where it is built
+    _gzip_error = zlib.error  # type: ignore[assignment,misc,unused-ignore]
+
+__all__ = ["Meter", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "zstd"]
+
+PEEK = 2**16
+_DAMAGE = (
+    EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
+    tarfile.TarError,
+)  # fmt: skip
+
+
+class Meter:
+    """Counts the bytes that come out of a file on disk, however deeply they were packed."""
+
+    def __init__(self, name: str, size: int) -> None:
+        self._name = name
+        self._left = max(limits.EXPANSION_FREE_BYTES, size * limits.EXPANSION_RATIO)
+
+    def add(self, count: int) -> None:
+        self._left -= count
+        if self._left < 0:
+            raise W2VError(
+                f"{self._name} expands to over {limits.EXPANSION_RATIO} times its size, which is the limit.",
+                "If it is real data, unpack it first.",
+            )
+
+
+class _Source(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], meter: Meter | None) -> None:
+        self._stream, self._meter = stream, meter
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        if self._meter:
+            self._meter.add(len(data))
+        return len(data)
+
+
+def peekable(stream: IO[bytes], meter: Meter | None = None) -> io.BufferedReader:
+    """A reader whose first `peek` sees PEEK bytes. It has no name, so that only content decides its format."""
+    return io.BufferedReader(_Source(stream, meter), PEEK)
+
+
+def decompressed(stream: IO[bytes], meter: Meter) -> io.BufferedReader:
+    return peekable(xopen(peekable(stream), "rb", threads=0), meter)
+
+
+@contextmanager
+def explaining_read_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, *_DAMAGE) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise W2VError(f"Cannot read {name}: {error.strerror}.") from error
+        raise W2VError(f"{name} is damaged or cut short ({error}).", "Download or copy it again.") from error
+
+
+def read_small_text(path: Path) -> str:
+    """A word list, a question set or the like, in UTF-8."""
+    with explaining_read_errors(str(path)), path.open("rb") as raw:
+        try:
+            stream = io.TextIOWrapper(decompressed(raw, Meter(str(path), path.stat().st_size)), "utf-8-sig")
+            text = stream.read(limits.SMALL_FILE_CHARACTERS + 1)
+        except UnicodeError:
+            text = "\0"
+    if "\0" in text:
+        raise W2VError(f"{path} is not UTF-8 text.", "Save it again as UTF-8.")
+    if len(text) > limits.SMALL_FILE_CHARACTERS:
+        raise W2VError(f"{path} has over {limits.SMALL_FILE_CHARACTERS:,} characters, the limit for such a file.")
+    return text

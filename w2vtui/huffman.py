@@ -1,0 +1,62 @@
+"""The Huffman tree of hierarchical softmax."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Each word's path from the root. Nodes are numbered by falling weight, so the busiest rows come first."""
+
+    starts: NDArray[np.int64]  # word w's path is at starts[w] : starts[w + 1]
+    nodes: NDArray[np.int32]
+    signs: NDArray[np.float32]  # the path goes on with probability sigmoid(sign * node . h)
+
+    def path(self, word: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        span = slice(self.starts[word], self.starts[word + 1])
+        return self.nodes[span], self.signs[span]
+
+    def node_totals(self, per_word: NDArray[Any]) -> NDArray[np.float64]:
+        """For each node, the sum of a quantity over the words beneath it."""
+        return np.bincount(self.nodes, np.repeat(per_word, np.diff(self.starts)), len(per_word)).astype(np.float64)
+
+
+def build_tree(counts: NDArray[np.int64]) -> Tree:
+    """Counts must be in falling order. Saved models rely on this exact tree, ties included."""
+    size = len(counts)
+    parent, sign = _merge(counts.tolist())
+    levels = []
+    words = items = np.arange(size)
+    while len(words):
+        levels.append((words, items))
+        below_root = parent[items] != 0
+        words, items = words[below_root], size + parent[items[below_root]]
+    depth = np.zeros(size, np.int64)
+    for words, _ in levels:
+        depth[words] += 1
+    starts = np.concatenate([[0], np.cumsum(depth)])
+    nodes, signs = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    for height, (words, items) in enumerate(levels):
+        places = starts[words + 1] - 1 - height
+        nodes[places], signs[places] = parent[items], sign[items]
+    return Tree(starts, nodes, signs)
+
+
+def _merge(counts: list[int]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """The parent and branch of each item: the words, then the nodes. Both are queues, lightest last."""
+    size = len(counts)
+    weight = counts + [0] * (size - 1)
+    parent, sign = [0] * len(weight), [0] * len(weight)
+    next_word, next_node = size - 1, 2 * size - 2
+    for node in range(size - 2, -1, -1):
+        for branch in (1, -1):
+            if next_word >= 0 and (next_node == size + node or weight[next_word] <= weight[next_node]):
+                item, next_word = next_word, next_word - 1
+            else:
+                item, next_node = next_node, next_node - 1
+            parent[item], sign[item] = node, branch
+            weight[size + node] += weight[item]
+    return np.array(parent), np.array(sign, np.float32)

@@ -1,0 +1,75 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from filelock import FileLock
+from numba.core import config
+from numba.core.codegen import get_host_cpu_features
+
+from w2vtui.files.folders import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without Numba's reference counting, which costs atomic operations.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+class Kernel:
+    """A compiled function that Python calls. It releases the GIL, and is cached on disk where that can be done."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        self._ready = False
+
+    def compile_for(self, *arguments: Any) -> None:
+        signature = tuple(numba.typeof(argument) for argument in arguments)
+        try:
+            folder = _cache_folder()
+            # Numba's cache index is not safe when two processes add to it at once.
+            with FileLock(folder / "lock"):
+                self._cache_in(folder)
+                self.dispatcher.compile(signature)
+        except OSError:
+            self.dispatcher.compile(signature)
+        self._ready = True
+
+    def _cache_in(self, folder: Path) -> None:
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        with suppress(RuntimeError):  # no folder is writable
+            self.dispatcher.enable_caching()
+        config.CACHE_DIR = usual
+
+    def __call__(self, *arguments: Any) -> Any:
+        if not self._ready:
+            self.compile_for(*arguments)
+        return self.dispatcher(*arguments)
+
+
+def _cache_folder() -> Path:
+    """Named after all the kernels' source, because Numba misses edits to helpers in other files."""
+    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
+    folder = root / hashlib.sha256(source).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def vector_unit() -> tuple[int, int]:
+    """The floats in a vector register of the CPU being compiled for, and the number of those registers."""
+    features = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+    if "+avx512f" in features:
+        return 16, 32
+    if "+avx" in features or "+avx2" in features:
+        return 8, 16
+    return (4, 32) if "+neon" in features else (4, 16)

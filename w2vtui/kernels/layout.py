@@ -1,0 +1,77 @@
+"""The data that the training kernel works on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+
+NEXT_TICKET, HALT = 0, 8  # places in Job.control, a cache line apart
+TICKET, CURSOR, TOKENS = 0, 1, 2  # places in Workspace.place
+NO_TICKET = -1
+
+
+class Job(NamedTuple):
+    """What all threads share. A ticket is one block of one epoch: epoch * blocks + position."""
+
+    ids: NDArray[np.uint32]
+    lookup: Ints  # by id: its row << 32 | its chance of being kept, out of 2**31
+    w_in: Floats
+    w_out: Floats
+    alias: Ints  # by slot: the other word << 32 | the slot's own chance, out of 2**31
+    path_starts: Ints
+    path_nodes: NDArray[np.int32]
+    path_signs: Floats
+    control: Ints
+    seed: int
+    blocks: int
+    tickets: int
+    bins_per_epoch: int
+    window: int
+    fixed_window: bool
+    negative: int
+    noise_uses: int  # steps of a stretch that one draw of noise serves
+    exact_cbow: bool
+    first_rate: float
+    last_rate: float
+    stretch: int  # centres between two looks at HALT
+    loss_mask: int  # the loss is measured on one centre in loss_mask + 1
+    threads: int
+    merge_every: int  # centres between merges of the hot rows
+
+
+class HotRows(NamedTuple):
+    """A thread's private copy of the first rows of a matrix, which every thread would otherwise fight over."""
+
+    rows: Floats
+    merged: Floats  # the rows as they were after the last merge
+    stiffness: Floats  # times the rate: how far a row settles between two merges
+
+
+class Workspace(NamedTuple):
+    """What one thread owns."""
+
+    place: Ints
+    ledger: NDArray[np.float64]  # by bin of progress: the summed loss, then the number of predictions
+    hot_in: HotRows
+    hot_out: HotRows
+    # The block after subsampling: each centre's word, the address of its input row, and its window, low:high.
+    words: Ints
+    rows: Ints
+    low: Ints
+    high: Ints
+    # The stretch: step s predicts outputs[starts[s] : starts[s + 1]], addresses padded to whole tiles.
+    starts: Ints
+    outputs: Ints
+    signs: Floats
+    noise: Ints
+    # The step.
+    before: Floats
+    error: Floats
+    error_list: Ints  # the address of `error`, as a list of one row
+    spare: Floats  # pads tiles
+    scores: Floats
+    gradients: Floats
+    constants: Floats

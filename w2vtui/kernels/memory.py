@@ -1,0 +1,43 @@
+"""Addresses and atomic operations, for kernels."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def _element(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.gep(data, [values[1]])
+
+
+@intrinsic
+def address(_: Any, array: Any, index: Any) -> Any:
+    """Where an element of a contiguous array lies, counting through all its dimensions."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ptrtoint(_element(context, builder, signature, values), cgutils.intp_t)
+
+    return types.int64(array, types.int64), generate
+
+
+@intrinsic
+def take_ticket(_: Any, array: Any, index: Any) -> Any:
+    """Add one to an element that threads share, and return what it was."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.atomic_rmw("add", _element(context, builder, signature, values), ir.IntType(64)(1), "monotonic")
+
+    return types.int64(array, types.int64), generate
+
+
+@intrinsic
+def read_shared(_: Any, array: Any, index: Any) -> Any:
+    """Read an element that another thread may write. A plain read could be hoisted out of its loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load_atomic(_element(context, builder, signature, values), "monotonic", 8)
+
+    return types.int64(array, types.int64), generate

@@ -1,0 +1,179 @@
+"""The arithmetic of one step: some input rows x against some output rows y.
+
+    score[i, k] = x_i . y_k
+    g[i, k]     = -rate * dLoss / dscore[i, k]
+    x_i        += sum over k of g[i, k] * y_k
+    y_k        += sum over i of g[i, k] * x_i
+
+The architecture picks the inputs and the objective picks the outputs and g, so this one tile serves all six
+variants. Rows come as lists of addresses, and the outputs are taken `variant.tile` at a time. Scores and gradients
+are laid out [tile][input][GROUP]. Every gradient is taken at the weights from before the step, and every update
+adds to what is in memory, so a row that occurs twice receives both.
+"""
+
+from w2vtui.kernels.simd import Address, Code, Index, Variable, Vector, emitted, lane_sums
+from w2vtui.kernels.variant import GROUP, LINE
+
+# Past these a probability is as good as 0, and clamping keeps its products clear of slow denormal numbers.
+_SIGMOID_RANGE = 20.0
+_SOFTMAX_RANGE = 40.0
+PREFETCH_ROWS = 12  # how far ahead in the list of outputs rows are fetched
+
+
+def _counts(code: Code, inputs: Index, tiles: Index) -> tuple[Index, Index]:
+    """Prefer counts that are known at compile time, for their loops unroll."""
+    return 1 if code.variant.one_input else inputs, code.variant.tiles or tiles
+
+
+def _tile_rows(code: Code, outputs: Address, tile: Index, ahead: int = 0) -> list[Address]:
+    return [outputs.row(tile * code.variant.tile + k + ahead) for k in range(code.variant.tile)]
+
+
+def _row_floats(code: Code) -> int:
+    return code.variant.row_bytes // 4
+
+
+@emitted
+def prefetch_row(code: Code, row: Address) -> None:
+    for line in code.loop(min(_row_floats(code) // LINE, 20)):  # past that, the hardware follows by itself
+        (row + line * LINE).prefetch()
+
+
+@emitted
+def average(code: Code, rows: Address, count: Index, share: Vector, mean: Address, error: Address) -> None:
+    """CBOW's one input: the mean of the context. Also clears the row that gathers its error."""
+    for offsets in code.chunks(code.variant.registers // 2):
+        totals = [Variable(code.splat(0.0)) for _ in offsets]
+        for i in code.loop(count):
+            row = rows.row(i)
+            for total, offset in zip(totals, offsets, strict=True):
+                total.add((row + offset).load())
+        for total, offset in zip(totals, offsets, strict=True):
+            (mean + offset).store(total.get() * share)
+            (error + offset).store(code.splat(0.0))
+
+
+@emitted
+def spread(code: Code, error: Address, share: Vector, rows: Address, count: Index) -> None:
+    """Give each of CBOW's context rows its share of the error."""
+    for offsets in code.chunks(code.variant.registers // 2):
+        steps = [(error + offset).load() * share for offset in offsets]
+        for i in code.loop(count):
+            row = rows.row(i)
+            for step, offset in zip(steps, offsets, strict=True):
+                (row + offset).add(step)
+
+
+@emitted
+def score(
+    code: Code, inputs: Address, count: Index, outputs: Address, tiles: Index, before: Address, scores: Address
+) -> None:
+    """All the dot products. Skip-gram's inputs are copied to `before` on the way; CBOW's mean is there already."""
+    count, tiles = _counts(code, count, tiles)
+    for tile in code.loop(tiles):
+        rows = _tile_rows(code, outputs, tile)
+        for i in code.loop(count):
+            copy = before + i * _row_floats(code)
+            source = copy if code.variant.cbow else inputs.row(i)
+            sums = [Variable(code.splat(0.0)) for _ in rows]
+            for offsets in code.chunks(8):
+                for offset in offsets:
+                    x = (source + offset).load()
+                    for total, row in zip(sums, rows, strict=True):
+                        total.add(x * (row + offset).load())
+                    if not code.variant.cbow:
+                        (copy + offset).store(x)
+            (scores + (tile * count + i) * GROUP).store(lane_sums([total.get() for total in sums]))
+
+
+@emitted
+def sigmoid_gradients(
+    code: Code, scores: Address, count: Index, signs: Address, tiles: Index, rate: Vector, gradients: Address
+) -> None:
+    """Loss = -log sigmoid(sign * score), so g = rate * sign / (1 + exp(sign * score)). Sign 0 leaves an output out."""
+    count, tiles = _counts(code, count, tiles)
+    for tile in code.loop(tiles):
+        sign = (signs + tile * code.variant.tile).load(GROUP)
+        scale = sign * rate.shuffle(rate, [0] * GROUP)
+        for i in code.loop(count):
+            at = (tile * count + i) * GROUP
+            margin = ((scores + at).load(GROUP) * sign).at_most(_SIGMOID_RANGE).at_least(-_SIGMOID_RANGE)
+            (gradients + at).store(scale / (margin.exp() + 1.0))
+
+
+@emitted
+def softmax(code: Code, scores: Address, tiles: Index, scale: Vector, result: Address, constants: Address) -> None:
+    """result = scale * softmax(scores). The top score goes to constants[0], and the normaliser to constants[GROUP]."""
+    top = Variable(scores.load(GROUP))
+    for tile in code.loop(tiles):
+        top.set(top.get().at_least((scores + tile * GROUP).load(GROUP)))
+    highest = top.get().across(Vector.at_least)
+    total = Variable(code.splat(0.0, GROUP))
+    for tile in code.loop(tiles):
+        weight = ((scores + tile * GROUP).load(GROUP) - highest).at_least(-_SOFTMAX_RANGE).exp()
+        (result + tile * GROUP).store(weight)
+        total.add(weight)
+    normaliser = total.get().across(Vector.__add__)
+    factor = scale.shuffle(scale, [0] * GROUP) / normaliser
+    for tile in code.loop(tiles):
+        (result + tile * GROUP).store((result + tile * GROUP).load(GROUP) * factor)
+    constants.store(highest)
+    (constants + GROUP).store(normaliser)
+
+
+@emitted
+def update(
+    code: Code, inputs: Address, count: Index, outputs: Address, tiles: Index, before: Address, gradients: Address
+) -> None:
+    """Move both sides. A block of the outputs, or of their changes, stays in registers while the inputs go by."""
+    count, tiles = _counts(code, count, tiles)
+    variant = code.variant
+    block = max(1, (variant.registers - 2) // (variant.tile + 1))
+
+    def gradient(tile: Index, i: Index, k: int) -> Vector:
+        return (gradients + ((tile * count + i) * GROUP + k)).broadcast()
+
+    def move_inputs(tile: Index, offsets: list[Index]) -> None:
+        ys = [[(row + offset).load() for offset in offsets] for row in _tile_rows(code, outputs, tile)]
+        for i in code.loop(count):
+            row = inputs.row(i)
+            xs = [(row + offset).load() for offset in offsets]
+            for k, y_parts in enumerate(ys):
+                g = gradient(tile, i, k)
+                xs = [x + g * y for x, y in zip(xs, y_parts, strict=True)]
+            for x, offset in zip(xs, offsets, strict=True):
+                (row + offset).store(x)
+
+    def move_outputs(tile: Index, offsets: list[Index]) -> None:
+        changes = [[Variable(code.splat(0.0)) for _ in offsets] for _ in range(variant.tile)]
+        # Prefetches go between the arithmetic: in one burst they would fill the CPU's queue of misses and stall it.
+        for row in _tile_rows(code, outputs, tile, PREFETCH_ROWS):
+            for offset in offsets[:: LINE // code.lanes]:
+                (row + offset).prefetch()
+        for i in code.loop(count):
+            xs = [(before + (i * _row_floats(code) + offset)).load() for offset in offsets]
+            for k, parts in enumerate(changes):
+                g = gradient(tile, i, k)
+                for change, x in zip(parts, xs, strict=True):
+                    change.add(g * x)
+        for row, parts in zip(_tile_rows(code, outputs, tile), changes, strict=True):
+            for change, offset in zip(parts, offsets, strict=True):
+                (row + offset).add(change.get())
+
+    # A noise word can recur in a later tile, which must not see it moved. Tree nodes and words cannot recur.
+    passes = [[move_inputs], [move_outputs]] if variant.tiles > 1 else [[move_inputs, move_outputs]]
+    for moves in passes:
+        for tile in code.loop(tiles):
+            for offsets in code.chunks(block):
+                for move in moves:
+                    move(tile, offsets)
+
+
+@emitted
+def merge_row(code: Code, shared: Address, private: Address, merged: Address, share: Vector) -> None:
+    """Add a share of a private row's change since the last merge to the shared row, and start again from that."""
+    for offsets in code.chunks(8):
+        for offset in offsets:
+            value = (shared + offset).load() + ((private + offset).load() - (merged + offset).load()) * share
+            for row in (shared, private, merged):
+                (row + offset).store(value)

@@ -1,0 +1,16 @@
+"""Input past these is refused. docs/limits.md lists them for users."""
+
+TOKEN_BYTES = 65_536
+DIM = 10_000
+WINDOW = 2_000
+NEGATIVE = 1_000
+EPOCHS = 100_000
+THREADS = 1_024
+VOCABULARY = 200_000_000
+QUERY_CHARACTERS = 10_000
+RECORD_CHARACTERS = 64 * 2**20
+SMALL_FILE_CHARACTERS = 256 * 2**20  # question sets, stop words and labels
+
+# Text compresses about fivefold. Small files are exempt, since repetitive test data compresses far better.
+EXPANSION_RATIO = 200
+EXPANSION_FREE_BYTES = 256 * 2**20

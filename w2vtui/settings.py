@@ -1,0 +1,205 @@
+"""Every setting, declared once. The flags, the Setup form, the TOML file and the saved model all come from here."""
+
+import difflib
+import io
+import math
+import numbers
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from w2vtui import limits
+from w2vtui.errors import UsageError, explaining_os_errors
+
+MATRICES = ("in", "out", "mean", "concat")
+MODEL, TUNING, TEXT, RUN = "Model", "Fine tuning", "Reading the text", "Running"
+
+
+@dataclass(frozen=True)
+class Option:
+    """What a setting means and which values it takes."""
+
+    help: str
+    group: str
+    kind: type = str
+    choices: tuple[str, ...] = ()
+    low: float = -math.inf
+    high: float = math.inf
+    repeatable: bool = False  # several values, held as one string with commas
+    path: bool = False
+    rereads: bool = False  # changes the encoded corpus
+
+
+def _setting(default: Any, help: str, group: str, kind: type | None = None, **details: Any) -> Any:
+    return field(default=default, metadata={"option": Option(help, group, kind or type(default), **details)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are word2vec.c's. A preset changes some of them."""
+
+    preset: str = _setting(
+        "balanced", "Values to start from, fitted to the corpus's size.", MODEL,
+        choices=("balanced", "classic"),
+    )  # fmt: skip
+    architecture: str = _setting(
+        "skipgram", "skipgram predicts the words around a word; cbow, a word from those around it.", MODEL,
+        choices=("skipgram", "cbow"),
+    )  # fmt: skip
+    objective: str = _setting(
+        "negative", "Score against a few noise words, down a tree, or against every word (slow).", MODEL,
+        choices=("negative", "hierarchical", "softmax"),
+    )  # fmt: skip
+    dim: int = _setting(100, "Numbers in each word's vector. More need more text.", MODEL, low=1, high=limits.DIM)
+    window: int = _setting(5, "How many words to each side count as context.", MODEL, low=1, high=limits.WINDOW)
+    epochs: int = _setting(5, "Passes over the corpus.", MODEL, low=1, high=limits.EPOCHS)
+    min_count: int = _setting(5, "Words seen fewer times than this are dropped.", MODEL, low=1)
+
+    negative: int = _setting(5, "Noise words for each prediction.", TUNING, low=0, high=limits.NEGATIVE)
+    sample: float = _setting(1e-3, "Words commoner than this share are thinned out; 0 keeps all.", TUNING, low=0, high=1)
+    lr: float = _setting(0.025, "The learning rate at the start.", TUNING, low=1e-12, high=1e6)
+    min_lr: float = _setting(1e-4, "The learning rate at the end; it falls in a straight line.", TUNING, low=0)
+    fixed_window: bool = _setting(False, "Always use the whole window, not a random part of it.", TUNING)
+    share_negatives: bool = _setting(True, "The pairs of one window share their noise words (faster).", TUNING)
+    ns_exponent: float = _setting(0.75, "Noise words are drawn by their count to this power.", TUNING)
+    cbow_update: str = _setting(
+        "classic", "Each context word gets the whole error (classic) or its true share (exact).", TUNING,
+        choices=("classic", "exact"),
+    )  # fmt: skip
+    max_vocab: int | None = _setting(None, "Keep only this many of the commonest words.", TUNING, int, low=2)
+    matrix: str = _setting("in", "The vectors that queries and exports use.", TUNING, choices=MATRICES)
+
+    tokenizer: str = _setting(
+        "words", "words cleans up prose; whitespace changes nothing; characters splits Chinese or Thai.", TEXT,
+        choices=("words", "whitespace", "characters"), rereads=True,
+    )  # fmt: skip
+    keep_case: bool = _setting(False, "Tell Paris from paris.", TEXT, rereads=True)
+    sentences: str = _setting(
+        "auto", "What ends a sentence. Windows never cross an end.", TEXT,
+        choices=("auto", "line", "paragraph", "punctuation"), rereads=True,
+    )  # fmt: skip
+    encoding: str = _setting(
+        "utf-8", "The files' encoding, such as cp1252; PATTERN=ENCODING for some files only.", TEXT,
+        repeatable=True, rereads=True,
+    )  # fmt: skip
+    include: str = _setting("", "In folders and archives, read only files like *.txt.", TEXT, repeatable=True, rereads=True)
+    exclude: str = _setting("", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, rereads=True)
+
+    threads: int = _setting(1, "Cores to use. Only one thread repeats a run exactly.", RUN, low=1, high=limits.THREADS)
+    seed: int = _setting(1, "Starts the random numbers.", RUN, low=0, high=2**63 - 1)
+    checkpoint_every: float = _setting(60.0, "Seconds between saves of the unfinished run; 0 for none.", RUN, low=0)
+
+    def __post_init__(self) -> None:
+        if self.objective == "negative" and self.negative == 0:
+            raise UsageError(
+                "With --negative 0, negative sampling learns nothing.", "Use 1 or more, or --objective hierarchical."
+            )
+        if self.min_lr > self.lr:
+            raise UsageError(f"--min-lr ({self.min_lr:g}) is above --lr ({self.lr:g}).", "The rate may only fall.")
+        if self.objective == "hierarchical" and self.matrix != "in":
+            raise UsageError(f"A hierarchical model has no '{self.matrix}' matrix.", "Use --matrix in.")
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def reading(self) -> dict[str, Any]:
+        """The settings that decide how text becomes ids."""
+        return {name: value for name, value in self.as_dict().items() if OPTIONS[name].rereads}
+
+    def label(self) -> str:
+        return f"{'CBOW' if self.architecture == 'cbow' else 'skip-gram'}, {self.objective}"
+
+
+OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Settings)}
+_DEFAULTS = Settings().as_dict()
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def parts(value: str) -> list[str]:
+    """The values of a repeatable setting."""
+    return [part.strip() for part in value.split(",") if part.strip()]
+
+
+def checked(name: str, value: Any) -> Any:
+    """A setting's value in its proper type, from Python, TOML or typed text."""
+    option = OPTIONS[name]
+    if value in (None, "") and _DEFAULTS[name] in (None, ""):
+        return _DEFAULTS[name]
+    if option.kind is bool:
+        if str(value).lower() not in _BOOLEANS:
+            raise UsageError(f"{flag(name)} must be true or false, not {value!r}.")
+        return _BOOLEANS[str(value).lower()]
+    if option.kind is not str:
+        return _number(name, option, value)
+    if option.repeatable and isinstance(value, list | tuple):
+        value = ",".join(map(str, value))
+    if not isinstance(value, str | os.PathLike):
+        raise UsageError(f"{flag(name)} must be text, not {value!r}.")
+    if option.choices and value not in option.choices:
+        raise UsageError(f"{flag(name)} cannot be {value!r}.", f"Choose from: {', '.join(option.choices)}.")
+    if name == "encoding":
+        for rule in parts(str(value)) or [""]:
+            _check_encoding(rule.rpartition("=")[2].strip())
+    return str(Path(value).expanduser().absolute()) if option.path else str(value)
+
+
+def _number(name: str, option: Option, value: Any) -> Any:
+    wanted = "a whole number" if option.kind is int else "a number"
+    exact = numbers.Integral if option.kind is int else numbers.Real
+    try:
+        number = option.kind(value) if isinstance(value, str | exact) and not isinstance(value, bool) else math.nan
+        finite = math.isfinite(number)
+    except (ValueError, OverflowError):
+        finite = False
+    if not finite:
+        raise UsageError(f"{flag(name)} must be {wanted}, not {value!r}.")
+    if number < option.low:
+        raise UsageError(f"{flag(name)} must be at least {option.low:,}, not {value}.")
+    if number > option.high:
+        raise UsageError(f"{flag(name)} must be at most {option.high:,}, not {value}.")
+    return number
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except (LookupError, ValueError):
+        raise UsageError(f"--encoding {name!r} is not a text encoding.", "Try utf-8, cp1252 or utf-16.") from None
+
+
+def checked_choices(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings that a user chose, named as flags or as keywords."""
+    choices = {}
+    for key, value in given.items():
+        name = key.replace("-", "_")
+        if name.startswith("no_") and name[3:] in OPTIONS and OPTIONS[name[3:]].kind is bool:
+            choices[name[3:]] = not checked(name[3:], value)
+        elif name in OPTIONS:
+            choices[name] = checked(name, value)
+        else:
+            close = difflib.get_close_matches(name, OPTIONS, 1)
+            hint = f"Did you mean {close[0]}?" if close else "`w2vtui train --help` lists them."
+            raise UsageError(f"There is no setting called {key!r}.", hint)
+    return choices
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        with explaining_os_errors(f"read {path}"):
+            given = tomllib.loads(path.read_text("utf-8-sig"))
+        for key, value in given.items():
+            option = OPTIONS.get(key.replace("-", "_"))
+            if option and option.path and value and isinstance(value, str):
+                given[key] = path.parent / Path(value).expanduser()
+        return checked_choices(given)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"{path} is not TOML in UTF-8: {error}.", 'Write lines such as dim = 100.') from None
+    except UsageError as error:
+        raise UsageError(f"In {path}: {error.cause}", error.remedy) from None

@@ -1,0 +1,107 @@
+"""Arrays in a safetensors file, each with a checksum.
+
+The layout is simple enough to write here, which lets padded matrices stream out without a copy and large ones be
+mapped instead of read. The safetensors library does neither. The tests read these files with it.
+"""
+
+import json
+import math
+import mmap
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32
+
+from w2vtui.errors import W2VError, explaining_os_errors
+
+FORMAT = "w2vtui"
+VERSION = 1
+_TYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U8": "|u1"}
+_NAMES = {code: name for name, code in _TYPES.items()}
+_MOST_HEADER = 2**16
+_MAPPED_FROM = 2**28  # bytes. Smaller files are read, so that overwriting one in place cannot disturb its reader.
+
+
+def is_container(head: bytes) -> bool:
+    """Several signs are tried, so that a file with one damaged is still reported as ours."""
+    return b'"__metadata__"' in head[:64] or b'"format":"w2vtui"' in head[:128] or head[2:10] == b'\0\0\0\0\0\0{"'
+
+
+def _parts(array: NDArray[Any]) -> Iterator[memoryview]:
+    for part in np.array_split(array, 1 + array.nbytes // 2**20):
+        yield np.ascontiguousarray(part).reshape(-1).view(np.uint8).data
+
+
+def _checksum(array: NDArray[Any]) -> str:
+    value = 0
+    for part in _parts(array):
+        value = crc32(part, value)
+    return f"{value:08x}"
+
+
+def _header(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    metadata = {"format": FORMAT, "version": str(VERSION)}
+    header: dict[str, Any] = {"__metadata__": metadata}
+    offset = 0
+    for name, array in arrays.items():
+        metadata[f"crc32:{name}"] = _checksum(array)
+        place = [offset, offset := offset + array.nbytes]
+        header[name] = {"dtype": _NAMES[array.dtype.str], "shape": array.shape, "data_offsets": place}
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-(len(text) + 8) % 64)
+    return len(text).to_bytes(8, "little") + text
+
+
+def write_container(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
+    file.write(_header(arrays))
+    for array in arrays.values():
+        file.writelines(_parts(array))
+
+
+def damaged(path: Path, detail: str) -> W2VError:
+    return W2VError(f"{path} is damaged: {detail}.", "Restore it from a copy, or train again.")
+
+
+def read_container(path: Path, only: tuple[str, ...] = ()) -> dict[str, NDArray[Any]]:
+    """The arrays in a file, checked. With `only`, the others are not touched."""
+    with explaining_os_errors(f"read {path}"), path.open("rb") as file:
+        mapped = path.stat().st_size >= (1 if only else _MAPPED_FROM)
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else file.read()
+    try:
+        start = 8 + int.from_bytes(data[:8], "little")
+        if start > len(data):
+            raise damaged(path, "it is cut short")
+        header = json.loads(data[8 : min(start, _MOST_HEADER)].decode())
+        metadata = header.pop("__metadata__")
+        _check_version(path, metadata)
+        end = start + max(entry["data_offsets"][1] for entry in header.values())
+        if end != len(data):
+            raise damaged(path, "it is cut short" if end > len(data) else "it has extra bytes at its end")
+        arrays = {name: _array(data, start, header[name]) for name in only or header}
+        for name, array in arrays.items():
+            if _checksum(array) != metadata[f"crc32:{name}"]:
+                raise damaged(path, f"the checksum of '{name}' is wrong")
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise damaged(path, "its header is not that of a w2vtui model") from None
+    return arrays
+
+
+def _check_version(path: Path, metadata: dict[str, str]) -> None:
+    if metadata["format"] != FORMAT or int(metadata["version"]) < 1:
+        raise ValueError
+    if int(metadata["version"]) > VERSION:
+        raise W2VError(
+            f"{path} is in format {metadata['version']}, which is newer than this w2vtui reads (up to {VERSION}).",
+            "Upgrade w2vtui.",
+        )
+
+
+def _array(data: Any, start: int, entry: dict[str, Any]) -> NDArray[Any]:
+    first, last = entry["data_offsets"]
+    array = np.frombuffer(data, _TYPES[entry["dtype"]], math.prod(entry["shape"]), start + first)
+    if array.nbytes != last - first:
+        raise ValueError
+    return array.reshape(entry["shape"])

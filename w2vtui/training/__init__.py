@@ -1,0 +1,1 @@
+"""Turns encoded text into matrices. Knows no user interface and no file."""

@@ -1,0 +1,74 @@
+"""word2vec in plain NumPy: slow, obvious, and what the kernels are tested against."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.huffman import Tree
+
+Matrix = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The mean of some input rows predicts a word. Skip-gram has one input; CBOW has the whole context."""
+
+    inputs: Sequence[int]
+    target: int
+    noise: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one prediction went, for each output row that took part."""
+
+    rows: NDArray[np.intp]
+    labels: Matrix  # the probability that was wanted: 1 or 0
+    scores: Matrix
+    probabilities: Matrix
+    loss: float
+
+
+def predict(w_in: Matrix, w_out: Matrix, prediction: Prediction, objective: str, tree: Tree | None = None) -> Outcome:
+    hidden = w_in[list(prediction.inputs)].mean(axis=0)
+    if objective == "softmax":
+        rows, scores = np.arange(len(w_out)), w_out @ hidden
+        log_probabilities = scores - np.logaddexp.reduce(scores)
+        labels = (rows == prediction.target).astype(float)
+        return Outcome(rows, labels, scores, np.exp(log_probabilities), -float(log_probabilities[prediction.target]))
+    if objective == "hierarchical":
+        assert tree is not None
+        nodes, branches = tree.path(prediction.target)
+        rows, signs = nodes.astype(np.intp), branches.astype(float)
+    else:
+        rows = np.array([prediction.target, *prediction.noise])
+        signs = np.array([1.0] + [-1.0] * len(prediction.noise))
+    scores = w_out[rows] @ hidden
+    loss = float(np.logaddexp(0, -signs * scores).sum())
+    return Outcome(rows, (signs + 1) / 2, scores, np.exp(-np.logaddexp(0, -scores)), loss)
+
+
+def step(
+    w_in: Matrix,
+    w_out: Matrix,
+    predictions: Sequence[Prediction],
+    objective: str,
+    rate: float,
+    tree: Tree | None = None,
+    cbow_update: str = "exact",
+) -> list[Outcome]:
+    """One step of gradient descent on the predictions' summed loss, in place.
+
+    Under every objective, dLoss/dscore = probability - label. With score = u . h, that error times h is the gradient
+    of u, and times u the gradient of h, of which each of h's n inputs is owed 1/n. `classic` gives each all of it.
+    """
+    old_in, old_out = w_in.copy(), w_out.copy()
+    outcomes = [predict(old_in, old_out, prediction, objective, tree) for prediction in predictions]
+    for prediction, outcome in zip(predictions, outcomes, strict=True):
+        inputs, error = list(prediction.inputs), outcome.probabilities - outcome.labels
+        share = 1 / len(inputs) if cbow_update == "exact" else 1
+        np.add.at(w_out, outcome.rows, -rate * np.outer(error, old_in[inputs].mean(axis=0)))
+        np.add.at(w_in, inputs, -rate * share * (error @ old_out[outcome.rows]))
+    return outcomes

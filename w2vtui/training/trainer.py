@@ -1,0 +1,136 @@
+"""Supervises an engine: snapshots, pause and stop, checkpoints, and divergence."""
+
+import math
+import queue
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from w2vtui.errors import W2VError
+from w2vtui.training.engine import Engine
+from w2vtui.training.problem import Floats, Problem
+from w2vtui.training.progress import Progress, Snapshot
+
+_POLL_SECONDS = 0.05
+_RECENT_POLLS = 10
+_DIVERGED = 3  # times the loss of an untrained model
+_CHECKPOINT_SHARE = 0.03  # of the run's time, at most: slow checkpoints come less often than asked
+_MOST_SPEEDS = 600
+
+
+class DivergedError(W2VError):
+    """The weights blew up."""
+
+
+class Trainer:
+    """`run` blocks. The other methods may be called from any thread, and from a signal handler."""
+
+    def __init__(self, problem: Problem, engine: Engine) -> None:
+        self.problem = problem
+        self.engine = engine
+        self.snapshot = Snapshot(engine.progress(), rate=problem.settings.lr)
+        self.is_paused = False
+        self._pause_wanted = self._stop_wanted = False
+        self._errands: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._seconds = self.snapshot.progress.seconds
+        self._recent: deque[Progress] = deque([self.snapshot.progress], _RECENT_POLLS)
+        self._speeds: list[tuple[float, float]] = []
+        self._worst_loss = _DIVERGED * problem.first_loss()
+
+    def pause(self) -> None:
+        self._pause_wanted = True
+        self.engine.halt()
+
+    def resume(self) -> None:
+        self._pause_wanted = False
+
+    def stop(self) -> None:
+        self._stop_wanted = True
+        self.engine.halt()
+
+    def when_still(self, errand: Callable[[], None]) -> None:
+        """Have `run` halt the engine, call this while the weights stand still, and go on."""
+        self._errands.put(errand)
+
+    def weights(self) -> tuple[Floats, Floats]:
+        dim = self.problem.settings.dim
+        w_in, w_out = self.engine.weights()
+        return w_in[:, :dim], w_out[:, :dim]
+
+    def run(self, checkpoint: Callable[[], None] | None = None) -> None:
+        """Train to the end, or until stopped."""
+        every = (self.problem.settings.checkpoint_every if checkpoint else 0) or math.inf
+        due = self._seconds + every
+        while not (self.snapshot.progress.complete or self._stop_wanted):
+            self.is_paused = self._pause_wanted
+            if self.is_paused:
+                time.sleep(_POLL_SECONDS / 5)
+            else:
+                self._train_until(due)
+            if checkpoint and self._seconds >= due and not (self.snapshot.progress.complete or self._stop_wanted):
+                began = time.perf_counter()
+                checkpoint()
+                cost = time.perf_counter() - began
+                self._seconds += cost
+                due = self._seconds + max(every, cost / _CHECKPOINT_SHARE)
+            self.run_errands()
+        self.is_paused = False
+
+    def run_errands(self) -> None:
+        while not self._errands.empty():
+            self._errands.get()()
+
+    def _train_until(self, due: float) -> None:
+        began = time.perf_counter() - self._seconds
+        self.engine.start()
+        try:
+            while not self.engine.wait(_POLL_SECONDS):
+                self._seconds = time.perf_counter() - began
+                self._observe()
+                if self._pause_wanted or self._stop_wanted or self._seconds >= due or not self._errands.empty():
+                    break
+        finally:
+            self.engine.halt()
+            self.engine.wait(None)
+        self._seconds = time.perf_counter() - began
+        self._observe()
+        # A sum is finite only if every term is, and needs no copy of the matrix.
+        with np.errstate(all="ignore"):
+            if not all(np.isfinite(matrix.sum()) for matrix in self.engine.weights()):
+                raise self._diverged()
+
+    def _observe(self) -> None:
+        settings = self.problem.settings
+        now, then = replace(self.engine.progress(), seconds=self._seconds), self._recent[0]
+        self._recent.append(now)
+        speed = (now.tokens_done - then.tokens_done) / max(now.seconds - then.seconds, 1e-9)
+        self._record_speed(now.seconds, speed)
+        with np.errstate(all="ignore"):
+            total, count = (now.ledger - then.ledger).sum(axis=0).tolist()
+        loss = total / count if count else self.snapshot.loss
+        self.snapshot = Snapshot(
+            now,
+            loss,
+            speed,
+            settings.lr + (settings.min_lr - settings.lr) * now.share,
+            now.seconds * (1 - now.share) / now.share if now.share else None,
+            tuple(self._speeds),
+        )
+        if not math.isfinite(total) or (count >= 20 and total / count > self._worst_loss):
+            raise self._diverged()
+
+    def _record_speed(self, seconds: float, speed: float) -> None:
+        if not self._speeds or seconds - self._speeds[-1][0] >= seconds / _MOST_SPEEDS * 2:
+            self._speeds.append((seconds, speed))
+        if len(self._speeds) > _MOST_SPEEDS:
+            del self._speeds[1::2]
+
+    def _diverged(self) -> DivergedError:
+        rate = self.problem.settings.lr
+        return DivergedError(
+            f"Training diverged in epoch {self.snapshot.progress.epoch}: the loss grew instead of falling.",
+            f"Lower the learning rate: --lr is {rate:g}; try {min(rate / 2, 0.025):g}.",
+        )

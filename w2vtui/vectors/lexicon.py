@@ -1,0 +1,105 @@
+"""Finds the row of what a user typed, or explains why there is none."""
+
+import bisect
+import unicodedata
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.corpus.tokenizers import Tokenizer
+from w2vtui.display import counted
+from w2vtui.errors import UnknownWordError
+from w2vtui.settings import Settings
+from w2vtui.vocabulary import Vocabulary
+
+_FOLD = Tokenizer("words")
+_SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a million words
+
+
+class Lexicon:
+    def __init__(self, vocabulary: Vocabulary, settings: Settings | None = None) -> None:
+        self.vocabulary = vocabulary
+        self.settings = settings
+        self.tokenizer = Tokenizer(settings.tokenizer, settings.keep_case) if settings else Tokenizer("whitespace")
+        self._lookups = 0
+
+    def exact(self, word: str) -> int | None:
+        self._lookups += 1
+        if self._lookups > _SCANNED_LOOKUPS:
+            return self.vocabulary.index.get(word)
+        try:
+            return self.vocabulary.words.index(word)
+        except ValueError:
+            return None
+
+    def _spellings(self, typed: str) -> Iterator[str]:
+        for text in dict.fromkeys((typed, "_".join(typed.split()))):
+            composed = unicodedata.normalize("NFC", text)
+            yield from dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text)))
+
+    def find(self, typed: str) -> int | None:
+        """An exact match wins; then the corpus's spelling, a phrase, and any other case."""
+        for spelling in self._spellings(typed):
+            if (row := self.exact(spelling)) is not None:
+                return row
+        return self._rows_by_folded.get(_FOLD.normalise("_".join(typed.split())))
+
+    def row(self, typed: str) -> int:
+        row = self.find(typed)
+        if row is None:
+            raise self._unknown(typed)
+        return row
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        if self.tokenizer.kind != "whitespace" and not self.tokenizer.keep_case:
+            return self.vocabulary.words
+        return _FOLD.normalise("\0".join(self.vocabulary.words)).split("\0")
+
+    @cached_property
+    def _rows_by_folded(self) -> dict[str, int]:
+        if self._folded is self.vocabulary.words:
+            return {}
+        return dict(zip(reversed(self._folded), reversed(range(len(self._folded))), strict=True))
+
+    def _unknown(self, typed: str) -> UnknownWordError:
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        folded = _FOLD.normalise("_".join(typed.split()))
+        near = process.extract(folded, self._folded, scorer=OSA.distance, limit=3, score_cutoff=1 + (len(folded) > 4))
+        suggestions = tuple(self.vocabulary.words[row] for _, _, row in near)
+        remedy = f"Did you mean {', '.join(suggestions)}?" if suggestions else ""
+        if " " in typed and not suggestions:
+            remedy = "To combine words, put + between them."
+        return UnknownWordError(f"“{typed[:100]}” is not in the vocabulary.{self._reason(typed)}", remedy, suggestions)
+
+    def _reason(self, typed: str) -> str:
+        seen = max(self.vocabulary.dropped_count(spelling) for spelling in set(self._spellings(typed)))
+        if not (seen and self.settings):
+            return ""
+        if seen < self.settings.min_count:
+            return f" Seen {counted(seen, 'time')}; the minimum is {self.settings.min_count}."
+        least = self.vocabulary.count(len(self.vocabulary) - 1) or 0
+        if self.settings.max_vocab and seen <= least:
+            return f" Seen {counted(seen, 'time')}; only the {self.settings.max_vocab:,} commonest words were kept."
+        return f" Seen {counted(seen, 'time')}, but left out as a stop word."
+
+    @cached_property
+    def _alphabetical(self) -> tuple[list[str], NDArray[np.intp]]:
+        order = sorted(range(len(self._folded)), key=self._folded.__getitem__)
+        return [self._folded[row] for row in order], np.array(order, np.intp)
+
+    def prepare_completion(self) -> None:
+        """Build the indexes ahead of the first key; for a million words that takes a second or two."""
+        _ = self._alphabetical, self.vocabulary.index, self._rows_by_folded
+
+    def completions(self, prefix: str, most: int = 10) -> list[str]:
+        """The commonest words that begin so."""
+        words, rows = self._alphabetical
+        prefix = _FOLD.normalise(prefix)
+        found = rows[bisect.bisect_left(words, prefix) : bisect.bisect_left(words, prefix + "\U0010ffff")]
+        best = np.partition(found, most)[:most] if len(found) > most else found
+        return [self.vocabulary.words[row] for row in sorted(best.tolist())]

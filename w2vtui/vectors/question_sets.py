@@ -1,0 +1,105 @@
+"""Reads analogy and word-pair files, as people save them."""
+
+import csv
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from w2vtui.errors import W2VError
+from w2vtui.files.streams import read_small_text
+
+_FORMATS = "A line holds an analogy (man king woman queen), or two words and a score (cat dog 7.5)."
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class AnalogySet:
+    name: str
+    sections: dict[str, list[list[str]]]
+
+
+@dataclass(frozen=True)
+class PairSet:
+    name: str
+    pairs: list[tuple[str, str, float]]
+    notes: list[str] = field(default_factory=list)
+
+
+QuestionSet = AnalogySet | PairSet
+
+
+def _number(cell: str) -> float | None:
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-"))  # a spreadsheet may write 7,35
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    cells = line.split() if delimiter == " " else [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _rows(text: str) -> list[Row]:
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(number, line) for number, line in lines if not line.lstrip().startswith("#")]
+    data = [line for _, line in lines if not line.startswith(":") and line.strip(",; \t")][:500]
+    delimiter = next((mark for mark in "\t;," if 2 * sum(line.count(mark) >= 2 for line in data) > len(data)), " ")
+    return [(number, cells) for number, line in lines if (cells := _cells(line, delimiter))]
+
+
+def read_set(path: Path) -> QuestionSet:
+    try:
+        rows = _rows(read_small_text(path))
+    except csv.Error as error:
+        raise W2VError(f"{path} cannot be read as a table: {error}.", _FORMATS) from None
+    name = path.name.partition(".")[0] or path.name
+    has_sections = any(_is_section(cells) for _, cells in rows)
+    scored = [cells for _, cells in rows if any(_number(cell) is not None for cell in cells[2:])]
+    if not has_sections and scored and 2 * len(scored) >= len(rows) - 3:
+        return _pairs(path, name, rows, scored)
+    return _analogies(path, name, rows)
+
+
+def _is_section(cells: list[str]) -> bool:
+    return cells[0] == ":" or (len(cells) == 1 and cells[0].startswith(":"))
+
+
+def _analogies(path: Path, name: str, rows: list[Row]) -> AnalogySet:
+    sections: dict[str, list[list[str]]] = {}
+    section = "all"
+    for number, cells in rows:
+        if _is_section(cells):
+            section = " ".join(cells).lstrip(": ")
+        elif len(cells) == 4:
+            sections.setdefault(section, []).append(cells)
+        else:
+            raise W2VError(f"Line {number} of {path} has {len(cells)} fields, where an analogy has 4.", _FORMATS)
+    if not sections:
+        raise W2VError(f"{path} has no questions.", _FORMATS)
+    return AnalogySet(name, sections)
+
+
+def _pairs(path: Path, name: str, rows: list[Row], scored: list[list[str]]) -> PairSet:
+    """The words are the first two columns of text, and the score is the first column of numbers after them."""
+    width = Counter(map(len, scored)).most_common(1)[0][0]
+    full = [cells for cells in scored if len(cells) == width]
+    numeric = [2 * sum(_number(cells[at]) is not None for cells in full) > len(full) for at in range(width)]
+    texts = [at for at in range(width) if not numeric[at] and any(cells[at] for cells in full)]
+    first, second = texts[:2] if len(texts) >= 2 and any(numeric[texts[1] :]) else (0, 1)
+    scores = [at for at in range(second + 1, width) if numeric[at]] or [2]
+    pairs: list[tuple[str, str, float]] = []
+    for number, cells in rows:
+        score = _number(cells[scores[0]]) if len(cells) > scores[0] else None
+        if score is not None:
+            pairs.append((cells[first], cells[second], score))
+        elif pairs:  # rows above the data are titles and headers
+            raise W2VError(f"Line {number} of {path} has no score in column {scores[0] + 1}.", _FORMATS)
+    if not pairs:
+        raise W2VError(f"{path} has no questions.", _FORMATS)
+    notes = [f"{path.name} has several columns of numbers; the scores are taken from column {scores[0] + 1}."]
+    return PairSet(name, pairs, notes if len(scores) > 1 else [])

@@ -1,0 +1,114 @@
+"""One matrix of word vectors, and the arithmetic on it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.errors import UnknownWordError, UsageError, W2VError
+from w2vtui.vectors.lexicon import Lexicon
+
+Floats = NDArray[np.float32]
+Term = str | NDArray[Any] | tuple[str | NDArray[Any], float]
+
+
+def best_rows(scores: NDArray[Any], count: int) -> list[int]:
+    """The rows with the highest scores, best first. Rows at -inf are left out."""
+    rows = np.arange(len(scores))
+    if 0 < count * 64 < len(scores):
+        # The best of a sample bound the best of all, and comparing is much cheaper than partitioning.
+        rows = np.flatnonzero(scores >= np.partition(scores[::32], -count)[-count])
+    rows = rows[scores[rows] > -np.inf]
+    return [int(row) for row in rows[np.argsort(-scores[rows], kind="stable")[:count]]]
+
+
+class Vectors:
+    """Words and their vectors. Nothing changes them, so their norms cannot go stale."""
+
+    def __init__(self, lexicon: Lexicon, matrix: Floats) -> None:
+        self.lexicon = lexicon
+        self.matrix = matrix.view()
+        self.matrix.flags.writeable = False
+
+    @property
+    def words(self) -> list[str]:
+        """Commonest first."""
+        return self.lexicon.vocabulary.words
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.matrix)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        """Whether this very spelling has a vector."""
+        return isinstance(word, str) and self.lexicon.exact(word) is not None
+
+    def __getitem__(self, word: str) -> Floats:
+        if not isinstance(word, str):
+            raise UnknownWordError(f"A word is a string, not {word!r:.60}.")
+        return np.array(self.matrix[self.lexicon.row(word)])
+
+    def similarity(self, first: str, second: str) -> float:
+        """The cosine of two words."""
+        return float(self.unit(self.lexicon.row(first)) @ self.unit(self.lexicon.row(second)))
+
+    def most_similar(
+        self, positive: Term | Iterable[Term] | None = None, negative: Term | Iterable[Term] | None = None, topn: int = 10
+    ) -> list[tuple[str, float]]:
+        """The words nearest to a sum of unit vectors, leaving out those given. A term may be a (word, weight) pair."""
+        target, given = np.zeros(self.dim, np.float32), []
+        for sign, terms in ((1.0, positive), (-1.0, negative)):
+            single = isinstance(terms, str) or (isinstance(terms, np.ndarray) and terms.ndim == 1)
+            for term in [terms] if single else [] if terms is None else terms:
+                item, weight = term if isinstance(term, tuple) else (term, 1.0)
+                if isinstance(item, str):
+                    given.append(self.lexicon.row(item))
+                    item = self.unit(given[-1])
+                elif np.shape(item) != (self.dim,):  # type: ignore[arg-type]
+                    raise UsageError(f"A term must be a word or a vector of {self.dim} numbers, not {item!r:.60}.")
+                target += sign * float(weight) * np.asarray(item)
+        scores = self.cosines(target)
+        scores[given] = -np.inf
+        return [(self.words[row], float(scores[row])) for row in best_rows(scores, max(topn, 0))]
+
+    @cached_property
+    def norms(self) -> Floats:
+        return np.asarray(np.sqrt(np.vecdot(self.matrix, self.matrix)))
+
+    @cached_property
+    def _inverse_norms(self) -> Floats:
+        return np.asarray(np.divide(1, self.norms, out=np.zeros_like(self.norms), where=self.norms > 0))
+
+    @cached_property
+    def zero_rows(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self._inverse_norms == 0)
+
+    def unit(self, row: int) -> Floats:
+        norm = np.linalg.norm(self.matrix[row])
+        if not norm:
+            raise W2VError(f"“{self.words[row]}” has a vector of zeros, which points nowhere.")
+        return np.asarray(self.matrix[row] / norm)
+
+    def units(self, rows: Sequence[int] | NDArray[np.intp] | slice) -> Floats:
+        """Several rows at unit length. Zero vectors stay zero."""
+        chosen = self.matrix[rows if isinstance(rows, slice) else np.asarray(rows, np.intp)]
+        norms = np.sqrt(np.vecdot(chosen, chosen))[:, None]
+        return np.asarray(chosen / np.where(norms > 0, norms, 1))
+
+    def cosines(self, target: Floats) -> Floats:
+        """Each word's cosine to a direction; -inf for a zero vector, which is never ranked."""
+        length = np.linalg.norm(target)
+        if not 1e-6 < length < np.inf:
+            raise W2VError("The terms add up to nothing, so there is no direction to look in.")
+        scores: Floats = self.matrix @ (target / length).astype(np.float32)
+        scores *= self._inverse_norms
+        scores[self.zero_rows] = -np.inf
+        return scores
