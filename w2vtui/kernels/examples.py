@@ -5,7 +5,7 @@ import numpy as np
 from w2vtui.kernels.chance import CERTAIN, draw, shuffled
 from w2vtui.kernels.compiler import helper
 from w2vtui.kernels.layout import Floats, HotRows, Ints, Job, Workspace
-from w2vtui.kernels.memory import address
+from w2vtui.kernels.memory import address, either
 from w2vtui.kernels.variant import Variant
 from w2vtui.vocabulary import BLOCK, ID_MASK, SENTENCE_START
 
@@ -14,7 +14,7 @@ _REDRAWS = 4
 
 @helper
 def row_address(variant: Variant, matrix: Floats, hot: HotRows, row: int) -> int:
-    base = address(hot.rows, 0) if row < len(hot.rows) else address(matrix, 0)
+    base = either(row < len(hot.rows), address(hot.rows, 0), address(matrix, 0))
     return base + row * variant.row_bytes
 
 
@@ -33,12 +33,16 @@ def read_block(variant: Variant, job: Job, own: Workspace, ticket: int, seed: in
     """Subsample a ticket's block and draw its windows. Returns how many centres are left, of how many tokens."""
     block = shuffled(ticket % job.blocks, job.blocks, draw(job.seed, -1 - ticket // job.blocks))
     start, end = _block_edge(job.ids, block), _block_edge(job.ids, block + 1)  # type: ignore[arg-type]
+    # Short loops of their own: the hashes vectorise, and the table's cache misses overlap.
+    for at in range(np.uint64(end - start)):
+        own.chances[at] = draw(seed, start + np.int64(at))
+    for at in range(np.uint64(end - start)):
+        own.words[at] = job.lookup[np.uint64(job.ids[np.uint64(start) + at] & ID_MASK)]
     count = sentence = 0
-    for position in range(start, end):  # without branches, which would be mispredicted half of the time
-        token = job.ids[np.uint64(position)]
-        entry, chance = job.lookup[np.uint64(token & ID_MASK)], draw(seed, position)
+    for position in range(np.uint64(end - start)):  # without branches, which would often be mispredicted
+        token, entry, chance = job.ids[np.uint64(start) + position], own.words[position], own.chances[position]
         radius = job.window if job.fixed_window else 1 + ((chance >> 31) * job.window >> 31)
-        sentence = count if token & SENTENCE_START else sentence
+        sentence = either(token >= SENTENCE_START, count, sentence)
         at = np.uint64(count)
         own.words[at], own.rows[at] = entry >> 32, sentence
         own.low[at], own.high[at] = max(sentence, count - radius), count + radius + 1
@@ -47,7 +51,7 @@ def read_block(variant: Variant, job: Job, own: Workspace, ticket: int, seed: in
     for centre in range(count - 1, -1, -1):
         at = np.uint64(centre)
         own.high[at] = min(own.high[at], sentence_end)
-        sentence_end = centre if own.rows[at] == centre else sentence_end
+        sentence_end = either(own.rows[at] == centre, centre, sentence_end)
         own.rows[at] = row_address(variant, job.w_in, own.hot_in, own.words[at])
     return count, end - start
 
@@ -56,7 +60,7 @@ def read_block(variant: Variant, job: Job, own: Workspace, ticket: int, seed: in
 def _noise_word(alias: Ints, chance: int) -> int:
     slot = (chance >> 31) * len(alias) >> 31
     entry = alias[np.uint64(slot)]
-    return slot if chance & (CERTAIN - 1) < entry & 0xFFFFFFFF else entry >> 32
+    return either(chance & (CERTAIN - 1) < entry & 0xFFFFFFFF, slot, entry >> 32)
 
 
 @helper
@@ -73,21 +77,23 @@ def plan_noise(variant: Variant, job: Job, own: Workspace, first: int, last: int
         steps += _steps_of(variant, own, centre)
     # A draw is used again later in the stretch, when its rows are still in the cache but the window has moved on.
     pool = job.negative * -(-steps // job.noise_uses)
-    for slot in range(pool):
-        own.noise[np.uint64(slot)] = _noise_word(job.alias, draw(seed, slot))
+    for at in range(np.uint64(pool)):
+        own.noise[at] = draw(seed, np.int64(at))
+    for at in range(np.uint64(pool)):
+        own.noise[at] = _noise_word(job.alias, own.noise[at])
     start = slot = 0
     for centre in range(first, last):
         target = own.words[np.uint64(centre)]
         for _ in range(_steps_of(variant, own, centre)):
             own.outputs[np.uint64(start)] = row_address(variant, job.w_out, own.hot_out, target)
             for k in range(job.negative):
-                at, word = np.uint64(start + 1 + k), own.noise[np.uint64(slot + k)]
+                place, word = np.uint64(start + 1 + k), own.noise[np.uint64(slot + k)]
                 tries = 0
                 while word == target and tries < _REDRAWS:
                     tries += 1
                     word = _noise_word(job.alias, draw(seed, -(start + k) * _REDRAWS - tries))
-                own.outputs[at] = row_address(variant, job.w_out, own.hot_out, word)
-                own.signs[at] = 0 if word == target else -1
+                own.outputs[place] = row_address(variant, job.w_out, own.hot_out, word)
+                own.signs[place] = 0 if word == target else -1
             start += variant.tiles * variant.tile
             slot = slot + job.negative if slot + job.negative < pool else 0
 

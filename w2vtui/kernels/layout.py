@@ -62,6 +62,7 @@ class Workspace(NamedTuple):
     rows: Ints
     low: Ints
     high: Ints
+    chances: Ints
     # The stretch: step s predicts outputs[starts[s] : starts[s + 1]], addresses padded to whole tiles.
     starts: Ints
     outputs: Ints

@@ -1,4 +1,4 @@
-"""Addresses and atomic operations, for kernels."""
+"""Addresses, atomic operations and a branchless choice, for kernels."""
 
 from typing import Any
 
@@ -41,3 +41,15 @@ def read_shared(_: Any, array: Any, index: Any) -> Any:
         return builder.load_atomic(_element(context, builder, signature, values), "monotonic", 8)
 
     return types.int64(array, types.int64), generate
+
+
+@intrinsic
+def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """Choose without a branch. For a random condition LLVM would guess that a branch is better, and be wrong."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), generate

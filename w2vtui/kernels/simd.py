@@ -32,6 +32,13 @@ class Int:
     def __mul__(self, other: "Int | int") -> "Int":
         return Int(self.builder, self.builder.mul(self.value, _integer(other)))
 
+    def __floordiv__(self, other: "Int | int") -> "Int":
+        return Int(self.builder, self.builder.udiv(self.value, _integer(other)))
+
+    def at_most(self, other: "Int | int") -> "Int":
+        is_less = self.builder.icmp_signed("<", self.value, _integer(other))
+        return Int(self.builder, self.builder.select(is_less, self.value, _integer(other)))
+
     __radd__ = __add__
     __rmul__ = __mul__
 
@@ -105,20 +112,25 @@ class Vector:
         return Vector(builder, builder.bitcast(bits, self.value.type))
 
 
-def lane_sums(vectors: list[Vector]) -> Vector:
-    """Eight lanes, of which lane k is the sum of vectors[k]. Most shuffles stay within 128 bits, where they are cheap."""
-    lanes = vectors[0].lanes
-    quads = range(0, lanes, 4)
-    for _ in range(2):
-        even = [quad + lane for quad in quads for lane in (0, 2, lanes, lanes + 2)]
-        odd = [lane + 1 for lane in even]
+def lane_sums(groups: list[list[Vector]]) -> Vector:
+    """For each group of up to eight vectors, eight lanes that hold their sums.
+
+    Each round adds neighbours and packs two vectors into one: first within 128 bits, where shuffles are cheap, then
+    across them.
+    """
+    lanes = groups[0][0].lanes
+
+    def halve(vectors: list[Vector], even: list[int], step: int) -> list[Vector]:
         pairs = zip(vectors[::2], [*vectors[1::2], vectors[-1]], strict=False)
-        vectors = [a.shuffle(b, even) + a.shuffle(b, odd) for a, b in pairs]
-    first, second = vectors[0], vectors[-1]
-    parts = [first.shuffle(second, [side + quad + lane for side in (0, lanes) for lane in range(4)]) for quad in quads]
-    while len(parts) > 1:
-        parts = [a + b for a, b in zip(parts[::2], parts[1::2], strict=True)]
-    return parts[0]
+        return [a.shuffle(b, even) + a.shuffle(b, [lane + step for lane in even]) for a, b in pairs]
+
+    within = [quad + lane for quad in range(0, lanes, 4) for lane in (0, 2, lanes, lanes + 2)]
+    quads = [halve(halve(group, within, 1), within, 1) for group in groups]
+    vectors = [vector for group in quads for vector in (group[0], group[-1])]
+    across = [quad + lane for quad in range(0, 2 * lanes, 8) for lane in range(4)]
+    for _ in range(lanes.bit_length() - 3):
+        vectors = halve(vectors, across, 4)
+    return vectors[0].shuffle(vectors[-1], range(8 * len(groups)))
 
 
 class Variable:
@@ -171,8 +183,8 @@ class Address:
         pointer = ir.IntType(8).as_pointer()
         kind = ir.FunctionType(ir.VoidType(), [pointer, _INT32, _INT32, _INT32])
         function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        for_writing, keep_close, data = _INT32(1), _INT32(3), _INT32(1)
-        self.builder.call(function, [self.builder.bitcast(self.pointer, pointer), for_writing, keep_close, data])
+        reading, into_level_two, data = _INT32(0), _INT32(2), _INT32(1)
+        self.builder.call(function, [self.builder.bitcast(self.pointer, pointer), reading, into_level_two, data])
 
 
 class Code:

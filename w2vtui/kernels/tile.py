@@ -7,22 +7,26 @@
 
 The architecture picks the inputs and the objective picks the outputs and g, so this one tile serves all six
 variants. Rows come as lists of addresses, and the outputs are taken `variant.tile` at a time. Scores and gradients
-are laid out [tile][input][GROUP]. Every gradient is taken at the weights from before the step, and every update
-adds to what is in memory, so a row that occurs twice receives both.
+are laid out [tile][input][GROUP], the inputs padded to a multiple of `variant.together`. Every gradient is taken at
+the weights from before the step, and every update adds to what is in memory, so a row that occurs twice receives both.
 """
 
-from w2vtui.kernels.simd import Address, Code, Index, Variable, Vector, emitted, lane_sums
+from w2vtui.kernels.simd import Address, Code, Index, Int, Variable, Vector, emitted, lane_sums
 from w2vtui.kernels.variant import GROUP, LINE
 
 # Past these a probability is as good as 0, and clamping keeps its products clear of slow denormal numbers.
 _SIGMOID_RANGE = 20.0
 _SOFTMAX_RANGE = 40.0
-PREFETCH_ROWS = 12  # how far ahead in the list of outputs rows are fetched
+PREFETCH_ROWS = 24  # how far ahead in the list of outputs rows are fetched
 
 
 def _counts(code: Code, inputs: Index, tiles: Index) -> tuple[Index, Index]:
     """Prefer counts that are known at compile time, for their loops unroll."""
     return 1 if code.variant.one_input else inputs, code.variant.tiles or tiles
+
+
+def _batches(code: Code, inputs: Index) -> Index:
+    return (inputs + (code.variant.together - 1)) // code.variant.together
 
 
 def _tile_rows(code: Code, outputs: Address, tile: Index, ahead: int = 0) -> list[Address]:
@@ -70,20 +74,27 @@ def score(
 ) -> None:
     """All the dot products. Skip-gram's inputs are copied to `before` on the way; CBOW's mean is there already."""
     count, tiles = _counts(code, count, tiles)
+    together, batches = code.variant.together, _batches(code, count)
     for tile in code.loop(tiles):
         rows = _tile_rows(code, outputs, tile)
-        for i in code.loop(count):
-            copy = before + i * _row_floats(code)
-            source = copy if code.variant.cbow else inputs.row(i)
-            sums = [Variable(code.splat(0.0)) for _ in rows]
+        for batch in code.loop(batches):
+            places = [batch * together + i for i in range(together)]
+            # An odd count is made even by scoring the last input twice.
+            places[1:] = [place.at_most(count + -1) for place in places[1:] if isinstance(place, Int)]
+            copies = [before + i * _row_floats(code) for i in places]
+            sources = copies if code.variant.cbow else [inputs.row(i) for i in places]
+            sums = [[Variable(code.splat(0.0)) for _ in rows] for _ in places]
             for offsets in code.chunks(8):
                 for offset in offsets:
-                    x = (source + offset).load()
-                    for total, row in zip(sums, rows, strict=True):
-                        total.add(x * (row + offset).load())
-                    if not code.variant.cbow:
+                    xs = [(source + offset).load() for source in sources]
+                    for k, row in enumerate(rows):
+                        y = (row + offset).load()
+                        for x, totals in zip(xs, sums, strict=True):
+                            totals[k].add(x * y)
+                    for copy, x in zip(copies, [] if code.variant.cbow else xs, strict=False):
                         (copy + offset).store(x)
-            (scores + (tile * count + i) * GROUP).store(lane_sums([total.get() for total in sums]))
+            result = lane_sums([[total.get() for total in totals] for totals in sums])
+            (scores + (tile * batches + batch) * together * GROUP).store(result)
 
 
 @emitted
@@ -92,12 +103,14 @@ def sigmoid_gradients(
 ) -> None:
     """Loss = -log sigmoid(sign * score), so g = rate * sign / (1 + exp(sign * score)). Sign 0 leaves an output out."""
     count, tiles = _counts(code, count, tiles)
+    lanes, batches = code.variant.together * GROUP, _batches(code, count)
     for tile in code.loop(tiles):
         sign = (signs + tile * code.variant.tile).load(GROUP)
-        scale = sign * rate.shuffle(rate, [0] * GROUP)
-        for i in code.loop(count):
-            at = (tile * count + i) * GROUP
-            margin = ((scores + at).load(GROUP) * sign).at_most(_SIGMOID_RANGE).at_least(-_SIGMOID_RANGE)
+        sign = sign.shuffle(sign, [lane % GROUP for lane in range(lanes)])
+        scale = sign * rate.shuffle(rate, [0] * lanes)
+        for batch in code.loop(batches):
+            at = (tile * batches + batch) * lanes
+            margin = ((scores + at).load(lanes) * sign).at_most(_SIGMOID_RANGE).at_least(-_SIGMOID_RANGE)
             (gradients + at).store(scale / (margin.exp() + 1.0))
 
 
@@ -131,7 +144,7 @@ def update(
     block = max(1, (variant.registers - 2) // (variant.tile + 1))
 
     def gradient(tile: Index, i: Index, k: int) -> Vector:
-        return (gradients + ((tile * count + i) * GROUP + k)).broadcast()
+        return (gradients + ((tile * _batches(code, count) * variant.together + i) * GROUP + k)).broadcast()
 
     def move_inputs(tile: Index, offsets: list[Index]) -> None:
         ys = [[(row + offset).load() for offset in offsets] for row in _tile_rows(code, outputs, tile)]

@@ -21,11 +21,11 @@ _INPUTS_AHEAD = 3  # centres past the window's reach at which an input row is pr
 
 @helper
 def _sigmoid_loss(variant: Variant, own: Workspace, inputs: int, start: int, tiles: int) -> float:
-    loss = 0.0
+    loss, stride = 0.0, inputs + -inputs % variant.together
     for output in range(tiles * variant.tile):
         sign = own.signs[start + output]
         for i in range(inputs if sign else 0):
-            margin = sign * own.scores[(output // variant.tile * inputs + i) * GROUP + output % variant.tile]
+            margin = sign * own.scores[(output // variant.tile * stride + i) * GROUP + output % variant.tile]
             loss += math.log1p(math.exp(-abs(margin))) + (abs(margin) - margin) / 2
     return loss
 

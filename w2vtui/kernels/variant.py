@@ -37,6 +37,11 @@ class Variant:
         return self.cbow or self.softmax or self.per_pair
 
     @property
+    def together(self) -> int:
+        """Inputs that are scored at once. Two share each load of the outputs, and fill a 16-lane sigmoid."""
+        return 1 if self.one_input or 2 * self.tile + 3 > self.registers else 2
+
+    @property
     def row_bytes(self) -> int:
         return 4 * LINE * -(-self.slices * self.lanes // LINE)
 

@@ -1,7 +1,6 @@
 """Sizes the kernel's tiles, buffers and private rows for a problem."""
 
 import math
-import os
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,29 +12,29 @@ from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.training.problem import Floats, Problem, aligned_zeros
 from w2vtui.vocabulary import BLOCK, noise_chances
 
-T = lambda name, default: type(default)(os.environ.get(name, default))
+_PATH_TILE = 4  # paths vary in length, so a narrow tile wastes least on padding
 _LONGEST_BLOCK = 2 * BLOCK
-_STRETCH = T("STRETCH", 256)  # centres, unless they are so costly that a pause would wait for them
+_STRETCH = 256  # centres, unless they are so costly that a pause would wait for them
 _STRETCH_MULTIPLIES = 2**24
 _MEASURED_CENTRES = 500_000  # in a whole run: enough for a smooth loss curve
-_NOISE_USES = T("USES", 1)
+_NOISE_USES = 4
 
-_MERGE_EVERY = T("MERGE", 8192)  # centres
-_MERGE_EVERY_SOFTMAX = T("MERGES", 256)  # where every step moves every row
-_HOT_TOUCHES = T("TOUCH", 4.0)  # a row is private if a thread touches it this often between merges
+_MERGE_EVERY = 8192  # centres
+_MERGE_EVERY_SOFTMAX = 256  # where every step moves every row
+_HOT_TOUCHES = 16  # a row is private if a thread touches it this often between merges
 _HOT_BYTES = 2**23
-_CURVATURE = T("CURV", 0.25)  # of the loss, along a row's steepest direction, for one prediction
+_CURVATURE = 0.25  # of the loss, along a row's steepest direction, for one prediction
 
 
-def choose_variant(problem: Problem, unit: tuple[int, int] | None = None) -> Variant:
+def choose_variant(problem: Problem) -> Variant:
     settings = problem.settings
-    lanes, registers = unit or vector_unit()
+    lanes, registers = vector_unit()
     cbow, tiles = settings.architecture == "cbow", 0
     if settings.objective == "negative":
         tiles = -(-(settings.negative + 1) // (GROUP if registers > 16 else 6))
         tile = -(-(settings.negative + 1) // tiles)
     else:
-        tile = GROUP if settings.objective == "softmax" else T("HT", 4)
+        tile = GROUP if settings.objective == "softmax" else _PATH_TILE
     return Variant(
         cbow=cbow,
         hierarchical=settings.objective == "hierarchical",
@@ -125,7 +124,7 @@ def make_workspace(problem: Problem, variant: Variant, job: Job) -> Workspace:
     if variant.softmax:
         for matrix in (job.w_out, hot_out.rows):
             addresses[: len(matrix)] = matrix.ctypes.data + np.arange(len(matrix)) * variant.row_bytes
-    words, rows, low, high = np.zeros((4, _LONGEST_BLOCK + 40), np.int64)
+    words, rows, low, high, chances = np.zeros((5, _LONGEST_BLOCK + 40), np.int64)
     scores, gradients = (aligned_zeros(1, outputs // variant.tile * inputs * GROUP)[0] for _ in range(2))
     return Workspace(
         place=np.array([NO_TICKET] + [0] * 15, np.int64),
@@ -136,6 +135,7 @@ def make_workspace(problem: Problem, variant: Variant, job: Job) -> Workspace:
         rows=rows,
         low=low,
         high=high,
+        chances=chances,
         starts=np.arange(steps + 1, dtype=np.int64) * outputs,
         outputs=addresses,
         signs=signs,
