@@ -45,3 +45,14 @@ def counted(count: int, noun: str) -> str:
 
 def listed(names: list[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def cell_text(value: object) -> str:
+    """A value in a table."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.4f}" if value == 0 or abs(value) >= 5e-4 else f"{value:.1e}"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "" if value is None else printable(str(value))

@@ -2,11 +2,13 @@
 
 import math
 import os
+import signal
 from pathlib import Path
 
 from w2vtui.display import byte_size
 from w2vtui.errors import W2VError
 
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _CONTROL_GROUP = Path("/sys/fs/cgroup")
 
 

@@ -112,6 +112,11 @@ class Settings:
     def label(self) -> str:
         return f"{'CBOW' if self.architecture == 'cbow' else 'skip-gram'}, {self.objective}"
 
+    def summary(self) -> str:
+        noise = f" {self.negative}" if self.objective == "negative" else ""
+        sizes = f"dim {self.dim}, window {self.window}, epochs {self.epochs}, sample {self.sample:g}, lr {self.lr:g}"
+        return f"{self.label()}{noise}, {sizes}"
+
 
 OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Settings)}
 _DEFAULTS = Settings().as_dict()

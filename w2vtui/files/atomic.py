@@ -53,6 +53,8 @@ def check_writable(path: Path) -> None:
     with explaining_os_errors(f"write {path}", "Choose another place."):
         if path.is_dir():
             raise W2VError(f"{path} is a folder.", "Give the name of a file.")
+        if path.exists() and not path.is_file():
+            return
         if not path.parent.is_dir():
             raise W2VError(f"Cannot write {path}: there is no folder {path.parent}.", "Create it or choose another.")
         probe = _temporary(Path(os.path.realpath(path)))

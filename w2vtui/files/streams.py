@@ -29,7 +29,6 @@ except ImportError:  # xopen uses it only where it is built
 
 __all__ = ["Meter", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "zstd"]
 
-PEEK = 2**16
 _DAMAGE = (
     EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
     tarfile.TarError,
@@ -67,9 +66,9 @@ class _Source(io.RawIOBase):
         return len(data)
 
 
-def peekable(stream: IO[bytes], meter: Meter | None = None) -> io.BufferedReader:
-    """A reader whose first `peek` sees PEEK bytes. It has no name, so that only content decides its format."""
-    return io.BufferedReader(_Source(stream, meter), PEEK)
+def peekable(stream: IO[bytes], meter: Meter | None = None, size: int = 2**16) -> io.BufferedReader:
+    """A reader whose first `peek` sees `size` bytes. It has no name, so that only content decides its format."""
+    return io.BufferedReader(_Source(stream, meter), size)
 
 
 def decompressed(stream: IO[bytes], meter: Meter) -> io.BufferedReader:

@@ -108,9 +108,9 @@ def _arrays(model: Model) -> dict[str, NDArray[Any]]:
             "progress": {**progress, "tokens": record.progress.schedule.tokens},
         }
     arrays: dict[str, NDArray[Any] | None] = {  # widest first, so that each is aligned
-        "in": embedding.w_in,
-        "out": embedding.w_out,
-        "counts": vocabulary.counts,
+        "in": embedding.w_in if record else embedding.vectors().matrix,
+        "out": embedding.w_out if record else None,
+        "counts": vocabulary.counts if record else None,
         "dropped_counts": vocabulary.dropped_counts if record else None,
         "loss": record.progress.ledger if record else np.zeros((0, 2)),
         "words": _packed(vocabulary.words),
@@ -158,4 +158,4 @@ def read_model(path: Path) -> Model:
         vocabulary = Vocabulary(words, counts, _unpacked(arrays["dropped_words"]), arrays["dropped_counts"])
     except (ValueError, LookupError):
         raise damaged(path, "its parts do not fit together") from None
-    return Model(Embedding(Lexicon(vocabulary, record.settings), w_in, w_out), record)
+    return Model(Embedding(Lexicon(vocabulary, record.settings), w_in, w_out, record.origin.synthetic), record)

@@ -9,11 +9,12 @@ from w2vtui.vectors.vectors import Floats, Vectors
 
 
 class Embedding:
-    def __init__(self, lexicon: Lexicon, w_in: Floats, w_out: Floats | None = None) -> None:
+    def __init__(self, lexicon: Lexicon, w_in: Floats, w_out: Floats | None = None, synthetic: bool = False) -> None:
         self.lexicon = lexicon
         self.vocabulary = lexicon.vocabulary
         self.settings = lexicon.settings  # None for imported vectors
         self.w_in, self.w_out = w_in, w_out
+        self.synthetic = synthetic
         self._vectors: dict[str, Vectors] = {}
 
     @property

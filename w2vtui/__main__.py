@@ -1,0 +1,4 @@
+from w2vtui.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,95 @@
+"""query, eval and info."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from w2vtui.cli.output import print_json, print_table, progress_bar, report, tell, tell_notes
+from w2vtui.display import counted, duration, short_number
+from w2vtui.errors import W2VError
+from w2vtui.files.table import Table
+from w2vtui.storage.loading import load_model
+from w2vtui.storage.model import Model
+from w2vtui.vectors.answers import Options, ask
+from w2vtui.vectors.evaluation import evaluate
+from w2vtui.vectors.question_sets import PairSet, QuestionSet, read_set
+
+
+def open_model(name: str, limit: int | None = None) -> Model:
+    with progress_bar("loading") as progress:
+        model = load_model(Path(name), limit, progress)
+    tell_notes(model.notes)
+    if model.embedding.synthetic:
+        tell_notes(["This model was trained on synthetic text, and says nothing about quality on real text."])
+    return model
+
+
+def open_set(name: str) -> QuestionSet:
+    questions = read_set(Path(name))
+    tell_notes(questions.notes if isinstance(questions, PairSet) else [])
+    return questions
+
+
+def query(given: Namespace) -> None:
+    embedding = open_model(given.model, given.limit).embedding
+    options = Options(given.top, given.matrix, given.method, given.include_inputs, given.min_count, given.pattern)
+
+    def answer(text: str) -> None:
+        result = ask(embedding, text, options)
+        tell_notes(result.notes)
+        report(given, result.table, result.as_json(), header=result.kind == "grid")
+
+    if given.expression != "-":
+        answer(given.expression)
+        return
+    embedding.vectors(given.matrix)  # a wrong --matrix is one error, not one a line
+    failures = 0
+    for line in sys.stdin.buffer:
+        if text := line.decode("utf-8-sig", "replace").strip():
+            try:
+                answer(text)
+            except W2VError as error:
+                failures += 1
+                tell(f"Error: {error}")
+                if given.json:  # keeps answers in step with queries
+                    print_json({"error": str(error)})
+            if not given.json:
+                print(flush=True)
+    if failures:
+        raise W2VError(f"{counted(failures, 'line')} could not be answered.")
+
+
+def evaluate_sets(given: Namespace) -> None:
+    sets = [open_set(name) for name in given.sets]
+    vectors = open_model(given.model, given.limit).embedding.vectors(given.matrix)
+    scores = [evaluate(vectors, questions, given.restrict) for questions in sets]
+    if given.mistakes:
+        report(given, Table(("a", "b", "c", "expected", "answer"), [row for score in scores for row in score.mistakes]))
+        return
+    shown = [part for score in scores for part in [*(score.sections if given.sections else []), score]]
+    rows = [(part.name, part.score if given.csv else part.text(), part.answered, part.total) for part in shown]
+    report(given, Table(("name", "score", "answered", "total"), rows), [score.as_json() for score in scores])
+
+
+def info(given: Namespace) -> None:
+    model = open_model(given.model, given.limit)
+    embedding, record = model.embedding, model.record
+    words, dim = embedding.w_in.shape
+    facts: dict[str, Any] = {"words": words, "dim": dim, "complete": model.complete, "settings": model.settings}
+    lines = [("words", f"{words:,}"), ("dim", str(dim)), ("matrices", ", ".join(embedding.matrices))]
+    if record:
+        origin, progress = record.origin, record.progress
+        facts |= {"tokens": origin.tokens, "corpus": origin.sources, "synthetic": origin.synthetic}
+        facts |= {"loss": progress.loss_by_epoch(), "progress": progress.share}
+        lines += [
+            ("corpus", f"{origin.title()}, {origin.tokens:,} tokens"),
+            *(("source", source) for source in origin.sources),
+            ("state", "complete" if model.complete else f"stopped at {progress.share:.0%}"),
+            ("trained", f"{record.started}, {duration(progress.seconds)}, {short_number(progress.words_per_second)} words/s"),
+            *((name.replace("_", "-"), str(value)) for name, value in model.settings.items() if value not in (None, "")),
+        ]
+    if given.json:
+        print_json(facts)
+    else:
+        print_table(Table(("", ""), list(dict.fromkeys(lines))), header=False)

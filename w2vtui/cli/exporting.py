@@ -1,0 +1,19 @@
+"""export."""
+
+import os
+from argparse import Namespace
+
+from w2vtui.cli.exploring import open_model
+from w2vtui.cli.output import tell, tell_notes
+from w2vtui.errors import UsageError
+from w2vtui.files.atomic import check_writable
+from w2vtui.storage.exporters import export
+
+
+def export_model(given: Namespace) -> None:
+    check_writable(given.output)
+    if given.output.exists() and os.path.lexists(given.model) and given.output.samefile(given.model):
+        raise UsageError(f"{given.output} is the model itself, which the export would overwrite.", "Choose another name.")
+    vectors = open_model(given.model, given.limit).embedding.vectors(given.matrix)
+    tell_notes(export(vectors, given.output, given.format))
+    tell(f"Wrote {len(vectors):,} × {vectors.dim} to {given.output}.")

@@ -1,0 +1,37 @@
+"""A table of results, for a screen, JSON or a spreadsheet."""
+
+import csv
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from w2vtui.display import printable
+from w2vtui.files.atomic import atomic_write
+
+
+def _spreadsheet_cell(value: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running a word as a formula."""
+    if isinstance(value, str):
+        value = printable(value)
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return f"{value:.6g}" if isinstance(value, float) else value
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def as_csv(self, delimiter: str = ",") -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL, lineterminator="\n")
+        writer.writerows([_spreadsheet_cell(value) for value in row] for row in [self.columns, *self.rows])
+        return text.getvalue()
+
+    def save(self, path: Path) -> None:
+        with atomic_write(path) as file:
+            file.write(self.as_csv().encode("utf-8-sig"))  # without the mark, Excel assumes a legacy encoding

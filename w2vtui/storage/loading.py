@@ -1,0 +1,119 @@
+"""Opens a model or a vector file, telling them apart by content."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from w2vtui.errors import W2VError
+from w2vtui.files.streams import Meter, decompressed, explaining_read_errors, peekable
+from w2vtui.storage.container import is_container
+from w2vtui.storage.importers import detect_layout, read_rows
+from w2vtui.storage.model import Model, partial_path, read_model
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.lexicon import Lexicon
+from w2vtui.vocabulary import Vocabulary
+
+_FOREIGN = {
+    rb"\x80[\x02-\x05]": (
+        "a Python pickle, such as gensim's own format, which could run code and so is never loaded",
+        "In gensim, export it with model.wv.save_word2vec_format('vectors.bin', binary=True).",
+    ),
+    rb"\xba\x16\x4f\x2f|(?s:(?:.\0\0\0|..\0\0){5})": (
+        "a native fastText model",
+        "Open the .vec file that fastText wrote beside it, or export one with `fasttext print-word-vectors`.",
+    ),
+    rb"\x93NUMPY": ("a NumPy array, which has no words", "Export the vectors in word2vec format."),
+}
+
+
+class _Reporting(io.BufferedReader):
+    """A file that reports the share of it that has been read."""
+
+    def __init__(self, path: Path, progress: Callable[[float], None]) -> None:
+        super().__init__(io.FileIO(path))
+        self.size, self._progress = path.stat().st_size, progress
+
+    def read(self, size: Any = -1) -> bytes:
+        if self.size:  # a pipe has no size and no position
+            self._progress(self.tell() / self.size)
+        return super().read(size)
+
+
+@contextmanager
+def _opened(path: Path, progress: Callable[[float], None]) -> Iterator[tuple[io.BufferedReader, int | None]]:
+    """The file's content, and its size unless it is packed."""
+    with explaining_read_errors(str(path)), ExitStack() as stack:
+        raw = stack.enter_context(_Reporting(path, progress))
+        start = raw.peek(8)[:8]
+        content: IO[bytes] = raw
+        if start.startswith(b"PK\x03\x04"):
+            try:
+                archive = stack.enter_context(zipfile.ZipFile(raw))
+                names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+                if len(names) != 1:
+                    raise W2VError(f"{path} is an archive of {len(names)} files.", "Unpack it and open one of them.")
+                content = stack.enter_context(archive.open(names[0]))
+            except (RuntimeError, ValueError) as error:
+                raise W2VError(f"Cannot open {path}: {error}.", "Unpack it first.") from error
+        stream = peekable(decompressed(content, Meter(str(path), raw.size or 2**50)), size=2**19)
+        yield stream, raw.size if raw.size and stream.peek(8)[:8] == start else None
+
+
+def _foreign(head: bytes) -> tuple[str, str] | None:
+    return next((advice for pattern, advice in _FOREIGN.items() if re.match(pattern, head)), None)
+
+
+def holds_vectors(path: Path) -> bool:
+    """Whether a path is meant as a model rather than as a corpus."""
+    if not path.is_file():
+        return not path.exists() and partial_path(path).is_file()
+    try:
+        with _opened(path, lambda _: None) as (stream, _):
+            head = stream.peek(1)
+    except W2VError:
+        return False
+    layout = detect_layout(head)
+    # Lines of item numbers look like vectors too, but have no fractions.
+    fractions = layout is not None and (layout.binary or len(re.findall(rb"\d\.\d", head[:4096])) >= min(layout.dim, 20) > 1)
+    return is_container(head) or _foreign(head) is not None or fractions
+
+
+def load_model(path: Path, limit: int | None = None, progress: Callable[[float], None] = lambda _: None) -> Model:
+    """`limit` keeps only the first rows."""
+    with explaining_read_errors(str(path)):
+        if not path.exists() and partial_path(path).is_file():
+            raise W2VError(
+                f"There is no {path}, only the unfinished run {partial_path(path)}.",
+                "Open that, or finish it with `w2vtui resume`.",
+            )
+    with _opened(path, progress) as (stream, size):
+        head = stream.peek(1)
+        if is_container(head):
+            if size is None:
+                raise W2VError(f"{path} is a packed model.", "Unpack it first.")
+            return _first_rows(read_model(path), limit)
+        if advice := _foreign(head):
+            raise W2VError(f"{path} is {advice[0]}.", advice[1])
+        layout = detect_layout(head)
+        if layout is None:
+            raise W2VError(
+                f"{path} is {'damaged, or is neither a model nor a vector file' if head else 'empty or damaged'}.",
+                "w2vtui opens its own models, and word2vec, GloVe and fastText .vec files in UTF-8.",
+            )
+        words, matrix, notes = read_rows(str(path), stream, layout, limit, size)
+    return Model(Embedding(Lexicon(Vocabulary(words)), matrix), None, notes)
+
+
+def _first_rows(model: Model, limit: int | None) -> Model:
+    """A view for questions. It has no record, since a part of a run cannot go on."""
+    whole = model.embedding
+    if limit is None or limit >= len(whole.vocabulary):
+        return model
+    counts = None if whole.vocabulary.counts is None else whole.vocabulary.counts[:limit]
+    w_out = None if whole.w_out is None or whole.matrices == ("in",) else whole.w_out[:limit]
+    lexicon = Lexicon(Vocabulary(whole.vocabulary.words[:limit], counts), whole.settings)
+    return Model(Embedding(lexicon, whole.w_in[:limit], w_out, whole.synthetic))

@@ -1,0 +1,159 @@
+"""Parses what users type into the query box."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from w2vtui import limits
+from w2vtui.errors import W2VError
+
+FUNCTIONS = {
+    "odd": "odd(king, queen, apple)",
+    "grid": "grid(cat, dog, car)",
+    "predict": "predict(king)",
+    "fill": "fill(the _ sat on the throne)",
+    "axis": "axis(he:she, man:woman; nurse, doctor)",
+}
+_FORMS = "Try: king · king - man + woman · man : king :: woman : ? · cat ~ dog. Quote a word with symbols in it."
+_OPERATORS = ("::", "+", "-", "−", "*", ":", "~", "=", "?")
+_SPLIT = re.compile("(" + "|".join(map(re.escape, _OPERATORS)) + ")")
+_QUOTED = r'"((?:[^"]|"")*)"|“([^”]*)”'
+_CHUNK = re.compile(rf'{_QUOTED}|([^\s"“]+)|(\S)')
+_CALL = re.compile(rf"({'|'.join(FUNCTIONS)})\s*\((.*)\)", re.DOTALL | re.IGNORECASE)
+_MOST_JOINED = 11  # parts of one word: mother-in-law has five
+
+IsWord = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Sum:
+    """Neighbours, arithmetic and analogies."""
+
+    terms: list[tuple[float, str]]
+    expected: str | None = None
+
+
+@dataclass(frozen=True)
+class Similarity:
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    argument: str
+
+
+Query = Sum | Similarity | Call
+
+
+class _Token(NamedTuple):
+    kind: str  # "w" for a word, or the operator itself
+    text: str
+
+
+def quoted(word: str) -> str:
+    """The word as it must be typed inside a longer query."""
+    return word if re.fullmatch(r'[^\s"“+\-−*:~=?,;()]+', word) else '"' + word.replace('"', '""') + '"'
+
+
+def _unquoted(match: re.Match[str]) -> str | None:
+    return match[1].replace('""', '"') if match[1] is not None else match[2]
+
+
+def _split(chunk: str, is_word: IsWord) -> Iterator[_Token]:
+    """Cut at operators, except where the parts together are a word, as in well-known+famous."""
+    parts = [part for part in _SPLIT.split(chunk) if part]
+    start = 0
+    while start < len(parts):
+        ends = range(min(len(parts), start + _MOST_JOINED), start + 1, -1)
+        joinable = parts[start] not in _OPERATORS
+        end = next((end for end in ends if joinable and is_word("".join(parts[start:end]))), start + 1)
+        text = "".join(parts[start:end])
+        yield _Token(text.replace("−", "-") if text in _OPERATORS else "w", text)
+        start = end
+
+
+def _tokens(text: str, is_word: IsWord) -> list[_Token]:
+    tokens: list[_Token] = []
+    for match in _CHUNK.finditer(text):
+        if match[4]:
+            raise W2VError("A quotation mark is not closed.", 'Write a word with symbols in it as "c++".')
+        chunk, after_word = match[3], bool(tokens) and tokens[-1].kind == "w"
+        if chunk is None:
+            new = [_Token("w", _unquoted(match) or "")]
+        elif chunk not in _OPERATORS and not (after_word and _SPLIT.match(chunk)) and is_word(chunk):
+            new = [_Token("w", chunk)]
+        else:
+            new = list(_split(chunk, is_word))
+        if after_word and new[0].kind == "w":  # words side by side are a phrase
+            new[0] = _Token("w", f"{tokens.pop().text} {new[0].text}")
+        tokens += new
+    return tokens
+
+
+def _weight(text: str) -> float | None:
+    try:
+        return weight if math.isfinite(weight := float(text)) and abs(weight) < 1e9 else None
+    except ValueError:
+        return None
+
+
+def _terms(tokens: list[_Token]) -> Iterator[tuple[float, str]]:
+    shape = "".join(token.kind for token in tokens)
+    for match in re.finditer(r"([+-]?)(w\*w|w)", shape):
+        sign, words = -1.0 if match[1] == "-" else 1.0, [token.text for token in tokens[match.start(2) : match.end(2) : 2]]
+        if len(words) == 1:
+            yield sign, words[0]
+        elif (weight := _weight(words[0])) is not None:
+            yield sign * weight, words[1]
+        elif (weight := _weight(words[1])) is not None:
+            yield sign * weight, words[0]
+        else:
+            raise W2VError(f"In {words[0]}*{words[1]}, one side must be a number.", "Write 2*paris.")
+
+
+def parse(text: str, is_word: IsWord) -> Query:
+    """A string that is in the vocabulary is always a word."""
+    if len(text) > limits.QUERY_CHARACTERS:
+        raise W2VError(f"The query has over {limits.QUERY_CHARACTERS:,} characters, which is the limit.")
+    if not (text := text.strip(" \t\r\n")):
+        raise W2VError("The query is empty.", _FORMS)
+    if is_word(text):
+        return Sum([(1.0, text)])
+    if call := _CALL.fullmatch(text):
+        return Call(call[1].lower(), call[2])
+    tokens = _tokens(text, is_word)
+    shape = "".join(token.kind for token in tokens)
+    words = [token.text for token in tokens if token.kind == "w"]
+    if shape == "w~w":
+        return Similarity(*words)
+    if re.fullmatch(r"w:w::w(:[w?]?)?", shape):
+        return Sum([(1.0, words[1]), (-1.0, words[0]), (1.0, words[2])], words[3] if len(words) == 4 else None)
+    if match := re.fullmatch(r"([+-]?w(?:\*w)?(?:[+-]w(?:\*w)?)*)(=[w?]?)?", shape):
+        return Sum(list(_terms(tokens[: match.end(1)])), words[-1] if match[2] == "=w" else None)
+    raise W2VError(f"“{text[:100]}” is neither a word of the vocabulary nor a query.", _FORMS)
+
+
+def split_list(text: str, separator: str) -> list[str]:
+    """Split at a character, outside quotation marks. The parts keep their quotes."""
+    parts = [""]
+    for match in re.finditer(rf"{_QUOTED}|.", text, re.DOTALL):
+        if match[0] == separator:
+            parts.append("")
+        else:
+            parts[-1] += match[0]
+    return [part.strip() for part in parts if part.strip()]
+
+
+def unquote(text: str) -> str:
+    return (_unquoted(match) or "") if (match := re.fullmatch(_QUOTED, text)) else text
+
+
+def word_list(text: str) -> list[str]:
+    """Words with commas between them or, if there are none, spaces."""
+    parts = split_list(text, ",")
+    return [unquote(part) for part in (parts if len(parts) > 1 else split_list("".join(parts), " "))]
