@@ -7,20 +7,31 @@ from w2vtui.machine import usable_cores
 from w2vtui.settings import Settings
 
 _TYPICAL_TOKENS = 17_000_000
+# For a corpus of that size. docs/performance.md has the measurements that chose them.
+_TUNED: dict[str, dict[str, Any]] = {
+    "quick": {"dim": 128, "window": 5, "negative": 7, "epochs": 4},
+    "balanced": {"dim": 128, "window": 6, "negative": 7, "epochs": 11},
+    "best": {"dim": 192, "window": 8, "negative": 15, "epochs": 14},
+}
 
 
 def _preset(name: str, tokens: int) -> dict[str, Any]:
     if name == "classic":
         return {"sentences": "line"}
-    epochs = min(50, max(3, round(10 * (_TYPICAL_TOKENS / tokens) ** 0.35)))
-    return {"epochs": epochs, "sample": 1e-4 if tokens > 1_000_000 else 1e-3, "matrix": "mean"}
+    # A smaller corpus needs more passes, and can spare fewer of its tokens.
+    smallness = _TYPICAL_TOKENS / tokens
+    epochs = max(2, round(_TUNED[name]["epochs"] * min(smallness**0.33, 5)))
+    sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
+    return {**_TUNED[name], "architecture": "cbow", "ns_exponent": 0.5, "matrix": "mean", "epochs": epochs, "sample": sample}
 
 
 def _rate(values: Mapping[str, Any]) -> float:
     """Each kind of update has its own best rate, so the rate follows whatever was chosen."""
-    if values.get("architecture") == "cbow":
-        return 0.075 if values.get("cbow_update") == "exact" else 0.05
-    return 0.025 if values["preset"] == "classic" or values.get("objective", "negative") != "negative" else 0.05
+    cbow = values.get("architecture") == "cbow"
+    usual = (0.075 if values.get("cbow_update") == "exact" else 0.05) if cbow else 0.025
+    if values["preset"] not in _TUNED or values.get("objective", "negative") != "negative" or values["epochs"] > 12:
+        return usual
+    return round(usual * (1.5 if cbow else 2), 4)  # a short run with thinned text gains from larger steps
 
 
 def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settings:

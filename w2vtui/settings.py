@@ -16,6 +16,7 @@ from w2vtui.errors import UsageError, explaining_os_errors
 
 MATRICES = ("in", "out", "mean", "concat")
 MODEL, TUNING, TEXT, RUN = "Model", "Fine tuning", "Reading the text", "Running"
+RESUMABLE = ("threads", "checkpoint_every")  # what may change when a run is resumed
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Settings:
 
     preset: str = _setting(
         "balanced", "Values to start from, fitted to the corpus's size.", MODEL,
-        choices=("balanced", "classic"),
+        choices=("quick", "balanced", "best", "classic"),
     )  # fmt: skip
     architecture: str = _setting(
         "skipgram", "skipgram predicts the words around a word; cbow, a word from those around it.", MODEL,

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from w2vtui.errors import UsageError
-from w2vtui.settings import MATRICES, OPTIONS, checked_choices, flag, read_config
+from w2vtui.settings import MATRICES, OPTIONS, RESUMABLE, checked_choices, flag, read_config
 
 _CORPUS = "a file, folder or archive, - for standard input, or the name of a sample or catalog entry"
 _FORMATS = ("text", "binary", "glove", "projector", "npy")
-RESUME_SETTINGS = ("threads", "checkpoint_every")
 
 
 class _Parser(ArgumentParser):
@@ -80,7 +79,7 @@ def _add_training(commands: _Commands) -> None:
     _add_settings(train)
     resume = commands.add("resume", "training.resume", "finish the stopped run in MODEL.partial", "json")
     resume.add_argument("model", type=Path, metavar="MODEL")
-    _add_settings(resume, RESUME_SETTINGS)
+    _add_settings(resume, RESUMABLE)
     _add_settings(commands.add("vocab", "training.vocab", "count words as train would", "corpus", "table"))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from w2vtui.errors import W2VError
+from w2vtui.experiments import library
 from w2vtui.experiments.continuation import copy_weights
 from w2vtui.experiments.plan import Plan
 from w2vtui.files.atomic import check_writable
@@ -147,6 +148,7 @@ class Run:
         assert self.trainer and self.plan.output
         try:
             self._as_model(*self.trainer.weights()).save(partial_path(self.plan.output))
+            self._register(self.plan.output)
         except W2VError as error:
             if (note := f"A checkpoint failed; training goes on. {error}") not in self.notes:
                 self.notes.append(note)
@@ -159,6 +161,11 @@ class Run:
             if target != partial_path(output):
                 with suppress(OSError):
                     partial_path(output).unlink()
+            self._register(output)
+
+    def _register(self, output: Path) -> None:
+        entry = library.entry_for(output)
+        library.register(output, entry.name if entry else None)
 
     def summary(self) -> dict[str, Any]:
         assert self.model and self.model.record

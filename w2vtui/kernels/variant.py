@@ -39,7 +39,7 @@ class Variant:
     @property
     def together(self) -> int:
         """Inputs that are scored at once. Two share each load of the outputs, and fill a 16-lane sigmoid."""
-        return 1 if self.one_input or 2 * self.tile + 3 > self.registers else 2
+        return 1 if self.one_input or self.lanes < GROUP or 2 * self.tile + 3 > self.registers else 2
 
     @property
     def row_bytes(self) -> int:

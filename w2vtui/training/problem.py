@@ -29,6 +29,11 @@ def matrix_bytes(words: int, dim: int) -> int:
     return 2 * 4 * words * padded_width(dim)
 
 
+def require_room(words: int, dim: int) -> None:
+    remedy = "Lower --dim, raise --min-count or set --max-vocab."
+    require_memory(matrix_bytes(words, dim), f"{words:,} words of {dim:,} dimensions", remedy)
+
+
 def aligned_zeros(rows: int, width: int) -> Floats:
     """A matrix that starts on a cache line."""
     buffer = np.zeros(rows * width + 2 * _LINE, np.float32)
@@ -38,11 +43,7 @@ def aligned_zeros(rows: int, width: int) -> Floats:
 
 def fresh_weights(words: int, settings: Settings) -> tuple[Floats, Floats]:
     """Both matrices, with rows padded by zeros that training leaves at zero."""
-    require_memory(
-        matrix_bytes(words, settings.dim),
-        f"{words:,} words of {settings.dim:,} dimensions",
-        "Lower --dim, raise --min-count or set --max-vocab.",
-    )
+    require_room(words, settings.dim)
     w_in, w_out = (aligned_zeros(words, padded_width(settings.dim)) for _ in range(2))
     generator = np.random.default_rng(settings.seed)
     for part in np.array_split(w_in, 1 + w_in.size // STEP):

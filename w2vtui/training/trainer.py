@@ -131,6 +131,6 @@ class Trainer:
     def _diverged(self) -> DivergedError:
         rate = self.problem.settings.lr
         return DivergedError(
-            f"Training diverged in epoch {self.snapshot.progress.epoch}: the loss grew instead of falling.",
+            "Training diverged: the loss grew instead of falling.",
             f"Lower the learning rate: --lr is {rate:g}; try {min(rate / 2, 0.025):g}.",
         )

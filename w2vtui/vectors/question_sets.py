@@ -2,6 +2,7 @@
 
 import csv
 import math
+import random
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -103,3 +104,12 @@ def _pairs(path: Path, name: str, rows: list[Row], scored: list[list[str]]) -> P
         raise W2VError(f"{path} has no questions.", _FORMATS)
     notes = [f"{path.name} has several columns of numbers; the scores are taken from column {scores[0] + 1}."]
     return PairSet(name, pairs, notes if len(scores) > 1 else [])
+
+
+def thinned(questions: QuestionSet, most: int) -> QuestionSet:
+    """About so many analogies: the same random share of each section, every time."""
+    if isinstance(questions, PairSet) or (total := sum(map(len, questions.sections.values()))) <= most:
+        return questions
+    chance = random.Random(0).random
+    kept = {name: [item for item in asked if chance() < most / total] for name, asked in questions.sections.items()}
+    return AnalogySet(questions.name, kept)

@@ -1,0 +1,73 @@
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import w2vtui
+from tests.helpers import topics_text
+from w2vtui.cli.main import main
+
+# Each test has a home of its own, but all share the compiled kernels.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
+os.environ["W2VTUI_HOME"] = tempfile.mkdtemp()
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("W2VTUI_HOME", str(folder))
+    monkeypatch.chdir(tmp_path)
+    return folder
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        return Result(main([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def topics(tmp_path):
+    path = tmp_path / "topics.txt"
+    path.write_text(topics_text())
+    return path
+
+
+@pytest.fixture(scope="session")
+def facts_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "facts.w2v"
+    w2vtui.train("facts", threads=1, epochs=10).save(path)
+    return path
+
+
+@pytest.fixture
+def royal(tmp_path):
+    """Six vectors whose answers in gensim are known."""
+    rows = {"man": (1, 0, 0), "woman": (0, 1, 0), "king": (2, 0, 2), "queen": (0, 3, 3), "prince": (2, 0, 1), "apple": (-1, -1, 0)}
+    path = tmp_path / "royal.txt"
+    path.write_text("6 3\n" + "".join(f"{word} {' '.join(map(str, np.array(row, float)))}\n" for word, row in rows.items()))
+    return path

@@ -1,0 +1,71 @@
+import random
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from w2vtui.corpus.sources import open_corpus
+from w2vtui.settings import Settings
+
+COMMAND = [sys.executable, "-m", "w2vtui"]
+# Most tests train with these, so that they share one compiled kernel.
+SMALL = {"preset": "classic", "dim": 16, "threads": 1}
+SMALL_FLAGS = [f"--{name}={value}" for name, value in SMALL.items()]
+
+
+def topics_text(lines=3000, seed=0, topics="abcd"):
+    """Each line draws on one topic's ten words (a0..a9, b0..b9, ...), so words of a topic belong together."""
+    chance = random.Random(seed)
+    return "".join(
+        " ".join(f"{topic}{chance.randrange(10)}" for _ in range(8)) + "\n" for topic in chance.choices(topics, k=lines)
+    )
+
+
+def learned_topics(vectors):
+    words = [word for word in vectors.words if len(word) == 2]
+    return all(other[0] == word[0] for word in words for other, _ in vectors.most_similar(word, topn=5))
+
+
+def shared_data(name):
+    path = Path(__file__).parents[2] / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip("needs the real data in ../shared/data, which is not part of the repository")
+    return path
+
+
+def read(*sources, **settings):
+    return open_corpus([str(source) for source in sources], Settings(**settings))
+
+
+def counts(corpus):
+    return dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
+
+
+def sentences(corpus):
+    return [" ".join(sentence) for sentence in corpus.first_sentences(10**9)]
+
+
+def write(name, content):
+    path = Path(name).absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def write_vectors(name, words, matrix):
+    rows = "".join(f"{word} {' '.join(f'{value:.9g}' for value in row)}\n" for word, row in zip(words, matrix, strict=True))
+    return write(name, f"{len(words)} {np.shape(matrix)[1]}\n{rows}")
+
+
+def same_weights(first, second):
+    a, b = first.embedding, second.embedding
+    return np.array_equal(a.w_in, b.w_in) and np.array_equal(a.w_out, b.w_out)
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)

@@ -1,0 +1,133 @@
+import gzip
+import pickle
+import struct
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+
+import w2vtui
+from tests.helpers import SMALL, shared_data, write, write_vectors
+from w2vtui import W2VError
+from w2vtui.storage import importers
+from w2vtui.storage.exporters import export
+from w2vtui.storage.loading import holds_vectors, load_model
+
+ROWS = {"a": [1.5, -2.0], "é": [0.25, 3.0], "c": [4.0, 5.0]}
+TEXT = "3 2\na 1.5 -2\né 0.25 3\nc 4 5\n"
+
+
+def binary(end=b"\n", count=3):
+    return b"%d 2\n" % count + b"".join(word.encode() + b" " + struct.pack("<2f", *row) + end for word, row in ROWS.items())
+
+
+def rows(content, limit=None):
+    vectors = load_model(write("vectors.bin", content), limit).vectors
+    return dict(zip(vectors.words, vectors.matrix.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("batch", [3, 2**22])
+@pytest.mark.parametrize(
+    "content",
+    [TEXT, TEXT[4:], "\ufeff" + TEXT, "\ufeff" + TEXT[4:], TEXT.replace("\n", " \r\n"), TEXT.replace("\n", "\r"), TEXT.strip(), TEXT + "\n\n",
+     TEXT.replace(" ", "\t"), binary(), binary(b""), gzip.compress(binary()), gzip.compress(TEXT.encode())],
+)  # fmt: skip
+def test_every_form_gives_the_same_vectors(monkeypatch, content, batch):
+    monkeypatch.setattr(importers, "_BATCH_BYTES", batch)
+    assert rows(content) == ROWS
+    assert list(rows(content, limit=2)) == ["a", "é"]
+
+
+@pytest.mark.parametrize("word", ["a\xa0b", "a\x85b", ". . .", "route 66", "#", "2"])
+def test_odd_words_load_intact(word):
+    assert list(rows(f"x 1.0 2.0\n{word} 3.0 4.0\ny 5.0 6.0\n")) == ["x", word, "y"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TEXT.replace("3 2", "2 2"), "says 2 rows, but it holds 3"),
+        (TEXT.replace("3 2", "4 2"), "says 4 rows, but it holds 3"),
+        (binary(count=2), "says 2 rows, but it holds 3"),
+        (binary(count=4), "says 4 rows, but it holds 3"),
+        (TEXT.replace("3 2", "1000000000000 2"), "claims 1,000,000,000,000 rows"),
+        (TEXT.replace("3 2", "100000000 2"), "more than the file can hold"),
+        (TEXT.replace("0.25 3", "0.25"), "Line 3 "),
+        (TEXT.replace("0.25 3", "0.25 3.0 7"), "Line 3 "),
+        (TEXT.replace("0.25", "nan"), "not a usable number"),
+        (binary()[:-4], "cut short"),
+        (pickle.dumps(ROWS), "pickle.*save_word2vec_format"),
+        (b"\xba\x16\x4f\x2f" + bytes(60), r"fastText.*\.vec"),
+        ("just some prose\n", "neither a model nor a vector file"),
+    ],
+)
+def test_faults_are_named(content, message):
+    with pytest.raises(W2VError, match=message):
+        rows(content)
+
+
+@pytest.mark.parametrize(("content", "words"), [(b"a\xc3 1.0\na\xc4 2.0\nb 3.0\n", 3), (b"a 1.0\na 2.0\nb 3.0\nb 4.0\n", 2)])
+def test_cut_or_repeated_words_give_one_warning(content, words):
+    with pytest.warns(UserWarning) as caught:
+        vectors = w2vtui.load(write("v.txt", content)).vectors
+    assert len(caught) == 1 and len(vectors) == words and vectors["b"] == 3
+
+
+@given(st.sampled_from([b"", b"2 2\n", b"1 1\na ", b"a 1 2\n"]), st.binary(max_size=40) | st.text("ab 1.-e\n\r\t", max_size=40).map(str.encode))
+def test_any_bytes_give_vectors_or_our_error(start, rest):
+    try:
+        with warnings.catch_warnings(action="error"):
+            loaded = rows(start + rest)
+    except W2VError:
+        return
+    assert loaded and np.isfinite(list(loaded.values())).all()
+
+
+def test_a_corpus_is_not_taken_for_vectors():
+    assert all(holds_vectors(write("a", content)) for content in (TEXT, TEXT[4:], binary()))
+    assert not any(holds_vectors(write("a", content)) for content in ("the cat sat\n", "17 204 3\n8 9 12\n", "12 7\n4 5 6\n", "Chapter 1.2\nIt was"))
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    {"word2vec_pre_kv_c": (1750, 10), "euclidean_vectors.bin": (2747, 10), "euclidean_vectors.bin.gz": (2747, 10), "test_glove.txt": (76, 50),
+     "test_glove.txt.bz2": (76, 50), "lee_fasttext.vec": (1762, 10), "crime-and-punishment.vec": (291, 5), "similarity.bin": (41, 100),
+     "similarity.txt": (41, 100), "similarity.nodims": (41, 100), "high_precision.kv.bin": (2, 2), "high_precision.kv.txt": (2, 2),
+     "utf8-incomplete.bin": (3, 3), "w2v_keyedvectors_load_test.modeldata": (2, 3)}.items(),
+)  # fmt: skip
+def test_real_files(name, shape):
+    path = shared_data(f"formats/{name}")
+    assert holds_vectors(path) and load_model(path).vectors.matrix.shape == shape
+
+
+@pytest.mark.parametrize("name", ["out", "out.gz"])
+@pytest.mark.parametrize("format", ["text", "binary", "glove"])
+def test_exports_round_trip_exactly_through_us_and_gensim(format, name):
+    generator = np.random.default_rng(0)
+    matrix = (generator.normal(size=(5, 40)) * 10.0 ** generator.integers(-30, 9, (5, 40))).astype(np.float32)
+    vectors = w2vtui.load(write_vectors("v.txt", ["é", "[/s]", "=SUM(A1)", "a\\", "2"], matrix)).vectors
+    export(vectors, Path(name), format)
+    ours = w2vtui.load(name).vectors
+    theirs = KeyedVectors.load_word2vec_format(name, binary=format == "binary", no_header=format == "glove")
+    assert ours.words == theirs.index_to_key == vectors.words
+    assert np.array_equal(ours.matrix, matrix) and np.array_equal(theirs.vectors, matrix)
+
+
+def test_projector_and_numpy_exports(topics):
+    vectors = w2vtui.train(topics, **SMALL | {"dim": 7}).vectors
+    export(vectors, Path("v.tsv"), "projector")
+    export(vectors, Path("v.npy"), "npy")
+    assert np.array_equal(np.loadtxt("v.tsv", np.float32, delimiter="\t"), vectors.matrix)
+    assert np.array_equal(np.load("v.npy"), vectors.matrix)
+    assert Path("v.metadata.tsv").read_text().split() == Path("v.words.txt").read_text().split() == vectors.words
+
+
+def test_a_space_in_a_word_is_reported_and_a_clash_noticed():
+    vectors = w2vtui.train([["new york", "new_york", "los angeles"]] * 9, **SMALL).vectors
+    notes = " ".join(export(vectors, Path("out"), "text"))
+    assert "los_angeles" in notes and "clash" in notes
+    assert w2vtui.load("out").vectors.words == ["los_angeles", "new_york_", "new_york"]

@@ -1,0 +1,136 @@
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, learned_topics, same_weights, topics_text, wait_for, write
+from w2vtui import W2VError
+from w2vtui.corpus.samples import FOLDER
+from w2vtui.experiments.plan import Plan, resuming
+from w2vtui.experiments.run import Run
+from w2vtui.vectors.evaluation import evaluate
+from w2vtui.vectors.question_sets import read_set
+
+LONG = {**SMALL, "epochs": 400, "sample": 0.0}
+
+
+def started(plan):
+    run = Run(plan)
+    thread = threading.Thread(target=run.execute)
+    thread.start()
+    wait_for(lambda: run.snapshot and run.snapshot.progress.tokens_done)
+    return run, thread
+
+
+@pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+@pytest.mark.parametrize("threads", [1, 4, 16])
+def test_every_variant_learns_on_any_number_of_threads(architecture, objective, threads):
+    corpus = write("many.txt", topics_text(10_000))
+    model = w2vtui.train(corpus, **SMALL | {"threads": threads}, architecture=architecture, objective=objective, sample=0)
+    assert learned_topics(model.vectors)
+    assert model.record.progress.tokens_done == 5 * 80_000
+
+
+@pytest.mark.parametrize("preset", ["quick", "balanced"])
+def test_the_presets_learn_a_small_corpus(topics, preset):
+    assert learned_topics(w2vtui.train(topics, preset=preset).vectors)
+
+
+def test_the_loss_does_not_depend_on_the_threads():
+    corpus = write("many.txt", topics_text(30_000))
+    one, four = (w2vtui.train(corpus, **SMALL | {"threads": n}).record.progress.loss_by_epoch() for n in (1, 4))
+    assert four[1:] == pytest.approx(one[1:], rel=0.05)
+
+
+def test_a_seed_repeats_on_one_thread(topics):
+    first = w2vtui.train(topics, **SMALL)
+    assert same_weights(first, w2vtui.train(topics, **SMALL))
+    assert not same_weights(first, w2vtui.train(topics, **SMALL, seed=2))
+
+
+def test_pauses_queries_and_checkpoints_change_nothing(topics):
+    run, thread = started(Plan([str(topics)], LONG | {"checkpoint_every": 0.05}, Path("m.w2v")))
+    run.trainer.pause()
+    wait_for(lambda: run.phase == "paused")
+    frozen = run.current_model()
+    time.sleep(0.1)
+    assert same_weights(frozen, run.current_model()) and not frozen.complete
+    run.trainer.resume()
+    cosines = set()
+    while thread.is_alive():
+        cosines.add(run.current_model().vectors.similarity("a1", "b2"))
+        time.sleep(0.02)
+    assert len(cosines) > 2
+    assert same_weights(run.model, w2vtui.train(topics, **LONG))
+    assert not Path("m.w2v.partial").exists()
+
+
+@pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
+def test_a_resumed_run_equals_a_straight_one_bit_for_bit(topics, objective):
+    choices = LONG | {"objective": objective}
+    run, thread = started(Plan([str(topics)], choices, Path("m.w2v")))
+    run.stop()
+    thread.join()
+    assert not Path("m.w2v").exists()
+    stopped = w2vtui.load("m.w2v.partial")
+    assert not stopped.complete
+    resumed, straight = Run(resuming(stopped, Path("m.w2v"), {})).execute(), w2vtui.train(topics, **choices)
+    assert same_weights(w2vtui.load("m.w2v"), straight)
+    assert resumed.record.progress.loss_by_epoch() == pytest.approx(straight.record.progress.loss_by_epoch())
+
+
+def test_a_run_stopped_on_many_threads_resumes_on_one_without_losing_a_token(topics):
+    run, thread = started(Plan([str(topics)], LONG | {"threads": 6}, Path("m.w2v")))
+    run.stop()
+    thread.join()
+    model = Run(resuming(w2vtui.load("m.w2v.partial"), Path("m.w2v"), {"threads": 1})).execute()
+    assert model.complete and model.record.progress.tokens_done == 400 * 24_000
+
+
+def test_the_end_of_a_very_long_line_is_trained():
+    model = w2vtui.train(write("long.txt", "a b " * 5000 + "x y " * 500), **SMALL, sample=0)
+    assert min(np.linalg.norm(model.vectors[word]) for word in "xy") > 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", "empty"),
+        ("... !!!\n", "empty"),
+        ("all these words are rare\n", "--min-count"),
+        ("one\ntwo\n" * 50, "one word a line"),
+        ("same same same\n" * 50, "single distinct word"),
+        ("".join(f"{'ab'[n % 2]} rare{n}\n" for n in range(50)), "No sentence has two words"),
+    ],
+)
+def test_a_corpus_with_nothing_to_learn_is_refused(text, reason):
+    with pytest.raises(W2VError, match=reason):
+        w2vtui.train(write("corpus.txt", text), **SMALL)
+
+
+@pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
+def test_divergence_stops_the_run_and_keeps_what_was_saved(topics, objective):
+    write("m.w2v.partial", "the last good checkpoint")
+    run = Run(Plan([str(topics)], LONG | {"lr": 50.0, "epochs": 100_000, "objective": objective}, Path("m.w2v")))
+    with pytest.raises(W2VError, match="Lower the learning rate"):
+        run.execute()
+    assert run.snapshot.progress.share < 0.1
+    assert Path("m.w2v.partial").read_text() == "the last good checkpoint" and not Path("m.w2v").exists()
+
+
+def test_matrices_that_would_not_fit_are_refused(topics, monkeypatch):
+    monkeypatch.setattr("w2vtui.machine.available_memory", lambda: 10**6)
+    with pytest.raises(W2VError, match=r"would need 3\.2 MB"):
+        w2vtui.train(topics, dim=10_000)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_famous_analogies_hold_on_the_synthetic_sample(seed):
+    vectors = w2vtui.train("facts", seed=seed).vectors
+    for a, b, c, expected in [("man", "king", "woman", "queen"), ("france", "paris", "italy", "rome"), ("walk", "walked", "swim", "swam")]:
+        assert vectors.most_similar([b, c], [a], 1)[0][0] == expected
+    assert evaluate(vectors, read_set(FOLDER / "facts-analogies.txt")).score > 0.95

@@ -1,0 +1,51 @@
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from w2vtui.tui.app import W2VApp
+
+
+@asynccontextmanager
+async def running(path=None, size=(100, 30)):
+    async with W2VApp(path and str(path)).run_test(size=size, notifications=True) as pilot:
+        yield pilot.app, pilot
+
+
+async def until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        await asyncio.sleep(0.02)
+
+
+def shown(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def sees(app, *texts, seconds=60):
+    try:
+        await until(lambda: all(text in shown(app) for text in texts), seconds)
+    except AssertionError:
+        raise AssertionError(f"{texts} not in:\n{shown(app)}") from None
+
+
+async def click_on(pilot, text):
+    lines = shown(pilot.app).split("\n")
+    y = next(number for number, line in enumerate(lines) if text in line)
+    await pilot.click(offset=(lines[y].index(text), y))
+
+
+async def enter(pilot, text):
+    """Put text in the focused box, and press Enter."""
+    await pilot.pause()
+    pilot.app.focused.value = text
+    await pilot.press("enter")
+
+
+async def ask(pilot, text):
+    await until(lambda: pilot.app.current_mode == "explore" and pilot.app.focused)
+    pilot.app.screen.box.focus()
+    await enter(pilot, text)
+    await until(lambda: not pilot.app.screen._asker.is_busy)
+    await pilot.pause()
+    return pilot.app.screen.answer

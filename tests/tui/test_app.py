@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, write, write_vectors
+from tests.tui.driving import ask, click_on, enter, running, sees, shown, until
+from w2vtui.tui.widgets.settings_form import Field
+
+LONG = {**SMALL, "epochs": 50_000}
+
+
+async def start_long_run(app, pilot):
+    await sees(app, "24,000 tokens")
+    app.screen.form.load(LONG)
+    await pilot.press("enter")
+    await until(lambda: app.desk.model and app.desk.run.snapshot.progress.tokens_done)
+
+
+async def test_enter_on_the_first_screen_leads_to_an_answer():
+    async with running(size=(80, 24)) as (app, pilot):
+        await pilot.press("enter")
+        await sees(app, "done", "synthetic", "Loss", "queen")
+        await pilot.press("slash", *"king - man + wo")
+        await sees(app, "woman")
+        await pilot.press("tab", "enter")
+        await until(lambda: app.screen.answer)
+        assert app.screen.answer.table.rows[0][0] == "queen"
+        assert w2vtui.load(app.desk.run.saved_to).complete
+
+
+async def test_setup_previews_and_validates(topics):
+    async with running(topics) as (app, pilot):
+        await sees(app, "24,000 tokens", "40 words", "¶")
+        app.screen.query_one("#field-dim", Field).control.focus()
+        await pilot.press("0", "enter")
+        await sees(app, "dim must be at least 1")
+        assert app.desk.run is None
+        await pilot.press("backspace", "3", "2")
+        await until(lambda: app.screen.preview and app.screen.preview.settings.dim == 32)
+        await click_on(pilot, "Fine tuning")
+        await sees(app, "ns-exponent")
+
+
+async def test_setup_warns_of_a_softmax_that_would_take_hours():
+    async with running(write("wide.txt", " ".join(f"w{n % 30_000}" for n in range(200_000)))) as (app, _):
+        await sees(app, "200,000 tokens")
+        app.screen.form.load({"objective": "softmax", "epochs": 500})
+        await sees(app, "Full softmax")
+
+
+async def test_a_run_can_be_queried_paused_saved_stopped_and_resumed(topics):
+    async with running(topics) as (app, pilot):
+        await start_long_run(app, pilot)
+        await pilot.press("3")
+        first = (await ask(pilot, "a1")).table.rows
+        await until(lambda: app.screen.answer.table.rows != first)
+        await sees(app, "live, epoch")
+        await pilot.press("escape", "2")
+        await sees(app, "Pause")
+        await pilot.press("space")
+        await sees(app, "paused")
+        await pilot.press("S")
+        await enter(pilot, "copy.w2v")
+        await sees(app, "Saved copy.w2v")
+        assert not w2vtui.load("copy.w2v").complete
+        await pilot.press("s")
+        await sees(app, "stopped", "Go on")
+        done = app.desk.run.snapshot.progress.tokens_done
+        await pilot.press("space")
+        await until(lambda: app.desk.run.phase == "training" and app.desk.run.snapshot.progress.tokens_done > done)
+
+
+async def test_quitting_saves_the_run_and_the_next_start_offers_it(topics):
+    async with running(topics) as (app, pilot):
+        await start_long_run(app, pilot)
+        await pilot.press("ctrl+c")
+        await until(lambda: not app.desk.is_training)
+    done = w2vtui.load(app.desk.run.saved_to).record.progress.tokens_done
+    async with running() as (app, pilot):
+        await sees(app, "Unfinished", "Enter resumes")
+        await pilot.press("enter")
+        await until(lambda: app.desk.run and app.desk.run.snapshot)
+        assert app.desk.run.snapshot.progress.tokens_done >= done
+
+
+async def test_a_failed_run_is_explained_and_the_app_goes_on(topics):
+    async with running(topics) as (app, pilot):
+        await sees(app, "24,000 tokens")
+        app.screen.form.load({**SMALL, "lr": 50.0})
+        await pilot.press("enter")
+        await sees(app, "failed", "Lower the learning rate")
+
+
+async def test_unknown_words_suggestions_history_and_the_matrix_switch(facts_file):
+    async with running(facts_file) as (app, pilot):
+        await ask(pilot, "pariss")
+        await sees(app, "Did you mean paris")
+        await click_on(pilot, "paris?")
+        await until(lambda: app.screen.answer)
+        inner = app.screen.answer.table.rows
+        await ask(pilot, "cat ~ dog")
+        await pilot.press("up")
+        assert app.screen.box.value == "pariss"
+        await ask(pilot, "paris")
+        await pilot.press("escape", "x")
+        await sees(app, "matrix: out")
+        await until(lambda: app.screen.answer.table.rows != inner)
+
+
+@pytest.mark.parametrize("word", ["[/s]", "[unk]", ":smile:", "a\\", "\x1b[2J"])
+async def test_words_stay_text(word):
+    path = write_vectors("[b]v.txt", ["a", word, "b"], np.array([[1.0, 0.1], [1.0, 0.2], [0.3, 1.0]]) + 0.01)
+    visible = word.replace("\x1b", "\\x1b")
+    async with running(path) as (app, pilot):
+        await ask(pilot, "a")
+        await sees(app, visible, "[b]v.txt")
+        await pilot.press("escape", "enter")
+        await until(lambda: app.screen.answer.inputs == [word])
+        await ask(pilot, "[/nothing]")
+        assert "“[/nothing]” is not" in shown(app) and "\x1b" not in shown(app)
+
+
+async def test_help_the_palette_and_the_remembered_theme():
+    async with running() as (app, pilot):
+        await pilot.press("question_mark")
+        await sees(app, "Open a folder of texts")
+        await pilot.press("escape", "ctrl+p", *"explore")
+        await sees(app, "Go to Explore")
+        await pilot.press("enter")
+        await sees(app, "No model yet")
+        for theme in app.available_themes:
+            app.theme = theme
+            await pilot.pause()
+        app.theme = "nord"
+        await pilot.pause()
+    async with running() as (app, pilot):
+        assert app.theme == "nord"

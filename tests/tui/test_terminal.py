@@ -1,0 +1,67 @@
+"""The real program in a real pseudo-terminal."""
+
+import os
+import select
+import signal
+import subprocess
+import termios
+import time
+
+import pytest
+
+import w2vtui
+from tests.helpers import COMMAND
+
+
+class Terminal:
+    def __init__(self, *arguments):
+        self.master, self.slave = os.openpty()
+        termios.tcsetwinsize(self.slave, (30, 100))
+        self.modes = termios.tcgetattr(self.slave)
+        self.output = b""
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
+        self.process = subprocess.Popen([*COMMAND, *arguments], env={**os.environ, "TERM": "xterm-256color"}, **streams)
+
+    def read_until(self, condition):
+        deadline = time.monotonic() + 90
+        while not condition():
+            assert time.monotonic() < deadline, self.output[-3000:]
+            if select.select([self.master], [], [], 0.05)[0]:
+                self.output += os.read(self.master, 2**16)
+
+    def type(self, keys, expected):
+        self.output = b""
+        os.write(self.master, keys)
+        self.read_until(lambda: expected in self.output)
+
+    def ends_restored(self):
+        self.read_until(lambda: self.process.poll() is not None and not select.select([self.master], [], [], 0)[0])
+        assert b"\x1b[?1049l" in self.output and b"Traceback" not in self.output
+        assert termios.tcgetattr(self.slave) == self.modes
+        return self.process.returncode
+
+
+@pytest.fixture
+def terminal():
+    terminal = Terminal()
+    terminal.type(b"", b"Top words")
+    yield terminal
+    terminal.process.kill()
+
+
+def test_train_ask_and_quit(terminal):
+    terminal.type(b"\r", b"to ask it something")
+    terminal.type(b"/", b"Try")
+    terminal.type(b"paris - france + japan\r", b"tokyo")
+    os.write(terminal.master, b"\x11")
+    assert terminal.ends_restored() == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_saves_the_run_and_restores_the_terminal(terminal, home, number):
+    terminal.type(b"\t" * 6, b"Passes over")
+    terminal.type(b"9999\r", b"left")
+    terminal.process.send_signal(number)
+    assert terminal.ends_restored() == 130
+    (saved,) = (home / "runs").glob("*.partial")
+    assert w2vtui.load(saved).record.progress.tokens_done > 0

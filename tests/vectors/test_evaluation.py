@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given
+from hypothesis import strategies as st
+
+import w2vtui
+from tests.helpers import shared_data, write, write_vectors
+from w2vtui import W2VError
+from w2vtui.vectors import evaluation
+from w2vtui.vectors.evaluation import evaluate
+from w2vtui.vectors.question_sets import read_set
+
+PAIRS = [("king", "prince", 9), ("king", "queen", 8), ("man", "woman", 8), ("man", "apple", 1), ("man", "zzz", 5)]
+
+
+def score(model, text):
+    return evaluate(w2vtui.load(model).vectors, read_set(write("set.txt", text)))
+
+
+def test_analogies(royal):
+    result = score(royal, ": royal\nman king woman queen\nMan King Woman Apple\nman king woman zzz\n")
+    assert (result.score, result.answered, result.total) == (0.5, 2, 3)
+    assert result.mistakes == [("man", "king", "woman", "apple", "queen")] and result.sections[0].name == "royal"
+
+
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ("# a comment\n", "{}\t{}\t{}\n"),
+        ("\ufeffWord 1,Word 2,Human (mean)\r\n", "{},{},{}\r\n"),
+        ("", "{} {}  {}.0\n\n"),
+        ("Ratings;;\n;;\nw1;w2;score\n", '"{}";"{}";{},0\n'),
+        ("word1\tword2\tPOS\tSimLex\tconc\n", "{}\t{}\tN\t{}\t4.5\n"),
+        ("id,a,b,score,note\n", "7,{},{},{},fine\n"),
+    ],
+)
+def test_pairs_as_people_save_them(royal, top, row):
+    result = score(royal, top + "".join(row.format(*pair) for pair in PAIRS))
+    assert (round(result.score, 4), result.answered, result.total) == (0.9487, 4, 5)
+
+
+@pytest.mark.parametrize("text", ["w x y z\n", "w x 3\ny z 4\n"])
+def test_none_answered_is_not_a_score_of_zero(royal, text):
+    result = score(royal, text)
+    assert result.score is None and result.text() == "n/a"
+
+
+@pytest.mark.parametrize("text", [": s\na b c d\na b c\n", "a,b,1\nc,d,2\ne,f,high\ng,h,3\n"])
+def test_a_bad_line_is_named(text):
+    with pytest.raises(W2VError, match="Line 3"):
+        read_set(write("set.txt", text))
+
+
+@given(st.binary(max_size=60) | st.text('ab1.,;\t \n:"#', max_size=60))
+def test_any_bytes_give_a_score_or_our_error(royal, content):
+    try:
+        result = score(royal, content)
+    except W2VError:
+        return
+    assert result.answered <= result.total
+
+
+@pytest.mark.parametrize("restrict", [25, 300_000])
+def test_scores_equal_gensims_with_mixed_case(monkeypatch, restrict):
+    monkeypatch.setattr(evaluation, "_MOST_COSINES", 500)
+    generator = np.random.default_rng(0)
+    words = generator.permutation([f"w{n}" for n in range(20)] + [f"W{n}" for n in range(12)]).tolist()
+    path = write_vectors("v.txt", words, generator.normal(size=(32, 4)))
+    analogies = write("a.txt", ": s\n" + "".join(" ".join(generator.choice(words, 4)) + "\n" for _ in range(2000)))
+    pairs = write("p.txt", "".join("\t".join([*generator.choice(words[:12], 1), f"w{n % 9 + 13}", str(n % 7)]) + "\n" for n in range(80)))
+    ours, theirs = w2vtui.load(path).vectors, KeyedVectors.load_word2vec_format(path)
+    expected, sections = theirs.evaluate_word_analogies(analogies, restrict_vocab=restrict)
+    result = evaluate(ours, read_set(analogies), restrict)
+    assert result.score == pytest.approx(expected) and result.answered == len(sections[-1]["correct"] + sections[-1]["incorrect"])
+    assert evaluate(ours, read_set(pairs), restrict).score == pytest.approx(theirs.evaluate_word_pairs(pairs, restrict_vocab=restrict)[1][0])
+
+
+def test_the_real_sets_load_whole():
+    assert sum(map(len, read_set(shared_data("eval/questions-words.txt")).sections.values())) == 19_544
+    assert len(read_set(shared_data("eval/wordsim353.tsv")).pairs) == 353

@@ -1,0 +1,137 @@
+"""The list of every run. An entry is a small file that points at a model and holds its name and scores."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from w2vtui.errors import W2VError, explaining_os_errors
+from w2vtui.files.atomic import atomic_write
+from w2vtui.files.folders import runs_folder
+from w2vtui.files.table import Table
+from w2vtui.presets import resolve
+from w2vtui.settings import OPTIONS, flag
+from w2vtui.storage.model import Record, finished_path, partial_path, read_record
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    output: Path  # where the finished model is, or will be
+    path: Path  # the file that there is now
+    record: Record
+    scores: dict[str, float] = field(default_factory=dict)
+
+    def choices(self) -> dict[str, Any]:
+        """The settings that differ from the run's preset."""
+        values = self.record.settings.as_dict()
+        shape = {name: values[name] for name in ("preset", "architecture", "objective", "cbow_update")}
+        alone, shaped = (resolve(part, self.record.origin.tokens).as_dict() for part in ({"preset": values["preset"]}, shape))
+        return {name: value for name, value in values.items() if name == "preset" or not value == alone[name] == shaped[name]}
+
+    def command(self) -> str:
+        """Trains the same again. It spells out every setting, since a preset's values may change between releases."""
+        words = ["w2vtui", "train", *(self.record.origin.sources or ["CORPUS"]), "-o", f"{_slug(self.name)}.w2v"]
+        for name, value in self.record.settings.as_dict().items():
+            if OPTIONS[name].kind is bool:
+                words += [flag(name)] if value and not getattr(type(self.record.settings), name) else []
+                words += [flag(f"no_{name}")] if not value and getattr(type(self.record.settings), name) else []
+            elif value not in (None, ""):
+                words.append(f"{flag(name)}={value}")
+        return shlex.join(words)
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-")[:40] or "run"
+
+
+def new_run_path(name: str) -> Path:
+    """A place for a run that was given none."""
+    with explaining_os_errors(f"create {runs_folder()}", "Set W2VTUI_HOME to a folder that you can write."):
+        runs_folder().mkdir(parents=True, exist_ok=True)
+    return runs_folder() / f"{_slug(name.partition('.')[0])}-{time.strftime('%m%d-%H%M%S')}-{os.urandom(2).hex()}.w2v"
+
+
+def _card(output: Path) -> Path:
+    return runs_folder() / "index" / f"{hashlib.sha256(os.fsencode(os.path.realpath(output))).hexdigest()[:24]}.json"
+
+
+def _write(output: Path, name: str, scores: dict[str, float]) -> None:
+    with explaining_os_errors(f"create {runs_folder()}"):
+        _card(output).parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(_card(output)) as file:
+        file.write(json.dumps({"path": os.path.realpath(output), "name": name, "scores": scores}).encode())
+
+
+def register(output: Path, name: str | None = None, scores: dict[str, float] | None = None) -> None:
+    """The list is a convenience, so a folder that cannot be written does not fail a run."""
+    with suppress(W2VError):
+        _write(output, name or output.stem, scores or {})
+
+
+def _read(card: Path) -> Entry | None:
+    with suppress(OSError, ValueError, LookupError, TypeError, W2VError):
+        stored = json.loads(card.read_bytes())
+        output = Path(stored["path"])
+        path = partial_path(output) if partial_path(output).exists() else output
+        if record := read_record(path):
+            return Entry(stored["name"], output, path, record, dict(stored["scores"]))
+    return None
+
+
+def entries() -> list[Entry]:
+    """Newest first. Models that have moved or gone are left out."""
+    found = filter(None, map(_read, (runs_folder() / "index").glob("*.json")))
+    return sorted(found, key=lambda entry: (entry.record.started, entry.name), reverse=True)
+
+
+def entry_for(path: Path) -> Entry | None:
+    return _read(_card(finished_path(path)))
+
+
+def find(name: str) -> Entry:
+    """By name or by path."""
+    found = [entry for entry in entries() if entry.name == name] or list(filter(None, [entry_for(Path(name))]))
+    if len(found) != 1:
+        cause = f"{len(found)} runs are called {name!r}." if found else f"There is no run called {name!r}."
+        raise W2VError(cause, "Give a name or a path that `w2vtui runs` lists.")
+    return found[0]
+
+
+def rename(entry: Entry, name: str) -> Entry:
+    if not name.strip():
+        raise W2VError("A run needs a name.")
+    _write(entry.output, name.strip(), entry.scores)
+    return replace(entry, name=name.strip())
+
+
+def add_scores(path: Path, scores: dict[str, float | None]) -> None:
+    if (entry := entry_for(path)) and entry.path == entry.output == Path(os.path.realpath(path)):
+        register(entry.output, entry.name, entry.scores | {name: value for name, value in scores.items() if value is not None})
+
+
+def delete(entry: Entry) -> None:
+    """Deletes the entry's file. A finished model that an unfinished run was to replace stays."""
+    with explaining_os_errors(f"delete {entry.path}"):
+        entry.path.unlink(missing_ok=True)
+        if not entry.output.exists():
+            _card(entry.output).unlink(missing_ok=True)
+
+
+def differences(chosen: list[Entry]) -> Table:
+    """The settings on which some runs disagree."""
+    values = [{"corpus": entry.record.origin.title(), **entry.record.settings.as_dict()} for entry in chosen]
+    rows = [(name, *(str(run[name]) for run in values)) for name in values[0]]
+    return Table(("setting", *(entry.name for entry in chosen)), [row for row in rows if len(set(row[1:])) > 1])
+
+
+def loss_kind(entry: Entry) -> str:
+    """Losses can be compared only within one kind: they are sums of different terms."""
+    settings = entry.record.settings
+    return settings.label() + (f" {settings.negative}" if settings.objective == "negative" else "")

@@ -1,0 +1,90 @@
+"""Follows a run from the side: fresh copies of its vectors, watched queries, and scores."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from w2vtui.errors import W2VError
+from w2vtui.experiments.run import ENDED, Run
+from w2vtui.storage.model import Model
+from w2vtui.vectors.answers import Answer, Options, ask
+from w2vtui.vectors.evaluation import Score, evaluate
+from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.question_sets import QuestionSet, thinned
+from w2vtui.vectors.lexicon import Lexicon
+
+# Each chore rests in proportion to what it last cost, so that its share of one core holds at any size.
+_COPY_SHARE, _SCORE_SHARE = 0.05, 0.07
+_SHORTEST_REST = 0.3
+LIVE_QUESTIONS, LIVE_RESTRICT = 1500, 30_000
+_USUAL_WATCH = {"king - man + woman": ("king", "man", "woman"), "paris": ("paris",), "happy": ("happy",), "three": ("three",)}
+
+
+@dataclass(frozen=True)
+class Watched:
+    query: str
+    answer: Answer | None
+    error: str = ""
+    earlier: tuple[str, ...] = ()  # the words of the answer before this one
+
+
+def default_watch(lexicon: Lexicon) -> list[str]:
+    vocabulary = lexicon.vocabulary
+    usual = [query for query, words in _USUAL_WATCH.items() if None not in map(lexicon.exact, words)]
+    # Words of middling rank are common enough to be learned, and rare enough to mean something.
+    others = [quoted(vocabulary.words[min(rank, len(vocabulary) * rank // 1000)]) for rank in (300, 500, 700, 150, 900)]
+    return list(dict.fromkeys(usual + others))[:5]
+
+
+class Monitor:
+    def __init__(self, run: Run, watch: Sequence[str] = (), sets: Sequence[QuestionSet] = ()) -> None:
+        self.run = run
+        self.watch: list[str] | None = list(watch) or None
+        self.sets = list(sets)
+        self.model: Model | None = None
+        self.watched: list[Watched] = []
+        self.scores: dict[str, list[tuple[float, Score]]] = {}  # by set: (epochs done, score)
+        self.seconds_scoring = 0.0
+        self._copy_due = self._score_due = 0.0
+
+    def follow(self) -> None:
+        """Blocks until the run has ended."""
+        while self.run.phase not in ENDED:
+            if time.monotonic() >= self._copy_due:
+                self.look()
+            time.sleep(0.05)
+        self.look(score_now=True)
+
+    def look(self, score_now: bool = False) -> None:
+        began, working = time.monotonic(), time.thread_time()
+        snapshot, last = self.run.snapshot, self.model.record if self.model else None
+        if snapshot and (self.run.model or not last or last.progress.tokens_done != snapshot.progress.tokens_done):
+            self.model = self.run.current_model() or self.model
+        if self.model is None:
+            return
+        if self.watch is None:
+            self.watch = default_watch(self.model.embedding.lexicon)
+        before = {item.query: item for item in self.watched}
+        self.watched = [self._answer(self.model, query, before.get(query)) for query in self.watch]
+        self._copy_due = began + max(_SHORTEST_REST, (time.thread_time() - working) / _COPY_SHARE)
+        if self.sets and (score_now or began >= self._score_due):
+            working = time.thread_time()
+            self._score(self.model)
+            self.seconds_scoring += (cost := time.thread_time() - working)
+            self._score_due = began + cost / _SCORE_SHARE
+
+    def _answer(self, model: Model, query: str, before: Watched | None) -> Watched:
+        earlier = tuple(row[0] for row in before.answer.table.rows) if before and before.answer else ()
+        try:
+            return Watched(query, ask(model.embedding, query, Options(top=8)), earlier=earlier)
+        except W2VError as error:
+            return Watched(query, None, error.cause)
+
+    def _score(self, model: Model) -> None:
+        assert model.record
+        epochs = model.record.progress.share * model.record.settings.epochs
+        for questions in self.sets:
+            history = self.scores.get(questions.name, [])
+            if not history or history[-1][0] != epochs:
+                score = evaluate(model.vectors, thinned(questions, LIVE_QUESTIONS), LIVE_RESTRICT)
+                self.scores = {**self.scores, questions.name: [*history, (epochs, score)]}

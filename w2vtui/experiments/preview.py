@@ -1,0 +1,42 @@
+"""What Setup shows before a run starts."""
+
+from dataclasses import dataclass
+
+from w2vtui.corpus.corpus import Origin
+from w2vtui.corpus.sources import Progress
+from w2vtui.errors import W2VError
+from w2vtui.experiments import estimate
+from w2vtui.experiments.plan import Plan
+from w2vtui.settings import Settings
+from w2vtui.training.problem import Problem, matrix_bytes, require_room
+
+
+@dataclass(frozen=True)
+class Preview:
+    origin: Origin
+    settings: Settings
+    sentences: list[list[str]]
+    distinct: int
+    words: int
+    top_words: list[tuple[str, int | None]]
+    memory: int
+    seconds: float
+    warnings: list[str]
+    refusal: str  # why this cannot be trained, if it cannot
+
+
+def preview(plan: Plan, progress: Progress) -> Preview:
+    corpus, settings = plan.read(progress)
+    vocabulary = plan.vocabulary(corpus, settings)
+    seconds, warnings, refusal = 0.0, list(corpus.origin.notes), ""
+    try:
+        problem = Problem(corpus, vocabulary, settings)
+        seconds = estimate.seconds(problem)
+        warnings += filter(None, [estimate.slow_warning(problem)])
+        require_room(len(vocabulary), settings.dim)
+    except W2VError as error:
+        refusal = str(error)
+    top_words = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:24])]
+    memory = matrix_bytes(len(vocabulary), settings.dim)
+    sentences, sizes = corpus.first_sentences(1500), (len(corpus.words), len(vocabulary))
+    return Preview(corpus.origin, settings, sentences, *sizes, top_words, memory, seconds, warnings, refusal)

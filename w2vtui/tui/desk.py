@@ -1,0 +1,121 @@
+"""What the app has open: a run, a model, or both. Screens poll it."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from w2vtui.display import duration
+from w2vtui.errors import W2VError
+
+if TYPE_CHECKING:  # the first screen is drawn before these load
+    from w2vtui.experiments.monitor import Monitor
+    from w2vtui.experiments.plan import Plan
+    from w2vtui.experiments.run import Run
+    from w2vtui.storage.model import Model
+    from w2vtui.vectors.question_sets import QuestionSet
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. Lower --dim, raise --min-count, or load fewer rows with --limit."
+    return str(error) if isinstance(error, W2VError) else f"Unexpected error: {type(error).__name__}: {error}"
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.run: Run | None = None
+        self.monitor: Monitor | None = None
+        self.failure = ""
+        self.sets: list[QuestionSet] = []  # the user's own, scored during every run
+        self.activity = ""  # other work under way, for the top bar
+        self._opened: tuple[Model, Path] | None = None
+        self._thread: threading.Thread | None = None
+        self._rescued = False
+
+    @property
+    def model(self) -> "Model | None":
+        """What Explore shows: the file last opened, or else the run's latest copy."""
+        return self._opened[0] if self._opened else self.monitor.model if self.monitor else None
+
+    @property
+    def path(self) -> Path | None:
+        return self._opened[1] if self._opened else self.run.saved_to if self.run else None
+
+    @property
+    def is_training(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    @property
+    def is_live(self) -> bool:
+        return self.is_training and not self._opened
+
+    @property
+    def has_unsaved_run(self) -> bool:
+        return bool(self.run and self.run.model and not (self.is_training or self.run.saved_to or self._rescued))
+
+    def mark_saved(self) -> None:
+        self._rescued = not self.is_training
+
+    def open(self, model: "Model", path: Path) -> None:
+        self._opened = (model, path)
+
+    def show_run(self) -> None:
+        self._opened = None
+
+    def start(self, plan: "Plan") -> None:
+        """The app saves every run by itself, in the runs folder unless the plan names a place."""
+        from w2vtui.corpus.sources import sample_named
+        from w2vtui.experiments.library import new_run_path
+        from w2vtui.experiments.monitor import Monitor
+        from w2vtui.experiments.run import Run
+
+        assert isinstance(plan.sources, Sequence)
+        sample = sample_named(plan.sources)
+        self.run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)))
+        self.monitor = Monitor(self.run, sample.watch if sample else (), self.sets)
+        self.failure, self._opened, self._rescued = "", None, False
+        self._thread = threading.Thread(target=self._train, args=(self.run, self.monitor), name="run")
+        self._thread.start()
+
+    def _train(self, run: "Run", monitor: "Monitor") -> None:
+        from threadpoolctl import threadpool_limits
+
+        from w2vtui.experiments.run import CancelledError
+
+        try:
+            # The BLAS threads of a live query would compete with training, and spin afterwards.
+            with suppress(CancelledError), threadpool_limits(1, "blas"):
+                run.execute(threading.Thread(target=monitor.follow, name="monitor", daemon=True).start)
+        except Exception as error:  # a failed run must not take the app down
+            self.failure = explain(error)
+
+    def stop(self) -> None:
+        if self.run:
+            self.run.stop()
+
+    def finish(self) -> None:
+        """Stop the run and wait until it is saved."""
+        self.stop()
+        if self._thread:
+            self._thread.join()
+
+    def status(self) -> list[str]:
+        """Most important first."""
+        if self.activity:
+            return [self.activity]
+        if self._opened and not self.is_training:
+            model, path = self._opened
+            words, dim = model.embedding.w_in.shape
+            return [path.name + (" (synthetic)" if model.embedding.synthetic else ""), f"{words:,} × {dim}"]
+        if not self.run:
+            return []
+        problem, snapshot, phase = self.run.problem, self.run.snapshot, self.run.phase
+        name = [problem.corpus.origin.title(), problem.settings.label()] if problem else []
+        if phase != "training" or not snapshot:
+            return [f"reading {self.run.share_read:.0%}" if phase == "reading" else phase, *name]
+        progress = snapshot.progress
+        left = [f"{duration(snapshot.seconds_left)} left"] if snapshot.seconds_left is not None else []
+        return [f"{progress.share:.0%}", *left, *name[:1], f"epoch {progress.epoch}/{progress.schedule.epochs}", *name[1:]]

@@ -1,0 +1,88 @@
+"""Small questions."""
+
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Button, Input, Label, OptionList
+
+from w2vtui.tui.text import plain
+
+Reply = TypeVar("Reply")
+
+
+class Dialog(ModalScreen[Reply | None]):
+    """Esc closes it with no reply."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+
+    def __init__(self, title: str) -> None:
+        super().__init__(classes="dialog")
+        self._heading = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="box") as box:
+            box.border_title, box.border_subtitle = plain(self._heading), "esc closes"
+            yield from self.body()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+
+class Ask(Dialog[list[str]]):
+    """Lines of text, each with a label and a first value."""
+
+    def __init__(self, title: str, *fields: tuple[str, str]) -> None:
+        super().__init__(title)
+        self._fields = fields
+
+    def body(self) -> ComposeResult:
+        for label, value in self._fields:
+            yield Label(plain(label))
+            yield Input(value, compact=True)
+        yield Label("Enter accepts" + "; Tab goes to the next line" * (len(self._fields) > 1), classes="muted")
+
+    def on_input_submitted(self) -> None:
+        self.dismiss([line.value.strip() for line in self.query(Input)])
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "dismiss(True)", "Yes"),
+        Binding("n", "dismiss", "No"),
+        Binding("left,right", "app.focus_next", "Other button"),
+    ]
+
+    def __init__(self, title: str, question: str, verb: str, risky: bool = False) -> None:
+        super().__init__(title)
+        self._question, self._verb, self._risky = question, verb, risky
+
+    def body(self) -> ComposeResult:
+        yield Label(plain(self._question))
+        with Horizontal(classes="buttons"):
+            yield Button(f"{self._verb} (y)", "error" if self._risky else "primary", id="yes", compact=True)
+            yield Button("Cancel (n)", id="no", compact=True)
+
+    def on_mount(self) -> None:
+        self.query_one("#no" if self._risky else "#yes").focus()
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.dismiss(event.button.id == "yes" or None)
+
+
+class Pick(Dialog[int]):
+    """Replies with a position in the list."""
+
+    def __init__(self, title: str, options: Sequence[str | Text]) -> None:
+        super().__init__(title)
+        self._options = [plain(option) if isinstance(option, str) else option for option in options]
+
+    def body(self) -> ComposeResult:
+        yield OptionList(*self._options, compact=True)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(event.option_index)

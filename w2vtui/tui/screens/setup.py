@@ -1,0 +1,211 @@
+"""Setup: choose a corpus and settings, and see what they will cost."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Button, Input, OptionList, Static
+
+from w2vtui.corpus.samples import samples
+from w2vtui.errors import W2VError
+from w2vtui.files.preferences import recall_list, remember_latest
+from w2vtui.presets import resolve
+from w2vtui.tui.background import Background, notify
+from w2vtui.tui.desk import explain
+from w2vtui.tui.screens.page import Page
+from w2vtui.tui.text import palette, plain
+from w2vtui.tui.widgets.corpus_list import CorpusList, Source, recent
+from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line
+from w2vtui.tui.widgets.settings_form import Field, SettingsForm
+
+if TYPE_CHECKING:
+    from w2vtui.experiments.plan import Plan
+    from w2vtui.experiments.preview import Preview
+    from w2vtui.storage.model import Model
+
+
+class SetupPage(Page):
+    HELP = """
+Choose a corpus and press Enter. Tab moves to the settings.
+
+A setting that you leave alone follows the preset, which fits itself to the corpus's size. Empty a field to hand it \
+back. In the preview, ¶ marks where a sentence ends; no window crosses one.
+"""
+    AUTO_FOCUS = "CorpusList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "train", "Train", tooltip="Train on the chosen corpus"),
+        Binding("o", "app.open_file", "Open file", tooltip="Open a corpus, a model or a vector file"),
+        Binding("d", "open_folder", "Open folder", tooltip="Open a folder of texts"),
+        Binding("f", "choose_parent", "Go on from", show=False, tooltip="Go on from the open model, or stop doing so"),
+        Binding("r", "reset", "Reset", show=False, tooltip="Hand every setting back to the preset"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.corpora, self.form, self.panel = CorpusList(), SettingsForm(), PreviewPanel()
+        self.preview: Preview | None = None
+        self._reader = Background(self)
+        self._share_read = 0.0
+        self._chosen: Source | None = None
+        self._stopped: list[Source] = []
+        self._parent_model: Model | None = None
+
+    def body(self) -> ComposeResult:
+        with Horizontal():
+            with Vertical(id="corpus-side"):
+                yield self.corpora
+                yield self.panel
+            with Vertical(id="form-side"):
+                yield self.form
+                yield Static(id="hint")
+        with Horizontal(id="cost-bar"):
+            yield Static(id="cost")
+            yield Button("Train ⏎", "primary", compact=True)
+
+    def on_mount(self) -> None:
+        self.query_one(Button).can_focus = False
+        self._list()
+        self.call_after_refresh(self._find_stopped_runs, offer=True)
+
+    def on_screen_resume(self) -> None:
+        if self.desk.run and not self.chores.is_busy:
+            self._find_stopped_runs()
+
+    def redraw(self) -> None:
+        self._list()
+
+    def _list(self, chosen: tuple[str, ...] | None = None) -> None:
+        own = [recent(path) for path in recall_list("corpora") if Path(path).exists()]
+        listed = [source for source in own if not self._chosen or source.names != self._chosen.names]
+        shipped = [
+            Source("Samples", name, (name,), "synthetic · " * sample.synthetic + sample.description)
+            for name, sample in samples().items()
+        ]
+        sources = [*filter(None, [self._chosen]), *self._stopped, *listed, *shipped]
+        self.corpora.show(sources, chosen or (self.corpora.source.names if self.corpora.source else None))
+
+    def _find_stopped_runs(self, offer: bool = False) -> None:
+        def find() -> list[Source]:
+            from w2vtui.experiments.library import entries
+
+            live = self.desk.run.plan.output if self.desk.run and self.desk.is_training else None
+            stopped = [entry for entry in entries() if not entry.record.progress.complete and entry.output != live]
+            return [
+                Source("Unfinished", entry.name, (str(entry.path),), f"{entry.record.progress.share:.0%} done", "stopped")
+                for entry in stopped[:5]
+            ]
+
+        def found(stopped: list[Source]) -> None:
+            if stopped != self._stopped:
+                self._stopped = stopped
+                self._list(stopped[0].names if stopped and offer and not self._chosen else None)
+
+        self.chores.start(find, found)
+
+    def choose(self, names: tuple[str, ...], choices: dict[str, Any] | None = None) -> None:
+        """Select a corpus, and perhaps fill the form."""
+        if not (len(names) == 1 and names[0] in samples()):
+            first = recent(names[0], "Chosen")
+            self._chosen = first if len(names) == 1 else Source("Chosen", f"{first.label} and more", names)
+        self._list(names)
+        if choices is not None:
+            self.form.load(choices)
+
+    def _plan(self, source: Source) -> "Plan":
+        """May be slow, so it is called in the background."""
+        from w2vtui.experiments.plan import Plan, resuming
+        from w2vtui.settings import RESUMABLE
+        from w2vtui.storage.model import finished_path, read_model
+
+        if source.kind == "stopped":
+            path = Path(source.names[0])
+            choices = {name: value for name, value in self.form.choices.items() if name in RESUMABLE}
+            return resuming(read_model(path), finished_path(path), choices)
+        return Plan(source.names, dict(self.form.choices), parent=self._parent_model)
+
+    @on(OptionList.OptionHighlighted)
+    @on(SettingsForm.Changed)
+    def _update_preview(self) -> None:
+        self._show_hint()
+        source, self.preview = self.corpora.source, None
+        self._reader.cancel()
+        if self.form.errors:
+            self._show_cost(plain(f"✗ {next(iter(self.form.errors.values()))}", palette(self).bad))
+        elif source:
+            self._share_read = 0.0
+            self._show_first_guess(source)
+            self.call_after_refresh(self._reader.start, lambda: self._read(source), self._show_preview, self._show_failure)
+
+    def _show_first_guess(self, source: Source) -> None:
+        sample = samples().get(source.names[0])
+        if source.label != self.panel.subject:
+            self.panel.say(source.label, plain(sample.description if sample else source.names[0]))
+            with suppress(W2VError):  # the preview reports it
+                self.form.show_resolved(resolve({**(sample.settings if sample else {}), **self.form.choices}))
+
+    def _read(self, source: Source) -> "Preview":
+        from w2vtui.experiments.preview import preview
+
+        def progress(share: float) -> None:
+            self._share_read = share
+            self._reader.check()
+
+        return preview(self._plan(source), progress)
+
+    def poll(self) -> None:
+        if self._reader.is_busy:
+            self._show_cost(plain(f"Reading… {self._share_read:.0%}" if self._share_read else "Reading…", palette(self).muted))
+
+    def _show_preview(self, preview: "Preview") -> None:
+        self.preview, source = preview, self.corpora.source
+        self.form.show_resolved(preview.settings)
+        self.panel.show(preview)
+        resumes = source is not None and source.kind == "stopped"
+        lead = "Enter resumes this run · " if resumes else "Going on from the open model · " if self._parent_model else ""
+        self._show_cost(plain(lead, palette(self).accent) + cost_line(preview, palette(self)))
+
+    def _show_failure(self, error: Exception) -> None:
+        self.panel.say(self.panel.subject, plain(explain(error), palette(self).bad))
+        self._show_cost(plain(f"✗ {explain(error)}", palette(self).bad))
+
+    def _show_cost(self, text: Text) -> None:
+        self.query_one("#cost", Static).update(text)
+
+    def on_descendant_focus(self) -> None:
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        field = self.focused.parent if self.focused else None
+        hint = self.form.hint(field.setting) if isinstance(field, Field) else "Tab moves to the settings."
+        self.query_one("#hint", Static).update(plain(hint))
+
+    @on(Input.Submitted)
+    @on(Button.Pressed)
+    def action_train(self) -> None:
+        source = self.corpora.source
+        if problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
+            notify(self, problem, "error")
+        elif source:
+            if source.kind == "corpus" and len(source.names) == 1 and source.names[0] not in samples():
+                remember_latest("corpora", source.names[0], 6)
+            self.chores.start(lambda: self._plan(source), self.shell.train)
+
+    def action_open_folder(self) -> None:
+        from textual_fspicker import SelectDirectory
+
+        picker = SelectDirectory(".", "Open a folder of texts")
+        self.app.push_screen(picker, lambda path: self.choose((str(path.absolute()),)) if path else None)
+
+    def action_choose_parent(self) -> None:
+        if not (self._parent_model or self.desk.model):
+            notify(self, "Open a model or a vector file first (o). Then f makes new runs go on from it.")
+        self._parent_model = None if self._parent_model else self.desk.model
+        self._update_preview()
+
+    def action_reset(self) -> None:
+        self.form.load({})

@@ -1,0 +1,187 @@
+"""Train: watch a run and steer it."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
+
+from w2vtui.display import duration, short_number
+from w2vtui.experiments.monitor import Monitor
+from w2vtui.experiments.plan import resuming
+from w2vtui.experiments.run import Run
+from w2vtui.storage.model import PARTIAL
+from w2vtui.training.progress import Snapshot
+from w2vtui.tui.screens.dialogs import Ask, Pick
+from w2vtui.tui.screens.page import Page
+from w2vtui.tui.text import Palette, lines, palette, plain
+from w2vtui.tui.widgets.chart import Chart, Line
+from w2vtui.tui.widgets.watch_list import WatchList
+
+_REDRAW_EVERY = 2  # polls. A chart takes some 15 ms, which training would rather have.
+
+
+class TrainPage(Page):
+    HELP = """
+The loss is the mean cost of a prediction, by epoch; it should fall and then level off. Words per second counts the \
+corpus's tokens, before subsampling.
+
+Every run is saved by itself: as a checkpoint while it trains, and when it stops or ends. Explore works meanwhile.
+"""
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "pause", "Pause", tooltip="Pause, or go on"),
+        Binding("space", "go_on", "Go on", tooltip="Go on with the paused or stopped run"),
+        Binding("s", "stop", "Stop", tooltip="Stop and save; the run can be resumed"),
+        Binding("S", "save", "Save as", tooltip="Save the run, as it stands, to a file of your choice"),
+        Binding("w", "add_watch", "Watch", tooltip="Add a query to the watch list"),
+        Binding("W", "remove_watch", "Unwatch", show=False, tooltip="Take a query off the watch list"),
+        Binding("y", "logarithm", "Log axis", show=False, tooltip="Show the loss on a logarithmic axis"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.loss, self.speed = Chart("Loss", id="loss"), Chart("Words/s", short_number, id="speed")
+        self.watching = WatchList()
+        self._polls = 0
+        self._phase = ""
+
+    def body(self) -> ComposeResult:
+        yield Static(id="progress", classes="panel")
+        with Horizontal():
+            with Vertical(id="charts"):
+                yield self.loss
+                with Horizontal(id="small-charts"):
+                    yield self.speed
+            yield self.watching
+
+    def poll(self) -> None:
+        run, monitor, panel = self.desk.run, self.desk.monitor, self.query_one("#progress", Static)
+        if not (run and monitor):
+            panel.update(plain("Nothing is training. Press 1 to choose a corpus.", palette(self).muted))
+            return
+        self._polls += 1
+        if changed := run.phase != self._phase:
+            self._phase = run.phase
+            self.refresh_bindings()
+        if run.problem:
+            panel.border_title = plain(f"{run.problem.corpus.origin.title()} · {run.problem.settings.summary()}")
+        panel.update(self._progress(run, panel.size.width, palette(self)), layout=changed or not self.desk.is_training)
+        self.watching.show(monitor.watched)
+        if changed or self._polls % _REDRAW_EVERY == 0:
+            self._draw_charts(run.snapshot, monitor)
+
+    def _progress(self, run: Run, width: int, colours: Palette) -> Text:
+        snapshot, phase = run.snapshot, run.phase
+        share = snapshot.progress.share if snapshot else run.share_read if phase == "reading" else 0.0
+        colour = {"done": colours.good, "failed": colours.bad, "training": colours.primary}.get(phase, colours.warning)
+        room = max(width - 16, 4)
+        done = round(share * room)
+        first = Text.assemble((f"{phase:<10}", f"bold {colour}"), ("━" * done, colour), ("━" * (room - done), colours.faint))
+        first.append(f"{share:6.0%}")
+        if self.desk.failure:
+            advice = "Press S to save it elsewhere." if run.model else "Press 1 to change the settings."
+            return lines(first, plain(f"{self.desk.failure} {advice}", colours.bad))
+        if snapshot is None:
+            waiting = {"reading": "Counting and encoding the text; it is cached for the next run.",
+                       "compiling": "Compiling for these settings; it is cached for the next run."}  # fmt: skip
+            return lines(first, plain(waiting.get(phase, "Press 1 to choose a corpus."), colours.muted))
+        parts = [first, self._figures(snapshot, phase, colours)]
+        if run.saved_to:
+            following = "Press / to ask it something." if phase == "done" else "Space goes on."
+            parts.append(plain(f"{following} ", colours.accent) + plain(f"Saved as {run.saved_to.name}", colours.muted))
+        return lines(*parts)
+
+    def _figures(self, snapshot: Snapshot, phase: str, colours: Palette) -> Text:
+        progress, running = snapshot.progress, phase in ("training", "paused")
+        figures = {
+            "epoch": f"{progress.epoch}/{progress.schedule.epochs}",
+            "loss": "–" if snapshot.loss is None else f"{snapshot.loss:.3f}",
+            "words/s": short_number(snapshot.words_per_second if running else progress.words_per_second),
+            "rate": f"{snapshot.rate:.4f}",
+            "time": duration(progress.seconds),
+        }
+        if running and snapshot.seconds_left is not None:
+            figures["left"] = duration(snapshot.seconds_left)
+        return Text("  ").join(Text.assemble((f"{name} ", colours.muted), (value, "bold")) for name, value in figures.items())
+
+    def _draw_charts(self, snapshot: Snapshot | None, monitor: Monitor) -> None:
+        if snapshot is None:
+            for chart in (self.loss, self.speed):
+                chart.show([], 1)
+            return
+        progress = snapshot.progress
+        self.loss.border_subtitle, self.speed.border_subtitle = "epochs", "seconds"
+        self.loss.show([Line(*progress.loss_curve(max(self.loss.size.width, 40)))], progress.schedule.epochs)
+        seconds, speeds = zip(*snapshot.speeds, strict=True) if snapshot.speeds else ((), ())
+        self.speed.show([Line(seconds, speeds, 1)], progress.seconds, from_zero=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        run = self.desk.run
+        phase = run.phase if run else ""
+        applies = {
+            "pause": phase == "training",
+            "go_on": phase == "paused" or bool(run and run.model and phase == "stopped"),
+            "stop": phase in ("reading", "compiling", "training", "paused"),
+            "save": bool(run and (run.model or phase in ("training", "paused"))),
+            "add_watch": run is not None,
+            "remove_watch": bool(self.desk.monitor and self.desk.monitor.watch),
+        }
+        return applies.get(action, True)
+
+    def action_pause(self) -> None:
+        if self.desk.run and self.desk.run.trainer:
+            self.desk.run.trainer.pause()
+            self.set_timer(0.05, self.poll)
+
+    def action_go_on(self) -> None:
+        run = self.desk.run
+        if run and run.model and run.plan.output:
+            self.shell.train(resuming(run.model, run.plan.output, {}))
+        elif run and run.trainer:
+            run.trainer.resume()
+            self.set_timer(0.05, self.poll)
+
+    def action_stop(self) -> None:
+        self.desk.stop()
+
+    def action_save(self) -> None:
+        if run := self.desk.run:
+
+            def save(path: Path) -> None:
+                run.save_as(path).result()
+                self.desk.mark_saved()
+
+            self.ask_where("Save the model", "model.w2v" + ("" if run.model and run.model.complete else PARTIAL), save)
+
+    def _set_watch(self, monitor: Monitor, queries: list[str]) -> None:
+        monitor.watch = queries
+        if not self.desk.is_training:
+            self.chores.start(monitor.look, lambda _: self.poll())
+
+    def action_add_watch(self) -> None:
+        if monitor := self.desk.monitor:
+
+            def add(reply: list[str] | None) -> None:
+                if reply and reply[0]:
+                    self._set_watch(monitor, list(dict.fromkeys([reply[0], *(monitor.watch or [])])))
+
+            self.app.push_screen(Ask("Watch a query", ("A word, or something like king - man + woman", "")), add)
+
+    def action_remove_watch(self) -> None:
+        if (monitor := self.desk.monitor) and (queries := monitor.watch):
+
+            def remove(at: int | None) -> None:
+                if at is not None:
+                    self._set_watch(monitor, queries[:at] + queries[at + 1 :])
+
+            self.app.push_screen(Pick("Stop watching", queries), remove)
+
+    def action_logarithm(self) -> None:
+        self.loss.logarithmic = not self.loss.logarithmic
+        self.loss.border_title = "Loss (log)" if self.loss.logarithmic else "Loss"
+        self._phase = ""
+        self.poll()

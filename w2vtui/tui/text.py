@@ -1,0 +1,58 @@
+"""Styled text. Textual reads plain strings as markup, so users' text reaches a widget only through here."""
+
+from dataclasses import dataclass
+
+from rich.style import Style
+from rich.text import Text
+from textual.color import Color
+from textual.dom import DOMNode
+
+from w2vtui.display import printable
+
+
+
+@dataclass(frozen=True)
+class Palette:
+    """The theme's colours, as Rich styles."""
+
+    primary: str
+    accent: str
+    good: str
+    warning: str
+    bad: str
+    muted: str
+    faint: str
+    background: str
+    series: tuple[str, ...]
+
+
+def palette(node: DOMNode) -> Palette:
+    variables = node.app.theme_variables
+
+    def colour(name: str) -> str:
+        value = Color.parse(variables[name])
+        return value.rich_color.name if value.ansi is not None else value.hex6
+
+    ground, ink = (Color.parse(variables[name]) for name in ("background", "foreground"))
+    muted, faint = ("bright_black" if ground.ansi is not None else ground.blend(ink, share).hex6 for share in (0.7, 0.25))
+    named = [colour(name) for name in ("primary", "accent", "success", "warning", "error")]
+    series = tuple(dict.fromkeys([*named, colour("secondary"), colour("foreground")]))
+    return Palette(*named, muted, faint, colour("background"), series)  # type: ignore[call-arg,arg-type]
+
+
+def plain(value: object, style: str = "") -> Text:
+    return Text.assemble((printable(str(value)), style))
+
+
+def word(text: str, style: str = "", query: str | None = None) -> Text:
+    """A word that goes to Explore when it is clicked."""
+    return Text.assemble((printable(text), Style.parse(style) + Style(meta={"word": text} if query is None else {"query": query})))
+
+
+def lines(*parts: Text) -> Text:
+    return Text("\n").join(parts)
+
+
+def bar(share: float, width: int) -> str:
+    whole, half = divmod(round(min(max(share, 0), 1) * width * 2), 2)
+    return ("━" * whole + "╸" * half).ljust(width)

@@ -1,0 +1,61 @@
+"""An answer as a table, with bars."""
+
+from typing import Any
+
+from rich.text import Text
+
+from w2vtui.display import short_number
+from w2vtui.tui.text import Palette, bar, palette, plain, word
+from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.vectors.answers import Answer
+
+_LONGEST_WORD = 28
+
+
+def _axis_bar(share: float, width: int) -> str:
+    """A mark on a line whose middle is zero."""
+    cells = ["─"] * width
+    cells[width // 2] = "┼"
+    cells[round((share + 1) / 2 * (width - 1))] = "●"
+    return "".join(cells)
+
+
+class AnswerTable(ResultTable):
+    def show_answer(self, answer: Answer, keep_place: bool) -> None:
+        colours, rows = palette(self), answer.table.rows
+        if answer.kind == "grid":
+            self.show(answer.table, answer.title, cells=lambda row: self._grid_cells(row, colours), keep_place=keep_place)
+            return
+        if answer.kind == "similarity":
+            self.show(answer.table, answer.title, ("word", "other", "cosine", ""), self._pair_cells)
+            return
+        is_chance = answer.kind in ("predict", "fill")
+        largest = max([abs(row[1]) for row in rows] + [1e-9 if is_chance or answer.axis else 1.0])
+        word_width = min(max((plain(row[0]).cell_len for row in rows), default=4), _LONGEST_WORD)
+        extras = answer.table.columns[3:]
+        width = min(self.size.width - max(word_width, 4) - 20 - sum(max(len(name), 5) + 2 for name in extras), 24)
+
+        def cells(row: tuple[Any, ...]) -> list[Text]:
+            name, score, count, *more = row
+            label = word(name)
+            label.truncate(_LONGEST_WORD, overflow="ellipsis")
+            picture = (_axis_bar if answer.axis else bar)(score / largest, width) if width > 2 else ""
+            return [
+                label,
+                Text(f"{score:.1%}" if is_chance else f"{score:.3f}", justify="right"),
+                Text(picture, colours.primary),
+                Text("" if count is None else short_number(count), colours.muted, justify="right"),
+                *(Text(f"±{value:.2f}" if isinstance(value, float) else str(value), justify="right") for value in more),
+            ]
+
+        counts = "count" if any(row[2] is not None for row in rows) else ""
+        self.show(answer.table, answer.title, ("word", "score", "", counts, *extras), cells, keep_place)
+
+    def _pair_cells(self, row: tuple[Any, ...]) -> list[Text]:
+        return [word(row[0]), word(row[1]), Text(f"{row[2]:.3f}"), Text(bar(row[2], 8), palette(self).primary)]
+
+    def _grid_cells(self, row: tuple[Any, ...], colours: Palette) -> list[Text]:
+        def style(cosine: float) -> str:
+            return colours.faint if cosine > 0.9999 else f"bold {colours.accent}" if cosine > 0.6 else "" if cosine > 0.3 else colours.muted
+
+        return [word(row[0], "bold"), *(Text(f"{cosine:.2f}", style(cosine), justify="right") for cosine in row[1:])]

@@ -1,0 +1,149 @@
+"""A form with a row for every setting."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalGroup, VerticalScroll
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Collapsible, Input, Label
+
+from w2vtui.errors import W2VError
+from w2vtui.settings import MODEL, OPTIONS, Settings, checked
+from w2vtui.tui.text import plain
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+class Choice(Widget, can_focus=True):
+    """One of a few values. Like an Input, it shows a placeholder until the user sets it."""
+
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,space", "turn(1)", "Change", key_display="←→"),
+        Binding("left", "turn(-1)", "Previous value", show=False),
+        Binding("backspace,delete", "turn(0)", "Use the preset's value", show=False),
+    ]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, choices: tuple[str, ...]) -> None:
+        super().__init__()
+        self._choices = choices
+        self.value = self.placeholder = ""
+
+    def render(self) -> Text:
+        return plain(f"‹ {self.value or self.placeholder} ›")
+
+    def action_turn(self, step: int) -> None:
+        at = self._choices.index(self.value or self.placeholder or self._choices[0])
+        self.value = self._choices[(at + step) % len(self._choices)] if step else ""
+        self.refresh()
+        self.post_message(self.Changed())
+
+    def on_click(self, event: events.Click) -> None:
+        self.action_turn(-1 if event.x < 2 else 1)
+
+
+class Field(Horizontal):
+    def __init__(self, setting: str) -> None:
+        super().__init__(id=f"field-{setting}")
+        self.setting, option = setting, OPTIONS[setting]
+        choices = ("no", "yes") if option.kind is bool else option.choices
+        self.control = Choice(choices) if choices else Input(compact=True)
+        self.explanation = Label(plain(option.help), classes="help")
+
+    def compose(self) -> ComposeResult:
+        yield Label(self.setting.replace("_", "-"), classes="name")
+        yield self.control
+        yield self.explanation
+
+
+class SettingsForm(VerticalScroll, can_focus=False):
+    """A field left empty follows the preset, and shows the value that the preset gives."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "app.focus_previous", "Previous setting", show=False),
+        Binding("down", "app.focus_next", "Next setting", show=False),
+    ]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.border_title = "Settings"
+        self.choices: dict[str, Any] = {}
+        self.errors: dict[str, str] = {}
+        self._resolved = Settings()
+        self._fields: dict[str, Field] = {}
+
+    def _make(self, group: str) -> list[Field]:
+        fields = [Field(name) for name, option in OPTIONS.items() if option.group == group]
+        for field in fields:
+            self._fields[field.setting] = field
+            with self.prevent(Input.Changed):
+                self.call_later(self._fill, field)
+        return fields
+
+    def compose(self) -> ComposeResult:
+        yield from self._make(MODEL)
+        for group in dict.fromkeys(option.group for option in OPTIONS.values() if option.group != MODEL):
+            yield Collapsible(VerticalGroup(), title=group)
+
+    @on(Collapsible.Expanded)
+    def _unfold(self, event: Collapsible.Expanded) -> None:
+        """Folded fields are made only when wanted, which keeps the first screen quick."""
+        if not (holder := event.collapsible.query_one(VerticalGroup)).children:
+            holder.mount_all(self._make(event.collapsible.title))
+
+    def _fill(self, field: Field) -> None:
+        field.control.value = _shown(self.choices.get(field.setting))
+        self._dress(field)
+
+    def _dress(self, field: Field) -> None:
+        field.control.placeholder = _shown(getattr(self._resolved, field.setting)) or "none"
+        field.control.refresh()
+        field.set_class(field.setting in self.choices, "chosen")
+        field.set_class(field.setting in self.errors, "invalid")
+        field.explanation.update(plain(self.hint(field.setting)), layout=False)
+
+    def hint(self, setting: str) -> str:
+        return f"✗ {self.errors[setting]}" if setting in self.errors else OPTIONS[setting].help
+
+    def show_resolved(self, settings: Settings) -> None:
+        self._resolved = settings
+        for field in self._fields.values():
+            self._dress(field)
+
+    def load(self, choices: Mapping[str, Any]) -> None:
+        self.choices, self.errors = dict(choices), {}
+        for field in self._fields.values():
+            self._fill(field)
+        self.post_message(self.Changed())
+
+    @on(Input.Changed)
+    @on(Choice.Changed)
+    def _read(self, event: Message) -> None:
+        event.stop()
+        before = (dict(self.choices), dict(self.errors))
+        for name, field in self._fields.items():
+            self.choices.pop(name, None)
+            self.errors.pop(name, None)
+            try:
+                if typed := field.control.value.strip():
+                    self.choices[name] = checked(name, typed)
+            except W2VError as error:
+                self.errors[name] = str(error).removeprefix("--")
+        if before != (self.choices, self.errors):
+            self.show_resolved(self._resolved)
+            self.post_message(self.Changed())

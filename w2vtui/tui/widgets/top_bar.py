@@ -1,0 +1,45 @@
+"""The line at the top: the pages, and what is running."""
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.widget import Widget
+
+from w2vtui.tui.desk import Desk
+from w2vtui.tui.text import palette, plain
+
+PAGES = ("setup", "train", "explore")
+
+
+class TopBar(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._status: list[str] = []
+
+    def on_mount(self) -> None:
+        self.set_interval(0.25, self._poll)
+
+    def _poll(self) -> None:
+        if self.screen.is_current and (status := self._desk.status()) != self._status:
+            self._status = status
+            self.refresh()
+
+    def render(self) -> Text:
+        colours, text = palette(self), Text(no_wrap=True, overflow="ellipsis")
+        for number, page in enumerate(PAGES, 1):
+            look = f"bold reverse {colours.primary}" if page == self.app.current_mode else colours.muted
+            text.append(f" {number} {page.title()} ", Style.parse(look) + Style(meta={"page": page}))
+        parts, room = self._desk.status(), self.size.width - text.cell_len - 2
+        while len(parts) > 1 and cell_len(" · ".join(parts)) > room:
+            parts.pop()
+        status = plain(" · ".join(parts))
+        status.truncate(max(room, 1), overflow="ellipsis")
+        return text + " " * (room + 1 - status.cell_len) + status
+
+    async def on_click(self, event: events.Click) -> None:
+        if page := event.style.meta.get("page"):
+            await self.app.run_action(f"page('{page}')")
