@@ -67,7 +67,16 @@ def facts_file(tmp_path_factory):
 @pytest.fixture
 def royal(tmp_path):
     """Six vectors whose answers in gensim are known."""
-    rows = {"man": (1, 0, 0), "woman": (0, 1, 0), "king": (2, 0, 2), "queen": (0, 3, 3), "prince": (2, 0, 1), "apple": (-1, -1, 0)}
+    rows = {
+        "man": (1, 0, 0),
+        "woman": (0, 1, 0),
+        "king": (2, 0, 2),
+        "queen": (0, 3, 3),
+        "prince": (2, 0, 1),
+        "apple": (-1, -1, 0),
+    }
     path = tmp_path / "royal.txt"
-    path.write_text("6 3\n" + "".join(f"{word} {' '.join(map(str, np.array(row, float)))}\n" for word, row in rows.items()))
+    path.write_text(
+        "6 3\n" + "".join(f"{word} {' '.join(map(str, np.array(row, float)))}\n" for word, row in rows.items())
+    )
     return path

@@ -55,7 +55,9 @@ def write(name, content):
 
 
 def write_vectors(name, words, matrix):
-    rows = "".join(f"{word} {' '.join(f'{value:.9g}' for value in row)}\n" for word, row in zip(words, matrix, strict=True))
+    rows = "".join(
+        f"{word} {' '.join(f'{value:.9g}' for value in row)}\n" for word, row in zip(words, matrix, strict=True)
+    )
     return write(name, f"{len(words)} {np.shape(matrix)[1]}\n{rows}")
 
 

@@ -22,7 +22,14 @@ def _preset(name: str, tokens: int) -> dict[str, Any]:
     smallness = _TYPICAL_TOKENS / tokens
     epochs = max(2, round(_TUNED[name]["epochs"] * min(smallness**0.33, 5)))
     sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
-    return {**_TUNED[name], "architecture": "cbow", "ns_exponent": 0.5, "matrix": "mean", "epochs": epochs, "sample": sample}
+    return {
+        **_TUNED[name],
+        "architecture": "cbow",
+        "ns_exponent": 0.5,
+        "matrix": "mean",
+        "epochs": epochs,
+        "sample": sample,
+    }
 
 
 def _rate(values: Mapping[str, Any]) -> float:

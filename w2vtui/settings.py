@@ -60,7 +60,9 @@ class Settings:
     min_count: int = _setting(5, "Words seen fewer times than this are dropped.", MODEL, low=1)
 
     negative: int = _setting(5, "Noise words for each prediction.", TUNING, low=0, high=limits.NEGATIVE)
-    sample: float = _setting(1e-3, "Words commoner than this share are thinned out; 0 keeps all.", TUNING, low=0, high=1)
+    sample: float = _setting(
+        1e-3, "Words commoner than this share are thinned out; 0 keeps all.", TUNING, low=0, high=1
+    )
     lr: float = _setting(0.025, "The learning rate at the start.", TUNING, low=1e-12, high=1e6)
     min_lr: float = _setting(1e-4, "The learning rate at the end; it falls in a straight line.", TUNING, low=0)
     fixed_window: bool = _setting(False, "Always use the whole window, not a random part of it.", TUNING)
@@ -86,8 +88,12 @@ class Settings:
         "utf-8", "The files' encoding, such as cp1252; PATTERN=ENCODING for some files only.", TEXT,
         repeatable=True, rereads=True,
     )  # fmt: skip
-    include: str = _setting("", "In folders and archives, read only files like *.txt.", TEXT, repeatable=True, rereads=True)
-    exclude: str = _setting("", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, rereads=True)
+    include: str = _setting(
+        "", "In folders and archives, read only files like *.txt.", TEXT, repeatable=True, rereads=True
+    )
+    exclude: str = _setting(
+        "", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, rereads=True
+    )
 
     threads: int = _setting(1, "Cores to use. Only one thread repeats a run exactly.", RUN, low=1, high=limits.THREADS)
     seed: int = _setting(1, "Starts the random numbers.", RUN, low=0, high=2**63 - 1)
@@ -206,6 +212,6 @@ def read_config(path: Path) -> dict[str, Any]:
                 given[key] = path.parent / Path(value).expanduser()
         return checked_choices(given)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UsageError(f"{path} is not TOML in UTF-8: {error}.", 'Write lines such as dim = 100.') from None
+        raise UsageError(f"{path} is not TOML in UTF-8: {error}.", "Write lines such as dim = 100.") from None
     except UsageError as error:
         raise UsageError(f"In {path}: {error.cause}", error.remedy) from None

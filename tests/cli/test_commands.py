@@ -25,7 +25,11 @@ def test_train_then_ask(cli, topics):
 
 def test_queries_and_scores_on_imported_vectors(cli, royal):
     assert cli("query", royal, "king ~ queen", "--json").json == {"similarity": pytest.approx(0.5)}
-    assert cli("query", royal, "king", "--json").json["results"][0] == {"word": "prince", "score": pytest.approx(0.9487, abs=1e-4), "count": None}
+    assert cli("query", royal, "king", "--json").json["results"][0] == {
+        "word": "prince",
+        "score": pytest.approx(0.9487, abs=1e-4),
+        "count": None,
+    }
     write("royal-set.txt", ": a\nman king woman queen\nman king woman zzz\n")
     (score,) = cli("eval", royal, "royal-set.txt", "--json").json
     assert (score["name"], score["score"], score["answered"], score["total"]) == ("royal-set", 1, 1, 2)
@@ -34,7 +38,21 @@ def test_queries_and_scores_on_imported_vectors(cli, royal):
 
 def test_a_flag_overrides_the_file_the_file_the_sample_and_that_the_preset(cli):
     write("s.toml", "epochs = 7\nwindow = 3\nmin-count = 2\n")
-    settings = cli("train", "tiny", "-o", "m.w2v", "--config", "s.toml", "--epochs", 9, "--negative", 5, "--preset", "classic", "--json").json["settings"]
+    settings = cli(
+        "train",
+        "tiny",
+        "-o",
+        "m.w2v",
+        "--config",
+        "s.toml",
+        "--epochs",
+        9,
+        "--negative",
+        5,
+        "--preset",
+        "classic",
+        "--json",
+    ).json["settings"]
     assert [settings[name] for name in ("epochs", "window", "min_count", "dim", "ns_exponent")] == [9, 3, 2, 8, 0.75]
 
 
@@ -87,9 +105,13 @@ def test_words_stay_text_in_a_terminal_and_a_spreadsheet(cli):
 
 
 def test_standard_input(royal):
-    done = subprocess.run([*COMMAND, "vocab", "-", "--json"], input=topics_text(), text=True, capture_output=True, check=True)
+    done = subprocess.run(
+        [*COMMAND, "vocab", "-", "--json"], input=topics_text(), text=True, capture_output=True, check=True
+    )
     assert sum(row["count"] for row in json.loads(done.stdout)) == 24_000
-    done = subprocess.run([*COMMAND, "query", royal, "-", "--json"], input="king\nzzz\nman ~ man\n", text=True, capture_output=True)
+    done = subprocess.run(
+        [*COMMAND, "query", royal, "-", "--json"], input="king\nzzz\nman ~ man\n", text=True, capture_output=True
+    )
     assert [next(iter(json.loads(line))) for line in done.stdout.splitlines()] == ["results", "error", "similarity"]
     assert done.returncode == 1
 
@@ -97,7 +119,9 @@ def test_standard_input(royal):
 @pytest.mark.parametrize("arguments", [["--help"], ["query", "MODEL", "king"]])
 def test_light_commands_load_neither_numba_nor_textual(facts_file, arguments):
     arguments = [facts_file if argument == "MODEL" else argument for argument in arguments]
-    imports = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True, check=True).stderr
+    imports = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True, check=True
+    ).stderr
     assert "w2vtui" in imports and "numba" not in imports and "textual" not in imports
 
 
@@ -114,7 +138,12 @@ def test_python_trains_on_a_generator_of_token_lists():
 
 @pytest.mark.parametrize(
     ("corpus", "settings", "message"),
-    [(iter(["not split"]), {}, "list of tokens"), ([[1, 2]], {}, "must be a string"), ([], {}, "empty"), ("tiny", {"vector_size": 5}, "no setting")],
+    [
+        (iter(["not split"]), {}, "list of tokens"),
+        ([[1, 2]], {}, "must be a string"),
+        ([], {}, "empty"),
+        ("tiny", {"vector_size": 5}, "no setting"),
+    ],
 )
 def test_python_refuses_bad_arguments(corpus, settings, message):
     with pytest.raises(w2vtui.W2VError, match=message):

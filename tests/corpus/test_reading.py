@@ -44,12 +44,26 @@ def tarred(members):
     return data.getvalue()
 
 
-PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstd.compress, lambda data: zipped({"a.txt": data}), lambda data: tarred({"./a.txt": data})]
+PACKERS = [
+    gzip.compress,
+    bz2.compress,
+    lzma.compress,
+    zstd.compress,
+    lambda data: zipped({"a.txt": data}),
+    lambda data: tarred({"./a.txt": data}),
+]
 
 
 @pytest.mark.parametrize("tokenizer", ["words", "whitespace"])
 @pytest.mark.parametrize(
-    "text", ["\ufeff" + CLEAN, CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", "\r"), CLEAN.replace(" ", "\xa0"), CLEAN.strip()]
+    "text",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(" ", "\xa0"),
+        CLEAN.strip(),
+    ],
 )
 def test_files_as_people_save_them(text, tokenizer):
     assert sentences(read(write("a.txt", text), tokenizer=tokenizer)) == SENTENCES
@@ -84,7 +98,15 @@ def test_a_folder_of_mixed_encodings():
 
 
 def test_a_folder_is_read_and_what_is_skipped_is_listed():
-    files = {"a.txt": "one two", "sub/b.md": "three", "x.pdf": "%PDF-1.4 word", ".DS_Store": "\0", ".git/HEAD": "ref", "y.docx": zipped({"[Content_Types].xml": "xml"}), "z.png": b"\x89PNG\0"}
+    files = {
+        "a.txt": "one two",
+        "sub/b.md": "three",
+        "x.pdf": "%PDF-1.4 word",
+        ".DS_Store": "\0",
+        ".git/HEAD": "ref",
+        "y.docx": zipped({"[Content_Types].xml": "xml"}),
+        "z.png": b"\x89PNG\0",
+    }
     for name, content in files.items():
         write(f"texts/{name}", content)
     corpus = read("texts")
@@ -172,7 +194,10 @@ def test_an_archive_that_expands_past_the_limit_is_refused(monkeypatch):
         read(write("a.gz", gzip.compress(b"a " * 10**7)))
 
 
-@given(st.sampled_from([b"", b"\x1f\x8b\x08", b"PK\x03\x04", b"BZh9", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"]), st.binary(max_size=200))
+@given(
+    st.sampled_from([b"", b"\x1f\x8b\x08", b"PK\x03\x04", b"BZh9", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd"]),
+    st.binary(max_size=200),
+)
 def test_any_bytes_give_a_corpus_or_our_error(magic, data):
     try:
         corpus = read(write("a", magic + data))

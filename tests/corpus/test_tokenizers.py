@@ -32,7 +32,12 @@ def test_keep_case():
 
 
 def test_whitespace_changes_nothing():
-    assert Tokenizer("whitespace").tokens("SKU_123-b  don’t,\te\u0301 \x1b[1m") == ["SKU_123-b", "don’t,", "e\u0301", "\x1b[1m"]
+    assert Tokenizer("whitespace").tokens("SKU_123-b  don’t,\te\u0301 \x1b[1m") == [
+        "SKU_123-b",
+        "don’t,",
+        "e\u0301",
+        "\x1b[1m",
+    ]
 
 
 def test_characters_splits_only_scripts_without_spaces():

@@ -68,7 +68,9 @@ def check_against_reference(scale=1.0, **choices):
     losses = [
         outcome.loss
         for predictions in planned_steps(problem, engine, 61)
-        for outcome in reference.step(*expected, predictions, settings.objective, settings.lr, problem.tree, settings.cbow_update)
+        for outcome in reference.step(
+            *expected, predictions, settings.objective, settings.lr, problem.tree, settings.cbow_update
+        )
     ]
     for matrix, wanted in zip(engine.weights(), expected, strict=True):
         np.testing.assert_allclose(matrix[:, : settings.dim], wanted, atol=2e-4)

@@ -22,7 +22,9 @@ TEXT = "3 2\na 1.5 -2\né 0.25 3\nc 4 5\n"
 
 
 def binary(end=b"\n", count=3):
-    return b"%d 2\n" % count + b"".join(word.encode() + b" " + struct.pack("<2f", *row) + end for word, row in ROWS.items())
+    return b"%d 2\n" % count + b"".join(
+        word.encode() + b" " + struct.pack("<2f", *row) + end for word, row in ROWS.items()
+    )
 
 
 def rows(content, limit=None):
@@ -70,14 +72,19 @@ def test_faults_are_named(content, message):
         rows(content)
 
 
-@pytest.mark.parametrize(("content", "words"), [(b"a\xc3 1.0\na\xc4 2.0\nb 3.0\n", 3), (b"a 1.0\na 2.0\nb 3.0\nb 4.0\n", 2)])
+@pytest.mark.parametrize(
+    ("content", "words"), [(b"a\xc3 1.0\na\xc4 2.0\nb 3.0\n", 3), (b"a 1.0\na 2.0\nb 3.0\nb 4.0\n", 2)]
+)
 def test_cut_or_repeated_words_give_one_warning(content, words):
     with pytest.warns(UserWarning) as caught:
         vectors = w2vtui.load(write("v.txt", content)).vectors
     assert len(caught) == 1 and len(vectors) == words and vectors["b"] == 3
 
 
-@given(st.sampled_from([b"", b"2 2\n", b"1 1\na ", b"a 1 2\n"]), st.binary(max_size=40) | st.text("ab 1.-e\n\r\t", max_size=40).map(str.encode))
+@given(
+    st.sampled_from([b"", b"2 2\n", b"1 1\na ", b"a 1 2\n"]),
+    st.binary(max_size=40) | st.text("ab 1.-e\n\r\t", max_size=40).map(str.encode),
+)
 def test_any_bytes_give_vectors_or_our_error(start, rest):
     try:
         with warnings.catch_warnings(action="error"):
@@ -89,7 +96,10 @@ def test_any_bytes_give_vectors_or_our_error(start, rest):
 
 def test_a_corpus_is_not_taken_for_vectors():
     assert all(holds_vectors(write("a", content)) for content in (TEXT, TEXT[4:], binary()))
-    assert not any(holds_vectors(write("a", content)) for content in ("the cat sat\n", "17 204 3\n8 9 12\n", "12 7\n4 5 6\n", "Chapter 1.2\nIt was"))
+    assert not any(
+        holds_vectors(write("a", content))
+        for content in ("the cat sat\n", "17 204 3\n8 9 12\n", "12 7\n4 5 6\n", "Chapter 1.2\nIt was")
+    )
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,9 @@ def started(plan):
 @pytest.mark.parametrize("threads", [1, 4, 16])
 def test_every_variant_learns_on_any_number_of_threads(architecture, objective, threads):
     corpus = write("many.txt", topics_text(10_000))
-    model = w2vtui.train(corpus, **SMALL | {"threads": threads}, architecture=architecture, objective=objective, sample=0)
+    model = w2vtui.train(
+        corpus, **SMALL | {"threads": threads}, architecture=architecture, objective=objective, sample=0
+    )
     assert learned_topics(model.vectors)
     assert model.record.progress.tokens_done == 5 * 80_000
 
@@ -131,6 +133,10 @@ def test_matrices_that_would_not_fit_are_refused(topics, monkeypatch):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_famous_analogies_hold_on_the_synthetic_sample(seed):
     vectors = w2vtui.train("facts", seed=seed).vectors
-    for a, b, c, expected in [("man", "king", "woman", "queen"), ("france", "paris", "italy", "rome"), ("walk", "walked", "swim", "swam")]:
+    for a, b, c, expected in [
+        ("man", "king", "woman", "queen"),
+        ("france", "paris", "italy", "rome"),
+        ("walk", "walked", "swim", "swam"),
+    ]:
         assert vectors.most_similar([b, c], [a], 1)[0][0] == expected
     assert evaluate(vectors, read_set(FOLDER / "facts-analogies.txt")).score > 0.95

@@ -23,7 +23,17 @@ def test_neighbours(royal):
     assert list(scores(royal, "king").items()) == list(expected.items())
 
 
-@pytest.mark.parametrize("text", ["king - man + woman", "king-man+woman", "man : king :: woman : ?", "man:king::woman", "-man + King + woman", "king − man + 1*woman"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "king - man + woman",
+        "king-man+woman",
+        "man : king :: woman : ?",
+        "man:king::woman",
+        "-man + King + woman",
+        "king − man + 1*woman",
+    ],
+)
 def test_analogies(royal, text):
     assert scores(royal, text) == ANALOGY
 
@@ -34,7 +44,9 @@ def test_3cosmul(royal):
 
 def test_the_python_api_answers_as_gensim_does(royal):
     vectors = w2vtui.load(royal).vectors
-    assert dict(vectors.most_similar(positive=["king", "woman"], negative=["man"], topn=5)) == pytest.approx(ANALOGY, abs=1e-4)
+    assert dict(vectors.most_similar(positive=["king", "woman"], negative=["man"], topn=5)) == pytest.approx(
+        ANALOGY, abs=1e-4
+    )
     assert vectors.most_similar([vectors["king"]], topn=1)[0][0] == "king"
     assert vectors["king"].dtype == np.float32 and vectors["king"].tolist() == [2, 0, 2]
     assert "king" in vectors and "zzz" not in vectors and len(vectors) == 6
@@ -68,7 +80,29 @@ def test_any_word_can_be_quoted(word):
     assert parse(f"{quoted(word)} + x", lambda _: False) == Sum([(1, word), (1, "x")])
 
 
-@given(st.lists(st.sampled_from([*'+-*:~=?"(),;_ \\[', "::", "king", "man", "queen", "2", "1e9", "nan", "odd(", "axis(", "grid(", "fill(", "\0"]), max_size=9).map("".join) | st.text())
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *'+-*:~=?"(),;_ \\[',
+                "::",
+                "king",
+                "man",
+                "queen",
+                "2",
+                "1e9",
+                "nan",
+                "odd(",
+                "axis(",
+                "grid(",
+                "fill(",
+                "\0",
+            ]
+        ),
+        max_size=9,
+    ).map("".join)
+    | st.text()
+)
 def test_any_query_gives_an_answer_or_our_error(royal, text):
     try:
         answer = ask(w2vtui.load(royal).embedding, text)
@@ -79,12 +113,20 @@ def test_any_query_gives_an_answer_or_our_error(royal, text):
 
 @pytest.fixture
 def places():
-    return w2vtui.train(write("a.txt", "paris new_york résumé don't istanbul 2 [x]\n" * 5 + "rare rare\n"), **SMALL).embedding
+    return w2vtui.train(
+        write("a.txt", "paris new_york résumé don't istanbul 2 [x]\n" * 5 + "rare rare\n"), **SMALL
+    ).embedding
 
 
 @pytest.mark.parametrize(
     ("typed", "word"),
-    [("Paris", "paris"), ("new york", "new_york"), ("re\u0301sume\u0301", "résumé"), ("don’t", "don't"), ("İstanbul", "istanbul")],
+    [
+        ("Paris", "paris"),
+        ("new york", "new_york"),
+        ("re\u0301sume\u0301", "résumé"),
+        ("don’t", "don't"),
+        ("İstanbul", "istanbul"),
+    ],
 )
 def test_a_query_is_spelled_as_the_corpus_was_and_says_so(places, typed, word):
     answer = ask(places, typed)
@@ -96,7 +138,10 @@ def test_an_exact_match_wins_and_any_case_is_found():
     assert [ask(embedding, typed).inputs[0] for typed in ("Paris", "PARIS", "london")] == ["Paris", "paris", "London"]
 
 
-@pytest.mark.parametrize(("typed", "message"), [("pariss", "Did you mean paris"), ("rare", "Seen 2 times; the minimum is 5"), ("paris - paris", "nothing")])
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("pariss", "Did you mean paris"), ("rare", "Seen 2 times; the minimum is 5"), ("paris - paris", "nothing")],
+)
 def test_a_query_without_an_answer_is_explained(places, typed, message):
     with pytest.raises(W2VError, match=message):
         ask(places, typed)
@@ -166,7 +211,9 @@ def test_predictions_are_the_probabilities_of_the_text(objective):
     embedding = w2vtui.train(write("a.txt", text), **SMALL, objective=objective, sample=0, epochs=10).embedding
     assert probabilities(embedding, [0]).sum() == pytest.approx(1)
     first, second = ask(embedding, "predict(key)").table.rows[:2]
-    assert (first[0], second[0]) == ("common", "seldom") and first[1] == pytest.approx(0.75, abs=0.15)
+    # Noise that equals the target is drawn again, which biases negative sampling on so few words.
+    assert (first[0], second[0]) == ("common", "seldom")
+    assert first[1] == pytest.approx(0.75, abs=0.25 if objective == "negative" else 0.1)
     answer = ask(embedding, "fill(a1 zzz _ a2)")
     assert all(row[0].startswith("a") for row in answer.table.rows) and "zzz" in answer.notes[0]
 

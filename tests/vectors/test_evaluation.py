@@ -68,12 +68,19 @@ def test_scores_equal_gensims_with_mixed_case(monkeypatch, restrict):
     words = generator.permutation([f"w{n}" for n in range(20)] + [f"W{n}" for n in range(12)]).tolist()
     path = write_vectors("v.txt", words, generator.normal(size=(32, 4)))
     analogies = write("a.txt", ": s\n" + "".join(" ".join(generator.choice(words, 4)) + "\n" for _ in range(2000)))
-    pairs = write("p.txt", "".join("\t".join([*generator.choice(words[:12], 1), f"w{n % 9 + 13}", str(n % 7)]) + "\n" for n in range(80)))
+    pairs = write(
+        "p.txt",
+        "".join("\t".join([*generator.choice(words[:12], 1), f"w{n % 9 + 13}", str(n % 7)]) + "\n" for n in range(80)),
+    )
     ours, theirs = w2vtui.load(path).vectors, KeyedVectors.load_word2vec_format(path)
     expected, sections = theirs.evaluate_word_analogies(analogies, restrict_vocab=restrict)
     result = evaluate(ours, read_set(analogies), restrict)
-    assert result.score == pytest.approx(expected) and result.answered == len(sections[-1]["correct"] + sections[-1]["incorrect"])
-    assert evaluate(ours, read_set(pairs), restrict).score == pytest.approx(theirs.evaluate_word_pairs(pairs, restrict_vocab=restrict)[1][0])
+    assert result.score == pytest.approx(expected) and result.answered == len(
+        sections[-1]["correct"] + sections[-1]["incorrect"]
+    )
+    assert evaluate(ours, read_set(pairs), restrict).score == pytest.approx(
+        theirs.evaluate_word_pairs(pairs, restrict_vocab=restrict)[1][0]
+    )
 
 
 def test_the_real_sets_load_whole():

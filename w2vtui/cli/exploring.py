@@ -86,8 +86,15 @@ def info(given: Namespace) -> None:
             ("corpus", f"{origin.title()}, {origin.tokens:,} tokens"),
             *(("source", source) for source in origin.sources),
             ("state", "complete" if model.complete else f"stopped at {progress.share:.0%}"),
-            ("trained", f"{record.started}, {duration(progress.seconds)}, {short_number(progress.words_per_second)} words/s"),
-            *((name.replace("_", "-"), str(value)) for name, value in model.settings.items() if value not in (None, "")),
+            (
+                "trained",
+                f"{record.started}, {duration(progress.seconds)}, {short_number(progress.words_per_second)} words/s",
+            ),
+            *(
+                (name.replace("_", "-"), str(value))
+                for name, value in model.settings.items()
+                if value not in (None, "")
+            ),
         ]
     if given.json:
         print_json(facts)

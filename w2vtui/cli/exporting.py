@@ -13,7 +13,9 @@ from w2vtui.storage.exporters import export
 def export_model(given: Namespace) -> None:
     check_writable(given.output)
     if given.output.exists() and os.path.lexists(given.model) and given.output.samefile(given.model):
-        raise UsageError(f"{given.output} is the model itself, which the export would overwrite.", "Choose another name.")
+        raise UsageError(
+            f"{given.output} is the model itself, which the export would overwrite.", "Choose another name."
+        )
     vectors = open_model(given.model, given.limit).embedding.vectors(given.matrix)
     tell_notes(export(vectors, given.output, given.format))
     tell(f"Wrote {len(vectors):,} × {vectors.dim} to {given.output}.")

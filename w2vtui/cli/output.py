@@ -67,7 +67,9 @@ def showing(status: Callable[[], tuple[str, float | None]]) -> Iterator[None]:
         from rich.progress import BarColumn, Progress, TextColumn
 
         columns = (BarColumn(24), TextColumn("{task.description}", markup=False))
-        bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
+        bar = Progress(
+            *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+        )
         with suppress(OSError), bar:
             task = bar.add_task("", total=1)
             while not over.is_set():

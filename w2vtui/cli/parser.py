@@ -37,8 +37,13 @@ def _add_settings(parser: ArgumentParser, names: Iterable[str] = OPTIONS) -> Non
         details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
         if option.kind is not bool:
             plain = "FILE" if option.path else "TEXT" if option.kind is str else "N"
-            details = {"action": "append" if option.repeatable else "store", "metavar": "|".join(option.choices) or plain}
-        groups[option.group].add_argument(flag(name), dest=f"setting_{name}", default=SUPPRESS, help=option.help, **details)
+            details = {
+                "action": "append" if option.repeatable else "store",
+                "metavar": "|".join(option.choices) or plain,
+            }
+        groups[option.group].add_argument(
+            flag(name), dest=f"setting_{name}", default=SUPPRESS, help=option.help, **details
+        )
     if names is OPTIONS:
         parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings in a file; flags override it")
 
@@ -91,7 +96,9 @@ def _add_exploring(commands: _Commands) -> None:
     query.add_argument("--include-inputs", action="store_true", help="let the query's own words be answers")
     query.add_argument("--min-count", type=_positive, default=0, metavar="N", help="only answers seen this often")
     query.add_argument("--pattern", default="", metavar="REGEX", help="only answers that match, such as 'ing$'")
-    score = commands.add("eval", "exploring.evaluate_sets", "score analogies and word pairs", "model", "matrix", "table")
+    score = commands.add(
+        "eval", "exploring.evaluate_sets", "score analogies and word pairs", "model", "matrix", "table"
+    )
     score.add_argument("sets", nargs="+", metavar="SET", help="a file of questions, or a catalog entry")
     score.add_argument("--restrict", type=_positive, default=300_000, metavar="N", help="use only the first N words")
     score.add_argument("--sections", action="store_true", help="show each section of the analogies")

@@ -68,7 +68,9 @@ def _stopping_on_signals(run: Run) -> Iterator[None]:
             raise CancelledError
 
     # Under nohup, SIGHUP is ignored and must stay so.
-    wanted = [number for number in STOP_SIGNALS if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN]
+    wanted = [
+        number for number in STOP_SIGNALS if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN
+    ]
     usual = {number: signal.signal(number, stop) for number in wanted}
     try:
         yield
@@ -99,7 +101,9 @@ def _introduce(run: Run) -> None:
     tell_notes([*run.notes, *filter(None, [slow_warning(problem)])])
     run.notes.clear()
     if settings.threads > 1:
-        tell_notes([f"With {settings.threads} threads, runs will differ even from one seed; --threads 1 repeats exactly."])
+        tell_notes(
+            [f"With {settings.threads} threads, runs will differ even from one seed; --threads 1 repeats exactly."]
+        )
 
 
 def _execute(run: Run, given: Namespace) -> None:

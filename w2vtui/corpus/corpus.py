@@ -42,6 +42,7 @@ class Corpus:
     counts: NDArray[np.int64]
     origin: Origin
     folder: Path | None = None
+    compile_seconds: float = 0.0  # of the time that opening it took
 
     def first_sentences(self, tokens: int) -> list[list[str]]:
         sentences: list[list[str]] = []

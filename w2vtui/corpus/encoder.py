@@ -36,27 +36,28 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 class _Table:
-    """Numbers distinct runs of bytes, from RESERVED up."""
+    """Numbers distinct runs of bytes, the reserved separators first."""
 
     def __init__(self) -> None:
-        self.size = kernels.RESERVED
-        self.starts = np.zeros(self.size + 1, np.int64)
+        self.size = 0
+        self.starts = np.zeros(1, np.int64)
         self._arena = np.zeros(0, np.uint8)
-        self._slots = np.zeros((1, 2), np.uint64)
+        self._slots = np.zeros((1, 2), np.int64)
+        self.number(b"")
 
     def number(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
         """The ids in some text, and the offset of each."""
-        most = self.size + len(text) // 2 + 1
-        self._arena = _grown(self._arena, self.starts[self.size] + len(text) + 1)
+        most = self.size + len(text) // 2 + 1 + kernels.RESERVED
+        self._arena = _grown(self._arena, self.starts[self.size] + len(text) + 1 + 2 * kernels.RESERVED)
         self.starts = _grown(self.starts, most + 1)
         if most * 4 > len(self._slots) * 3:
-            known = self.since(kernels.RESERVED)
-            self._slots, self.size = np.zeros((2 << most.bit_length(), 2), np.uint64), kernels.RESERVED
+            known = kernels.RESERVED_PIECES + (self.since(kernels.RESERVED) if self.size else b"")
+            self._slots, self.size = np.zeros((2 << most.bit_length(), 2), np.int64), 0
             self._intern(known)
         return self._intern(text)
 
     def _intern(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-        data = np.frombuffer(text + b" ", np.uint8)
+        data = np.frombuffer(text + b" " * kernels.PADDING, np.uint8)
         ids, offsets = np.empty(len(data), np.uint32), np.empty(len(data), np.uint32)
         count, self.size = kernels.intern(data, self._slots, self._arena, self.starts, self.size, ids, offsets)
         return ids[:count], offsets[:count]
@@ -126,3 +127,8 @@ class Encoder:
 
     def counts(self) -> NDArray[np.int64]:
         return self._counts[kernels.RESERVED : self._words.size]
+
+
+def load_kernels() -> None:
+    """Compile the kernels, or fetch them from their cache."""
+    Encoder(Tokenizer(), "line").encode(b"")

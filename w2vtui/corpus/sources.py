@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 import tempfile
+import time
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -75,10 +76,16 @@ def open_corpus(sources: Sequence[str], settings: Settings, progress: Progress =
     title = listed([Path(name).name or name for name in names], 2)
     origin = Origin(title, list(names), "", 0, 0, "", synthetic)
 
-    def build(folder: Path) -> None:
-        from w2vtui.corpus.reader import read_into  # loads Numba
+    compile_seconds = 0.0
 
-        read_into(folder, library, settings, origin, progress)
+    def build(folder: Path) -> None:
+        nonlocal compile_seconds
+        began = time.perf_counter()
+        from w2vtui.corpus import encoder, reader  # these load Numba
+
+        encoder.load_kernels()
+        compile_seconds = time.perf_counter() - began
+        reader.read_into(folder, library, settings, origin, progress)
 
     key = [_LAYOUT_VERSION, library.fingerprint(), library.skipped, settings.reading()]
     corpus = cached("corpora", key, build, load_corpus, lambda: progress(0))
@@ -86,7 +93,8 @@ def open_corpus(sources: Sequence[str], settings: Settings, progress: Progress =
         filtered = "No file matches --include and --exclude." if settings.include or settings.exclude else ""
         remedy = " ".join(corpus.origin.notes) or filtered or "Choose a file or folder with text in it."
         raise W2VError(f"{title} is empty: it has no words.", remedy)
-    return replace(corpus, origin=replace(corpus.origin, name=title, sources=list(names), synthetic=synthetic))
+    origin = replace(corpus.origin, name=title, sources=list(names), synthetic=synthetic)
+    return replace(corpus, origin=origin, compile_seconds=compile_seconds)
 
 
 def reopen_corpus(origin: Origin, settings: Settings, progress: Progress = lambda _: None) -> Corpus:
@@ -99,7 +107,8 @@ def reopen_corpus(origin: Origin, settings: Settings, progress: Progress = lambd
     corpus = open_corpus(origin.sources, settings, progress)
     if corpus.origin.digest != origin.digest:
         raise W2VError(
-            f"The corpus has changed since training: {listed(origin.sources)}.", "Put the old text back, or train again."
+            f"The corpus has changed since training: {listed(origin.sources)}.",
+            "Put the old text back, or train again.",
         )
     return corpus
 
@@ -135,4 +144,6 @@ def _check_token(word: object) -> None:
         raise UsageError(f"A token must be a string, not {word!r:.60}.", "Convert it with str().")
     encoded = word.encode(errors="replace")
     if not 0 < len(encoded) <= limits.TOKEN_BYTES or "\0" in word or encoded.decode() != word:
-        raise UsageError(f"{word!r:.60} cannot be a token.", f"Use 1 to {limits.TOKEN_BYTES:,} bytes of text, without NUL.")
+        raise UsageError(
+            f"{word!r:.60} cannot be a token.", f"Use 1 to {limits.TOKEN_BYTES:,} bytes of text, without NUL."
+        )

@@ -22,7 +22,7 @@ def _word(letter: str, within: str) -> str:
 _WORD = _word(f"[{_LETTER}]", f"[{_WITHIN}]")
 _SPACED_WORD = _word(f"[[{_LETTER}]--{_UNSPACED}]", f"[[{_WITHIN}]--{_UNSPACED}]")
 _TOKENS = {
-    "words": regex.compile(rf"{_WORD}|[\n{STOP}]", regex.V1),
+    "words": regex.compile(rf"{_WORD}\n?|[\n{STOP}]", regex.V1),
     "characters": regex.compile(rf"(?={_UNSPACED})\X|{_SPACED_WORD}|[\n{STOP}]", regex.V1),
 }
 _WIDE_SPACE = regex.compile(r"[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")

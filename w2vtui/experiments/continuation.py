@@ -25,7 +25,10 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
     if parent.record is None:
         return {"dim": dim, "matrix": "in"}
     old, earlier = parent.settings, parent.record.origin.sources
-    same_files = not isinstance(sources, Corpus) and earlier in (list(sources), [str(Path(s).absolute()) for s in sources])
+    same_files = not isinstance(sources, Corpus) and earlier in (
+        list(sources),
+        [str(Path(s).absolute()) for s in sources],
+    )
     names = [name for name in old if OPTIONS[name].group != RUN and (same_files or not OPTIONS[name].rereads)]
     if "preset" in choices:
         names = [name for name in names if OPTIONS[name].rereads]
@@ -36,7 +39,9 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
     return {name: old[name] for name in (*names, *_SPELLING, "dim")}
 
 
-def merged_vocabulary(parent: Model, corpus: Corpus, settings: Settings, stop_words: Collection[str] = ()) -> Vocabulary:
+def merged_vocabulary(
+    parent: Model, corpus: Corpus, settings: Settings, stop_words: Collection[str] = ()
+) -> Vocabulary:
     """Every old word, and the new ones that are common enough. Counts add up, unless the text is the same again."""
     old = parent.embedding.vocabulary
     totals = dict(zip(old.words, [0] * len(old) if old.counts is None else old.counts.tolist(), strict=True))

@@ -24,7 +24,9 @@ def seconds(problem: Problem) -> float:
     if settings.objective == "negative":
         outputs = settings.negative + 1.0
     else:
-        outputs = len(problem.vocabulary) if settings.objective == "softmax" else math.log2(len(problem.vocabulary)) * 0.85
+        outputs = (
+            len(problem.vocabulary) if settings.objective == "softmax" else math.log2(len(problem.vocabulary)) * 0.85
+        )
     fetched = outputs * (1 if settings.share_negatives or settings.objective != "negative" else inputs) + neighbours / 3
     per_centre = padded_width(settings.dim) * (inputs * outputs * _PER_PRODUCT + fetched * _PER_FETCH)
     tokens, counts = len(problem.corpus.ids), problem.counts

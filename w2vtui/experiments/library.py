@@ -32,8 +32,14 @@ class Entry:
         """The settings that differ from the run's preset."""
         values = self.record.settings.as_dict()
         shape = {name: values[name] for name in ("preset", "architecture", "objective", "cbow_update")}
-        alone, shaped = (resolve(part, self.record.origin.tokens).as_dict() for part in ({"preset": values["preset"]}, shape))
-        return {name: value for name, value in values.items() if name == "preset" or not value == alone[name] == shaped[name]}
+        alone, shaped = (
+            resolve(part, self.record.origin.tokens).as_dict() for part in ({"preset": values["preset"]}, shape)
+        )
+        return {
+            name: value
+            for name, value in values.items()
+            if name == "preset" or not value == alone[name] == shaped[name]
+        }
 
     def command(self) -> str:
         """Trains the same again. It spells out every setting, since a preset's values may change between releases."""
@@ -113,7 +119,11 @@ def rename(entry: Entry, name: str) -> Entry:
 
 def add_scores(path: Path, scores: dict[str, float | None]) -> None:
     if (entry := entry_for(path)) and entry.path == entry.output == Path(os.path.realpath(path)):
-        register(entry.output, entry.name, entry.scores | {name: value for name, value in scores.items() if value is not None})
+        register(
+            entry.output,
+            entry.name,
+            entry.scores | {name: value for name, value in scores.items() if value is not None},
+        )
 
 
 def delete(entry: Entry) -> None:

@@ -17,7 +17,12 @@ from w2vtui.vectors.lexicon import Lexicon
 _COPY_SHARE, _SCORE_SHARE = 0.05, 0.07
 _SHORTEST_REST = 0.3
 LIVE_QUESTIONS, LIVE_RESTRICT = 1500, 30_000
-_USUAL_WATCH = {"king - man + woman": ("king", "man", "woman"), "paris": ("paris",), "happy": ("happy",), "three": ("three",)}
+_USUAL_WATCH = {
+    "king - man + woman": ("king", "man", "woman"),
+    "paris": ("paris",),
+    "happy": ("happy",),
+    "three": ("three",),
+}
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ class Run:
         self.problem = problem = self.plan.problem(self._report_reading)
         self.notes += problem.corpus.origin.notes
         self._lexicon = Lexicon(problem.vocabulary, problem.settings)
-        self.seconds["read"] = time.perf_counter() - began
+        self.seconds["read"] = time.perf_counter() - began - problem.corpus.compile_seconds
         self._report_reading(1.0)
 
         self._phase = "compiling"

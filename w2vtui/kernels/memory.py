@@ -53,3 +53,14 @@ def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
         return chosen
 
     return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
+def eight_bytes(_: Any, array: Any, index: Any) -> Any:
+    """Read bytes, from any offset, as one integer."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer = builder.bitcast(_element(context, builder, signature, values), ir.IntType(64).as_pointer())
+        return builder.load(pointer, align=1)
+
+    return types.int64(array, types.int64), generate

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.kernels.compiler import Kernel
+from w2vtui.kernels.chance import draw
+from w2vtui.kernels.compiler import Kernel, helper
 from w2vtui.kernels.layout import Ints
+from w2vtui.kernels.memory import eight_bytes, either
 from w2vtui.vocabulary import DOCUMENT_START, SENTENCE_START
 
 Bytes = NDArray[np.uint8]
@@ -12,66 +14,75 @@ Ids = NDArray[np.uint32]
 
 # Three separators have ids of their own: a line's end, a line break that the source file does not count (inside a
 # JSON string), and the end of a record or sentence.
+RESERVED_PIECES = b"\n\v\x1e"
 LINE_END, SOFT_BREAK, STOP, RESERVED = 0, 1, 2, 3
+PADDING = 16  # keys are read eight bytes at a time, past a piece's end
 FLAGS, BREAKS, LINE, MARKS = 0, 1, 2, 3  # places in the state of `expand`
 MARK_EVERY = 128
 _SEPARATORS = sum(1 << ord(character) for character in " \t\n\v\f\r\x1c\x1d\x1e\x1f")
-_NEWLINE, _VERTICAL_TAB, _RECORD_SEPARATOR = 10, 11, 30
+_RESERVED = sum(1 << byte for byte in RESERVED_PIECES)
+_NEWLINE = 10
+_SHORT = 11  # bytes
+
+
+@helper
+def _split(text: Bytes, offsets: Ids, ends: Ids) -> int:
+    """Find the pieces, without branches. A separator that has an id is a piece of its own."""
+    opened = closed = 0
+    was_plain = was_reserved = False
+    for at in range(np.uint64(len(text) - PADDING + 1)):
+        byte = min(np.int64(text[at]), 63)
+        plain, reserved = _SEPARATORS >> byte & 1 == 0, _RESERVED >> byte & 1 == 1
+        offsets[np.uint64(opened)] = ends[np.uint64(closed)] = at
+        opened += reserved | (plain & (not was_plain))
+        closed += was_reserved | (was_plain & (not plain))
+        was_plain, was_reserved = plain, reserved
+    return closed
+
+
+@helper
+def _key(text: Bytes, start: int, length: int) -> tuple[int, int]:
+    """96 bits: a short piece's own bytes and its length, or else a hash."""
+    if length <= _SHORT:
+        low = eight_bytes(text, start) & either(length < 8, (1 << 8 * (length & 7)) - 1, -1)
+        return low, eight_bytes(text, start + 8) & (1 << 8 * max(length - 8, 0)) - 1 | length << 24
+    low = eight_bytes(text, start + length - 8)
+    for at in range(start, start + length - 8, 8):
+        low = draw(low, 0) ^ eight_bytes(text, at)
+    return low, (_SHORT + 1) << 24
 
 
 @Kernel
-def intern(
-    text: Bytes, slots: NDArray[np.uint64], arena: Bytes, starts: Ints, size: int, ids: Ids, offsets: Ids
-) -> tuple[int, int]:
-    """Split text, which ends in a separator, into `ids`. Returns their number and the table's new size.
+def intern(text: Bytes, slots: Ints, arena: Bytes, starts: Ints, size: int, ids: Ids, offsets: Ids) -> tuple[int, int]:
+    """Split text, which ends in PADDING spaces, into `ids`. Returns their number and the table's new size.
 
-    `slots` is an open hash table of (key, id). A key is the piece itself if that fits in seven bytes, and otherwise
-    a hash. Piece n is kept in `arena` from starts[n], followed by a line end.
+    `slots` is an open hash table of keys and ids. Piece n is kept in `arena` from starts[n], followed by a line end.
     """
-    one, mask = np.uint64(1), np.uint64(len(slots) - 1)
-    count = at = np.uint64(0)
-    while at < np.uint64(len(text)):
-        start, key, byte = at, one, text[at]
-        while byte > 32 or not _SEPARATORS >> byte & 1:
-            key = (key << np.uint64(8) | key >> np.uint64(56)) + np.uint64(byte)
-            at += one
-            byte = text[at]
-        length = at - start
-        if length:
-            if length > 7:
-                key = np.uint64(0)
-                for position in range(start, at):
-                    key = (key + np.uint64(text[position])) * np.uint64(0x100000001B3)
-                key |= np.uint64(1 << 63)
-            slot = key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & mask
-            while slots[slot, 0]:
-                if slots[slot, 0] == key:
-                    if length <= 7:
-                        break
-                    known = np.uint64(starts[slots[slot, 1]])
-                    same = np.uint64(0)
-                    while same < length and arena[known + same] == text[start + same]:
-                        same += one
-                    if same == length and arena[known + same] == _NEWLINE:
-                        break
-                slot = slot + one & mask
-            if not slots[slot, 0]:
-                slots[slot, 0], slots[slot, 1] = key, size
-                end = starts[size]
-                for position in range(start, at):
-                    arena[end] = text[position]
-                    end += 1
-                arena[end] = _NEWLINE
-                size += 1
-                starts[size] = end + 1
-            ids[count], offsets[count] = slots[slot, 1], start
-            count += one
-        if byte == _NEWLINE or byte == _VERTICAL_TAB or byte == _RECORD_SEPARATOR:  # noqa: SIM109
-            ids[count] = LINE_END if byte == _NEWLINE else SOFT_BREAK if byte == _VERTICAL_TAB else STOP
-            offsets[count] = at
-            count += one
-        at += one
-    return np.int64(count), size  # type: ignore[return-value]
+    count, mask = _split(text, offsets, ids), len(slots) - 1
+    for piece in range(np.uint64(count)):
+        start = np.int64(offsets[piece])
+        length = ids[piece] - start
+        low, high = _key(text, start, length)
+        slot = np.uint64(draw(low, high) & mask)
+        while slots[slot, 1]:
+            if slots[slot, 0] == low and slots[slot, 1] >> 32 == high:
+                if length <= _SHORT:
+                    break
+                known, same = starts[slots[slot, 1] & 0xFFFFFFFF], 0
+                while same < length and arena[known + same] == text[start + same]:
+                    same += 1
+                if same == length and arena[known + same] == _NEWLINE:
+                    break
+            slot = np.uint64(np.int64(slot) + 1 & mask)
+        if not slots[slot, 1]:
+            slots[slot, 0], slots[slot, 1] = low, high << 32 | size
+            for at in range(length):
+                arena[starts[size] + at] = text[start + at]
+            arena[starts[size] + length] = _NEWLINE
+            starts[size + 1] = starts[size] + length + 1
+            size += 1
+        ids[piece] = slots[slot, 1] & 0xFFFFFFFF
+    return count, size
 
 
 @Kernel

@@ -119,7 +119,9 @@ def _binary_batches(name: str, stream: io.BufferedReader, layout: Layout, wanted
             break
         yield words, np.frombuffer(b"".join(rows), "<f4").reshape(-1, layout.dim)
     if wanted and rest.strip():
-        raise W2VError(f"{name} is cut short or damaged: it ends in the middle of a row.", "Download or export it again.")
+        raise W2VError(
+            f"{name} is cut short or damaged: it ends in the middle of a row.", "Download or export it again."
+        )
 
 
 def _check_claims(name: str, layout: Layout, size: int | None) -> None:
@@ -129,7 +131,9 @@ def _check_claims(name: str, layout: Layout, size: int | None) -> None:
     if rows > limits.VOCABULARY:
         raise W2VError(f"The header of {name} claims {rows:,} rows; the limit is {limits.VOCABULARY:,}.")
     if size is not None and rows * layout.dim > max(size, 2**20):
-        raise W2VError(f"The header of {name} claims {rows:,} rows, more than the file can hold.", "It may be cut short.")
+        raise W2VError(
+            f"The header of {name} claims {rows:,} rows, more than the file can hold.", "It may be cut short."
+        )
 
 
 def read_rows(
@@ -145,7 +149,9 @@ def read_rows(
         rows.add(words, block)
     if expected is not None and rows.read != expected:
         held = f"{rows.read:,}{' or more' if rows.read == limit else ''}"
-        raise W2VError(f"The header of {name} says {layout.rows:,} rows, but it holds {held}.", "Mend it or export again.")
+        raise W2VError(
+            f"The header of {name} says {layout.rows:,} rows, but it holds {held}.", "Mend it or export again."
+        )
     if not 0 < rows.read <= limits.VOCABULARY:
         raise W2VError(f"{name} holds {rows.read:,} vectors; the limit is 1 to {limits.VOCABULARY:,}.")
     return rows.finish()
@@ -202,5 +208,7 @@ class _Rows:
         if mangled := list(self._mangled.values()):
             notes.append(f"{counted(len(mangled), 'word')} not in valid UTF-8, loaded with marks: {listed(mangled)}.")
         if repeated := list(dict.fromkeys(self._repeated)):
-            notes.append(f"{counted(len(repeated), 'word')} listed twice or more; the first is kept: {listed(repeated)}.")
+            notes.append(
+                f"{counted(len(repeated), 'word')} listed twice or more; the first is kept: {listed(repeated)}."
+            )
         return list(self._words), self._matrix[: len(self._words)], notes

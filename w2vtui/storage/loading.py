@@ -78,7 +78,9 @@ def holds_vectors(path: Path) -> bool:
         return False
     layout = detect_layout(head)
     # Lines of item numbers look like vectors too, but have no fractions.
-    fractions = layout is not None and (layout.binary or len(re.findall(rb"\d\.\d", head[:4096])) >= min(layout.dim, 20) > 1)
+    fractions = layout is not None and (
+        layout.binary or len(re.findall(rb"\d\.\d", head[:4096])) >= min(layout.dim, 20) > 1
+    )
     return is_container(head) or _foreign(head) is not None or fractions
 
 

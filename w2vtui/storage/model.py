@@ -100,7 +100,9 @@ def _arrays(model: Model) -> dict[str, NDArray[Any]]:
     embedding, vocabulary, record = model.embedding, model.embedding.vocabulary, model.record
     described = None
     if record:
-        progress = {name: getattr(record.progress, name) for name in ("next_ticket", "unfinished", "tokens_done", "seconds")}
+        progress = {
+            name: getattr(record.progress, name) for name in ("next_ticket", "unfinished", "tokens_done", "seconds")
+        }
         described = {
             **vars(record),
             "settings": record.settings.as_dict(),

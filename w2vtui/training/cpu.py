@@ -58,7 +58,8 @@ class CpuEngine:
             self._start,
             ledger=sum((own.ledger for own in self.workspaces), self._start.ledger),
             next_ticket=min(int(self.job.control[NEXT_TICKET]), self.job.tickets),
-            unfinished=self._waiting + [(place[TICKET], place[CURSOR]) for place in places if place[TICKET] != NO_TICKET],
+            unfinished=self._waiting
+            + [(place[TICKET], place[CURSOR]) for place in places if place[TICKET] != NO_TICKET],
             tokens_done=self._start.tokens_done + sum(place[TOKENS] for place in places),
         )
 

@@ -54,7 +54,9 @@ def fresh_weights(words: int, settings: Settings) -> tuple[Floats, Floats]:
 def require_words(corpus: Corpus, words: int, settings: Settings) -> None:
     """Refuse a corpus that leaves fewer than two words."""
     if len(corpus.words) == 1:
-        raise W2VError(f"The corpus has a single distinct word, {corpus.words[0][:60]!r}.", "Training needs two or more.")
+        raise W2VError(
+            f"The corpus has a single distinct word, {corpus.words[0][:60]!r}.", "Training needs two or more."
+        )
     if corpus.origin.sentences == len(corpus.ids):
         raise W2VError(
             "Every sentence has one word, so no word has a context.",

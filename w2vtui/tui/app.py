@@ -138,7 +138,9 @@ class W2VApp(App[None]):
                 self._loader.start(self.desk.finish, start)
 
         if self.desk.has_unsaved_run and not plan.stopped:
-            self.push_screen(Confirm("Unsaved run", "The last run could not be saved. Discard it?", "Discard", True), replace)
+            self.push_screen(
+                Confirm("Unsaved run", "The last run could not be saved. Discard it?", "Discard", True), replace
+            )
         elif self.desk.is_training and not plan.stopped:
             self.push_screen(Confirm("A run is under way", "Stop and save it, and start this one?", "Start"), replace)
         else:
@@ -161,7 +163,9 @@ class W2VApp(App[None]):
             if not holds_vectors(path):
                 return None
             found = path if path.exists() else partial_path(path)
-            return load_model(found, self._limit, lambda share: setattr(self.desk, "activity", f"loading {share:.0%}")), found
+            return load_model(
+                found, self._limit, lambda share: setattr(self.desk, "activity", f"loading {share:.0%}")
+            ), found
 
         def loaded(result: "tuple[Model, Path] | None") -> None:
             self.desk.activity = ""
@@ -202,7 +206,10 @@ class W2VApp(App[None]):
         return not (action == "query" and (isinstance(self.screen, ModalScreen) or isinstance(self.focused, Input)))
 
     async def action_copy_or_quit(self) -> None:
-        if selected := (isinstance(self.focused, Input) and self.focused.selected_text) or self.screen.get_selected_text():
+        if (
+            selected := (isinstance(self.focused, Input) and self.focused.selected_text)
+            or self.screen.get_selected_text()
+        ):
             self.copy_to_clipboard(selected)
             self.clear_selection()
             if isinstance(self.focused, Input):
@@ -215,7 +222,9 @@ class W2VApp(App[None]):
         def stopped(_: object) -> None:
             self.desk.activity, self._leaving = "", False
             if self.desk.has_unsaved_run:
-                question = Confirm("Unsaved run", f"{self.desk.failure} On Train, S saves it elsewhere.", "Quit anyway", True)
+                question = Confirm(
+                    "Unsaved run", f"{self.desk.failure} On Train, S saves it elsewhere.", "Quit anyway", True
+                )
                 self.push_screen(question, lambda yes: self.exit() if yes else None)
             else:
                 self.exit()

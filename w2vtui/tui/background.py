@@ -35,7 +35,10 @@ class Background:
         self.is_busy = False
 
     def start(
-        self, work: Callable[[], Result], done: Callable[[Result], object], failed: Callable[[Exception], object] | None = None
+        self,
+        work: Callable[[], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """`done` or `failed` runs on the interface's thread, unless another job has been started since."""
         self.cancel()

@@ -118,4 +118,10 @@ class Desk:
             return [f"reading {self.run.share_read:.0%}" if phase == "reading" else phase, *name]
         progress = snapshot.progress
         left = [f"{duration(snapshot.seconds_left)} left"] if snapshot.seconds_left is not None else []
-        return [f"{progress.share:.0%}", *left, *name[:1], f"epoch {progress.epoch}/{progress.schedule.epochs}", *name[1:]]
+        return [
+            f"{progress.share:.0%}",
+            *left,
+            *name[:1],
+            f"epoch {progress.epoch}/{progress.schedule.epochs}",
+            *name[1:],
+        ]

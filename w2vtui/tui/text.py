@@ -10,7 +10,6 @@ from textual.dom import DOMNode
 from w2vtui.display import printable
 
 
-
 @dataclass(frozen=True)
 class Palette:
     """The theme's colours, as Rich styles."""
@@ -34,7 +33,9 @@ def palette(node: DOMNode) -> Palette:
         return value.rich_color.name if value.ansi is not None else value.hex6
 
     ground, ink = (Color.parse(variables[name]) for name in ("background", "foreground"))
-    muted, faint = ("bright_black" if ground.ansi is not None else ground.blend(ink, share).hex6 for share in (0.7, 0.25))
+    muted, faint = (
+        "bright_black" if ground.ansi is not None else ground.blend(ink, share).hex6 for share in (0.7, 0.25)
+    )
     named = [colour(name) for name in ("primary", "accent", "success", "warning", "error")]
     series = tuple(dict.fromkeys([*named, colour("secondary"), colour("foreground")]))
     return Palette(*named, muted, faint, colour("background"), series)  # type: ignore[call-arg,arg-type]
@@ -46,7 +47,9 @@ def plain(value: object, style: str = "") -> Text:
 
 def word(text: str, style: str = "", query: str | None = None) -> Text:
     """A word that goes to Explore when it is clicked."""
-    return Text.assemble((printable(text), Style.parse(style) + Style(meta={"word": text} if query is None else {"query": query})))
+    return Text.assemble(
+        (printable(text), Style.parse(style) + Style(meta={"word": text} if query is None else {"query": query}))
+    )
 
 
 def lines(*parts: Text) -> Text:

@@ -100,7 +100,9 @@ class _Asker:
         """3CosMul (Levy and Goldberg 2014). A weight becomes a power."""
         sides = np.ones((2, len(self.words)), np.float32)
         for weight, row in zip(weights, rows, strict=True):
-            sides[int(weight < 0)] *= np.clip((1 + self.vectors.cosines(self.vectors.unit(row))) / 2, 0, 1) ** abs(weight)
+            sides[int(weight < 0)] *= np.clip((1 + self.vectors.cosines(self.vectors.unit(row))) / 2, 0, 1) ** abs(
+                weight
+            )
         scores: NDArray[Any] = sides[0] / (sides[1] + 1e-6)
         scores[self.vectors.zero_rows] = -np.inf
         return scores
@@ -175,10 +177,16 @@ class _Asker:
 
     def fill(self, argument: str) -> Answer:
         lexicon, pieces = self.embedding.lexicon, argument.split()
-        gaps = [at for at, piece in enumerate(pieces) if piece.strip(".,!").startswith(("_", "?")) and not piece.strip("_?.,!")]
+        gaps = [
+            at
+            for at, piece in enumerate(pieces)
+            if piece.strip(".,!").startswith(("_", "?")) and not piece.strip("_?.,!")
+        ]
         if len(gaps) != 1:
             raise W2VError("Mark one gap with _.", f"Write {FUNCTIONS['fill']}.")
-        before, after = (lexicon.tokenizer.tokens(" ".join(side)) for side in (pieces[: gaps[0]], pieces[gaps[0] + 1 :]))
+        before, after = (
+            lexicon.tokenizer.tokens(" ".join(side)) for side in (pieces[: gaps[0]], pieces[gaps[0] + 1 :])
+        )
         window = lexicon.settings.window if lexicon.settings else len(pieces)
         found = [(word, lexicon.find(word)) for word in before[-window:] + after[:window]]
         rows = [row for _, row in found if row is not None]

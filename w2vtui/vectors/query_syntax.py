@@ -105,7 +105,10 @@ def _weight(text: str) -> float | None:
 def _terms(tokens: list[_Token]) -> Iterator[tuple[float, str]]:
     shape = "".join(token.kind for token in tokens)
     for match in re.finditer(r"([+-]?)(w\*w|w)", shape):
-        sign, words = -1.0 if match[1] == "-" else 1.0, [token.text for token in tokens[match.start(2) : match.end(2) : 2]]
+        sign, words = (
+            -1.0 if match[1] == "-" else 1.0,
+            [token.text for token in tokens[match.start(2) : match.end(2) : 2]],
+        )
         if len(words) == 1:
             yield sign, words[0]
         elif (weight := _weight(words[0])) is not None:

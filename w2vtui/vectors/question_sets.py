@@ -39,7 +39,9 @@ def _number(cell: str) -> float | None:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    cells = line.split() if delimiter == " " else [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+    cells = (
+        line.split() if delimiter == " " else [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+    )
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -61,7 +61,10 @@ class Vectors:
         return float(self.unit(self.lexicon.row(first)) @ self.unit(self.lexicon.row(second)))
 
     def most_similar(
-        self, positive: Term | Iterable[Term] | None = None, negative: Term | Iterable[Term] | None = None, topn: int = 10
+        self,
+        positive: Term | Iterable[Term] | None = None,
+        negative: Term | Iterable[Term] | None = None,
+        topn: int = 10,
     ) -> list[tuple[str, float]]:
         """The words nearest to a sum of unit vectors, leaving out those given. A term may be a (word, weight) pair."""
         target, given = np.zeros(self.dim, np.float32), []

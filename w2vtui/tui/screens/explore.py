@@ -88,7 +88,10 @@ class ExplorePage(Page):
         if not self.asked:
             monitor = self.desk.monitor if self.desk.monitor and self.desk.monitor.model is model else None
             examples = (monitor.watch if monitor else None) or default_watch(model.embedding.lexicon)
-            links = Text("  ·  ").join(word(query, palette(self).primary, query=query) for query in examples[: 3 if self.size.width < 100 else 5])
+            links = Text("  ·  ").join(
+                word(query, palette(self).primary, query=query)
+                for query in examples[: 3 if self.size.width < 100 else 5]
+            )
             self._say(plain("Try  ", palette(self).muted) + links)
 
     def _show_mode(self) -> None:
@@ -128,7 +131,9 @@ class ExplorePage(Page):
     def _ask(self, keep_place: bool = False) -> None:
         model, text, options = self._model, self.asked, self.options
         if model and text:
-            self._asker.start(lambda: ask(model.embedding, text, options), lambda a: self._show(a, keep_place), self._refuse)
+            self._asker.start(
+                lambda: ask(model.embedding, text, options), lambda a: self._show(a, keep_place), self._refuse
+            )
 
     def _show(self, answer: Answer, keep_place: bool) -> None:
         self.answer = answer

@@ -26,7 +26,9 @@ class Help(Dialog[None]):
             yield Static(Text(self._text.strip()))
             for heading, keys in self._sections.items():
                 table = Table.grid(padding=(0, 2))
-                table.add_column(style=f"bold {colours.accent}", width=32 if max(len(key) for key, _ in keys) > 12 else 9)
+                table.add_column(
+                    style=f"bold {colours.accent}", width=32 if max(len(key) for key, _ in keys) > 12 else 9
+                )
                 for key, meaning in keys:
                     table.add_row(Text(key), Text(meaning))
                 yield Static(Text(f"\n{heading}", f"bold {colours.primary}"))

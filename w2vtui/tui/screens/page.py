@@ -96,7 +96,11 @@ class Page(Screen[None]):
 
     def current_table(self) -> Table | None:
         """The table with the focus, or else the first."""
-        tables = [getattr(widget, "table", None) for widget in (self.focused, *self.query(".panel")) if widget and widget.display]
+        tables = [
+            getattr(widget, "table", None)
+            for widget in (self.focused, *self.query(".panel"))
+            if widget and widget.display
+        ]
         return next((table for table in tables if isinstance(table, Table) and table.rows), None)
 
     def action_copy_table(self) -> None:

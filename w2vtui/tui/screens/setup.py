@@ -96,7 +96,9 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
             live = self.desk.run.plan.output if self.desk.run and self.desk.is_training else None
             stopped = [entry for entry in entries() if not entry.record.progress.complete and entry.output != live]
             return [
-                Source("Unfinished", entry.name, (str(entry.path),), f"{entry.record.progress.share:.0%} done", "stopped")
+                Source(
+                    "Unfinished", entry.name, (str(entry.path),), f"{entry.record.progress.share:.0%} done", "stopped"
+                )
                 for entry in stopped[:5]
             ]
 
@@ -139,7 +141,9 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         elif source:
             self._share_read = 0.0
             self._show_first_guess(source)
-            self.call_after_refresh(self._reader.start, lambda: self._read(source), self._show_preview, self._show_failure)
+            self.call_after_refresh(
+                self._reader.start, lambda: self._read(source), self._show_preview, self._show_failure
+            )
 
     def _show_first_guess(self, source: Source) -> None:
         sample = samples().get(source.names[0])
@@ -159,14 +163,18 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
 
     def poll(self) -> None:
         if self._reader.is_busy:
-            self._show_cost(plain(f"Reading… {self._share_read:.0%}" if self._share_read else "Reading…", palette(self).muted))
+            self._show_cost(
+                plain(f"Reading… {self._share_read:.0%}" if self._share_read else "Reading…", palette(self).muted)
+            )
 
     def _show_preview(self, preview: "Preview") -> None:
         self.preview, source = preview, self.corpora.source
         self.form.show_resolved(preview.settings)
         self.panel.show(preview)
         resumes = source is not None and source.kind == "stopped"
-        lead = "Enter resumes this run · " if resumes else "Going on from the open model · " if self._parent_model else ""
+        lead = (
+            "Enter resumes this run · " if resumes else "Going on from the open model · " if self._parent_model else ""
+        )
         self._show_cost(plain(lead, palette(self).accent) + cost_line(preview, palette(self)))
 
     def _show_failure(self, error: Exception) -> None:

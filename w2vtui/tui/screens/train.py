@@ -80,7 +80,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         colour = {"done": colours.good, "failed": colours.bad, "training": colours.primary}.get(phase, colours.warning)
         room = max(width - 16, 4)
         done = round(share * room)
-        first = Text.assemble((f"{phase:<10}", f"bold {colour}"), ("━" * done, colour), ("━" * (room - done), colours.faint))
+        first = Text.assemble(
+            (f"{phase:<10}", f"bold {colour}"), ("━" * done, colour), ("━" * (room - done), colours.faint)
+        )
         first.append(f"{share:6.0%}")
         if self.desk.failure:
             advice = "Press S to save it elsewhere." if run.model else "Press 1 to change the settings."
@@ -106,7 +108,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         }
         if running and snapshot.seconds_left is not None:
             figures["left"] = duration(snapshot.seconds_left)
-        return Text("  ").join(Text.assemble((f"{name} ", colours.muted), (value, "bold")) for name, value in figures.items())
+        return Text("  ").join(
+            Text.assemble((f"{name} ", colours.muted), (value, "bold")) for name, value in figures.items()
+        )
 
     def _draw_charts(self, snapshot: Snapshot | None, monitor: Monitor) -> None:
         if snapshot is None:

@@ -24,7 +24,9 @@ class AnswerTable(ResultTable):
     def show_answer(self, answer: Answer, keep_place: bool) -> None:
         colours, rows = palette(self), answer.table.rows
         if answer.kind == "grid":
-            self.show(answer.table, answer.title, cells=lambda row: self._grid_cells(row, colours), keep_place=keep_place)
+            self.show(
+                answer.table, answer.title, cells=lambda row: self._grid_cells(row, colours), keep_place=keep_place
+            )
             return
         if answer.kind == "similarity":
             self.show(answer.table, answer.title, ("word", "other", "cosine", ""), self._pair_cells)
@@ -56,6 +58,14 @@ class AnswerTable(ResultTable):
 
     def _grid_cells(self, row: tuple[Any, ...], colours: Palette) -> list[Text]:
         def style(cosine: float) -> str:
-            return colours.faint if cosine > 0.9999 else f"bold {colours.accent}" if cosine > 0.6 else "" if cosine > 0.3 else colours.muted
+            return (
+                colours.faint
+                if cosine > 0.9999
+                else f"bold {colours.accent}"
+                if cosine > 0.6
+                else ""
+                if cosine > 0.3
+                else colours.muted
+            )
 
         return [word(row[0], "bold"), *(Text(f"{cosine:.2f}", style(cosine), justify="right") for cosine in row[1:])]

@@ -37,7 +37,9 @@ class Chart(PlotWidget, can_focus=False):
     def on_mount(self) -> None:
         self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 6
         self.set_x_formatter(_Ticks("{:g}".format, lambda: self.size.width // 8))
-        self.set_y_formatter(_Ticks(lambda y: self._label(10**y if self.logarithmic else y), lambda: self.size.height // 2))
+        self.set_y_formatter(
+            _Ticks(lambda y: self._label(10**y if self.logarithmic else y), lambda: self.size.height // 2)
+        )
 
     def show(self, lines: Sequence[Line], x_end: float, from_zero: bool = False) -> None:
         """Drawing is slow, so lines are thinned to two points a column, and drawn only when they have changed."""

@@ -40,7 +40,10 @@ class PreviewPanel(VerticalScroll, can_focus=False):
         colours, origin = palette(self), preview.origin
         size = f"{origin.tokens:,} tokens, {preview.distinct:,} distinct; {origin.sentences:,} sentences, by {origin.sentence_rule}"
         most = max(8, min(24, self.size.width // 5))
-        top = [plain(f"{word[:30]}\xa0") + plain(short_number(count or 0), colours.muted) for word, count in preview.top_words]
+        top = [
+            plain(f"{word[:30]}\xa0") + plain(short_number(count or 0), colours.muted)
+            for word, count in preview.top_words
+        ]
         sentences = [plain(" ".join(sentence)[:1500]) for sentence in preview.sentences[:60]]
         parts = [
             *(plain(f"⚠ {warning}", colours.warning) for warning in preview.warnings),

@@ -67,7 +67,9 @@ class Completer(AutoComplete):
         found = _LAST_WORD.search(target_state.text[: target_state.cursor_position])
         return found[0] if found else ""
 
-    def get_matches(self, target_state: TargetState, candidates: list[DropdownItem], search_string: str) -> list[DropdownItem]:
+    def get_matches(
+        self, target_state: TargetState, candidates: list[DropdownItem], search_string: str
+    ) -> list[DropdownItem]:
         self._picked = False
         self._words = {printable(word): word for word in self._complete_word(search_string)} if search_string else {}
         return [DropdownItem(Content(shown)) for shown in self._words]
@@ -78,7 +80,9 @@ class Completer(AutoComplete):
     def apply_completion(self, value: str, state: TargetState) -> None:
         start = state.cursor_position - len(self.get_search_string(state))
         in_quotes = state.text[:start].count('"') % 2
-        self.target.replace(value if in_quotes or not state.text[:start] else quoted(value), start, state.cursor_position)
+        self.target.replace(
+            value if in_quotes or not state.text[:start] else quoted(value), start, state.cursor_position
+        )
 
     def _listen_to_messages(self, event: events.Event) -> None:
         if isinstance(event, events.Key):

@@ -1,0 +1,101 @@
+"""What the parts share: the data, running both programs, and printing."""
+
+import json
+import lzma
+import os
+import subprocess
+import sys
+import tarfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import w2vtui
+from w2vtui.vectors.evaluation import evaluate
+from w2vtui.vectors.question_sets import read_set
+
+COMMAND = [sys.executable, "-m", "w2vtui"]
+CLASSIC = "--preset classic --threads 2"
+
+
+def timed(action: Callable[[], Any]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    for row in (columns, ["---"] * len(columns), *rows):
+        print("| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
+    print(flush=True)
+
+
+@dataclass
+class Bench:
+    data: Path
+    work: Path
+    seeds: list[int]
+
+    def __post_init__(self) -> None:
+        self.work.mkdir(parents=True, exist_ok=True)
+        self.wiki, self.novels, self.model = self.work / "wiki17m.txt", self.work / "novels", self.work / "model.w2v"
+        self.analogies = self.data / "eval/questions-words.txt"
+        if not self.wiki.exists():
+            with tarfile.open(self.data / "corpora/novels.tar.xz") as archive:
+                archive.extractall(self.work, filter="data")
+            self.wiki.write_bytes(lzma.decompress((self.data / "corpora/wiki17m.txt.xz").read_bytes()))
+
+    def derived(self, name: str, make: Callable[[], str]) -> Path:
+        if not (path := self.work / name).exists():
+            path.write_text(make())
+        return path
+
+    def wiki_head(self, lines: int) -> Path:
+        with self.wiki.open() as file:
+            return self.derived(f"wiki-{lines}.txt", lambda: "".join(islice(file, lines)))
+
+    def command(self, *arguments: Any, **environment: str) -> Any:
+        words = [*COMMAND, *map(str, arguments), "--json"]
+        done = subprocess.run(words, env={**os.environ, **environment}, capture_output=True, text=True)
+        if done.returncode:
+            raise SystemExit(done.stderr)
+        return json.loads(done.stdout)
+
+    def train(self, corpus: Path, flags: str, **environment: str) -> dict[str, Any]:
+        summary = self.command("train", corpus, "-o", self.model, *flags.split(), **environment)
+        return {**summary, "speed": summary["words_per_second"] / 1e6, **self.quality(self.model)}
+
+    def quality(self, path: Path) -> dict[str, float]:
+        """Within the commonest 30,000 words. SimLex-999 comes with gensim."""
+        from gensim.test.utils import datapath
+
+        sets = {
+            "analogy": self.analogies,
+            "wordsim": self.data / "eval/wordsim353.tsv",
+            "simlex": Path(datapath("simlex999.txt")),
+        }
+        vectors = w2vtui.load(path).vectors
+        scores = {name: evaluate(vectors, read_set(file), 30_000).score or 0.0 for name, file in sets.items()}
+        return scores | {"analogy": 100 * scores["analogy"]}
+
+    def gensim(self, corpus: Path, **settings: Any) -> dict[str, float]:
+        """In its fastest mode, without loss reporting. Only `train` is timed."""
+        from gensim.models import Word2Vec
+
+        model = Word2Vec(workers=2, alpha=0.025 if settings.get("sg") else 0.05, **settings)
+        model.build_vocab(corpus_file=str(corpus))
+        words = model.corpus_total_words
+        seconds = timed(lambda: model.train(corpus_file=str(corpus), total_words=words, epochs=model.epochs))
+        model.wv.save_word2vec_format(str(path := self.work / "gensim.bin"), binary=True)
+        return {"seconds": seconds, "speed": words * model.epochs / seconds / 1e6, **self.quality(path)}
+
+    def rounds(self, part: str, one_round: Callable[[int], Any]) -> list[Any]:
+        """A round for each seed. Results are kept in the work folder, so long parts can be run a seed at a time."""
+        for seed in self.seeds:
+            (self.work / f"{part}-{seed}.json").write_text(json.dumps(one_round(seed)))
+        results = [json.loads(path.read_text()) for path in sorted(self.work.glob(f"{part}-*.json"))]
+        print(f"Means of {len(results)} seeds.\n")
+        return results
