@@ -1,5 +1,6 @@
 """The functions that `import w2vtui` offers."""
 
+from w2vtui.files.catalog import locate
 import os
 import warnings
 from collections.abc import Iterable
@@ -60,7 +61,7 @@ def load(path: PathLike, *, limit: int | None = None) -> Model:
     """Open a model, or another tool's vector file. `limit` keeps only the first rows."""
     if limit is not None and limit < 1:
         raise UsageError(f"limit must be at least 1, not {limit}.")
-    model = load_model(Path(path), limit)
+    model = load_model(locate(os.fspath(path)), limit)
     for note in model.notes:
         warnings.warn(note, stacklevel=2)
     return model

@@ -1,5 +1,6 @@
 """Presets, and how they combine with what the user chose."""
 
+from w2vtui import limits
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +14,8 @@ _TUNED: dict[str, dict[str, Any]] = {
     "balanced": {"dim": 128, "window": 6, "negative": 7, "epochs": 11},
     "best": {"dim": 192, "window": 8, "negative": 15, "epochs": 14},
 }
+# IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
+_ITEMS = {"tokenizer": "whitespace", "sentences": "line", "dim": 64, "window": 3, "negative": 7, "ns_exponent": 0.25, "min_count": 2, "sample": 1e-3, "matrix": "mean"}
 
 
 def _preset(name: str, tokens: int) -> dict[str, Any]:
@@ -20,6 +23,8 @@ def _preset(name: str, tokens: int) -> dict[str, Any]:
         return {"sentences": "line"}
     # A smaller corpus needs more passes, and can spare fewer of its tokens.
     smallness = _TYPICAL_TOKENS / tokens
+    if name == "items":
+        return {**_ITEMS, "epochs": max(5, round(10 * min(smallness**0.33, 4)))}
     epochs = max(2, round(_TUNED[name]["epochs"] * min(smallness**0.33, 5)))
     sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
     return {
@@ -45,6 +50,10 @@ def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settin
     """Fill in what was not chosen, to suit a corpus of so many tokens."""
     name = choices.get("preset", Settings.preset)
     values = {"preset": name, "threads": usable_cores(), **_preset(name, max(tokens, 1)), **choices}
+    if values.get("group_by"):
+        values |= {"tokenizer": choices.get("tokenizer", "whitespace"), "sentences": "line"}
+    if values.get("whole_basket"):
+        values |= {"window": limits.WINDOW, "fixed_window": True}
     values.setdefault("lr", _rate(values))
     values.setdefault("min_lr", min(Settings.min_lr, values["lr"]))
     if values.get("objective") == "hierarchical" and "matrix" not in choices:

@@ -15,7 +15,8 @@ from w2vtui import limits
 from w2vtui.errors import UsageError, explaining_os_errors
 
 MATRICES = ("in", "out", "mean", "concat")
-MODEL, TUNING, TEXT, RUN = "Model", "Fine tuning", "Reading the text", "Running"
+MODEL, TUNING, TEXT = "Model", "Fine tuning", "Reading the text"
+PHRASES, ITEMS, RUN = "Phrases", "Items and events", "Running"
 RESUMABLE = ("threads", "checkpoint_every")  # what may change when a run is resumed
 
 
@@ -44,7 +45,7 @@ class Settings:
 
     preset: str = _setting(
         "balanced", "Values to start from, fitted to the corpus's size.", MODEL,
-        choices=("quick", "balanced", "best", "classic"),
+        choices=("quick", "balanced", "best", "classic", "items"),
     )  # fmt: skip
     architecture: str = _setting(
         "skipgram", "skipgram predicts the words around a word; cbow, a word from those around it.", MODEL,
@@ -94,7 +95,20 @@ class Settings:
     exclude: str = _setting(
         "", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, rereads=True
     )
+    text_column: str = _setting("", "The column of a CSV, TSV or JSON Lines file that holds the text.", TEXT, rereads=True)
+    stop_words: str = _setting("", "A file of words to leave out.", TEXT, path=True)
 
+    phrases: int = _setting(0, "Passes that join pairs such as new_york; two find longer phrases.", PHRASES, low=0, high=limits.PHRASE_PASSES)
+    phrase_score: str = _setting("word2phrase", "How pairs are scored; npmi runs from -1 to 1 at any size.", PHRASES, choices=("word2phrase", "npmi"))
+    phrase_threshold: float | None = _setting(None, "Join above this score; unset, 100 or 0.5 for npmi.", PHRASES, float)
+
+    group_by: str = _setting("", "In a table of events, the column whose rows form one basket.", ITEMS, rereads=True)
+    order_by: str = _setting("", "The column of times that orders a basket.", ITEMS, rereads=True)
+    whole_basket: bool = _setting(False, "Order means nothing: the window covers the whole basket.", ITEMS)
+    hold_out: bool = _setting(False, "Keep each basket's last item out of training, to score hit rate.", ITEMS)
+    labels: str = _setting("", "A table of IDs and titles; titles are shown in place of IDs.", ITEMS, path=True)
+
+    resample: bool = _setting(False, "Draw the documents with replacement, as for a replica.", RUN)
     threads: int = _setting(1, "Cores to use. Only one thread repeats a run exactly.", RUN, low=1, high=limits.THREADS)
     seed: int = _setting(1, "Starts the random numbers.", RUN, low=0, high=2**63 - 1)
     checkpoint_every: float = _setting(60.0, "Seconds between saves of the unfinished run; 0 for none.", RUN, low=0)
@@ -108,6 +122,10 @@ class Settings:
             raise UsageError(f"--min-lr ({self.min_lr:g}) is above --lr ({self.lr:g}).", "The rate may only fall.")
         if self.objective == "hierarchical" and self.matrix != "in":
             raise UsageError(f"A hierarchical model has no '{self.matrix}' matrix.", "Use --matrix in.")
+        if self.order_by and not self.group_by:
+            raise UsageError("--order-by orders the events of a group.", "Add --group-by.")
+        if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:
+            raise UsageError("NPMI runs from -1 to 1, and --phrase-threshold must too.", "Try 0.5.")
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -24,6 +24,7 @@ class Vocabulary:
     counts: NDArray[np.int64] | None = None  # None for imported vectors
     dropped_words: list[str] = field(default_factory=list)
     dropped_counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    labels: list[str] | None = None  # a title for each word, or ""
 
     def __len__(self) -> int:
         return len(self.words)
@@ -34,6 +35,10 @@ class Vocabulary:
 
     def count(self, row: int) -> int | None:
         return None if self.counts is None else int(self.counts[row])
+
+    def label(self, word: str) -> str:
+        """What to show for a word."""
+        return (self.labels[self.index[word]] if self.labels and word in self.index else "") or word
 
     def dropped_count(self, word: str) -> int:
         return int(self.dropped_counts[self.dropped_words.index(word)]) if word in self.dropped_words else 0

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import counts, read, sentences, write
 from w2vtui import W2VError, limits
-from w2vtui.corpus import encoder, reader
+from w2vtui.corpus import encoder, reader, texts
 from w2vtui.corpus.corpus import IDS
 from w2vtui.corpus.samples import FOLDER
 from w2vtui.corpus.tokenizers import Tokenizer
@@ -160,7 +160,7 @@ def test_the_buffer_size_changes_nothing(monkeypatch, text, kind, chunk):
     whole = read(write("a.txt", text), tokenizer=kind, sentences="punctuation")
     assert counts(whole) == Counter(Tokenizer(kind).tokens(text))
     with monkeypatch.context() as patch:
-        patch.setattr(reader, "CHUNK", chunk)
+        patch.setattr(texts, "CHUNK", chunk)
         patch.setattr(encoder, "_MOST_PIECES", 6)
         assert sentences(read(write("b.txt", text), tokenizer=kind, sentences="punctuation")) == sentences(whole)
 

@@ -1,5 +1,7 @@
-"""query, eval and info."""
+"""query, passages, eval and info."""
 
+from w2vtui.files.catalog import locate
+from w2vtui.experiments.evidence import Evidence
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -18,7 +20,7 @@ from w2vtui.vectors.question_sets import PairSet, QuestionSet, read_set
 
 def open_model(name: str, limit: int | None = None) -> Model:
     with progress_bar("loading") as progress:
-        model = load_model(Path(name), limit, progress)
+        model = load_model(locate(name), limit, progress)
     tell_notes(model.notes)
     if model.embedding.synthetic:
         tell_notes(["This model was trained on synthetic text, and says nothing about quality on real text."])
@@ -26,7 +28,7 @@ def open_model(name: str, limit: int | None = None) -> Model:
 
 
 def open_set(name: str) -> QuestionSet:
-    questions = read_set(Path(name))
+    questions = read_set(locate(name))
     tell_notes(questions.notes if isinstance(questions, PairSet) else [])
     return questions
 
@@ -58,6 +60,15 @@ def query(given: Namespace) -> None:
                 print(flush=True)
     if failures:
         raise W2VError(f"{counted(failures, 'line')} could not be answered.")
+
+
+def passages(given: Namespace) -> None:
+    model = open_model(given.model, given.limit)
+    with progress_bar("reading") as progress:
+        evidence = Evidence(model, progress)
+    found = evidence.find(given.word, given.neighbour, given.top, given.skip)
+    tell(f"{' with '.join(found.words)}: {len(found.passages):,} of {counted(found.total, 'passage')}.")
+    report(given, found.table(), header=False)
 
 
 def evaluate_sets(given: Namespace) -> None:

@@ -24,10 +24,14 @@ class _Parser(ArgumentParser):
         raise UsageError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+def _count(text: str, least: int = 0) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least {least}, not {text!r}")
     return int(text)
+
+
+def _positive(text: str) -> int:
+    return _count(text, 1)
 
 
 def _add_settings(parser: ArgumentParser, names: Iterable[str] = OPTIONS) -> None:
@@ -86,6 +90,15 @@ def _add_training(commands: _Commands) -> None:
     resume.add_argument("model", type=Path, metavar="MODEL")
     _add_settings(resume, RESUMABLE)
     _add_settings(commands.add("vocab", "training.vocab", "count words as train would", "corpus", "table"))
+    _add_settings(commands.add("phrases", "training.phrases", "preview what --phrases would join", "corpus", "table"))
+
+
+def _add_housekeeping(commands: _Commands) -> None:
+    fetch = commands.add("fetch", "housekeeping.fetch", "list the catalog, or download an entry", "table")
+    fetch.add_argument("name", nargs="?", metavar="NAME")
+    cache = commands.add("cache", "housekeeping.show_cache", "show the cache's size, or clear it", "json")
+    kinds = ("corpora", "kernels", "samples", "input", "downloads")
+    cache.add_argument("--clear", nargs="*", choices=kinds, help="default: the first three, which are made again when needed")
 
 
 def _add_exploring(commands: _Commands) -> None:
@@ -96,6 +109,11 @@ def _add_exploring(commands: _Commands) -> None:
     query.add_argument("--include-inputs", action="store_true", help="let the query's own words be answers")
     query.add_argument("--min-count", type=_positive, default=0, metavar="N", help="only answers seen this often")
     query.add_argument("--pattern", default="", metavar="REGEX", help="only answers that match, such as 'ing$'")
+    found = commands.add("passages", "exploring.passages", "show a word in the source text", "model", "table")
+    found.add_argument("word", metavar="WORD")
+    found.add_argument("neighbour", nargs="?", metavar="NEIGHBOUR", help="show only where the two are close together")
+    found.add_argument("--top", type=_positive, default=20, metavar="N", help="how many passages (default: 20)")
+    found.add_argument("--skip", type=_count, default=0, metavar="N", help="start after so many")
     score = commands.add(
         "eval", "exploring.evaluate_sets", "score analogies and word pairs", "model", "matrix", "table"
     )
@@ -128,7 +146,7 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     parser.usage, usage = None, parser.usage  # subcommands would take the usage for their prefix
     commands = _Commands(parser)
     parser.usage = usage
-    for add in (_add_training, _add_exploring):
+    for add in (_add_training, _add_exploring, _add_housekeeping):
         add(commands)
     first = arguments[0] if arguments else ""
     if first in commands.parsers:

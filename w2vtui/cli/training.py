@@ -1,4 +1,4 @@
-"""train, resume and vocab."""
+"""train, resume, vocab and phrases."""
 
 import os
 import shlex
@@ -58,6 +58,14 @@ def vocab(given: Namespace) -> None:
     )
     rows = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words)]
     report(given, Table(("word", "count"), rows), header=False)
+
+
+def phrases(given: Namespace) -> None:
+    with progress_bar("reading") as progress:
+        corpus, _ = Plan(given.corpus, {"phrases": 1, **choices_of(given)}).read(progress)
+    tell_notes(corpus.origin.notes)
+    rows = [(item.joined, item.seen, item.score, number) for number, found in enumerate(corpus.phrases, 1) for item in found]
+    report(given, Table(("phrase", "count", "score", "pass"), sorted(rows, key=lambda row: -row[1])))
 
 
 @contextmanager

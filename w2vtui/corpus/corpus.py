@@ -1,5 +1,9 @@
 """An encoded corpus, and its folder in the cache."""
 
+import tempfile
+from collections.abc import Iterable
+from typing import NamedTuple
+from w2vtui.errors import explaining_os_errors
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -10,7 +14,7 @@ from numpy.typing import NDArray
 
 from w2vtui.vocabulary import ID_MASK, SENTENCE_START
 
-IDS, WORDS, COUNTS, ORIGIN = "ids.u32", "words.txt", "counts.i64", "origin.json"
+IDS, WORDS, COUNTS, ORIGIN = "ids.u32", "words.utf8", "counts.i64", "origin.json"
 # For passages: the text in compressed frames, each frame's (end, document), and marks (token, byte, line, frame).
 TEXT, FRAMES, MARKS, DOCUMENTS = "text.zst", "frames.i64", "marks.i64", "documents.json"
 STEP = 2**22  # tokens that a pass over the ids holds in memory at once
@@ -28,9 +32,21 @@ class Origin:
     sentence_rule: str
     synthetic: bool = False
     notes: list[str] = field(default_factory=list)
+    rule_was_guessed: bool = False
 
     def title(self) -> str:
         return f"{self.name} (synthetic)" if self.synthetic else self.name
+
+
+class Phrase(NamedTuple):
+    first: str
+    second: str
+    seen: int
+    score: float
+
+    @property
+    def joined(self) -> str:
+        return f"{self.first}_{self.second}"
 
 
 @dataclass(frozen=True)
@@ -42,6 +58,7 @@ class Corpus:
     counts: NDArray[np.int64]
     origin: Origin
     folder: Path | None = None
+    phrases: list[list[Phrase]] = field(default_factory=list)  # that each pass joined
     compile_seconds: float = 0.0  # of the time that opening it took
 
     def first_sentences(self, tokens: int) -> list[list[str]]:
@@ -57,6 +74,19 @@ def mapped(path: Path, dtype: Any) -> NDArray[Any]:
     return np.asarray(np.memmap(path, dtype, "r")) if path.stat().st_size else np.frombuffer(b"", dtype)
 
 
+def temporary_ids(parts: Iterable[Any]) -> NDArray[np.uint32]:
+    """Ids in a mapped file that goes when they do."""
+    with explaining_os_errors("write a temporary file"), tempfile.TemporaryFile() as file:
+        file.writelines(parts)
+        file.flush()
+        return np.asarray(np.memmap(file, np.uint32, "r")) if file.tell() else np.zeros(0, np.uint32)
+
+
+def word_counts(ids: NDArray[np.uint32], words: int) -> NDArray[np.int64]:
+    parts = (np.bincount(ids[at : at + STEP] & ID_MASK, minlength=words) for at in range(0, len(ids), STEP))
+    return sum(parts, np.zeros(words, np.int64))
+
+
 def write_origin(folder: Path, origin: Origin) -> None:
     (folder / ORIGIN).write_text(json.dumps(asdict(origin)))
 
@@ -64,9 +94,9 @@ def write_origin(folder: Path, origin: Origin) -> None:
 def load_corpus(folder: Path) -> Corpus:
     """Raises OSError or ValueError if the folder is not whole. Kernels check no bounds, so the ids are checked here."""
     origin = Origin(**json.loads((folder / ORIGIN).read_text()))
-    words = (folder / WORDS).read_bytes().decode().split("\n")[:-1]
+    words = (folder / WORDS).read_bytes().decode().split("\0")[:-1]
     ids, counts = mapped(folder / IDS, np.uint32), np.fromfile(folder / COUNTS, np.int64)
     highest = max((int((ids[at : at + STEP] & ID_MASK).max()) for at in range(0, len(ids), STEP)), default=-1)
-    if not (len(ids) == origin.tokens == counts.sum() and highest < len(words) == len(counts)):
+    if not (len(ids) == counts.sum() and highest < len(words) == len(counts)):
         raise ValueError("the cached corpus is damaged")
     return Corpus(ids, words, counts, origin, folder)

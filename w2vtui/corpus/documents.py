@@ -15,7 +15,7 @@ from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.files.streams import Meter, decompressed, explaining_read_errors
 from w2vtui.settings import Settings, parts
 
-_TEXT_SUFFIXES = {".txt", ".text", ".md", ".csv", ".tsv", ".jsonl", ".ndjson"}
+_TEXT_SUFFIXES = {".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson"}
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}  # .docx, .xlsx, .odt and .epub are zip files too
 
 
@@ -30,6 +30,7 @@ class SourceFile:
 class Document:
     name: str
     text: io.TextIOWrapper
+    named: bool
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -138,7 +139,7 @@ class Library:
         if head.startswith(b"%PDF-") or (not claims_text and (b"\0\0\0\0" if wide else b"\0") in head):
             self._skip(name, named)
         else:
-            yield Document(name, io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding))
+            yield Document(name, io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding), named)
 
     def _skip(self, name: str, named: bool) -> None:
         if named:

@@ -1,5 +1,6 @@
 """Reads a corpus's documents once, into a folder of the cache."""
 
+from w2vtui.corpus.texts import Text, texts
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,35 +15,27 @@ from zlib_ng.zlib_ng import crc32
 from w2vtui import limits
 from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.corpus import Origin
-from w2vtui.corpus.documents import Document, Library, encoding_of
+from w2vtui.corpus.documents import Library, encoding_of
 from w2vtui.corpus.encoder import Encoder, token_too_long
 from w2vtui.corpus.tokenizers import Tokenizer, is_punctuated, lacks_spaces
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import explaining_read_errors, zstd
+from w2vtui.files.streams import zstd
 from w2vtui.settings import Settings
 from w2vtui.vocabulary import SENTENCE_START
 
-CHUNK = 2**18  # characters
 
-
-def _texts(document: Document, settings: Settings) -> Iterator[str]:
-    with explaining_read_errors(document.name):
-        for text in iter(lambda: document.text.read(CHUNK), ""):
-            if "\0" in text:
-                raise UnicodeError("zero bytes")
-            yield text
-
-
-def _chunks(document: Document, settings: Settings, tokenizer: Tokenizer) -> Iterator[bytes]:
+def _chunks(document: Text, tokenizer: Tokenizer) -> Iterator[bytes]:
     """The document's text, cut only between tokens."""
     rest = ""
-    for text in _texts(document, settings):
+    for text in document.parts:
         rest += text
-        if cut := tokenizer.safe_cut(rest):
+        if not text:
+            yield b""
+        elif cut := tokenizer.safe_cut(rest):
             yield rest[:cut].encode()
             rest = rest[cut:]
-        elif len(rest) > max(CHUNK, limits.TOKEN_BYTES):
+        elif len(rest) > 4 * limits.TOKEN_BYTES:
             raise token_too_long(document.name)
     if rest:
         yield rest.encode()
@@ -51,11 +44,11 @@ def _chunks(document: Document, settings: Settings, tokenizer: Tokenizer) -> Ite
 def _sample(library: Library, settings: Settings) -> str:
     """The beginnings of the first documents."""
     beginnings: list[str] = []
-    with closing(library.documents()) as documents:
+    with closing(texts(library, settings)) as documents:
         for document in islice(documents, 200):
             beginning = ""
             with suppress(UnicodeError):  # reported by the real pass, for all files at once
-                for text in _texts(document, settings):
+                for text in document.parts:
                     if len(beginning := beginning + text) >= 2**15:
                         break
             beginnings.append(beginning[: 2**15])
@@ -101,7 +94,7 @@ def read_into(
     folder: Path, library: Library, settings: Settings, origin: Origin, progress: Callable[[float], None]
 ) -> None:
     tokenizer = Tokenizer(settings.tokenizer, settings.keep_case)
-    sample = _sample(library, settings)
+    sample = "" if settings.group_by else _sample(library, settings)
     rule = settings.sentences
     if rule == "auto":
         rule = "punctuation" if is_punctuated(sample) else "line"
@@ -110,11 +103,11 @@ def read_into(
     misread = []
     with ExitStack() as stack:
         output = _Output(folder, stack)
-        for document in stack.enter_context(closing(library.documents())):
+        for document in stack.enter_context(closing(texts(library, settings))):
             encoder.start_document(document.name)
             try:
-                for chunk in _chunks(document, settings, tokenizer):
-                    if not misread:
+                for chunk in _chunks(document, tokenizer):
+                    if chunk and not misread:
                         output.add(len(names), chunk, encoder)
                     progress(library.share_read())
             except UnicodeError:
@@ -123,7 +116,7 @@ def read_into(
         output.wait()
     if misread:
         raise _encoding_error(misread, len(names), settings)
-    (folder / layout.WORDS).write_bytes(encoder.words())
+    (folder / layout.WORDS).write_bytes(encoder.words().replace(b"\n", b"\0"))
     (folder / layout.COUNTS).write_bytes(encoder.counts().data)
     (folder / layout.DOCUMENTS).write_text(json.dumps(names))
     found = replace(
@@ -132,6 +125,7 @@ def read_into(
         tokens=output.tokens,
         sentences=output.sentences,
         sentence_rule=rule,
+        rule_was_guessed=settings.sentences == "auto",
         notes=list(_notes(library, sample, settings)),
     )
     layout.write_origin(folder, found)

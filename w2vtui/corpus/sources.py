@@ -1,5 +1,8 @@
 """From what the user names to an encoded corpus, through the cache."""
 
+from collections.abc import Iterator
+from w2vtui.corpus.corpus import temporary_ids, word_counts
+from w2vtui.files.catalog import CATALOG, locate
 import hashlib
 import os
 import sys
@@ -55,6 +58,8 @@ def _locate(source: str, progress: Progress) -> tuple[Path, str]:
     """A source's path, and the name by which it can be found again from any folder."""
     if sample := sample_named([source]):
         return sample.path(progress), source
+    if source in CATALOG and not os.path.lexists(source):
+        return locate(source), source
     path = Path(os.path.abspath(os.path.expanduser(source)))  # noqa: PTH100, PTH111 (these keep links, and never raise)
     if source == "-":
         path = _spool(sys.stdin.buffer)
@@ -102,9 +107,10 @@ def reopen_corpus(origin: Origin, settings: Settings, progress: Progress = lambd
     if not origin.sources:
         raise W2VError("This model was trained on tokens from a program, so there is no text to go back to.")
     for source in origin.sources:
-        if source not in samples() and not Path(source).exists():
+        if source not in samples() and source not in CATALOG and not Path(source).exists():
             raise W2VError(f"The corpus has moved or gone: there is no {source}.", "Put it back, or train again.")
-    corpus = open_corpus(origin.sources, settings, progress)
+    # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
+    corpus = open_corpus(origin.sources, replace(settings, sentences="auto") if origin.rule_was_guessed else settings, progress)
     if corpus.origin.digest != origin.digest:
         raise W2VError(
             f"The corpus has changed since training: {listed(origin.sources)}.",
@@ -117,26 +123,26 @@ def encode_token_lists(sentences: Iterable[Any]) -> Corpus:
     """A corpus from sentences that are already split. They are gone through once, and the tokens taken as they are."""
     index: dict[str, int] = {}
     sentence_count = 0
-    with explaining_os_errors("write a temporary file"), tempfile.TemporaryFile() as file:
+
+    def encoded() -> Iterator["array[int]"]:
+        nonlocal sentence_count
         for sentence in sentences:
             if isinstance(sentence, str | bytes) or not isinstance(sentence, Iterable):
                 raise UsageError(f"A sentence must be a list of tokens, not {sentence!r:.60}.", "Split it first.")
-            ids = array("I", (index.setdefault(token, len(index)) for token in sentence))
-            if ids:
+            if ids := array("I", (index.setdefault(token, len(index)) for token in sentence)):
                 ids[0] |= SENTENCE_START | DOCUMENT_START
                 sentence_count += 1
-                file.write(ids)
-        if not index:
-            raise W2VError("The corpus is empty: it has no words.")
-        file.flush()
-        tokens = np.asarray(np.memmap(file, np.uint32, "r"))
+                yield ids
+
+    tokens = temporary_ids(encoded())
+    if not index:
+        raise W2VError("The corpus is empty: it has no words.")
     for word in index:
         _check_token(word)
-    counts = np.zeros(len(index), np.int64)
-    for start in range(0, len(tokens), STEP):
-        counts += np.bincount(tokens[start : start + STEP] & ID_MASK, minlength=len(index))
-    origin = Origin("token lists", [], "", len(tokens), sentence_count, "line")
-    return Corpus(tokens, [str(word) for word in index], counts, origin)
+    digest = hashlib.sha256("\0".join(index).encode())
+    digest.update(tokens.data)
+    origin = Origin("token lists", [], digest.hexdigest()[:24], len(tokens), sentence_count, "line")
+    return Corpus(tokens, [str(word) for word in index], word_counts(tokens, len(index)), origin)
 
 
 def _check_token(word: object) -> None:

@@ -31,7 +31,7 @@ _LOOKALIKES = {"’": "'", "ʼ": "'", "\u2010": "-", "\u2011": "-", **dict.fromk
 
 _CLOSERS = r"""[\p{Pe}\p{Pf}\p{Pi}"'_*]*+"""
 _TITLE = r"(?<!(?<![\p{L}\p{N}'’])(?:[A-HJ-Z]|Mr|Mrs|Ms|Dr|St|Prof|Messrs|Mme|Mlle|Capt|Col|Rev|vs|cf|e\.g|i\.e)\.)"
-_AFTER = rf"{_CLOSERS}(?=[\s\ufeff—]|--|$)"
+_AFTER = rf"{_CLOSERS}(?=[\s{STOP}\ufeff—]|--|$)"
 _SENTENCE_END = regex.compile(rf"[\p{{Sentence_Terminal}}…](?:(?<![.!?…])|{_TITLE}(?={_AFTER}))")
 _FINAL_SENTENCE_END = regex.compile(rf"[\p{{Sentence_Terminal}}…]{_TITLE}{_CLOSERS}(?=\s|$)")
 

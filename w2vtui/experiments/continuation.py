@@ -1,5 +1,6 @@
 """Going on from an earlier model, or from imported vectors."""
 
+from dataclasses import replace
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
         list(sources),
         [str(Path(s).absolute()) for s in sources],
     )
-    names = [name for name in old if OPTIONS[name].group != RUN and (same_files or not OPTIONS[name].rereads)]
+    names = [name for name in old if OPTIONS[name].group != RUN and name != "labels" and (same_files or not OPTIONS[name].rereads)]
     if "preset" in choices:
         names = [name for name in names if OPTIONS[name].rereads]
     elif any(choices.get(name, old[name]) != old[name] for name in ("architecture", "objective")):
@@ -57,7 +58,8 @@ def merged_vocabulary(
     kept = np.concatenate([np.arange(len(old)), ranked(words, counts, new)[:room]])
     # Imported words that the text lacks keep their order, which is all that is known of their frequency.
     order = np.concatenate([ranked(words, counts, kept[counts[kept] > 0]), kept[counts[kept] == 0]])
-    return from_positions(words, counts, order)
+    vocabulary = from_positions(words, counts, order)
+    return replace(vocabulary, labels=[old.label(word) for word in vocabulary.words]) if old.labels else vocabulary
 
 
 def copy_weights(earlier: Model, problem: Problem, w_in: Floats, w_out: Floats) -> None:

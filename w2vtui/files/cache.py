@@ -1,5 +1,7 @@
 """Entries in the cache, which several processes may share."""
 
+from contextlib import suppress
+from collections.abc import Sequence
 import hashlib
 import json
 import shutil
@@ -13,6 +15,14 @@ from w2vtui.errors import explaining_os_errors
 from w2vtui.files.folders import cache_folder
 
 Loaded = TypeVar("Loaded")
+KINDS = {
+    "corpora": "encoded corpora",
+    "kernels": "compiled code",
+    "samples": "text gathered for the samples",
+    "input": "copies of standard input, for resume and passages",
+    "downloads": "files from the catalog",
+}
+REBUILT = ("corpora", "kernels", "samples")  # the kinds that are made again when needed
 CACHE_REMEDY = "Free some space, or set W2VTUI_HOME to a folder that you can write."
 
 
@@ -55,3 +65,28 @@ def _build(folder: Path, build: Callable[[Path], None], load: Callable[[Path], L
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return load(folder)
+
+
+def _size(path: Path) -> int:
+    total = 0
+    for file in path.rglob("*"):
+        with suppress(OSError):  # another process may be at work here
+            total += file.stat().st_size if file.is_file() else 0
+    return total
+
+
+def sizes() -> dict[str, int]:
+    return {kind: _size(cache_folder() / kind) for kind in KINDS}
+
+
+def clear(kinds: Sequence[str]) -> int:
+    """Returns the bytes freed. What another process is building stays, and what one has mapped lasts until it ends."""
+    before = sum(sizes().values())
+    for path in (path for kind in kinds for path in (cache_folder() / kind).glob("*") if path.suffix != ".lock"):
+        with explaining_os_errors(f"clear {path}"), suppress(Timeout, FileNotFoundError):
+            if path.is_file():
+                path.unlink()
+                continue
+            with FileLock(path.with_suffix(".lock"), timeout=0):
+                shutil.rmtree(path)
+    return max(before - sum(sizes().values()), 0)

@@ -1,5 +1,6 @@
 """A table of results, for a screen, JSON or a spreadsheet."""
 
+from collections.abc import Iterable
 import csv
 import io
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ class Table:
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def with_column(self, name: str, values: Iterable[Any]) -> "Table":
+        return Table((*self.columns, name), [(*row, value) for row, value in zip(self.rows, values, strict=True)])
 
     def as_csv(self, delimiter: str = ",") -> str:
         text = io.StringIO()

@@ -37,7 +37,7 @@ class Kernel:
         try:
             folder = _cache_folder()
             # Numba's cache index is not safe when two processes add to it at once.
-            with FileLock(folder / "lock"):
+            with FileLock(folder.with_suffix(".lock")):
                 self._cache_in(folder)
                 self.dispatcher.compile(signature)
         except OSError:

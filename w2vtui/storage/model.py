@@ -1,5 +1,7 @@
 """A model, and its file. docs/model-file.md describes the format."""
 
+from dataclasses import replace
+from w2vtui.corpus.word_lists import read_labels
 import json
 import os
 from contextlib import suppress
@@ -10,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.corpus import Origin
+from w2vtui.corpus.corpus import Origin, Phrase
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.settings import OPTIONS, Settings
@@ -41,6 +43,7 @@ class Model:
     embedding: Embedding
     record: Record | None = None
     notes: list[str] = field(default_factory=list)  # warnings from reading the file
+    phrases: list[list[Phrase]] = field(default_factory=list)  # that each pass joined
 
     @property
     def vectors(self) -> Vectors:
@@ -59,6 +62,12 @@ class Model:
     @property
     def complete(self) -> bool:
         return self.record is None or self.record.progress.complete
+
+    def labelled(self, path: Path) -> "Model":
+        """The same model, with titles from a file."""
+        old = self.embedding
+        vocabulary = replace(old.vocabulary, labels=read_labels(path, old.vocabulary.words))
+        return replace(self, embedding=Embedding(Lexicon(vocabulary, old.settings), old.w_in, old.w_out, old.synthetic))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model atomically. An unfinished run never replaces a finished model."""
@@ -117,6 +126,8 @@ def _arrays(model: Model) -> dict[str, NDArray[Any]]:
         "loss": record.progress.ledger if record else np.zeros((0, 2)),
         "words": _packed(vocabulary.words),
         "dropped_words": _packed(vocabulary.dropped_words) if record else None,
+        "labels": _packed(vocabulary.labels) if vocabulary.labels else None,
+        "phrases": np.frombuffer(json.dumps(model.phrases).encode(), np.uint8) if model.phrases else None,
         "record": np.frombuffer(json.dumps(described).encode(), np.uint8),
     }
     return {name: array for name, array in arrays.items() if array is not None}
@@ -150,14 +161,17 @@ def read_model(path: Path) -> Model:
     record = _record(path, arrays)
     try:
         words, w_in = _unpacked(arrays["words"]), arrays["in"]
-        if w_in.ndim != 2 or len(w_in) != len(words) or w_in.dtype != np.float32:
+        labels = _unpacked(arrays["labels"]) if "labels" in arrays else None
+        passes = json.loads(arrays["phrases"].tobytes()) if "phrases" in arrays else []
+        phrases = [[Phrase(*row) for row in rows] for rows in passes]
+        if w_in.ndim != 2 or not len(w_in) == len(words) == len(labels or words) or w_in.dtype != np.float32:
             raise ValueError
         if record is None:
-            return Model(Embedding(Lexicon(Vocabulary(words)), w_in))
+            return Model(Embedding(Lexicon(Vocabulary(words, labels=labels)), w_in))
         w_out, counts = arrays["out"], arrays["counts"]
         if not (w_in.shape == w_out.shape == (len(counts), record.settings.dim) and counts.dtype == np.int64):
             raise ValueError
-        vocabulary = Vocabulary(words, counts, _unpacked(arrays["dropped_words"]), arrays["dropped_counts"])
-    except (ValueError, LookupError):
+        vocabulary = Vocabulary(words, counts, _unpacked(arrays["dropped_words"]), arrays["dropped_counts"], labels)
+    except (ValueError, LookupError, TypeError):
         raise damaged(path, "its parts do not fit together") from None
-    return Model(Embedding(Lexicon(vocabulary, record.settings), w_in, w_out, record.origin.synthetic), record)
+    return Model(Embedding(Lexicon(vocabulary, record.settings), w_in, w_out, record.origin.synthetic), record, phrases=phrases)

@@ -1,5 +1,7 @@
 """The app: moving between pages, opening files, and quitting without losing a run."""
 
+from w2vtui.files.catalog import CATALOG, locate
+from w2vtui.tui.screens.errands import manage_cache
 import asyncio
 import os
 import signal
@@ -155,14 +157,18 @@ class W2VApp(App[None]):
     def open_path(self, name: str) -> None:
         """A corpus goes to Setup; a model or vector file, to Explore."""
         path = Path(name).absolute()
+        is_named = (name in samples() or name in CATALOG) and not path.exists()
 
         def load() -> "tuple[Model, Path] | None":
             from w2vtui.storage.loading import holds_vectors, load_model
             from w2vtui.storage.model import partial_path
 
-            if not holds_vectors(path):
+            if is_named and name in CATALOG and CATALOG[name].kind == "vectors":
+                found = locate(name)
+            elif holds_vectors(path):
+                found = path if path.exists() else partial_path(path)
+            else:
                 return None
-            found = path if path.exists() else partial_path(path)
             return load_model(
                 found, self._limit, lambda share: setattr(self.desk, "activity", f"loading {share:.0%}")
             ), found
@@ -170,7 +176,7 @@ class W2VApp(App[None]):
         def loaded(result: "tuple[Model, Path] | None") -> None:
             self.desk.activity = ""
             if result is None:
-                self.set_up((name if name in samples() and not path.exists() else str(path),))
+                self.set_up((name if is_named else str(path),))
                 return
             self.desk.open(*result)
             for note in result[0].notes:
@@ -200,6 +206,8 @@ class W2VApp(App[None]):
                     offered.add(binding.description)
                     help = f"{binding.tooltip} ({self.get_key_display(binding)})"
                     yield SystemCommand(binding.description, help, partial(owner.run_action, binding.action))
+        if isinstance(screen, Page):
+            yield SystemCommand("Cache", "See the cache's size, and clear it", partial(manage_cache, screen))
         yield SystemCommand("Theme", "Change the colours; the choice is remembered", self.action_change_theme)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

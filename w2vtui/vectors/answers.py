@@ -57,6 +57,8 @@ def ask(embedding: Embedding, text: str, options: Options | None = None) -> Answ
             answer = asker.similarity(pair)
         case Call(name, argument):
             answer = getattr(asker, name)(argument)
+    if embedding.vocabulary.labels and "score" in answer.table.columns[:2]:
+        answer = replace(answer, table=answer.table.with_column("label", [embedding.vocabulary.label(row[0]) for row in answer.table.rows]))
     return replace(answer, notes=list(dict.fromkeys(asker.notes)))
 
 
@@ -70,7 +72,7 @@ class _Asker:
 
     def _row(self, typed: str) -> int:
         row = self.embedding.lexicon.row(typed)
-        if self.words[row] != typed:
+        if typed not in (self.words[row], self.embedding.vocabulary.label(self.words[row])):
             self.notes.append(f"Using “{self.words[row]}” for “{typed}”.")
         return row
 
@@ -122,7 +124,7 @@ class _Asker:
         facts = {"expected": self._rank(self._row(query.expected), scores)} if query.expected is not None else {}
         terms = [
             f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):g}×'}{name}"
-            for weight, name in zip(weights, names, strict=True)
+            for weight, name in zip(weights, map(self.embedding.vocabulary.label, names), strict=True)
         ]
         table = self._table(best_rows(scores, self.options.top), scores)
         return Answer("nearest", " ".join(terms).removeprefix("+ "), table, names, facts=facts, analogy=analogy)

@@ -40,11 +40,12 @@ class Lexicon:
             yield from dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text)))
 
     def find(self, typed: str) -> int | None:
-        """An exact match wins; then the corpus's spelling, a phrase, and any other case."""
+        """An exact match wins; then the corpus's spelling, a phrase, any other case, and an item's title."""
         for spelling in self._spellings(typed):
             if (row := self.exact(spelling)) is not None:
                 return row
-        return self._rows_by_folded.get(_FOLD.normalise("_".join(typed.split())))
+        row = self._rows_by_folded.get(_FOLD.normalise("_".join(typed.split())))
+        return self._rows_by_title.get(_FOLD.normalise(" ".join(typed.split()))) if row is None else row
 
     def row(self, typed: str) -> int:
         row = self.find(typed)
@@ -63,6 +64,11 @@ class Lexicon:
         if self._folded is self.vocabulary.words:
             return {}
         return dict(zip(reversed(self._folded), reversed(range(len(self._folded))), strict=True))
+
+    @cached_property
+    def _rows_by_title(self) -> dict[str, int]:
+        titles = list(enumerate(self.vocabulary.labels or []))
+        return {_FOLD.normalise(title): row for row, title in reversed(titles) if title}
 
     def _unknown(self, typed: str) -> UnknownWordError:
         from rapidfuzz import process
@@ -89,8 +95,9 @@ class Lexicon:
 
     @cached_property
     def _alphabetical(self) -> tuple[list[str], NDArray[np.intp]]:
-        order = sorted(range(len(self._folded)), key=self._folded.__getitem__)
-        return [self._folded[row] for row in order], np.array(order, np.intp)
+        names, rows = self._folded + list(self._rows_by_title), [*range(len(self._folded)), *self._rows_by_title.values()]
+        order = sorted(range(len(names)), key=names.__getitem__)
+        return [names[at] for at in order], np.array(rows, np.intp)[order]
 
     def prepare_completion(self) -> None:
         """Build the indexes ahead of the first key; for a million words that takes a second or two."""
@@ -102,4 +109,4 @@ class Lexicon:
         prefix = _FOLD.normalise(prefix)
         found = rows[bisect.bisect_left(words, prefix) : bisect.bisect_left(words, prefix + "\U0010ffff")]
         best = np.partition(found, most)[:most] if len(found) > most else found
-        return [self.vocabulary.words[row] for row in sorted(best.tolist())]
+        return [self.vocabulary.label(self.vocabulary.words[row]) for row in sorted(set(best.tolist()))]

@@ -1,5 +1,6 @@
 """Explore: ask the open model questions."""
 
+from w2vtui.tui.screens.errands import export_model
 from dataclasses import replace
 from typing import ClassVar
 
@@ -39,6 +40,7 @@ class ExplorePage(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "leave", "More keys", tooltip="Leave the query box, so that single keys work"),
         Binding("x", "next_matrix", "Matrix", tooltip="Switch between the in, out, mean and concat vectors"),
+        Binding("E", "export", "Export", show=False, tooltip="Export the vectors for other tools"),
         *TABLE_BINDINGS,
     ]
 
@@ -164,3 +166,6 @@ class ExplorePage(Page):
             self.options = replace(self.options, matrix=embedding.matrices[(at + 1) % len(embedding.matrices)])
             self._show_mode()
             self._ask(keep_place=True)
+
+    def action_export(self) -> None:
+        export_model(self, self.options.matrix)

@@ -1,5 +1,8 @@
 """Setup: choose a corpus and settings, and see what they will cost."""
 
+from w2vtui.files.catalog import CATALOG
+from w2vtui.tui.screens.errands import download
+from w2vtui.tui.text import lines
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -86,7 +89,12 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
             Source("Samples", name, (name,), "synthetic · " * sample.synthetic + sample.description)
             for name, sample in samples().items()
         ]
-        sources = [*filter(None, [self._chosen]), *self._stopped, *listed, *shipped]
+        offered = [
+            Source("Download" if entry.kind == "corpus" else "Pretrained vectors", name, (name,), "downloaded" if entry.is_here else entry.summary(), "corpus" if entry.is_here and entry.kind == "corpus" else "download")
+            for name, entry in CATALOG.items()
+            if entry.kind != "questions"
+        ]
+        sources = [*filter(None, [self._chosen]), *self._stopped, *listed, *shipped, *offered]
         self.corpora.show(sources, chosen or (self.corpora.source.names if self.corpora.source else None))
 
     def _find_stopped_runs(self, offer: bool = False) -> None:
@@ -111,7 +119,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
 
     def choose(self, names: tuple[str, ...], choices: dict[str, Any] | None = None) -> None:
         """Select a corpus, and perhaps fill the form."""
-        if not (len(names) == 1 and names[0] in samples()):
+        if not (len(names) == 1 and (names[0] in samples() or names[0] in CATALOG)):
             first = recent(names[0], "Chosen")
             self._chosen = first if len(names) == 1 else Source("Chosen", f"{first.label} and more", names)
         self._list(names)
@@ -138,6 +146,10 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         self._reader.cancel()
         if self.form.errors:
             self._show_cost(plain(f"✗ {next(iter(self.form.errors.values()))}", palette(self).bad))
+        elif source and source.kind == "download":
+            entry = CATALOG[source.label]
+            self.panel.say(source.label, lines(plain(f"{entry.summary()}."), plain(entry.url, palette(self).muted)))
+            self._show_cost(plain("Enter opens it." if entry.is_here else "Enter downloads it, after asking.", "bold"))
         elif source:
             self._share_read = 0.0
             self._show_first_guess(source)
@@ -198,8 +210,10 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         source = self.corpora.source
         if problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
             notify(self, problem, "error")
+        elif source and source.kind == "download":
+            download(self, CATALOG[source.label], lambda: self.shell.open_path(source.label))
         elif source:
-            if source.kind == "corpus" and len(source.names) == 1 and source.names[0] not in samples():
+            if source.kind == "corpus" and len(source.names) == 1 and Path(source.names[0]).is_absolute():
                 remember_latest("corpora", source.names[0], 6)
             self.chores.start(lambda: self._plan(source), self.shell.train)
 

@@ -53,5 +53,8 @@ class PreviewPanel(VerticalScroll, can_focus=False):
             plain("First sentences", f"bold {colours.primary}"),
             Text.assemble((" ¶ ", colours.accent)).join(sentences),
         ]
+        if preview.settings.phrases:
+            joined = Text("  ").join(plain(name) + plain(f"\xa0{short_number(seen)}", colours.muted) for name, seen in preview.phrases[:most])
+            parts[-4:-4] = [plain(f"Joins {len(preview.phrases):,} phrases", f"bold {colours.primary}"), joined]
         self.border_title = plain(f"Preview: {origin.title()}")
         self._body.update(lines(*parts))

@@ -1,0 +1,70 @@
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.helpers import read, sentences, write
+from w2vtui import W2VError
+
+EXPECTED = ["one two", "three", "four five"]
+CSV = 'id,Review\n1,"One, two"\n2,"three\n""four"" five"\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", CSV),
+        ("a.csv", "\ufeff" + CSV.replace("\n", "\r\n")),
+        ("a.csv", 'id;Review\n1;One, two\n;\n2;"three\n""four"" five"\n'),
+        ("a.csv", "Reviews of 2024,\n,\n" + CSV),
+        ("a.csv", "Review\nExported today, by hand\n\n" + CSV),
+        ("a.csv", 'sep=;\nid; review ;\n1;One, two;\n2;"three\nfour five";\n'),
+        ("a.csv", "review\nOne, two\nthree\nfour five\n"),
+        ("a.csv", "id,review\n1,one two\nid,review\n2,three\n3\n4,four five"),
+        ("a.tsv", 'id\treview\n1\t"One," two\n2\t"three\n3\tfour five\n'),
+        ("a.tsv", 'id\treview\n1\tOne, two\n2\t"three\nfour five"\n'),
+        ("export.txt", CSV),
+        ("a.csv.gz", gzip.compress(CSV.encode())),
+        ("a.jsonl", '{"review": "One, two"}\n\n{"id": 1}\n{"review": "three\\nfour five"}\n'),
+        ("a.jsonl", '{"review": ["one", "two"]}\n{"review": null}\n{"review": "three\\r\\nfour \\ud800five"}'),
+    ],
+)
+def test_a_column_as_it_is_really_saved(name, content):
+    assert sentences(read(write(name, content), text_column="review", sentences="line")) == EXPECTED
+
+
+def test_a_row_always_ends_a_sentence():
+    assert sentences(read(write("a.csv", CSV), text_column="review", sentences="paragraph")) == ["one two", "three four five"]
+
+
+def test_other_ways_to_choose():
+    assert sentences(read(write("a.csv", "1,one two\n2,three\n"), text_column="2")) == ["one two", "three"]
+    assert sentences(read(write("b.csv", "id,text\n1,one two\n"))) == ["one two"]
+    assert sentences(read(write("c.jsonl", '{"a": {"b": "one two"}}'), text_column="a.b")) == ["one two"]
+    assert sentences(read(write("d.csv", "milk,eggs\ntea,jam\n"), text_column="*")) == ["milk eggs", "tea jam"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "message"),
+    [
+        ("a.csv", CSV, "", "--text-column from: id, Review"),
+        ("a.csv", "Title,\n" + CSV, "body", "no column 'body'.*id, Review"),
+        ("a.csv", "id,review\n1,fine\n2,stray, comma\n", "review", "line 3"),
+        ("a.csv", 'id,review\n1,"never closed\n2,lost\n', "review", "line 2"),
+        ("a.csv", "review,review\na,b\n", "review", "2 columns"),
+        ("a.jsonl", '{"review": "a"}\n{broken\n', "review", "Line 2"),
+        ("a.jsonl", '{"body": "a"}\n', "review", "No record.*body"),
+    ],
+)
+def test_an_ambiguous_table_names_the_cause(name, content, column, message):
+    with pytest.raises(W2VError, match=message):
+        read(write(name, content), text_column=column)
+
+
+@given(st.text('ab,;\t"\n {}:[]1', max_size=50), st.sampled_from(["a.csv", "a.jsonl"]), st.sampled_from([{}, {"text_column": "a"}, {"group_by": "a", "order_by": "b"}]))
+def test_any_table_gives_a_corpus_or_our_error(content, name, settings):
+    try:
+        assert len(read(write(name, content), **settings).ids)
+    except W2VError as error:
+        assert error.cause

@@ -1,0 +1,40 @@
+"""Stop words, and titles for items."""
+
+import io
+from pathlib import Path
+
+from w2vtui.corpus.events import item_token
+from w2vtui.corpus.tables import Rows
+from w2vtui.corpus.tokenizers import Tokenizer
+from w2vtui.errors import W2VError
+from w2vtui.files.streams import read_small_text
+from w2vtui.settings import Settings
+
+_TITLE_HEADINGS = ("title", "label", "name")
+
+
+def stop_words(settings: Settings) -> set[str]:
+    """Spelled as the corpus is. A line that starts with "# " is a comment."""
+    if not settings.stop_words:
+        return set()
+    lines = [line for line in read_small_text(Path(settings.stop_words)).split("\n") if not line.startswith("# ")]
+    return set(Tokenizer(settings.tokenizer, settings.keep_case).tokens("\n".join(lines)))
+
+
+def read_labels(path: Path, words: list[str]) -> list[str]:
+    """A title for each word, or "". IDs are in the first column; titles in one called title, label or name, or the second."""
+    rows = Rows(path.name, io.StringIO(read_small_text(path)), _TITLE_HEADINGS)
+    if len(rows.headings) < 2:
+        raise W2VError(f"{path} needs two columns: an ID and its title.")
+    title = next((name for name in _TITLE_HEADINGS if rows.has(name)), "")
+    first = next(at for at, heading in enumerate(rows.headings) if heading and heading.casefold() != title)
+    if rows.is_json:
+        columns = {"the IDs": rows.headings[first], "the titles": title or rows.headings[1]}
+    else:
+        columns = {"the IDs": str(first + 1), "the titles": title or str(first + 2)}
+    titles = {item_token(item): " ".join(text.split()) for _, (item, text) in rows.select(columns, keep_header=True)}
+    lowered = {item.lower(): text for item, text in titles.items()}
+    labels = [titles.get(word) or lowered.get(word, "") for word in words]
+    if not any(labels):
+        raise W2VError(f"No ID in {path} is in the vocabulary.", f"Its first column must hold IDs such as {words[0]!r}.")
+    return labels

@@ -1,0 +1,96 @@
+"""Short exchanges with the user that more than one page starts: downloads, question sets, exports and the cache."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from w2vtui.display import byte_size
+from w2vtui.files import cache
+from w2vtui.files.catalog import CATALOG, Download, fetch, locate
+from w2vtui.files.folders import cache_folder
+from w2vtui.files.preferences import recall_list, remember_latest
+from w2vtui.tui.background import Background, notify
+from w2vtui.tui.screens.dialogs import Confirm, Pick
+from w2vtui.tui.screens.page import Page
+
+if TYPE_CHECKING:
+    from w2vtui.vectors.question_sets import QuestionSet
+
+
+def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
+    """Asks first, unless the file is here already."""
+
+    def work() -> None:
+        try:
+            fetch(entry, lambda share: setattr(page.desk, "activity", f"downloading {entry.name} {share:.0%}"))
+        finally:
+            page.desk.activity = ""
+
+    def start(yes: bool | None) -> None:
+        if yes:
+            Background(page.app).start(work, lambda _: then())
+
+    if entry.is_here:
+        start(True)
+    else:
+        page.app.push_screen(Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download"), start)
+
+
+def choose_questions(page: Page, then: Callable[["QuestionSet"], object]) -> None:
+    from textual_fspicker import FileOpen
+
+    from w2vtui.vectors.question_sets import PairSet, read_set
+
+    def loaded(questions: "QuestionSet") -> None:
+        for note in questions.notes if isinstance(questions, PairSet) else []:
+            notify(page, note, "warning")
+        then(questions)
+
+    def load(name: str) -> None:
+        Background(page.app).start(lambda: read_set(locate(name)), loaded)
+
+    def load_own(path: Path | None) -> None:
+        if path:
+            remember_latest("questions", str(path.absolute()), 5)
+            load(str(path))
+
+    choices: dict[str, Callable[[], object]] = {
+        f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}": partial(download, page, entry, partial(load, entry.name))
+        for entry in CATALOG.values()
+        if entry.kind == "questions"
+    }
+    choices |= {path: partial(load_own, Path(path)) for path in recall_list("questions") if Path(path).exists()}
+    choices["A file of your own…"] = lambda: page.app.push_screen(FileOpen(".", "Open analogies or word pairs"), load_own)
+    actions = list(choices.values())
+    page.app.push_screen(Pick("Score on which questions?", list(choices)), lambda at: None if at is None else actions[at]())
+
+
+def export_model(page: Page, matrix: str | None) -> None:
+    from w2vtui.storage import exporters
+
+    model = page.desk.model
+    if model is None:
+        return
+    names = {"text": "vectors.txt", "binary": "vectors.bin", "glove": "glove.txt", "projector": "vectors.tsv", "npy": "vectors.npy"}
+
+    def chosen(at: int | None) -> None:
+        if at is not None:
+            format = list(exporters.FORMATS)[at]
+            page.ask_where("Export", names[format], lambda path: exporters.export(model.embedding.vectors(matrix), path, format))
+
+    page.app.push_screen(Pick("Export the vectors as", list(exporters.FORMATS.values())), chosen)
+
+
+def manage_cache(page: Page) -> None:
+    def show(sizes: dict[str, int]) -> None:
+        def clear(at: int | None) -> None:
+            if at is not None:
+                kinds = [list(sizes)[at - 1]] if at else cache.REBUILT
+                Background(page.app).start(lambda: cache.clear(kinds), lambda size: notify(page, f"Freed {byte_size(size)}."))
+
+        lines = [f"{byte_size(sum(sizes[kind] for kind in cache.REBUILT)):>8}  Clear all that can be made again"]
+        lines += [f"{byte_size(size):>8}  Clear {cache.KINDS[kind]}" for kind, size in sizes.items()]
+        page.app.push_screen(Pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", lines), clear)
+
+    Background(page.app).start(cache.sizes, show)
