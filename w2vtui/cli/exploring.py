@@ -1,5 +1,10 @@
 """query, passages, eval and info."""
 
+from w2vtui.errors import UsageError
+from w2vtui.experiments import library, scoring
+from w2vtui.experiments.scoring import Task, open_task
+from w2vtui.experiments.replicas import load_replicas
+from w2vtui.vectors.stability import ask_with_replicas
 from w2vtui.files.catalog import locate
 from w2vtui.experiments.evidence import Evidence
 import sys
@@ -18,29 +23,30 @@ from w2vtui.vectors.evaluation import evaluate
 from w2vtui.vectors.question_sets import PairSet, QuestionSet, read_set
 
 
-def open_model(name: str, limit: int | None = None) -> Model:
+def open_model(name: str, limit: int | None = None, labels: Path | None = None) -> Model:
     with progress_bar("loading") as progress:
         model = load_model(locate(name), limit, progress)
     tell_notes(model.notes)
     if model.embedding.synthetic:
         tell_notes(["This model was trained on synthetic text, and says nothing about quality on real text."])
-    return model
+    return model.labelled(labels) if labels else model
 
 
-def open_set(name: str) -> QuestionSet:
-    questions = read_set(locate(name))
-    tell_notes(questions.notes if isinstance(questions, PairSet) else [])
-    return questions
+def open_tasks(names: list[str]) -> list[Task]:
+    tasks = [open_task(name) for name in names]
+    tell_notes(note for task in tasks if isinstance(task, PairSet) for note in task.notes)
+    return tasks
 
 
 def query(given: Namespace) -> None:
-    embedding = open_model(given.model, given.limit).embedding
+    model = open_model(given.model, given.limit, given.labels)
+    embedding, replicas = model.embedding, load_replicas(Path(given.model), model)
     options = Options(given.top, given.matrix, given.method, given.include_inputs, given.min_count, given.pattern)
 
     def answer(text: str) -> None:
-        result = ask(embedding, text, options)
+        result = ask_with_replicas(embedding, replicas, text, options)
         tell_notes(result.notes)
-        report(given, result.table, result.as_json(), header=result.kind == "grid")
+        report(given, result.table, result.as_json(), header=result.kind == "grid" or bool(replicas))
 
     if given.expression != "-":
         answer(given.expression)
@@ -72,11 +78,14 @@ def passages(given: Namespace) -> None:
 
 
 def evaluate_sets(given: Namespace) -> None:
-    sets = [open_set(name) for name in given.sets]
-    vectors = open_model(given.model, given.limit).embedding.vectors(given.matrix)
-    scores = [evaluate(vectors, questions, given.restrict) for questions in sets]
+    tasks, model = open_tasks(given.sets), open_model(given.model, given.limit)
+    scores = [scoring.score(model, task, given.matrix, given.restrict) for task in tasks]
+    if given.matrix is None and given.limit is None:
+        library.add_scores(Path(given.model), {score.name: score.score for score in scores})
     if given.mistakes:
-        report(given, Table(("a", "b", "c", "expected", "answer"), [row for score in scores for row in score.mistakes]))
+        if len(scores) > 1:
+            raise UsageError("--mistakes takes one set at a time.")
+        report(given, scores[0].mistake_table())
         return
     shown = [part for score in scores for part in [*(score.sections if given.sections else []), score]]
     rows = [(part.name, part.score if given.csv else part.text(), part.answered, part.total) for part in shown]

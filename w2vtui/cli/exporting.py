@@ -1,5 +1,7 @@
 """export."""
 
+from w2vtui.vectors.clusters import cluster
+from w2vtui.storage.table_exports import export_neighbours
 import os
 from argparse import Namespace
 
@@ -16,6 +18,11 @@ def export_model(given: Namespace) -> None:
         raise UsageError(
             f"{given.output} is the model itself, which the export would overwrite.", "Choose another name."
         )
-    vectors = open_model(given.model, given.limit).embedding.vectors(given.matrix)
-    tell_notes(export(vectors, given.output, given.format))
-    tell(f"Wrote {len(vectors):,} × {vectors.dim} to {given.output}.")
+    vectors = open_model(given.model, given.limit, given.labels).embedding.vectors(given.matrix)
+    if given.format == "clusters":
+        cluster(vectors, given.clusters).table().save(given.output)
+    elif given.format == "neighbours":
+        export_neighbours(vectors, given.output, given.top)
+    else:
+        tell_notes(export(vectors, given.output, given.format))
+    tell(f"Wrote {len(vectors):,} words to {given.output}.")

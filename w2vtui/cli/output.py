@@ -1,5 +1,6 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
+from contextlib import AbstractContextManager
 import json
 import sys
 import threading
@@ -28,16 +29,19 @@ def print_json(value: Any) -> None:
     print(json.dumps(value), flush=True)
 
 
-def print_table(table: Table, header: bool = True) -> None:
+def _aligned(table: Table, header: bool) -> Iterator[str]:
     from rich.cells import cell_len
 
     lines = [[cell_text(value) for value in row] for row in [table.columns] * header + table.rows]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    numeric = [any(isinstance(value, int | float) for value in column) for column in zip(*table.rows, strict=True)]
+    numeric = [any(isinstance(row[at], int | float) for row in table.rows) for at in range(len(table.columns))]
     for line in lines:
         gaps = [" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)]
-        cells = zip(line, gaps, numeric or [False] * len(line), strict=True)
-        print("  ".join(gap + text if right else text + gap for text, gap, right in cells).rstrip())
+        yield "  ".join(gap + text if right else text + gap for text, gap, right in zip(line, gaps, numeric, strict=True)).rstrip()
+
+
+def print_table(table: Table, header: bool = True) -> None:
+    sys.stdout.writelines(f"{line}\n" for line in _aligned(table, header))
     sys.stdout.flush()
 
 
@@ -52,30 +56,23 @@ def report(given: Namespace, table: Table, as_json: Any = None, header: bool = T
 
 
 @contextmanager
-def showing(status: Callable[[], tuple[str, float | None]]) -> Iterator[None]:
-    """While the body runs, show what `status` returns: a line of text, and the share done."""
+def _live(picture: Callable[[], str], log_line: Callable[[], str]) -> Iterator[None]:
+    """Keep a picture fresh on a terminal; elsewhere, log a line now and then. Quick work shows nothing."""
     over = threading.Event()
 
     def draw() -> None:
-        if over.wait(0.3):
-            return
         if not sys.stderr.isatty():
             while not over.wait(_LOG_EVERY):
-                tell(status()[0])
-            return
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TextColumn
+                tell(log_line())
+        elif not over.wait(0.3):
+            from rich.console import Console
+            from rich.live import Live
+            from rich.text import Text
 
-        columns = (BarColumn(24), TextColumn("{task.description}", markup=False))
-        bar = Progress(
-            *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
-        )
-        with suppress(OSError), bar:
-            task = bar.add_task("", total=1)
-            while not over.is_set():
-                text, share = status()
-                bar.update(task, description=printable(text), completed=share or 0, refresh=True)
-                over.wait(0.2)
+            with suppress(OSError), Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as live:
+                while not over.is_set():
+                    live.update(Text(picture(), no_wrap=True), refresh=True)
+                    over.wait(0.2)
 
     thread = threading.Thread(target=draw, daemon=True)
     thread.start()
@@ -84,6 +81,20 @@ def showing(status: Callable[[], tuple[str, float | None]]) -> Iterator[None]:
     finally:
         over.set()
         thread.join()
+
+
+def showing(status: Callable[[], tuple[str, float | None]]) -> AbstractContextManager[None]:
+    """While the body runs, show what `status` returns: a line of text, and the share done."""
+
+    def picture() -> str:
+        text, share = status()
+        return printable(text) if share is None else f"{'━' * round(20 * share):·<20} {printable(text)}"
+
+    return _live(picture, lambda: status()[0])
+
+
+def showing_table(table: Callable[[], Table], status: Callable[[], str]) -> AbstractContextManager[None]:
+    return _live(lambda: "\n".join([status(), *_aligned(table(), header=True)]), status)
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from w2vtui.errors import UsageError
 from w2vtui.settings import MATRICES, OPTIONS, RESUMABLE, checked_choices, flag, read_config
 
 _CORPUS = "a file, folder or archive, - for standard input, or the name of a sample or catalog entry"
-_FORMATS = ("text", "binary", "glove", "projector", "npy")
+_SET = "a file of analogies or word pairs, a catalog entry, or hit@K"
+_FORMATS = ("text", "binary", "glove", "projector", "npy", "clusters", "neighbours")
 
 
 class _Parser(ArgumentParser):
@@ -74,11 +75,64 @@ class _Commands:
             parser.add_argument("--limit", type=_positive, metavar="N", help="load only the first N vectors")
         if "matrix" in shared:
             parser.add_argument("--matrix", choices=MATRICES, help="which vectors to use (default: the model's own)")
+        if "labels" in shared:
+            parser.add_argument("--labels", type=Path, metavar="FILE", help=OPTIONS["labels"].help)
+        if "clusters" in shared:
+            parser.add_argument("-k", "--clusters", type=_positive, metavar="K", help="how many clusters (default: by size)")
+        if "restrict" in shared:
+            parser.add_argument("--restrict", type=_positive, default=300_000, metavar="N", help="score within the first N words")
+        if "scheduler" in shared:
+            parser.add_argument("--scheduler", metavar="ADDRESS", help="train on this dask cluster, on a trusted network")
         if "json" in shared or "table" in shared:
             parser.add_argument("--json", action="store_true", help="print JSON")
         if "table" in shared:
             parser.add_argument("--csv", action="store_true", help="print CSV")
         return parser
+
+
+def _add_top(parser: ArgumentParser, default: int | None, things: str) -> None:
+    parser.add_argument("--top", type=_positive, default=default, metavar="N", help=f"how many {things} (default: {default or 'all'})")
+
+
+def _add_surveying(commands: _Commands) -> None:
+    words = commands.add("words", "surveying.words", "list a model's words", "model", "matrix", "table")
+    words.add_argument("--pattern", default="", metavar="REGEX", help="only words that match")
+    words.add_argument("--sort", choices=("rank", "norm", "word"), default="rank")
+    _add_top(words, None, "words")
+    commands.add("clusters", "surveying.clusters", "group the words by k-means", "model", "matrix", "clusters", "table")
+    plane = commands.add("map", "surveying.draw_map", "place words on a plane", "model", "matrix", "clusters", "table")
+    plane.add_argument("expression", nargs="?", metavar="EXPRESSION", help="a query; without one, the clusters are drawn")
+    plane.add_argument("-o", "--output", type=Path, metavar="FILE.svg", help="save the picture")
+    for axis in ("--x", "--y"):
+        plane.add_argument(axis, metavar="PAIRS", help="an axis such as 'he:she, man:woman', in place of PCA")
+    _add_top(plane, 40, "neighbours")
+
+
+def _add_experiments(commands: _Commands) -> None:
+    runs = commands.add("runs", "experimenting.runs", "list and manage past runs", "table")
+    runs.add_argument("--sort", default="date", metavar="BY", help="date, name, corpus, time, dim, or a score's name")
+    action = runs.add_mutually_exclusive_group()
+    action.add_argument("--rename", nargs=2, metavar=("RUN", "NAME"), help="RUN is a name or a path")
+    action.add_argument("--delete", metavar="RUN", help="delete its model and replicas")
+    action.add_argument("--command", metavar="RUN", help="print a command that trains it again")
+    action.add_argument("--diff", nargs="+", metavar="RUN", help="show the settings that differ")
+    runs.add_argument("--yes", action="store_true", help="confirm --delete")
+    compare = commands.add("compare", "experimenting.compare_models", "rank words by change", "limit", "matrix", "table")
+    compare.add_argument("first", metavar="A")
+    compare.add_argument("second", metavar="B")
+    compare.add_argument("--min-count", type=_count, metavar="N", help="the frequency floor (default: by corpus size)")
+    compare.add_argument("--word", help="show this word's neighbours side by side")
+    _add_top(compare, 20, "words")
+    replicas = commands.add("replicas", "experimenting.replicas", "train a model again several times", "scheduler", "json")
+    replicas.add_argument("model", type=Path, metavar="MODEL")
+    replicas.add_argument("-n", "--count", type=_positive, default=5, metavar="N", help="how many (default: 5)")
+    replicas.add_argument("--by", choices=("seed", "documents"), default="seed", help="documents also resamples the text")
+    sweep = commands.add("sweep", "experimenting.sweep", "train and rank variations", "corpus", "restrict", "scheduler", "table")
+    sweep.add_argument("--vary", action="append", required=True, metavar="NAME=VALUES", help="dim=50,100 or lr=0.01..0.1")
+    sweep.add_argument("--random", type=_positive, metavar="N", help="try N random points, not the whole grid")
+    sweep.add_argument("--eval", dest="sets", action="append", required=True, metavar="SET", help=f"{_SET}; the first ranks")
+    sweep.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a folder for the models")
+    _add_settings(sweep)
 
 
 def _add_training(commands: _Commands) -> None:
@@ -102,9 +156,9 @@ def _add_housekeeping(commands: _Commands) -> None:
 
 
 def _add_exploring(commands: _Commands) -> None:
-    query = commands.add("query", "exploring.query", "answer a query", "model", "matrix", "table")
+    query = commands.add("query", "exploring.query", "answer a query", "model", "labels", "matrix", "table")
     query.add_argument("expression", metavar="EXPRESSION", help="such as 'king - man + woman'; - reads one a line")
-    query.add_argument("--top", type=_positive, default=10, metavar="N", help="how many answers (default: 10)")
+    _add_top(query, 10, "answers")
     query.add_argument("--method", choices=("3cosadd", "3cosmul"), default="3cosadd", help="how to solve analogies")
     query.add_argument("--include-inputs", action="store_true", help="let the query's own words be answers")
     query.add_argument("--min-count", type=_positive, default=0, metavar="N", help="only answers seen this often")
@@ -112,17 +166,18 @@ def _add_exploring(commands: _Commands) -> None:
     found = commands.add("passages", "exploring.passages", "show a word in the source text", "model", "table")
     found.add_argument("word", metavar="WORD")
     found.add_argument("neighbour", nargs="?", metavar="NEIGHBOUR", help="show only where the two are close together")
-    found.add_argument("--top", type=_positive, default=20, metavar="N", help="how many passages (default: 20)")
+    _add_top(found, 20, "passages")
     found.add_argument("--skip", type=_count, default=0, metavar="N", help="start after so many")
     score = commands.add(
-        "eval", "exploring.evaluate_sets", "score analogies and word pairs", "model", "matrix", "table"
+        "eval", "exploring.evaluate_sets", "score analogies, word pairs or hit rate", "model", "restrict", "matrix", "table"
     )
-    score.add_argument("sets", nargs="+", metavar="SET", help="a file of questions, or a catalog entry")
-    score.add_argument("--restrict", type=_positive, default=300_000, metavar="N", help="use only the first N words")
+    score.add_argument("sets", nargs="+", metavar="SET", help=_SET)
+    
     score.add_argument("--sections", action="store_true", help="show each section of the analogies")
     score.add_argument("--mistakes", action="store_true", help="list the analogies that were answered wrongly")
     commands.add("info", "exploring.info", "describe a model or vector file", "model", "json")
-    export = commands.add("export", "exporting.export_model", "write vectors for other tools", "model", "matrix")
+    export = commands.add("export", "exporting.export_model", "write vectors for other tools", "model", "matrix", "labels", "clusters")
+    _add_top(export, 10, "neighbours of each word")
     export.add_argument("output", type=Path, metavar="OUT")
     export.add_argument("--format", choices=_FORMATS, default="text", help="default: text")
 
@@ -146,7 +201,7 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     parser.usage, usage = None, parser.usage  # subcommands would take the usage for their prefix
     commands = _Commands(parser)
     parser.usage = usage
-    for add in (_add_training, _add_exploring, _add_housekeeping):
+    for add in (_add_training, _add_exploring, _add_surveying, _add_experiments, _add_housekeeping):
         add(commands)
     first = arguments[0] if arguments else ""
     if first in commands.parsers:

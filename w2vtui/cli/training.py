@@ -1,5 +1,6 @@
 """train, resume, vocab and phrases."""
 
+from w2vtui.cli.signals import stopping_on_signals
 import os
 import shlex
 import signal
@@ -68,23 +69,10 @@ def phrases(given: Namespace) -> None:
     report(given, Table(("phrase", "count", "score", "pass"), sorted(rows, key=lambda row: -row[1])))
 
 
-@contextmanager
-def _stopping_on_signals(run: Run) -> Iterator[None]:
-    def stop(*_: object) -> None:
-        run.stop()
-        if run.phase == "reading":  # it may be waiting for input that never comes
-            raise CancelledError
-
-    # Under nohup, SIGHUP is ignored and must stay so.
-    wanted = [
-        number for number in STOP_SIGNALS if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN
-    ]
-    usual = {number: signal.signal(number, stop) for number in wanted}
-    try:
-        yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
+def _stop(run: Run) -> None:
+    run.stop()
+    if run.phase == "reading":  # it may be waiting for input that never comes
+        raise CancelledError
 
 
 def _status(run: Run) -> tuple[str, float | None]:
@@ -116,7 +104,7 @@ def _introduce(run: Run) -> None:
 
 def _execute(run: Run, given: Namespace) -> None:
     try:
-        with _stopping_on_signals(run), showing(lambda: _status(run)):
+        with stopping_on_signals(lambda: _stop(run)), showing(lambda: _status(run)):
             model = run.execute(lambda: _introduce(run))
     except CancelledError:
         tell("Interrupted before training began.")

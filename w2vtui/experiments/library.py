@@ -1,5 +1,11 @@
 """The list of every run. An entry is a small file that points at a model and holds its name and scores."""
 
+import shutil
+from collections.abc import Callable
+from datetime import datetime
+from w2vtui.display import duration
+from w2vtui.errors import UsageError
+from w2vtui.storage.model import replica_folder
 import hashlib
 import json
 import os
@@ -41,6 +47,19 @@ class Entry:
             if name == "preset" or not value == alone[name] == shaped[name]
         }
 
+    def as_json(self) -> dict[str, Any]:
+        record = self.record
+        return {
+            "name": self.name,
+            "model": str(self.path),
+            "corpus": record.origin.sources,
+            "started": record.started,
+            "seconds": record.progress.seconds,
+            "complete": record.progress.complete,
+            "settings": record.settings.as_dict(),
+            "scores": self.scores,
+        }
+
     def command(self) -> str:
         """Trains the same again. It spells out every setting, since a preset's values may change between releases."""
         words = ["w2vtui", "train", *(self.record.origin.sources or ["CORPUS"]), "-o", f"{_slug(self.name)}.w2v"]
@@ -51,6 +70,15 @@ class Entry:
             elif value not in (None, ""):
                 words.append(f"{flag(name)}={value}")
         return shlex.join(words)
+
+
+ORDERS: dict[str, Callable[[Entry], Any]] = {
+    "date": lambda entry: entry.record.started,
+    "name": lambda entry: entry.name.casefold(),
+    "corpus": lambda entry: entry.record.origin.name.casefold(),
+    "time": lambda entry: entry.record.progress.seconds,
+    "dim": lambda entry: entry.record.settings.dim,
+}
 
 
 def _slug(name: str) -> str:
@@ -127,11 +155,36 @@ def add_scores(path: Path, scores: dict[str, float | None]) -> None:
 
 
 def delete(entry: Entry) -> None:
-    """Deletes the entry's file. A finished model that an unfinished run was to replace stays."""
+    """Deletes the entry's file and its replicas. A finished model that an unfinished run was to replace stays."""
     with explaining_os_errors(f"delete {entry.path}"):
         entry.path.unlink(missing_ok=True)
         if not entry.output.exists():
             _card(entry.output).unlink(missing_ok=True)
+            shutil.rmtree(replica_folder(entry.output), ignore_errors=True)
+
+
+def score_names(listed: list[Entry]) -> list[str]:
+    return sorted({name for entry in listed for name in entry.scores})
+
+
+def ordered(listed: list[Entry], by: str) -> list[Entry]:
+    """By one of ORDERS, or by a score with the best first."""
+    if by in ORDERS:
+        return sorted(listed, key=ORDERS[by], reverse=by == "date")
+    if by not in score_names(listed):
+        raise UsageError(f"Cannot sort by {by!r}.", f"Choose from: {', '.join([*ORDERS, *score_names(listed)])}.")
+    return sorted(listed, key=lambda entry: -entry.scores.get(by, -2))
+
+
+def overview(listed: list[Entry]) -> Table:
+    names, rows = score_names(listed), []
+    for entry in listed:
+        settings, progress = entry.record.settings, entry.record.progress
+        time_taken = duration(progress.seconds) if progress.complete else f"at {progress.share:.0%}"
+        date = datetime.fromisoformat(entry.record.started).astimezone().strftime("%Y-%m-%d %H:%M")
+        scores = [entry.scores.get(name) for name in names]
+        rows.append((entry.name, entry.record.origin.title(), *scores, settings.label(), settings.dim, settings.epochs, time_taken, date))
+    return Table(("name", "corpus", *names, "model", "dim", "epochs", "time", "date"), rows)
 
 
 def differences(chosen: list[Entry]) -> Table:
@@ -144,4 +197,5 @@ def differences(chosen: list[Entry]) -> Table:
 def loss_kind(entry: Entry) -> str:
     """Losses can be compared only within one kind: they are sums of different terms."""
     settings = entry.record.settings
-    return settings.label() + (f" {settings.negative}" if settings.objective == "negative" else "")
+    noise = f" {settings.negative} at exponent {settings.ns_exponent:g}"
+    return settings.label() + (noise if settings.objective == "negative" else "")

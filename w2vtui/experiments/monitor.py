@@ -1,5 +1,9 @@
 """Follows a run from the side: fresh copies of its vectors, watched queries, and scores."""
 
+from contextlib import suppress
+from w2vtui.corpus.samples import FOLDER, Sample
+from w2vtui.files.catalog import locate
+from w2vtui.vectors.question_sets import read_set
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,6 +45,17 @@ def default_watch(lexicon: Lexicon) -> list[str]:
     return list(dict.fromkeys(usual + others))[:5]
 
 
+def usual_sets(sample: Sample | None) -> list[QuestionSet]:
+    """A sample's own analogies, or else the catalog's sets that are downloaded."""
+    if sample and sample.analogies:
+        return [read_set(FOLDER / sample.analogies)]
+    sets = []
+    for name in ("questions-words", "wordsim353", "simlex999"):
+        with suppress(W2VError):
+            sets.append(read_set(locate(name)))
+    return sets
+
+
 class Monitor:
     def __init__(self, run: Run, watch: Sequence[str] = (), sets: Sequence[QuestionSet] = ()) -> None:
         self.run = run
@@ -51,6 +66,9 @@ class Monitor:
         self.scores: dict[str, list[tuple[float, Score]]] = {}  # by set: (epochs done, score)
         self.seconds_scoring = 0.0
         self._copy_due = self._score_due = 0.0
+
+    def add_set(self, questions: QuestionSet) -> None:
+        self.sets = [other for other in self.sets if other.name != questions.name] + [questions]
 
     def follow(self) -> None:
         """Blocks until the run has ended."""

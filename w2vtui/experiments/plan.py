@@ -26,6 +26,7 @@ class Plan:
     output: Path | None = None
     parent: Model | None = None  # to go on from, with new text
     stopped: Model | None = None  # to finish
+    listed: bool = True  # in the library of runs
     given_stop_words: frozenset[str] | None = None  # where the files that settings name are out of reach
 
     def all_choices(self) -> dict[str, Any]:

@@ -49,6 +49,7 @@ class Run:
         self._phase = "reading"
         self._stop_wanted = False
         earlier = plan.stopped.record if plan.stopped else None
+        self._continued = earlier.continued if earlier else plan.parent is not None
         self._started = earlier.started if earlier else datetime.now(UTC).isoformat(timespec="seconds")
 
     @property
@@ -115,7 +116,7 @@ class Run:
     def _as_model(self, w_in: Floats, w_out: Floats) -> Model:
         assert self.problem and self.trainer
         origin = self.problem.corpus.origin
-        record = Record(self.problem.settings, origin, self.trainer.snapshot.progress, self._started)
+        record = Record(self.problem.settings, origin, self.trainer.snapshot.progress, self._started, self._continued)
         return Model(Embedding(self._lexicon, w_in, w_out, origin.synthetic), record, phrases=self.problem.corpus.phrases)
 
     def current_model(self) -> Model | None:
@@ -164,8 +165,9 @@ class Run:
             self._register(output)
 
     def _register(self, output: Path) -> None:
-        entry = library.entry_for(output)
-        library.register(output, entry.name if entry else None)
+        if self.plan.listed:
+            entry = library.entry_for(output)
+            library.register(output, entry.name if entry else None)
 
     def summary(self) -> dict[str, Any]:
         assert self.model and self.model.record

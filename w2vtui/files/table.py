@@ -30,10 +30,10 @@ class Table:
     def with_column(self, name: str, values: Iterable[Any]) -> "Table":
         return Table((*self.columns, name), [(*row, value) for row, value in zip(self.rows, values, strict=True)])
 
-    def as_csv(self, delimiter: str = ",") -> str:
+    def as_csv(self, delimiter: str = ",", header: bool = True) -> str:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL, lineterminator="\n")
-        writer.writerows([_spreadsheet_cell(value) for value in row] for row in [self.columns, *self.rows])
+        writer.writerows([_spreadsheet_cell(value) for value in row] for row in [self.columns] * header + self.rows)
         return text.getvalue()
 
     def save(self, path: Path) -> None:

@@ -1,5 +1,6 @@
 """A model, and its file. docs/model-file.md describes the format."""
 
+from typing import BinaryIO
 from dataclasses import replace
 from w2vtui.corpus.word_lists import read_labels
 import json
@@ -34,6 +35,7 @@ class Record:
     origin: Origin
     progress: Progress
     started: str  # ISO 8601, in UTC
+    continued: bool = False  # from another model's weights
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Model:
         if not self.complete and _holds_finished_model(path):
             raise W2VError(f"{path} is a finished model, and this run is not.", "Save it under another name.")
         with atomic_write(path) as file:
-            write_container(file, _arrays(self))
+            write_model(file, self)
 
     def __repr__(self) -> str:
         return f"<w2vtui.Model: {len(self.embedding.w_in):,} words, {self.embedding.w_in.shape[1]} dimensions>"
@@ -87,6 +89,14 @@ def partial_path(path: Path) -> Path:
 
 def finished_path(path: Path) -> Path:
     return path.with_suffix("") if path.suffix == PARTIAL else path
+
+
+def replica_folder(path: Path) -> Path:
+    return path.with_name(path.name + ".replicas")
+
+
+def write_model(file: BinaryIO, model: Model) -> None:
+    write_container(file, _arrays(model))
 
 
 def _holds_finished_model(path: Path) -> bool:

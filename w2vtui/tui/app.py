@@ -1,5 +1,6 @@
 """The app: moving between pages, opening files, and quitting without losing a run."""
 
+from w2vtui.tui.desk import Job
 from w2vtui.files.catalog import CATALOG, locate
 from w2vtui.tui.screens.errands import manage_cache
 import asyncio
@@ -100,6 +101,15 @@ class W2VApp(App[None]):
         for note in notes[self._told :]:
             notify(self, note, "warning")
         self._told = len(notes)
+        while self.desk.job_news:
+            notify(self, *self.desk.job_news.pop(0))
+
+    def start_job(self, job: Job) -> bool:
+        if self.desk.is_working:
+            notify(self, f"Wait for the {self.desk.job_status()}, or stop it with x on Runs.", "warning")
+            return False
+        self.desk.start_job(job)
+        return True
 
     async def show_page(self, name: str) -> Any:
         while len(self.screen_stack) > 1:
@@ -202,7 +212,7 @@ class W2VApp(App[None]):
         offered = {"Commands"}
         for owner in (screen, *(widget for widget in screen.query(".panel") if widget.display), self):
             for binding in _own_bindings(owner):
-                if binding.description not in offered and owner.check_action(binding.action, ()):
+                if binding.description not in offered and owner.check_action(binding.action.partition("(")[0], ()):
                     offered.add(binding.description)
                     help = f"{binding.tooltip} ({self.get_key_display(binding)})"
                     yield SystemCommand(binding.description, help, partial(owner.run_action, binding.action))
@@ -239,14 +249,14 @@ class W2VApp(App[None]):
 
         if not self._leaving:
             self._leaving, self.desk.activity = True, "saving…" if self.desk.is_training else ""
-            Background(self).start(self.desk.finish, stopped)
+            Background(self).start(self.desk.finish_all, stopped)
 
     def on_unmount(self) -> None:
-        self.desk.finish()
+        self.desk.finish_all()
 
     def farewell(self) -> list[str]:
         """For the terminal, once it is back to normal."""
-        self.desk.finish()
+        self.desk.finish_all()
         run = self.desk.run
         if not (run and run.saved_to and run.model):
             return [self.desk.failure] if self.desk.has_unsaved_run else []

@@ -1,5 +1,6 @@
 """What the app has open: a run, a model, or both. Screens poll it."""
 
+from typing import Protocol
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ if TYPE_CHECKING:  # the first screen is drawn before these load
     from w2vtui.experiments.monitor import Monitor
     from w2vtui.experiments.plan import Plan
     from w2vtui.experiments.run import Run
+    from w2vtui.experiments.sweep import Sweep
     from w2vtui.storage.model import Model
     from w2vtui.vectors.question_sets import QuestionSet
 
@@ -22,6 +24,14 @@ def explain(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "Out of memory. Lower --dim, raise --min-count, or load fewer rows with --limit."
     return str(error) if isinstance(error, W2VError) else f"Unexpected error: {type(error).__name__}: {error}"
+
+
+class Job(Protocol):
+    """A sweep, or replicas."""
+
+    def execute(self) -> None: ...
+    def stop(self) -> None: ...
+    def status(self) -> str: ...
 
 
 class Desk:
@@ -34,6 +44,11 @@ class Desk:
         self._opened: tuple[Model, Path] | None = None
         self._thread: threading.Thread | None = None
         self._rescued = False
+        self.job: Job | None = None
+        self.sweep: Sweep | None = None
+        self.jobs_done = 0
+        self.job_news: list[tuple[str, str]] = []  # (message, severity), for the app to show
+        self._job_thread: threading.Thread | None = None
 
     @property
     def model(self) -> "Model | None":
@@ -76,6 +91,7 @@ class Desk:
         sample = sample_named(plan.sources)
         self.run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)))
         self.monitor = Monitor(self.run, sample.watch if sample else (), self.sets)
+        self._sample = sample
         self.failure, self._opened, self._rescued = "", None, False
         self._thread = threading.Thread(target=self._train, args=(self.run, self.monitor), name="run")
         self._thread.start()
@@ -83,9 +99,12 @@ class Desk:
     def _train(self, run: "Run", monitor: "Monitor") -> None:
         from threadpoolctl import threadpool_limits
 
+        from w2vtui.experiments.monitor import usual_sets
         from w2vtui.experiments.run import CancelledError
 
         try:
+            for questions in usual_sets(self._sample):
+                monitor.add_set(questions)
             # The BLAS threads of a live query would compete with training, and spin afterwards.
             with suppress(CancelledError), threadpool_limits(1, "blas"):
                 run.execute(threading.Thread(target=monitor.follow, name="monitor", daemon=True).start)
@@ -96,6 +115,54 @@ class Desk:
         if self.run:
             self.run.stop()
 
+    def set_watch(self, queries: list[str]) -> None:
+        if self.monitor:
+            self.monitor.watch = list(dict.fromkeys(queries))
+            self._look_again(self.monitor)
+
+    def add_set(self, questions: "QuestionSet") -> None:
+        self.sets = [other for other in self.sets if other.name != questions.name] + [questions]
+        if self.monitor:
+            self.monitor.add_set(questions)
+            self._look_again(self.monitor)
+
+    def _look_again(self, monitor: "Monitor") -> None:
+        if not self.is_training:  # or it looks by itself
+            threading.Thread(target=monitor.look, args=(True,), daemon=True).start()
+
+    @property
+    def is_working(self) -> bool:
+        return self._job_thread is not None and self._job_thread.is_alive()
+
+    def job_status(self) -> str:
+        return self.job.status() if self.job and self.is_working else ""
+
+    def start_job(self, job: Job) -> None:
+        from w2vtui.experiments.run import CancelledError
+
+        def work() -> None:
+            try:
+                job.execute()
+                self.job_news.append((f"Finished {job.status()}.", "information"))
+            except CancelledError:
+                self.job_news.append((f"Stopped {job.status()}. Starting it again goes on from here.", "information"))
+            except Exception as error:
+                self.job_news.append((explain(error), "error"))
+            self.jobs_done += 1
+
+        self.job, self._job_thread = job, threading.Thread(target=work, name="job")
+        self._job_thread.start()
+
+    def stop_job(self) -> None:
+        if self.job:
+            self.job.stop()
+
+    def finish_all(self) -> None:
+        self.stop_job()
+        self.finish()
+        if self._job_thread:
+            self._job_thread.join()
+
     def finish(self) -> None:
         """Stop the run and wait until it is saved."""
         self.stop()
@@ -104,8 +171,8 @@ class Desk:
 
     def status(self) -> list[str]:
         """Most important first."""
-        if self.activity:
-            return [self.activity]
+        if other := self.activity or ("" if self.is_training else self.job_status()):
+            return [other]
         if self._opened and not self.is_training:
             model, path = self._opened
             words, dim = model.embedding.w_in.shape

@@ -1,5 +1,6 @@
 """Styled text. Textual reads plain strings as markup, so users' text reaches a widget only through here."""
 
+from functools import cache
 from dataclasses import dataclass
 
 from rich.style import Style
@@ -8,6 +9,8 @@ from textual.color import Color
 from textual.dom import DOMNode
 
 from w2vtui.display import printable
+
+_NAMES = ("primary", "accent", "success", "warning", "error", "secondary", "foreground", "background")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,12 @@ class Palette:
 
 def palette(node: DOMNode) -> Palette:
     variables = node.app.theme_variables
+    return _palette(tuple((name, variables[name]) for name in _NAMES))
+
+
+@cache
+def _palette(pairs: tuple[tuple[str, str], ...]) -> Palette:
+    variables = dict(pairs)
 
     def colour(name: str) -> str:
         value = Color.parse(variables[name])
@@ -45,11 +54,10 @@ def plain(value: object, style: str = "") -> Text:
     return Text.assemble((printable(str(value)), style))
 
 
-def word(text: str, style: str = "", query: str | None = None) -> Text:
+def word(text: str, style: str = "", query: str | None = None, shown: str | None = None) -> Text:
     """A word that goes to Explore when it is clicked."""
-    return Text.assemble(
-        (printable(text), Style.parse(style) + Style(meta={"word": text} if query is None else {"query": query}))
-    )
+    target = Style(meta={"word": text} if query is None else {"query": query})
+    return Text.assemble((printable(shown or text), Style.parse(style) + target))
 
 
 def lines(*parts: Text) -> Text:

@@ -41,6 +41,7 @@ class Answer:
     facts: dict[str, Any] = field(default_factory=dict)  # further keys for JSON
     analogy: tuple[str, str, str] | None = None  # a is to b as c is to the answer
     axis: Axis | None = None
+    scores: NDArray[Any] | None = None  # of every word, for "nearest"
 
     def as_json(self) -> dict[str, Any]:
         return self.facts if self.kind in ("similarity", "grid") else {"results": self.table.records(), **self.facts}
@@ -127,7 +128,7 @@ class _Asker:
             for weight, name in zip(weights, map(self.embedding.vocabulary.label, names), strict=True)
         ]
         table = self._table(best_rows(scores, self.options.top), scores)
-        return Answer("nearest", " ".join(terms).removeprefix("+ "), table, names, facts=facts, analogy=analogy)
+        return Answer("nearest", " ".join(terms).removeprefix("+ "), table, names, facts=facts, analogy=analogy, scores=scores)
 
     def _note_small_corpus(self) -> None:
         vocabulary = self.embedding.vocabulary

@@ -1,5 +1,6 @@
 """Scores vectors on analogies and word pairs, by gensim's rules so that figures compare."""
 
+from w2vtui.files.table import Table
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,23 +19,30 @@ _MOST_COSINES = 2**26  # held at once
 @dataclass(frozen=True)
 class Score:
     name: str
-    kind: str  # "analogies" or "pairs"
+    kind: str  # "analogies", "pairs" or "hits"
     score: float | None  # None if it cannot be told
     answered: int
     total: int
     sections: list["Score"] = field(default_factory=list)
-    mistakes: list[tuple[str, str, str, str, str]] = field(default_factory=list)  # a, b, c, expected, answer
+    mistakes: list[tuple[Any, ...]] = field(default_factory=list)  # for pairs: all of them, the worst placed first
+    baseline: float | None = None  # the hit rate of recommending the most popular items
+
+    def mistake_table(self) -> Table:
+        columns = ("word", "other", "rating", "cosine") if self.kind == "pairs" else ("a", "b", "c", "expected", "answer")
+        return Table(columns, self.mistakes)
 
     def text(self) -> str:
         if self.score is None:
             return "n/a"
-        return f"{self.score:.3f}" if self.kind == "pairs" else f"{self.score:.1%}"
+        baseline = "" if self.baseline is None else f" (most popular: {self.baseline:.1%})"
+        return f"{self.score:.3f}" if self.kind == "pairs" else f"{self.score:.1%}{baseline}"
 
     def coverage(self) -> str:
         return f"{self.answered:,} of {self.total:,} answered"
 
     def as_json(self) -> dict[str, Any]:
         summary = {name: getattr(self, name) for name in ("name", "kind", "score", "answered", "total")}
+        summary |= {"baseline": self.baseline} if self.kind == "hits" else {}
         return summary | ({"sections": [section.as_json() for section in self.sections]} if self.sections else {})
 
 
@@ -133,7 +141,12 @@ def _ranks(values: NDArray[Any]) -> NDArray[np.float64]:
 def _pairs(candidates: _Candidates, questions: PairSet) -> Score:
     known = [(rows, rating) for a, b, rating in questions.pairs if (rows := candidates.rows([a, b]))]
     firsts, seconds = (candidates.vectors.units([rows[side] for rows, _ in known]) for side in (0, 1))
-    ours, theirs = _ranks(np.vecdot(firsts, seconds)), _ranks(np.array([rating for _, rating in known]))
+    cosines = np.vecdot(firsts, seconds)
+    ours, theirs = _ranks(cosines), _ranks(np.array([rating for _, rating in known]))
     varies = len(known) > 1 and np.ptp(ours) > 0 and np.ptp(theirs) > 0
     spearman = float(np.corrcoef(ours, theirs)[0, 1]) if varies else None
-    return Score(questions.name, "pairs", spearman, len(known), len(questions.pairs))
+    worst = [
+        (*(candidates.words[row] for row in known[at][0]), known[at][1], float(cosines[at]))
+        for at in np.argsort(-abs(ours - theirs), kind="stable")
+    ]
+    return Score(questions.name, "pairs", spearman, len(known), len(questions.pairs), mistakes=worst)

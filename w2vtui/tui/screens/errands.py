@@ -1,5 +1,7 @@
 """Short exchanges with the user that more than one page starts: downloads, question sets, exports and the cache."""
 
+from collections.abc import Sequence
+from w2vtui.corpus.samples import FOLDER, samples
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -37,7 +39,7 @@ def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
         page.app.push_screen(Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download"), start)
 
 
-def choose_questions(page: Page, then: Callable[["QuestionSet"], object]) -> None:
+def choose_questions(page: Page, then: Callable[["QuestionSet"], object], sources: Sequence[str] = ()) -> None:
     from textual_fspicker import FileOpen
 
     from w2vtui.vectors.question_sets import PairSet, read_set
@@ -61,6 +63,9 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object]) -> Non
         if entry.kind == "questions"
     }
     choices |= {path: partial(load_own, Path(path)) for path in recall_list("questions") if Path(path).exists()}
+    for sample in filter(None, map(samples().get, sources)):
+        if sample.analogies:
+            choices = {f"The analogies of {sample.name} (synthetic)": partial(load, str(FOLDER / sample.analogies)), **choices}
     choices["A file of your own…"] = lambda: page.app.push_screen(FileOpen(".", "Open analogies or word pairs"), load_own)
     actions = list(choices.values())
     page.app.push_screen(Pick("Score on which questions?", list(choices)), lambda at: None if at is None else actions[at]())
@@ -68,18 +73,26 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object]) -> Non
 
 def export_model(page: Page, matrix: str | None) -> None:
     from w2vtui.storage import exporters
+    from w2vtui.storage.table_exports import export_neighbours
 
     model = page.desk.model
     if model is None:
         return
     names = {"text": "vectors.txt", "binary": "vectors.bin", "glove": "glove.txt", "projector": "vectors.tsv", "npy": "vectors.npy"}
 
+    def save(format: str, path: Path) -> list[str] | None:
+        vectors = model.embedding.vectors(matrix)
+        if format != "neighbours":
+            return exporters.export(vectors, path, format)
+        export_neighbours(vectors, path, 10)
+        return None
+
     def chosen(at: int | None) -> None:
         if at is not None:
-            format = list(exporters.FORMATS)[at]
-            page.ask_where("Export", names[format], lambda path: exporters.export(model.embedding.vectors(matrix), path, format))
+            format = [*exporters.FORMATS, "neighbours"][at]
+            page.ask_where("Export", names.get(format, "neighbours.csv"), partial(save, format))
 
-    page.app.push_screen(Pick("Export the vectors as", list(exporters.FORMATS.values())), chosen)
+    page.app.push_screen(Pick("Export as", [*exporters.FORMATS.values(), "every word's ten nearest, as CSV"]), chosen)
 
 
 def manage_cache(page: Page) -> None:

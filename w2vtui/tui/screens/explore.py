@@ -1,8 +1,8 @@
 """Explore: ask the open model questions."""
 
-from w2vtui.tui.screens.errands import export_model
 from dataclasses import replace
-from typing import ClassVar
+from pathlib import Path
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual import on
@@ -13,33 +13,71 @@ from textual.widgets import DataTable, Input, Label, Static
 
 from w2vtui.errors import UnknownWordError
 from w2vtui.experiments.monitor import default_watch
+from w2vtui.experiments.replicas import load_replicas
 from w2vtui.storage.model import Model
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.desk import explain
+from w2vtui.tui.screens.clusters import ClustersPage
+from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.errands import export_model
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.quality import QualityPage
+from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.text import palette, plain, word
 from w2vtui.tui.widgets.answer_table import AnswerTable
+from w2vtui.tui.widgets.map_panel import MapPanel
+from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.query_box import Completer, QueryBox
-from w2vtui.vectors.answers import Answer, Options, ask
+from w2vtui.vectors.answers import Answer, Options
+from w2vtui.vectors.clusters import Clusters
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.query_syntax import FUNCTIONS, quoted
+from w2vtui.vectors.stability import ask_with_replicas
+
+_NEED_NO_MODEL = ("leave", "enlarge")
 
 
 class ExplorePage(Page):
-    HELP = "Type a query and press Enter. Tab completes a word, ↑ recalls earlier queries, and Esc leaves the box."
+    HELP = """
+Type a query and press Enter. Tab completes a word and ↑ recalls earlier queries.
+
+Esc leaves the box, and Tab then moves between the answers, the map and the passages. Moving down the answers shows \
+where each neighbour occurs with your word; Enter goes to it. With replicas (made on Runs), each answer also shows in \
+how many it is among the top ten, and the spread of its score.
+"""
     EXAMPLES: ClassVar[dict[str, list[tuple[str, str]]]] = {
         "Queries": [
             ("king", "its neighbours"),
             ("king - man + woman", "arithmetic; also 2*paris - france"),
             ("man : king :: woman : ?", "an analogy"),
+            ("man : king :: woman : queen", "the rank of an expected answer"),
             ("cat ~ dog", "the cosine of two words"),
             ('"c++", "new york"', "words with symbols or spaces"),
+            (FUNCTIONS["odd"], "the odd one out"),
+            (FUNCTIONS["grid"], "every pair's cosine"),
+            (FUNCTIONS["predict"], "what it predicts around it"),
+            (FUNCTIONS["fill"], "what best fills the gap"),
+            ("axis(he:she, man:woman)", "the extremes of an axis"),
+            ("axis(he:she; nurse, doctor)", "some words along it"),
         ]
     }
     AUTO_FOCUS = "QueryBox"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "leave", "More keys", tooltip="Leave the query box, so that single keys work"),
-        Binding("x", "next_matrix", "Matrix", tooltip="Switch between the in, out, mean and concat vectors"),
+        Binding("b", "back", "Back", tooltip="Go back along the trail of queries"),
+        Binding("m", "map_menu", "Map", tooltip="Map the query, pinned words or clusters; choose axes"),
+        Binding("z", "enlarge", "Enlarge", show=False, tooltip="Give the focused panel the whole screen, or undo that"),
+        Binding("p", "pin", "Pin", show=False, tooltip="Pin the selected word for the map, or unpin it"),
+        Binding("M", "save_map", "Save map", show=False, tooltip="Save the map as SVG"),
+        Binding("v", "open('words')", "Words", tooltip="Browse the vocabulary"),
+        Binding("k", "open('clusters')", "Clusters", show=False, tooltip="Browse clusters of words (k-means)"),
+        Binding("s", "open('scores')", "Scores", tooltip="Score the model on analogies or word pairs"),
+        Binding("x", "next_matrix", "Matrix", show=False, tooltip="Switch between the in, out, mean and concat vectors"),
+        Binding("u", "switch_method", "3CosMul", show=False, tooltip="Solve analogies by 3CosMul, or by 3CosAdd"),
+        Binding("i", "switch_inputs", "Inputs", show=False, tooltip="Let the query's own words be answers, or not"),
+        Binding("f", "filter", "Filter", show=False, tooltip="Filter the answers by count or pattern"),
+        Binding("w", "watch_query", "Watch", show=False, tooltip="Watch this query on Train"),
         Binding("E", "export", "Export", show=False, tooltip="Export the vectors for other tools"),
         *TABLE_BINDINGS,
     ]
@@ -47,11 +85,14 @@ class ExplorePage(Page):
     def __init__(self) -> None:
         super().__init__()
         self.box, self.results = QueryBox(), AnswerTable("Nearest", id="answers")
+        self.map, self.passages = MapPanel(self), Passages("passages")
         self.options = Options(top=40)
         self.answer: Answer | None = None
-        self.asked = ""
+        self.trail: list[str] = []
         self._model: Model | None = None
         self._completes: Lexicon | None = None
+        self._replicas: list[Embedding] = []
+        self._replica_state: object = None
         self._asker, self._indexer = Background(self), Background(self)
 
     def body(self) -> ComposeResult:
@@ -63,6 +104,8 @@ class ExplorePage(Page):
         yield Static(id="message")
         with Horizontal(id="answer-row"):
             yield self.results
+            yield self.map
+        yield self.passages
 
     def on_mount(self) -> None:
         self._say(plain("No model yet. Press Esc, then 1 to train one or o to open a file.", palette(self).muted))
@@ -74,6 +117,9 @@ class ExplorePage(Page):
             if not earlier or earlier.embedding.lexicon is not model.embedding.lexicon:
                 self._greet(model)
             self._ask(keep_place=True)
+        if self._model and not self.desk.is_live and self._replica_state != (state := (id(self._model), self.desk.jobs_done)):
+            self._replica_state = state
+            self._find_replicas(self.desk.path, self._model)
         self._show_mode()
 
     def redraw(self) -> None:
@@ -84,25 +130,37 @@ class ExplorePage(Page):
 
     def _greet(self, model: Model) -> None:
         """A new vocabulary, not just newer weights."""
-        lexicon, self._completes = model.embedding.lexicon, None
+        lexicon, self._completes, self._replicas = model.embedding.lexicon, None, []
         self._indexer.start(lexicon.prepare_completion, lambda _: setattr(self, "_completes", lexicon))
-        self.options = replace(self.options, matrix=None)
-        if not self.asked:
+        self.options = replace(self.options, matrix=None, min_count=0)
+        self.refresh_bindings()
+        if not self.trail:
             monitor = self.desk.monitor if self.desk.monitor and self.desk.monitor.model is model else None
-            examples = (monitor.watch if monitor else None) or default_watch(model.embedding.lexicon)
-            links = Text("  ·  ").join(
-                word(query, palette(self).primary, query=query)
-                for query in examples[: 3 if self.size.width < 100 else 5]
-            )
+            examples = ((monitor.watch if monitor else None) or default_watch(lexicon))[: 3 if self.size.width < 100 else 5]
+            links = Text("  ·  ").join(word(query, palette(self).primary, query=query) for query in examples)
             self._say(plain("Try  ", palette(self).muted) + links)
 
+    def _find_replicas(self, path: Path | None, model: Model) -> None:
+        def found(replicas: list[Embedding]) -> None:
+            if replicas and model is self._model:
+                self._replicas = replicas
+                self._ask(keep_place=True)
+
+        self.chores.start(lambda: load_replicas(path, model), found)
+
     def _show_mode(self) -> None:
-        parts = []
+        parts, options = [], self.options
         if self._model:
-            parts = [f"matrix: {self.options.matrix or self._model.embedding.default_matrix}"]
-            parts += ["synthetic"] * self._model.embedding.synthetic
-            if self.desk.is_live and self._model.record:
-                parts.append(f"live, epoch {self._model.record.progress.epoch}")
+            record = self._model.record
+            states = {
+                f"matrix: {options.matrix or self._model.embedding.default_matrix}": True,
+                "3CosMul": options.method == "3cosmul",
+                "with inputs": options.include_inputs,
+                "filtered": options.min_count > 1 or options.pattern,
+                f"{len(self._replicas)} replicas": self._replicas,
+                f"live, epoch {record.progress.epoch if record else 0}": self.desk.is_live,
+            }
+            parts = [text for text, applies in states.items() if applies]
         label = self.query_one("#mode", Label)
         if label.content != (text := plain(" · ".join(parts))):
             label.update(text)
@@ -114,10 +172,13 @@ class ExplorePage(Page):
 
     def go(self, text: str, is_word: bool = False) -> None:
         """Ask a query, as if it had been typed."""
-        self.asked = quoted(text) if is_word and text != text.strip() else text
-        self.box.put(self.asked)
+        text = quoted(text) if is_word and (text != text.strip() or not text) else text
+        if self.trail[-1:] != [text]:
+            self.trail.append(text)
+        self.box.put(text)
         self.poll()
         self._ask()
+        self.refresh_bindings()
 
     @on(Input.Submitted)
     def _submitted(self) -> None:
@@ -130,21 +191,53 @@ class ExplorePage(Page):
         if row := self.results.current:
             self.go(row[0], is_word=True)
 
-    def _ask(self, keep_place: bool = False) -> None:
-        model, text, options = self._model, self.asked, self.options
-        if model and text:
-            self._asker.start(
-                lambda: ask(model.embedding, text, options), lambda a: self._show(a, keep_place), self._refuse
-            )
+    @on(MapPanel.Chosen)
+    def _point_chosen(self, event: MapPanel.Chosen) -> None:
+        self.go(event.word, is_word=True)
 
-    def _show(self, answer: Answer, keep_place: bool) -> None:
+    @on(DataTable.RowHighlighted)
+    def on_descendant_focus(self) -> None:
+        """Passages show the query's word while the box has the focus, and follow the cursor among the answers."""
+        if self.focused in (self.box, self.results) or not self.passages.found:
+            row = self.results.current if self.focused is self.results else None
+            self.map.select(row[0] if row else None)
+            if self._model and self.answer:
+                words = self.answer.inputs
+                if self.answer.kind != "similarity" and (row := row or (self.results.current if len(words) > 1 else None)):
+                    words = [*words[: len(words) == 1], row[0]]
+                self.passages.look_up(self._model, *list(dict.fromkeys(words))[:2])
+
+    def _ask(self, keep_place: bool = False) -> None:
+        model, options, replicas = self._model, self.options, self._replicas
+        if model and self.trail:
+            text = self.trail[-1]
+            self._asker.start(
+                lambda: ask_with_replicas(model.embedding, replicas, text, options),
+                lambda answer: self._show(model, answer, keep_place),
+                self._refuse,
+            )
+        elif model:
+            self.map.follow(model.embedding, options.matrix, None)
+
+    def _show(self, model: Model, answer: Answer, keep_place: bool) -> None:
         self.answer = answer
-        self.results.show_answer(answer, keep_place)
+        self.set_class(answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns, "broad")
+        self.call_after_refresh(self._fill_panels, model, answer, keep_place)
         self._say(plain(" ".join(answer.notes), palette(self).muted))
+
+    def _fill_panels(self, model: Model, answer: Answer, keep_place: bool) -> None:
+        self.results.show_answer(answer, keep_place)
+        self.map.follow(model.embedding, self.options.matrix, answer)
+        if not keep_place:
+            self.passages.forget()
+        self.on_descendant_focus()
 
     def _refuse(self, error: Exception) -> None:
         colours, self.answer = palette(self), None
         self.results.empty("Nearest")
+        self.passages.forget()
+        if self._model:
+            self.map.follow(self._model.embedding, self.options.matrix, None)
         if isinstance(error, UnknownWordError) and error.suggestions:
             links = Text(", ").join(word(name, f"bold {colours.primary}") for name in error.suggestions)
             self._say(Text.assemble(plain(error.cause, colours.warning), " Did you mean ", links, "?"))
@@ -152,20 +245,74 @@ class ExplorePage(Page):
             self._say(plain(explain(error), colours.warning))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return self.focused is self.box if action == "leave" else True
+        applies = {"leave": self.focused is self.box, "back": len(self.trail) > 1, "watch_query": bool(self.desk.monitor and self.trail)}
+        return applies.get(action, self._model is not None or action in _NEED_NO_MODEL or action.startswith("focus"))
 
     def action_leave(self) -> None:
         self.results.focus()
 
+    def action_back(self) -> None:
+        self.trail.pop()
+        self.go(self.trail[-1])
+
+    def action_enlarge(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused in (self.results, self.map, self.passages) and self.focused:
+            self.maximize(self.focused, container=False)
+        self.call_after_refresh(self.redraw)
+
+    def action_map_menu(self) -> None:
+        self.map.choose()
+
+    def action_save_map(self) -> None:
+        self.map.save()
+
+    def action_pin(self) -> None:
+        if (chosen := self.map.selected or (self.answer.inputs[0] if self.answer else None)) is not None:
+            self.map.toggle_pin(chosen)
+
+    def action_open(self, name: str) -> None:
+        pages = {"words": VocabularyPage, "clusters": ClustersPage, "scores": QualityPage}
+        self.app.push_screen(pages[name](self.options.matrix))
+
+    def map_clusters(self, clusters: Clusters) -> None:
+        self.map.clusters = clusters
+        self.map.set_subject("clusters")
+        self.map.focus()
+
+    def _change(self, **options: Any) -> None:
+        self.options = replace(self.options, **options)
+        self._show_mode()
+        self._ask(keep_place=True)
+
     def action_next_matrix(self) -> None:
         if self._model:
-            embedding = self._model.embedding
-            if len(embedding.matrices) == 1:
+            names = self._model.embedding.matrices
+            if len(names) == 1:
                 notify(self, "Hierarchical models and imported vectors have only the in matrix.")
-            at = embedding.matrices.index(self.options.matrix or embedding.default_matrix)
-            self.options = replace(self.options, matrix=embedding.matrices[(at + 1) % len(embedding.matrices)])
-            self._show_mode()
-            self._ask(keep_place=True)
+            self._change(matrix=names[(names.index(self.options.matrix or self._model.embedding.default_matrix) + 1) % len(names)])
+
+    def action_switch_method(self) -> None:
+        self._change(method="3cosmul" if self.options.method == "3cosadd" else "3cosadd")
+
+    def action_switch_inputs(self) -> None:
+        self._change(include_inputs=not self.options.include_inputs)
+
+    def action_filter(self) -> None:
+        def apply(reply: list[str] | None) -> None:
+            if reply and not (reply[0] or "0").isdecimal():
+                notify(self, f"The minimum count must be a whole number, not {reply[0]!r}.", "error")
+            elif reply:
+                self._change(min_count=int(reply[0][:18] or 0), pattern=reply[1])
+
+        fields = ("Minimum count", str(self.options.min_count or "")), ("Regular expression, such as ing$", self.options.pattern)
+        self.app.push_screen(Ask("Filter the answers", *fields), apply)
+
+    def action_watch_query(self) -> None:
+        if monitor := self.desk.monitor:
+            self.desk.set_watch([self.trail[-1], *(monitor.watch or [])])
+            notify(self, f"Watching {self.trail[-1]} on Train.")
 
     def action_export(self) -> None:
         export_model(self, self.options.matrix)

@@ -20,6 +20,7 @@ from w2vtui.tui.widgets.top_bar import TopBar
 
 if TYPE_CHECKING:
     from w2vtui.tui.app import W2VApp
+    from w2vtui.vectors.vectors import Vectors
 
 TABLE_BINDINGS: list[BindingType] = [
     Binding("c", "copy_table", "Copy", show=False, tooltip="Copy the table, ready to paste into a spreadsheet"),
@@ -72,7 +73,10 @@ class Page(Screen[None]):
     def on_click(self, event: events.Click) -> None:
         meta = event.style.meta
         if "query" in meta or "word" in meta:
-            self.shell.explore(meta.get("query") or meta["word"], is_word="query" not in meta)
+            self.word_clicked(meta.get("query") or meta["word"], is_word="query" not in meta)
+
+    def word_clicked(self, text: str, is_word: bool) -> None:
+        self.shell.explore(text, is_word)
 
     def ask_where(self, title: str, suggestion: str, save: Callable[[Path], Any]) -> None:
         """Ask for a path, and before overwriting. `save` runs in the background and may return notes."""
@@ -117,3 +121,21 @@ class Page(Screen[None]):
 
 def typed_path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+
+
+class SidePage(Page):
+    """A page over another; Esc goes back."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", "Back", tooltip="Go back"), *TABLE_BINDINGS]
+
+    def __init__(self, matrix: str | None = None) -> None:
+        super().__init__()
+        self.matrix = matrix
+
+    def vectors(self) -> "Vectors":
+        """The latest. It may be slow, so it is called in the background."""
+        assert self.desk.model
+        return self.desk.model.embedding.vectors(self.matrix)
+
+    def action_leave(self) -> None:
+        self.app.pop_screen()

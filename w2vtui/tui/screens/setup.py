@@ -45,6 +45,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         Binding("o", "app.open_file", "Open file", tooltip="Open a corpus, a model or a vector file"),
         Binding("d", "open_folder", "Open folder", tooltip="Open a folder of texts"),
         Binding("f", "choose_parent", "Go on from", show=False, tooltip="Go on from the open model, or stop doing so"),
+        Binding("w", "sweep", "Sweep", show=False, tooltip="Try variations of these settings, and rank them"),
         Binding("r", "reset", "Reset", show=False, tooltip="Hand every setting back to the preset"),
     ]
 
@@ -231,3 +232,9 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
 
     def action_reset(self) -> None:
         self.form.load({})
+
+    def action_sweep(self) -> None:
+        from w2vtui.tui.screens.sweep import ask_for_sweep
+
+        if (source := self.corpora.source) and source.kind == "corpus":
+            ask_for_sweep(self, source.names, dict(self.form.choices))

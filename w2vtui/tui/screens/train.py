@@ -1,5 +1,6 @@
 """Train: watch a run and steer it."""
 
+from w2vtui.tui.screens.errands import choose_questions
 from pathlib import Path
 from typing import ClassVar
 
@@ -29,6 +30,9 @@ class TrainPage(Page):
 The loss is the mean cost of a prediction, by epoch; it should fall and then level off. Words per second counts the \
 corpus's tokens, before subsampling.
 
+Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
+brackets is how many could be answered. Explore scores the whole set.
+
 Every run is saved by itself: as a checkpoint while it trains, and when it stops or ends. Explore works meanwhile.
 """
     AUTO_FOCUS = ""
@@ -39,13 +43,14 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         Binding("S", "save", "Save as", tooltip="Save the run, as it stands, to a file of your choice"),
         Binding("w", "add_watch", "Watch", tooltip="Add a query to the watch list"),
         Binding("W", "remove_watch", "Unwatch", show=False, tooltip="Take a query off the watch list"),
+        Binding("e", "add_questions", "Score", tooltip="Plot scores on a catalog set or a file of your own"),
         Binding("y", "logarithm", "Log axis", show=False, tooltip="Show the loss on a logarithmic axis"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.loss, self.speed = Chart("Loss", id="loss"), Chart("Words/s", short_number, id="speed")
-        self.watching = WatchList()
+        self.scores, self.watching = Chart("Scores", "{:.2g}".format, id="scores"), WatchList()
         self._polls = 0
         self._phase = ""
 
@@ -56,6 +61,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
                 yield self.loss
                 with Horizontal(id="small-charts"):
                     yield self.speed
+                    yield self.scores
             yield self.watching
 
     def poll(self) -> None:
@@ -113,6 +119,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         )
 
     def _draw_charts(self, snapshot: Snapshot | None, monitor: Monitor) -> None:
+        self._draw_scores(monitor, snapshot.progress.schedule.epochs if snapshot else 1)
         if snapshot is None:
             for chart in (self.loss, self.speed):
                 chart.show([], 1)
@@ -122,6 +129,19 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         self.loss.show([Line(*progress.loss_curve(max(self.loss.size.width, 40)))], progress.schedule.epochs)
         seconds, speeds = zip(*snapshot.speeds, strict=True) if snapshot.speeds else ((), ())
         self.speed.show([Line(seconds, speeds, 1)], progress.seconds, from_zero=True)
+
+    def _draw_scores(self, monitor: Monitor, epochs: int) -> None:
+        series, histories = palette(self).series, monitor.scores
+        self.scores.display = bool(monitor.sets)
+        lines, legend = [], []
+        for colour, (name, history) in enumerate(histories.items(), 2):
+            points = [(epoch, score.score) for epoch, score in history if score.score is not None]
+            lines.append(Line([x for x, _ in points], [y for _, y in points], colour))
+            latest = history[-1][1]
+            legend.append(plain(f"{latest.text()} {name} ({latest.answered:,}/{latest.total:,})", series[colour % len(series)]))
+        self.scores.border_title = legend[0] if legend else "Scores"
+        self.scores.border_subtitle = Text(" ").join(legend[1:]) or "epochs"
+        self.scores.show(lines, epochs, from_zero=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         run = self.desk.run
@@ -161,17 +181,15 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
 
             self.ask_where("Save the model", "model.w2v" + ("" if run.model and run.model.complete else PARTIAL), save)
 
-    def _set_watch(self, monitor: Monitor, queries: list[str]) -> None:
-        monitor.watch = queries
-        if not self.desk.is_training:
-            self.chores.start(monitor.look, lambda _: self.poll())
+    def action_add_questions(self) -> None:
+        choose_questions(self, self.desk.add_set)
 
     def action_add_watch(self) -> None:
         if monitor := self.desk.monitor:
 
             def add(reply: list[str] | None) -> None:
                 if reply and reply[0]:
-                    self._set_watch(monitor, list(dict.fromkeys([reply[0], *(monitor.watch or [])])))
+                    self.desk.set_watch([reply[0], *(monitor.watch or [])])
 
             self.app.push_screen(Ask("Watch a query", ("A word, or something like king - man + woman", "")), add)
 
@@ -180,7 +198,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
 
             def remove(at: int | None) -> None:
                 if at is not None:
-                    self._set_watch(monitor, queries[:at] + queries[at + 1 :])
+                    self.desk.set_watch(queries[:at] + queries[at + 1 :])
 
             self.app.push_screen(Pick("Stop watching", queries), remove)
 

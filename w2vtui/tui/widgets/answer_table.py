@@ -9,7 +9,6 @@ from w2vtui.tui.text import Palette, bar, palette, plain, word
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.answers import Answer
 
-_LONGEST_WORD = 28
 
 
 def _axis_bar(share: float, width: int) -> str:
@@ -33,25 +32,27 @@ class AnswerTable(ResultTable):
             return
         is_chance = answer.kind in ("predict", "fill")
         largest = max([abs(row[1]) for row in rows] + [1e-9 if is_chance or answer.axis else 1.0])
-        word_width = min(max((plain(row[0]).cell_len for row in rows), default=4), _LONGEST_WORD)
-        extras = answer.table.columns[3:]
-        width = min(self.size.width - max(word_width, 4) - 20 - sum(max(len(name), 5) + 2 for name in extras), 24)
+        has_labels, replicas = "label" in answer.table.columns, answer.facts.get("replicas")
+        word_width = min(max((plain(row[3 * has_labels]).cell_len for row in rows), default=4), max(self.size.width // 2 - 3, 6))
+        width = min(self.size.width - max(word_width, 4) - 19 - 15 * bool(replicas), 24)
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
-            name, score, count, *more = row
-            label = word(name)
-            label.truncate(_LONGEST_WORD, overflow="ellipsis")
-            picture = (_axis_bar if answer.axis else bar)(score / largest, width) if width > 2 else ""
+            name, score, count = row[:3]
+            label = word(name, shown=row[3 * has_labels])
+            label.truncate(word_width, overflow="ellipsis")
+            picture = [Text((_axis_bar if answer.axis else bar)(score / largest, width), colours.primary)] if width > 2 else []
+            stability = [Text(f"{row[-2]}/{replicas}", justify="right"), Text("" if row[-1] is None else f"±{row[-1]:.2f}")] if replicas else []
             return [
                 label,
                 Text(f"{score:.1%}" if is_chance else f"{score:.3f}", justify="right"),
-                Text(picture, colours.primary),
+                *picture,
                 Text("" if count is None else short_number(count), colours.muted, justify="right"),
-                *(Text(f"±{value:.2f}" if isinstance(value, float) else str(value), justify="right") for value in more),
+                *stability,
             ]
 
         counts = "count" if any(row[2] is not None for row in rows) else ""
-        self.show(answer.table, answer.title, ("word", "score", "", counts, *extras), cells, keep_place)
+        headings = ["word", "score", *[""] * (width > 2), counts, *["top10", "spread"] * bool(replicas)]
+        self.show(answer.table, answer.title, headings, cells, keep_place)
 
     def _pair_cells(self, row: tuple[Any, ...]) -> list[Text]:
         return [word(row[0]), word(row[1]), Text(f"{row[2]:.3f}"), Text(bar(row[2], 8), palette(self).primary)]

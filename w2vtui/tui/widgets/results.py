@@ -11,6 +11,7 @@ from w2vtui.display import cell_text
 from w2vtui.files.table import Table
 from w2vtui.tui.text import plain, word
 
+_MOST_SHOWN = 500  # rows; more would make the table slow to fill
 _WORD_COLUMNS = {"word", "other", "a", "b", "c", "expected", "answer"}
 
 
@@ -30,6 +31,7 @@ class ResultTable(DataTable[Text]):
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable", id=id, classes="panel")
         self.border_title = title
         self.table = Table((), [])
+        self._is_cut = False
 
     @property
     def current(self) -> tuple[Any, ...] | None:
@@ -51,13 +53,16 @@ class ResultTable(DataTable[Text]):
         self.table = table
         if title is not None:
             self.border_title = plain(title)
-        rows = [cells(row) if cells else default_cells(table, row) for row in table.rows]
+        rows = [cells(row) if cells else default_cells(table, row) for row in table.rows[:_MOST_SHOWN]]
+        if len(table.rows) > _MOST_SHOWN or self._is_cut:
+            self._is_cut = len(table.rows) > _MOST_SHOWN
+            self.border_subtitle = f"{_MOST_SHOWN} of {len(table.rows):,}; C saves all" * self._is_cut
         with self.prevent(DataTable.RowHighlighted):
             self.clear(columns=True)
             for at, heading in enumerate(map(plain, table.columns if headings is None else headings)):
                 heading.justify = rows[0][at].justify if rows else None
                 self.add_column(
-                    heading, width=min(max(text.cell_len for text in [heading, *(row[at] for row in rows)]), 70)
+                    heading, width=max(text.cell_len for text in [heading, *(row[at] for row in rows)])
                 )
             self.add_rows(rows)
             self.move_cursor(row=place, scroll=False)

@@ -9,7 +9,7 @@ from textual.widget import Widget
 from w2vtui.tui.desk import Desk
 from w2vtui.tui.text import palette, plain
 
-PAGES = ("setup", "train", "explore")
+PAGES = ("setup", "train", "explore", "runs", "learn")
 
 
 class TopBar(Widget):

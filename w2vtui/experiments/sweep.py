@@ -1,0 +1,150 @@
+"""Trains variations of some settings, and ranks them by a score."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from w2vtui.errors import UsageError, W2VError, explaining_os_errors
+from w2vtui.experiments import library
+from w2vtui.experiments.plan import Plan
+from w2vtui.experiments.scoring import HitRate, Task, score
+from w2vtui.experiments.trials import Trials
+from w2vtui.files.atomic import atomic_write, check_writable
+from w2vtui.files.table import Table
+from w2vtui.settings import RESUMABLE
+from w2vtui.storage.model import read_model
+from w2vtui.training.trainer import DivergedError
+from w2vtui.vectors.evaluation import RESTRICT, Score
+
+
+@dataclass
+class Trial:
+    varied: dict[str, Any]
+    plan: Plan | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    state: str = "waiting"  # then done, diverged or failed
+    error: str = ""
+    seconds: float | None = None
+    scores: list[Score] = field(default_factory=list)
+
+    @property
+    def path(self) -> Path | None:
+        return self.plan.output if self.plan and self.state == "done" else None
+
+    def label(self) -> str:
+        return " ".join(f"{name}={value}" for name, value in self.varied.items())
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "model": self.path and str(self.path),
+            "settings": self.settings or self.varied,
+            "scores": {item.name: item.score for item in self.scores},
+            "coverage": [item.as_json() for item in self.scores],
+            "state": self.state,
+            "error": self.error or None,
+            "seconds": self.seconds,
+        }
+
+
+class Sweep:
+    """A trial's file is named after its text and settings. So the folder alone says what is done, and a sweep that
+    is run again goes on where it stopped.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[str],
+        choices: Mapping[str, Any],
+        varied: Sequence[dict[str, Any]],
+        tasks: Sequence[Task],
+        folder: Path,
+        scheduler: str | None = None,
+        restrict: int = RESTRICT,
+    ) -> None:
+        self.trials, self.tasks, self.folder = [Trial(values) for values in varied], tasks, folder
+        self.runner = Trials(scheduler)
+        self._sources, self._restrict = sources, restrict
+        self._choices = {**choices, "hold_out": True} if any(isinstance(task, HitRate) for task in tasks) else choices
+
+    def stop(self) -> None:
+        self.runner.stop()
+
+    def status(self) -> str:
+        return f"sweep: {sum(trial.state != 'waiting' for trial in self.trials)} of {len(self.trials)} trials"
+
+    def execute(self) -> None:
+        """Raises CancelledError if it is stopped."""
+        with explaining_os_errors(f"create {self.folder}", "Choose another folder."):
+            self.folder.mkdir(parents=True, exist_ok=True)
+        check_writable(self.folder / "sweep.csv")
+        for trial in self.trials:
+            self._plan(trial)
+        by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
+        plans = [trial.plan for trial in by_output.values() if trial.plan]
+        self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
+        self.table().save(self.folder / "sweep.csv")
+
+    def _plan(self, trial: Trial) -> None:
+        self.runner.check()
+        choices = {**self._choices, **trial.varied}
+        try:
+            corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
+        except UsageError as error:  # settings that do not go together
+            trial.state, trial.error = "failed", str(error)
+            return
+        self._sources, trial.settings = corpus.origin.sources, settings.as_dict()  # standard input is now a file
+        decisive = {name: value for name, value in trial.settings.items() if name not in RESUMABLE}
+        identity = json.dumps([corpus.origin.digest, decisive, trial.varied], sort_keys=True)
+        name = re.sub(r"[^\w.=]+", "_", trial.label())[:80]
+        output = self.folder / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.w2v"
+        trial.plan = Plan(self._sources, choices, output, listed=False)
+        with suppress(OSError):
+            trial.error, trial.state = output.with_suffix(".diverged").read_text(), "diverged"
+        with suppress(W2VError):  # missing or damaged, so it is trained
+            self._score(trial, output)
+
+    def _end(self, trial: Trial, error: W2VError | None) -> None:
+        assert trial.plan and trial.plan.output
+        if error is None:
+            self._score(trial, trial.plan.output)
+            return
+        trial.state, trial.error = "diverged" if isinstance(error, DivergedError) else "failed", str(error)
+        if trial.state == "diverged":  # other failures may pass, and are tried again next time
+            with atomic_write(trial.plan.output.with_suffix(".diverged")) as file:
+                file.write(trial.error.encode())
+
+    def _score(self, trial: Trial, output: Path) -> None:
+        model = read_model(output)
+        assert model.record
+        trial.scores = [score(model, task, restrict=self._restrict) for task in self.tasks]
+        trial.settings, trial.seconds, trial.state = model.settings, model.record.progress.seconds, "done"
+        if not library.entry_for(output):
+            library.register(output, f"{self.folder.name}: {trial.label()}")
+        library.add_scores(output, {item.name: item.score for item in trial.scores})
+
+    def ranked(self) -> list[Trial]:
+        """By the first score, best first."""
+
+        def merit(trial: Trial) -> tuple[float, bool]:
+            first = trial.scores[0].score if trial.scores else None
+            return -2 if first is None else first, trial.state in ("done", "waiting")
+
+        return sorted(self.trials, key=merit, reverse=True)
+
+    def table(self) -> Table:
+        has_baseline = isinstance(self.tasks[0], HitRate)
+        rows = []
+        for trial in self.ranked():
+            share = self.runner.share(trial.plan) if trial.plan else None
+            first = trial.scores[0] if trial.scores else None
+            scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
+            seconds = trial.seconds and round(trial.seconds, 1)
+            state = trial.state if share is None else f"training {share:.0%}"
+            rows.append((*map(str, trial.varied.values()), *scores, *[first and first.baseline] * has_baseline, first and first.answered, seconds and f"{seconds} s", state))
+        names = [task.name for task in self.tasks]
+        return Table((*self.trials[0].varied, *names, *["most popular"] * has_baseline, "answered", "time", "state"), rows)

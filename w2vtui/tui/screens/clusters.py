@@ -1,0 +1,93 @@
+"""Browsing k-means clusters."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import DataTable
+
+from w2vtui.files.table import Table
+from w2vtui.tui.background import notify
+from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.page import SidePage
+from w2vtui.tui.text import word
+from w2vtui.tui.widgets.results import ResultTable, default_cells
+from w2vtui.vectors.clusters import Clusters, cluster
+
+
+class ClustersPage(SidePage):
+    HELP = "k-means by cosine. Each cluster is listed with its most typical words; Tab moves to all its members, commonest first."
+    AUTO_FOCUS = "#clusters"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "choose_count", "Number", tooltip="Choose how many clusters, and cluster the latest vectors"),
+        Binding("m", "show_map", "Map", tooltip="Show the clusters on the map"),
+        Binding("E", "export", "Export labels", tooltip="Save every word's cluster as CSV"),
+    ]
+
+    def __init__(self, matrix: str | None = None) -> None:
+        super().__init__(matrix)
+        self.overview, self.members = ResultTable("Clusters", "clusters"), ResultTable("Members", "members")
+        self.clusters: Clusters | None = None
+
+    def body(self) -> ComposeResult:
+        with Horizontal():
+            yield self.overview
+            yield self.members
+
+    def on_mount(self) -> None:
+        self._cluster(None)
+
+    def _cluster(self, count: int | None) -> None:
+        self.overview.border_title = "Clustering…"
+        self.chores.start(lambda: (found := cluster(self.vectors(), count), found.summary()), lambda result: self._show(*result))
+
+    def _show(self, clusters: Clusters, summary: Table) -> None:
+        self.clusters = clusters
+
+        def cells(row: tuple[int, int, str]) -> list[Text]:
+            typical = Text(" ").join(self.word(clusters.words[at]) for at in clusters.typical(row[0], 8))
+            return [*default_cells(summary, row)[:2], typical]
+
+        self.overview.show(summary, f"{len(clusters)} clusters", ("#", "size", "typical words"), cells)
+        self._show_members()
+
+    def word(self, name: str) -> Text:
+        return word(name, shown=self.desk.model.embedding.vocabulary.label(name) if self.desk.model else None)
+
+    @on(DataTable.RowHighlighted, "#clusters")
+    def _show_members(self) -> None:
+        if self.clusters and (row := self.overview.current):
+            found = self.clusters
+            table = Table(("word", "cosine"), [(found.words[at], float(found.closeness[at])) for at in found.members(row[0]).tolist()])
+            self.members.show(table, f"Cluster {row[0]}", cells=lambda entry: [self.word(entry[0]), Text(f"{entry[1]:.2f}")])
+
+    @on(DataTable.RowSelected)
+    def _go(self, event: DataTable.RowSelected) -> None:
+        if event.data_table is self.overview:
+            self.members.focus()
+        elif row := self.members.current:
+            self.shell.explore(row[0], is_word=True)
+
+    def action_choose_count(self) -> None:
+        def chosen(reply: list[str] | None) -> None:
+            if reply and reply[0].isdecimal() and int(reply[0][:18]):
+                self._cluster(int(reply[0][:18]))
+            elif reply:
+                notify(self, "The number of clusters must be a whole number of at least 1.", "error")
+
+        self.app.push_screen(Ask("Clusters", ("How many?", str(len(self.clusters or "") or ""))), chosen)
+
+    async def action_show_map(self) -> None:
+        if clusters := self.clusters:
+
+            async def show() -> None:
+                (await self.shell.show_page("explore")).map_clusters(clusters)
+
+            self.app.call_later(show)
+
+    def action_export(self) -> None:
+        if clusters := self.clusters:
+            self.ask_where("Export the clusters", "clusters.csv", lambda path: clusters.table().save(path))

@@ -1,0 +1,118 @@
+"""Two models: which words changed, with their neighbours and passages side by side."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import DataTable, Static
+
+from w2vtui.experiments import library
+from w2vtui.experiments.replicas import load_replicas
+from w2vtui.storage.loading import load_model
+from w2vtui.storage.model import Model
+from w2vtui.tui.background import Background, notify
+from w2vtui.tui.desk import explain
+from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.page import SidePage
+from w2vtui.tui.text import palette, plain
+from w2vtui.tui.widgets.answer_table import AnswerTable
+from w2vtui.tui.widgets.passages import Passages
+from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.vectors.answers import Answer, Options, ask
+from w2vtui.vectors.comparison import Comparison, compare
+from w2vtui.vectors.query_syntax import quoted
+
+
+class ComparePage(SidePage):
+    HELP = """
+The models are aligned on their shared words, and the words ranked by how far apart they then lie. Models of different \
+dimension are compared by how many neighbours they share.
+
+Any two runs differ by chance. With replicas, each word's noise is its distance from itself in them, and the ranking \
+is by distance beyond that. Either way, check a change against its passages.
+"""
+    AUTO_FOCUS = "#changed"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w", "choose_word", "Word", tooltip="Show a word of your choice side by side"),
+        Binding("f", "choose_floor", "Floor", tooltip="Set how often a word must occur in each corpus"),
+    ]
+
+    def __init__(self, *paths: Path) -> None:
+        super().__init__()
+        self._paths = paths
+        self._names = [entry.name if (entry := library.entry_for(path)) else path.name for path in paths]
+        self._models: list[Model] = []
+        self.changed, self.summary = ResultTable("Comparing…", "changed"), Static(id="summary")
+        self.neighbours, self.passages = [AnswerTable(), AnswerTable()], [Passages(), Passages()]
+        self._asker = Background(self)
+
+    def body(self) -> ComposeResult:
+        yield self.summary
+        with Horizontal():
+            yield self.changed
+            with Vertical():
+                with Horizontal(id="sides"):
+                    yield from self.neighbours
+                yield from self.passages
+
+    def on_mount(self) -> None:
+        self._start(None)
+
+    def _start(self, floor: int | None) -> None:
+        self.chores.start(lambda: self._compare(floor), self._show, lambda error: self.summary.update(plain(explain(error), palette(self).bad)))
+
+    def _compare(self, floor: int | None) -> Comparison:
+        self._models = self._models or [load_model(path) for path in self._paths]
+        replicas = [[copy.vectors() for copy in load_replicas(*pair)] for pair in zip(self._paths, self._models, strict=True)]
+        return compare(self._models[0].vectors, self._models[1].vectors, floor, replicas)
+
+    def _show(self, result: Comparison) -> None:
+        self.summary.update(plain(result.describe(), palette(self).muted))
+        label, has_noise = self._models[0].embedding.vocabulary.label, "noise" in result.table.columns
+
+        def cells(row: tuple[Any, ...]) -> list[Text]:
+            name = plain(label(row[0]))
+            name.truncate(13, overflow="ellipsis")
+            return [name, Text(f"{row[1]:.2f}"), *([Text(f"{row[4]:.2f}", palette(self).muted)] if has_noise else [])]
+
+        self.changed.show(result.table, "Most changed", ("word", "dist", *["noise"] * has_noise), cells)
+        self._follow_cursor()
+
+    @on(DataTable.RowHighlighted, "#changed")
+    def _follow_cursor(self) -> None:
+        if row := self.changed.current:
+            self.show_word(row[0])
+
+    @on(DataTable.RowSelected, "AnswerTable")
+    def _neighbour_chosen(self, event: DataTable.RowSelected) -> None:
+        if isinstance(event.data_table, AnswerTable) and (row := event.data_table.current):
+            self.show_word(row[0])
+
+    def word_clicked(self, text: str, is_word: bool) -> None:
+        self.show_word(text)
+
+    def show_word(self, name: str) -> None:
+        def show(answers: list[Answer]) -> None:
+            for side, (answer, model) in enumerate(zip(answers, self._models, strict=True)):
+                self.neighbours[side].show_answer(answer, keep_place=False)
+                self.neighbours[side].border_title = plain(f"{answer.title} in {self._names[side]}")
+                self.passages[side].prefix = self._names[side]
+                self.passages[side].look_up(model, answer.inputs[0])
+
+        self._asker.start(lambda: [ask(model.embedding, quoted(name), Options(top=25)) for model in self._models], show)
+
+    def action_choose_word(self) -> None:
+        self.app.push_screen(Ask("Side by side", ("Word", "")), lambda reply: self.show_word(reply[0]) if reply else None)
+
+    def action_choose_floor(self) -> None:
+        def chosen(reply: list[str] | None) -> None:
+            if reply and (reply[0] or "0").isdecimal():
+                self._start(int(reply[0][:18]) if reply[0] else None)
+            elif reply:
+                notify(self, "The floor must be a whole number.", "error")
+
+        self.app.push_screen(Ask("Frequency floor", ("Minimum count in each corpus (empty to go by their size)", "")), chosen)

@@ -1,0 +1,97 @@
+"""Scores by section, and the questions that the model got wrong."""
+
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import DataTable
+
+from w2vtui.corpus.sources import sample_named
+from w2vtui.experiments import library
+from w2vtui.experiments.monitor import usual_sets
+from w2vtui.experiments.scoring import HitRate, Task, score
+from w2vtui.files.table import Table
+from w2vtui.tui.screens.errands import choose_questions
+from w2vtui.tui.screens.page import SidePage
+from w2vtui.tui.text import bar, palette, plain
+from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.vectors.evaluation import RESTRICT, Score
+from w2vtui.vectors.query_syntax import quoted
+
+_FEWER = 30_000
+
+
+class QualityPage(SidePage):
+    HELP = """
+Scores follow gensim's rules: case is folded, and a question with an unknown word is skipped. So read each score \
+with the number answered. Tab moves to the mistakes; Enter there asks that question on Explore.
+"""
+    AUTO_FOCUS = "#sections"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "add", "Add questions", tooltip="Score on a catalog set or a file of your own"),
+        Binding("r", "rescore", "Again", tooltip="Score the latest vectors"),
+        Binding("t", "restrict", "Top 30k", tooltip="Score within the 30,000 commonest words, or 300,000"),
+    ]
+
+    def __init__(self, matrix: str | None = None) -> None:
+        super().__init__(matrix)
+        self.sections, self.mistakes = ResultTable("Scores", "sections"), ResultTable("Mistakes", "mistakes")
+        self.scores: list[Score] = []
+        self._restrict = RESTRICT
+
+    def body(self) -> ComposeResult:
+        yield self.sections
+        yield self.mistakes
+
+    def on_mount(self) -> None:
+        self.action_rescore()
+
+    def _score(self) -> list[Score]:
+        model, path = self.desk.model, self.desk.path
+        assert model
+        tasks: list[Task] = [HitRate(10)] if model.record and model.record.settings.hold_out else []
+        sets = [*self.desk.sets, *([] if tasks else usual_sets(sample_named(model.record.origin.sources) if model.record else None))]
+        scores = [score(model, task, self.matrix, self._restrict) for task in [*tasks, *{item.name: item for item in sets}.values()]]
+        if path and self.matrix is None and self._restrict == RESTRICT:
+            library.add_scores(path, {item.name: item.score for item in scores})
+        return scores
+
+    def action_rescore(self) -> None:
+        self.sections.border_title = "Scoring…"
+        self.chores.start(self._score, self._show)
+
+    def _show(self, scores: list[Score]) -> None:
+        colours = palette(self)
+        self.scores = [part for whole in scores for part in (whole, *whole.sections)]
+        parts = iter(self.scores)
+
+        def cells(_: object) -> list[Text]:
+            part = next(parts)
+            name = plain(part.name, "bold") if any(part is whole for whole in scores) else plain(f"  {part.name}")
+            return [name, Text(part.text(), justify="right"), Text(bar(part.score or 0, 12), colours.primary), Text(part.coverage(), colours.muted, justify="right")]
+
+        table = Table(("name", "score", "answered", "total"), [(part.name, part.score, part.answered, part.total) for part in self.scores])
+        title = f"Scores within the {self._restrict:,} commonest words" if scores else "No questions yet. Press a to add some."
+        self.sections.show(table, title, ("set", "score", "", "coverage") if scores else (), cells)
+        self._show_mistakes()
+
+    @on(DataTable.RowHighlighted, "#sections")
+    def _show_mistakes(self) -> None:
+        if self.sections.current:
+            part = self.scores[self.sections.cursor_row]
+            titles = {"analogies": f"Wrong in {part.name}: a is to b as c is to ?", "pairs": f"Worst placed in {part.name}"}
+            self.mistakes.show(part.mistake_table(), titles.get(part.kind, "Hit rate lists no mistakes"))
+
+    @on(DataTable.RowSelected, "#mistakes")
+    def _ask(self) -> None:
+        row: Any = self.mistakes.current
+        self.shell.explore("{} ~ {}".format(*map(quoted, row[:2])) if len(row) == 4 else "{} : {} :: {} : {}".format(*map(quoted, row[:4])))
+
+    def action_add(self) -> None:
+        choose_questions(self, lambda questions: (self.desk.add_set(questions), self.action_rescore()))
+
+    def action_restrict(self) -> None:
+        self._restrict = _FEWER if self._restrict == RESTRICT else RESTRICT
+        self.action_rescore()

@@ -1,0 +1,218 @@
+"""Runs: the library of everything trained."""
+
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import DataTable
+
+from w2vtui.errors import W2VError
+from w2vtui.experiments import library
+from w2vtui.experiments.library import Entry
+from w2vtui.experiments.replicas import Replication
+from w2vtui.experiments.scoring import Task, score
+from w2vtui.files.table import Table
+from w2vtui.storage.model import read_model
+from w2vtui.tui.background import Background, notify
+from w2vtui.tui.screens.compare import ComparePage
+from w2vtui.tui.screens.dialogs import Ask, Confirm, Pick
+from w2vtui.tui.screens.errands import choose_questions
+from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.sweep import SweepPage, ask_for_sweep
+from w2vtui.tui.text import palette, plain
+from w2vtui.tui.widgets.chart import Chart, Line
+from w2vtui.tui.widgets.results import ResultTable, default_cells
+
+_MOST_MARKED = 7
+
+
+class RunsPage(Page):
+    HELP = """
+Every run is listed, from the app and from the command line. Mark runs with Space to overlay their loss curves and \
+see which settings differ. Losses of different objectives add up different terms, so they are never drawn together.
+
+Replicas train a model again from other seeds, or from documents drawn afresh. Explore and Compare then use them to \
+tell what is stable from what is chance.
+"""
+    AUTO_FOCUS = "#runs"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "mark", "Mark", tooltip="Mark the run, to overlay or compare it"),
+        Binding("m", "compare", "Compare", tooltip="Compare two marked runs, or this one with a file"),
+        Binding("p", "replicate", "Replicas", tooltip="Train replicas of the run"),
+        Binding("w", "sweep", "Sweep", tooltip="Try variations of the run's settings, or return to the sweep"),
+        Binding("x", "stop_job", "Stop job", tooltip="Stop the sweep or the replicas; they can go on later"),
+        Binding("e", "score", "Score", show=False, tooltip="Score the marked runs, or this one, on some questions"),
+        Binding("s", "sort", "Sort", show=False, tooltip="Choose the order of the list"),
+        Binding("r", "rename", "Rename", show=False, tooltip="Rename the run"),
+        Binding("d,delete", "delete", "Delete", show=False, tooltip="Delete the run, after asking"),
+        Binding("t", "to_setup", "To Setup", show=False, tooltip="Copy the run's corpus and settings to Setup"),
+        Binding("y", "copy_command", "Copy command", show=False, tooltip="Copy a command line that trains it again"),
+        *TABLE_BINDINGS,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.runs, self.details = ResultTable("Runs", "runs"), ResultTable("Settings", "differences")
+        self.curves = Chart("Loss", id="curves")
+        self.entries: list[Entry] = []
+        self._marked: list[Any] = []
+        self._order = "date"
+        self._seen: object = None
+        self._lister = Background(self)
+
+    def body(self) -> ComposeResult:
+        yield self.runs
+        with Horizontal(id="run-details"):
+            yield self.curves
+            yield self.details
+
+    @property
+    def current(self) -> Entry | None:
+        return self.entries[self.runs.cursor_row] if self.runs.current else None
+
+    @property
+    def chosen(self) -> list[Entry]:
+        marked = [entry for output in self._marked for entry in self.entries if entry.output == output]
+        return marked or list(filter(None, [self.current]))
+
+    def on_screen_resume(self) -> None:
+        self.reload()
+
+    def poll(self) -> None:
+        if self._seen != (state := (self.desk.is_training, self.desk.job_status())):
+            self._seen = state
+            self.reload()
+
+    def reload(self, _: object = None) -> None:
+        self._lister.start(library.entries, self._list)
+
+    def _list(self, entries: list[Entry]) -> None:
+        at = self.current.output if self.current else None
+        self.entries = library.ordered(entries, self._order if self._order in (*library.ORDERS, *library.score_names(entries)) else "date")
+        self.redraw()
+        self.runs.move_cursor(row=next((row for row, entry in enumerate(self.entries) if entry.output == at), self.runs.cursor_row))
+        self.refresh_bindings()
+
+    def redraw(self) -> None:
+        table, series = library.overview(self.entries), palette(self).series
+        marked = [entry.output for entry in self.chosen] if self._marked else []
+        outputs = (entry.output for entry in self.entries)
+
+        def cells(row: tuple[Any, ...]) -> list[Text]:
+            output = next(outputs)
+            mark = Text(str(marked.index(output) + 1), f"bold reverse {series[marked.index(output) % len(series)]}") if output in marked else Text(" ")
+            return [mark, *default_cells(table, row)]
+
+        title = f"Runs, by {self._order}" if self.entries else "No runs yet. Press 1 to train one."
+        self.runs.show(table, title, ("", *table.columns) if self.entries else (), cells, keep_place=True)
+        self._show_details()
+
+    @on(DataTable.RowHighlighted, "#runs")
+    def _show_details(self) -> None:
+        chosen, series = self.chosen, palette(self).series
+        kind = library.loss_kind(chosen[0]) if chosen else ""
+        alike = [(at, entry) for at, entry in enumerate(chosen) if library.loss_kind(entry) == kind]
+        self.curves.border_title = plain(f"Loss: {kind}" if kind else "Loss")
+        others = [str(at) for at, entry in enumerate(chosen, 1) if library.loss_kind(entry) != kind]
+        legend = Text(" ").join(Text(f"━{at + 1}", series[at % len(series)]) for at, _ in alike if self._marked)
+        self.curves.border_subtitle = legend + (f" not comparable: {', '.join(others)}" if others else "")
+        curves = [Line(*entry.record.progress.loss_curve(100), at) for at, entry in alike]
+        self.curves.show(curves, max((entry.record.settings.epochs for _, entry in alike), default=1))
+        if len(chosen) > 1:
+            table = library.differences(chosen)
+            self.details.show(table, "Settings that differ" if table.rows else "The settings are the same", ("", *map(str, range(1, len(chosen) + 1))))
+        else:
+            values = chosen[0].record.settings.as_dict().items() if chosen else ()
+            self.details.show(Table(("setting", "value"), [(name, str(value)) for name, value in values if value not in (None, "")]), "Settings")
+
+    @on(DataTable.RowSelected, "#runs")
+    def _open(self) -> None:
+        if self.current:
+            self.shell.open_path(str(self.current.path))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("mark", "compare", "replicate", "score", "rename", "delete", "to_setup", "copy_command", "sweep"):
+            return bool(self.entries) or (action == "sweep" and self.desk.job is not None)
+        return self.desk.is_working if action == "stop_job" else True
+
+    def action_mark(self) -> None:
+        if entry := self.current:
+            kept = [other.output for other in self.chosen if other.output in self._marked and other is not entry]
+            self._marked = kept if entry.output in self._marked else [*kept, entry.output][-_MOST_MARKED:]
+            self.redraw()
+
+    def action_sort(self) -> None:
+        orders = [*library.ORDERS, *library.score_names(self.entries)]
+
+        def sort(at: int | None) -> None:
+            self._order = self._order if at is None else orders[at]
+            self._list(self.entries)
+
+        self.app.push_screen(Pick("Sort by", orders), sort)
+
+    def action_rename(self) -> None:
+        if entry := self.current:
+            dialog = Ask("Rename", ("Name", entry.name))
+            self.app.push_screen(dialog, lambda reply: reply and self.chores.start(lambda: library.rename(entry, reply[0]), self.reload))
+
+    def action_delete(self) -> None:
+        if entry := self.current:
+            dialog = Confirm(f"Delete {entry.name}?", f"This deletes {entry.path} and its replicas, for good.", "Delete", risky=True)
+            self.app.push_screen(dialog, lambda yes: yes and self.chores.start(lambda: library.delete(entry), self.reload))
+
+    def action_to_setup(self) -> None:
+        if entry := self.current:
+            self.shell.set_up(tuple(entry.record.origin.sources), entry.choices())
+
+    def action_copy_command(self) -> None:
+        if entry := self.current:
+            self.app.copy_to_clipboard(entry.command())
+            notify(self, f"Copied: {entry.command()}")
+
+    def action_score(self) -> None:
+        chosen = self.chosen
+
+        def score_all(task: Task) -> None:
+            for entry in chosen:
+                library.add_scores(entry.path, {task.name: score(read_model(entry.path), task).score})
+
+        choose_questions(self, lambda questions: self.chores.start(lambda: score_all(questions), self.reload))
+
+    def action_compare(self) -> None:
+        from textual_fspicker import FileOpen
+
+        paths = [entry.path for entry in self.chosen]
+        if len(paths) == 1 and self.current and self.current.path != paths[0]:
+            paths.append(self.current.path)
+        if len(paths) == 2:
+            self.app.push_screen(ComparePage(*paths))
+        elif len(paths) == 1:
+            picker = FileOpen(".", "Compare with which file? (To compare two runs, mark them with Space.)")
+            self.app.push_screen(picker, lambda path: self.app.push_screen(ComparePage(paths[0], path)) if path else None)
+        else:
+            notify(self, "Mark just two runs to compare.")
+
+    def action_replicate(self) -> None:
+        if entry := self.current:
+
+            def start(reply: list[str] | None) -> None:
+                try:
+                    if reply:
+                        self.shell.start_job(Replication(entry.path, int(reply[0][:9]) if reply[0].isdecimal() else 0, reply[1], reply[2] or None))
+                except W2VError as error:
+                    notify(self, str(error), "error")
+
+            fields = ("How many?", "5"), ("By seed, or by documents (drawn afresh)", "seed"), ("Dask scheduler (empty for this machine)", "")
+            self.app.push_screen(Ask(f"Replicas of {entry.name}", *fields), start)
+
+    def action_sweep(self) -> None:
+        if self.desk.sweep and self.desk.is_working and self.desk.job is self.desk.sweep:
+            self.app.push_screen(SweepPage(self.desk.sweep))
+        elif entry := self.current:
+            ask_for_sweep(self, entry.record.origin.sources, entry.choices())
+
+    def action_stop_job(self) -> None:
+        self.desk.stop_job()

@@ -1,0 +1,95 @@
+"""A sweep's live table, and the questions that start one."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import DataTable, Static
+
+from w2vtui.errors import UsageError, W2VError
+from w2vtui.experiments.scoring import HitRate, Task
+from w2vtui.experiments.search import variations
+from w2vtui.experiments.sweep import Sweep
+from w2vtui.files.folders import runs_folder
+from w2vtui.files.preferences import recall, remember
+from w2vtui.tui.background import notify
+from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.errands import choose_questions
+from w2vtui.tui.screens.page import Page, SidePage
+from w2vtui.tui.text import palette, plain
+from w2vtui.tui.widgets.results import ResultTable
+
+
+class SweepPage(SidePage):
+    HELP = """
+Trials are ranked by their score as they finish. Settings that change the vocabulary also change how many questions \
+are answered, so compare that column too. A stopped sweep goes on where it was when you start it again.
+"""
+    AUTO_FOCUS = "ResultTable"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "stop", "Stop", tooltip="Stop the sweep; it can go on later")]
+
+    def __init__(self, sweep: Sweep) -> None:
+        super().__init__()
+        self.sweep, self.trials, self.detail = sweep, ResultTable("Sweep"), Static(id="summary")
+
+    def body(self) -> ComposeResult:
+        yield self.trials
+        yield self.detail
+
+    def poll(self) -> None:
+        if (table := self.sweep.table()) != self.trials.table:
+            self.trials.show(table, self.sweep.status().capitalize(), keep_place=True)
+            self._describe()
+
+    @on(DataTable.RowHighlighted)
+    def _describe(self) -> None:
+        trial = self.sweep.ranked()[self.trials.cursor_row]
+        self.detail.update(plain(trial.error or (f"Enter opens {trial.path}" if trial.path else ""), palette(self).muted))
+
+    @on(DataTable.RowSelected)
+    def _open(self) -> None:
+        if path := self.sweep.ranked()[self.trials.cursor_row].path:
+            self.shell.open_path(str(path))
+
+    def action_stop(self) -> None:
+        self.sweep.stop()
+
+
+def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]) -> None:
+    def start(varied: list[dict[str, Any]], scheduler: str, task: Task) -> None:
+        # The same corpus and settings get the same folder, which is how a sweep goes on.
+        identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
+        sweep = Sweep(sources, choices, varied, [task], runs_folder() / f"sweep-{Path(sources[0]).stem}-{identity}", scheduler or None)
+        if page.shell.start_job(sweep):
+            page.desk.sweep = sweep
+            page.app.push_screen(SweepPage(sweep))
+
+    def answered(reply: list[str] | None) -> None:
+        if not reply:
+            return
+        vary, draws, scheduler = reply
+        remember("vary", vary)
+        try:
+            if draws and not (draws.isdecimal() and int(draws[:9])):
+                raise UsageError("The number of random trials must be a whole number of at least 1.")
+            varied = variations(re.split(r"(?<!,)\s+", vary), int(draws[:9]) if draws else None)
+        except W2VError as error:
+            notify(page, str(error), "error")
+            return
+        if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
+            start(varied, scheduler, HitRate(10))
+        else:
+            choose_questions(page, lambda questions: start(varied, scheduler, questions), sources)
+
+    fields = (
+        ("Settings to vary; a range such as lr=0.01..0.1 needs random trials", recall("vary") or "window=2,5,10 dim=64,128"),
+        ("Random trials (empty for the whole grid)", ""),
+        ("Dask scheduler (empty for this machine)", ""),
+    )
+    page.app.push_screen(Ask(f"Sweep on {Path(sources[0]).name}", *fields), answered)

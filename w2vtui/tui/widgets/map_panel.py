@@ -1,0 +1,115 @@
+"""The map on Explore: what it shows, and keeping that up to date."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from w2vtui.vectors.query_syntax import quoted, word_list
+
+from w2vtui.errors import W2VError
+from w2vtui.files.atomic import atomic_write
+from w2vtui.tui.background import Background, notify
+from w2vtui.tui.desk import explain
+from w2vtui.tui.screens.dialogs import Ask, Pick
+from w2vtui.tui.screens.page import Page
+from w2vtui.tui.widgets.map_view import MapView
+from w2vtui.vectors import word_map
+from w2vtui.vectors.answers import Answer
+from w2vtui.vectors.clusters import Clusters, cluster
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.map_layout import as_svg
+from w2vtui.vectors.word_map import Subject, WordMap
+
+_SUBJECTS = {"query": "The query and its neighbours", "pinned": "The pinned words", "clusters": "The clusters"}
+
+
+class MapPanel(MapView):
+    def __init__(self, page: Page) -> None:
+        super().__init__()
+        self.pinned: list[str] = []
+        self.clusters: Clusters | None = None
+        self._page = page
+        self._subject = "query"
+        self._axes: tuple[str, str] | None = None
+        self._shown: tuple[Embedding, str | None, Answer | None] | None = None
+        self._drawer = Background(self)
+
+    def follow(self, embedding: Embedding, matrix: str | None, answer: Answer | None) -> None:
+        self._shown = (embedding, matrix, answer)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if self._shown:
+            shown, axes, previous = self._shown, self._axes, self.word_map
+            self._drawer.start(lambda: self._draw(*shown, axes, previous), self.show, lambda error: self.say(explain(error)))
+
+    def _draw(self, embedding: Embedding, matrix: str | None, answer: Answer | None, axes: tuple[str, str] | None, previous: WordMap | None) -> WordMap:
+        vectors = embedding.vectors(matrix)
+        subject: Subject
+        if self._subject == "clusters":
+            if self.clusters is None or self.clusters.words is not vectors.words:
+                self.clusters = cluster(vectors)
+            subject = word_map.of_clusters(self.clusters)
+        elif self._subject == "pinned":
+            subject = word_map.of_words("pinned words", [word for word in self.pinned if word in vectors])
+            if not subject.groups:
+                raise W2VError("No word is pinned. In the answers, p pins a word.")
+        elif answer:
+            subject = word_map.of_answer(answer)
+        else:
+            raise W2VError("The answer to a query is drawn here.")
+        return word_map.draw(vectors, subject, axes, previous)
+
+    def set_subject(self, subject: str) -> None:
+        self._subject = subject
+        if subject == "clusters":
+            self.say("Clustering…")
+        self._redraw()
+
+    def toggle_pin(self, word: str) -> None:
+        self.pinned = [other for other in self.pinned if other != word] if word in self.pinned else [*self.pinned, word]
+        notify(self, f"Pinned: {', '.join(self.pinned) or 'none'}. Press m to map them.")
+        self._redraw()
+
+    def choose(self) -> None:
+        actions = {label: partial(self.set_subject, name) for name, label in _SUBJECTS.items()}
+        menu: dict[str, Callable[[], object]] = {
+            **actions,
+            "Edit the pinned words…": self._edit_pins,
+            "Use two axes of your own…": self._ask_axes,
+            "Use PCA": lambda: self._set_axes(["", ""]),
+            "Save as SVG…": self.save,
+        }
+        self.app.push_screen(Pick("Map", list(menu)), lambda at: None if at is None else list(menu.values())[at]())
+
+    def _edit_pins(self) -> None:
+        def pin(reply: list[str] | None) -> None:
+            if reply and self._shown:
+                lexicon = self._shown[0].lexicon
+                rows = {typed: lexicon.find(typed) for typed in word_list(reply[0])}
+                if unknown := [typed for typed, row in rows.items() if row is None]:
+                    notify(self, f"Not in the vocabulary: {', '.join(unknown)}.", "warning")
+                self.pinned = list(dict.fromkeys(lexicon.vocabulary.words[row] for row in rows.values() if row is not None))
+                self.set_subject("pinned")
+
+        self.app.push_screen(Ask("Pinned words", ("With commas between them", ", ".join(map(quoted, self.pinned)))), pin)
+
+    def _ask_axes(self) -> None:
+        across, up = self._axes or ("he:she, man:woman", "poor:rich")
+        self.app.push_screen(Ask("Axes, as pairs of words", ("Left to right", across), ("Bottom to top", up)), self._set_axes)
+
+    def _set_axes(self, reply: list[str] | None) -> None:
+        if reply:
+            self._axes = (reply[0], reply[1]) if any(reply) else None
+            self._redraw()
+
+    def save(self) -> None:
+        if self.word_map is None:
+            notify(self, "There is no map to save yet.")
+            return
+        picture = as_svg(self.word_map, self.view).encode()
+
+        def write(path: Path) -> None:
+            with atomic_write(path) as file:
+                file.write(picture)
+
+        self._page.ask_where("Save the map", "map.svg", write)

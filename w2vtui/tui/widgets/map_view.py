@@ -1,0 +1,156 @@
+"""Draws a word map, and lets the user move about in it."""
+
+from dataclasses import replace
+from typing import ClassVar, cast
+
+import numpy as np
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.widget import Widget
+
+from w2vtui.files.table import Table
+from w2vtui.tui.text import lines, palette, plain
+from w2vtui.vectors.map_layout import Layout, View, lay_out
+from w2vtui.vectors.word_map import WordMap
+
+_BRAILLE_DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
+_GROUP_MARKS = "•◆▪▴×+○"  # so that colour is not all that tells groups apart
+_ZOOM_STEP = 1.4
+
+
+def _edge_cells(layout: Layout, edges: list[tuple[int, int]], width: int, height: int) -> dict[tuple[int, int], int]:
+    cells: dict[tuple[int, int], int] = {}
+    for ends in edges:
+        start, end = (np.floor(layout.cells[list(ends)]) + 0.5) * [2, 4]
+        dots = np.linspace(start, end, min(int(abs(end - start).max()) + 1, 5000)).astype(int)
+        for x, y in dots[((dots >= 0) & (dots < [2 * width, 4 * height])).all(axis=1)].tolist():
+            cells[x // 2, y // 4] = cells.get((x // 2, y // 4), 0) | _BRAILLE_DOTS[x % 2][y % 4]
+    return cells
+
+
+class MapView(Widget, can_focus=True):
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("plus,equals_sign", "zoom(1)", "Zoom in", key_display="+", tooltip="In the map: zoom in, as the wheel does"),
+        Binding("minus", "zoom(-1)", "Zoom out", show=False, tooltip="In the map: zoom out"),
+        Binding("left", "pan(-1, 0)", "Pan", key_display="←↑↓→", tooltip="In the map: pan, as dragging does"),
+        Binding("right", "pan(1, 0)", show=False),
+        Binding("up", "pan(0, -1)", show=False),
+        Binding("down", "pan(0, 1)", show=False),
+        Binding("0", "whole", "Whole map", show=False, tooltip="In the map: show all of it"),
+        Binding("n", "select(1)", "Next word", tooltip="In the map: select the next word; Enter goes to it"),
+        Binding("N", "select(-1)", show=False),
+        Binding("enter", "go", show=False),
+    ]
+
+    class Chosen(Message):
+        def __init__(self, word: str) -> None:
+            super().__init__()
+            self.word = word
+
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.border_title = "Map"
+        self.word_map: WordMap | None = None
+        self.view = View()
+        self.selected: str | None = None
+        self._message = ""
+        self._in_view: list[int] = []
+        self._dragged = False
+
+    @property
+    def table(self) -> Table | None:
+        return self.word_map.table() if self.word_map else None
+
+    def show(self, word_map: WordMap) -> None:
+        if not self.word_map or (self.word_map.subject.title, self.word_map.axes) != (word_map.subject.title, word_map.axes):
+            self.view = View()
+        self.word_map = word_map
+        self.border_title = plain(f"Map: {word_map.subject.title}")
+        self._move(self.view)
+
+    def say(self, message: str) -> None:
+        self.word_map, self._message = None, message
+        self.border_title, self.border_subtitle = "Map", ""
+        self.refresh()
+
+    def select(self, word: str | None) -> None:
+        self.selected = word
+        self.refresh()
+
+    def _move(self, view: View) -> None:
+        self.view = View(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
+        axes = self.word_map.axes if self.word_map else None
+        kind = f"x: {axes[0]} · y: {axes[1]}" if axes else "PCA"
+        self.border_subtitle = plain(kind + (f" · ×{view.zoom:.1f}" if view.zoom > 1 else ""))
+        self.refresh()
+
+    def render(self) -> Text:
+        colours, (width, height) = palette(self), self.size
+        if self.word_map is None:
+            return plain(self._message, colours.muted)
+        words, subject = self.word_map.words, self.word_map.subject
+        chosen = words.index(self.selected) if self.selected in subject.groups and self.selected else None
+        layout = lay_out(self.word_map, width, height, self.view, chosen)
+        self._in_view = [at for at, (x, y) in enumerate(layout.cells.tolist()) if 0 <= x < width and 0 <= y < height]
+
+        def style(point: int, is_label: bool) -> Style:
+            colour = colours.series[subject.groups[words[point]] % len(colours.series)]
+            look = f"{colour} {'bold' * (point < subject.strong)} {'reverse' * (is_label and point == chosen)}"
+            return Style.parse(look) + Style(meta={"point": words[point]})
+
+        edges = _edge_cells(layout, self.word_map.edges, width, height)
+        cells = {cell: (chr(0x2800 + dots), Style.parse(colours.muted)) for cell, dots in edges.items()}
+        for cell, point in layout.markers.items():
+            cells[cell] = (_GROUP_MARKS[subject.groups[words[point]] % len(_GROUP_MARKS)], style(point, False))
+        cells |= {(label.x, label.y): (label.text, style(label.point, True)) for label in layout.labels}
+        rows, ends = [Text() for _ in range(height)], [0] * height
+        for (x, y), (text, look) in sorted(cells.items(), key=lambda item: item[0]):
+            if x >= ends[y]:
+                rows[y].append(" " * (x - ends[y])).append(text, look)
+                ends[y] = x + cell_len(text)
+        return lines(*rows)
+
+    def action_zoom(self, steps: int) -> None:
+        zoom = min(max(self.view.zoom * _ZOOM_STEP**steps, 1), 60)
+        self._move(replace(self.view, zoom=zoom) if zoom > 1.01 else View())
+
+    def action_pan(self, across: float, down: float) -> None:
+        view = self.view
+        self._move(View(view.x + across / view.zoom / 8, view.y + down / view.zoom / 8, view.zoom))
+
+    def action_whole(self) -> None:
+        self._move(View())
+
+    def action_select(self, step: int) -> None:
+        if words := [self.word_map.words[at] for at in self._in_view] if self.word_map else []:
+            self.select(words[(words.index(cast(str, self.selected)) + step) % len(words)] if self.selected in words else words[0])
+
+    def action_go(self) -> None:
+        if self.selected is not None:
+            self.post_message(self.Chosen(self.selected))
+
+    def on_mouse_down(self) -> None:
+        self._dragged = False
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button and (event.delta_x or event.delta_y):
+            self._dragged = True
+            self.action_pan(-8 * event.delta_x / self.size.width, -8 * event.delta_y / self.size.height)
+
+    def on_click(self, event: events.Click) -> None:
+        if "point" in event.style.meta and not self._dragged:
+            self.post_message(self.Chosen(event.style.meta["point"]))
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        """Towards the pointer."""
+        closer = 8 * (1 - 1 / _ZOOM_STEP)
+        self.action_pan((event.x / self.size.width - 0.5) * closer, (event.y / self.size.height - 0.5) * closer)
+        self.action_zoom(1)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_zoom(-1)

@@ -1,0 +1,114 @@
+"""A word in the original text, a page at a time."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual import on
+from textual.widgets import DataTable
+
+from w2vtui.corpus.passages import Passage
+from w2vtui.experiments.evidence import Evidence, Found
+from w2vtui.files.table import Table
+from w2vtui.storage.model import Model
+from w2vtui.tui.background import Background
+from w2vtui.tui.desk import explain
+from w2vtui.tui.screens.dialogs import Read
+from w2vtui.tui.text import palette, plain
+from w2vtui.tui.widgets.results import ResultTable
+
+_PAGE = 30
+_CONTEXT = 400  # characters on each side, for reading a passage in full
+_TRUSTED_SECONDS = 5  # before the source is checked for changes again
+
+
+def _tail(text: str, width: int) -> Text:
+    """The end of some text, pushed right."""
+    shown = plain(text[-width:]).plain
+    while cell_len(shown) > width:
+        shown = shown[1:]
+    return Text(" " * (width - cell_len(shown)) + shown)
+
+
+class Passages(ResultTable):
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__("Passages", id)
+        self.show_header = False
+        self.prefix = "Passages"
+        self.found: Found | None = None
+        self._asked: tuple[Model, str, str | None] | None = None
+        self._evidence: tuple[Any, float, Evidence] | None = None
+        self._finder = Background(self)
+
+    def look_up(self, model: Model, word: str, neighbour: str | None = None) -> None:
+        """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
+        if not self._asked or self._asked[0].embedding.lexicon is not model.embedding.lexicon or self._asked[1:] != (word, neighbour):
+            self._asked = (model, word, neighbour)
+            self._finder.start(lambda: self._first_page(model, word, neighbour), self._show_found, self._refuse)
+
+    def forget(self) -> None:
+        self._finder.cancel()
+        self._asked = self.found = None
+        self.empty("Passages")
+        self.border_subtitle = ""
+
+    def _source(self, model: Model) -> Evidence:
+        lexicon = model.embedding.lexicon
+        if not self._evidence or self._evidence[0] is not lexicon or time.monotonic() > self._evidence[1]:
+            self._evidence = (lexicon, time.monotonic() + _TRUSTED_SECONDS, Evidence(model))
+        return self._evidence[2]
+
+    def _first_page(self, model: Model, word: str, neighbour: str | None) -> Found:
+        found = self._source(model).find(word, neighbour, _PAGE, context=_CONTEXT)
+        return found if found.total or neighbour is None else self._source(model).find(neighbour, None, _PAGE, context=_CONTEXT)
+
+    def _refuse(self, error: Exception) -> None:
+        self.found, self.border_subtitle = None, ""
+        message = plain(explain(error), palette(self).muted).wrap(self.app.console, max(self.size.width - 3, 20))
+        self.show(Table(("",), [(line,) for line in message]), "Passages", cells=list)
+        self.table = Table((), [])
+
+    def _show_found(self, found: Found, keep_place: bool = False) -> None:
+        self.found, colours = found, palette(self)
+        apart = f" (never beside {self._asked[1]})" if self._asked and self._asked[2] and len(found.words) == 1 else ""
+        place_width = min(max((cell_len(f"{item.file}:{item.line}") for item in found.passages), default=0), self.size.width // 4)
+        room = max(self.size.width - place_width - 5, 20)
+        passages = iter(found.passages)
+
+        def cells(_: object) -> list[Text]:
+            item = next(passages)
+            text = _tail(item.before, room * 2 // 5) + plain(item.match, f"bold {colours.accent}") + plain(item.after)
+            text.highlight_words([f" {word}" for word in found.words[1:]], f"bold {colours.primary}", case_sensitive=False)
+            text.truncate(room)
+            name = plain(item.file.rpartition("/")[2], colours.muted)
+            name.truncate(max(place_width - len(str(item.line)) - 1, 1), overflow="ellipsis")
+            return [name + plain(f":{item.line}", colours.muted), text]
+
+        self.show(found.table(), f"{self.prefix}: {' with '.join(found.words)}{apart}", cells=cells, keep_place=keep_place)
+        self.border_subtitle = f"{len(found.passages):,} of {found.total:,}"
+
+    def on_resize(self) -> None:
+        if self.found:
+            self._show_found(self.found, keep_place=True)
+
+    @on(DataTable.RowHighlighted)
+    def _load_more(self, event: DataTable.RowHighlighted) -> None:
+        event.stop()
+        if (found := self.found) and self._asked and not self._finder.is_busy and event.cursor_row + 5 > len(found.passages) < found.total:
+            model, (word, *other) = self._asked[0], found.words
+
+            def more() -> Found:
+                page = self._source(model).find(word, other[0] if other else None, _PAGE, len(found.passages), _CONTEXT)
+                return replace(found, passages=found.passages + page.passages)
+
+            self._finder.start(more, lambda longer: self._show_found(longer, keep_place=True), self._refuse)
+
+    @on(DataTable.RowSelected)
+    def _read(self, event: DataTable.RowSelected) -> None:
+        event.stop()
+        if self.found:
+            item: Passage = self.found.passages[event.cursor_row]
+            text = plain(item.before) + plain(item.match, f"bold {palette(self).accent}") + plain(item.after)
+            self.app.push_screen(Read(f"{item.file}, line {item.line:,}", text))

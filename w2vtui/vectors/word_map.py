@@ -1,0 +1,95 @@
+"""Words as points on a plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.files.table import Table
+from w2vtui.vectors.answers import Answer
+from w2vtui.vectors.axes import make_axis
+from w2vtui.vectors.clusters import Clusters
+from w2vtui.vectors.vectors import Vectors
+
+_CLUSTER_WORDS = 400
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Which words to draw, the most important first."""
+
+    title: str
+    groups: dict[str, int]  # each word's colour
+    strong: int = 0  # so many of the first are the point of the picture
+    is_analogy: bool = False  # the first four are a, b, c and the answer
+
+
+@dataclass(frozen=True)
+class WordMap:
+    subject: Subject
+    labels: list[str]
+    places: NDArray[np.float64]
+    axes: tuple[str, str] | None = None  # None for PCA
+
+    @property
+    def words(self) -> list[str]:
+        return list(self.subject.groups)
+
+    @property
+    def edges(self) -> list[tuple[int, int]]:
+        return [(0, 1), (2, 3), (0, 2), (1, 3)] if self.subject.is_analogy else []
+
+    def table(self) -> Table:
+        return Table(("word", "x", "y"), [(word, *place) for word, place in zip(self.words, self.places.tolist(), strict=True)])
+
+
+def of_answer(answer: Answer) -> Subject:
+    found = [row[0] for row in answer.table.rows]
+    corners = [*answer.analogy, *[word for word in found if word not in answer.inputs][:1]] if answer.analogy else []
+    groups = {word: int(word in answer.inputs) for word in [*corners, *answer.inputs, *found]}
+    is_analogy = len(set(corners)) == 4
+    return Subject(answer.title, groups, 4 if is_analogy else len(set(answer.inputs)), is_analogy)
+
+
+def of_words(title: str, words: list[str]) -> Subject:
+    return Subject(title, dict.fromkeys(words, 1), len(words))
+
+
+def of_clusters(clusters: Clusters) -> Subject:
+    labels = range(1, min(len(clusters), _CLUSTER_WORDS) + 1)
+    each = min(12, _CLUSTER_WORDS // max(len(labels), 1))
+    ranked = sorted((place, label, row) for label in labels for place, row in enumerate(clusters.typical(label, each)))
+    return Subject(f"{len(clusters)} clusters", {clusters.words[row]: label for _, label, row in ranked})
+
+
+def _principal_plane(units: NDArray[np.float64], fitted: int) -> NDArray[np.float64]:
+    centred = units - units[:fitted].mean(axis=0)
+    directions = np.linalg.svd(centred[:fitted], full_matrices=False)[2][:2]
+    places = np.zeros((len(units), 2))
+    places[:, : len(directions)] = centred @ directions.T
+    return places * np.where(places[0] > 0, -1, 1)  # a direction's sign is arbitrary, so fix it by the first word
+
+
+def _aligned(words: list[str], places: NDArray[np.float64], previous: WordMap) -> NDArray[np.float64]:
+    """Turn or mirror the picture to lie as the last one did (orthogonal Procrustes)."""
+    before = dict(zip(previous.words, previous.places, strict=True))
+    shared = [at for at, word in enumerate(words) if word in before]
+    if len(shared) < 2:
+        return places
+    now, then = places[shared], np.array([before[words[at]] for at in shared])
+    left, _, right = np.linalg.svd((now - now.mean(axis=0)).T @ (then - then.mean(axis=0)))
+    return np.asarray(places @ left @ right)
+
+
+def draw(vectors: Vectors, subject: Subject, axes: tuple[str, str] | None = None, previous: WordMap | None = None) -> WordMap:
+    """By PCA, or along two of the user's axes. An analogy's plane is that of its own four words."""
+    words = list(subject.groups)
+    units = vectors.units([vectors.lexicon.row(word) for word in words]).astype(float)
+    labels = [vectors.lexicon.vocabulary.label(word) for word in words]
+    if axes:
+        x, y = (make_axis(vectors, pairs) for pairs in axes)
+        return WordMap(subject, labels, units @ np.array([x.direction, y.direction]).T, (f"{x.low} → {x.high}", f"{y.low} → {y.high}"))
+    places = _principal_plane(units, 4 if subject.is_analogy else len(words)) if words else np.zeros((0, 2))
+    if previous and not previous.axes and previous.subject.title == subject.title:
+        places = _aligned(words, places, previous)
+    return WordMap(subject, labels, places)
