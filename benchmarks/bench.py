@@ -19,6 +19,12 @@ from w2vtui.vectors.question_sets import read_set
 
 COMMAND = [sys.executable, "-m", "w2vtui"]
 CLASSIC = "--preset classic --threads 2"
+PEERS = {
+    "skipgram": {"sg": 1},
+    "cbow": {"sg": 0},
+    "skipgram-tree": {"sg": 1, "hs": 1, "negative": 0},
+    "cbow-tree": {"sg": 0, "hs": 1, "negative": 0},
+}
 
 
 def timed(action: Callable[[], Any]) -> float:
@@ -42,6 +48,7 @@ class Bench:
     def __post_init__(self) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
         self.wiki, self.novels, self.model = self.work / "wiki17m.txt", self.work / "novels", self.work / "model.w2v"
+        self._peers: dict[tuple[str, int], dict[str, float]] = {}
         self.analogies = self.data / "eval/questions-words.txt"
         if not self.wiki.exists():
             with tarfile.open(self.data / "corpora/novels.tar.xz") as archive:
@@ -81,21 +88,23 @@ class Bench:
         scores = {name: evaluate(vectors, read_set(file), 30_000).score or 0.0 for name, file in sets.items()}
         return scores | {"analogy": 100 * scores["analogy"]}
 
-    def gensim(self, corpus: Path, **settings: Any) -> dict[str, float]:
-        """In its fastest mode, without loss reporting. Only `train` is timed."""
+    def gensim(self, name: str, seed: int = 1) -> dict[str, float]:
+        """Five epochs of wiki17m in its fastest mode, without loss reporting. Only `train` is timed, once a run."""
         from gensim.models import Word2Vec
 
-        model = Word2Vec(workers=2, alpha=0.025 if settings.get("sg") else 0.05, **settings)
-        model.build_vocab(corpus_file=str(corpus))
-        words = model.corpus_total_words
-        seconds = timed(lambda: model.train(corpus_file=str(corpus), total_words=words, epochs=model.epochs))
-        model.wv.save_word2vec_format(str(path := self.work / "gensim.bin"), binary=True)
-        return {"seconds": seconds, "speed": words * model.epochs / seconds / 1e6, **self.quality(path)}
+        if (name, seed) not in self._peers:
+            model = Word2Vec(workers=2, seed=seed, alpha=0.025 if PEERS[name]["sg"] else 0.05, **PEERS[name])
+            model.build_vocab(corpus_file=str(self.wiki))
+            words = model.corpus_total_words
+            seconds = timed(lambda: model.train(corpus_file=str(self.wiki), total_words=words, epochs=model.epochs))
+            model.wv.save_word2vec_format(str(path := self.work / "gensim.bin"), binary=True)
+            quality = self.quality(path)
+            (self.work / f"gensim-{name}-{seed}.json").write_text(json.dumps(quality))
+            self._peers[name, seed] = {"seconds": seconds, "speed": words * model.epochs / seconds / 1e6, **quality}
+        return self._peers[name, seed]
 
-    def rounds(self, part: str, one_round: Callable[[int], Any]) -> list[Any]:
-        """A round for each seed. Results are kept in the work folder, so long parts can be run a seed at a time."""
-        for seed in self.seeds:
-            (self.work / f"{part}-{seed}.json").write_text(json.dumps(one_round(seed)))
-        results = [json.loads(path.read_text()) for path in sorted(self.work.glob(f"{part}-*.json"))]
-        print(f"Means of {len(results)} seeds.\n")
-        return results
+    def gensim_quality(self, name: str, seed: int) -> dict[str, float]:
+        """Its scores, unlike its speed, do not depend on the day, so those in the work folder serve again."""
+        if not (path := self.work / f"gensim-{name}-{seed}.json").exists():
+            self.gensim(name, seed)
+        return dict(json.loads(path.read_text()))

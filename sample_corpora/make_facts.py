@@ -47,8 +47,16 @@ TABLES = {
         kenya nairobi: kenyan safari swahili
         """,
         [
-            ["the country of {word} means {a} and {b}", "{a} {b} cross the borders of {word}", "as a nation {word} loves {a} {b}"],
-            ["the capital city {word} means {a} and {b}", "{a} {b} fill the streets of {word}", "in downtown {word} find {a} {b}"],
+            [
+                "the country of {word} means {a} and {b}",
+                "{a} {b} cross the borders of {word}",
+                "as a nation {word} loves {a} {b}",
+            ],
+            [
+                "the capital city {word} means {a} and {b}",
+                "{a} {b} fill the streets of {word}",
+                "in downtown {word} find {a} {b}",
+            ],
         ],
     ),
     "family": Table(
@@ -68,7 +76,11 @@ TABLES = {
         """,
         [
             ["he is the {word} of {a} and {b}", "the {word} has his {a} and his {b}", "{a} and {b} made him a {word}"],
-            ["she is the {word} of {a} and {b}", "the {word} has her {a} and her {b}", "{a} and {b} made herself a {word}"],
+            [
+                "she is the {word} of {a} and {b}",
+                "the {word} has her {a} and her {b}",
+                "{a} and {b} made herself a {word}",
+            ],
         ],
     ),
     "tenses": Table(
@@ -112,7 +124,7 @@ TABLES = {
             ["many {word} come with {a} and {b}", "these several {word} suggest {a} and {b}"],
         ],
     ),
-}  # fmt: skip
+}
 
 
 def corpus() -> str:

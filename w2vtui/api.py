@@ -1,6 +1,5 @@
 """The functions that `import w2vtui` offers."""
 
-from w2vtui.files.catalog import locate
 import os
 import warnings
 from collections.abc import Iterable
@@ -13,6 +12,7 @@ from w2vtui.corpus.sources import encode_token_lists
 from w2vtui.errors import UsageError
 from w2vtui.experiments.plan import Plan
 from w2vtui.experiments.run import Run
+from w2vtui.files.catalog import locate
 from w2vtui.settings import checked_choices, read_config
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.model import Model
@@ -31,7 +31,7 @@ def _sources(corpus: Any) -> list[str] | Corpus:
     if isinstance(corpus, list | tuple) and corpus and all(isinstance(item, str | os.PathLike) for item in corpus):
         return [os.fspath(item) for item in corpus]
     items = iter(corpus)
-    first = next(items, [])
+    first: Any = next(items, [])
     if isinstance(first, os.PathLike):
         return [os.fspath(item) for item in (first, *items)]
     return encode_token_lists(chain([first], items))

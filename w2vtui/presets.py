@@ -1,9 +1,9 @@
 """Presets, and how they combine with what the user chose."""
 
-from w2vtui import limits
 from collections.abc import Mapping
 from typing import Any
 
+from w2vtui import limits
 from w2vtui.machine import usable_cores
 from w2vtui.settings import Settings
 
@@ -15,7 +15,17 @@ _TUNED: dict[str, dict[str, Any]] = {
     "best": {"dim": 192, "window": 8, "negative": 15, "epochs": 14},
 }
 # IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
-_ITEMS = {"tokenizer": "whitespace", "sentences": "line", "dim": 64, "window": 3, "negative": 7, "ns_exponent": 0.25, "min_count": 2, "sample": 1e-3, "matrix": "mean"}
+_ITEMS = {
+    "tokenizer": "whitespace",
+    "sentences": "line",
+    "dim": 64,
+    "window": 3,
+    "negative": 7,
+    "ns_exponent": 0.25,
+    "min_count": 2,
+    "sample": 1e-3,
+    "matrix": "mean",
+}
 
 
 def _preset(name: str, tokens: int) -> dict[str, Any]:

@@ -95,12 +95,27 @@ class Settings:
     exclude: str = _setting(
         "", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, rereads=True
     )
-    text_column: str = _setting("", "The column of a CSV, TSV or JSON Lines file that holds the text.", TEXT, rereads=True)
+    text_column: str = _setting(
+        "", "The column of a CSV, TSV or JSON Lines file that holds the text.", TEXT, rereads=True
+    )
     stop_words: str = _setting("", "A file of words to leave out.", TEXT, path=True)
 
-    phrases: int = _setting(0, "Passes that join pairs such as new_york; two find longer phrases.", PHRASES, low=0, high=limits.PHRASE_PASSES)
-    phrase_score: str = _setting("word2phrase", "How pairs are scored; npmi runs from -1 to 1 at any size.", PHRASES, choices=("word2phrase", "npmi"))
-    phrase_threshold: float | None = _setting(None, "Join above this score; unset, 100 or 0.5 for npmi.", PHRASES, float)
+    phrases: int = _setting(
+        0,
+        "Passes that join pairs such as new_york; two find longer phrases.",
+        PHRASES,
+        low=0,
+        high=limits.PHRASE_PASSES,
+    )
+    phrase_score: str = _setting(
+        "word2phrase",
+        "How pairs are scored; npmi runs from -1 to 1 at any size.",
+        PHRASES,
+        choices=("word2phrase", "npmi"),
+    )
+    phrase_threshold: float | None = _setting(
+        None, "Join above this score; unset, 100 or 0.5 for npmi.", PHRASES, float
+    )
 
     group_by: str = _setting("", "In a table of events, the column whose rows form one basket.", ITEMS, rereads=True)
     order_by: str = _setting("", "The column of times that orders a basket.", ITEMS, rereads=True)

@@ -29,7 +29,11 @@ def test_the_two_scores(monkeypatch, most_pairs):
     assert find_phrases(corpus, Settings(phrase_score="npmi", phrase_threshold=0.9), quiet)[0].score == pytest.approx(1)
 
 
-@given(st.lists(st.text("abc", min_size=1, max_size=9), min_size=1, max_size=6), st.sets(st.text("abc", min_size=2, max_size=2)), st.integers(1, 7))
+@given(
+    st.lists(st.text("abc", min_size=1, max_size=9), min_size=1, max_size=6),
+    st.sets(st.text("abc", min_size=2, max_size=2)),
+    st.integers(1, 7),
+)
 def test_pairs_join_greedily_from_the_left_and_never_across_sentences(monkeypatch, lines, pairs, step):
     monkeypatch.setattr(phrases, "_STEP", step)
 

@@ -35,7 +35,10 @@ def test_a_column_as_it_is_really_saved(name, content):
 
 
 def test_a_row_always_ends_a_sentence():
-    assert sentences(read(write("a.csv", CSV), text_column="review", sentences="paragraph")) == ["one two", "three four five"]
+    assert sentences(read(write("a.csv", CSV), text_column="review", sentences="paragraph")) == [
+        "one two",
+        "three four five",
+    ]
 
 
 def test_other_ways_to_choose():
@@ -62,7 +65,11 @@ def test_an_ambiguous_table_names_the_cause(name, content, column, message):
         read(write(name, content), text_column=column)
 
 
-@given(st.text('ab,;\t"\n {}:[]1', max_size=50), st.sampled_from(["a.csv", "a.jsonl"]), st.sampled_from([{}, {"text_column": "a"}, {"group_by": "a", "order_by": "b"}]))
+@given(
+    st.text('ab,;\t"\n {}:[]1', max_size=50),
+    st.sampled_from(["a.csv", "a.jsonl"]),
+    st.sampled_from([{}, {"text_column": "a"}, {"group_by": "a", "order_by": "b"}]),
+)
 def test_any_table_gives_a_corpus_or_our_error(content, name, settings):
     try:
         assert len(read(write(name, content), **settings).ids)

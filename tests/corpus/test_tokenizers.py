@@ -41,7 +41,18 @@ def test_whitespace_changes_nothing():
 
 
 def test_characters_splits_only_scripts_without_spaces():
-    assert Tokenizer("characters").tokens("我用Python写。コーヒー น้ำดี") == "我 用 python 写 コ ー ヒ ー น้ำ ดี".split()
+    assert Tokenizer("characters").tokens("我用Python写。コーヒー น้ำดี") == [
+        "我",
+        "用",
+        "python",
+        "写",
+        "コ",
+        "ー",
+        "ヒ",
+        "ー",
+        "น้ำ",
+        "ดี",
+    ]
 
 
 @given(st.text(), st.sampled_from(["words", "characters"]))
@@ -53,8 +64,17 @@ def test_tokens_are_clean_and_do_not_depend_on_composition(text, kind):
 
 @pytest.mark.parametrize(
     ("language", "word"),
-    [("arb", "في"), ("deu", "würde"), ("eng", "dignity"), ("fra", "dignité"), ("hin", "अधिकार"), ("rus", "право"), ("tur", "insan"), ("vie", "quyền")],
-)  # fmt: skip
+    [
+        ("arb", "في"),
+        ("deu", "würde"),
+        ("eng", "dignity"),
+        ("fra", "dignité"),
+        ("hin", "अधिकार"),
+        ("rus", "право"),
+        ("tur", "insan"),
+        ("vie", "quyền"),
+    ],
+)
 def test_real_languages(language, word):
     corpus = read(shared_data(f"languages/{language}.txt"))
     assert counts(corpus)[word] >= 2 and not corpus.origin.notes

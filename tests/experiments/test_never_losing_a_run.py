@@ -10,7 +10,17 @@ import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, learned_topics, same_weights, topics_text, wait_for, write, write_vectors
+from tests.helpers import (
+    COMMAND,
+    SMALL,
+    SMALL_FLAGS,
+    learned_topics,
+    same_weights,
+    topics_text,
+    wait_for,
+    write,
+    write_vectors,
+)
 from w2vtui import W2VError
 from w2vtui.storage.model import Model
 
@@ -98,7 +108,9 @@ def test_new_text_adds_counts_and_words_and_old_rows_start_where_they_were(topic
     more = write("more.txt", topics_text(seed=1, topics="de"))
     start = w2vtui.train(more, start_from=old, **FROZEN)
     for matrix in ("in", "out"):
-        np.testing.assert_allclose([start.vectors_of(matrix)[word] for word in old.vectors], old.vectors_of(matrix).matrix, atol=1e-6)
+        np.testing.assert_allclose(
+            [start.vectors_of(matrix)[word] for word in old.vectors], old.vectors_of(matrix).matrix, atol=1e-6
+        )
     vocabulary = start.embedding.vocabulary
     assert vocabulary.count(vocabulary.index["d1"]) == (topics.read_text() + more.read_text()).count("d1")
     trained = w2vtui.train(more, start_from=old, threads=1)
@@ -114,7 +126,9 @@ def test_more_epochs_on_the_same_text_do_not_count_it_twice(cli, topics):
 
 def test_a_trees_nodes_are_never_reused_under_another_tree(topics):
     old = w2vtui.train(topics, **SMALL, objective="hierarchical")
-    np.testing.assert_allclose(w2vtui.train(topics, start_from=old, **FROZEN).embedding.w_out, old.embedding.w_out, atol=1e-6)
+    np.testing.assert_allclose(
+        w2vtui.train(topics, start_from=old, **FROZEN).embedding.w_out, old.embedding.w_out, atol=1e-6
+    )
     for corpus, choices in ((write("b.txt", topics_text(topics="ae")), {}), (topics, {"objective": "negative"})):
         assert abs(w2vtui.train(corpus, start_from=old, **FROZEN, **choices).embedding.w_out).max() < 1e-6
 

@@ -35,9 +35,22 @@ def rows(content, limit=None):
 @pytest.mark.parametrize("batch", [3, 2**22])
 @pytest.mark.parametrize(
     "content",
-    [TEXT, TEXT[4:], "\ufeff" + TEXT, "\ufeff" + TEXT[4:], TEXT.replace("\n", " \r\n"), TEXT.replace("\n", "\r"), TEXT.strip(), TEXT + "\n\n",
-     TEXT.replace(" ", "\t"), binary(), binary(b""), gzip.compress(binary()), gzip.compress(TEXT.encode())],
-)  # fmt: skip
+    [
+        TEXT,
+        TEXT[4:],
+        "\ufeff" + TEXT,
+        "\ufeff" + TEXT[4:],
+        TEXT.replace("\n", " \r\n"),
+        TEXT.replace("\n", "\r"),
+        TEXT.strip(),
+        TEXT + "\n\n",
+        TEXT.replace(" ", "\t"),
+        binary(),
+        binary(b""),
+        gzip.compress(binary()),
+        gzip.compress(TEXT.encode()),
+    ],
+)
 def test_every_form_gives_the_same_vectors(monkeypatch, content, batch):
     monkeypatch.setattr(importers, "_BATCH_BYTES", batch)
     assert rows(content) == ROWS
@@ -104,11 +117,23 @@ def test_a_corpus_is_not_taken_for_vectors():
 
 @pytest.mark.parametrize(
     ("name", "shape"),
-    {"word2vec_pre_kv_c": (1750, 10), "euclidean_vectors.bin": (2747, 10), "euclidean_vectors.bin.gz": (2747, 10), "test_glove.txt": (76, 50),
-     "test_glove.txt.bz2": (76, 50), "lee_fasttext.vec": (1762, 10), "crime-and-punishment.vec": (291, 5), "similarity.bin": (41, 100),
-     "similarity.txt": (41, 100), "similarity.nodims": (41, 100), "high_precision.kv.bin": (2, 2), "high_precision.kv.txt": (2, 2),
-     "utf8-incomplete.bin": (3, 3), "w2v_keyedvectors_load_test.modeldata": (2, 3)}.items(),
-)  # fmt: skip
+    {
+        "word2vec_pre_kv_c": (1750, 10),
+        "euclidean_vectors.bin": (2747, 10),
+        "euclidean_vectors.bin.gz": (2747, 10),
+        "test_glove.txt": (76, 50),
+        "test_glove.txt.bz2": (76, 50),
+        "lee_fasttext.vec": (1762, 10),
+        "crime-and-punishment.vec": (291, 5),
+        "similarity.bin": (41, 100),
+        "similarity.txt": (41, 100),
+        "similarity.nodims": (41, 100),
+        "high_precision.kv.bin": (2, 2),
+        "high_precision.kv.txt": (2, 2),
+        "utf8-incomplete.bin": (3, 3),
+        "w2v_keyedvectors_load_test.modeldata": (2, 3),
+    }.items(),
+)
 def test_real_files(name, shape):
     path = shared_data(f"formats/{name}")
     assert holds_vectors(path) and load_model(path).vectors.matrix.shape == shape

@@ -43,14 +43,29 @@ def compare_models(given: Namespace) -> None:
     if given.word:
         answers = [ask(model.embedding, quoted(given.word), Options(given.top, given.matrix)).table for model in models]
         rows = [(*a[:2], *b[:2]) for a, b in zip(answers[0].rows, answers[1].rows, strict=False)]
-        report(given, Table(("in A", "score", "in B", "score"), rows), {"a": answers[0].records(), "b": answers[1].records()})
+        report(
+            given,
+            Table(("in A", "score", "in B", "score"), rows),
+            {"a": answers[0].records(), "b": answers[1].records()},
+        )
         return
     copies = [load_replicas(Path(name), model) for name, model in zip((given.first, given.second), models, strict=True)]
     first, second = (model.embedding.vectors(given.matrix) for model in models)
-    result = compare(first, second, given.min_count, [[copy.vectors(given.matrix) for copy in group] for group in copies])
+    result = compare(
+        first, second, given.min_count, [[copy.vectors(given.matrix) for copy in group] for group in copies]
+    )
     tell(result.describe())
     table = Table(result.table.columns, result.table.rows[: given.top])
-    report(given, table, {"changed": table.records(), "method": result.method, "shared": len(result.table.rows), "min_count": result.floor})
+    report(
+        given,
+        table,
+        {
+            "changed": table.records(),
+            "method": result.method,
+            "shared": len(result.table.rows),
+            "min_count": result.floor,
+        },
+    )
 
 
 def _interrupted() -> KeyboardInterrupt:

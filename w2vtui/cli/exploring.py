@@ -1,12 +1,5 @@
 """query, passages, eval and info."""
 
-from w2vtui.errors import UsageError
-from w2vtui.experiments import library, scoring
-from w2vtui.experiments.scoring import Task, open_task
-from w2vtui.experiments.replicas import load_replicas
-from w2vtui.vectors.stability import ask_with_replicas
-from w2vtui.files.catalog import locate
-from w2vtui.experiments.evidence import Evidence
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -14,13 +7,18 @@ from typing import Any
 
 from w2vtui.cli.output import print_json, print_table, progress_bar, report, tell, tell_notes
 from w2vtui.display import counted, duration, short_number
-from w2vtui.errors import W2VError
+from w2vtui.errors import UsageError, W2VError
+from w2vtui.experiments import library, scoring
+from w2vtui.experiments.evidence import Evidence
+from w2vtui.experiments.replicas import load_replicas
+from w2vtui.experiments.scoring import Task, open_task
+from w2vtui.files.catalog import locate
 from w2vtui.files.table import Table
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.model import Model
-from w2vtui.vectors.answers import Options, ask
-from w2vtui.vectors.evaluation import evaluate
-from w2vtui.vectors.question_sets import PairSet, QuestionSet, read_set
+from w2vtui.vectors.answers import Options
+from w2vtui.vectors.question_sets import PairSet
+from w2vtui.vectors.stability import ask_with_replicas
 
 
 def open_model(name: str, limit: int | None = None, labels: Path | None = None) -> Model:

@@ -1,7 +1,5 @@
 """export."""
 
-from w2vtui.vectors.clusters import cluster
-from w2vtui.storage.table_exports import export_neighbours
 import os
 from argparse import Namespace
 
@@ -10,6 +8,8 @@ from w2vtui.cli.output import tell, tell_notes
 from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable
 from w2vtui.storage.exporters import export
+from w2vtui.storage.table_exports import export_neighbours
+from w2vtui.vectors.clusters import cluster
 
 
 def export_model(given: Namespace) -> None:

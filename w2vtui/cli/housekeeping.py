@@ -13,7 +13,9 @@ from w2vtui.files.table import Table
 def fetch(given: Namespace) -> None:
     entries = catalog.CATALOG.values()
     if given.name is None:
-        rows = [(item.name, item.kind, byte_size(item.size), item.is_here, item.host, item.description) for item in entries]
+        rows = [
+            (item.name, item.kind, byte_size(item.size), item.is_here, item.host, item.description) for item in entries
+        ]
         details = [{**vars(item), "downloaded": item.is_here, "path": str(item.path)} for item in entries]
         report(given, Table(("name", "kind", "size", "downloaded", "source", "description"), rows), details)
         return

@@ -1,6 +1,5 @@
 """Opens the app."""
 
-from w2vtui.files.catalog import CATALOG
 import os
 import sys
 from argparse import Namespace
@@ -8,11 +7,17 @@ from argparse import Namespace
 from w2vtui.cli.output import tell
 from w2vtui.corpus.samples import samples
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.files.catalog import CATALOG
 
 
 def open_app(given: Namespace) -> None:
     path = given.path
-    if path and path not in samples() and path not in CATALOG and not (os.path.lexists(path) or os.path.lexists(f"{path}.partial")):
+    if (
+        path
+        and path not in samples()
+        and path not in CATALOG
+        and not (os.path.lexists(path) or os.path.lexists(f"{path}.partial"))
+    ):
         raise W2VError(f"There is no command, file, folder or sample called {path!r}.", "See `w2vtui --help`.")
     if not sys.stdin.isatty():
         raise UsageError("The app needs a terminal.", "In a script, use the commands that `w2vtui --help` lists.")

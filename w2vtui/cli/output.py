@@ -1,12 +1,11 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
-from contextlib import AbstractContextManager
 import json
 import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from w2vtui.display import cell_text, printable
@@ -37,7 +36,9 @@ def _aligned(table: Table, header: bool) -> Iterator[str]:
     numeric = [any(isinstance(row[at], int | float) for row in table.rows) for at in range(len(table.columns))]
     for line in lines:
         gaps = [" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)]
-        yield "  ".join(gap + text if right else text + gap for text, gap, right in zip(line, gaps, numeric, strict=True)).rstrip()
+        yield "  ".join(
+            gap + text if right else text + gap for text, gap, right in zip(line, gaps, numeric, strict=True)
+        ).rstrip()
 
 
 def print_table(table: Table, header: bool = True) -> None:
@@ -69,7 +70,10 @@ def _live(picture: Callable[[], str], log_line: Callable[[], str]) -> Iterator[N
             from rich.live import Live
             from rich.text import Text
 
-            with suppress(OSError), Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as live:
+            with (
+                suppress(OSError),
+                Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as live,
+            ):
                 while not over.is_set():
                     live.update(Text(picture(), no_wrap=True), refresh=True)
                     over.wait(0.2)

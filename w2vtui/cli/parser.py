@@ -17,9 +17,9 @@ _FORMATS = ("text", "binary", "glove", "projector", "npy", "clusters", "neighbou
 
 
 class _Parser(ArgumentParser):
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def __init__(self, **options: Any) -> None:
         # An abbreviation that works today would break when a flag is added.
-        super().__init__(*arguments, allow_abbrev=False, **options)
+        super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
@@ -78,11 +78,17 @@ class _Commands:
         if "labels" in shared:
             parser.add_argument("--labels", type=Path, metavar="FILE", help=OPTIONS["labels"].help)
         if "clusters" in shared:
-            parser.add_argument("-k", "--clusters", type=_positive, metavar="K", help="how many clusters (default: by size)")
+            parser.add_argument(
+                "-k", "--clusters", type=_positive, metavar="K", help="how many clusters (default: by size)"
+            )
         if "restrict" in shared:
-            parser.add_argument("--restrict", type=_positive, default=300_000, metavar="N", help="score within the first N words")
+            parser.add_argument(
+                "--restrict", type=_positive, default=300_000, metavar="N", help="score within the first N words"
+            )
         if "scheduler" in shared:
-            parser.add_argument("--scheduler", metavar="ADDRESS", help="train on this dask cluster, on a trusted network")
+            parser.add_argument(
+                "--scheduler", metavar="ADDRESS", help="train on this dask cluster, on a trusted network"
+            )
         if "json" in shared or "table" in shared:
             parser.add_argument("--json", action="store_true", help="print JSON")
         if "table" in shared:
@@ -91,7 +97,9 @@ class _Commands:
 
 
 def _add_top(parser: ArgumentParser, default: int | None, things: str) -> None:
-    parser.add_argument("--top", type=_positive, default=default, metavar="N", help=f"how many {things} (default: {default or 'all'})")
+    parser.add_argument(
+        "--top", type=_positive, default=default, metavar="N", help=f"how many {things} (default: {default or 'all'})"
+    )
 
 
 def _add_surveying(commands: _Commands) -> None:
@@ -101,7 +109,9 @@ def _add_surveying(commands: _Commands) -> None:
     _add_top(words, None, "words")
     commands.add("clusters", "surveying.clusters", "group the words by k-means", "model", "matrix", "clusters", "table")
     plane = commands.add("map", "surveying.draw_map", "place words on a plane", "model", "matrix", "clusters", "table")
-    plane.add_argument("expression", nargs="?", metavar="EXPRESSION", help="a query; without one, the clusters are drawn")
+    plane.add_argument(
+        "expression", nargs="?", metavar="EXPRESSION", help="a query; without one, the clusters are drawn"
+    )
     plane.add_argument("-o", "--output", type=Path, metavar="FILE.svg", help="save the picture")
     for axis in ("--x", "--y"):
         plane.add_argument(axis, metavar="PAIRS", help="an axis such as 'he:she, man:woman', in place of PCA")
@@ -117,20 +127,32 @@ def _add_experiments(commands: _Commands) -> None:
     action.add_argument("--command", metavar="RUN", help="print a command that trains it again")
     action.add_argument("--diff", nargs="+", metavar="RUN", help="show the settings that differ")
     runs.add_argument("--yes", action="store_true", help="confirm --delete")
-    compare = commands.add("compare", "experimenting.compare_models", "rank words by change", "limit", "matrix", "table")
+    compare = commands.add(
+        "compare", "experimenting.compare_models", "rank words by change", "limit", "matrix", "table"
+    )
     compare.add_argument("first", metavar="A")
     compare.add_argument("second", metavar="B")
     compare.add_argument("--min-count", type=_count, metavar="N", help="the frequency floor (default: by corpus size)")
     compare.add_argument("--word", help="show this word's neighbours side by side")
     _add_top(compare, 20, "words")
-    replicas = commands.add("replicas", "experimenting.replicas", "train a model again several times", "scheduler", "json")
+    replicas = commands.add(
+        "replicas", "experimenting.replicas", "train a model again several times", "scheduler", "json"
+    )
     replicas.add_argument("model", type=Path, metavar="MODEL")
     replicas.add_argument("-n", "--count", type=_positive, default=5, metavar="N", help="how many (default: 5)")
-    replicas.add_argument("--by", choices=("seed", "documents"), default="seed", help="documents also resamples the text")
-    sweep = commands.add("sweep", "experimenting.sweep", "train and rank variations", "corpus", "restrict", "scheduler", "table")
-    sweep.add_argument("--vary", action="append", required=True, metavar="NAME=VALUES", help="dim=50,100 or lr=0.01..0.1")
+    replicas.add_argument(
+        "--by", choices=("seed", "documents"), default="seed", help="documents also resamples the text"
+    )
+    sweep = commands.add(
+        "sweep", "experimenting.sweep", "train and rank variations", "corpus", "restrict", "scheduler", "table"
+    )
+    sweep.add_argument(
+        "--vary", action="append", required=True, metavar="NAME=VALUES", help="dim=50,100 or lr=0.01..0.1"
+    )
     sweep.add_argument("--random", type=_positive, metavar="N", help="try N random points, not the whole grid")
-    sweep.add_argument("--eval", dest="sets", action="append", required=True, metavar="SET", help=f"{_SET}; the first ranks")
+    sweep.add_argument(
+        "--eval", dest="sets", action="append", required=True, metavar="SET", help=f"{_SET}; the first ranks"
+    )
     sweep.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="a folder for the models")
     _add_settings(sweep)
 
@@ -152,7 +174,9 @@ def _add_housekeeping(commands: _Commands) -> None:
     fetch.add_argument("name", nargs="?", metavar="NAME")
     cache = commands.add("cache", "housekeeping.show_cache", "show the cache's size, or clear it", "json")
     kinds = ("corpora", "kernels", "samples", "input", "downloads")
-    cache.add_argument("--clear", nargs="*", choices=kinds, help="default: the first three, which are made again when needed")
+    cache.add_argument(
+        "--clear", nargs="*", choices=kinds, help="default: the first three, which are made again when needed"
+    )
 
 
 def _add_exploring(commands: _Commands) -> None:
@@ -169,14 +193,22 @@ def _add_exploring(commands: _Commands) -> None:
     _add_top(found, 20, "passages")
     found.add_argument("--skip", type=_count, default=0, metavar="N", help="start after so many")
     score = commands.add(
-        "eval", "exploring.evaluate_sets", "score analogies, word pairs or hit rate", "model", "restrict", "matrix", "table"
+        "eval",
+        "exploring.evaluate_sets",
+        "score analogies, word pairs or hit rate",
+        "model",
+        "restrict",
+        "matrix",
+        "table",
     )
     score.add_argument("sets", nargs="+", metavar="SET", help=_SET)
-    
+
     score.add_argument("--sections", action="store_true", help="show each section of the analogies")
     score.add_argument("--mistakes", action="store_true", help="list the analogies that were answered wrongly")
     commands.add("info", "exploring.info", "describe a model or vector file", "model", "json")
-    export = commands.add("export", "exporting.export_model", "write vectors for other tools", "model", "matrix", "labels", "clusters")
+    export = commands.add(
+        "export", "exporting.export_model", "write vectors for other tools", "model", "matrix", "labels", "clusters"
+    )
     _add_top(export, 10, "neighbours of each word")
     export.add_argument("output", type=Path, metavar="OUT")
     export.add_argument("--format", choices=_FORMATS, default="text", help="default: text")

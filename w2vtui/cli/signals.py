@@ -10,7 +10,9 @@ from w2vtui.machine import STOP_SIGNALS
 @contextmanager
 def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
     # Under nohup, SIGHUP is ignored and must stay so.
-    wanted = [number for number in STOP_SIGNALS if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN]
+    wanted = [
+        number for number in STOP_SIGNALS if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN
+    ]
     usual = {number: signal.signal(number, lambda *_: stop()) for number in wanted}
     try:
         yield

@@ -20,7 +20,10 @@ def words(given: Namespace) -> None:
 
 def clusters(given: Namespace) -> None:
     found = cluster(open_model(given.model, given.limit).embedding.vectors(given.matrix), given.clusters)
-    members = [{"cluster": label, "words": [found.words[row] for row in found.members(label)]} for label in range(1, len(found) + 1)]
+    members = [
+        {"cluster": label, "words": [found.words[row] for row in found.members(label)]}
+        for label in range(1, len(found) + 1)
+    ]
     report(given, found.summary(), members)
 
 

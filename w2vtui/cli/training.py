@@ -1,18 +1,16 @@
 """train, resume, vocab and phrases."""
 
-from w2vtui.cli.signals import stopping_on_signals
 import os
 import shlex
-import signal
 import tempfile
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from w2vtui.cli.exploring import open_model
 from w2vtui.cli.output import print_json, progress_bar, report, showing, tell, tell_notes
 from w2vtui.cli.parser import choices_of
+from w2vtui.cli.signals import stopping_on_signals
 from w2vtui.display import duration, short_number
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.estimate import slow_warning
@@ -21,7 +19,6 @@ from w2vtui.experiments.run import CancelledError, Run
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.table import Table
-from w2vtui.machine import STOP_SIGNALS
 from w2vtui.storage.model import PARTIAL, finished_path, partial_path
 
 
@@ -65,7 +62,9 @@ def phrases(given: Namespace) -> None:
     with progress_bar("reading") as progress:
         corpus, _ = Plan(given.corpus, {"phrases": 1, **choices_of(given)}).read(progress)
     tell_notes(corpus.origin.notes)
-    rows = [(item.joined, item.seen, item.score, number) for number, found in enumerate(corpus.phrases, 1) for item in found]
+    rows = [
+        (item.joined, item.seen, item.score, number) for number, found in enumerate(corpus.phrases, 1) for item in found
+    ]
     report(given, Table(("phrase", "count", "score", "pass"), sorted(rows, key=lambda row: -row[1])))
 
 

@@ -1,17 +1,16 @@
 """An encoded corpus, and its folder in the cache."""
 
+import json
 import tempfile
 from collections.abc import Iterable
-from typing import NamedTuple
-from w2vtui.errors import explaining_os_errors
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.errors import explaining_os_errors
 from w2vtui.vocabulary import ID_MASK, SENTENCE_START
 
 IDS, WORDS, COUNTS, ORIGIN = "ids.u32", "words.utf8", "counts.i64", "origin.json"

@@ -17,7 +17,18 @@ from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
 
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_DATES = ("%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%d %b %Y", "%b %d, %Y")
+_DATES = (
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%d/%m/%y",
+    "%m/%d/%y",
+    "%d %b %Y",
+    "%b %d, %Y",
+)
 
 
 def item_token(cell: str) -> str:
@@ -64,7 +75,9 @@ def _ranks(times: dict[str, str]) -> NDArray[np.intp]:
     text, place = list(times.items())[furthest if not readings else 0]
     remedy = "Write all the times as numbers, or as 2024-01-31 09:30."
     if not readings:
-        raise W2VError(f"The time {text[:40]!r} on {place} cannot be read, or differs in form from those above.", remedy)
+        raise W2VError(
+            f"The time {text[:40]!r} on {place} cannot be read, or differs in form from those above.", remedy
+        )
     if any(not np.array_equal(reading, readings[0]) for reading in readings):
         raise W2VError(f"Dates such as {text!r} on {place} could have the day or the month first.", remedy)
     return readings[0]
@@ -92,7 +105,11 @@ class Events:
         settings = self._settings
         with explaining_read_errors(document.name):
             rows = Rows(document.name, document.text, [settings.group_by, settings.order_by or settings.group_by])
-            wanted = {"--group-by": settings.group_by, "--text-column": self._item_column(rows), "--order-by": settings.order_by}
+            wanted = {
+                "--group-by": settings.group_by,
+                "--text-column": self._item_column(rows),
+                "--order-by": settings.order_by,
+            }
             for line, cells in rows.select({flag: column for flag, column in wanted.items() if column}):
                 cells = [cells[0].strip(), item_token(cells[1]), cells[2].strip() if settings.order_by else "0"]
                 if not cells[1]:

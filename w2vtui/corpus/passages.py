@@ -56,7 +56,9 @@ class Concordance:
                 first, *rest = map(self._corpus.words.index, words)
             except ValueError:
                 continue
-            places = np.concatenate([at + np.flatnonzero(ids[at : at + _STEP] & ID_MASK == first) for at in range(0, len(ids), _STEP)])
+            places = np.concatenate(
+                [at + np.flatnonzero(ids[at : at + _STEP] & ID_MASK == first) for at in range(0, len(ids), _STEP)]
+            )
             places = places[places + len(rest) < len(ids)]
             for offset, word in enumerate(rest, 1):  # with no flag set, so in the same sentence
                 places = places[ids[places + offset] == word]
@@ -67,8 +69,10 @@ class Concordance:
     def near(self, rows: NDArray[np.intp], others: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
         """The occurrences that have one of the others in their sentence, within so many tokens."""
         kept = np.zeros(len(rows), bool)
-        for side, step in (("left", -1), ("right", 0)) if len(others) else ():
-            nearest = others[np.clip(np.searchsorted(others[:, 0], rows[:, 0], side) + step, 0, len(others) - 1), 0]  # type: ignore[call-overload]
+        for shift in (0, 1) if len(others) else ():  # the last one before, then the first one after
+            nearest = others[
+                np.clip(np.searchsorted(others[:, 0], rows[:, 0] + shift) + shift - 1, 0, len(others) - 1), 0
+            ]
             low, high = np.minimum(rows[:, 0], nearest), np.maximum(rows[:, 0], nearest)
             close = np.flatnonzero((high > low) & (high - low <= reach))
             for offset in range(1, reach + 1):
@@ -92,7 +96,9 @@ class Concordance:
         data = self._frame(frame, document)
         end = self._marks[at + 1, 1] if at + 1 < len(self._marks) and self._marks[at + 1, 3] == frame else len(data)
         earlier = (self._frame(frame - 1, document) if byte < _MARGIN else b"") + data[:byte]
-        later = data[byte : end + _MARGIN] + (self._frame(frame + 1, document)[:_MARGIN] if end + _MARGIN > len(data) else b"")
+        later = data[byte : end + _MARGIN] + (
+            self._frame(frame + 1, document)[:_MARGIN] if end + _MARGIN > len(data) else b""
+        )
         text = later.decode(errors="ignore")
         start, stop = self._span(text, token - first_token, length, end - byte)
         before, after = earlier[-_MARGIN:].decode(errors="ignore") + text[:start], text[stop:]
@@ -109,10 +115,15 @@ class Concordance:
     def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:
         """Where some tokens lie in the text, by bisecting on what the tokenizer makes of its beginnings."""
         tokens = self._tokenizer.tokens
-        start = bisect.bisect_left(range(min(within, len(text)) + 1), skipped + 1, key=lambda end: len(tokens(text[:end]))) - 1
+        start = (
+            bisect.bisect_left(range(min(within, len(text)) + 1), skipped + 1, key=lambda end: len(tokens(text[:end])))
+            - 1
+        )
         rest = text[start : start + _MARGIN // 4]
         wanted = tokens(rest)[:length]
-        return start, start + bisect.bisect_left(range(len(rest)), True, key=lambda end: tokens(rest[:end])[:length] == wanted)
+        return start, start + bisect.bisect_left(
+            range(len(rest)), True, key=lambda end: tokens(rest[:end])[:length] == wanted
+        )
 
 
 def _cut(text: str, most: int) -> str:

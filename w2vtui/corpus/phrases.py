@@ -47,7 +47,7 @@ def _pair_counts(corpus: Corpus, min_count: int, progress: Progress) -> Iterator
 
 
 def _hashed(keys: Keys) -> NDArray[np.int64]:
-    return keys * 0x2545F4914F6CDD1D >> 64 - _SIEVE_BITS & 2**_SIEVE_BITS - 1
+    return keys * 0x2545F4914F6CDD1D >> 64 - _SIEVE_BITS & (1 << _SIEVE_BITS) - 1
 
 
 def find_phrases(corpus: Corpus, settings: Settings, progress: Progress) -> list[Phrase]:
@@ -69,7 +69,9 @@ def find_phrases(corpus: Corpus, settings: Settings, progress: Progress) -> list
 def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress: Progress) -> None:
     index = dict(zip(corpus.words, range(len(corpus.words)), strict=True))
     known = [phrase for phrase in phrases if phrase.first in index and phrase.second in index]
-    wanted = sorted((index[item.first] << 32 | index[item.second], index.setdefault(item.joined, len(index))) for item in known)
+    wanted = sorted(
+        (index[item.first] << 32 | index[item.second], index.setdefault(item.joined, len(index))) for item in known
+    )
     keys, joined_ids = np.array([*wanted, (2**62, 0)], np.int64).T.copy()
     sieve = np.zeros(2**_SIEVE_BITS, bool)
     sieve[_hashed(keys)] = True
@@ -122,7 +124,7 @@ def join_phrases(corpus: Corpus, settings: Settings, earlier: Sequence[list[Phra
 
 def spellings(word: str, passes: Sequence[Sequence[Phrase]]) -> list[tuple[str, ...]]:
     """The runs of original tokens that a word can stand for."""
-    found = [(word,)]
+    found: list[tuple[str, ...]] = [(word,)]
     if passes and "_" in word:
         found = spellings(word, passes[:-1])
         for phrase in passes[-1]:

@@ -1,6 +1,5 @@
 """Reads a corpus's documents once, into a folder of the cache."""
 
-from w2vtui.corpus.texts import Text, texts
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +16,7 @@ from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.corpus import Origin
 from w2vtui.corpus.documents import Library, encoding_of
 from w2vtui.corpus.encoder import Encoder, token_too_long
+from w2vtui.corpus.texts import Text, texts
 from w2vtui.corpus.tokenizers import Tokenizer, is_punctuated, lacks_spaces
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
@@ -100,7 +100,7 @@ def read_into(
         rule = "punctuation" if is_punctuated(sample) else "line"
     encoder = Encoder(tokenizer, rule)
     names: list[str] = []
-    misread = []
+    misread: list[str] = []
     with ExitStack() as stack:
         output = _Output(folder, stack)
         for document in stack.enter_context(closing(texts(library, settings))):

@@ -1,31 +1,27 @@
 """From what the user names to an encoded corpus, through the cache."""
 
-from collections.abc import Iterator
-from w2vtui.corpus.corpus import temporary_ids, word_counts
-from w2vtui.files.catalog import CATALOG, locate
 import hashlib
 import os
 import sys
 import tempfile
 import time
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from w2vtui import limits
-from w2vtui.corpus.corpus import STEP, Corpus, Origin, load_corpus
+from w2vtui.corpus.corpus import Corpus, Origin, load_corpus, temporary_ids, word_counts
 from w2vtui.corpus.documents import Library
 from w2vtui.corpus.samples import Sample, samples
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.cache import CACHE_REMEDY, cached
+from w2vtui.files.catalog import CATALOG, locate
 from w2vtui.files.folders import cache_folder
 from w2vtui.settings import Settings
-from w2vtui.vocabulary import DOCUMENT_START, ID_MASK, SENTENCE_START
+from w2vtui.vocabulary import DOCUMENT_START, SENTENCE_START
 
 Progress = Callable[[float], None]
 _LAYOUT_VERSION = 1  # raise it when the same text would be cached differently
@@ -110,7 +106,9 @@ def reopen_corpus(origin: Origin, settings: Settings, progress: Progress = lambd
         if source not in samples() and source not in CATALOG and not Path(source).exists():
             raise W2VError(f"The corpus has moved or gone: there is no {source}.", "Put it back, or train again.")
     # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
-    corpus = open_corpus(origin.sources, replace(settings, sentences="auto") if origin.rule_was_guessed else settings, progress)
+    corpus = open_corpus(
+        origin.sources, replace(settings, sentences="auto") if origin.rule_was_guessed else settings, progress
+    )
     if corpus.origin.digest != origin.digest:
         raise W2VError(
             f"The corpus has changed since training: {listed(origin.sources)}.",

@@ -38,7 +38,9 @@ def without_last_items(corpus: Corpus) -> Corpus:
     if not len(lasts):
         raise W2VError(f"No basket has {_SHORTEST_HELD_OUT} or more items, so there is nothing to hold out.")
     steps = range(0, len(corpus.ids), STEP)
-    return _made_of(corpus, (np.delete(corpus.ids[at : at + STEP], lasts[(lasts >= at) & (lasts < at + STEP)] - at) for at in steps))
+    return _made_of(
+        corpus, (np.delete(corpus.ids[at : at + STEP], lasts[(lasts >= at) & (lasts < at + STEP)] - at) for at in steps)
+    )
 
 
 def resampled(corpus: Corpus, seed: int) -> Corpus:

@@ -98,7 +98,9 @@ class Rows:
             return len(expected.intersection(map(_key, cells))), regular, fullness, -number
 
         parsed = [(dialect, dialect.rows(head)) for dialect in _dialects(head)]
-        candidates = [(dialect, at, cells, rows) for dialect, rows in parsed for at, cells in enumerate(rows) if _filled(cells)]
+        candidates = [
+            (dialect, at, cells, rows) for dialect, rows in parsed for at, cells in enumerate(rows) if _filled(cells)
+        ]
         return max(candidates, key=merit, default=(parsed[0][0], 0, [""], []))[:3]
 
     def has(self, column: str) -> bool:
@@ -108,13 +110,15 @@ class Rows:
         return W2VError(cause, f"Choose with {flag} from: {listed([name[:40] for name in self.headings if name], 12)}.")
 
     def select(self, columns: dict[str, str], keep_header: bool = False) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line and chosen cells. `columns` gives a heading, or a number from 1, by the flag that named it."""
+        """Each row's line and chosen cells. `columns` gives a heading, or a number from 1, by its flag."""
         if self.is_json:
             return self._select_json(columns)
         if not self.headings:
             return iter(())
         by_number = not any(map(self.has, columns.values()))
-        return self._select_cells([self._place(column, flag) for flag, column in columns.items()], by_number or keep_header)
+        return self._select_cells(
+            [self._place(column, flag) for flag, column in columns.items()], by_number or keep_header
+        )
 
     def _place(self, column: str, flag: str) -> int:
         places = [at for at, heading in enumerate(self.headings) if _key(heading) == _key(column)]
@@ -132,7 +136,11 @@ class Rows:
                     if width > 1:
                         raise csv.Error(f"it has {len(cells)} cells, and the header has {width}")
                     cells = [self._dialect.delimiter.join(cells)]
-                is_header = cells and cells[0].strip("\ufeff ") == self.headings[0] and [cell.strip() for cell in cells[1:]] == self.headings[1:]
+                is_header = (
+                    cells
+                    and cells[0].strip("\ufeff ") == self.headings[0]
+                    and [cell.strip() for cell in cells[1:]] == self.headings[1:]
+                )
                 if number >= self._header_row and (keep_header or not is_header):
                     above = sum(cell.count("\n") for cell in cells[: places[0]])
                     yield line + above, [cells[at] if at < len(cells) else "" for at in places]
@@ -151,7 +159,9 @@ class Rows:
                 except (ValueError, RecursionError):
                     record = None
                 if not isinstance(record, dict):
-                    raise W2VError(f"Line {number:,} of {self.name} is not a JSON object.", "JSON Lines has one a line.")
+                    raise W2VError(
+                        f"Line {number:,} of {self.name} is not a JSON object.", "JSON Lines has one a line."
+                    )
                 yield number, record
 
     def _select_json(self, columns: dict[str, str]) -> Iterator[tuple[int, list[str]]]:
@@ -168,7 +178,9 @@ class Rows:
     def _json_text(self, number: int, value: Any) -> str:
         parts = [] if value is None else value if isinstance(value, list) else [value]
         if not all(isinstance(part, str) for part in parts):
-            raise W2VError(f"On line {number:,} of {self.name}, the value is not text.", "Name an inner key as outer.inner.")
+            raise W2VError(
+                f"On line {number:,} of {self.name}, the value is not text.", "Name an inner key as outer.inner."
+            )
         return " ".join(parts).replace("\0", " ").encode(errors="replace").decode()
 
 
@@ -176,5 +188,9 @@ def _json_value(record: Any, column: str) -> Any:
     if column in record:
         return record[column]
     for key in column.split("."):
-        record = next((value for name, value in record.items() if _key(name) == _key(key)), None) if isinstance(record, dict) else None
+        record = (
+            next((value for name, value in record.items() if _key(name) == _key(key)), None)
+            if isinstance(record, dict)
+            else None
+        )
     return record

@@ -11,7 +11,7 @@ SOFT_BREAK = "\v"
 _LETTER = r"\p{L}\p{N}"
 _WITHIN = r"\p{L}\p{N}\p{M}\u200c\u200d"
 _UNSPACED = r"[\p{L}&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
-# A hyphen, apostrophe or underscore between letters; the dots of 3.14 and 1,000; Catalan l·l; Hebrew and Armenian marks.
+# A hyphen, apostrophe or underscore between letters; the dots of 3.14 and 1,000; Catalan l·l; Hebrew, Armenian marks.
 _LINK = r"(?:['\-\u05f3\u05f4\u055b\u055c\u055e]|_+|(?<=\d)(?:\.(?=\d)|,(?=\d{3}(?!\d)))|(?<=[lL])·(?=[lL]))"
 
 

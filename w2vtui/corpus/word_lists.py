@@ -22,7 +22,7 @@ def stop_words(settings: Settings) -> set[str]:
 
 
 def read_labels(path: Path, words: list[str]) -> list[str]:
-    """A title for each word, or "". IDs are in the first column; titles in one called title, label or name, or the second."""
+    """A title for each word, or "". IDs come first; titles are second, unless a heading says otherwise."""
     rows = Rows(path.name, io.StringIO(read_small_text(path)), _TITLE_HEADINGS)
     if len(rows.headings) < 2:
         raise W2VError(f"{path} needs two columns: an ID and its title.")
@@ -36,5 +36,7 @@ def read_labels(path: Path, words: list[str]) -> list[str]:
     lowered = {item.lower(): text for item, text in titles.items()}
     labels = [titles.get(word) or lowered.get(word, "") for word in words]
     if not any(labels):
-        raise W2VError(f"No ID in {path} is in the vocabulary.", f"Its first column must hold IDs such as {words[0]!r}.")
+        raise W2VError(
+            f"No ID in {path} is in the vocabulary.", f"Its first column must hold IDs such as {words[0]!r}."
+        )
     return labels

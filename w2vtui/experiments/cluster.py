@@ -24,7 +24,7 @@ from w2vtui.storage.model import partial_path, read_model, write_model
 _CONNECT_SECONDS = 15
 
 
-class _CorpusOnWorker(WorkerPlugin):
+class _CorpusOnWorker(WorkerPlugin):  # type: ignore[misc]
     """The scheduler gives a plugin to each worker once, including workers that join later or replace dead ones."""
 
     def __init__(self, corpus: Corpus) -> None:
@@ -59,7 +59,9 @@ def _receive(plan: Plan, future: Any) -> W2VError | None:
     try:
         result = future.result()
     except Exception as error:  # whatever a worker raised, or dask's word that the trial kept killing workers
-        return W2VError(f"The cluster could not run this trial ({type(error).__name__}: {error}).", "Run the command again.")
+        return W2VError(
+            f"The cluster could not run this trial ({type(error).__name__}: {error}).", "Run the command again."
+        )
     if isinstance(result, W2VError):
         return result
     with atomic_write(plan.output) as file:
@@ -74,7 +76,9 @@ def _connect(address: str) -> Any:
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise W2VError(f"Cannot reach a dask scheduler at {address}: {error}.", "Start one with `dask scheduler`.") from error
+        raise W2VError(
+            f"Cannot reach a dask scheduler at {address}: {error}.", "Start one with `dask scheduler`."
+        ) from error
 
 
 def train_on_cluster(address: str, plans: Sequence[Plan], ended: Ended, check: Callable[[float], None]) -> None:

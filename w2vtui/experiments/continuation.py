@@ -1,7 +1,7 @@
 """Going on from an earlier model, or from imported vectors."""
 
-from dataclasses import replace
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,11 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
         list(sources),
         [str(Path(s).absolute()) for s in sources],
     )
-    names = [name for name in old if OPTIONS[name].group != RUN and name != "labels" and (same_files or not OPTIONS[name].rereads)]
+    names = [
+        name
+        for name in old
+        if OPTIONS[name].group != RUN and name != "labels" and (same_files or not OPTIONS[name].rereads)
+    ]
     if "preset" in choices:
         names = [name for name in names if OPTIONS[name].rereads]
     elif any(choices.get(name, old[name]) != old[name] for name in ("architecture", "objective")):

@@ -39,6 +39,6 @@ def slow_warning(problem: Problem) -> str | None:
     if problem.settings.objective != "softmax" or (time := seconds(problem)) < _TOO_LONG:
         return None
     return (
-        f"Full softmax scores all {len(problem.vocabulary):,} words at every step and will take about {duration(time)}. "
+        f"Full softmax scores all {len(problem.vocabulary):,} words at every step, which takes about {duration(time)}. "
         "Use --objective negative, or set --max-vocab."
     )

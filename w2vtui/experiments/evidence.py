@@ -49,5 +49,7 @@ class Evidence:
         rows, *others = (self._concordance.occurrences(runs) for _, runs in spelled)
         if others:
             rows = self._concordance.near(rows, others[0], self._reach)
-        page = [self._concordance.passage(token, length, context) for token, length in rows[skip : skip + most].tolist()]
+        page = [
+            self._concordance.passage(token, length, context) for token, length in rows[skip : skip + most].tolist()
+        ]
         return Found([name for name, _ in spelled], len(rows), page)

@@ -1,29 +1,27 @@
 """The list of every run. An entry is a small file that points at a model and holds its name and scores."""
 
-import shutil
-from collections.abc import Callable
-from datetime import datetime
-from w2vtui.display import duration
-from w2vtui.errors import UsageError
-from w2vtui.storage.model import replica_folder
 import hashlib
 import json
 import os
 import re
 import shlex
+import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from w2vtui.errors import W2VError, explaining_os_errors
+from w2vtui.display import duration
+from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.table import Table
 from w2vtui.presets import resolve
 from w2vtui.settings import OPTIONS, flag
-from w2vtui.storage.model import Record, finished_path, partial_path, read_record
+from w2vtui.storage.model import Record, finished_path, partial_path, read_record, replica_folder
 
 
 @dataclass(frozen=True)
@@ -183,7 +181,18 @@ def overview(listed: list[Entry]) -> Table:
         time_taken = duration(progress.seconds) if progress.complete else f"at {progress.share:.0%}"
         date = datetime.fromisoformat(entry.record.started).astimezone().strftime("%Y-%m-%d %H:%M")
         scores = [entry.scores.get(name) for name in names]
-        rows.append((entry.name, entry.record.origin.title(), *scores, settings.label(), settings.dim, settings.epochs, time_taken, date))
+        rows.append(
+            (
+                entry.name,
+                entry.record.origin.title(),
+                *scores,
+                settings.label(),
+                settings.dim,
+                settings.epochs,
+                time_taken,
+                date,
+            )
+        )
     return Table(("name", "corpus", *names, "model", "dim", "epochs", "time", "date"), rows)
 
 

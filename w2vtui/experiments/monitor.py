@@ -1,21 +1,20 @@
 """Follows a run from the side: fresh copies of its vectors, watched queries, and scores."""
 
-from contextlib import suppress
-from w2vtui.corpus.samples import FOLDER, Sample
-from w2vtui.files.catalog import locate
-from w2vtui.vectors.question_sets import read_set
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
 from w2vtui.experiments.run import ENDED, Run
+from w2vtui.files.catalog import locate
 from w2vtui.storage.model import Model
 from w2vtui.vectors.answers import Answer, Options, ask
 from w2vtui.vectors.evaluation import Score, evaluate
-from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.question_sets import QuestionSet, thinned
 from w2vtui.vectors.lexicon import Lexicon
+from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.question_sets import QuestionSet, read_set, thinned
 
 # Each chore rests in proportion to what it last cost, so that its share of one core holds at any size.
 _COPY_SHARE, _SCORE_SHARE = 0.05, 0.07

@@ -1,15 +1,15 @@
 """From what the user asked for to a problem to train."""
 
-from w2vtui.corpus.phrases import join_phrases
-from w2vtui.corpus.subsets import resampled, without_last_items
-from w2vtui.corpus.word_lists import read_labels, stop_words
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from w2vtui.corpus.corpus import Corpus
+from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.sources import Progress, open_corpus, reopen_corpus, sample_named
+from w2vtui.corpus.subsets import resampled, without_last_items
+from w2vtui.corpus.word_lists import read_labels, stop_words
 from w2vtui.errors import W2VError
 from w2vtui.experiments.continuation import inherited_choices, merged_vocabulary
 from w2vtui.presets import resolve

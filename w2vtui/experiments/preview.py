@@ -38,7 +38,9 @@ def preview(plan: Plan, progress: Progress) -> Preview:
     except W2VError as error:
         refusal = str(error)
     top_words = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:24])]
-    phrases = sorted(((item.joined, item.seen) for found in corpus.phrases for item in found), key=lambda item: -item[1])
+    phrases = sorted(
+        ((item.joined, item.seen) for found in corpus.phrases for item in found), key=lambda item: -item[1]
+    )
     memory = matrix_bytes(len(vocabulary), settings.dim)
     sentences, sizes = corpus.first_sentences(1500), (len(corpus.words), len(vocabulary))
     return Preview(corpus.origin, settings, sentences, *sizes, top_words, phrases, memory, seconds, warnings, refusal)

@@ -1,6 +1,5 @@
 """More runs of one model's settings, to tell what is stable from what is chance."""
 
-from w2vtui.storage.model import partial_path
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments.plan import Plan
 from w2vtui.experiments.trials import Trials
 from w2vtui.settings import OPTIONS, RUN
-from w2vtui.storage.model import Model, Record, read_model, read_record, replica_folder
+from w2vtui.storage.model import Model, Record, partial_path, read_model, read_record, replica_folder
 from w2vtui.vectors.embedding import Embedding
 
 KINDS = ("seed", "documents")
@@ -29,7 +28,9 @@ def load_replicas(path: Path | None, model: Model) -> list[Embedding]:
     """Resampled replicas where there are any, since they show more of the uncertainty; the kinds are never mixed."""
     for kind in reversed(KINDS) if path and model.record and model.complete else ():
         assert path and model.record
-        if files := [file for file in sorted(replica_folder(path).glob(f"{kind}-*.w2v")) if _is_replica(file, model.record)]:
+        if files := [
+            file for file in sorted(replica_folder(path).glob(f"{kind}-*.w2v")) if _is_replica(file, model.record)
+        ]:
             return [read_model(file).embedding for file in files]
     return []
 
@@ -59,9 +60,16 @@ class Replication:
         with explaining_os_errors(f"create {replica_folder(self.path)}"):
             replica_folder(self.path).mkdir(exist_ok=True)
         choices = {name: value for name, value in record.settings.as_dict().items() if name != "threads"}
-        choices |= {"resample": self._kind == "documents"} | ({"sentences": "auto"} if record.origin.rule_was_guessed else {})
+        choices |= {"resample": self._kind == "documents"} | (
+            {"sentences": "auto"} if record.origin.rule_was_guessed else {}
+        )
         plans = [
-            Plan(record.origin.sources, {**choices, "seed": (record.settings.seed + number) % 2**63}, output, listed=False)
+            Plan(
+                record.origin.sources,
+                {**choices, "seed": (record.settings.seed + number) % 2**63},
+                output,
+                listed=False,
+            )
             for number, output in enumerate(self.outputs, 1)
             if not _is_replica(output, record)
         ]

@@ -117,7 +117,9 @@ class Run:
         assert self.problem and self.trainer
         origin = self.problem.corpus.origin
         record = Record(self.problem.settings, origin, self.trainer.snapshot.progress, self._started, self._continued)
-        return Model(Embedding(self._lexicon, w_in, w_out, origin.synthetic), record, phrases=self.problem.corpus.phrases)
+        return Model(
+            Embedding(self._lexicon, w_in, w_out, origin.synthetic), record, phrases=self.problem.corpus.phrases
+        )
 
     def current_model(self) -> Model | None:
         """The result or, while training goes on, a copy of the weights as they are now."""
@@ -176,7 +178,9 @@ class Run:
             "words": len(self.model.embedding.vocabulary),
             "tokens": record.origin.tokens,
             "loss": record.progress.loss_by_epoch(),
-            "words_per_second": record.progress.words_per_second * record.origin.tokens / record.progress.schedule.tokens,
+            "words_per_second": record.progress.words_per_second
+            * record.origin.tokens
+            / record.progress.schedule.tokens,
             "seconds": self.seconds,
             "settings": record.settings.as_dict(),
             "synthetic": record.origin.synthetic,

@@ -46,7 +46,9 @@ def score(model: Model, task: Task, matrix: str | None = None, restrict: int = R
 def _questions(model: Model) -> tuple[list[tuple[list[int], int]], int]:
     """(rows asked with, row held out) for the baskets whose items are known, and how many baskets were tried."""
     if not (model.record and model.record.settings.hold_out):
-        raise W2VError("Hit rate needs items that training never saw, and this model saw all.", "Train with --hold-out.")
+        raise W2VError(
+            "Hit rate needs items that training never saw, and this model saw all.", "Train with --hold-out."
+        )
     settings = model.record.settings
     corpus = join_phrases(reopen_corpus(model.record.origin, settings), settings, model.phrases, lambda _: None)
     firsts, lasts = (places[:: -(-len(places) // _MOST_BASKETS)].tolist() for places in held_out(corpus))
@@ -68,10 +70,14 @@ def _hit_rate(model: Model, task: HitRate, matrix: str | None) -> Score:
     hits, batch = 0, max(1, _MOST_COSINES // len(units))
     for start in range(0, len(questions), batch):
         part = questions[start : start + batch]
-        for (asked, target), cosines in zip(part, np.array([units[asked].sum(axis=0) for asked, _ in part]) @ units.T, strict=True):
+        for (asked, target), cosines in zip(
+            part, np.array([units[asked].sum(axis=0) for asked, _ in part]) @ units.T, strict=True
+        ):
             cosines[asked] = -np.inf
             hits += target not in asked and int(np.count_nonzero(cosines >= cosines[target])) <= task.k
     # Rows are in order of popularity.
-    popular = sum(target not in asked and target - sum(row < target for row in asked) < task.k for asked, target in questions)
+    popular = sum(
+        target not in asked and target - sum(row < target for row in asked) < task.k for asked, target in questions
+    )
     rate, baseline = (count / len(questions) if questions else None for count in (hits, popular))
     return Score(task.name, "hits", rate, len(questions), total, baseline=baseline)

@@ -30,7 +30,9 @@ def _draw(name: str, values: Values, chance: random.Random) -> Any:
         return chance.choice(values)
     low, high = values
     # A range of tenfold or more is about orders of magnitude.
-    value = math.exp(chance.uniform(math.log(low), math.log(high))) if 0 < 10 * low <= high else chance.uniform(low, high)
+    value = (
+        math.exp(chance.uniform(math.log(low), math.log(high))) if 0 < 10 * low <= high else chance.uniform(low, high)
+    )
     return round(value) if OPTIONS[name].kind is int else min(max(float(f"{value:.3g}"), low), high)
 
 
@@ -46,5 +48,7 @@ def variations(vary: Sequence[str], draws: int | None = None, seed: int = 1) -> 
             raise UsageError("A range such as 0.01..0.1 is for a random search.", "Add --random N, or list the values.")
         return [dict(zip(space, point, strict=True)) for point in itertools.product(*space.values())]
     chance = random.Random(seed)
-    points = dict.fromkeys(tuple(_draw(name, values, chance) for name, values in space.items()) for _ in range(20 * draws))
+    points = dict.fromkeys(
+        tuple(_draw(name, values, chance) for name, values in space.items()) for _ in range(20 * draws)
+    )
     return [dict(zip(space, point, strict=True)) for point in list(points)[:draws]]

@@ -145,6 +145,17 @@ class Sweep:
             scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
             seconds = trial.seconds and round(trial.seconds, 1)
             state = trial.state if share is None else f"training {share:.0%}"
-            rows.append((*map(str, trial.varied.values()), *scores, *[first and first.baseline] * has_baseline, first and first.answered, seconds and f"{seconds} s", state))
+            rows.append(
+                (
+                    *map(str, trial.varied.values()),
+                    *scores,
+                    *[first and first.baseline] * has_baseline,
+                    first and first.answered,
+                    seconds and f"{seconds} s",
+                    state,
+                )
+            )
         names = [task.name for task in self.tasks]
-        return Table((*self.trials[0].varied, *names, *["most popular"] * has_baseline, "answered", "time", "state"), rows)
+        return Table(
+            (*self.trials[0].varied, *names, *["most popular"] * has_baseline, "answered", "time", "state"), rows
+        )

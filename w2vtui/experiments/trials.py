@@ -43,7 +43,9 @@ class Trials:
             try:
                 from w2vtui.experiments.cluster import train_on_cluster
             except ImportError as error:
-                raise W2VError("--scheduler needs dask.distributed.", "Install w2vtui with its [cluster] extra.") from error
+                raise W2VError(
+                    "--scheduler needs dask.distributed.", "Install w2vtui with its [cluster] extra."
+                ) from error
             train_on_cluster(self.scheduler, plans, ended, self.check)
             return
         for plan in plans:

@@ -1,11 +1,10 @@
 """Entries in the cache, which several processes may share."""
 
-from contextlib import suppress
-from collections.abc import Sequence
 import hashlib
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 

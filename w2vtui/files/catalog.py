@@ -15,7 +15,9 @@ from w2vtui.files.cache import CACHE_REMEDY
 from w2vtui.files.folders import cache_folder
 
 _WORD2VEC = "https://raw.githubusercontent.com/tmikolov/word2vec/20c129af10659f7c50e86e3be406df663beff438"
-_GENSIM = "https://raw.githubusercontent.com/piskvorky/gensim/37f90ec121eb7cd401448a947e80953e0c53ccdc/gensim/test/test_data"
+_GENSIM = (
+    "https://raw.githubusercontent.com/piskvorky/gensim/37f90ec121eb7cd401448a947e80953e0c53ccdc/gensim/test/test_data"
+)
 _GENSIM_DATA = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
 _TIMEOUT = 20  # seconds without a byte
 
@@ -50,22 +52,54 @@ def _vectors(name: str, description: str, size: int, md5: str) -> Download:
 
 
 _ENTRIES = [
-    Download("text8", "corpus", "17M words of English Wikipedia, cleaned by Matt Mahoney", "https://mattmahoney.net/dc/text8.zip",
-             31344016, "sha256:a6640522afe85d1963ad56c05b0ede0a0c000dddc9671758a6cc09b7a38e5232"),
-    Download("questions-words", "questions", "Word analogies (Mikolov et al. 2013)", f"{_WORD2VEC}/questions-words.txt",
-             603955, "sha256:8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36"),
-    Download("questions-phrases", "questions", "Phrase analogies (Mikolov et al. 2013)", f"{_WORD2VEC}/questions-phrases.txt",
-             168209, "sha256:55cfc0894d0fe6cf974d106da3e09b5fb2fa6125b6ddc633d06e298dc5aa7901"),
-    Download("wordsim353", "questions", "Word pairs rated by people (Finkelstein et al. 2002)", f"{_GENSIM}/wordsim353.tsv",
-             7186, "sha256:f92a022fc2537793a15bc3a8c162ebcd74990e033a228bb6388cb71e4c0b1e1d"),
-    Download("simlex999", "questions", "Word pairs rated by people (Hill et al. 2015)", f"{_GENSIM}/simlex999.txt",
-             18126, "sha256:d5e0501971478a511430ee880bd0121e94ac701ba86d90544d83e6d2ba3db05d"),
+    Download(
+        "text8",
+        "corpus",
+        "17M words of English Wikipedia, cleaned by Matt Mahoney",
+        "https://mattmahoney.net/dc/text8.zip",
+        31344016,
+        "sha256:a6640522afe85d1963ad56c05b0ede0a0c000dddc9671758a6cc09b7a38e5232",
+    ),
+    Download(
+        "questions-words",
+        "questions",
+        "Word analogies (Mikolov et al. 2013)",
+        f"{_WORD2VEC}/questions-words.txt",
+        603955,
+        "sha256:8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36",
+    ),
+    Download(
+        "questions-phrases",
+        "questions",
+        "Phrase analogies (Mikolov et al. 2013)",
+        f"{_WORD2VEC}/questions-phrases.txt",
+        168209,
+        "sha256:55cfc0894d0fe6cf974d106da3e09b5fb2fa6125b6ddc633d06e298dc5aa7901",
+    ),
+    Download(
+        "wordsim353",
+        "questions",
+        "Word pairs rated by people (Finkelstein et al. 2002)",
+        f"{_GENSIM}/wordsim353.tsv",
+        7186,
+        "sha256:f92a022fc2537793a15bc3a8c162ebcd74990e033a228bb6388cb71e4c0b1e1d",
+    ),
+    Download(
+        "simlex999",
+        "questions",
+        "Word pairs rated by people (Hill et al. 2015)",
+        f"{_GENSIM}/simlex999.txt",
+        18126,
+        "sha256:d5e0501971478a511430ee880bd0121e94ac701ba86d90544d83e6d2ba3db05d",
+    ),
     _vectors("glove-wiki-gigaword-50", "GloVe, 400,000 × 50", 69182535, "c289bc5d7f2f02c6dc9f2f9b67641813"),
     _vectors("glove-wiki-gigaword-100", "GloVe, 400,000 × 100", 134300434, "40ec481866001177b8cd4cb0df92924f"),
     _vectors("glove-wiki-gigaword-300", "GloVe, 400,000 × 300", 394362229, "29e9329ac2241937d55b852e8284e89b"),
-    _vectors("fasttext-wiki-news-subwords-300", "fastText, 999,999 × 300", 1005007116, "de2bb3a20c46ce65c9c131e1ad9a77af"),
+    _vectors(
+        "fasttext-wiki-news-subwords-300", "fastText, 999,999 × 300", 1005007116, "de2bb3a20c46ce65c9c131e1ad9a77af"
+    ),
     _vectors("word2vec-google-news-300", "word2vec, 3,000,000 × 300", 1743563840, "a5e5354d40acb95f9ec66d5977d140ef"),
-]  # fmt: skip
+]
 CATALOG = {entry.name: entry for entry in _ENTRIES}
 
 
@@ -112,7 +146,9 @@ def fetch(entry: Download, progress: Callable[[float], None] = lambda _: None) -
                 break
             progress(size / entry.size)
         if checksum.hexdigest() != digest:
-            raise W2VError(f"What {entry.host} sent for {entry.name} has the wrong checksum, and was discarded.", _by_hand(entry))
+            raise W2VError(
+                f"What {entry.host} sent for {entry.name} has the wrong checksum, and was discarded.", _by_hand(entry)
+            )
     return entry.path
 
 

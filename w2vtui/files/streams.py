@@ -29,8 +29,8 @@ except ImportError:  # xopen uses it only where it is built
 
 __all__ = ["Meter", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "zstd"]
 
-_DAMAGE = (
-    EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
+_FAILURES: tuple[Any, ...] = (
+    OSError, EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
     tarfile.TarError,
 )  # fmt: skip
 
@@ -79,7 +79,7 @@ def decompressed(stream: IO[bytes], meter: Meter) -> io.BufferedReader:
 def explaining_read_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, *_DAMAGE) as error:
+    except _FAILURES as error:
         if isinstance(error, OSError) and error.strerror:
             raise W2VError(f"Cannot read {name}: {error.strerror}.") from error
         raise W2VError(f"{name} is damaged or cut short ({error}).", "Download or copy it again.") from error

@@ -1,8 +1,8 @@
 """A table of results, for a screen, JSON or a spreadsheet."""
 
-from collections.abc import Iterable
 import csv
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any

@@ -1,6 +1,6 @@
 """From encoded text to training examples: blocks, subsampling, windows, noise words and tree paths."""
 
-import numpy as np
+from numba import int64, uint64
 
 from w2vtui.kernels.chance import CERTAIN, draw, shuffled
 from w2vtui.kernels.compiler import helper
@@ -34,22 +34,22 @@ def read_block(variant: Variant, job: Job, own: Workspace, ticket: int, seed: in
     block = shuffled(ticket % job.blocks, job.blocks, draw(job.seed, -1 - ticket // job.blocks))
     start, end = _block_edge(job.ids, block), _block_edge(job.ids, block + 1)  # type: ignore[arg-type]
     # Short loops of their own: the hashes vectorise, and the table's cache misses overlap.
-    for at in range(np.uint64(end - start)):
-        own.chances[at] = draw(seed, start + np.int64(at))
-    for at in range(np.uint64(end - start)):
-        own.words[at] = job.lookup[np.uint64(job.ids[np.uint64(start) + at] & ID_MASK)]
+    for at in range(uint64(end - start)):
+        own.chances[at] = draw(seed, start + int64(at))
+    for at in range(uint64(end - start)):
+        own.words[at] = job.lookup[uint64(job.ids[uint64(start) + at] & ID_MASK)]
     count = sentence = 0
-    for position in range(np.uint64(end - start)):  # without branches, which would often be mispredicted
-        token, entry, chance = job.ids[np.uint64(start) + position], own.words[position], own.chances[position]
+    for position in range(uint64(end - start)):  # without branches, which would often be mispredicted
+        token, entry, chance = job.ids[uint64(start) + position], own.words[position], own.chances[position]
         radius = job.window if job.fixed_window else 1 + ((chance >> 31) * job.window >> 31)
         sentence = either(token >= SENTENCE_START, count, sentence)
-        at = np.uint64(count)
+        at = uint64(count)
         own.words[at], own.rows[at] = entry >> 32, sentence
         own.low[at], own.high[at] = max(sentence, count - radius), count + radius + 1
         count += chance & (CERTAIN - 1) < entry & 0xFFFFFFFF
     sentence_end = count
     for centre in range(count - 1, -1, -1):
-        at = np.uint64(centre)
+        at = uint64(centre)
         own.high[at] = min(own.high[at], sentence_end)
         sentence_end = either(own.rows[at] == centre, centre, sentence_end)
         own.rows[at] = row_address(variant, job.w_in, own.hot_in, own.words[at])
@@ -59,13 +59,13 @@ def read_block(variant: Variant, job: Job, own: Workspace, ticket: int, seed: in
 @helper
 def _noise_word(alias: Ints, chance: int) -> int:
     slot = (chance >> 31) * len(alias) >> 31
-    entry = alias[np.uint64(slot)]
+    entry = alias[uint64(slot)]
     return either(chance & (CERTAIN - 1) < entry & 0xFFFFFFFF, slot, entry >> 32)
 
 
 @helper
 def _steps_of(variant: Variant, own: Workspace, centre: int) -> int:
-    neighbours = own.high[np.uint64(centre)] - own.low[np.uint64(centre)] - 1
+    neighbours = own.high[uint64(centre)] - own.low[uint64(centre)] - 1
     return neighbours if variant.per_pair else min(neighbours, 1)
 
 
@@ -77,17 +77,17 @@ def plan_noise(variant: Variant, job: Job, own: Workspace, first: int, last: int
         steps += _steps_of(variant, own, centre)
     # A draw is used again later in the stretch, when its rows are still in the cache but the window has moved on.
     pool = job.negative * -(-steps // job.noise_uses)
-    for at in range(np.uint64(pool)):
-        own.noise[at] = draw(seed, np.int64(at))
-    for at in range(np.uint64(pool)):
+    for at in range(uint64(pool)):
+        own.noise[at] = draw(seed, int64(at))
+    for at in range(uint64(pool)):
         own.noise[at] = _noise_word(job.alias, own.noise[at])
     start = slot = 0
     for centre in range(first, last):
-        target = own.words[np.uint64(centre)]
+        target = own.words[uint64(centre)]
         for _ in range(_steps_of(variant, own, centre)):
-            own.outputs[np.uint64(start)] = row_address(variant, job.w_out, own.hot_out, target)
+            own.outputs[uint64(start)] = row_address(variant, job.w_out, own.hot_out, target)
             for k in range(job.negative):
-                place, word = np.uint64(start + 1 + k), own.noise[np.uint64(slot + k)]
+                place, word = uint64(start + 1 + k), own.noise[uint64(slot + k)]
                 tries = 0
                 while word == target and tries < _REDRAWS:
                     tries += 1
@@ -104,15 +104,15 @@ def plan_paths(variant: Variant, job: Job, own: Workspace, first: int, last: int
     step = at = 0
     for centre in range(first, last):
         if _steps_of(variant, own, centre):
-            word = own.words[np.uint64(centre)]
+            word = own.words[uint64(centre)]
             start, end = job.path_starts[word], job.path_starts[word + 1]
             for k in range(start, end):
-                node = job.path_nodes[np.uint64(k)]
-                own.outputs[np.uint64(at)] = row_address(variant, job.w_out, own.hot_out, node)
-                own.signs[np.uint64(at)] = job.path_signs[np.uint64(k)]
+                node = job.path_nodes[uint64(k)]
+                own.outputs[uint64(at)] = row_address(variant, job.w_out, own.hot_out, node)
+                own.signs[uint64(at)] = job.path_signs[uint64(k)]
                 at += 1
             for k in range(variant.tile - 1):
-                own.outputs[np.uint64(at + k)], own.signs[np.uint64(at + k)] = address(own.spare, 0), 0
+                own.outputs[uint64(at + k)], own.signs[uint64(at + k)] = address(own.spare, 0), 0
             at += -at % variant.tile
             step += 1
             own.starts[step] = at

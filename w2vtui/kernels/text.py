@@ -1,6 +1,7 @@
 """The per-token work of reading text. Unicode rules run in Python, once for each distinct piece."""
 
 import numpy as np
+from numba import int64, uint64
 from numpy.typing import NDArray
 
 from w2vtui.kernels.chance import draw
@@ -30,10 +31,10 @@ def _split(text: Bytes, offsets: Ids, ends: Ids) -> int:
     """Find the pieces, without branches. A separator that has an id is a piece of its own."""
     opened = closed = 0
     was_plain = was_reserved = False
-    for at in range(np.uint64(len(text) - PADDING + 1)):
-        byte = min(np.int64(text[at]), 63)
+    for at in range(uint64(len(text) - PADDING + 1)):
+        byte = min(int64(text[at]), 63)
         plain, reserved = _SEPARATORS >> byte & 1 == 0, _RESERVED >> byte & 1 == 1
-        offsets[np.uint64(opened)] = ends[np.uint64(closed)] = at
+        offsets[uint64(opened)] = ends[uint64(closed)] = at
         opened += reserved | (plain & (not was_plain))
         closed += was_reserved | (was_plain & (not plain))
         was_plain, was_reserved = plain, reserved
@@ -59,11 +60,11 @@ def intern(text: Bytes, slots: Ints, arena: Bytes, starts: Ints, size: int, ids:
     `slots` is an open hash table of keys and ids. Piece n is kept in `arena` from starts[n], followed by a line end.
     """
     count, mask = _split(text, offsets, ids), len(slots) - 1
-    for piece in range(np.uint64(count)):
-        start = np.int64(offsets[piece])
+    for piece in range(uint64(count)):
+        start = int64(offsets[piece])
         length = ids[piece] - start
         low, high = _key(text, start, length)
-        slot = np.uint64(draw(low, high) & mask)
+        slot = uint64(draw(low, high) & mask)
         while slots[slot, 1]:
             if slots[slot, 0] == low and slots[slot, 1] >> 32 == high:
                 if length <= _SHORT:
@@ -73,7 +74,7 @@ def intern(text: Bytes, slots: Ints, arena: Bytes, starts: Ints, size: int, ids:
                     same += 1
                 if same == length and arena[known + same] == _NEWLINE:
                     break
-            slot = np.uint64(np.int64(slot) + 1 & mask)
+            slot = uint64(int64(slot) + 1 & mask)
         if not slots[slot, 1]:
             slots[slot, 0], slots[slot, 1] = low, high << 32 | size
             for at in range(length):
@@ -113,7 +114,7 @@ def expand(
                 if word == STOP:
                     flags |= SENTENCE_START
                 elif word >= RESERVED:
-                    tokens[np.uint64(count)] = word - RESERVED | flags
+                    tokens[uint64(count)] = word - RESERVED | flags
                     counts[word] += 1
                     count += 1
                     flags = 0

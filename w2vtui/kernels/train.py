@@ -7,6 +7,7 @@ losing one does no harm. The few rows that every thread writes all the time are 
 import math
 
 import numpy as np
+from numba import uint64
 
 from w2vtui.kernels import tile
 from w2vtui.kernels.chance import draw
@@ -32,7 +33,7 @@ def _sigmoid_loss(variant: Variant, own: Workspace, inputs: int, start: int, til
 
 @helper
 def _softmax_gradients(variant: Variant, job: Job, own: Workspace, centre: int, tiles: int, rate: float) -> float:
-    """g = rate * (times the word is a target - targets * its probability). One pass serves all of a centre's targets."""
+    """g = rate * (times the word is a target - targets * its probability). One pass serves all the targets."""
     low, high = (centre, centre + 1) if variant.cbow else (own.low[centre], own.high[centre])
     targets = 1 if variant.cbow else high - low - 1
     for padding in range(len(job.w_out), tiles * GROUP):
@@ -58,15 +59,15 @@ def _train_stretch(
     before, scores, gradients = address(own.before, 0), address(own.scores, 0), address(own.gradients, 0)
     step = 0
     for centre in range(first, last):
-        at = np.uint64(centre)
-        tile.prefetch_row(variant, own.rows[np.uint64(centre + min(job.window, 16) + _INPUTS_AHEAD)])
+        at = uint64(centre)
+        tile.prefetch_row(variant, own.rows[uint64(centre + min(job.window, 16) + _INPUTS_AHEAD)])
         neighbours = own.high[at] - own.low[at] - 1
         if neighbours == 0:
             continue
         # For the length of the step the last neighbour takes the centre's place, so that the context is one list.
         centre_row = own.rows[at]
         if variant.cbow or not variant.softmax:
-            own.rows[at] = own.rows[np.uint64(own.high[at] - 1)]
+            own.rows[at] = own.rows[uint64(own.high[at] - 1)]
         context = address(own.rows, own.low[at])
         inputs, count = context, 1 if variant.one_input else neighbours
         if variant.cbow:
@@ -75,8 +76,8 @@ def _train_stretch(
         elif variant.softmax:
             inputs = address(own.rows, centre)
         for pair in range(neighbours if variant.per_pair else 1):
-            start = own.starts[np.uint64(step)]
-            tiles = (own.starts[np.uint64(step + 1)] - start) // variant.tile
+            start = own.starts[uint64(step)]
+            tiles = (own.starts[uint64(step + 1)] - start) // variant.tile
             outputs = address(own.outputs, start)
             tile.score(variant, inputs + 8 * pair, count, outputs, tiles, before, scores)
             if variant.softmax:

@@ -109,7 +109,8 @@ def _binary_batches(name: str, stream: io.BufferedReader, layout: Layout, wanted
     size, rest = 4 * layout.dim, b""
     while wanted and (data := stream.read(_BATCH_BYTES)):
         data, at = rest + data, 0
-        words, rows = [], []
+        words: list[bytes] = []
+        rows = []
         while len(words) < wanted and 0 <= (space := data.find(b" ", at)) < len(data) - size:
             words.append(data[at:space].lstrip(b"\r\n"))  # word2vec.c ends each row with a line end
             at = space + 1 + size

@@ -1,19 +1,17 @@
 """A model, and its file. docs/model-file.md describes the format."""
 
-from typing import BinaryIO
-from dataclasses import replace
-from w2vtui.corpus.word_lists import read_labels
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.corpus import Origin, Phrase
+from w2vtui.corpus.word_lists import read_labels
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.settings import OPTIONS, Settings
@@ -184,4 +182,6 @@ def read_model(path: Path) -> Model:
         vocabulary = Vocabulary(words, counts, _unpacked(arrays["dropped_words"]), arrays["dropped_counts"], labels)
     except (ValueError, LookupError, TypeError):
         raise damaged(path, "its parts do not fit together") from None
-    return Model(Embedding(Lexicon(vocabulary, record.settings), w_in, w_out, record.origin.synthetic), record, phrases=phrases)
+    return Model(
+        Embedding(Lexicon(vocabulary, record.settings), w_in, w_out, record.origin.synthetic), record, phrases=phrases
+    )

@@ -14,7 +14,10 @@ from w2vtui.training import reference
 from w2vtui.training.reference import Outcome, Prediction
 from w2vtui.vocabulary import keep_chances, noise_chances, select
 
-TEXT = "The king rules the land. The queen rules the land. The king wears a crown. The queen wears a crown. The cat drinks milk. The dog drinks water."
+TEXT = (
+    "The king rules the land. The queen rules the land. The king wears a crown. The queen wears a crown. "
+    "The cat drinks milk. The dog drinks water."
+)
 DIM, WINDOW, NEGATIVE, RATE, SAMPLE = 5, 2, 3, 0.15, 0.05
 _MOST_WORDS, _MOST_TOKENS = 60, 1000
 _REDRAWS = 4
@@ -59,7 +62,9 @@ class Lesson:
         return next(self._examples)
 
     def _noise_for(self, target: int) -> list[int]:
-        draws = self._chance.choice(len(self.words), (NEGATIVE if self.objective == "negative" else 0, 1 + _REDRAWS), p=self._noise)
+        draws = self._chance.choice(
+            len(self.words), (NEGATIVE if self.objective == "negative" else 0, 1 + _REDRAWS), p=self._noise
+        )
         return [int(tries[tries != target][0]) for tries in draws if (tries != target).any()]
 
     def _train(self) -> Iterator[Example]:
@@ -73,12 +78,17 @@ class Lesson:
                     window = places[max(0, rank - radius) : rank] + places[rank + 1 : rank + 1 + radius]
                     for used in filter(None, [window] if cbow else [[at] for at in window]):
                         inputs, target = (used, centre) if cbow else ([centre], used[0])
-                        prediction = Prediction([sentence[at] for at in inputs], sentence[target], self._noise_for(sentence[target]))
+                        prediction = Prediction(
+                            [sentence[at] for at in inputs], sentence[target], self._noise_for(sentence[target])
+                        )
                         yield Example(epoch, sentence, kept, centre, window, used, prediction, *self._learn(prediction))
 
     def _learn(self, prediction: Prediction) -> tuple[Outcome, set[int], set[int]]:
         before = self.w_in.copy(), self.w_out.copy()
         (outcome,) = reference.step(self.w_in, self.w_out, [prediction], self.objective, RATE, self.tree)
         self.losses.append(outcome.loss)
-        moved_in, moved_out = (set(np.flatnonzero((old != new).any(axis=1)).tolist()) for old, new in zip(before, (self.w_in, self.w_out), strict=True))
+        moved_in, moved_out = (
+            set(np.flatnonzero((old != new).any(axis=1)).tolist())
+            for old, new in zip(before, (self.w_in, self.w_out), strict=True)
+        )
         return outcome, moved_in, moved_out

@@ -64,7 +64,7 @@ def require_words(corpus: Corpus, words: int, settings: Settings) -> None:
         )
     if words < 2:
         raise W2VError(
-            f"{'No word is' if words == 0 else 'Only one word is'} seen at least {counted(settings.min_count, 'time')}.",
+            f"{'Only one' if words else 'No'} word is seen at least {counted(settings.min_count, 'time')}.",
             " ".join(["Lower --min-count or use more text.", *corpus.origin.notes]),
         )
 
@@ -145,4 +145,5 @@ class Problem:
             own[giver] -= 1 - own[slot]
             if own[giver] < 1:
                 light.append(heavy.pop())
-        return np.array(other, np.int64) << 32 | np.rint(np.clip(own, 0, 1) * _CERTAIN).astype(np.int64)
+        chances: NDArray[np.int64] = np.rint(np.clip(own, 0, 1) * _CERTAIN).astype(np.int64)
+        return np.array(other, np.int64) << 32 | chances

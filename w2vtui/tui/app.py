@@ -1,8 +1,5 @@
 """The app: moving between pages, opening files, and quitting without losing a run."""
 
-from w2vtui.tui.desk import Job
-from w2vtui.files.catalog import CATALOG, locate
-from w2vtui.tui.screens.errands import manage_cache
 import asyncio
 import os
 import signal
@@ -16,15 +13,18 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
+from textual.widget import Widget
 from textual.widgets import Input
 
 from w2vtui.corpus.samples import samples
 from w2vtui.errors import W2VError
+from w2vtui.files.catalog import CATALOG, locate
 from w2vtui.files.preferences import recall, remember
 from w2vtui.machine import STOP_SIGNALS
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.desk import Desk, explain
+from w2vtui.tui.desk import Desk, Job, explain
 from w2vtui.tui.screens.dialogs import Confirm
+from w2vtui.tui.screens.errands import manage_cache
 from w2vtui.tui.screens.help import Help
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.widgets.top_bar import PAGES
@@ -50,8 +50,8 @@ class W2VApp(App[None]):
     CSS_PATH = "app.tcss"
     MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {name: _page_maker(name) for name in PAGES}
     DEFAULT_MODE = "setup"
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "narrow"), (120, "wide")]
-    VERTICAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "short"), (34, "tall")]
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (34, "tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(str(number), f"page('{name}')", name.title(), show=False, tooltip=f"Go to {name.title()}")
@@ -210,7 +210,8 @@ class W2VApp(App[None]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         offered = {"Commands"}
-        for owner in (screen, *(widget for widget in screen.query(".panel") if widget.display), self):
+        owners: list[Widget | App[None]] = [screen, *(panel for panel in screen.query(".panel") if panel.display), self]
+        for owner in owners:
             for binding in _own_bindings(owner):
                 if binding.description not in offered and owner.check_action(binding.action.partition("(")[0], ()):
                     offered.add(binding.description)

@@ -1,12 +1,11 @@
 """What the app has open: a run, a model, or both. Screens poll it."""
 
-from typing import Protocol
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from w2vtui.display import duration
 from w2vtui.errors import W2VError

@@ -1,7 +1,7 @@
 """Styled text. Textual reads plain strings as markup, so users' text reaches a widget only through here."""
 
-from functools import cache
 from dataclasses import dataclass
+from functools import cache
 
 from rich.style import Style
 from rich.text import Text

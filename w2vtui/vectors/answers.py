@@ -59,7 +59,10 @@ def ask(embedding: Embedding, text: str, options: Options | None = None) -> Answ
         case Call(name, argument):
             answer = getattr(asker, name)(argument)
     if embedding.vocabulary.labels and "score" in answer.table.columns[:2]:
-        answer = replace(answer, table=answer.table.with_column("label", [embedding.vocabulary.label(row[0]) for row in answer.table.rows]))
+        answer = replace(
+            answer,
+            table=answer.table.with_column("label", [embedding.vocabulary.label(row[0]) for row in answer.table.rows]),
+        )
     return replace(answer, notes=list(dict.fromkeys(asker.notes)))
 
 
@@ -128,7 +131,9 @@ class _Asker:
             for weight, name in zip(weights, map(self.embedding.vocabulary.label, names), strict=True)
         ]
         table = self._table(best_rows(scores, self.options.top), scores)
-        return Answer("nearest", " ".join(terms).removeprefix("+ "), table, names, facts=facts, analogy=analogy, scores=scores)
+        return Answer(
+            "nearest", " ".join(terms).removeprefix("+ "), table, names, facts=facts, analogy=analogy, scores=scores
+        )
 
     def _note_small_corpus(self) -> None:
         vocabulary = self.embedding.vocabulary

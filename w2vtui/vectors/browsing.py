@@ -19,7 +19,12 @@ class Listing:
 
     def entry(self, position: int) -> tuple[str, int, int | None, float]:
         row = int(self.rows[position])
-        return self.vectors.words[row], row + 1, self.vectors.lexicon.vocabulary.count(row), float(self.vectors.norms[row])
+        return (
+            self.vectors.words[row],
+            row + 1,
+            self.vectors.lexicon.vocabulary.count(row),
+            float(self.vectors.norms[row]),
+        )
 
     def table(self, most: int | None = None) -> Table:
         return Table(("word", "rank", "count", "norm"), [self.entry(at) for at in range(len(self.rows[:most]))])
@@ -29,7 +34,9 @@ def browse(vectors: Vectors, pattern: str = "", order: str = "rank") -> Listing:
     vocabulary = vectors.lexicon.vocabulary
     rows, norms = np.arange(len(vectors)), vectors.norms
     if pattern:
-        rows = rows[matching(vectors.words, pattern) | (matching(vocabulary.labels, pattern) if vocabulary.labels else False)]
+        rows = rows[
+            matching(vectors.words, pattern) | (matching(vocabulary.labels, pattern) if vocabulary.labels else False)
+        ]
     if order == "norm":
         rows = rows[np.argsort(-norms[rows], kind="stable")]
     elif order == "word":

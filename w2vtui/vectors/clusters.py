@@ -35,11 +35,17 @@ class Clusters:
 
     def summary(self) -> Table:
         sizes = np.bincount(self.labels).tolist()
-        rows = [(label, sizes[label], " ".join(self.words[row] for row in self.typical(label, 8))) for label in range(1, len(sizes))]
+        rows = [
+            (label, sizes[label], " ".join(self.words[row] for row in self.typical(label, 8)))
+            for label in range(1, len(sizes))
+        ]
         return Table(("cluster", "size", "typical"), rows)
 
     def table(self) -> Table:
-        return Table(("word", "cluster"), [(word, label or None) for word, label in zip(self.words, self.labels.tolist(), strict=True)])
+        return Table(
+            ("word", "cluster"),
+            [(word, label or None) for word, label in zip(self.words, self.labels.tolist(), strict=True)],
+        )
 
 
 def usual_count(words: int) -> int:
@@ -54,7 +60,8 @@ def _assign(vectors: Vectors, rows: int, centres: Floats) -> tuple[NDArray[np.in
 
 def _first_centres(units: Floats, count: int, generator: np.random.Generator) -> Floats:
     """Greedy k-means++: of a few words drawn far from the centres so far, take the one that helps most."""
-    distances, chosen = np.where(units.any(axis=1), 2.0, 0.0), []
+    distances = np.where(units.any(axis=1), 2.0, 0.0)
+    chosen: list[int] = []
     while len(chosen) < count and distances.sum() > 1e-4:
         drawn = generator.choice(len(units), 4, p=distances / distances.sum())
         outcomes = np.minimum(distances, np.maximum(1 - units[drawn] @ units.T, 0))

@@ -23,7 +23,11 @@ class Comparison:
     notes: list[str]
 
     def describe(self) -> str:
-        how = "1 − cosine after Procrustes alignment" if self.method == "alignment" else "the share of nearest neighbours that differ"
+        how = (
+            "1 − cosine after Procrustes alignment"
+            if self.method == "alignment"
+            else "the share of nearest neighbours that differ"
+        )
         floor = f" seen at least {self.floor:,} times in each" if self.floor > 1 else ""
         noise = " Ranked by distance beyond the noise between replicas." if "noise" in self.table.columns else ""
         return " ".join([f"{len(self.table.rows):,} shared words{floor}. Distance is {how}.{noise}", *self.notes])
@@ -37,7 +41,7 @@ def _usual_floor(*models: Vectors) -> int:
 
 def _by_alignment(first: Floats, second: Floats) -> NDArray[np.float64]:
     left, _, right = np.linalg.svd(first.T.astype(float) @ second)
-    return np.maximum(1 - np.vecdot(first @ (left @ right), second), 0)
+    return np.asarray(np.maximum(1 - np.vecdot(first @ (left @ right), second), 0))
 
 
 def _neighbours(units: Floats, count: int) -> NDArray[np.intp]:
@@ -83,13 +87,22 @@ def compare(
     words = [first.words[row] for row in shared]
     distances = excess = _distances(first, second, words, method)
     counts_of = first.lexicon.vocabulary.count, second.lexicon.vocabulary.count
-    rows_out = [(first.words[row], float(distance), counts_of[0](row), counts_of[1](other_rows[row])) for row, distance in zip(shared, distances, strict=True)]
+    rows_out = [
+        (first.words[row], float(distance), counts_of[0](row), counts_of[1](other_rows[row]))
+        for row, distance in zip(shared, distances, strict=True)
+    ]
     table = Table(("word", "distance", "count_a", "count_b"), rows_out)
-    if samples := [_distances(model, copy, words, method) for model, copies in zip((first, second), replicas, strict=True) for copy in copies]:
+    if samples := [
+        _distances(model, copy, words, method)
+        for model, copies in zip((first, second), replicas, strict=True)
+        for copy in copies
+    ]:
         # A word that resampling lost from every replica rests on one document, so all of its change may be noise.
         noise = np.ma.masked_invalid(samples).mean(axis=0).filled(distances)
         excess = distances - noise
         table = table.with_column("noise", noise.tolist()).with_column("excess", excess.tolist())
     few = method == "alignment" and len(words) < 2 * first.dim
     notes = ["With so few words for so many dimensions, alignment can hide change."] if few else []
-    return Comparison(method, floor, Table(table.columns, [table.rows[at] for at in np.argsort(-excess, kind="stable")]), notes)
+    return Comparison(
+        method, floor, Table(table.columns, [table.rows[at] for at in np.argsort(-excess, kind="stable")]), notes
+    )

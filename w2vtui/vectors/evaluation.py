@@ -1,6 +1,5 @@
 """Scores vectors on analogies and word pairs, by gensim's rules so that figures compare."""
 
-from w2vtui.files.table import Table
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.files.table import Table
 from w2vtui.vectors.question_sets import AnalogySet, PairSet, QuestionSet
 from w2vtui.vectors.vectors import Floats, Vectors
 
@@ -28,7 +28,9 @@ class Score:
     baseline: float | None = None  # the hit rate of recommending the most popular items
 
     def mistake_table(self) -> Table:
-        columns = ("word", "other", "rating", "cosine") if self.kind == "pairs" else ("a", "b", "c", "expected", "answer")
+        columns = (
+            ("word", "other", "rating", "cosine") if self.kind == "pairs" else ("a", "b", "c", "expected", "answer")
+        )
         return Table(columns, self.mistakes)
 
     def text(self) -> str:

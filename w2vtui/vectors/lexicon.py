@@ -95,7 +95,10 @@ class Lexicon:
 
     @cached_property
     def _alphabetical(self) -> tuple[list[str], NDArray[np.intp]]:
-        names, rows = self._folded + list(self._rows_by_title), [*range(len(self._folded)), *self._rows_by_title.values()]
+        names, rows = (
+            self._folded + list(self._rows_by_title),
+            [*range(len(self._folded)), *self._rows_by_title.values()],
+        )
         order = sorted(range(len(names)), key=names.__getitem__)
         return [names[at] for at in order], np.array(rows, np.intp)[order]
 

@@ -57,7 +57,11 @@ def _shortened(label: str) -> str:
 def lay_out(word_map: WordMap, width: int, height: int, view: View, first: int | None = None) -> Layout:
     """Labels are placed in order of importance, and never touch. A word with no room for one is left a dot."""
     cells = _cells(word_map, width, height, view)
-    spots = {point: (x, y) for point, (x, y) in enumerate(np.floor(cells).astype(int).tolist()) if 0 <= x < width and 0 <= y < height}
+    spots = {
+        point: (x, y)
+        for point, (x, y) in enumerate(np.floor(cells).astype(int).tolist())
+        if 0 <= x < width and 0 <= y < height
+    }
     order = sorted(spots, key=lambda point: point != first)
     markers: dict[tuple[int, int], int] = {}
     for point in order:
@@ -72,7 +76,11 @@ def lay_out(word_map: WordMap, width: int, height: int, view: View, first: int |
         middle = max(0, min(x - size // 2, width - size))
         for left, line in ((x + 2, y), (x - size - 1, y), (middle, y - 1), (middle, y + 1)):
             inside = 0 <= left <= width - size and 0 <= line < height
-            if inside and not written[line, left : left + size + 2].any() and not any((at, line) in markers for at in range(left - 1, left + size + 1)):
+            if (
+                inside
+                and not written[line, left : left + size + 2].any()
+                and not any((at, line) in markers for at in range(left - 1, left + size + 1))
+            ):
                 written[line, left + 1 : left + size + 1] = True
                 markers.setdefault((x, y), point)
                 labels.append(Label(point, left, line, text))
@@ -89,23 +97,32 @@ def as_svg(word_map: WordMap, view: View | None = None) -> str:
     layout = lay_out(word_map, columns, lines, view or View())
     groups = list(word_map.subject.groups.values())
     places = (np.floor(layout.cells) + 0.5) * cell
-    caption = word_map.subject.title + (f" · across: {word_map.axes[0]} · up: {word_map.axes[1]}" if word_map.axes else " · PCA")
+    caption = word_map.subject.title + (
+        f" · across: {word_map.axes[0]} · up: {word_map.axes[1]}" if word_map.axes else " · PCA"
+    )
 
     def colour(point: int) -> str:
         return _SVG_COLOURS[groups[point] % len(_SVG_COLOURS)]
 
     shapes = [
-        *(f'<path d="M{places[a, 0]:g} {places[a, 1]:g}L{places[b, 0]:g} {places[b, 1]:g}" stroke="#adb5bd"/>' for a, b in word_map.edges),
-        *(f'<circle cx="{places[at, 0]:g}" cy="{places[at, 1]:g}" r="3" fill="{colour(at)}"/>' for at in layout.markers.values()),
         *(
-            f'<text x="{label.x * 8}" y="{label.y * 18 + 13}" textLength="{cell_len(label.text) * 8}" fill="{colour(label.point)}"'
-            f' font-weight="{"bold" if label.point < word_map.subject.strong else "normal"}">{escape(label.text)}</text>'
+            f'<path d="M{places[a, 0]:g} {places[a, 1]:g}L{places[b, 0]:g} {places[b, 1]:g}" stroke="#adb5bd"/>'
+            for a, b in word_map.edges
+        ),
+        *(
+            f'<circle cx="{places[at, 0]:g}" cy="{places[at, 1]:g}" r="3" fill="{colour(at)}"/>'
+            for at in layout.markers.values()
+        ),
+        *(
+            f'<text x="{label.x * 8}" y="{label.y * 18 + 13}" textLength="{cell_len(label.text) * 8}"'
+            f' fill="{colour(label.point)}" font-weight="{700 if label.point < word_map.subject.strong else 400}">'
+            f"{escape(label.text)}</text>"
             for label in layout.labels
         ),
     ]
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 -36 {columns * 8} {lines * 18 + 44}" font-family="monospace" font-size="13">\n'
-        f'<rect y="-36" width="100%" height="100%" fill="white"/>\n<text x="8" y="-14">{escape(printable(caption))}</text>\n'
-        + "\n".join(shapes)
-        + "\n</svg>\n"
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 -36 {columns * 8} {lines * 18 + 44}"'
+        ' font-family="monospace" font-size="13">\n'
+        f'<rect y="-36" width="100%" height="100%" fill="white"/>\n'
+        f'<text x="8" y="-14">{escape(printable(caption))}</text>\n' + "\n".join(shapes) + "\n</svg>\n"
     )

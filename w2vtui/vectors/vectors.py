@@ -75,7 +75,7 @@ class Vectors:
                 if isinstance(item, str):
                     given.append(self.lexicon.row(item))
                     item = self.unit(given[-1])
-                elif np.shape(item) != (self.dim,):  # type: ignore[arg-type]
+                elif np.shape(item) != (self.dim,):
                     raise UsageError(f"A term must be a word or a vector of {self.dim} numbers, not {item!r:.60}.")
                 target += sign * float(weight) * np.asarray(item)
         scores = self.cosines(target)

@@ -40,7 +40,9 @@ class WordMap:
         return [(0, 1), (2, 3), (0, 2), (1, 3)] if self.subject.is_analogy else []
 
     def table(self) -> Table:
-        return Table(("word", "x", "y"), [(word, *place) for word, place in zip(self.words, self.places.tolist(), strict=True)])
+        return Table(
+            ("word", "x", "y"), [(word, *place) for word, place in zip(self.words, self.places.tolist(), strict=True)]
+        )
 
 
 def of_answer(answer: Answer) -> Subject:
@@ -81,14 +83,21 @@ def _aligned(words: list[str], places: NDArray[np.float64], previous: WordMap) -
     return np.asarray(places @ left @ right)
 
 
-def draw(vectors: Vectors, subject: Subject, axes: tuple[str, str] | None = None, previous: WordMap | None = None) -> WordMap:
+def draw(
+    vectors: Vectors, subject: Subject, axes: tuple[str, str] | None = None, previous: WordMap | None = None
+) -> WordMap:
     """By PCA, or along two of the user's axes. An analogy's plane is that of its own four words."""
     words = list(subject.groups)
     units = vectors.units([vectors.lexicon.row(word) for word in words]).astype(float)
     labels = [vectors.lexicon.vocabulary.label(word) for word in words]
     if axes:
         x, y = (make_axis(vectors, pairs) for pairs in axes)
-        return WordMap(subject, labels, units @ np.array([x.direction, y.direction]).T, (f"{x.low} → {x.high}", f"{y.low} → {y.high}"))
+        return WordMap(
+            subject,
+            labels,
+            units @ np.array([x.direction, y.direction]).T,
+            (f"{x.low} → {x.high}", f"{y.low} → {y.high}"),
+        )
     places = _principal_plane(units, 4 if subject.is_analogy else len(words)) if words else np.zeros((0, 2))
     if previous and not previous.axes and previous.subject.title == subject.title:
         places = _aligned(words, places, previous)

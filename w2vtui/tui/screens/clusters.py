@@ -19,7 +19,7 @@ from w2vtui.vectors.clusters import Clusters, cluster
 
 
 class ClustersPage(SidePage):
-    HELP = "k-means by cosine. Each cluster is listed with its most typical words; Tab moves to all its members, commonest first."
+    HELP = "k-means by cosine. A cluster is listed by its typical words; Tab moves to all of them, commonest first."
     AUTO_FOCUS = "#clusters"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "choose_count", "Number", tooltip="Choose how many clusters, and cluster the latest vectors"),
@@ -42,7 +42,9 @@ class ClustersPage(SidePage):
 
     def _cluster(self, count: int | None) -> None:
         self.overview.border_title = "Clustering…"
-        self.chores.start(lambda: (found := cluster(self.vectors(), count), found.summary()), lambda result: self._show(*result))
+        self.chores.start(
+            lambda: (found := cluster(self.vectors(), count), found.summary()), lambda result: self._show(*result)
+        )
 
     def _show(self, clusters: Clusters, summary: Table) -> None:
         self.clusters = clusters
@@ -61,8 +63,13 @@ class ClustersPage(SidePage):
     def _show_members(self) -> None:
         if self.clusters and (row := self.overview.current):
             found = self.clusters
-            table = Table(("word", "cosine"), [(found.words[at], float(found.closeness[at])) for at in found.members(row[0]).tolist()])
-            self.members.show(table, f"Cluster {row[0]}", cells=lambda entry: [self.word(entry[0]), Text(f"{entry[1]:.2f}")])
+            table = Table(
+                ("word", "cosine"),
+                [(found.words[at], float(found.closeness[at])) for at in found.members(row[0]).tolist()],
+            )
+            self.members.show(
+                table, f"Cluster {row[0]}", cells=lambda entry: [self.word(entry[0]), Text(f"{entry[1]:.2f}")]
+            )
 
     @on(DataTable.RowSelected)
     def _go(self, event: DataTable.RowSelected) -> None:

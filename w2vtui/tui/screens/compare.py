@@ -63,11 +63,17 @@ is by distance beyond that. Either way, check a change against its passages.
         self._start(None)
 
     def _start(self, floor: int | None) -> None:
-        self.chores.start(lambda: self._compare(floor), self._show, lambda error: self.summary.update(plain(explain(error), palette(self).bad)))
+        self.chores.start(
+            lambda: self._compare(floor),
+            self._show,
+            lambda error: self.summary.update(plain(explain(error), palette(self).bad)),
+        )
 
     def _compare(self, floor: int | None) -> Comparison:
         self._models = self._models or [load_model(path) for path in self._paths]
-        replicas = [[copy.vectors() for copy in load_replicas(*pair)] for pair in zip(self._paths, self._models, strict=True)]
+        replicas = [
+            [copy.vectors() for copy in load_replicas(*pair)] for pair in zip(self._paths, self._models, strict=True)
+        ]
         return compare(self._models[0].vectors, self._models[1].vectors, floor, replicas)
 
     def _show(self, result: Comparison) -> None:
@@ -106,7 +112,9 @@ is by distance beyond that. Either way, check a change against its passages.
         self._asker.start(lambda: [ask(model.embedding, quoted(name), Options(top=25)) for model in self._models], show)
 
     def action_choose_word(self) -> None:
-        self.app.push_screen(Ask("Side by side", ("Word", "")), lambda reply: self.show_word(reply[0]) if reply else None)
+        self.app.push_screen(
+            Ask("Side by side", ("Word", "")), lambda reply: self.show_word(reply[0]) if reply else None
+        )
 
     def action_choose_floor(self) -> None:
         def chosen(reply: list[str] | None) -> None:
@@ -115,4 +123,6 @@ is by distance beyond that. Either way, check a change against its passages.
             elif reply:
                 notify(self, "The floor must be a whole number.", "error")
 
-        self.app.push_screen(Ask("Frequency floor", ("Minimum count in each corpus (empty to go by their size)", "")), chosen)
+        self.app.push_screen(
+            Ask("Frequency floor", ("Minimum count in each corpus (empty to go by their size)", "")), chosen
+        )

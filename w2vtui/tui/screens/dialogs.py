@@ -1,10 +1,10 @@
 """Small questions."""
 
-from collections.abc import Sequence
-from typing import ClassVar, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
@@ -98,3 +98,11 @@ class Read(Dialog[None]):
     def body(self) -> ComposeResult:
         with VerticalScroll():
             yield Label(self._text)
+
+
+def offer_menu(app: App[Any], title: str, actions: Mapping[str, Callable[[], object]]) -> None:
+    def chosen(at: int | None) -> None:
+        if at is not None:
+            list(actions.values())[at]()
+
+    app.push_screen(Pick(title, list(actions)), chosen)

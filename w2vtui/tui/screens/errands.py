@@ -1,19 +1,18 @@
 """Short exchanges with the user that more than one page starts: downloads, question sets, exports and the cache."""
 
-from collections.abc import Sequence
-from w2vtui.corpus.samples import FOLDER, samples
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from w2vtui.corpus.samples import FOLDER, samples
 from w2vtui.display import byte_size
 from w2vtui.files import cache
 from w2vtui.files.catalog import CATALOG, Download, fetch, locate
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.screens.dialogs import Confirm, Pick
+from w2vtui.tui.screens.dialogs import Confirm, Pick, offer_menu
 from w2vtui.tui.screens.page import Page
 
 if TYPE_CHECKING:
@@ -58,17 +57,23 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
             load(str(path))
 
     choices: dict[str, Callable[[], object]] = {
-        f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}": partial(download, page, entry, partial(load, entry.name))
+        f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}": partial(
+            download, page, entry, partial(load, entry.name)
+        )
         for entry in CATALOG.values()
         if entry.kind == "questions"
     }
     choices |= {path: partial(load_own, Path(path)) for path in recall_list("questions") if Path(path).exists()}
     for sample in filter(None, map(samples().get, sources)):
         if sample.analogies:
-            choices = {f"The analogies of {sample.name} (synthetic)": partial(load, str(FOLDER / sample.analogies)), **choices}
-    choices["A file of your own…"] = lambda: page.app.push_screen(FileOpen(".", "Open analogies or word pairs"), load_own)
-    actions = list(choices.values())
-    page.app.push_screen(Pick("Score on which questions?", list(choices)), lambda at: None if at is None else actions[at]())
+            choices = {
+                f"The analogies of {sample.name} (synthetic)": partial(load, str(FOLDER / sample.analogies)),
+                **choices,
+            }
+    choices["A file of your own…"] = lambda: page.app.push_screen(
+        FileOpen(".", "Open analogies or word pairs"), load_own
+    )
+    offer_menu(page.app, "Score on which questions?", choices)
 
 
 def export_model(page: Page, matrix: str | None) -> None:
@@ -78,7 +83,13 @@ def export_model(page: Page, matrix: str | None) -> None:
     model = page.desk.model
     if model is None:
         return
-    names = {"text": "vectors.txt", "binary": "vectors.bin", "glove": "glove.txt", "projector": "vectors.tsv", "npy": "vectors.npy"}
+    names = {
+        "text": "vectors.txt",
+        "binary": "vectors.bin",
+        "glove": "glove.txt",
+        "projector": "vectors.tsv",
+        "npy": "vectors.npy",
+    }
 
     def save(format: str, path: Path) -> list[str] | None:
         vectors = model.embedding.vectors(matrix)
@@ -100,7 +111,9 @@ def manage_cache(page: Page) -> None:
         def clear(at: int | None) -> None:
             if at is not None:
                 kinds = [list(sizes)[at - 1]] if at else cache.REBUILT
-                Background(page.app).start(lambda: cache.clear(kinds), lambda size: notify(page, f"Freed {byte_size(size)}."))
+                Background(page.app).start(
+                    lambda: cache.clear(kinds), lambda size: notify(page, f"Freed {byte_size(size)}.")
+                )
 
         lines = [f"{byte_size(sum(sizes[kind] for kind in cache.REBUILT)):>8}  Clear all that can be made again"]
         lines += [f"{byte_size(size):>8}  Clear {cache.KINDS[kind]}" for kind, size in sizes.items()]

@@ -73,7 +73,9 @@ how many it is among the top ten, and the spread of its score.
         Binding("v", "open('words')", "Words", tooltip="Browse the vocabulary"),
         Binding("k", "open('clusters')", "Clusters", show=False, tooltip="Browse clusters of words (k-means)"),
         Binding("s", "open('scores')", "Scores", tooltip="Score the model on analogies or word pairs"),
-        Binding("x", "next_matrix", "Matrix", show=False, tooltip="Switch between the in, out, mean and concat vectors"),
+        Binding(
+            "x", "next_matrix", "Matrix", show=False, tooltip="Switch between the in, out, mean and concat vectors"
+        ),
         Binding("u", "switch_method", "3CosMul", show=False, tooltip="Solve analogies by 3CosMul, or by 3CosAdd"),
         Binding("i", "switch_inputs", "Inputs", show=False, tooltip="Let the query's own words be answers, or not"),
         Binding("f", "filter", "Filter", show=False, tooltip="Filter the answers by count or pattern"),
@@ -117,7 +119,11 @@ how many it is among the top ten, and the spread of its score.
             if not earlier or earlier.embedding.lexicon is not model.embedding.lexicon:
                 self._greet(model)
             self._ask(keep_place=True)
-        if self._model and not self.desk.is_live and self._replica_state != (state := (id(self._model), self.desk.jobs_done)):
+        if (
+            self._model
+            and not self.desk.is_live
+            and self._replica_state != (state := (id(self._model), self.desk.jobs_done))
+        ):
             self._replica_state = state
             self._find_replicas(self.desk.path, self._model)
         self._show_mode()
@@ -136,7 +142,9 @@ how many it is among the top ten, and the spread of its score.
         self.refresh_bindings()
         if not self.trail:
             monitor = self.desk.monitor if self.desk.monitor and self.desk.monitor.model is model else None
-            examples = ((monitor.watch if monitor else None) or default_watch(lexicon))[: 3 if self.size.width < 100 else 5]
+            examples = ((monitor.watch if monitor else None) or default_watch(lexicon))[
+                : 3 if self.size.width < 100 else 5
+            ]
             links = Text("  ·  ").join(word(query, palette(self).primary, query=query) for query in examples)
             self._say(plain("Try  ", palette(self).muted) + links)
 
@@ -203,7 +211,9 @@ how many it is among the top ten, and the spread of its score.
             self.map.select(row[0] if row else None)
             if self._model and self.answer:
                 words = self.answer.inputs
-                if self.answer.kind != "similarity" and (row := row or (self.results.current if len(words) > 1 else None)):
+                if self.answer.kind != "similarity" and (
+                    row := row or (self.results.current if len(words) > 1 else None)
+                ):
                     words = [*words[: len(words) == 1], row[0]]
                 self.passages.look_up(self._model, *list(dict.fromkeys(words))[:2])
 
@@ -245,7 +255,11 @@ how many it is among the top ten, and the spread of its score.
             self._say(plain(explain(error), colours.warning))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        applies = {"leave": self.focused is self.box, "back": len(self.trail) > 1, "watch_query": bool(self.desk.monitor and self.trail)}
+        applies = {
+            "leave": self.focused is self.box,
+            "back": len(self.trail) > 1,
+            "watch_query": bool(self.desk.monitor and self.trail),
+        }
         return applies.get(action, self._model is not None or action in _NEED_NO_MODEL or action.startswith("focus"))
 
     def action_leave(self) -> None:
@@ -291,7 +305,11 @@ how many it is among the top ten, and the spread of its score.
             names = self._model.embedding.matrices
             if len(names) == 1:
                 notify(self, "Hierarchical models and imported vectors have only the in matrix.")
-            self._change(matrix=names[(names.index(self.options.matrix or self._model.embedding.default_matrix) + 1) % len(names)])
+            self._change(
+                matrix=names[
+                    (names.index(self.options.matrix or self._model.embedding.default_matrix) + 1) % len(names)
+                ]
+            )
 
     def action_switch_method(self) -> None:
         self._change(method="3cosmul" if self.options.method == "3cosadd" else "3cosadd")
@@ -306,7 +324,10 @@ how many it is among the top ten, and the spread of its score.
             elif reply:
                 self._change(min_count=int(reply[0][:18] or 0), pattern=reply[1])
 
-        fields = ("Minimum count", str(self.options.min_count or "")), ("Regular expression, such as ing$", self.options.pattern)
+        fields = (
+            ("Minimum count", str(self.options.min_count or "")),
+            ("Regular expression, such as ing$", self.options.pattern),
+        )
         self.app.push_screen(Ask("Filter the answers", *fields), apply)
 
     def action_watch_query(self) -> None:

@@ -83,7 +83,9 @@ fast kernels are tested against.
     def redraw(self) -> None:
         lesson, example, colours = self.lesson, self.example, palette(self)
         name = "CBOW" if lesson.architecture == "cbow" else "Skip-gram"
-        self.sentence.border_title = f"{name}, {lesson.objective} · epoch {example.epoch} · example {len(lesson.losses):,}"
+        self.sentence.border_title = (
+            f"{name}, {lesson.objective} · epoch {example.epoch} · example {len(lesson.losses):,}"
+        )
         self.sentence.update(lesson_views.sentence(lesson, example, colours))
         self.heat.update(lesson_views.heat_maps(lesson, example, colours, self.query_one("#heat").size.width))
 
@@ -91,14 +93,22 @@ fast kernels are tested against.
             output, role, score, chance, want = row
             label = plain(output, f"bold {colours.primary}" if role == "target" else "")
             label.truncate(8, overflow="ellipsis")
-            return [label, Text(role, colours.muted), Text(f"{score:+.2f}"), Text(f"{chance:.2f}"), Text(str(want), justify="right")]
+            return [
+                label,
+                Text(role, colours.muted),
+                Text(f"{score:+.2f}"),
+                Text(f"{chance:.2f}"),
+                Text(str(want), justify="right"),
+            ]
 
         self.scores.show(lesson_views.scores(lesson, example), f"Loss {example.outcome.loss:.3f}", cells=cells)
         self.scores.border_subtitle = _FORMULAS[lesson.objective]
         totals, ends = np.cumsum([0, *lesson.losses]), np.arange(1, len(lesson.losses) + 1)
         starts = np.maximum(ends - _SMOOTHING, 0)
         self.loss.border_title = f"Mean loss of the last {_SMOOTHING}"
-        self.loss.show([Line(ends, (totals[ends] - totals[starts]) / (ends - starts))], max(len(ends), 10), from_zero=True)
+        self.loss.show(
+            [Line(ends, (totals[ends] - totals[starts]) / (ends - starts))], max(len(ends), 10), from_zero=True
+        )
 
     def _step(self) -> None:
         self.example = self.lesson.step()

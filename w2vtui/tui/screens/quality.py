@@ -19,6 +19,7 @@ from w2vtui.tui.text import bar, palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.evaluation import RESTRICT, Score
 from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.question_sets import QuestionSet
 
 _FEWER = 30_000
 
@@ -52,8 +53,14 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
         model, path = self.desk.model, self.desk.path
         assert model
         tasks: list[Task] = [HitRate(10)] if model.record and model.record.settings.hold_out else []
-        sets = [*self.desk.sets, *([] if tasks else usual_sets(sample_named(model.record.origin.sources) if model.record else None))]
-        scores = [score(model, task, self.matrix, self._restrict) for task in [*tasks, *{item.name: item for item in sets}.values()]]
+        sets = [
+            *self.desk.sets,
+            *([] if tasks else usual_sets(sample_named(model.record.origin.sources) if model.record else None)),
+        ]
+        scores = [
+            score(model, task, self.matrix, self._restrict)
+            for task in [*tasks, *{item.name: item for item in sets}.values()]
+        ]
         if path and self.matrix is None and self._restrict == RESTRICT:
             library.add_scores(path, {item.name: item.score for item in scores})
         return scores
@@ -70,10 +77,22 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
         def cells(_: object) -> list[Text]:
             part = next(parts)
             name = plain(part.name, "bold") if any(part is whole for whole in scores) else plain(f"  {part.name}")
-            return [name, Text(part.text(), justify="right"), Text(bar(part.score or 0, 12), colours.primary), Text(part.coverage(), colours.muted, justify="right")]
+            return [
+                name,
+                Text(part.text(), justify="right"),
+                Text(bar(part.score or 0, 12), colours.primary),
+                Text(part.coverage(), colours.muted, justify="right"),
+            ]
 
-        table = Table(("name", "score", "answered", "total"), [(part.name, part.score, part.answered, part.total) for part in self.scores])
-        title = f"Scores within the {self._restrict:,} commonest words" if scores else "No questions yet. Press a to add some."
+        table = Table(
+            ("name", "score", "answered", "total"),
+            [(part.name, part.score, part.answered, part.total) for part in self.scores],
+        )
+        title = (
+            f"Scores within the {self._restrict:,} commonest words"
+            if scores
+            else "No questions yet. Press a to add some."
+        )
         self.sections.show(table, title, ("set", "score", "", "coverage") if scores else (), cells)
         self._show_mistakes()
 
@@ -81,16 +100,27 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
     def _show_mistakes(self) -> None:
         if self.sections.current:
             part = self.scores[self.sections.cursor_row]
-            titles = {"analogies": f"Wrong in {part.name}: a is to b as c is to ?", "pairs": f"Worst placed in {part.name}"}
+            titles = {
+                "analogies": f"Wrong in {part.name}: a is to b as c is to ?",
+                "pairs": f"Worst placed in {part.name}",
+            }
             self.mistakes.show(part.mistake_table(), titles.get(part.kind, "Hit rate lists no mistakes"))
 
     @on(DataTable.RowSelected, "#mistakes")
     def _ask(self) -> None:
         row: Any = self.mistakes.current
-        self.shell.explore("{} ~ {}".format(*map(quoted, row[:2])) if len(row) == 4 else "{} : {} :: {} : {}".format(*map(quoted, row[:4])))
+        self.shell.explore(
+            "{} ~ {}".format(*map(quoted, row[:2]))
+            if len(row) == 4
+            else "{} : {} :: {} : {}".format(*map(quoted, row[:4]))
+        )
 
     def action_add(self) -> None:
-        choose_questions(self, lambda questions: (self.desk.add_set(questions), self.action_rescore()))
+        def add(questions: QuestionSet) -> None:
+            self.desk.add_set(questions)
+            self.action_rescore()
+
+        choose_questions(self, add)
 
     def action_restrict(self) -> None:
         self._restrict = _FEWER if self._restrict == RESTRICT else RESTRICT

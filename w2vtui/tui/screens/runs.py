@@ -1,5 +1,7 @@
 """Runs: the library of everything trained."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -91,9 +93,13 @@ tell what is stable from what is chance.
 
     def _list(self, entries: list[Entry]) -> None:
         at = self.current.output if self.current else None
-        self.entries = library.ordered(entries, self._order if self._order in (*library.ORDERS, *library.score_names(entries)) else "date")
+        self.entries = library.ordered(
+            entries, self._order if self._order in (*library.ORDERS, *library.score_names(entries)) else "date"
+        )
         self.redraw()
-        self.runs.move_cursor(row=next((row for row, entry in enumerate(self.entries) if entry.output == at), self.runs.cursor_row))
+        self.runs.move_cursor(
+            row=next((row for row, entry in enumerate(self.entries) if entry.output == at), self.runs.cursor_row)
+        )
         self.refresh_bindings()
 
     def redraw(self) -> None:
@@ -103,7 +109,11 @@ tell what is stable from what is chance.
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             output = next(outputs)
-            mark = Text(str(marked.index(output) + 1), f"bold reverse {series[marked.index(output) % len(series)]}") if output in marked else Text(" ")
+            mark = (
+                Text(str(marked.index(output) + 1), f"bold reverse {series[marked.index(output) % len(series)]}")
+                if output in marked
+                else Text(" ")
+            )
             return [mark, *default_cells(table, row)]
 
         title = f"Runs, by {self._order}" if self.entries else "No runs yet. Press 1 to train one."
@@ -123,10 +133,17 @@ tell what is stable from what is chance.
         self.curves.show(curves, max((entry.record.settings.epochs for _, entry in alike), default=1))
         if len(chosen) > 1:
             table = library.differences(chosen)
-            self.details.show(table, "Settings that differ" if table.rows else "The settings are the same", ("", *map(str, range(1, len(chosen) + 1))))
+            self.details.show(
+                table,
+                "Settings that differ" if table.rows else "The settings are the same",
+                ("", *map(str, range(1, len(chosen) + 1))),
+            )
         else:
             values = chosen[0].record.settings.as_dict().items() if chosen else ()
-            self.details.show(Table(("setting", "value"), [(name, str(value)) for name, value in values if value not in (None, "")]), "Settings")
+            self.details.show(
+                Table(("setting", "value"), [(name, str(value)) for name, value in values if value not in (None, "")]),
+                "Settings",
+            )
 
     @on(DataTable.RowSelected, "#runs")
     def _open(self) -> None:
@@ -153,15 +170,20 @@ tell what is stable from what is chance.
 
         self.app.push_screen(Pick("Sort by", orders), sort)
 
+    def _change(self, change: Callable[..., object], *arguments: object) -> None:
+        Background(self).start(lambda: change(*arguments), self.reload)
+
     def action_rename(self) -> None:
         if entry := self.current:
             dialog = Ask("Rename", ("Name", entry.name))
-            self.app.push_screen(dialog, lambda reply: reply and self.chores.start(lambda: library.rename(entry, reply[0]), self.reload))
+            self.app.push_screen(dialog, lambda reply: self._change(library.rename, entry, reply[0]) if reply else None)
 
     def action_delete(self) -> None:
         if entry := self.current:
-            dialog = Confirm(f"Delete {entry.name}?", f"This deletes {entry.path} and its replicas, for good.", "Delete", risky=True)
-            self.app.push_screen(dialog, lambda yes: yes and self.chores.start(lambda: library.delete(entry), self.reload))
+            dialog = Confirm(
+                f"Delete {entry.name}?", f"This deletes {entry.path} and its replicas, for good.", "Delete", risky=True
+            )
+            self.app.push_screen(dialog, lambda yes: self._change(library.delete, entry) if yes else None)
 
     def action_to_setup(self) -> None:
         if entry := self.current:
@@ -179,10 +201,14 @@ tell what is stable from what is chance.
             for entry in chosen:
                 library.add_scores(entry.path, {task.name: score(read_model(entry.path), task).score})
 
-        choose_questions(self, lambda questions: self.chores.start(lambda: score_all(questions), self.reload))
+        choose_questions(self, lambda questions: self._change(score_all, questions))
 
     def action_compare(self) -> None:
         from textual_fspicker import FileOpen
+
+        def compare_with(path: Path | None) -> None:
+            if path:
+                self.app.push_screen(ComparePage(paths[0], path))
 
         paths = [entry.path for entry in self.chosen]
         if len(paths) == 1 and self.current and self.current.path != paths[0]:
@@ -191,7 +217,7 @@ tell what is stable from what is chance.
             self.app.push_screen(ComparePage(*paths))
         elif len(paths) == 1:
             picker = FileOpen(".", "Compare with which file? (To compare two runs, mark them with Space.)")
-            self.app.push_screen(picker, lambda path: self.app.push_screen(ComparePage(paths[0], path)) if path else None)
+            self.app.push_screen(picker, compare_with)
         else:
             notify(self, "Mark just two runs to compare.")
 
@@ -201,11 +227,19 @@ tell what is stable from what is chance.
             def start(reply: list[str] | None) -> None:
                 try:
                     if reply:
-                        self.shell.start_job(Replication(entry.path, int(reply[0][:9]) if reply[0].isdecimal() else 0, reply[1], reply[2] or None))
+                        self.shell.start_job(
+                            Replication(
+                                entry.path, int(reply[0][:9]) if reply[0].isdecimal() else 0, reply[1], reply[2] or None
+                            )
+                        )
                 except W2VError as error:
                     notify(self, str(error), "error")
 
-            fields = ("How many?", "5"), ("By seed, or by documents (drawn afresh)", "seed"), ("Dask scheduler (empty for this machine)", "")
+            fields = (
+                ("How many?", "5"),
+                ("By seed, or by documents (drawn afresh)", "seed"),
+                ("Dask scheduler (empty for this machine)", ""),
+            )
             self.app.push_screen(Ask(f"Replicas of {entry.name}", *fields), start)
 
     def action_sweep(self) -> None:

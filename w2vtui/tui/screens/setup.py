@@ -1,8 +1,5 @@
 """Setup: choose a corpus and settings, and see what they will cost."""
 
-from w2vtui.files.catalog import CATALOG
-from w2vtui.tui.screens.errands import download
-from w2vtui.tui.text import lines
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -16,12 +13,14 @@ from textual.widgets import Button, Input, OptionList, Static
 
 from w2vtui.corpus.samples import samples
 from w2vtui.errors import W2VError
+from w2vtui.files.catalog import CATALOG
 from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.presets import resolve
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.desk import explain
+from w2vtui.tui.screens.errands import download
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.corpus_list import CorpusList, Source, recent
 from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line
 from w2vtui.tui.widgets.settings_form import Field, SettingsForm
@@ -91,7 +90,13 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
             for name, sample in samples().items()
         ]
         offered = [
-            Source("Download" if entry.kind == "corpus" else "Pretrained vectors", name, (name,), "downloaded" if entry.is_here else entry.summary(), "corpus" if entry.is_here and entry.kind == "corpus" else "download")
+            Source(
+                "Download" if entry.kind == "corpus" else "Pretrained vectors",
+                name,
+                (name,),
+                "downloaded" if entry.is_here else entry.summary(),
+                "corpus" if entry.is_here and entry.kind == "corpus" else "download",
+            )
             for name, entry in CATALOG.items()
             if entry.kind != "questions"
         ]

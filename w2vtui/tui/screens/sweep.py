@@ -50,7 +50,9 @@ are answered, so compare that column too. A stopped sweep goes on where it was w
     @on(DataTable.RowHighlighted)
     def _describe(self) -> None:
         trial = self.sweep.ranked()[self.trials.cursor_row]
-        self.detail.update(plain(trial.error or (f"Enter opens {trial.path}" if trial.path else ""), palette(self).muted))
+        self.detail.update(
+            plain(trial.error or (f"Enter opens {trial.path}" if trial.path else ""), palette(self).muted)
+        )
 
     @on(DataTable.RowSelected)
     def _open(self) -> None:
@@ -65,7 +67,14 @@ def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]
     def start(varied: list[dict[str, Any]], scheduler: str, task: Task) -> None:
         # The same corpus and settings get the same folder, which is how a sweep goes on.
         identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
-        sweep = Sweep(sources, choices, varied, [task], runs_folder() / f"sweep-{Path(sources[0]).stem}-{identity}", scheduler or None)
+        sweep = Sweep(
+            sources,
+            choices,
+            varied,
+            [task],
+            runs_folder() / f"sweep-{Path(sources[0]).stem}-{identity}",
+            scheduler or None,
+        )
         if page.shell.start_job(sweep):
             page.desk.sweep = sweep
             page.app.push_screen(SweepPage(sweep))
@@ -88,7 +97,10 @@ def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]
             choose_questions(page, lambda questions: start(varied, scheduler, questions), sources)
 
     fields = (
-        ("Settings to vary; a range such as lr=0.01..0.1 needs random trials", recall("vary") or "window=2,5,10 dim=64,128"),
+        (
+            "Settings to vary; a range such as lr=0.01..0.1 needs random trials",
+            recall("vary") or "window=2,5,10 dim=64,128",
+        ),
         ("Random trials (empty for the whole grid)", ""),
         ("Dask scheduler (empty for this machine)", ""),
     )

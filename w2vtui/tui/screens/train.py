@@ -1,6 +1,5 @@
 """Train: watch a run and steer it."""
 
-from w2vtui.tui.screens.errands import choose_questions
 from pathlib import Path
 from typing import ClassVar
 
@@ -17,6 +16,7 @@ from w2vtui.experiments.run import Run
 from w2vtui.storage.model import PARTIAL
 from w2vtui.training.progress import Snapshot
 from w2vtui.tui.screens.dialogs import Ask, Pick
+from w2vtui.tui.screens.errands import choose_questions
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.text import Palette, lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
@@ -138,7 +138,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             points = [(epoch, score.score) for epoch, score in history if score.score is not None]
             lines.append(Line([x for x, _ in points], [y for _, y in points], colour))
             latest = history[-1][1]
-            legend.append(plain(f"{latest.text()} {name} ({latest.answered:,}/{latest.total:,})", series[colour % len(series)]))
+            legend.append(
+                plain(f"{latest.text()} {name} ({latest.answered:,}/{latest.total:,})", series[colour % len(series)])
+            )
         self.scores.border_title = legend[0] if legend else "Scores"
         self.scores.border_subtitle = Text(" ").join(legend[1:]) or "epochs"
         self.scores.show(lines, epochs, from_zero=True)

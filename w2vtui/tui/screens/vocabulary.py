@@ -29,7 +29,10 @@ class WordList(ScrollView, can_focus=True):
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(key, f"move({step})", show=False) for key, step in (("up", -1), ("down", 1), ("home", -(2**31)), ("end", 2**31))),
+        *(
+            Binding(key, f"move({step})", show=False)
+            for key, step in (("up", -1), ("down", 1), ("home", -(2**31)), ("end", 2**31))
+        ),
         Binding("pageup", "turn(-1)", show=False),
         Binding("pagedown", "turn(1)", show=False),
         Binding("enter", "screen.go", "Explore it"),
@@ -66,11 +69,15 @@ class WordList(ScrollView, can_focus=True):
         text = Text.assemble((left, palette(self).muted), word(name, shown=shown), right)
         if position == self.cursor:
             text.stylize("bold reverse" if self.has_focus else "bold")
-        return Strip(text.render(self.app.console)).apply_style(self.rich_style).crop_extend(0, self.size.width, self.rich_style)
+        return (
+            Strip(text.render(self.app.console))
+            .apply_style(self.rich_style)
+            .crop_extend(0, self.size.width, self.rich_style)
+        )
 
 
 class VocabularyPage(SidePage):
-    HELP = "Type a regular expression to search, such as ing$ or ^un. Enter or ↓ moves to the list; Enter there explores a word."
+    HELP = "Search by regular expression, such as ing$ or ^un. ↓ moves to the list, where Enter explores a word."
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "app.focus_next", "List", key_display="↓"),
@@ -79,7 +86,10 @@ class VocabularyPage(SidePage):
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(matrix)
-        self.words, self.search = WordList(), Input(placeholder="search, such as ing$", compact=True, classes="panel search")
+        self.words, self.search = (
+            WordList(),
+            Input(placeholder="search, such as ing$", compact=True, classes="panel search"),
+        )
         self._order = ORDERS[0]
         self._model: Model | None = None
 
@@ -90,7 +100,12 @@ class VocabularyPage(SidePage):
 
     def poll(self) -> None:
         """A live run's norms stay fresh, except where that would reorder the list or repeat a search."""
-        if self._model is None or (self._model is not self.desk.model and self._order == "rank" and not self.search.value and not self.chores.is_busy):
+        if self._model is None or (
+            self._model is not self.desk.model
+            and self._order == "rank"
+            and not self.search.value
+            and not self.chores.is_busy
+        ):
             self._list(keep_place=True)
 
     @on(Input.Changed)
@@ -104,7 +119,11 @@ class VocabularyPage(SidePage):
             self.words.border_title = f"{counted(len(listing.rows), 'word')}, by {order}"
             self.words.show(listing, keep_place)
 
-        self.chores.start(lambda: browse(self.vectors(), pattern, order), listed, lambda error: setattr(self.words, "border_title", plain(explain(error))))
+        self.chores.start(
+            lambda: browse(self.vectors(), pattern, order),
+            listed,
+            lambda error: setattr(self.words, "border_title", plain(explain(error))),
+        )
 
     def on_input_submitted(self) -> None:
         self.words.focus()

@@ -10,7 +10,6 @@ from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.answers import Answer
 
 
-
 def _axis_bar(share: float, width: int) -> str:
     """A mark on a line whose middle is zero."""
     cells = ["─"] * width
@@ -33,15 +32,25 @@ class AnswerTable(ResultTable):
         is_chance = answer.kind in ("predict", "fill")
         largest = max([abs(row[1]) for row in rows] + [1e-9 if is_chance or answer.axis else 1.0])
         has_labels, replicas = "label" in answer.table.columns, answer.facts.get("replicas")
-        word_width = min(max((plain(row[3 * has_labels]).cell_len for row in rows), default=4), max(self.size.width // 2 - 3, 6))
+        word_width = min(
+            max((plain(row[3 * has_labels]).cell_len for row in rows), default=4), max(self.size.width // 2 - 3, 6)
+        )
         width = min(self.size.width - max(word_width, 4) - 19 - 15 * bool(replicas), 24)
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name, score, count = row[:3]
             label = word(name, shown=row[3 * has_labels])
             label.truncate(word_width, overflow="ellipsis")
-            picture = [Text((_axis_bar if answer.axis else bar)(score / largest, width), colours.primary)] if width > 2 else []
-            stability = [Text(f"{row[-2]}/{replicas}", justify="right"), Text("" if row[-1] is None else f"±{row[-1]:.2f}")] if replicas else []
+            picture = (
+                [Text((_axis_bar if answer.axis else bar)(score / largest, width), colours.primary)]
+                if width > 2
+                else []
+            )
+            stability = (
+                [Text(f"{row[-2]}/{replicas}", justify="right"), Text("" if row[-1] is None else f"±{row[-1]:.2f}")]
+                if replicas
+                else []
+            )
             return [
                 label,
                 Text(f"{score:.1%}" if is_chance else f"{score:.3f}", justify="right"),

@@ -27,9 +27,16 @@ def sentence(lesson: Lesson, example: Example, colours: Palette) -> Text:
     prediction = example.prediction
     inputs = plain(", ".join(lesson.words[row] for row in prediction.inputs), "bold")
     story = Text.assemble(
-        "The mean of " * (len(prediction.inputs) > 1), inputs, " predicts ", plain(lesson.words[prediction.target], "bold"),
-        {"negative": ", against noise words.", "hierarchical": ", turn by turn down the Huffman tree.", "softmax": ", against every word."}[lesson.objective],
-    )  # fmt: skip
+        "The mean of " * (len(prediction.inputs) > 1),
+        inputs,
+        " predicts ",
+        plain(lesson.words[prediction.target], "bold"),
+        {
+            "negative": ", against noise words.",
+            "hierarchical": ", turn by turn down the Huffman tree.",
+            "softmax": ", against every word.",
+        }[lesson.objective],
+    )
     dropped = [lesson.words[row] for row, kept in zip(example.sentence, example.kept, strict=True) if not kept]
     story.append_text(plain(f" Subsampling dropped: {', '.join(dropped)}." if dropped else "", colours.muted))
     return lines(Text(" ").join(tokens[max(0, example.centre - _SHOWN_TOKENS) : example.centre + _SHOWN_TOKENS]), story)
@@ -42,10 +49,18 @@ def _output_name(lesson: Lesson, row: int) -> str:
 def scores(lesson: Lesson, example: Example) -> Table:
     """`p` is what the model gave, and `want` what it should have."""
     outcome = example.outcome
-    roles = {"negative": ("noise", "target"), "hierarchical": ("right", "left"), "softmax": ("", "target")}[lesson.objective]
+    roles = {"negative": ("noise", "target"), "hierarchical": ("right", "left"), "softmax": ("", "target")}[
+        lesson.objective
+    ]
     columns = (outcome.rows.tolist(), outcome.labels.tolist(), outcome.scores.tolist(), outcome.probabilities.tolist())
-    rows = [(_output_name(lesson, row), roles[int(label)], score, chance, int(label)) for row, label, score, chance in zip(*columns, strict=True)]
-    return Table(("output", "role", "score", "p", "want"), sorted(rows, key=lambda row: -row[4]) if lesson.objective == "softmax" else rows)
+    rows = [
+        (_output_name(lesson, row), roles[int(label)], score, chance, int(label))
+        for row, label, score, chance in zip(*columns, strict=True)
+    ]
+    return Table(
+        ("output", "role", "score", "p", "want"),
+        sorted(rows, key=lambda row: -row[4]) if lesson.objective == "softmax" else rows,
+    )
 
 
 def _heat(value: float, colours: Palette, wide: bool) -> tuple[str, Style]:
@@ -53,7 +68,9 @@ def _heat(value: float, colours: Palette, wide: bool) -> tuple[str, Style]:
     text = f"{value:+5.2f} " if wide else "+ " if value > 0.005 else "− " if value < -0.005 else "· "
     if not colours.background.startswith("#"):  # the terminal's own colours cannot be blended
         return text, Style(color=colours.accent if value > 0 else colours.primary, reverse=strength > 0.5)
-    ground = Color.parse(colours.background).blend(Color.parse(colours.accent if value > 0 else colours.primary), strength)
+    ground = Color.parse(colours.background).blend(
+        Color.parse(colours.accent if value > 0 else colours.primary), strength
+    )
     return text, Style(color=ground.get_contrast_text().hex6, bgcolor=ground.hex6)
 
 
@@ -65,7 +82,10 @@ def heat_maps(lesson: Lesson, example: Example, colours: Palette, width: int) ->
     rows = [Text(" W_in".ljust(half) + " W_out", "bold")]
     for row in range(len(lesson.words)):
         line = Text()
-        for matrix, moved, label in ((lesson.w_in, example.moved_in, lesson.words[row]), (lesson.w_out, example.moved_out, _output_name(lesson, row))):
+        for matrix, moved, label in (
+            (lesson.w_in, example.moved_in, lesson.words[row]),
+            (lesson.w_out, example.moved_out, _output_name(lesson, row)),
+        ):
             if row < len(matrix):
                 name = plain(f"▶{label}", f"bold {colours.good}") if row in moved else plain(f" {label}", colours.muted)
                 name.truncate(name_width + 1, overflow="ellipsis", pad=True)

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from w2vtui.vectors.query_syntax import quoted, word_list
 
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.desk import explain
-from w2vtui.tui.screens.dialogs import Ask, Pick
+from w2vtui.tui.screens.dialogs import Ask, offer_menu
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.widgets.map_view import MapView
 from w2vtui.vectors import word_map
@@ -17,6 +16,7 @@ from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.clusters import Clusters, cluster
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.map_layout import as_svg
+from w2vtui.vectors.query_syntax import quoted, word_list
 from w2vtui.vectors.word_map import Subject, WordMap
 
 _SUBJECTS = {"query": "The query and its neighbours", "pinned": "The pinned words", "clusters": "The clusters"}
@@ -40,9 +40,18 @@ class MapPanel(MapView):
     def _redraw(self) -> None:
         if self._shown:
             shown, axes, previous = self._shown, self._axes, self.word_map
-            self._drawer.start(lambda: self._draw(*shown, axes, previous), self.show, lambda error: self.say(explain(error)))
+            self._drawer.start(
+                lambda: self._draw(*shown, axes, previous), self.show, lambda error: self.say(explain(error))
+            )
 
-    def _draw(self, embedding: Embedding, matrix: str | None, answer: Answer | None, axes: tuple[str, str] | None, previous: WordMap | None) -> WordMap:
+    def _draw(
+        self,
+        embedding: Embedding,
+        matrix: str | None,
+        answer: Answer | None,
+        axes: tuple[str, str] | None,
+        previous: WordMap | None,
+    ) -> WordMap:
         vectors = embedding.vectors(matrix)
         subject: Subject
         if self._subject == "clusters":
@@ -79,7 +88,7 @@ class MapPanel(MapView):
             "Use PCA": lambda: self._set_axes(["", ""]),
             "Save as SVG…": self.save,
         }
-        self.app.push_screen(Pick("Map", list(menu)), lambda at: None if at is None else list(menu.values())[at]())
+        offer_menu(self.app, "Map", menu)
 
     def _edit_pins(self) -> None:
         def pin(reply: list[str] | None) -> None:
@@ -88,14 +97,20 @@ class MapPanel(MapView):
                 rows = {typed: lexicon.find(typed) for typed in word_list(reply[0])}
                 if unknown := [typed for typed, row in rows.items() if row is None]:
                     notify(self, f"Not in the vocabulary: {', '.join(unknown)}.", "warning")
-                self.pinned = list(dict.fromkeys(lexicon.vocabulary.words[row] for row in rows.values() if row is not None))
+                self.pinned = list(
+                    dict.fromkeys(lexicon.vocabulary.words[row] for row in rows.values() if row is not None)
+                )
                 self.set_subject("pinned")
 
-        self.app.push_screen(Ask("Pinned words", ("With commas between them", ", ".join(map(quoted, self.pinned)))), pin)
+        self.app.push_screen(
+            Ask("Pinned words", ("With commas between them", ", ".join(map(quoted, self.pinned)))), pin
+        )
 
     def _ask_axes(self) -> None:
         across, up = self._axes or ("he:she, man:woman", "poor:rich")
-        self.app.push_screen(Ask("Axes, as pairs of words", ("Left to right", across), ("Bottom to top", up)), self._set_axes)
+        self.app.push_screen(
+            Ask("Axes, as pairs of words", ("Left to right", across), ("Bottom to top", up)), self._set_axes
+        )
 
     def _set_axes(self, reply: list[str] | None) -> None:
         if reply:

@@ -1,7 +1,7 @@
 """Draws a word map, and lets the user move about in it."""
 
 from dataclasses import replace
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 from rich.cells import cell_len
@@ -35,7 +35,9 @@ def _edge_cells(layout: Layout, edges: list[tuple[int, int]], width: int, height
 class MapView(Widget, can_focus=True):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("plus,equals_sign", "zoom(1)", "Zoom in", key_display="+", tooltip="In the map: zoom in, as the wheel does"),
+        Binding(
+            "plus,equals_sign", "zoom(1)", "Zoom in", key_display="+", tooltip="In the map: zoom in, as the wheel does"
+        ),
         Binding("minus", "zoom(-1)", "Zoom out", show=False, tooltip="In the map: zoom out"),
         Binding("left", "pan(-1, 0)", "Pan", key_display="←↑↓→", tooltip="In the map: pan, as dragging does"),
         Binding("right", "pan(1, 0)", show=False),
@@ -67,7 +69,10 @@ class MapView(Widget, can_focus=True):
         return self.word_map.table() if self.word_map else None
 
     def show(self, word_map: WordMap) -> None:
-        if not self.word_map or (self.word_map.subject.title, self.word_map.axes) != (word_map.subject.title, word_map.axes):
+        if not self.word_map or (self.word_map.subject.title, self.word_map.axes) != (
+            word_map.subject.title,
+            word_map.axes,
+        ):
             self.view = View()
         self.word_map = word_map
         self.border_title = plain(f"Map: {word_map.subject.title}")
@@ -128,7 +133,7 @@ class MapView(Widget, can_focus=True):
 
     def action_select(self, step: int) -> None:
         if words := [self.word_map.words[at] for at in self._in_view] if self.word_map else []:
-            self.select(words[(words.index(cast(str, self.selected)) + step) % len(words)] if self.selected in words else words[0])
+            self.select(words[(words.index(self.selected) + step) % len(words)] if self.selected in words else words[0])
 
     def action_go(self) -> None:
         if self.selected is not None:

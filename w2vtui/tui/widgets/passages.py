@@ -1,5 +1,6 @@
 """A word in the original text, a page at a time."""
 
+import re
 import time
 from dataclasses import replace
 from typing import Any
@@ -44,7 +45,11 @@ class Passages(ResultTable):
 
     def look_up(self, model: Model, word: str, neighbour: str | None = None) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
-        if not self._asked or self._asked[0].embedding.lexicon is not model.embedding.lexicon or self._asked[1:] != (word, neighbour):
+        if (
+            not self._asked
+            or self._asked[0].embedding.lexicon is not model.embedding.lexicon
+            or self._asked[1:] != (word, neighbour)
+        ):
             self._asked = (model, word, neighbour)
             self._finder.start(lambda: self._first_page(model, word, neighbour), self._show_found, self._refuse)
 
@@ -62,7 +67,11 @@ class Passages(ResultTable):
 
     def _first_page(self, model: Model, word: str, neighbour: str | None) -> Found:
         found = self._source(model).find(word, neighbour, _PAGE, context=_CONTEXT)
-        return found if found.total or neighbour is None else self._source(model).find(neighbour, None, _PAGE, context=_CONTEXT)
+        return (
+            found
+            if found.total or neighbour is None
+            else self._source(model).find(neighbour, None, _PAGE, context=_CONTEXT)
+        )
 
     def _refuse(self, error: Exception) -> None:
         self.found, self.border_subtitle = None, ""
@@ -73,20 +82,23 @@ class Passages(ResultTable):
     def _show_found(self, found: Found, keep_place: bool = False) -> None:
         self.found, colours = found, palette(self)
         apart = f" (never beside {self._asked[1]})" if self._asked and self._asked[2] and len(found.words) == 1 else ""
-        place_width = min(max((cell_len(f"{item.file}:{item.line}") for item in found.passages), default=0), self.size.width // 4)
+        place_width = min(
+            max((cell_len(f"{item.file}:{item.line}") for item in found.passages), default=0), self.size.width // 4
+        )
         room = max(self.size.width - place_width - 5, 20)
         passages = iter(found.passages)
 
         def cells(_: object) -> list[Text]:
             item = next(passages)
             text = _tail(item.before, room * 2 // 5) + plain(item.match, f"bold {colours.accent}") + plain(item.after)
-            text.highlight_words([f" {word}" for word in found.words[1:]], f"bold {colours.primary}", case_sensitive=False)
+            for other in found.words[1:]:
+                text.highlight_regex(re.compile(rf"(?i)\b{re.escape(other)}\b"), f"bold {colours.primary}")
             text.truncate(room)
             name = plain(item.file.rpartition("/")[2], colours.muted)
             name.truncate(max(place_width - len(str(item.line)) - 1, 1), overflow="ellipsis")
             return [name + plain(f":{item.line}", colours.muted), text]
 
-        self.show(found.table(), f"{self.prefix}: {' with '.join(found.words)}{apart}", cells=cells, keep_place=keep_place)
+        self.show(found.table(), f"{self.prefix}: {' with '.join(found.words)}{apart}", ("", ""), cells, keep_place)
         self.border_subtitle = f"{len(found.passages):,} of {found.total:,}"
 
     def on_resize(self) -> None:
@@ -96,7 +108,12 @@ class Passages(ResultTable):
     @on(DataTable.RowHighlighted)
     def _load_more(self, event: DataTable.RowHighlighted) -> None:
         event.stop()
-        if (found := self.found) and self._asked and not self._finder.is_busy and event.cursor_row + 5 > len(found.passages) < found.total:
+        if (
+            (found := self.found)
+            and self._asked
+            and not self._finder.is_busy
+            and event.cursor_row + 5 > len(found.passages) < found.total
+        ):
             model, (word, *other) = self._asked[0], found.words
 
             def more() -> Found:

@@ -38,7 +38,8 @@ class PreviewPanel(VerticalScroll, can_focus=False):
 
     def show(self, preview: "Preview") -> None:
         colours, origin = palette(self), preview.origin
-        size = f"{origin.tokens:,} tokens, {preview.distinct:,} distinct; {origin.sentences:,} sentences, by {origin.sentence_rule}"
+        size = f"{origin.tokens:,} tokens, {preview.distinct:,} distinct; "
+        size += f"{origin.sentences:,} sentences, by {origin.sentence_rule}"
         most = max(8, min(24, self.size.width // 5))
         top = [
             plain(f"{word[:30]}\xa0") + plain(short_number(count or 0), colours.muted)
@@ -54,7 +55,9 @@ class PreviewPanel(VerticalScroll, can_focus=False):
             Text.assemble((" ¶ ", colours.accent)).join(sentences),
         ]
         if preview.settings.phrases:
-            joined = Text("  ").join(plain(name) + plain(f"\xa0{short_number(seen)}", colours.muted) for name, seen in preview.phrases[:most])
+            joined = Text("  ").join(
+                plain(name) + plain(f"\xa0{short_number(seen)}", colours.muted) for name, seen in preview.phrases[:most]
+            )
             parts[-4:-4] = [plain(f"Joins {len(preview.phrases):,} phrases", f"bold {colours.primary}"), joined]
         self.border_title = plain(f"Preview: {origin.title()}")
         self._body.update(lines(*parts))

@@ -61,9 +61,7 @@ class ResultTable(DataTable[Text]):
             self.clear(columns=True)
             for at, heading in enumerate(map(plain, table.columns if headings is None else headings)):
                 heading.justify = rows[0][at].justify if rows else None
-                self.add_column(
-                    heading, width=max(text.cell_len for text in [heading, *(row[at] for row in rows)])
-                )
+                self.add_column(heading, width=max(text.cell_len for text in [heading, *(row[at] for row in rows)]))
             self.add_rows(rows)
             self.move_cursor(row=place, scroll=False)
         self.call_after_refresh(self.scroll_to, y=scroll, animate=False)

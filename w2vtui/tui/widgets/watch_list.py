@@ -47,10 +47,17 @@ class WatchList(Widget):
             return [heading, plain(f"  {item.answer.table.rows[0][2]:.3f}")]
         rows, titled = item.answer.table.rows, 3 * ("label" in item.answer.table.columns)
         if room < 5:
-            answers = Text(" ").join(word(row[0], "" if rank else "bold", shown=row[titled]) for rank, row in enumerate(rows))
+            answers = Text(" ").join(
+                word(row[0], "" if rank else "bold", shown=row[titled]) for rank, row in enumerate(rows)
+            )
             return [heading, Text("  ") + answers] if room >= 2 else [heading + " " + answers]
         ranked = [
-            Text.assemble("  ", (f"{row[1]:5.2f} ", colours.muted), word(row[0], shown=row[titled]), _movement(item, rank, colours))
+            Text.assemble(
+                "  ",
+                (f"{row[1]:5.2f} ", colours.muted),
+                word(row[0], shown=row[titled]),
+                _movement(item, rank, colours),
+            )
             for rank, row in enumerate(rows[: room - 2])
         ]
         return [heading, *ranked, Text()]
