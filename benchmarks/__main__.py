@@ -8,7 +8,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("training", "softmax", "scaling", "presets", "reading", "app", "large", "formats", "sweep")
+PARTS = ("training", "softmax", "scaling", "presets", "reading", "app", "large", "formats", "sweep", "concurrency")
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ from w2vtui.errors import UsageError, explaining_os_errors
 MATRICES = ("in", "out", "mean", "concat")
 MODEL, TUNING, TEXT = "Model", "Fine tuning", "Reading the text"
 PHRASES, ITEMS, RUN = "Phrases", "Items and events", "Running"
-RESUMABLE = ("threads", "checkpoint_every")  # what may change when a run is resumed
+RESUMABLE = ("device", "threads", "checkpoint_every")  # what may change when a run is resumed
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,7 @@ class Settings:
     hold_out: bool = _setting(False, "Keep each basket's last item out of training, to score hit rate.", ITEMS)
     labels: str = _setting("", "A table of IDs and titles; titles are shown in place of IDs.", ITEMS, path=True)
 
+    device: str = _setting("cpu", "cuda trains negative sampling on an NVIDIA GPU.", RUN, choices=("cpu", "cuda"))
     resample: bool = _setting(False, "Draw the documents with replacement, as for a replica.", RUN)
     threads: int = _setting(1, "Cores to use. Only one thread repeats a run exactly.", RUN, low=1, high=limits.THREADS)
     seed: int = _setting(1, "Starts the random numbers.", RUN, low=0, high=2**63 - 1)
@@ -133,6 +134,8 @@ class Settings:
             raise UsageError(
                 "With --negative 0, negative sampling learns nothing.", "Use 1 or more, or --objective hierarchical."
             )
+        if self.device == "cuda" and (self.objective != "negative" or not self.share_negatives):
+            raise UsageError("The GPU trains only negative sampling, with shared noise words.", "Use --device cpu.")
         if self.min_lr > self.lr:
             raise UsageError(f"--min-lr ({self.min_lr:g}) is above --lr ({self.lr:g}).", "The rate may only fall.")
         if self.objective == "hierarchical" and self.matrix != "in":

@@ -95,7 +95,9 @@ def _introduce(run: Run) -> None:
     )
     tell_notes([*run.notes, *filter(None, [slow_warning(problem)])])
     run.notes.clear()
-    if settings.threads > 1:
+    if settings.device == "cuda":
+        tell_notes(["On a GPU, runs will differ even from one seed; --device cpu --threads 1 repeats exactly."])
+    elif settings.threads > 1:
         tell_notes(
             [f"With {settings.threads} threads, runs will differ even from one seed; --threads 1 repeats exactly."]
         )

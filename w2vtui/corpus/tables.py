@@ -83,7 +83,9 @@ class Rows:
         if self.is_json:
             self.headings = list(dict.fromkeys(key for _, record in self._records(head) for key in record))
         elif first:
-            self._dialect, self._header_row, cells = self._find_header(head, {_key(heading) for heading in expected})
+            self._dialect, self._header_row, cells = self._find_header(
+                head, {_key(heading) for heading in expected if not heading.isdecimal()}
+            )
             self.headings = [cell.strip() for cell in cells]
 
     @staticmethod

@@ -6,7 +6,6 @@ import os
 import re
 import shlex
 import shutil
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -87,7 +86,10 @@ def new_run_path(name: str) -> Path:
     """A place for a run that was given none."""
     with explaining_os_errors(f"create {runs_folder()}", "Set W2VTUI_HOME to a folder that you can write."):
         runs_folder().mkdir(parents=True, exist_ok=True)
-    return runs_folder() / f"{_slug(name.partition('.')[0])}-{time.strftime('%m%d-%H%M%S')}-{os.urandom(2).hex()}.w2v"
+    while True:
+        path = runs_folder() / f"{_slug(name.partition('.')[0])}-{os.urandom(3).hex()}.w2v"
+        if not (path.exists() or partial_path(path).exists()):
+            return path
 
 
 def _card(output: Path) -> Path:

@@ -8,6 +8,7 @@ from w2vtui.errors import W2VError
 from w2vtui.experiments import estimate
 from w2vtui.experiments.plan import Plan
 from w2vtui.settings import Settings
+from w2vtui.training.cuda_layout import require_gpu
 from w2vtui.training.problem import Problem, matrix_bytes, require_room
 
 
@@ -35,6 +36,8 @@ def preview(plan: Plan, progress: Progress) -> Preview:
         seconds = estimate.seconds(problem)
         warnings += filter(None, [estimate.slow_warning(problem)])
         require_room(len(vocabulary), settings.dim)
+        if settings.device == "cuda":
+            require_gpu()
     except W2VError as error:
         refusal = str(error)
     top_words = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:24])]

@@ -13,7 +13,9 @@ from w2vtui.experiments import library
 from w2vtui.experiments.continuation import copy_weights
 from w2vtui.experiments.plan import Plan
 from w2vtui.files.atomic import check_writable
+from w2vtui.presets import resolve
 from w2vtui.storage.model import Model, Record, partial_path
+from w2vtui.training.cuda_layout import require_gpu
 from w2vtui.training.engine import Engine
 from w2vtui.training.problem import Floats, Problem, fresh_weights
 from w2vtui.training.progress import Progress, Snapshot
@@ -29,7 +31,13 @@ class CancelledError(Exception):
 
 
 def _engine(problem: Problem, weights: tuple[Floats, Floats], start: Progress) -> Engine:
-    from w2vtui.training.cpu import CpuEngine  # loads Numba
+    """Imported late, since both load Numba."""
+    if problem.settings.device == "cuda":
+        require_gpu()
+        from w2vtui.training.cuda import CudaEngine
+
+        return CudaEngine(problem, weights, start)
+    from w2vtui.training.cpu import CpuEngine
 
     return CpuEngine(problem, weights, start)
 
@@ -72,6 +80,9 @@ class Run:
             if self.plan.output:
                 for path in (self.plan.output, partial_path(self.plan.output)):
                     check_writable(path)
+            if self.plan.choices.get("device") == "cuda":  # before a long read
+                resolve(self.plan.choices)
+                require_gpu()
             trainer = self._prepare(when_read)
             self._phase = "training"
             trainer.run(self._checkpoint if self.plan.output else None)

@@ -1,5 +1,7 @@
 """From encoded text to training examples: blocks, subsampling, windows, noise words and tree paths."""
 
+from typing import Any
+
 from numba import int64, uint64
 
 from w2vtui.kernels.chance import CERTAIN, draw, shuffled
@@ -9,7 +11,7 @@ from w2vtui.kernels.memory import address, either
 from w2vtui.kernels.variant import Variant
 from w2vtui.vocabulary import BLOCK, ID_MASK, SENTENCE_START
 
-_REDRAWS = 4
+REDRAWS = 4
 
 
 @helper
@@ -29,10 +31,16 @@ def _block_edge(ids: Ints, block: int) -> int:
 
 
 @helper
+def block_of(ids: Any, blocks: int, seed: int, ticket: int) -> tuple[int, int]:
+    """Where a ticket's tokens start and end. Each epoch takes the blocks in a new order."""
+    block = shuffled(ticket % blocks, blocks, draw(seed, -1 - ticket // blocks))
+    return _block_edge(ids, block), _block_edge(ids, block + 1)
+
+
+@helper
 def read_block(variant: Variant, job: Job, own: Workspace, ticket: int, seed: int) -> tuple[int, int]:
     """Subsample a ticket's block and draw its windows. Returns how many centres are left, of how many tokens."""
-    block = shuffled(ticket % job.blocks, job.blocks, draw(job.seed, -1 - ticket // job.blocks))
-    start, end = _block_edge(job.ids, block), _block_edge(job.ids, block + 1)  # type: ignore[arg-type]
+    start, end = block_of(job.ids, job.blocks, job.seed, ticket)
     # Short loops of their own: the hashes vectorise, and the table's cache misses overlap.
     for at in range(uint64(end - start)):
         own.chances[at] = draw(seed, start + int64(at))
@@ -89,9 +97,9 @@ def plan_noise(variant: Variant, job: Job, own: Workspace, first: int, last: int
             for k in range(job.negative):
                 place, word = uint64(start + 1 + k), own.noise[uint64(slot + k)]
                 tries = 0
-                while word == target and tries < _REDRAWS:
+                while word == target and tries < REDRAWS:
                     tries += 1
-                    word = _noise_word(job.alias, draw(seed, -(start + k) * _REDRAWS - tries))
+                    word = _noise_word(job.alias, draw(seed, -(start + k) * REDRAWS - tries))
                 own.outputs[place] = row_address(variant, job.w_out, own.hot_out, word)
                 own.signs[place] = 0 if word == target else -1
             start += variant.tiles * variant.tile

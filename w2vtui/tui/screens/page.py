@@ -9,13 +9,14 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import Footer, Input
+from textual.widgets import Input
 
 from w2vtui.display import counted
 from w2vtui.files.table import Table
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.desk import Desk
 from w2vtui.tui.screens.dialogs import Ask, Confirm
+from w2vtui.tui.widgets.key_bar import KeyBar
 from w2vtui.tui.widgets.top_bar import TopBar
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Page(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TopBar(self.desk)
         yield from self.body()
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar(compact=True, show_command_palette=False)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError

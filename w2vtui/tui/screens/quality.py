@@ -81,7 +81,7 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
                 name,
                 Text(part.text(), justify="right"),
                 Text(bar(part.score or 0, 12), colours.primary),
-                Text(part.coverage(), colours.muted, justify="right"),
+                Text(f"{part.answered:,} of {part.total:,}", colours.muted, justify="right"),
             ]
 
         table = Table(
@@ -93,7 +93,7 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
             if scores
             else "No questions yet. Press a to add some."
         )
-        self.sections.show(table, title, ("set", "score", "", "coverage") if scores else (), cells)
+        self.sections.show(table, title, ("set", "score", "", "answered") if scores else (), cells)
         self._show_mistakes()
 
     @on(DataTable.RowHighlighted, "#sections")

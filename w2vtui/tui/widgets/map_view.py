@@ -110,6 +110,9 @@ class MapView(Widget, can_focus=True):
 
         edges = _edge_cells(layout, self.word_map.edges, width, height)
         cells = {cell: (chr(0x2800 + dots), Style.parse(colours.muted)) for cell, dots in edges.items()}
+        for label in layout.labels:  # lines keep their distance
+            cells.pop((label.x - 1, label.y), None)
+            cells.pop((label.x + cell_len(label.text), label.y), None)
         for cell, point in layout.markers.items():
             cells[cell] = (_GROUP_MARKS[subject.groups[words[point]] % len(_GROUP_MARKS)], style(point, False))
         cells |= {(label.x, label.y): (label.text, style(label.point, True)) for label in layout.labels}

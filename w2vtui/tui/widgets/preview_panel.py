@@ -18,6 +18,7 @@ def cost_line(preview: "Preview", colours: Palette) -> Text:
     if preview.refusal:
         return plain(f"✗ {preview.refusal}", colours.bad)
     time = "under a second" if preview.seconds < 1 else f"about {duration(preview.seconds)}"
+    time += " on the CPU" * (preview.settings.device == "cuda")
     cost = plain(f"{preview.words:,} words · {byte_size(preview.memory)} · {time}", "bold")
     return cost + plain("  ⚠ see the preview" if preview.warnings else "", colours.warning)
 
