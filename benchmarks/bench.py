@@ -13,6 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 import w2vtui
 from w2vtui.vectors.evaluation import evaluate
 from w2vtui.vectors.question_sets import read_set
@@ -70,6 +72,18 @@ class Bench:
         if done.returncode:
             raise SystemExit(done.stderr)
         return json.loads(done.stdout)
+
+    def peak_memory(self, *arguments: Any) -> tuple[float, int]:
+        """A command's seconds, and the most memory that it held apart from mapped files."""
+        began, peak = time.perf_counter(), 0
+        process = psutil.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while process.poll() is None:
+            memory = process.memory_info()
+            peak = max(peak, memory.rss - memory.shared)
+            time.sleep(0.02)
+        if process.returncode:
+            raise SystemExit(f"w2vtui {arguments} failed")
+        return time.perf_counter() - began, peak
 
     def train(self, corpus: Path, flags: str, **environment: str) -> dict[str, Any]:
         summary = self.command("train", corpus, "-o", self.model, *flags.split(), **environment)

@@ -22,22 +22,25 @@ def measure(bench: Bench) -> None:
             bench.command("train", corpus, "-o", bench.model, *arguments, **environment)["words_per_second"] / 1e6
         )
 
-    cases = {name: (bench.wiki, flags) for name, (flags, _) in VARIANTS.items()}
+    cases = {name: (bench.wiki_head(5000), flags) for name, (flags, _) in VARIANTS.items()}
     cases["skip-gram, full softmax"] = (small_vocabulary(bench), "--objective softmax --min-count 1 --sample 1e-4")
-    cases["skip-gram, 4-token lines"] = (bench.derived("lines.txt", lambda: _short_lines(bench.wiki.read_text())), "")
+    cases["skip-gram, 4-token lines"] = (
+        bench.derived("lines.txt", lambda: _short_lines(bench.wiki_head(5000).read_text())),
+        "",
+    )
     rows = []
     for name, (corpus, flags) in cases.items():
         pairs = [(speed(corpus, f"{flags} --threads 1"), speed(corpus, flags)) for _ in bench.seeds]
         rows.append([name, *map(median, zip(*pairs, strict=True)), median(two / one for one, two in pairs)])
-    table(("One epoch, M words/s", "1 thread", "2 threads", "Ratio"), rows)
+    table(("5M tokens, M words/s", "1 thread", "2 threads", "Ratio"), rows)
 
     rows = []
     for name, (flags, _) in VARIANTS.items():
-        runs = [bench.train(bench.wiki_head(1000), f"{CLASSIC} --epochs 10 {flags} --threads {n}") for n in (1, 16)]
+        runs = [bench.train(bench.wiki_head(1000), f"{CLASSIC} --epochs 5 {flags} --threads {n}") for n in (1, 16)]
         rows.append(
             [name, *(run[key] for key in ("analogy", "wordsim") for run in runs), *(run["loss"][-1] for run in runs)]
         )
-    table(("1M tokens, 10 epochs", "Analogy %, 1 thread", "16", "WordSim-353, 1", "16", "Last loss, 1", "16"), rows)
+    table(("1M tokens", "Analogy %, 1 thread", "16", "WordSim-353, 1", "16", "Last loss, 1", "16"), rows)
 
     unusual = {
         "usual": ("", {}),

@@ -1,4 +1,4 @@
-"""Full softmax over 5,000 words beside fastText, on the first 300,000 tokens: fastText would need hours for all."""
+"""Full softmax over 5,000 words beside fastText, on the first 100,000 tokens: fastText would need hours for all."""
 
 import shutil
 import subprocess
@@ -14,7 +14,7 @@ _FASTTEXT = "skipgram -loss softmax -dim 100 -ws 5 -epoch 1 -minCount 1 -t 0.001
 
 def small_vocabulary(bench: Bench) -> Path:
     """Other words are taken out of the text, so that both programs see the same tokens."""
-    text = bench.wiki_head(300).read_text()
+    text = bench.wiki_head(100).read_text()
     kept = {word for word, _ in Counter(text.split()).most_common(5000)}
     return bench.derived(
         "wiki-5000-words.txt",
@@ -42,4 +42,4 @@ def measure(bench: Bench) -> None:
         seconds = timed(lambda: subprocess.run(words, check=True))
         return [ours, {"speed": ours["tokens"] / seconds / 1e6, **bench.quality(bench.work / "fasttext.vec")}]
 
-    table(COLUMNS, [beside("skip-gram, full softmax", bench.rounds("softmax", one_round))])
+    table(COLUMNS, [beside("skip-gram, full softmax", *zip(*map(one_round, bench.seeds[:1]), strict=True))])

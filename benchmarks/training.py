@@ -1,43 +1,38 @@
-"""Each variant beside gensim."""
+"""Each variant beside gensim: our runs of every seed around its timed run, and both programs' mean quality."""
 
+from collections.abc import Sequence
 from statistics import mean
 from typing import Any
 
-from benchmarks.bench import CLASSIC, Bench, table
+from benchmarks.bench import CLASSIC, PEERS, Bench, table
 
 # Our flags, and the run of gensim that they are held against.
 VARIANTS = {
-    "skip-gram, negative": ("", "skip-gram"),
-    "skip-gram, `--no-share-negatives`": ("--no-share-negatives", "skip-gram"),
+    "skip-gram, negative": ("", "skipgram"),
+    "skip-gram, `--no-share-negatives`": ("--no-share-negatives", "skipgram"),
     "CBOW, negative": ("--architecture cbow", "cbow"),
-    "skip-gram, hierarchical": ("--objective hierarchical", "skip-gram tree"),
-    "CBOW, hierarchical": ("--architecture cbow --objective hierarchical", "cbow tree"),
-}
-PEERS = {
-    "skip-gram": {"sg": 1},
-    "cbow": {"sg": 0},
-    "skip-gram tree": {"sg": 1, "hs": 1, "negative": 0},
-    "cbow tree": {"sg": 0, "hs": 1, "negative": 0},
+    "skip-gram, hierarchical": ("--objective hierarchical", "skipgram-tree"),
+    "CBOW, hierarchical": ("--architecture cbow --objective hierarchical", "cbow-tree"),
 }
 COLUMNS = ("Variant", "M words/s", "Peer", "Ratio (range)", "Analogy %", "Peer", "WordSim-353", "Peer")
 
 
-def beside(name: str, pairs: list[tuple[dict[str, Any], dict[str, Any]]]) -> list[Any]:
-    ratios = [ours["speed"] / theirs["speed"] for ours, theirs in pairs]
-    speed, *quality = (
-        [mean(pair[side][key] for pair in pairs) for side in (0, 1)] for key in ("speed", "analogy", "wordsim")
-    )
-    return [name, *speed, f"{mean(ratios):.1f} ({min(ratios):.1f}–{max(ratios):.1f})", *quality[0], *quality[1]]
+def beside(name: str, ours: Sequence[dict[str, Any]], theirs: Sequence[dict[str, Any]]) -> list[Any]:
+    """The first of the peer's runs is the timed one."""
+    ratios = [run["speed"] / theirs[0]["speed"] for run in ours]
+    quality = [mean(run[key] for run in runs) for key in ("analogy", "wordsim") for runs in (ours, theirs)]
+    speeds = mean(run["speed"] for run in ours), theirs[0]["speed"]
+    return [name, *speeds, f"{mean(ratios):.1f} ({min(ratios):.1f}–{max(ratios):.1f})", *quality]
 
 
 def measure(bench: Bench) -> None:
-    def one_round(seed: int) -> dict[str, Any]:
-        results = {}
-        for peer, settings in PEERS.items():
-            for name in (name for name, (_, against) in VARIANTS.items() if against == peer):
-                results[name] = bench.train(bench.wiki, f"{CLASSIC} --seed {seed} {VARIANTS[name][0]}")
-            results[peer] = bench.gensim(bench.wiki, seed=seed, **settings)
-        return results
-
-    rounds = bench.rounds("training", one_round)
-    table(COLUMNS, [beside(name, [(run[name], run[peer]) for run in rounds]) for name, (_, peer) in VARIANTS.items()])
+    rows = []
+    for peer in PEERS:
+        ours: dict[str, list[Any]] = {name: [] for name, (_, against) in VARIANTS.items() if against == peer}
+        for seed in bench.seeds:
+            for name, runs in ours.items():
+                runs.append(bench.train(bench.wiki, f"{CLASSIC} --seed {seed} {VARIANTS[name][0]}"))
+            timed_run = bench.gensim(peer, bench.seeds[0])
+        theirs = [timed_run, *(bench.gensim_quality(peer, seed) for seed in bench.seeds[1:])]
+        rows += [beside(name, runs, theirs) for name, runs in ours.items()]
+    table(COLUMNS, rows)
