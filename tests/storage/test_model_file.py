@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -81,3 +82,27 @@ def test_the_file_is_as_readable_as_any_other(model):
 def test_imported_vectors_can_be_saved_as_a_model(royal):
     w2vtui.load(royal).save("m.w2v")
     assert w2vtui.load("m.w2v").vectors["queen"].tolist() == [0, 3, 3]
+
+
+FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1.w2v"
+
+
+def test_a_model_of_format_1_opens_whole():
+    """Every later version must pass this, and these files never change."""
+    model = w2vtui.load(FORMAT_1)
+    vocabulary = model.embedding.vocabulary
+    assert (vocabulary.words[:3], vocabulary.counts[:3].tolist()) == (["the", "a", "cat"], [16, 6, 3])
+    assert (vocabulary.dropped_count("milk"), vocabulary.label("king")) == (1, "The King")
+    assert model.vectors["king"][[0, 15]].tolist() == pytest.approx([-0.0108, -0.057725], abs=1e-6)
+    assert model.vectors_of("out")["king"][[0, 15]].tolist() == pytest.approx([0.000249, 0.005299], abs=1e-6)
+    assert model.record.progress.loss_by_epoch() == pytest.approx([2.7719, 2.7698, 2.7676], abs=1e-4)
+    assert [phrase.joined for phrase in model.phrases[0]] == []
+    assert model.complete and model.settings.items() >= {"dim": 16, "epochs": 3, "phrase_score": "npmi"}.items()
+
+
+def test_a_stopped_run_of_format_1_resumes(cli):
+    shutil.copy(f"{FORMAT_1}.partial", "old.w2v.partial")
+    before = w2vtui.load("old.w2v.partial").record.progress
+    assert 0 < before.share < 1
+    assert cli("resume", "old.w2v", "--json").json["loss"][0] == before.loss_by_epoch()[0]
+    assert w2vtui.load("old.w2v").record.progress.tokens_done == 58 * 200

@@ -22,7 +22,7 @@ def shown(app):
     return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
-async def sees(app, *texts, seconds=60):
+async def sees(app, *texts, seconds=45):
     try:
         await until(lambda: all(text in shown(app) for text in texts), seconds)
     except AssertionError:

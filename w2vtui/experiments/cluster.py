@@ -2,15 +2,15 @@
 
 import io
 import logging
+import time
 import uuid
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, WorkerPlugin, get_worker, wait
+from distributed import Client, WorkerPlugin, get_worker
 
 from w2vtui.corpus.corpus import Corpus, temporary_ids
 from w2vtui.corpus.word_lists import stop_words
@@ -102,8 +102,7 @@ def train_on_cluster(address: str, plans: Sequence[Plan], ended: Ended, check: C
                 waiting[client.submit(_train_on_worker, plugins[corpus.folder], values, left_out, pure=False)] = plan
             while waiting:
                 check(0)
-                with suppress(TimeoutError, CancelledError):
-                    wait(list(waiting), timeout=0.2, return_when="FIRST_COMPLETED")
+                time.sleep(0.1)
                 for future in [future for future in waiting if future.done()]:
                     plan = waiting.pop(future)
                     ended(plan, _receive(plan, future))

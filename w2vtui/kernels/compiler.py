@@ -35,8 +35,8 @@ class Kernel:
     def compile_for(self, *arguments: Any) -> None:
         signature = tuple(numba.typeof(argument) for argument in arguments)
         try:
-            folder = _cache_folder()
-            # Numba's cache index is not safe when two processes add to it at once.
+            folder = _cache_folder(f"{self.dispatcher.__name__}{signature}")
+            # Numba's cache index is not safe when two processes add to it at once, so each signature has its own.
             with FileLock(folder.with_suffix(".lock")):
                 self._cache_in(folder)
                 self.dispatcher.compile(signature)
@@ -56,11 +56,11 @@ class Kernel:
         return self.dispatcher(*arguments)
 
 
-def _cache_folder() -> Path:
+def _cache_folder(signature: str) -> Path:
     """Named after all the kernels' source, because Numba misses edits to helpers in other files."""
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
-    folder = root / hashlib.sha256(source).hexdigest()[:16]
+    folder = root / hashlib.sha256(source + signature.encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -63,7 +63,11 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
         for entry in CATALOG.values()
         if entry.kind == "questions"
     }
-    choices |= {path: partial(load_own, Path(path)) for path in recall_list("questions") if Path(path).exists()}
+    choices |= {
+        f"{path.name:<18} {path.parent}": partial(load_own, path)
+        for path in map(Path, recall_list("questions"))
+        if path.exists()
+    }
     for sample in filter(None, map(samples().get, sources)):
         if sample.analogies:
             choices = {

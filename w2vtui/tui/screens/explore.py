@@ -283,7 +283,8 @@ how many it is among the top ten, and the spread of its score.
         self.map.save()
 
     def action_pin(self) -> None:
-        if (chosen := self.map.selected or (self.answer.inputs[0] if self.answer else None)) is not None:
+        row = self.results.current if self.focused is self.results else None
+        if chosen := (row[0] if row else self.map.selected) or (self.answer.inputs[0] if self.answer else None):
             self.map.toggle_pin(chosen)
 
     def action_open(self, name: str) -> None:

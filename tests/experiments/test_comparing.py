@@ -1,0 +1,84 @@
+"""The library, comparing two models, and replicas."""
+
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, SMALL_FLAGS, same_weights, topics_text, write, write_vectors
+
+
+def train(cli, corpus, name, *flags):
+    assert cli("train", corpus, "-o", name, *SMALL_FLAGS, *flags).status == 0
+
+
+def test_runs_are_listed_scored_sorted_renamed_and_deleted(cli, topics):
+    train(cli, topics, "one.w2v")
+    train(cli, topics, "two.w2v", "--window=2")
+    cli("eval", "two.w2v", write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\nc1 d1 2\n"))
+    listed = cli("runs", "--sort", "pairs", "--json").json
+    assert [run["name"] for run in listed] == ["two", "one"] and listed[0]["scores"]["pairs"] > 0.5
+    assert cli("runs", "--diff", "one", "two", "--json").json == [{"setting": "window", "one": "5", "two": "2"}]
+    cli("runs", "--rename", "one", "[b] first")
+    assert cli("runs", "--delete", "two").status == 2 and Path("two.w2v").exists()
+    assert cli("runs", "--delete", "two", "--yes").status == 0 and not Path("two.w2v").exists()
+    assert [run["name"] for run in cli("runs", "--json").json] == ["[b] first"]
+
+
+def test_a_runs_command_trains_it_again(cli):
+    train(cli, write("it's $(here).txt", topics_text()), "first.w2v", "--fixed-window", "--ns-exponent=-0.5")
+    first = w2vtui.load("first.w2v")
+    Path("first.w2v").rename("kept.w2v")
+    first.save("first.w2v")
+    assert cli(*shlex.split(cli("runs", "--command", "first").out)[1:]).status == 0
+    assert w2vtui.load("first.w2v").record.progress.seconds != first.record.progress.seconds
+    assert same_weights(w2vtui.load("first.w2v"), first)
+
+
+def test_a_rotated_reordered_copy_shows_no_change(cli):
+    chance = np.random.default_rng(0)
+    words, matrix, order = (
+        np.array([f"w{n}" for n in range(200)]),
+        chance.normal(size=(200, 10)),
+        chance.permutation(200),
+    )
+    rotated = matrix @ np.linalg.qr(chance.normal(size=(10, 10)))[0]
+    first = write_vectors("a.txt", words, matrix)
+    for other, method in ((rotated, "alignment"), (np.pad(rotated, ((0, 0), (0, 3))), "neighbours")):
+        result = cli("compare", first, write_vectors("b.txt", words[order], other[order]), "--json").json
+        assert (result["method"], result["shared"]) == (method, 200) and result["changed"][0]["distance"] < 1e-5
+
+
+@pytest.mark.parametrize("dim", [16, 13])
+def test_two_words_swapped_in_one_corpus_rank_first(cli, topics, dim):
+    swapped = write("swapped.txt", topics_text().replace("a1", "#").replace("b1", "a1").replace("#", "b1"))
+    train(cli, topics, "a.w2v")
+    train(cli, swapped, "b.w2v", f"--dim={dim}", "--seed=2")
+    assert {row["word"] for row in cli("compare", "a.w2v", "b.w2v", "--top", 2, "--json").json["changed"]} == {
+        "a1",
+        "b1",
+    }
+    sides = cli("compare", "a.w2v", "b.w2v", "--word", "a1", "--top", 3, "--json").json
+    assert [{row["word"][0] for row in sides[side]} for side in "ab"] == [{"a"}, {"b"}]
+    assert "share only 0 words" in cli("compare", "a.w2v", "b.w2v", "--min-count", 10**6).err
+
+
+@pytest.mark.parametrize("kind", ["seed", "documents"])
+def test_replicas_tell_stable_neighbours_and_noise(cli, topics, kind):
+    train(cli, topics, "m.w2v")
+    replicas = [w2vtui.load(item["model"]) for item in cli("replicas", "m.w2v", "-n", 3, "--by", kind, "--json").json]
+    assert not same_weights(replicas[0], replicas[1])
+    counts = [replica.embedding.vocabulary.counts.tolist() for replica in replicas]
+    assert (counts[0] == counts[1]) == (kind == "seed")
+    rows = cli("query", "m.w2v", "a1", "--top", 39, "--json").json["results"]
+    assert [row["in_top_ten"] for row in rows[:9]] == [3] * 9 and sum(row["in_top_ten"] for row in rows) == 30
+    cosines = [replica.vectors.similarity("a1", rows[0]["word"]) for replica in replicas]
+    assert rows[0]["spread"] == pytest.approx(np.std(cosines, ddof=1), abs=1e-6)
+
+    w2vtui.train(topics, **SMALL, seed=9).save("other.w2v")
+    changed = cli("compare", "m.w2v", "other.w2v", "--json").json["changed"]
+    assert all(row["noise"] > 0 and row["excess"] == pytest.approx(row["distance"] - row["noise"]) for row in changed)
+    train(cli, topics, "m.w2v", "--window=2")
+    assert "replicas" not in cli("query", "m.w2v", "a1", "--json").json

@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import SMALL_FLAGS, write
+from tests.tui.driving import ask, enter, running, sees, until
+from w2vtui.files.preferences import remember_latest
+
+
+@pytest.fixture
+def runs(cli, topics):
+    for name, flags in {"one": [], "two": ["--window=2"], "tree": ["--objective=hierarchical"]}.items():
+        cli("train", topics, "-o", f"{name}.w2v", *SMALL_FLAGS, *flags)
+
+
+async def by_name(app, pilot):
+    """Leaves the cursor on `one`, above `tree` and `two`."""
+    await pilot.press("4")
+    await sees(app, "one", "two", "tree")
+    await pilot.press("s", "down", "enter", "ctrl+home")
+    await sees(app, "Runs, by name")
+
+
+async def test_runs_are_overlaid_compared_renamed_deleted_and_copied(runs):
+    async with running(size=(120, 36)) as (app, pilot):
+        await by_name(app, pilot)
+        await pilot.press("space", "down", "space")
+        await sees(app, "not comparable: 2", "Settings that differ", "objective")
+        await pilot.press("space", "d")
+        await sees(app, "Delete tree?")
+        assert Path("tree.w2v").exists()
+        await pilot.press("y")
+        await until(lambda: len(getattr(app.screen, "entries", ())) == 2)
+        assert not Path("tree.w2v").exists()
+        await pilot.press("r")
+        await enter(pilot, "[/two]")
+        await sees(app, "[/two]")
+        await pilot.press("y", "m")
+        assert "--window=2" in app.clipboard
+        await sees(app, "Most changed", "in one", "in [/two]", "topics.txt:")
+        await pilot.press("escape", "t")
+        await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("window") == 2)
+
+
+async def test_replicas_and_a_sweep(runs):
+    remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n")), 5)
+    async with running(size=(120, 36)) as (app, pilot):
+        await by_name(app, pilot)
+        await pilot.press("p")
+        await enter(pilot, "2")
+        await sees(app, "Finished replicas: 2 of 2")
+        await pilot.press("w")
+        await enter(pilot, "lr=0.025,50")
+        await sees(app, "pairs.txt")
+        await pilot.press("end", "up", "enter")
+        await sees(app, "2 of 2 trials", "done", "diverged")
+        await pilot.press("escape")
+        await until(lambda: len(app.screen.entries) == 4)
+        await pilot.press("enter")
+        await ask(pilot, "a1")
+        await sees(app, "2 replicas", "2/2", "±0.0")
