@@ -122,7 +122,8 @@ def test_light_commands_load_neither_numba_nor_textual(facts_file, arguments):
     imports = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True, check=True
     ).stderr
-    assert "w2vtui" in imports and "numba" not in imports and "textual" not in imports
+    packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports.splitlines()}
+    assert "w2vtui" in packages and not packages & {"numba", "llvmlite", "textual"}
 
 
 def test_the_public_names():
