@@ -18,7 +18,8 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     parser.add_argument("--work", type=Path, default=Path(".benchmarks"), help="for files and results; needs 15 GB")
     given = parser.parse_args()
-    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # they would hold NumPy to old kernels
+    # The first two would hold NumPy to old kernels; the last would compile the source again at every start.
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(name, None)
     os.environ["W2VTUI_HOME"] = str(given.work.absolute() / "home")
     from benchmarks.bench import Bench

@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import sys
 from pathlib import Path
 
 from w2vtui.display import byte_size
@@ -25,6 +26,12 @@ def usable_cores() -> int:
         case [time, period]:
             return min(cores, math.ceil(time / period))
     return cores
+
+
+def give_way() -> None:
+    """Let other threads go first, before this one and those that it starts. Only Linux can do that by thread."""
+    if sys.platform == "linux":
+        os.nice(10)
 
 
 def available_memory() -> int:

@@ -17,7 +17,7 @@ from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.question_sets import QuestionSet, read_set, thinned
 
 # Each chore rests in proportion to what it last cost, so that its share of one core holds at any size.
-_COPY_SHARE, _SCORE_SHARE = 0.05, 0.07
+_COPY_SHARE, _SCORE_SHARE = 0.04, 0.05
 _SHORTEST_REST = 0.3
 LIVE_QUESTIONS, LIVE_RESTRICT = 1500, 30_000
 _USUAL_WATCH = {

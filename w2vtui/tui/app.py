@@ -34,9 +34,13 @@ if TYPE_CHECKING:
     from w2vtui.storage.model import Model
 
 
+def _page_class(name: str) -> Any:
+    """Pages are imported late, so that the first is up quickly."""
+    return getattr(import_module(f"w2vtui.tui.screens.{name}"), f"{name.title()}Page")
+
+
 def _page_maker(name: str) -> Callable[[], Screen[Any]]:
-    """Pages are imported when first shown, so that the first is up quickly."""
-    return lambda: getattr(import_module(f"w2vtui.tui.screens.{name}"), f"{name.title()}Page")()
+    return lambda: _page_class(name)()
 
 
 def _own_bindings(owner: object) -> list[Binding]:
@@ -85,6 +89,7 @@ class W2VApp(App[None]):
             for number in STOP_SIGNALS:
                 asyncio.get_running_loop().add_signal_handler(number, self._interrupt, number)
         self.set_interval(0.25, self._tell_notes)
+        self.set_timer(1, lambda: Background(self).start(lambda: list(map(_page_class, PAGES)), lambda _: None))
         if self._first_path:
             self.call_after_refresh(self.open_path, self._first_path)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from w2vtui.display import duration
 from w2vtui.errors import W2VError
+from w2vtui.machine import give_way
 
 if TYPE_CHECKING:  # the first screen is drawn before these load
     from w2vtui.experiments.monitor import Monitor
@@ -101,6 +102,7 @@ class Desk:
         from w2vtui.experiments.monitor import usual_sets
         from w2vtui.experiments.run import CancelledError
 
+        give_way()
         try:
             for questions in usual_sets(self._sample):
                 monitor.add_set(questions)
@@ -140,6 +142,7 @@ class Desk:
         from w2vtui.experiments.run import CancelledError
 
         def work() -> None:
+            give_way()
             try:
                 job.execute()
                 self.job_news.append((f"Finished {job.status()}.", "information"))

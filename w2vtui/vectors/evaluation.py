@@ -94,9 +94,10 @@ def _batches(questions: list[list[int]], most_words: int) -> Iterator[tuple[list
     yield sorted(words), questions[start:]
 
 
-def _answers(units: Floats, questions: list[list[int]], variants: dict[int, list[int]]) -> Iterator[int | None]:
+def _answers(
+    units: Floats, zero_rows: NDArray[np.intp], questions: list[list[int]], variants: dict[int, list[int]]
+) -> Iterator[int | None]:
     """(b - a + c) . w is a sum of three cosines. Few words recur in many questions, so each word's are taken once."""
-    zero_rows = np.flatnonzero(~units.any(axis=1))
     offset, scores = np.empty((2, len(units)), np.float32)
     for words, batch in _batches(questions, max(8, _MOST_COSINES // len(units))):
         cosines = dict(zip(words, units[words] @ units.T, strict=True))
@@ -116,12 +117,12 @@ def _answers(units: Floats, questions: list[list[int]], variants: dict[int, list
 def _analogies(candidates: _Candidates, questions: AnalogySet) -> Score:
     words, folded, variants = candidates.words, candidates.folded, candidates.variants()
     units = candidates.vectors.units(slice(len(words)))
-    sections = []
+    zero_rows, sections = np.flatnonzero(candidates.vectors.norms[: len(words)] == 0), []
     for name, asked in questions.sections.items():
         known = [rows for question in asked if (rows := candidates.rows(question))]
         mistakes = [
             (words[a], words[b], words[c], words[expected], "" if answer is None else words[answer])
-            for (a, b, c, expected), answer in zip(known, _answers(units, known, variants), strict=True)
+            for (a, b, c, expected), answer in zip(known, _answers(units, zero_rows, known, variants), strict=True)
             if answer is None or folded[answer] != folded[expected]
         ]
         sections.append(_accuracy(name, len(known), len(asked), mistakes, []))

@@ -22,7 +22,8 @@ from w2vtui.tui.text import Palette, lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
 from w2vtui.tui.widgets.watch_list import WatchList
 
-_REDRAW_EVERY = 2  # polls. A chart takes some 15 ms, which training would rather have.
+# Polls between redraws. A chart takes some 15 ms, which training would rather have once the curves have settled.
+_REDRAW_EARLY, _REDRAW_LATER, _EARLY_SECONDS = 2, 4, 4
 
 
 class TrainPage(Page):
@@ -77,7 +78,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             panel.border_title = plain(f"{run.problem.corpus.origin.title()} · {run.problem.settings.summary()}")
         panel.update(self._progress(run, panel.size.width, palette(self)), layout=changed or not self.desk.is_training)
         self.watching.show(monitor.watched)
-        if changed or self._polls % _REDRAW_EVERY == 0:
+        settled = run.phase == "training" and run.snapshot and run.snapshot.progress.seconds > _EARLY_SECONDS
+        if changed or self._polls % (_REDRAW_LATER if settled else _REDRAW_EARLY) == 0:
             self._draw_charts(run.snapshot, monitor)
 
     def _progress(self, run: Run, width: int, colours: Palette) -> Text:
