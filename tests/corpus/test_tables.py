@@ -57,6 +57,7 @@ def test_other_ways_to_choose():
         ("a.csv", 'id,review\n1,"never closed\n2,lost\n', "review", "line 2"),
         ("a.csv", "review,review\na,b\n", "review", "2 columns"),
         ("a.jsonl", '{"review": "a"}\n{broken\n', "review", "Line 2"),
+        ("a.jsonl", '# exported today\n{"review": "a"}\n', "", "Line 1"),
         ("a.jsonl", '{"body": "a"}\n', "review", "No record.*body"),
     ],
 )

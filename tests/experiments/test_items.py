@@ -6,6 +6,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import read, sentences, write
+from w2vtui.corpus.word_lists import read_labels
 
 EVENTS = {"group_by": "user", "order_by": "time", "tokenizer": "whitespace", "sentences": "line"}
 FLAGS = ["--preset=items", "--group-by=user", "--order-by=time", "--dim=16", "--negative=5", "--threads=1"]
@@ -78,3 +79,8 @@ def test_titles_are_shown_asked_for_and_exported(cli, shop):
     ours = [row for row in exported if row["word"] == "SKU_0-0"]
     assert len(exported) == 96 * 7 and [row["neighbour"] for row in ours] == [row["word"] for row in rows]
     assert "'=1+1" in {row["neighbour_label"] for row in ours}
+
+
+def test_titles_find_their_ids_in_either_unicode_form():
+    labels = write("labels.csv", "id,title\nCafe\u0301,Coffee\ntea,Green tea\n")
+    assert read_labels(labels, ["Café", "café", "tea", "TEA"]) == ["Coffee", "Coffee", "Green tea", ""]

@@ -86,3 +86,21 @@ def test_scores_equal_gensims_with_mixed_case(monkeypatch, restrict):
 def test_the_real_sets_load_whole():
     assert sum(map(len, read_set(shared_data("eval/questions-words.txt")).sections.values())) == 19_544
     assert len(read_set(shared_data("eval/wordsim353.tsv")).pairs) == 353
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "score,a,b\n8.5,king,queen\n1,man,apple\n",
+        "a,b,score\nking,queen,８．５\nman,apple,1\nTotal,,9.5\n",
+        "My ratings\nfirst second score\nking queen 8.5\nman apple 1\n",
+    ],
+)
+def test_pairs_in_other_layouts(text):
+    assert read_set(write("pairs.csv", text)).pairs == [("king", "queen", 8.5), ("man", "apple", 1)]
+
+
+@pytest.mark.parametrize("rating", ["", "n/a", "NaN", "#DIV/0!", "about 8.5"])
+def test_a_first_pair_without_a_score_is_not_taken_for_a_header(rating):
+    with pytest.raises(W2VError, match="Line 2"):
+        read_set(write("pairs.csv", f"a,b,score\nking,queen,{rating}\nman,apple,1\nman,woman,8\ncat,dog,7\n"))

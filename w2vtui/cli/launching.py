@@ -1,6 +1,5 @@
 """Opens the app."""
 
-import gc
 import os
 import sys
 from argparse import Namespace
@@ -22,8 +21,6 @@ def open_app(given: Namespace) -> None:
         raise W2VError(f"There is no command, file, folder or sample called {path!r}.", "See `w2vtui --help`.")
     if not sys.stdin.isatty():
         raise UsageError("The app needs a terminal.", "In a script, use the commands that `w2vtui --help` lists.")
-    # Textual and Numba make a million lasting objects, and each full collection of them would hold up a key.
-    gc.set_threshold(50_000, 20, 100)
     from w2vtui.tui.app import W2VApp
 
     app = W2VApp(path, given.limit)

@@ -1,5 +1,6 @@
 """Runs a command, and turns whatever goes wrong into one message and an exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,8 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def main(arguments: list[str] | None = None) -> int:
+    # Textual and Numba make many lasting objects; going through them again and again would delay starts and keys.
+    gc.set_threshold(50_000, 20, 100)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -13,15 +13,19 @@ from w2vtui import limits
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 
-_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson"}
+_JSON_SUFFIXES = {".jsonl", ".ndjson"}
 _PACKED = {".gz", ".bz2", ".xz", ".zst"}
 _HEAD_LINES = 200
 _HEADER_WITHIN = 30  # rows
 
 
-def is_table(name: str) -> bool:
+def _suffix(name: str) -> str:
     path = PurePosixPath(name.lower())
-    return (path.with_suffix("") if path.suffix in _PACKED else path).suffix in _SUFFIXES
+    return (path.with_suffix("") if path.suffix in _PACKED else path).suffix
+
+
+def is_table(name: str) -> bool:
+    return _suffix(name) in {".csv", ".tsv", *_JSON_SUFFIXES}
 
 
 def _lines(name: str, text: IO[str]) -> Iterator[str]:
@@ -78,7 +82,7 @@ class Rows:
         head = list(islice(lines, _HEAD_LINES))
         self.name, self._lines = name, chain(head, lines)
         first = next((line.strip() for line in head if line.strip()), "")
-        self.is_json = first.startswith("{") or first == "[" or first.startswith("[{")
+        self.is_json = first.startswith(("{", "[{")) or first == "[" or bool(first and _suffix(name) in _JSON_SUFFIXES)
         self.headings: list[str] = []
         if self.is_json:
             self.headings = list(dict.fromkeys(key for _, record in self._records(head) for key in record))

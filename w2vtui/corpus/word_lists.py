@@ -33,8 +33,10 @@ def read_labels(path: Path, words: list[str]) -> list[str]:
     else:
         columns = {"the IDs": str(first + 1), "the titles": title or str(first + 2)}
     titles = {item_token(item): " ".join(text.split()) for _, (item, text) in rows.select(columns, keep_header=True)}
-    lowered = {item.lower(): text for item, text in titles.items()}
-    labels = [titles.get(word) or lowered.get(word, "") for word in words]
+    respelled = {
+        Tokenizer(keep_case=cased).normalise(item): text for cased in (False, True) for item, text in titles.items()
+    }
+    labels = [titles.get(word) or respelled.get(word, "") for word in words]
     if not any(labels):
         raise W2VError(
             f"No ID in {path} is in the vocabulary.", f"Its first column must hold IDs such as {words[0]!r}."

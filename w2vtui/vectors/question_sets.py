@@ -3,6 +3,8 @@
 import csv
 import math
 import random
+import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +13,7 @@ from w2vtui.errors import W2VError
 from w2vtui.files.streams import read_small_text
 
 _FORMATS = "A line holds an analogy (man king woman queen), or two words and a score (cat dog 7.5)."
+_FAILED_SCORE = re.compile(r"n/?a|nan|null|[-+]?inf(inity)?|#.+|.*\d[.,]\d.*", re.IGNORECASE)
 Row = tuple[int, list[str]]
 
 
@@ -32,7 +35,8 @@ QuestionSet = AnalogySet | PairSet
 
 def _number(cell: str) -> float | None:
     try:
-        value = float(cell.replace(",", ".").replace("−", "-"))  # a spreadsheet may write 7,35
+        # A spreadsheet may write 7,35.
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
@@ -62,10 +66,14 @@ def read_set(path: Path) -> QuestionSet:
         raise W2VError(f"{path} cannot be read as a table: {error}.", _FORMATS) from None
     name = path.name.partition(".")[0] or path.name
     has_sections = any(_is_section(cells) for _, cells in rows)
-    scored = [cells for _, cells in rows if any(_number(cell) is not None for cell in cells[2:])]
+    scored = [cells for _, cells in rows if _has_score(cells)]
     if not has_sections and scored and 2 * len(scored) >= len(rows) - 3:
         return _pairs(path, name, rows, scored)
     return _analogies(path, name, rows)
+
+
+def _has_score(cells: list[str]) -> bool:
+    return any(_number(cell) is not None for cell in (cells if len(cells) == 3 else cells[2:]))
 
 
 def _is_section(cells: list[str]) -> bool:
@@ -88,20 +96,23 @@ def _analogies(path: Path, name: str, rows: list[Row]) -> AnalogySet:
 
 
 def _pairs(path: Path, name: str, rows: list[Row], scored: list[list[str]]) -> PairSet:
-    """The words are the first two columns of text, and the score is the first column of numbers after them."""
+    """The words are the first two columns of text, and the score is the first column of numbers after them, if any."""
     width = Counter(map(len, scored)).most_common(1)[0][0]
     full = [cells for cells in scored if len(cells) == width]
     numeric = [2 * sum(_number(cells[at]) is not None for cells in full) > len(full) for at in range(width)]
     texts = [at for at in range(width) if not numeric[at] and any(cells[at] for cells in full)]
-    first, second = texts[:2] if len(texts) >= 2 and any(numeric[texts[1] :]) else (0, 1)
-    scores = [at for at in range(second + 1, width) if numeric[at]] or [2]
+    first, second = texts[:2] if len(texts) >= 2 and any(numeric[texts[1] * (width > 3) :]) else (0, 1)
+    numbers = [at for at in range(width) if numeric[at] and at not in (first, second)]
+    scores = [at for at in numbers if at > second] or numbers or [2]
     pairs: list[tuple[str, str, float]] = []
+    below_header = False
     for number, cells in rows:
-        score = _number(cells[scores[0]]) if len(cells) > scores[0] else None
-        if score is not None:
-            pairs.append((cells[first], cells[second], score))
-        elif pairs:  # rows above the data are titles and headers
+        a, b, rating = ([*cells, *[""] * width][at] for at in (first, second, scores[0]))
+        if (score := _number(rating)) is not None:
+            pairs += [(a, b, score)] if a and b else []  # such as a row of totals
+        elif pairs or (a and b and (_FAILED_SCORE.fullmatch(rating) or (below_header and not rating))):
             raise W2VError(f"Line {number} of {path} has no score in column {scores[0] + 1}.", _FORMATS)
+        below_header = len(cells) == width  # other rows above the data are titles
     if not pairs:
         raise W2VError(f"{path} has no questions.", _FORMATS)
     notes = [f"{path.name} has several columns of numbers; the scores are taken from column {scores[0] + 1}."]

@@ -46,6 +46,7 @@ is by distance beyond that. Either way, check a change against its passages.
         self._paths = paths
         self._names = [entry.name if (entry := library.entry_for(path)) else path.name for path in paths]
         self._models: list[Model] = []
+        self._result: Comparison | None = None
         self.changed, self.summary = ResultTable("Comparing…", "changed"), Static(id="summary")
         self.neighbours, self.passages = [AnswerTable(), AnswerTable()], [Passages(), Passages()]
         self._asker = Background(self)
@@ -62,6 +63,13 @@ is by distance beyond that. Either way, check a change against its passages.
     def on_mount(self) -> None:
         self._start(None)
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def redraw(self) -> None:
+        if self._result:
+            self._show(self._result, keep_place=True)
+
     def _start(self, floor: int | None) -> None:
         self.chores.start(
             lambda: self._compare(floor),
@@ -76,16 +84,17 @@ is by distance beyond that. Either way, check a change against its passages.
         ]
         return compare(self._models[0].vectors, self._models[1].vectors, floor, replicas)
 
-    def _show(self, result: Comparison) -> None:
+    def _show(self, result: Comparison, keep_place: bool = False) -> None:
+        self._result = result
         self.summary.update(plain(result.describe(), palette(self).muted))
         label, has_noise = self._models[0].embedding.vocabulary.label, "noise" in result.table.columns
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name = plain(label(row[0]))
-            name.truncate(13, overflow="ellipsis")
+            name.truncate(self.changed.size.width - 9 - 7 * has_noise, overflow="ellipsis")
             return [name, Text(f"{row[1]:.2f}"), *([Text(f"{row[4]:.2f}", palette(self).muted)] if has_noise else [])]
 
-        self.changed.show(result.table, "Most changed", ("word", "dist", *["noise"] * has_noise), cells)
+        self.changed.show(result.table, "Most changed", ("word", "dist", *["noise"] * has_noise), cells, keep_place)
         self._follow_cursor()
 
     @on(DataTable.RowHighlighted, "#changed")

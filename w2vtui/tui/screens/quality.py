@@ -104,7 +104,8 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
                 "analogies": f"Wrong in {part.name}: a is to b as c is to ?",
                 "pairs": f"Worst placed in {part.name}",
             }
-            self.mistakes.show(part.mistake_table(), titles.get(part.kind, "Hit rate lists no mistakes"))
+            self.mistakes.display = part.kind in titles
+            self.mistakes.show(part.mistake_table(), titles.get(part.kind))
 
     @on(DataTable.RowSelected, "#mistakes")
     def _ask(self) -> None:

@@ -114,7 +114,11 @@ tell what is stable from what is chance.
                 if output in marked
                 else Text(" ")
             )
-            return [mark, *default_cells(table, row)]
+            most = max(self.size.width // 3, 10)  # a trial's name ends with what tells it apart
+            return [
+                mark,
+                *default_cells(table, (row[0] if len(row[0]) <= most else f"…{row[0][1 - most :]}", *row[1:])),
+            ]
 
         title = f"Runs, by {self._order}" if self.entries else "No runs yet. Press 1 to train one."
         self.runs.show(table, title, ("", *table.columns) if self.entries else (), cells, keep_place=True)

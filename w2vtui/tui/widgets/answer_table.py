@@ -32,10 +32,10 @@ class AnswerTable(ResultTable):
         is_chance = answer.kind in ("predict", "fill")
         largest = max([abs(row[1]) for row in rows] + [1e-9 if is_chance or answer.axis else 1.0])
         has_labels, replicas = "label" in answer.table.columns, answer.facts.get("replicas")
-        word_width = min(
-            max((plain(row[3 * has_labels]).cell_len for row in rows), default=4), max(self.size.width // 2 - 3, 6)
-        )
-        width = min(self.size.width - max(word_width, 4) - 19 - 15 * bool(replicas), 24)
+        room = self.size.width - 17 - 15 * bool(replicas)  # for the word and its bar
+        longest = max((plain(row[3 * has_labels]).cell_len for row in rows), default=4)
+        word_width = min(longest, max(min(self.size.width // 2 - 3, room), 6))
+        width = min(room - max(word_width, 4) - 2, 24)
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name, score, count = row[:3]

@@ -97,7 +97,7 @@ class MapView(Widget, can_focus=True):
     def render(self) -> Text:
         colours, (width, height) = palette(self), self.size
         if self.word_map is None:
-            return plain(self._message, colours.muted)
+            return lines(*plain(self._message, colours.muted).wrap(self.app.console, max(width, 1)))
         words, subject = self.word_map.words, self.word_map.subject
         chosen = words.index(self.selected) if self.selected in subject.groups and self.selected else None
         layout = lay_out(self.word_map, width, height, self.view, chosen)

@@ -81,7 +81,10 @@ class Passages(ResultTable):
 
     def _show_found(self, found: Found, keep_place: bool = False) -> None:
         self.found, colours = found, palette(self)
-        apart = f" (never beside {self._asked[1]})" if self._asked and self._asked[2] and len(found.words) == 1 else ""
+        label = self._asked[0].embedding.vocabulary.label if self._asked else str
+        is_apart = self._asked and self._asked[2] and len(found.words) == 1
+        apart = f" (never beside {label(self._asked[1])})" if self._asked and is_apart else ""
+        title = f"{self.prefix}: {' with '.join(map(label, found.words))}{apart}"
         place_width = min(
             max((cell_len(f"{item.file}:{item.line}") for item in found.passages), default=0), self.size.width // 4
         )
@@ -98,7 +101,7 @@ class Passages(ResultTable):
             name.truncate(max(place_width - len(str(item.line)) - 1, 1), overflow="ellipsis")
             return [name + plain(f":{item.line}", colours.muted), text]
 
-        self.show(found.table(), f"{self.prefix}: {' with '.join(found.words)}{apart}", ("", ""), cells, keep_place)
+        self.show(found.table(), title, ("", ""), cells, keep_place)
         self.border_subtitle = f"{len(found.passages):,} of {found.total:,}"
 
     def on_resize(self) -> None:
