@@ -140,3 +140,12 @@ def test_the_famous_analogies_hold_on_the_synthetic_sample(seed):
     ]:
         assert vectors.most_similar([b, c], [a], 1)[0][0] == expected
     assert evaluate(vectors, read_set(FOLDER / "facts-analogies.txt")).score > 0.95
+
+
+@pytest.mark.parametrize("variant", [{}, {"architecture": "cbow", "objective": "hierarchical"}])
+def test_a_short_run_learns_as_much_on_16_threads_as_on_one(variant):
+    one, many = (
+        w2vtui.train("facts", epochs=4, threads=threads, **variant).record.progress.loss_by_epoch()[-1]
+        for threads in (1, 16)
+    )
+    assert many == pytest.approx(one, rel=0.05)

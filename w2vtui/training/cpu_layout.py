@@ -19,8 +19,11 @@ _STRETCH_MULTIPLIES = 2**24
 _MEASURED_CENTRES = 500_000  # in a whole run: enough for a smooth loss curve
 _NOISE_USES = 4
 
-_MERGE_EVERY = 8192  # centres
-_MERGE_EVERY_SOFTMAX = 256  # where every step moves every row
+# A round is the centres that all threads together train between two merges. Private rows are damped in proportion to
+# it, and learn too slowly if it grows with the threads or takes up much of a short run.
+_ROUND = 16_384
+_ROUND_SOFTMAX = 512  # where every step moves every row
+_FEWEST_ROUNDS = 1000
 _HOT_TOUCHES = 16  # a row is private if a thread touches it this often between merges
 _HOT_BYTES = 2**23
 _CURVATURE = 0.25  # of the loss, along a row's steepest direction, for one prediction
@@ -64,6 +67,8 @@ def make_job(problem: Problem, variant: Variant, w_in: Floats, w_out: Floats, th
     settings, schedule = problem.settings, problem.schedule
     inputs = 1 if variant.cbow or variant.softmax else math.ceil(problem.mean_neighbours)
     multiplies = (inputs * _most_outputs(problem, variant) + math.ceil(problem.mean_neighbours)) * settings.dim
+    stretch = max(1, min(_STRETCH, _STRETCH_MULTIPLIES // multiplies))
+    one_round = min(_ROUND_SOFTMAX if variant.softmax else _ROUND, schedule.tokens * schedule.epochs // _FEWEST_ROUNDS)
     ids = problem.corpus.ids.view()
     ids.flags.writeable = False  # one type for Numba, whether or not the ids are mapped from a file
     return Job(
@@ -87,10 +92,10 @@ def make_job(problem: Problem, variant: Variant, w_in: Floats, w_out: Floats, th
         exact_cbow=settings.cbow_update == "exact",
         first_rate=float(settings.lr),
         last_rate=float(settings.min_lr),
-        stretch=max(1, min(_STRETCH, _STRETCH_MULTIPLIES // multiplies)),
+        stretch=stretch,
         loss_mask=min(2 ** (schedule.tokens * schedule.epochs // _MEASURED_CENTRES // 2).bit_length(), 256) - 1,
         threads=threads,
-        merge_every=_MERGE_EVERY_SOFTMAX if variant.softmax else _MERGE_EVERY,
+        merge_every=max(stretch, one_round // threads),
     )
 
 
