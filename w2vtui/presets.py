@@ -7,12 +7,13 @@ from w2vtui import limits
 from w2vtui.machine import usable_cores
 from w2vtui.settings import Settings
 
+_ENOUGH_FOR_WIDE_VECTORS = 8_000_000  # tokens; on 4M, they scored worse
 _TYPICAL_TOKENS = 17_000_000
-# For a corpus of that size. docs/performance.md has the measurements that chose them.
+# For a corpus of that size. docs/performance.md has their scores.
 _TUNED: dict[str, dict[str, Any]] = {
     "quick": {"dim": 128, "window": 5, "negative": 7, "epochs": 4},
     "balanced": {"dim": 128, "window": 6, "negative": 7, "epochs": 11},
-    "best": {"dim": 192, "window": 8, "negative": 15, "epochs": 14},
+    "best": {"dim": 192, "window": 8, "negative": 11, "epochs": 14},
 }
 # IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
 _ITEMS = {
@@ -39,6 +40,7 @@ def _preset(name: str, tokens: int) -> dict[str, Any]:
     sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
     return {
         **_TUNED[name],
+        "dim": _TUNED[name if tokens >= _ENOUGH_FOR_WIDE_VECTORS else "quick"]["dim"],
         "architecture": "cbow",
         "ns_exponent": 0.5,
         "matrix": "mean",
