@@ -22,17 +22,14 @@ def measure(bench: Bench) -> None:
             bench.command("train", corpus, "-o", bench.model, *arguments, **environment)["words_per_second"] / 1e6
         )
 
-    cases = {name: (bench.wiki_head(5000), flags) for name, (flags, _) in VARIANTS.items()}
+    cases = {name: (bench.wiki, flags) for name, (flags, _) in VARIANTS.items()}
     cases["skip-gram, full softmax"] = (small_vocabulary(bench), "--objective softmax --min-count 1 --sample 1e-4")
-    cases["skip-gram, 4-token lines"] = (
-        bench.derived("lines.txt", lambda: _short_lines(bench.wiki_head(5000).read_text())),
-        "",
-    )
+    cases["skip-gram, 4-token lines"] = (bench.derived("lines.txt", lambda: _short_lines(bench.wiki.read_text())), "")
     rows = []
     for name, (corpus, flags) in cases.items():
         pairs = [(speed(corpus, f"{flags} --threads 1"), speed(corpus, flags)) for _ in bench.seeds]
         rows.append([name, *map(median, zip(*pairs, strict=True)), median(two / one for one, two in pairs)])
-    table(("5M tokens, M words/s", "1 thread", "2 threads", "Ratio"), rows)
+    table(("One epoch, M words/s", "1 thread", "2 threads", "Ratio"), rows)
 
     rows = []
     for name, (flags, _) in VARIANTS.items():

@@ -101,18 +101,13 @@ class Settings:
     stop_words: str = _setting("", "A file of words to leave out.", TEXT, path=True)
 
     phrases: int = _setting(
-        0,
-        "Passes that join pairs such as new_york; two find longer phrases.",
-        PHRASES,
-        low=0,
-        high=limits.PHRASE_PASSES,
-    )
+        0, "Passes that join pairs such as new_york; two find longer phrases.", PHRASES,
+        low=0, high=limits.PHRASE_PASSES,
+    )  # fmt: skip
     phrase_score: str = _setting(
-        "word2phrase",
-        "How pairs are scored; npmi runs from -1 to 1 at any size.",
-        PHRASES,
+        "word2phrase", "How pairs are scored; npmi runs from -1 to 1 at any size.", PHRASES,
         choices=("word2phrase", "npmi"),
-    )
+    )  # fmt: skip
     phrase_threshold: float | None = _setting(
         None, "Join above this score; unset, 100 or 0.5 for npmi.", PHRASES, float
     )

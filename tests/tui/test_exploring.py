@@ -73,3 +73,17 @@ async def test_learn_steps_runs_resets_and_takes_a_text():
         await pilot.press("a", "j", "t")
         await enter(pilot, "owls hunt 老鼠 at night")
         await sees(app, "CBOW, softmax", "老鼠", "Loss 1.609")
+
+
+async def test_a_refused_reply_is_asked_again_as_it_was_typed(royal):
+    async with running(royal) as (app, pilot):
+        await ask(pilot, "king")
+        await pilot.press("escape", "f")
+        await enter(pilot, "[/many]")
+        await sees(app, "'[/many]' is not a whole number")
+        assert app.focused.value == "[/many]"
+        await pilot.press("escape", "C")
+        await enter(pilot, "nowhere/table.csv")
+        await sees(app, "there is no folder")
+        await enter(pilot, "table.csv")
+        await until(Path("table.csv").exists)

@@ -43,11 +43,8 @@ def compare_models(given: Namespace) -> None:
     if given.word:
         answers = [ask(model.embedding, quoted(given.word), Options(given.top, given.matrix)).table for model in models]
         rows = [(*a[:2], *b[:2]) for a, b in zip(answers[0].rows, answers[1].rows, strict=False)]
-        report(
-            given,
-            Table(("in A", "score", "in B", "score"), rows),
-            {"a": answers[0].records(), "b": answers[1].records()},
-        )
+        sides = {"a": answers[0].records(), "b": answers[1].records()}
+        report(given, Table(("in A", "score", "in B", "score"), rows), sides)
         return
     copies = [load_replicas(Path(name), model) for name, model in zip((given.first, given.second), models, strict=True)]
     first, second = (model.embedding.vectors(given.matrix) for model in models)
@@ -56,16 +53,8 @@ def compare_models(given: Namespace) -> None:
     )
     tell(result.describe())
     table = Table(result.table.columns, result.table.rows[: given.top])
-    report(
-        given,
-        table,
-        {
-            "changed": table.records(),
-            "method": result.method,
-            "shared": len(result.table.rows),
-            "min_count": result.floor,
-        },
-    )
+    facts = {"method": result.method, "shared": len(result.table.rows), "min_count": result.floor}
+    report(given, table, {"changed": table.records(), **facts})
 
 
 def _interrupted() -> KeyboardInterrupt:

@@ -193,16 +193,9 @@ def _add_exploring(commands: _Commands) -> None:
     _add_top(found, 20, "passages")
     found.add_argument("--skip", type=_count, default=0, metavar="N", help="start after so many")
     score = commands.add(
-        "eval",
-        "exploring.evaluate_sets",
-        "score analogies, word pairs or hit rate",
-        "model",
-        "restrict",
-        "matrix",
-        "table",
+        "eval", "exploring.evaluate_sets", "score a model on questions", "model", "restrict", "matrix", "table"
     )
     score.add_argument("sets", nargs="+", metavar="SET", help=_SET)
-
     score.add_argument("--sections", action="store_true", help="show each section of the analogies")
     score.add_argument("--mistakes", action="store_true", help="list the analogies that were answered wrongly")
     commands.add("info", "exploring.info", "describe a model or vector file", "model", "json")

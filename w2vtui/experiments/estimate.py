@@ -9,7 +9,7 @@ from w2vtui.machine import usable_cores
 from w2vtui.training.problem import Problem, padded_width
 from w2vtui.vocabulary import keep_chances
 
-# Seconds on one core, fitted to the runs in docs/performance.md: for a pair of numbers multiplied and updated, and
+# Seconds on one core, near those behind docs/performance.md: for a pair of numbers multiplied and updated, and
 # for a number fetched from memory.
 _PER_PRODUCT = 0.075e-9
 _PER_FETCH = 0.16e-9

@@ -19,7 +19,7 @@ from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.table import Table
 from w2vtui.presets import resolve
-from w2vtui.settings import OPTIONS, flag
+from w2vtui.settings import OPTIONS, Settings, flag
 from w2vtui.storage.model import Record, finished_path, partial_path, read_record, replica_folder
 
 
@@ -62,8 +62,7 @@ class Entry:
         words = ["w2vtui", "train", *(self.record.origin.sources or ["CORPUS"]), "-o", f"{_slug(self.name)}.w2v"]
         for name, value in self.record.settings.as_dict().items():
             if OPTIONS[name].kind is bool:
-                words += [flag(name)] if value and not getattr(type(self.record.settings), name) else []
-                words += [flag(f"no_{name}")] if not value and getattr(type(self.record.settings), name) else []
+                words += [flag(name if value else f"no_{name}")] if value != getattr(Settings, name) else []
             elif value not in (None, ""):
                 words.append(f"{flag(name)}={value}")
         return shlex.join(words)
@@ -147,11 +146,8 @@ def rename(entry: Entry, name: str) -> Entry:
 
 def add_scores(path: Path, scores: dict[str, float | None]) -> None:
     if (entry := entry_for(path)) and entry.path == entry.output == Path(os.path.realpath(path)):
-        register(
-            entry.output,
-            entry.name,
-            entry.scores | {name: value for name, value in scores.items() if value is not None},
-        )
+        known = {name: value for name, value in scores.items() if value is not None}
+        register(entry.output, entry.name, entry.scores | known)
 
 
 def delete(entry: Entry) -> None:
@@ -183,18 +179,8 @@ def overview(listed: list[Entry]) -> Table:
         time_taken = duration(progress.seconds) if progress.complete else f"at {progress.share:.0%}"
         date = datetime.fromisoformat(entry.record.started).astimezone().strftime("%Y-%m-%d %H:%M")
         scores = [entry.scores.get(name) for name in names]
-        rows.append(
-            (
-                entry.name,
-                entry.record.origin.title(),
-                *scores,
-                settings.label(),
-                settings.dim,
-                settings.epochs,
-                time_taken,
-                date,
-            )
-        )
+        model = (settings.label(), settings.dim, settings.epochs)
+        rows.append((entry.name, entry.record.origin.title(), *scores, *model, time_taken, date))
     return Table(("name", "corpus", *names, "model", "dim", "epochs", "time", "date"), rows)
 
 

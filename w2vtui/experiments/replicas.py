@@ -26,12 +26,11 @@ def _is_replica(path: Path, of: Record) -> bool:
 
 def load_replicas(path: Path | None, model: Model) -> list[Embedding]:
     """Resampled replicas where there are any, since they show more of the uncertainty; the kinds are never mixed."""
-    for kind in reversed(KINDS) if path and model.record and model.complete else ():
-        assert path and model.record
-        if files := [
-            file for file in sorted(replica_folder(path).glob(f"{kind}-*.w2v")) if _is_replica(file, model.record)
-        ]:
-            return [read_model(file).embedding for file in files]
+    if path and model.record and model.complete:
+        for kind in reversed(KINDS):
+            files = sorted(replica_folder(path).glob(f"{kind}-*.w2v"))
+            if replicas := [read_model(file).embedding for file in files if _is_replica(file, model.record)]:
+                return replicas
     return []
 
 
@@ -60,22 +59,16 @@ class Replication:
         with explaining_os_errors(f"create {replica_folder(self.path)}"):
             replica_folder(self.path).mkdir(exist_ok=True)
         choices = {name: value for name, value in record.settings.as_dict().items() if name != "threads"}
-        choices |= {"resample": self._kind == "documents"} | (
-            {"sentences": "auto"} if record.origin.rule_was_guessed else {}
-        )
-        plans = [
-            Plan(
-                record.origin.sources,
-                {**choices, "seed": (record.settings.seed + number) % 2**63},
-                output,
-                listed=False,
-            )
-            for number, output in enumerate(self.outputs, 1)
-            if not _is_replica(output, record)
-        ]
-        for output in self.outputs:
+        choices["resample"] = self._kind == "documents"
+        if record.origin.rule_was_guessed:  # the cache knows the corpus by what was asked for
+            choices["sentences"] = "auto"
+        plans = []
+        for number, output in enumerate(self.outputs, 1):
             if not _is_replica(partial_path(output), record):
                 partial_path(output).unlink(missing_ok=True)
+            if not _is_replica(output, record):
+                seed = (record.settings.seed + number) % 2**63
+                plans.append(Plan(record.origin.sources, {**choices, "seed": seed}, output, listed=False))
         self._done = len(self.outputs) - len(plans)
         self.runner.train(plans, self._end)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments import library
 from w2vtui.experiments.plan import Plan
@@ -137,25 +138,15 @@ class Sweep:
         return sorted(self.trials, key=merit, reverse=True)
 
     def table(self) -> Table:
-        has_baseline = isinstance(self.tasks[0], HitRate)
-        rows = []
-        for trial in self.ranked():
-            share = self.runner.share(trial.plan) if trial.plan else None
-            first = trial.scores[0] if trial.scores else None
-            scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
-            seconds = trial.seconds and round(trial.seconds, 1)
-            state = trial.state if share is None else f"training {share:.0%}"
-            rows.append(
-                (
-                    *map(str, trial.varied.values()),
-                    *scores,
-                    *[first and first.baseline] * has_baseline,
-                    first and first.answered,
-                    seconds and f"{seconds} s",
-                    state,
-                )
-            )
-        names = [task.name for task in self.tasks]
-        return Table(
-            (*self.trials[0].varied, *names, *["most popular"] * has_baseline, "answered", "time", "state"), rows
-        )
+        extras = ["most popular", "answered"] if isinstance(self.tasks[0], HitRate) else ["answered"]
+        columns = (*self.trials[0].varied, *(task.name for task in self.tasks), *extras, "time", "state")
+        return Table(columns, [self._row(trial, extras) for trial in self.ranked()])
+
+    def _row(self, trial: Trial, extras: list[str]) -> tuple[Any, ...]:
+        first = trial.scores[0] if trial.scores else None
+        facts = {"most popular": first.baseline, "answered": first.answered} if first else {}
+        scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
+        share = self.runner.share(trial.plan) if trial.plan else None
+        state = trial.state if share is None else f"training {share:.0%}"
+        time = None if trial.seconds is None else duration(trial.seconds)
+        return (*map(str, trial.varied.values()), *scores, *map(facts.get, extras), time, state)

@@ -117,10 +117,6 @@ def _first_rows(model: Model, limit: int | None) -> Model:
         return model
     counts = None if whole.vocabulary.counts is None else whole.vocabulary.counts[:limit]
     w_out = None if whole.w_out is None or whole.matrices == ("in",) else whole.w_out[:limit]
-    lexicon = Lexicon(
-        Vocabulary(
-            whole.vocabulary.words[:limit], counts, labels=whole.vocabulary.labels and whole.vocabulary.labels[:limit]
-        ),
-        whole.settings,
-    )
+    labels = whole.vocabulary.labels and whole.vocabulary.labels[:limit]
+    lexicon = Lexicon(Vocabulary(whole.vocabulary.words[:limit], counts, labels=labels), whole.settings)
     return Model(Embedding(lexicon, whole.w_in[:limit], w_out, whole.synthetic))

@@ -10,8 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable
 
 from w2vtui.files.table import Table
-from w2vtui.tui.background import notify
-from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.dialogs import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import word
 from w2vtui.tui.widgets.results import ResultTable, default_cells
@@ -79,13 +78,8 @@ class ClustersPage(SidePage):
             self.shell.explore(row[0], is_word=True)
 
     def action_choose_count(self) -> None:
-        def chosen(reply: list[str] | None) -> None:
-            if reply and reply[0].isdecimal() and int(reply[0][:18]):
-                self._cluster(int(reply[0][:18]))
-            elif reply:
-                notify(self, "The number of clusters must be a whole number of at least 1.", "error")
-
-        self.app.push_screen(Ask("Clusters", ("How many?", str(len(self.clusters or "") or ""))), chosen)
+        fields = {"How many? (empty to go by the vocabulary's size)": str(len(self.clusters)) if self.clusters else ""}
+        ask_for(self.app, "Clusters", fields, lambda count: self._cluster(whole_number(count)))
 
     async def action_show_map(self) -> None:
         if clusters := self.clusters:

@@ -14,9 +14,9 @@ from w2vtui.experiments import library
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.model import Model
-from w2vtui.tui.background import Background, notify
+from w2vtui.tui.background import Background
 from w2vtui.tui.desk import explain
-from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.dialogs import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.answer_table import AnswerTable
@@ -121,17 +121,8 @@ is by distance beyond that. Either way, check a change against its passages.
         self._asker.start(lambda: [ask(model.embedding, quoted(name), Options(top=25)) for model in self._models], show)
 
     def action_choose_word(self) -> None:
-        self.app.push_screen(
-            Ask("Side by side", ("Word", "")), lambda reply: self.show_word(reply[0]) if reply else None
-        )
+        ask_for(self.app, "Side by side", {"Word": ""}, self.show_word)
 
     def action_choose_floor(self) -> None:
-        def chosen(reply: list[str] | None) -> None:
-            if reply and (reply[0] or "0").isdecimal():
-                self._start(int(reply[0][:18]) if reply[0] else None)
-            elif reply:
-                notify(self, "The floor must be a whole number.", "error")
-
-        self.app.push_screen(
-            Ask("Frequency floor", ("Minimum count in each corpus (empty to go by their size)", "")), chosen
-        )
+        fields = {"Minimum count in each corpus (empty to go by their size)": ""}
+        ask_for(self.app, "Frequency floor", fields, lambda floor: self._start(whole_number(floor)))

@@ -10,7 +10,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList
 
-from w2vtui.tui.text import plain
+from w2vtui.errors import W2VError
+from w2vtui.tui.text import palette, plain
 
 Reply = TypeVar("Reply")
 
@@ -33,17 +34,17 @@ class Dialog(ModalScreen[Reply | None]):
         raise NotImplementedError
 
 
-class Ask(Dialog[list[str]]):
-    """Lines of text, each with a label and a first value."""
-
-    def __init__(self, title: str, *fields: tuple[str, str]) -> None:
+class _Ask(Dialog[list[str]]):
+    def __init__(self, title: str, fields: Mapping[str, str], problem: str) -> None:
         super().__init__(title)
-        self._fields = fields
+        self._fields, self._problem = fields, problem
 
     def body(self) -> ComposeResult:
-        for label, value in self._fields:
+        for label, value in self._fields.items():
             yield Label(plain(label))
             yield Input(value, compact=True)
+        if self._problem:
+            yield Label(plain(f"✗ {self._problem}", palette(self).bad))
         yield Label("Enter accepts" + "; Tab goes to the next line" * (len(self._fields) > 1), classes="muted")
 
     def on_input_submitted(self) -> None:
@@ -106,3 +107,25 @@ def offer_menu(app: App[Any], title: str, actions: Mapping[str, Callable[[], obj
             list(actions.values())[at]()
 
     app.push_screen(Pick(title, list(actions)), chosen)
+
+
+def ask_for(
+    app: App[Any], title: str, fields: Mapping[str, str], then: Callable[..., object], problem: str = ""
+) -> None:
+    """Ask for lines of text, given their labels and first values. If `then` refuses them, ask again and say why."""
+
+    def answered(reply: list[str] | None) -> None:
+        if reply is not None:
+            try:
+                then(*reply)
+            except W2VError as error:
+                ask_for(app, title, dict(zip(fields, reply, strict=True)), then, str(error))
+
+    app.push_screen(_Ask(title, fields, problem), answered)
+
+
+def whole_number(typed: str) -> int | None:
+    """None for an empty line."""
+    if typed and not (typed.isdecimal() and len(typed) < 19):
+        raise W2VError(f"{typed[:40]!r} is not a whole number.")
+    return int(typed) if typed else None

@@ -18,7 +18,7 @@ from w2vtui.storage.model import Model
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.desk import explain
 from w2vtui.tui.screens.clusters import ClustersPage
-from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.dialogs import ask_for, whole_number
 from w2vtui.tui.screens.errands import export_model
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.quality import QualityPage
@@ -119,11 +119,8 @@ how many it is among the top ten, and the spread of its score.
             if not earlier or earlier.embedding.lexicon is not model.embedding.lexicon:
                 self._greet(model)
             self._ask(keep_place=True)
-        if (
-            self._model
-            and not self.desk.is_live
-            and self._replica_state != (state := (id(self._model), self.desk.jobs_done))
-        ):
+        state = (id(self._model), self.desk.jobs_done)
+        if self._model and not self.desk.is_live and self._replica_state != state:
             self._replica_state = state
             self._find_replicas(self.desk.path, self._model)
         self._show_mode()
@@ -142,9 +139,8 @@ how many it is among the top ten, and the spread of its score.
         self.refresh_bindings()
         if not self.trail:
             monitor = self.desk.monitor if self.desk.monitor and self.desk.monitor.model is model else None
-            examples = ((monitor.watch if monitor else None) or default_watch(lexicon))[
-                : 3 if self.size.width < 100 else 5
-            ]
+            watched = (monitor and monitor.watch) or default_watch(lexicon)
+            examples = watched[: 3 if self.size.width < 100 else 5]
             links = Text("  ·  ").join(word(query, palette(self).primary, query=query) for query in examples)
             self._say(plain("Try  ", palette(self).muted) + links)
 
@@ -211,10 +207,10 @@ how many it is among the top ten, and the spread of its score.
             self.map.select(row[0] if row else None)
             if self._model and self.answer:
                 words = self.answer.inputs
-                if self.answer.kind != "similarity" and (
-                    row := row or (self.results.current if len(words) > 1 else None)
-                ):
-                    words = [*words[: len(words) == 1], row[0]]
+                if len(words) == 1 and row:
+                    words = [words[0], row[0]]
+                elif len(words) > 1 and self.answer.kind != "similarity" and self.results.current:
+                    words = [self.results.current[0]]
                 self.passages.look_up(self._model, *list(dict.fromkeys(words))[:2])
 
     def _ask(self, keep_place: bool = False) -> None:
@@ -306,11 +302,8 @@ how many it is among the top ten, and the spread of its score.
             names = self._model.embedding.matrices
             if len(names) == 1:
                 notify(self, "Hierarchical models and imported vectors have only the in matrix.")
-            self._change(
-                matrix=names[
-                    (names.index(self.options.matrix or self._model.embedding.default_matrix) + 1) % len(names)
-                ]
-            )
+            at = names.index(self.options.matrix or self._model.embedding.default_matrix)
+            self._change(matrix=names[(at + 1) % len(names)])
 
     def action_switch_method(self) -> None:
         self._change(method="3cosmul" if self.options.method == "3cosadd" else "3cosadd")
@@ -319,17 +312,14 @@ how many it is among the top ten, and the spread of its score.
         self._change(include_inputs=not self.options.include_inputs)
 
     def action_filter(self) -> None:
-        def apply(reply: list[str] | None) -> None:
-            if reply and not (reply[0] or "0").isdecimal():
-                notify(self, f"The minimum count must be a whole number, not {reply[0]!r}.", "error")
-            elif reply:
-                self._change(min_count=int(reply[0][:18] or 0), pattern=reply[1])
+        def apply(least: str, pattern: str) -> None:
+            self._change(min_count=whole_number(least) or 0, pattern=pattern)
 
-        fields = (
-            ("Minimum count", str(self.options.min_count or "")),
-            ("Regular expression, such as ing$", self.options.pattern),
-        )
-        self.app.push_screen(Ask("Filter the answers", *fields), apply)
+        fields = {
+            "Minimum count": str(self.options.min_count or ""),
+            "Regular expression, such as ing$": self.options.pattern,
+        }
+        ask_for(self.app, "Filter the answers", fields, apply)
 
     def action_watch_query(self) -> None:
         if monitor := self.desk.monitor:

@@ -9,11 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
-from w2vtui.errors import W2VError
 from w2vtui.settings import OPTIONS
 from w2vtui.training.lesson import Lesson
-from w2vtui.tui.background import notify
-from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.dialogs import ask_for
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets import lesson_views
@@ -116,12 +114,8 @@ fast kernels are tested against.
 
     def _begin(self, **changes: str) -> None:
         settings = {name: getattr(self.lesson, name) for name in ("text", "architecture", "objective")}
-        try:
-            self.lesson, self._runs_on = Lesson(**settings | changes), False
-        except W2VError as error:
-            notify(self, str(error), "error")
-        else:
-            self._step()
+        self.lesson, self._runs_on = Lesson(**settings | changes), False
+        self._step()
 
     def action_step(self) -> None:
         self._runs_on = False
@@ -138,5 +132,5 @@ fast kernels are tested against.
         self._begin(**{setting: choices[(choices.index(getattr(self.lesson, setting)) + 1) % len(choices)]})
 
     def action_type(self) -> None:
-        dialog = Ask("A text of your own", ("A sentence or a few", self.lesson.text))
-        self.app.push_screen(dialog, lambda reply: self._begin(text=reply[0]) if reply else None)
+        fields = {"A sentence or a few": self.lesson.text}
+        ask_for(self.app, "A text of your own", fields, lambda text: self._begin(text=text))

@@ -12,10 +12,11 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from w2vtui.display import counted
+from w2vtui.files.atomic import check_writable
 from w2vtui.files.table import Table
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.desk import Desk
-from w2vtui.tui.screens.dialogs import Ask, Confirm
+from w2vtui.tui.screens.dialogs import Confirm, ask_for
 from w2vtui.tui.widgets.key_bar import KeyBar
 from w2vtui.tui.widgets.top_bar import TopBar
 
@@ -88,16 +89,16 @@ class Page(Screen[None]):
 
             Background(self.app).start(lambda: save(path), done)
 
-        def chosen(reply: list[str] | None) -> None:
-            if reply and reply[0]:
-                path = typed_path(reply[0])
-                if os.path.isfile(path):  # noqa: PTH113 (never raises, whatever was typed)
-                    question = Confirm(title, f"{path} exists. Replace it?", "Replace", risky=True)
-                    self.app.push_screen(question, lambda yes: write(path) if yes else None)
-                else:
-                    write(path)
+        def chosen(typed: str) -> None:
+            path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+            check_writable(path)
+            if path.is_file():
+                question = Confirm(title, f"{path} exists. Replace it?", "Replace", risky=True)
+                self.app.push_screen(question, lambda yes: write(path) if yes else None)
+            else:
+                write(path)
 
-        self.app.push_screen(Ask(title, ("File name", suggestion)), chosen)
+        ask_for(self.app, title, {"File name": suggestion}, chosen)
 
     def current_table(self) -> Table | None:
         """The table with the focus, or else the first."""
@@ -118,10 +119,6 @@ class Page(Screen[None]):
             self.ask_where("Save the table", "table.csv", table.save)
         else:
             notify(self, "There is no table to save yet.")
-
-
-def typed_path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
 
 class SidePage(Page):

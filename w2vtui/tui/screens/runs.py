@@ -11,7 +11,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
-from w2vtui.errors import W2VError
 from w2vtui.experiments import library
 from w2vtui.experiments.library import Entry
 from w2vtui.experiments.replicas import Replication
@@ -20,7 +19,7 @@ from w2vtui.files.table import Table
 from w2vtui.storage.model import read_model
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.screens.compare import ComparePage
-from w2vtui.tui.screens.dialogs import Ask, Confirm, Pick
+from w2vtui.tui.screens.dialogs import Confirm, Pick, ask_for, whole_number
 from w2vtui.tui.screens.errands import choose_questions
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_sweep
@@ -108,17 +107,13 @@ tell what is stable from what is chance.
         outputs = (entry.output for entry in self.entries)
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
-            output = next(outputs)
-            mark = (
-                Text(str(marked.index(output) + 1), f"bold reverse {series[marked.index(output) % len(series)]}")
-                if output in marked
-                else Text(" ")
-            )
-            most = max(self.size.width // 3, 10)  # a trial's name ends with what tells it apart
-            return [
-                mark,
-                *default_cells(table, (row[0] if len(row[0]) <= most else f"…{row[0][1 - most :]}", *row[1:])),
-            ]
+            mark, name = Text(" "), row[0]
+            if (output := next(outputs)) in marked:
+                at = marked.index(output)
+                mark = Text(str(at + 1), f"bold reverse {series[at % len(series)]}")
+            if len(name) > (most := max(self.size.width // 3, 10)):
+                name = "…" + name[1 - most :]  # a trial's name ends with what tells it apart
+            return [mark, *default_cells(table, (name, *row[1:]))]
 
         title = f"Runs, by {self._order}" if self.entries else "No runs yet. Press 1 to train one."
         self.runs.show(table, title, ("", *table.columns) if self.entries else (), cells, keep_place=True)
@@ -179,8 +174,7 @@ tell what is stable from what is chance.
 
     def action_rename(self) -> None:
         if entry := self.current:
-            dialog = Ask("Rename", ("Name", entry.name))
-            self.app.push_screen(dialog, lambda reply: self._change(library.rename, entry, reply[0]) if reply else None)
+            ask_for(self.app, "Rename", {"Name": entry.name}, lambda name: self._change(library.rename, entry, name))
 
     def action_delete(self) -> None:
         if entry := self.current:
@@ -228,23 +222,15 @@ tell what is stable from what is chance.
     def action_replicate(self) -> None:
         if entry := self.current:
 
-            def start(reply: list[str] | None) -> None:
-                try:
-                    if reply:
-                        self.shell.start_job(
-                            Replication(
-                                entry.path, int(reply[0][:9]) if reply[0].isdecimal() else 0, reply[1], reply[2] or None
-                            )
-                        )
-                except W2VError as error:
-                    notify(self, str(error), "error")
+            def start(count: str, kind: str, scheduler: str) -> None:
+                self.shell.start_job(Replication(entry.path, whole_number(count) or 0, kind, scheduler or None))
 
-            fields = (
-                ("How many?", "5"),
-                ("By seed, or by documents (drawn afresh)", "seed"),
-                ("Dask scheduler (empty for this machine)", ""),
-            )
-            self.app.push_screen(Ask(f"Replicas of {entry.name}", *fields), start)
+            fields = {
+                "How many?": "5",
+                "By seed, or by documents (drawn afresh)": "seed",
+                "Dask scheduler (empty for this machine)": "",
+            }
+            ask_for(self.app, f"Replicas of {entry.name}", fields, start)
 
     def action_sweep(self) -> None:
         if self.desk.sweep and self.desk.is_working and self.desk.job is self.desk.sweep:

@@ -12,18 +12,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Static
 
-from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.scoring import HitRate, Task
 from w2vtui.experiments.search import variations
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember
-from w2vtui.tui.background import notify
-from w2vtui.tui.screens.dialogs import Ask
+from w2vtui.tui.screens.dialogs import ask_for, whole_number
 from w2vtui.tui.screens.errands import choose_questions
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.results import ResultTable
+
+_FIRST_GRID = "window=2,5,10 dim=64,128"
 
 
 class SweepPage(SidePage):
@@ -67,41 +67,23 @@ def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]
     def start(varied: list[dict[str, Any]], scheduler: str, task: Task) -> None:
         # The same corpus and settings get the same folder, which is how a sweep goes on.
         identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
-        sweep = Sweep(
-            sources,
-            choices,
-            varied,
-            [task],
-            runs_folder() / f"sweep-{Path(sources[0]).stem}-{identity}",
-            scheduler or None,
-        )
+        folder = runs_folder() / f"sweep-{Path(sources[0]).stem}-{identity}"
+        sweep = Sweep(sources, choices, varied, [task], folder, scheduler or None)
         if page.shell.start_job(sweep):
             page.desk.sweep = sweep
             page.app.push_screen(SweepPage(sweep))
 
-    def answered(reply: list[str] | None) -> None:
-        if not reply:
-            return
-        vary, draws, scheduler = reply
+    def answered(vary: str, draws: str, scheduler: str) -> None:
+        varied = variations(re.split(r"(?<!,)\s+", vary), whole_number(draws) or None)
         remember("vary", vary)
-        try:
-            if draws and not (draws.isdecimal() and int(draws[:9])):
-                raise UsageError("The number of random trials must be a whole number of at least 1.")
-            varied = variations(re.split(r"(?<!,)\s+", vary), int(draws[:9]) if draws else None)
-        except W2VError as error:
-            notify(page, str(error), "error")
-            return
         if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
             start(varied, scheduler, HitRate(10))
         else:
             choose_questions(page, lambda questions: start(varied, scheduler, questions), sources)
 
-    fields = (
-        (
-            "Settings to vary; a range such as lr=0.01..0.1 needs random trials",
-            recall("vary") or "window=2,5,10 dim=64,128",
-        ),
-        ("Random trials (empty for the whole grid)", ""),
-        ("Dask scheduler (empty for this machine)", ""),
-    )
-    page.app.push_screen(Ask(f"Sweep on {Path(sources[0]).name}", *fields), answered)
+    fields = {
+        "Settings to vary; a range such as lr=0.01..0.1 needs random trials": recall("vary") or _FIRST_GRID,
+        "Random trials (empty for the whole grid)": "",
+        "Dask scheduler (empty for this machine)": "",
+    }
+    ask_for(page.app, f"Sweep on {Path(sources[0]).name}", fields, answered)

@@ -15,7 +15,7 @@ from w2vtui.experiments.plan import resuming
 from w2vtui.experiments.run import Run
 from w2vtui.storage.model import PARTIAL
 from w2vtui.training.progress import Snapshot
-from w2vtui.tui.screens.dialogs import Ask, Pick
+from w2vtui.tui.screens.dialogs import Pick, ask_for
 from w2vtui.tui.screens.errands import choose_questions
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.text import Palette, lines, palette, plain
@@ -191,11 +191,11 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def action_add_watch(self) -> None:
         if monitor := self.desk.monitor:
 
-            def add(reply: list[str] | None) -> None:
-                if reply and reply[0]:
-                    self.desk.set_watch([reply[0], *(monitor.watch or [])])
+            def add(query: str) -> None:
+                if query:
+                    self.desk.set_watch([query, *(monitor.watch or [])])
 
-            self.app.push_screen(Ask("Watch a query", ("A word, or something like king - man + woman", "")), add)
+            ask_for(self.app, "Watch a query", {"A word, or something like king - man + woman": ""}, add)
 
     def action_remove_watch(self) -> None:
         if (monitor := self.desk.monitor) and (queries := monitor.watch):

@@ -100,12 +100,8 @@ class VocabularyPage(SidePage):
 
     def poll(self) -> None:
         """A live run's norms stay fresh, except where that would reorder the list or repeat a search."""
-        if self._model is None or (
-            self._model is not self.desk.model
-            and self._order == "rank"
-            and not self.search.value
-            and not self.chores.is_busy
-        ):
+        may_refresh = self._order == "rank" and not self.search.value and not self.chores.is_busy
+        if self._model is None or (self._model is not self.desk.model and may_refresh):
             self._list(keep_place=True)
 
     @on(Input.Changed)

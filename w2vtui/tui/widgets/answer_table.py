@@ -68,14 +68,10 @@ class AnswerTable(ResultTable):
 
     def _grid_cells(self, row: tuple[Any, ...], colours: Palette) -> list[Text]:
         def style(cosine: float) -> str:
-            return (
-                colours.faint
-                if cosine > 0.9999
-                else f"bold {colours.accent}"
-                if cosine > 0.6
-                else ""
-                if cosine > 0.3
-                else colours.muted
-            )
+            if cosine > 0.9999:
+                return colours.faint
+            if cosine > 0.6:
+                return f"bold {colours.accent}"
+            return "" if cosine > 0.3 else colours.muted
 
         return [word(row[0], "bold"), *(Text(f"{cosine:.2f}", style(cosine), justify="right") for cosine in row[1:])]

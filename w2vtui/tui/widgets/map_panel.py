@@ -8,7 +8,7 @@ from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.desk import explain
-from w2vtui.tui.screens.dialogs import Ask, offer_menu
+from w2vtui.tui.screens.dialogs import ask_for, offer_menu
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.widgets.map_view import MapView
 from w2vtui.vectors import word_map
@@ -85,37 +85,28 @@ class MapPanel(MapView):
             **actions,
             "Edit the pinned words…": self._edit_pins,
             "Use two axes of your own…": self._ask_axes,
-            "Use PCA": lambda: self._set_axes(["", ""]),
+            "Use PCA": self._set_axes,
             "Save as SVG…": self.save,
         }
         offer_menu(self.app, "Map", menu)
 
     def _edit_pins(self) -> None:
-        def pin(reply: list[str] | None) -> None:
-            if reply and self._shown:
+        def pin(typed: str) -> None:
+            if self._shown:
                 lexicon = self._shown[0].lexicon
-                rows = {typed: lexicon.find(typed) for typed in word_list(reply[0])}
-                if unknown := [typed for typed, row in rows.items() if row is None]:
-                    notify(self, f"Not in the vocabulary: {', '.join(unknown)}.", "warning")
-                self.pinned = list(
-                    dict.fromkeys(lexicon.vocabulary.words[row] for row in rows.values() if row is not None)
-                )
+                rows = dict.fromkeys(map(lexicon.row, word_list(typed)))
+                self.pinned = [lexicon.vocabulary.words[row] for row in rows]
                 self.set_subject("pinned")
 
-        self.app.push_screen(
-            Ask("Pinned words", ("With commas between them", ", ".join(map(quoted, self.pinned)))), pin
-        )
+        ask_for(self.app, "Pinned words", {"With commas between them": ", ".join(map(quoted, self.pinned))}, pin)
 
     def _ask_axes(self) -> None:
         across, up = self._axes or ("he:she, man:woman", "poor:rich")
-        self.app.push_screen(
-            Ask("Axes, as pairs of words", ("Left to right", across), ("Bottom to top", up)), self._set_axes
-        )
+        ask_for(self.app, "Axes, as pairs of words", {"Left to right": across, "Bottom to top": up}, self._set_axes)
 
-    def _set_axes(self, reply: list[str] | None) -> None:
-        if reply:
-            self._axes = (reply[0], reply[1]) if any(reply) else None
-            self._redraw()
+    def _set_axes(self, across: str = "", up: str = "") -> None:
+        self._axes = (across, up) if across or up else None
+        self._redraw()
 
     def save(self) -> None:
         if self.word_map is None:
