@@ -8,6 +8,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 
+def prefetch(builder: Any, pointer: Any) -> None:
+    byte_pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [byte_pointer, number, number, number])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    reading, into_level_two, data = number(0), number(2), number(1)
+    builder.call(function, [builder.bitcast(pointer, byte_pointer), reading, into_level_two, data])
+
+
 def _element(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
     return builder.gep(data, [values[1]])
@@ -53,6 +61,17 @@ def either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
         return chosen
 
     return types.int64(types.boolean, types.int64, types.int64), generate
+
+
+@intrinsic
+def fetch_ahead(_: Any, array: Any, index: Any) -> Any:
+    """Start an element on its way into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        prefetch(builder, _element(context, builder, signature, values))
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), generate
 
 
 @intrinsic

@@ -14,6 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from w2vtui.kernels.memory import prefetch
 from w2vtui.kernels.variant import VariantType
 
 _FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
@@ -180,11 +181,7 @@ class Address:
         self.store(self.load(vector.lanes) + vector)
 
     def prefetch(self) -> None:
-        pointer = ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        reading, into_level_two, data = _INT32(0), _INT32(2), _INT32(1)
-        self.builder.call(function, [self.builder.bitcast(self.pointer, pointer), reading, into_level_two, data])
+        prefetch(self.builder, self.pointer)
 
 
 class Code:

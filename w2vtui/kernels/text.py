@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from w2vtui.kernels.chance import draw
 from w2vtui.kernels.compiler import Kernel, helper
 from w2vtui.kernels.layout import Ints
-from w2vtui.kernels.memory import eight_bytes, either
+from w2vtui.kernels.memory import eight_bytes, either, fetch_ahead
 from w2vtui.vocabulary import DOCUMENT_START, SENTENCE_START
 
 Bytes = NDArray[np.uint8]
@@ -24,6 +24,7 @@ _SEPARATORS = sum(1 << ord(character) for character in " \t\n\v\f\r\x1c\x1d\x1e\
 _RESERVED = sum(1 << byte for byte in RESERVED_PIECES)
 _NEWLINE = 10
 _SHORT = 11  # bytes
+_AHEAD = 16  # pieces; rare words' slots are far out in memory
 
 
 @helper
@@ -61,6 +62,9 @@ def intern(text: Bytes, slots: Ints, arena: Bytes, starts: Ints, size: int, ids:
     """
     count, mask = _split(text, offsets, ids), len(slots) - 1
     for piece in range(uint64(count)):
+        later = uint64(min(int64(piece) + _AHEAD, count - 1))
+        low, high = _key(text, int64(offsets[later]), min(int64(ids[later]) - offsets[later], _SHORT))
+        fetch_ahead(slots, 2 * (draw(low, high) & mask))
         start = int64(offsets[piece])
         length = ids[piece] - start
         low, high = _key(text, start, length)
@@ -100,6 +104,7 @@ def expand(
         if position % MARK_EVERY == 0:
             marks[marked, 0], marks[marked, 1], marks[marked, 2] = count, position, line
             marked += 1
+        fetch_ahead(starts, pieces[uint64(min(position + _AHEAD, len(pieces) - 1))])
         piece = pieces[position]
         if piece == STOP:
             flags |= SENTENCE_START | DOCUMENT_START
