@@ -80,3 +80,8 @@ def royal(tmp_path):
         "6 3\n" + "".join(f"{word} {' '.join(map(str, np.array(row, float)))}\n" for word, row in rows.items())
     )
     return path
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
