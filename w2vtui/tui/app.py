@@ -82,6 +82,10 @@ class W2VApp(App[None]):
         self.animation_level = "none"
         self.theme = recall("theme") if recall("theme") in self.available_themes else "tokyo-night"
 
+    def on_load(self) -> None:
+        # From Python 3.12 Textual starts tasks eagerly, and an Input then looks for its screen before there is one.
+        asyncio.get_running_loop().set_task_factory(None)
+
     def on_mount(self) -> None:
         sys.setswitchinterval(0.001)  # background Python, such as compiling, then delays a key by little
         self.theme_changed_signal.subscribe(self, lambda theme: remember("theme", theme.name))
