@@ -63,7 +63,6 @@ class Monitor:
         self.model: Model | None = None
         self.watched: list[Watched] = []
         self.scores: dict[str, list[tuple[float, Score]]] = {}  # by set: (epochs done, score)
-        self.seconds_scoring = 0.0
         self._copy_due = self._score_due = 0.0
 
     def add_set(self, questions: QuestionSet) -> None:
@@ -92,8 +91,7 @@ class Monitor:
         if self.sets and (score_now or began >= self._score_due):
             working = time.thread_time()
             self._score(self.model)
-            self.seconds_scoring += (cost := time.thread_time() - working)
-            self._score_due = began + cost / _SCORE_SHARE
+            self._score_due = began + (time.thread_time() - working) / _SCORE_SHARE
 
     def _answer(self, model: Model, query: str, before: Watched | None) -> Watched:
         earlier = tuple(row[0] for row in before.answer.table.rows) if before and before.answer else ()

@@ -77,9 +77,6 @@ class Desk:
     def open(self, model: "Model", path: Path) -> None:
         self._opened = (model, path)
 
-    def show_run(self) -> None:
-        self._opened = None
-
     def start(self, plan: "Plan") -> None:
         """The app saves every run by itself, in the runs folder unless the plan names a place."""
         from w2vtui.corpus.sources import sample_named

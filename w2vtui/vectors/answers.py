@@ -16,7 +16,6 @@ from w2vtui.vectors.prediction import probabilities
 from w2vtui.vectors.query_syntax import FUNCTIONS, Call, Similarity, Sum, parse, split_list, unquote, word_list
 from w2vtui.vectors.vectors import best_rows
 
-METHODS = ("3cosadd", "3cosmul")
 _ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
 _MOST_IN_GRID = 200
 
