@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.bench import CLASSIC, COMMAND, Bench, table
-from w2vtui.experiments import library
+from w2vtui.experiments import run_index
 
 
 class Terminal:
@@ -57,8 +57,8 @@ def _speed_in_app(bench: Bench, live_scores: bool) -> float:
     terminal = _training(bench)
     terminal.type(b"", b"to ask it something")
     terminal.quit()
-    entry = library.entries()[0]
-    library.delete(entry)
+    entry = run_index.entries()[0]
+    run_index.delete(entry)
     return entry.record.progress.words_per_second
 
 
@@ -78,7 +78,7 @@ def _key_times(bench: Bench) -> dict[str, list[float]]:
         terminal.rest(0.4)
         times[name].append(terminal.type(keys, expected, 5))
     terminal.quit()
-    library.delete(library.entries()[0])
+    run_index.delete(run_index.entries()[0])
     return {name: values for name, values in times.items() if name}
 
 

@@ -12,13 +12,14 @@ import numba
 import numpy as np
 
 from benchmarks.bench import Bench, table
-from w2vtui.experiments.plan import Plan
-from w2vtui.storage.exporters import export
-from w2vtui.training.cuda_layout import stiffness
-from w2vtui.training.problem import Problem, fresh_weights
+from w2vtui.model.vocabulary import BLOCK, ID_MASK, noise_probabilities
+from w2vtui.pipeline.plan import Plan
+from w2vtui.storage.vector_exports import write_with_words
+from w2vtui.training.cuda_layout import merge_damping
+from w2vtui.training.training_input import TrainingInput
+from w2vtui.training.weights import fresh_weights
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.vectors import Vectors
-from w2vtui.vocabulary import BLOCK, ID_MASK, noise_chances
 
 _CASES = [(1, False), (512, False), (512, True), (2048, True)]  # sentences in flight, and whether they are damped
 _WINDOW, _RING, _OUTPUTS = 5, 11, 6
@@ -69,26 +70,26 @@ def _train(streams: Any, noise: Any, w_in: Any, w_out: Any, stiff_in: Any, stiff
                 w_in[oldest, column] += share * moved[stream, (centre - _WINDOW) % _RING, column]
 
 
-def _emulate(problem: Problem, in_flight: int, damped: bool) -> Vectors:
+def _emulate(training: TrainingInput, in_flight: int, damped: bool) -> Vectors:
     chance = np.random.default_rng(1)
-    entries = problem.lookup_table()[problem.corpus.ids & ID_MASK]
+    entries = training.lookup_table()[training.corpus.ids & ID_MASK]
     kept = (entries >> 32)[chance.integers(2**31, size=len(entries)) < entries & 0xFFFFFFFF].astype(np.int32)
     length = BLOCK // 2
     blocks = chance.permutation(kept[: len(kept) - len(kept) % (length * in_flight)].reshape(-1, length))
-    noise = chance.choice(len(problem.counts), 10**7 + 1, p=noise_chances(problem.counts, 0.75))
-    w_in, w_out = fresh_weights(len(problem.counts), problem.settings)
+    noise = chance.choice(len(training.counts), 10**7 + 1, p=noise_probabilities(training.counts, 0.75))
+    w_in, w_out = fresh_weights(training.shape).values()
     streams = blocks.reshape(in_flight, -1).T.copy()
-    _train(streams, noise, w_in, w_out, *stiffness(problem, in_flight if damped else 1), problem.settings.lr)
-    return Vectors(Lexicon(problem.vocabulary), w_in[:, : problem.settings.dim])
+    _train(streams, noise, w_in, w_out, *merge_damping(training, in_flight if damped else 1), training.settings.lr)
+    return Vectors(Lexicon(training.vocabulary), w_in[:, : training.settings.dim])
 
 
 def measure(bench: Bench) -> None:
-    problem, rows = Plan([str(bench.wiki)], {"preset": "classic", "epochs": 1}).problem(), []
+    training, rows = Plan([str(bench.wiki)], {"preset": "classic", "epochs": 1}).training_input(), []
     with ThreadPoolExecutor(2) as pool:
         for (in_flight, damped), vectors in zip(
-            _CASES, pool.map(lambda case: _emulate(problem, *case), _CASES), strict=True
+            _CASES, pool.map(lambda case: _emulate(training, *case), _CASES), strict=True
         ):
-            export(vectors, path := bench.work / "emulated.bin", "binary")
+            write_with_words(vectors, path := bench.work / "emulated.bin", binary=True)
             quality = bench.quality(path)
             rows.append(
                 [

@@ -8,8 +8,8 @@ from gensim.models.word2vec import LineSentence
 
 import w2vtui
 from benchmarks.bench import CLASSIC, Bench, table, timed
-from w2vtui.experiments.plan import Plan
-from w2vtui.storage.exporters import export
+from w2vtui.pipeline.plan import Plan
+from w2vtui.storage.vector_exports import write_with_words
 
 _ROWS, _DIM = 3_000_000, 300
 
@@ -26,7 +26,7 @@ def _binary_memory(bench: Bench) -> list[object]:
 
 def measure(bench: Bench) -> None:
     bench.command("train", bench.wiki, "-o", bench.model, *f"{CLASSIC} --epochs 1".split())
-    export(w2vtui.load(bench.model).vectors, text := bench.work / "vectors.txt", "text")
+    write_with_words(w2vtui.load(bench.model).vectors, text := bench.work / "vectors.txt")
     loading = timed(lambda: w2vtui.load(text)), timed(lambda: KeyedVectors.load_word2vec_format(str(text)))
 
     shutil.rmtree(bench.work / "home/cache/corpora")

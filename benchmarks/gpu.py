@@ -19,5 +19,7 @@ def measure(bench: Bench) -> None:
             model = w2vtui.train(bench.wiki, preset="classic", device="cuda")
         model.save(bench.model)
         quality = bench.quality(bench.model)
-        rows.append([in_flight, model.record.progress.words_per_second / 1e6, quality["analogy"], quality["wordsim"]])
+        rows.append(
+            [in_flight, model._model.record.progress.words_per_second / 1e6, quality["analogy"], quality["wordsim"]]
+        )
     table(("Sentences in flight", "M words/s", "Analogy %", "WordSim-353"), rows)

@@ -8,14 +8,13 @@ from gensim.models import KeyedVectors
 
 import w2vtui
 from benchmarks.bench import CLASSIC, Bench, table, timed
-from w2vtui.experiments.evidence import Evidence
-from w2vtui.storage.model import Model
-from w2vtui.training.problem import matrix_bytes
-from w2vtui.vectors.embedding import Embedding
+from w2vtui.analysis.passages import PassageFinder
+from w2vtui.model.model import Model
+from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.storage.model_file import save_model
+from w2vtui.training.weights import table_bytes
 from w2vtui.vectors.evaluation import evaluate
-from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.question_sets import read_set
-from w2vtui.vocabulary import Vocabulary
 
 
 def _in_gensim(vectors: w2vtui.Vectors) -> KeyedVectors:
@@ -30,7 +29,7 @@ def _ten_times(bench: Bench) -> None:
         shutil.rmtree(bench.work / "home/cache/corpora", ignore_errors=True)
         flags = f"{CLASSIC} --epochs 1 --min-count {least}".split()
         seconds, peak = bench.peak_memory("train", corpus, "-o", bench.model, *flags)
-        matrices = matrix_bytes(len(w2vtui.load(bench.model).vectors), 100)
+        matrices = table_bytes(len(w2vtui.load(bench.model).vectors), 100)
         rows.append([corpus.stem, seconds, round((peak - matrices) / 1e6)])
     tenfold.unlink()
     table(("Read and train one epoch", "Seconds", "MB beyond the matrices"), rows)
@@ -40,7 +39,7 @@ def _million_vectors(bench: Bench) -> list[list[object]]:
     chance, path = np.random.default_rng(0), bench.work / "million.w2v"
     letters = chance.integers(97, 123, (10**6, 10), np.uint8).view("S10").ravel()
     words = [word.decode() for word in letters]
-    Model(Embedding(Lexicon(Vocabulary(words)), chance.standard_normal((10**6, 300), np.float32))).save(path)
+    save_model(Model(Vocabulary(words), {"in": chance.standard_normal((10**6, 300), np.float32)}), path)
     first = median(timed(lambda: bench.command("query", path, words[-1])) for _ in range(3))
     vectors = w2vtui.load(path).vectors
     keyed = _in_gensim(vectors)
@@ -63,7 +62,10 @@ def _passages(bench: Bench) -> float:
     bench.command("train", one_line, "-o", bench.model, *f"{CLASSIC} --epochs 1 --sample 1e-7 --phrases 1".split())
     model = w2vtui.load(bench.model)
     asked = [("the",), ("aardvark",), ("hong_kong",), ("king", "queen")]
-    return max(median(timed(lambda words=words: Evidence(model).find(*words)) for _ in range(3)) for words in asked)
+    return max(
+        median(timed(lambda words=words: PassageFinder(model._embedding).find(*words)) for _ in range(3))
+        for words in asked
+    )
 
 
 def measure(bench: Bench) -> None:

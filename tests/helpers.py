@@ -62,8 +62,8 @@ def write_vectors(name, words, matrix):
 
 
 def same_weights(first, second):
-    a, b = first.embedding, second.embedding
-    return np.array_equal(a.w_in, b.w_in) and np.array_equal(a.w_out, b.w_out)
+    a, b = (getattr(model, "_model", model).tables for model in (first, second))
+    return a.keys() == b.keys() and all(np.array_equal(a[name], b[name]) for name in a)
 
 
 def wait_for(condition, seconds=90):

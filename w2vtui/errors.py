@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The one error that users see, and the one that ends work early."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +26,16 @@ class UnknownWordError(W2VError, KeyError):
     def __init__(self, cause: str, remedy: str = "", suggestions: tuple[str, ...] = ()) -> None:
         super().__init__(cause, remedy)
         self.suggestions = suggestions
+
+
+class CancelledError(Exception):
+    """The work was stopped before there was anything to keep."""
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. Lower --dim, raise --min-count, or load fewer rows with --limit."
+    return str(error) if isinstance(error, W2VError) else f"Unexpected error: {type(error).__name__}: {error}"
 
 
 @contextmanager

@@ -4,40 +4,67 @@ import math
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from w2vtui.display import byte_size
 from w2vtui.errors import W2VError
 
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-_CONTROL_GROUP = Path("/sys/fs/cgroup")
+_ROOT = Path("/")
 
 
-def _quota(name: str) -> list[int]:
+def _numbers(path: Path) -> list[int]:
     try:
-        return [int(number) for number in (_CONTROL_GROUP / name).read_text().split()]
-    except (OSError, ValueError):  # no control group, or "max"
+        return [int(number) for number in path.read_text().split()]
+    except (OSError, ValueError):  # no such control, or "max"
         return []
+
+
+def _control_groups(controller: str) -> Iterator[Path]:
+    """This process's group and those above it, under both versions. Any of them may set a limit."""
+    with suppress(OSError):
+        for line in (_ROOT / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                top, inner = _ROOT / "sys/fs/cgroup" / (controllers and controller), Path(group.lstrip("/"))
+                yield from (top / part for part in (inner, *inner.parents))
 
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    match _quota("cpu.max"):
-        case [time, period]:
-            return min(cores, math.ceil(time / period))
+    for group in _control_groups("cpu"):
+        match [
+            number for name in ("max", "cfs_quota_us", "cfs_period_us") for number in _numbers(group / f"cpu.{name}")
+        ]:
+            case [time, period] if time > 0:
+                cores = min(cores, math.ceil(time / period))
     return cores
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Let other threads go first, before this one and those that it starts. Only Linux can do that by thread."""
     if sys.platform == "linux":
         os.nice(10)
 
 
+def _file_cache(group: Path) -> int:
+    """Counted as in use, but given up when memory is wanted."""
+    with suppress(OSError):
+        counts = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
+        return sum(int(counts.get(f"total_{name}", counts.get(name, 0))) for name in ("active_file", "inactive_file"))
+    return 0
+
+
 def available_memory() -> int:
     import psutil
 
-    return min([psutil.virtual_memory().available, *_quota("memory.max")])
+    free = [psutil.virtual_memory().available]
+    for group in _control_groups("memory"):
+        for limit, usage in (("memory.max", "memory.current"), ("memory.limit_in_bytes", "memory.usage_in_bytes")):
+            free += [most - sum(_numbers(group / usage)) + _file_cache(group) for most in _numbers(group / limit)]
+    return max(min(free), 0)
 
 
 def require_memory(size: int, purpose: str, remedy: str) -> None:

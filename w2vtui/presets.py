@@ -70,4 +70,4 @@ def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settin
     values.setdefault("min_lr", min(Settings.min_lr, values["lr"]))
     if values.get("objective") == "hierarchical" and "matrix" not in choices:
         values["matrix"] = "in"
-    return Settings(**values)
+    return Settings(**values).check()

@@ -32,7 +32,8 @@ class Option:
     high: float = math.inf
     repeatable: bool = False  # several values, held as one string with commas
     path: bool = False
-    rereads: bool = False  # changes the encoded corpus
+    per_run: bool = False  # replicas differ in it, and --from does not inherit it
+    affects_ids: bool = False  # changes the encoded corpus
 
 
 def _setting(default: Any, help: str, group: str, kind: type | None = None, **details: Any) -> Any:
@@ -78,25 +79,25 @@ class Settings:
 
     tokenizer: str = _setting(
         "words", "words cleans up prose; whitespace changes nothing; characters splits Chinese or Thai.", TEXT,
-        choices=("words", "whitespace", "characters"), rereads=True,
+        choices=("words", "whitespace", "characters"), affects_ids=True,
     )  # fmt: skip
-    keep_case: bool = _setting(False, "Tell Paris from paris.", TEXT, rereads=True)
+    keep_case: bool = _setting(False, "Tell Paris from paris.", TEXT, affects_ids=True)
     sentences: str = _setting(
         "auto", "What ends a sentence. Windows never cross an end.", TEXT,
-        choices=("auto", "line", "paragraph", "punctuation"), rereads=True,
+        choices=("auto", "line", "paragraph", "punctuation"), affects_ids=True,
     )  # fmt: skip
     encoding: str = _setting(
         "utf-8", "The files' encoding, such as cp1252; PATTERN=ENCODING for some files only.", TEXT,
-        repeatable=True, rereads=True,
+        repeatable=True, affects_ids=True,
     )  # fmt: skip
     include: str = _setting(
-        "", "In folders and archives, read only files like *.txt.", TEXT, repeatable=True, rereads=True
+        "", "In folders and archives, read only files like *.txt.", TEXT, repeatable=True, affects_ids=True
     )
     exclude: str = _setting(
-        "", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, rereads=True
+        "", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, affects_ids=True
     )
     text_column: str = _setting(
-        "", "The column of a CSV, TSV or JSON Lines file that holds the text.", TEXT, rereads=True
+        "", "The column of a CSV, TSV or JSON Lines file that holds the text.", TEXT, affects_ids=True
     )
     stop_words: str = _setting("", "A file of words to leave out.", TEXT, path=True)
 
@@ -112,19 +113,28 @@ class Settings:
         None, "Join above this score; unset, 100 or 0.5 for npmi.", PHRASES, float
     )
 
-    group_by: str = _setting("", "In a table of events, the column whose rows form one basket.", ITEMS, rereads=True)
-    order_by: str = _setting("", "The column of times that orders a basket.", ITEMS, rereads=True)
+    group_by: str = _setting(
+        "", "In a table of events, the column whose rows form one basket.", ITEMS, affects_ids=True
+    )
+    order_by: str = _setting("", "The column of times that orders a basket.", ITEMS, affects_ids=True)
     whole_basket: bool = _setting(False, "Order means nothing: the window covers the whole basket.", ITEMS)
     hold_out: bool = _setting(False, "Keep each basket's last item out of training, to score hit rate.", ITEMS)
     labels: str = _setting("", "A table of IDs and titles; titles are shown in place of IDs.", ITEMS, path=True)
 
-    device: str = _setting("cpu", "cuda trains negative sampling on an NVIDIA GPU.", RUN, choices=("cpu", "cuda"))
-    resample: bool = _setting(False, "Draw the documents with replacement, as for a replica.", RUN)
-    threads: int = _setting(1, "Cores to use. Only one thread repeats a run exactly.", RUN, low=1, high=limits.THREADS)
-    seed: int = _setting(1, "Starts the random numbers.", RUN, low=0, high=2**63 - 1)
-    checkpoint_every: float = _setting(60.0, "Seconds between saves of the unfinished run; 0 for none.", RUN, low=0)
+    device: str = _setting(
+        "cpu", "cuda trains negative sampling on an NVIDIA GPU.", RUN, choices=("cpu", "cuda"), per_run=True
+    )
+    resample: bool = _setting(False, "Draw the documents with replacement, as for a replica.", RUN, per_run=True)
+    threads: int = _setting(
+        1, "Cores to use. Only one thread repeats a run exactly.", RUN, low=1, high=limits.THREADS, per_run=True
+    )
+    seed: int = _setting(1, "Starts the random numbers.", RUN, low=0, high=2**63 - 1, per_run=True)
+    checkpoint_every: float = _setting(
+        60.0, "Seconds between saves of the unfinished run; 0 for none.", RUN, low=0, per_run=True
+    )
 
-    def __post_init__(self) -> None:
+    def check(self) -> "Settings":
+        """Refuse settings that do not go together. Stored ones are not checked, so a stricter rule harms no model."""
         if self.objective == "negative" and self.negative == 0:
             raise UsageError(
                 "With --negative 0, negative sampling learns nothing.", "Use 1 or more, or --objective hierarchical."
@@ -139,13 +149,14 @@ class Settings:
             raise UsageError("--order-by orders the events of a group.", "Add --group-by.")
         if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:
             raise UsageError("NPMI runs from -1 to 1, and --phrase-threshold must too.", "Try 0.5.")
+        return self
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     def reading(self) -> dict[str, Any]:
         """The settings that decide how text becomes ids."""
-        return {name: value for name, value in self.as_dict().items() if OPTIONS[name].rereads}
+        return {name: value for name, value in self.as_dict().items() if OPTIONS[name].affects_ids}
 
     def label(self) -> str:
         return f"{'CBOW' if self.architecture == 'cbow' else 'skip-gram'}, {self.objective}"

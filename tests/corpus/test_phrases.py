@@ -6,9 +6,10 @@ import w2vtui
 from tests.helpers import SMALL, counts, read, sentences, topics_text, write
 from w2vtui import W2VError
 from w2vtui.corpus import phrases
-from w2vtui.corpus.corpus import Phrase, word_counts
+from w2vtui.corpus.corpus import word_counts
 from w2vtui.corpus.phrases import find_phrases, join_phrases
-from w2vtui.corpus.sources import encode_token_lists
+from w2vtui.corpus.token_lists import encode_token_lists
+from w2vtui.model.record import Phrase
 from w2vtui.settings import Settings
 from w2vtui.vectors.answers import ask
 
@@ -56,9 +57,9 @@ def test_npmi_stays_in_range_when_a_phrase_is_also_a_token():
 
 def test_the_model_remembers_its_phrases_and_queries_find_them(cli):
     w2vtui.train(write("a.txt", CITY), **SMALL, phrases=2).save("m.w2v")
-    assert ask(w2vtui.load("m.w2v").embedding, "New York Times").inputs == ["new_york_times"]
+    assert ask(w2vtui.load("m.w2v")._embedding, "New York Times").inputs == ["new_york_times"]
     later = w2vtui.train(write("b.txt", topics_text(20) + "new york times a1\n"), start_from="m.w2v", threads=1)
-    assert later.embedding.vocabulary.count(later.embedding.lexicon.row("new_york_times")) == 31
+    assert later._model.vocabulary.count(later._embedding.lexicon.row("new_york_times")) == 31
     assert cli("phrases", "a.txt", "--json").json[0]["phrase"] == "new_york"
 
 

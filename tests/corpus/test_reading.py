@@ -19,8 +19,8 @@ from w2vtui import W2VError, limits
 from w2vtui.corpus import encoder, reader, texts
 from w2vtui.corpus.corpus import IDS
 from w2vtui.corpus.samples import FOLDER
-from w2vtui.corpus.tokenizers import Tokenizer
 from w2vtui.files.streams import zstd
+from w2vtui.tokenizers import Tokenizer
 
 CLEAN = "the café is open\nthe end\n"
 SENTENCES = ["the café is open", "the end"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import counts, read, shared_data
-from w2vtui.corpus.tokenizers import Tokenizer
+from w2vtui.tokenizers import Tokenizer
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_a_runs_command_trains_it_again(cli):
     Path("first.w2v").rename("kept.w2v")
     first.save("first.w2v")
     assert cli(*shlex.split(cli("runs", "--command", "first").out)[1:]).status == 0
-    assert w2vtui.load("first.w2v").record.progress.seconds != first.record.progress.seconds
+    assert w2vtui.load("first.w2v")._model.record.progress.seconds != first._model.record.progress.seconds
     assert same_weights(w2vtui.load("first.w2v"), first)
 
 
@@ -70,7 +70,7 @@ def test_replicas_tell_stable_neighbours_and_noise(cli, topics, kind):
     train(cli, topics, "m.w2v")
     replicas = [w2vtui.load(item["model"]) for item in cli("replicas", "m.w2v", "-n", 3, "--by", kind, "--json").json]
     assert not same_weights(replicas[0], replicas[1])
-    counts = [replica.embedding.vocabulary.counts.tolist() for replica in replicas]
+    counts = [replica._model.vocabulary.counts.tolist() for replica in replicas]
     assert (counts[0] == counts[1]) == (kind == "seed")
     rows = cli("query", "m.w2v", "a1", "--top", 39, "--json").json["results"]
     assert [row["in_top_ten"] for row in rows[:9]] == [3] * 9 and sum(row["in_top_ten"] for row in rows) == 30

@@ -8,10 +8,10 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, wait_for, write
-from w2vtui.experiments.run import CancelledError
-from w2vtui.experiments.scoring import open_task
-from w2vtui.experiments.search import variations
+from w2vtui.analysis.scoring import open_task
+from w2vtui.errors import CancelledError
 from w2vtui.experiments.sweep import Sweep
+from w2vtui.experiments.sweep_space import variations
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_an_interrupted_sweep_goes_on_where_it_stopped(topics, pairs):
     second.execute()
     assert second.trials[0].seconds == first.trials[0].seconds and not list(Path("out").glob("*.partial"))
     finished = w2vtui.load(second.trials[1].path)
-    assert finished.record.started == partial.record.started
+    assert finished._model.record.started == partial._model.record.started
     assert same_weights(finished, w2vtui.train(topics, **SMALL, epochs=400))
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,18 +11,19 @@ from numba import cuda
 import w2vtui
 from tests.helpers import write
 from tests.kernels.test_tile import engine_for, finish
-from w2vtui.experiments.plan import Plan
-from w2vtui.experiments.run import Run
 from w2vtui.kernels import cuda_device
-from w2vtui.kernels.chance import draw
+from w2vtui.kernels.cuda_plan import NOISE_SEED
 from w2vtui.kernels.examples import REDRAWS
-from w2vtui.kernels.tickets import NOISE_SEED
+from w2vtui.kernels.rng import draw
+from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.run import Run
+from w2vtui.storage.model_file import save_model
 from w2vtui.training import reference
 from w2vtui.training.cpu import CpuEngine
 from w2vtui.training.cuda import CudaEngine
-from w2vtui.training.problem import fresh_weights
 from w2vtui.training.reference import Prediction
-from w2vtui.vocabulary import ID_MASK
+from w2vtui.training.weights import fresh_weights
 
 # The simulator runs the kernel on NumPy's scalars, which warn when a hash wraps around.
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
@@ -33,8 +35,8 @@ def test_there_is_a_device():
     assert cuda.is_available()
 
 
-def noise_of(problem, seed, centre, target):
-    alias, outputs = problem.alias_table().tolist(), problem.settings.negative + 1
+def noise_of(training, seed, centre, target):
+    alias, outputs = training.alias_table().tolist(), training.settings.negative + 1
 
     def word(counter):
         with warnings.catch_warnings(action="ignore"):
@@ -56,47 +58,49 @@ def noise_of(problem, seed, centre, target):
     ids=["skip-gram", "CBOW", "exact CBOW, subsampled, from the middle of a ticket"],
 )
 def test_every_step_agrees_with_the_reference_on_the_windows_that_the_cpu_draws(choices, first):
-    problem, cpu = engine_for(SENTENCES, **{**choices, "dim": 16, "negative": 5})
+    training, cpu = engine_for(SENTENCES, **{**choices, "dim": 16, "negative": 5})
     finish(cpu)
     own, start = cpu.workspaces[0], replace(cpu._start, next_ticket=1, unfinished=[(0, first)])
-    problem = replace(problem, settings=replace(problem.settings, **choices))
-    settings, dim = problem.settings, choices["dim"]
-    weights = fresh_weights(len(problem.vocabulary), settings)
-    for matrix in weights:
+    training = replace(training, settings=replace(training.settings, **choices))
+    settings, dim = training.settings, choices["dim"]
+    weights = fresh_weights(training.shape)
+    for matrix in weights.values():
         matrix[:, :dim] = np.random.default_rng(matrix.any().item()).normal(0, dim**-0.25, (len(matrix), dim))
-    expected = [matrix[:, :dim].astype(float) for matrix in weights]
-    gpu = CudaEngine(problem, weights, start)
+    expected = [matrix[:, :dim].astype(float) for matrix in weights.values()]
+    gpu = CudaEngine(training, weights, start)
     gpu.compile()
     finish(gpu)
 
     seed, losses = gpu.plan(np.zeros((1, 2), np.int64))[0][0, NOISE_SEED], []
-    centres = np.count_nonzero(own.chances[:12] % 2**31 < problem.lookup_table()[problem.corpus.ids & ID_MASK] % 2**32)
+    centres = np.count_nonzero(
+        own.chances[:12] % 2**31 < training.lookup_table()[training.corpus.ids & ID_MASK] % 2**32
+    )
     for centre in range(first, centres):
         context = [own.words[at] for at in range(own.low[centre], own.high[centre]) if at != centre]
         word, inputs = own.words[centre], [context] if settings.architecture == "cbow" else [[row] for row in context]
-        predictions = [Prediction(rows, word, noise_of(problem, seed, centre, word)) for rows in inputs if rows]
+        predictions = [Prediction(rows, word, noise_of(training, seed, centre, word)) for rows in inputs if rows]
         outcomes = reference.step(*expected, predictions, "negative", settings.lr, None, settings.cbow_update)
         losses += [outcome.loss for outcome in outcomes]
     assert len(losses) >= 3
-    for matrix, wanted in zip(gpu.weights(), expected, strict=True):
+    for matrix, wanted in zip(gpu.weights().values(), expected, strict=True):
         np.testing.assert_allclose(matrix[:, :dim], wanted, atol=2e-4)
         assert not matrix[:, dim:].any()
-    np.testing.assert_allclose(gpu.progress().ledger.sum(axis=0), [sum(losses), len(losses)], rtol=1e-3)
+    np.testing.assert_allclose(gpu.progress().loss_bins.sum(axis=0), [sum(losses), len(losses)], rtol=1e-3)
     assert gpu.progress().complete
 
 
 def test_ids_that_do_not_fit_go_in_pieces_and_either_device_finishes_the_others_run(monkeypatch):
     # Three blocks, of which subsampling leaves a few tokens each.
-    problem, cpu = engine_for([list("abcdefgh") * 4] * 130, sample=3e-5, window=2, epochs=1)
+    training, cpu = engine_for([list("abcdefgh") * 4] * 130, sample=3e-5, window=2, epochs=1)
     start = replace(cpu.progress(), next_ticket=2, unfinished=[(0, 1)])
-    cpu = CpuEngine(problem, cpu.weights(), start)
+    cpu = CpuEngine(training, cpu.weights(), start)
     finish(cpu)
     monkeypatch.setattr(cuda_device, "room_for_ids", lambda: 0)
-    gpu = CudaEngine(problem, fresh_weights(8, problem.settings), start)
+    gpu = CudaEngine(training, fresh_weights(training.shape), start)
     finish(gpu)
     assert gpu.progress().tokens_done == cpu.progress().tokens_done > 0
-    assert gpu.progress().ledger[:, 1].tolist() == cpu.progress().ledger[:, 1].tolist()
-    assert gpu.progress().ledger[:, 1].sum() > 0
+    assert gpu.progress().loss_bins[:, 1].tolist() == cpu.progress().loss_bins[:, 1].tolist()
+    assert gpu.progress().loss_bins[:, 1].sum() > 0
 
 
 def test_a_run_stopped_on_one_device_resumes_on_the_other(cli, monkeypatch):
@@ -110,13 +114,13 @@ def test_a_run_stopped_on_one_device_resumes_on_the_other(cli, monkeypatch):
 
     monkeypatch.setattr(CudaEngine, "_launch", launch_once)
     stopped = run.execute()
-    assert 0 < stopped.record.progress.share < 1 and stopped.embedding.w_out.any()
+    assert 0 < stopped.record.progress.share < 1 and stopped.tables["out"].any()
     for device in ("cpu", "cuda"):
         monkeypatch.setattr(CudaEngine, "_launch", launch)
-        stopped.save(f"{device}.w2v.partial")
+        save_model(stopped, Path(f"{device}.w2v.partial"))
         summary = cli("resume", f"{device}.w2v", "--device", device, "--json").json
         assert summary["settings"]["device"] == device and None not in summary["loss"]
-        assert w2vtui.load(f"{device}.w2v").record.progress.tokens_done == 24
+        assert w2vtui.load(f"{device}.w2v")._model.record.progress.tokens_done == 24
 
 
 def test_settings_too_large_for_shared_memory_are_refused():

@@ -7,14 +7,14 @@ import sys
 import numpy as np
 import pytest
 
-from w2vtui.corpus.sources import encode_token_lists
+from w2vtui.corpus.token_lists import encode_token_lists
+from w2vtui.model.vocabulary import select
 from w2vtui.settings import Settings
 from w2vtui.training import cpu_layout, reference
 from w2vtui.training.cpu import CpuEngine
-from w2vtui.training.problem import Problem, fresh_weights
-from w2vtui.training.progress import Progress
 from w2vtui.training.reference import Prediction
-from w2vtui.vocabulary import select
+from w2vtui.training.training_input import TrainingInput
+from w2vtui.training.weights import fresh_weights
 
 RATE = 0.05
 
@@ -22,9 +22,9 @@ RATE = 0.05
 def engine_for(sentences, **choices):
     corpus = encode_token_lists(sentences)
     settings = Settings(**{"epochs": 1, "sample": 0, "lr": RATE, "min_lr": RATE, "dim": 16, **choices})
-    problem = Problem(corpus, select(corpus.words, corpus.counts, 1), settings)
-    start = Progress(problem.schedule, problem.schedule.empty_ledger())
-    return problem, CpuEngine(problem, fresh_weights(len(problem.vocabulary), settings), start)
+    training = TrainingInput(corpus, select(corpus.words, corpus.counts, 1), settings)
+    start = training.schedule.start()
+    return training, CpuEngine(training, fresh_weights(training.shape), start)
 
 
 def finish(engine):
@@ -32,9 +32,9 @@ def finish(engine):
     engine.wait(None)
 
 
-def planned_steps(problem, engine, centres):
-    own, variant, settings = engine.workspaces[0], engine.variant, problem.settings
-    rows = (own.outputs - engine.job.w_out.ctypes.data) // variant.row_bytes
+def planned_steps(training, engine, centres):
+    own, variant, settings = engine.workspaces[0], engine.variant, training.settings
+    rows = (own.outputs - engine.shared.w_out.ctypes.data) // variant.row_bytes
     draws = (
         [rows[at] for at in range(start + 1, start + 1 + settings.negative) if own.signs[at]] for start in own.starts
     )
@@ -59,23 +59,23 @@ def check_against_reference(scale=1.0, **choices):
     generator = np.random.default_rng(0)
     # So few words that rows recur within a window, among the noise, and across tiles.
     sentences = [[f"w{word}" for word in generator.zipf(1.3, length) % 13] for length in (1, 2, 3, 9, 30, 1, 15)]
-    problem, engine = engine_for(sentences, **choices)
-    settings = problem.settings
-    for matrix in engine.weights():
+    training, engine = engine_for(sentences, **choices)
+    settings = training.settings
+    for matrix in engine.weights().values():
         matrix[:, : settings.dim] = generator.normal(0, scale * settings.dim**-0.25, (len(matrix), settings.dim))
-    expected = [matrix[:, : settings.dim].astype(float) for matrix in engine.weights()]
+    expected = [matrix[:, : settings.dim].astype(float) for matrix in engine.weights().values()]
     finish(engine)
     losses = [
         outcome.loss
-        for predictions in planned_steps(problem, engine, 61)
+        for predictions in planned_steps(training, engine, 61)
         for outcome in reference.step(
-            *expected, predictions, settings.objective, settings.lr, problem.tree, settings.cbow_update
+            *expected, predictions, settings.objective, settings.lr, training.tree, settings.cbow_update
         )
     ]
-    for matrix, wanted in zip(engine.weights(), expected, strict=True):
+    for matrix, wanted in zip(engine.weights().values(), expected, strict=True):
         np.testing.assert_allclose(matrix[:, : settings.dim], wanted, atol=2e-4)
         assert not matrix[:, settings.dim :].any()
-    np.testing.assert_allclose(engine.progress().ledger.sum(axis=0), [sum(losses), len(losses)], rtol=1e-4)
+    np.testing.assert_allclose(engine.progress().loss_bins.sum(axis=0), [sum(losses), len(losses)], rtol=1e-4)
 
 
 @pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
@@ -130,7 +130,7 @@ def test_every_pair_is_trained_once_an_epoch_across_blocks():
     lengths = np.random.default_rng(0).integers(1, 2000, 40).tolist()
     _, engine = engine_for([["a", "b"][: 1 + (n > 1)] + ["c"] * (n - 2) for n in lengths], window=1, epochs=3)
     finish(engine)
-    assert engine.progress().ledger[:, 1].sum() == 3 * sum(2 * (length - 1) for length in lengths)
+    assert engine.progress().loss_bins[:, 1].sum() == 3 * sum(2 * (length - 1) for length in lengths)
     assert engine.progress().tokens_done == 3 * sum(lengths)
 
 
@@ -138,17 +138,17 @@ def test_subsampling_keeps_its_share():
     _, engine = engine_for([["a"] * 990 + ["b"] * 10] * 100, architecture="cbow", sample=0.01)
     finish(engine)
     kept = 0.01 + 0.99 * (np.sqrt(0.01 / 0.99) + 0.01 / 0.99)
-    assert engine.progress().ledger[:, 1].sum() == pytest.approx(100_000 * kept, rel=0.03)
+    assert engine.progress().loss_bins[:, 1].sum() == pytest.approx(100_000 * kept, rel=0.03)
 
 
 def test_noise_follows_the_counts_and_is_never_the_target():
-    problem, engine = engine_for([list("aaaaaaaaaaaaaaaabbbbcd") * 10])
-    table = problem.alias_table()
+    training, engine = engine_for([list("aaaaaaaaaaaaaaaabbbbcd") * 10])
+    table = training.alias_table()
     own_chance = (table & 0xFFFFFFFF) / 2**31
     weights = np.array([16, 4, 1, 1]) ** 0.75
     np.testing.assert_allclose((own_chance + np.bincount(table >> 32, 1 - own_chance, 4)) / 4, weights / weights.sum())
     finish(engine)
-    steps = [predictions[0] for predictions in planned_steps(problem, engine, 220)]
+    steps = [predictions[0] for predictions in planned_steps(training, engine, 220)]
     assert all(step.target not in step.noise for step in steps)
     for_rare_words = [word for step in steps if step.target >= 2 for word in step.noise]
     assert 0.5 < for_rare_words.count(0) / len(for_rare_words) < 0.85

@@ -14,8 +14,9 @@ import w2vtui
 from tests.helpers import SMALL, shared_data, write, write_vectors
 from w2vtui import W2VError
 from w2vtui.storage import importers
-from w2vtui.storage.exporters import export
+from w2vtui.storage.exporters import Export
 from w2vtui.storage.loading import holds_vectors, load_model
+from w2vtui.vectors.embedding import Embedding
 
 ROWS = {"a": [1.5, -2.0], "é": [0.25, 3.0], "c": [4.0, 5.0]}
 TEXT = "3 2\na 1.5 -2\né 0.25 3\nc 4 5\n"
@@ -28,7 +29,7 @@ def binary(end=b"\n", count=3):
 
 
 def rows(content, limit=None):
-    vectors = load_model(write("vectors.bin", content), limit).vectors
+    vectors = Embedding(load_model(write("vectors.bin", content), limit)).vectors()
     return dict(zip(vectors.words, vectors.matrix.tolist(), strict=True))
 
 
@@ -136,7 +137,7 @@ def test_a_corpus_is_not_taken_for_vectors():
 )
 def test_real_files(name, shape):
     path = shared_data(f"formats/{name}")
-    assert holds_vectors(path) and load_model(path).vectors.matrix.shape == shape
+    assert holds_vectors(path) and load_model(path).tables["in"].shape == shape
 
 
 @pytest.mark.parametrize("name", ["out", "out.gz"])
@@ -144,8 +145,9 @@ def test_real_files(name, shape):
 def test_exports_round_trip_exactly_through_us_and_gensim(format, name):
     generator = np.random.default_rng(0)
     matrix = (generator.normal(size=(5, 40)) * 10.0 ** generator.integers(-30, 9, (5, 40))).astype(np.float32)
-    vectors = w2vtui.load(write_vectors("v.txt", ["é", "[/s]", "=SUM(A1)", "a\\", "2"], matrix)).vectors
-    export(vectors, Path(name), format)
+    model = w2vtui.load(write_vectors("v.txt", ["é", "[/s]", "=SUM(A1)", "a\\", "2"], matrix))
+    vectors = model.vectors
+    Export(model._embedding, Path(name), format).write()
     ours = w2vtui.load(name).vectors
     theirs = KeyedVectors.load_word2vec_format(name, binary=format == "binary", no_header=format == "glove")
     assert ours.words == theirs.index_to_key == vectors.words
@@ -153,16 +155,17 @@ def test_exports_round_trip_exactly_through_us_and_gensim(format, name):
 
 
 def test_projector_and_numpy_exports(topics):
-    vectors = w2vtui.train(topics, **SMALL | {"dim": 7}).vectors
-    export(vectors, Path("v.tsv"), "projector")
-    export(vectors, Path("v.npy"), "npy")
+    model = w2vtui.train(topics, **SMALL | {"dim": 7})
+    vectors = model.vectors
+    Export(model._embedding, Path("v.tsv"), "projector").write()
+    Export(model._embedding, Path("v.npy"), "npy").write()
     assert np.array_equal(np.loadtxt("v.tsv", np.float32, delimiter="\t"), vectors.matrix)
     assert np.array_equal(np.load("v.npy"), vectors.matrix)
     assert Path("v.metadata.tsv").read_text().split() == Path("v.words.txt").read_text().split() == vectors.words
 
 
 def test_a_space_in_a_word_is_reported_and_a_clash_noticed():
-    vectors = w2vtui.train([["new york", "new_york", "los angeles"]] * 9, **SMALL).vectors
-    notes = " ".join(export(vectors, Path("out"), "text"))
+    model = w2vtui.train([["new york", "new_york", "los angeles"]] * 9, **SMALL, sample=0)
+    notes = " ".join(Export(model._embedding, Path("out"), "text").write())
     assert "los_angeles" in notes and "clash" in notes
     assert w2vtui.load("out").vectors.words == ["los_angeles", "new_york_", "new_york"]

@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,15 +24,15 @@ def test_everything_comes_back(model, monkeypatch, mapped_from):
     model.save("m.w2v")
     loaded = w2vtui.load("m.w2v")
     assert same_weights(loaded, model) and loaded.settings == model.settings and loaded.complete
-    assert loaded.vectors.words == ["drie", "twee", "één"] and loaded.embedding.vocabulary.dropped_count("zelden") == 1
-    assert loaded.record.origin == model.record.origin
-    assert loaded.record.progress.loss_by_epoch() == model.record.progress.loss_by_epoch()
+    assert loaded.vectors.words == ["drie", "twee", "één"] and loaded._model.vocabulary.dropped_count("zelden") == 1
+    assert loaded._model.record.origin == model._model.record.origin
+    assert loaded._model.record.progress.loss_by_epoch() == model._model.record.progress.loss_by_epoch()
 
 
 def test_plain_safetensors_reads_it(model):
     model.save("m.w2v")
     tensors = load_file("m.w2v")
-    assert np.array_equal(tensors["in"], model.embedding.w_in) and tensors["counts"].tolist() == [20, 20, 20]
+    assert np.array_equal(tensors["in"], model._model.tables["in"]) and tensors["counts"].tolist() == [20, 20, 20]
     assert tensors["words"].tobytes().decode().split("\0")[:-1] == model.vectors.words
     assert json.loads(tensors["record"].tobytes())["settings"]["dim"] == 5
 
@@ -51,14 +50,17 @@ def test_every_cut_and_every_altered_byte_is_noticed(model):
 def test_a_newer_format_asks_for_an_upgrade(model):
     model.save("m.w2v")
     with pytest.raises(W2VError, match="Upgrade"):
-        w2vtui.load(write("new.w2v", Path("m.w2v").read_bytes().replace(b'"version":"1"', b'"version":"2"')))
+        w2vtui.load(write("new.w2v", Path("m.w2v").read_bytes().replace(b'"version":"1"', b'"version":"9"')))
 
 
 def test_an_unfinished_run_never_replaces_a_finished_model(model):
     model.save("m.w2v")
-    unfinished = replace(model, record=replace(model.record, progress=replace(model.record.progress, next_ticket=1)))
+    unfinished = w2vtui.load(f"{FORMAT_1}.partial")
     with pytest.raises(W2VError, match="finished model"):
         unfinished.save("m.w2v")
+    newer = write("new.w2v", Path("m.w2v").read_bytes().replace(b'"version":"1"', b'"version":"9"'))
+    with pytest.raises(W2VError, match="finished model"):
+        unfinished.save(newer)
     assert w2vtui.load("m.w2v").complete
 
 
@@ -90,19 +92,19 @@ FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1.w2v"
 def test_a_model_of_format_1_opens_whole():
     """Every later version must pass this, and these files never change."""
     model = w2vtui.load(FORMAT_1)
-    vocabulary = model.embedding.vocabulary
+    vocabulary = model._model.vocabulary
     assert (vocabulary.words[:3], vocabulary.counts[:3].tolist()) == (["the", "a", "cat"], [16, 6, 3])
     assert (vocabulary.dropped_count("milk"), vocabulary.label("king")) == (1, "The King")
     assert model.vectors["king"][[0, 15]].tolist() == pytest.approx([-0.0108, -0.057725], abs=1e-6)
     assert model.vectors_of("out")["king"][[0, 15]].tolist() == pytest.approx([0.000249, 0.005299], abs=1e-6)
-    assert model.record.progress.loss_by_epoch() == pytest.approx([2.7719, 2.7698, 2.7676], abs=1e-4)
-    assert [phrase.joined for phrase in model.phrases[0]] == []
+    assert model._model.record.progress.loss_by_epoch() == pytest.approx([2.7719, 2.7698, 2.7676], abs=1e-4)
+    assert [phrase.joined for phrase in model._model.phrases[0]] == []
     assert model.complete and model.settings.items() >= {"dim": 16, "epochs": 3, "phrase_score": "npmi"}.items()
 
 
 def test_a_stopped_run_of_format_1_resumes(cli):
     shutil.copy(f"{FORMAT_1}.partial", "old.w2v.partial")
-    before = w2vtui.load("old.w2v.partial").record.progress
+    before = w2vtui.load("old.w2v.partial")._model.record.progress
     assert 0 < before.share < 1
     assert cli("resume", "old.w2v", "--json").json["loss"][0] == before.loss_by_epoch()[0]
-    assert w2vtui.load("old.w2v").record.progress.tokens_done == 58 * 200
+    assert w2vtui.load("old.w2v")._model.record.progress.tokens_done == 58 * 200

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from w2vtui.huffman import build_tree
+from w2vtui.model.huffman import build_tree
+from w2vtui.model.vocabulary import keep_probabilities, noise_probabilities, select
 from w2vtui.training.reference import Prediction, predict, step
-from w2vtui.vocabulary import keep_chances, noise_chances, select
 
 COUNTS = np.array([40, 20, 9, 9, 5, 2, 1])
 TREE = build_tree(COUNTS)
@@ -57,13 +57,13 @@ def test_the_tree_is_optimal_and_its_probabilities_sum_to_one():
 
 
 def test_subsampling_chances():
-    assert keep_chances(np.array([99, 1]), 1e-3)[1] == pytest.approx(0.4162, abs=1e-4)
-    assert keep_chances(np.array([99, 1]), 0).tolist() == [1, 1]
+    assert keep_probabilities(np.array([99, 1]), 1e-3)[1] == pytest.approx(0.4162, abs=1e-4)
+    assert keep_probabilities(np.array([99, 1]), 0).tolist() == [1, 1]
 
 
 @pytest.mark.parametrize(("exponent", "first"), [(1, 0.8), (0, 0.5), (-1, 0.2), (0.5, 2 / 3), (900, 1), (-900, 0)])
 def test_noise_takes_any_exponent(exponent, first):
-    assert noise_chances(np.array([400, 100]), exponent)[0] == pytest.approx(first)
+    assert noise_probabilities(np.array([400, 100]), exponent)[0] == pytest.approx(first)
 
 
 def test_the_vocabulary_is_by_falling_count_then_code_point():

@@ -9,8 +9,10 @@ import w2vtui
 from tests.helpers import SMALL, learned_topics, same_weights, topics_text, wait_for, write
 from w2vtui import W2VError
 from w2vtui.corpus.samples import FOLDER
-from w2vtui.experiments.plan import Plan, resuming
-from w2vtui.experiments.run import Run
+from w2vtui.pipeline.plan import Plan, resuming
+from w2vtui.pipeline.run import Run
+from w2vtui.storage.model_file import read_model
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import evaluate
 from w2vtui.vectors.question_sets import read_set
 
@@ -34,7 +36,7 @@ def test_every_variant_learns_on_any_number_of_threads(architecture, objective, 
         corpus, **SMALL | {"threads": threads}, architecture=architecture, objective=objective, sample=0
     )
     assert learned_topics(model.vectors)
-    assert model.record.progress.tokens_done == 5 * 80_000
+    assert model._model.record.progress.tokens_done == 5 * 80_000
 
 
 @pytest.mark.parametrize("preset", ["quick", "balanced"])
@@ -44,7 +46,7 @@ def test_the_presets_learn_a_small_corpus(topics, preset):
 
 def test_the_loss_does_not_depend_on_the_threads():
     corpus = write("many.txt", topics_text(30_000))
-    one, four = (w2vtui.train(corpus, **SMALL | {"threads": n}).record.progress.loss_by_epoch() for n in (1, 4))
+    one, four = (w2vtui.train(corpus, **SMALL | {"threads": n})._model.record.progress.loss_by_epoch() for n in (1, 4))
     assert four[1:] == pytest.approx(one[1:], rel=0.05)
 
 
@@ -64,7 +66,7 @@ def test_pauses_queries_and_checkpoints_change_nothing(topics):
     run.trainer.resume()
     cosines = set()
     while thread.is_alive():
-        cosines.add(run.current_model().vectors.similarity("a1", "b2"))
+        cosines.add(Embedding(run.current_model()).vectors().similarity("a1", "b2"))
         time.sleep(0.02)
     assert len(cosines) > 2
     assert same_weights(run.model, w2vtui.train(topics, **LONG))
@@ -78,18 +80,18 @@ def test_a_resumed_run_equals_a_straight_one_bit_for_bit(topics, objective):
     run.stop()
     thread.join()
     assert not Path("m.w2v").exists()
-    stopped = w2vtui.load("m.w2v.partial")
+    stopped = read_model(Path("m.w2v.partial"))
     assert not stopped.complete
     resumed, straight = Run(resuming(stopped, Path("m.w2v"), {})).execute(), w2vtui.train(topics, **choices)
     assert same_weights(w2vtui.load("m.w2v"), straight)
-    assert resumed.record.progress.loss_by_epoch() == pytest.approx(straight.record.progress.loss_by_epoch())
+    assert resumed.record.progress.loss_by_epoch() == pytest.approx(straight._model.record.progress.loss_by_epoch())
 
 
 def test_a_run_stopped_on_many_threads_resumes_on_one_without_losing_a_token(topics):
     run, thread = started(Plan([str(topics)], LONG | {"threads": 6}, Path("m.w2v")))
     run.stop()
     thread.join()
-    model = Run(resuming(w2vtui.load("m.w2v.partial"), Path("m.w2v"), {"threads": 1})).execute()
+    model = Run(resuming(read_model(Path("m.w2v.partial")), Path("m.w2v"), {"threads": 1})).execute()
     assert model.complete and model.record.progress.tokens_done == 400 * 24_000
 
 
@@ -145,7 +147,7 @@ def test_the_famous_analogies_hold_on_the_synthetic_sample(seed):
 @pytest.mark.parametrize("variant", [{}, {"architecture": "cbow", "objective": "hierarchical"}])
 def test_a_short_run_learns_as_much_on_16_threads_as_on_one(variant):
     one, many = (
-        w2vtui.train("facts", epochs=4, threads=threads, **variant).record.progress.loss_by_epoch()[-1]
+        w2vtui.train("facts", epochs=4, threads=threads, **variant)._model.record.progress.loss_by_epoch()[-1]
         for threads in (1, 16)
     )
     assert many == pytest.approx(one, rel=0.05)

@@ -75,7 +75,7 @@ async def test_quitting_saves_the_run_and_the_next_start_offers_it(topics):
         await start_long_run(app, pilot)
         await pilot.press("ctrl+c")
         await until(lambda: not app.desk.is_training)
-    done = w2vtui.load(app.desk.run.saved_to).record.progress.tokens_done
+    done = w2vtui.load(app.desk.run.saved_to)._model.record.progress.tokens_done
     async with running() as (app, pilot):
         await sees(app, "Unfinished", "Enter resumes")
         await pilot.press("enter")

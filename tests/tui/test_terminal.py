@@ -64,4 +64,4 @@ def test_a_signal_saves_the_run_and_restores_the_terminal(terminal, home, number
     terminal.process.send_signal(number)
     assert terminal.ends_restored() == 130
     (saved,) = (home / "runs").glob("*.partial")
-    assert w2vtui.load(saved).record.progress.tokens_done > 0
+    assert w2vtui.load(saved)._model.record.progress.tokens_done > 0

@@ -15,7 +15,7 @@ ANALOGY = {"queen": 0.9586, "prince": 0.0431, "apple": -0.3971}
 
 
 def scores(path, text, **options):
-    return {row[0]: round(row[1], 4) for row in ask(w2vtui.load(path).embedding, text, Options(**options)).table.rows}
+    return {row[0]: round(row[1], 4) for row in ask(w2vtui.load(path)._embedding, text, Options(**options)).table.rows}
 
 
 def test_neighbours(royal):
@@ -105,7 +105,7 @@ def test_any_word_can_be_quoted(word):
 )
 def test_any_query_gives_an_answer_or_our_error(royal, text):
     try:
-        answer = ask(w2vtui.load(royal).embedding, text)
+        answer = ask(w2vtui.load(royal)._embedding, text)
     except W2VError:
         return
     assert all(np.isfinite(value) for row in answer.table.rows for value in row if isinstance(value, float))
@@ -115,7 +115,7 @@ def test_any_query_gives_an_answer_or_our_error(royal, text):
 def places():
     return w2vtui.train(
         write("a.txt", "paris new_york résumé don't istanbul 2 [x]\n" * 5 + "rare rare\n"), **SMALL
-    ).embedding
+    )._embedding
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_query_is_spelled_as_the_corpus_was_and_says_so(places, typed, word):
 
 
 def test_an_exact_match_wins_and_any_case_is_found():
-    embedding = w2vtui.load(write_vectors("v.txt", ["paris", "Paris", "London"], np.eye(3))).embedding
+    embedding = w2vtui.load(write_vectors("v.txt", ["paris", "Paris", "London"], np.eye(3)))._embedding
     assert [ask(embedding, typed).inputs[0] for typed in ("Paris", "PARIS", "london")] == ["Paris", "paris", "London"]
 
 
@@ -152,7 +152,7 @@ def test_a_small_corpus_is_said_to_be_too_small_for_analogies(places):
 
 
 def test_completion_offers_the_commonest_first():
-    lexicon = w2vtui.load(write_vectors("v.txt", ["the", "kite", "King", "kin", "lion"], np.eye(5))).embedding.lexicon
+    lexicon = w2vtui.load(write_vectors("v.txt", ["the", "kite", "King", "kin", "lion"], np.eye(5)))._embedding.lexicon
     assert lexicon.completions("ki", 2) == ["kite", "King"] and lexicon.completions("z") == []
 
 
@@ -178,7 +178,7 @@ def test_the_four_matrices(topics):
 
 def test_hierarchical_models_and_imports_have_one_matrix(topics, royal):
     for model in (w2vtui.train(topics, dim=16, negative=5, objective="hierarchical"), w2vtui.load(royal)):
-        assert model.embedding.default_matrix == "in"
+        assert model._embedding.default_matrix == "in"
         with pytest.raises(W2VError, match="no 'mean' matrix"):
             model.vectors_of("mean")
 
@@ -186,19 +186,19 @@ def test_hierarchical_models_and_imports_have_one_matrix(topics, royal):
 def test_inputs_filters_and_the_expected_rank(royal):
     assert next(iter(scores(royal, "king", include_inputs=True))) == "king"
     assert list(scores(royal, "king", pattern="man$")) == ["man", "woman"]
-    facts = ask(w2vtui.load(royal).embedding, "man : king :: woman : prince").facts
+    facts = ask(w2vtui.load(royal)._embedding, "man : king :: woman : prince").facts
     assert facts == {"expected": {"word": "prince", "rank": 2, "score": pytest.approx(0.0431, abs=1e-4)}}
     with pytest.raises(W2VError, match="no counts"):
         scores(royal, "king", min_count=5)
 
 
 def test_a_minimum_count(facts_file):
-    rows = ask(w2vtui.load(facts_file).embedding, "king", Options(min_count=1000)).table.rows
+    rows = ask(w2vtui.load(facts_file)._embedding, "king", Options(min_count=1000)).table.rows
     assert len(rows) == 10 and min(count for _, _, count in rows) >= 1000
 
 
 def test_odd_one_out_grid_and_axis(royal):
-    embedding = w2vtui.load(royal).embedding
+    embedding = w2vtui.load(royal)._embedding
     assert ask(embedding, "odd(king, queen, prince, apple)").facts == {"odd": "apple"}
     np.testing.assert_allclose(ask(embedding, "grid(king queen)").facts["grid"], [[1, 0.5], [0.5, 1]], atol=1e-6)
     assert scores(royal, "axis(man:woman; king, queen, apple)") == {"queen": 0.5, "apple": 0, "king": -0.5}
@@ -208,7 +208,7 @@ def test_odd_one_out_grid_and_axis(royal):
 @pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
 def test_predictions_are_the_probabilities_of_the_text(objective):
     text = topics_text(6000, topics="ab") + ("key common\n" * 3 + "key seldom\n") * 1000
-    embedding = w2vtui.train(write("a.txt", text), **SMALL, objective=objective, sample=0, epochs=10).embedding
+    embedding = w2vtui.train(write("a.txt", text), **SMALL, objective=objective, sample=0, epochs=10)._embedding
     assert probabilities(embedding, [0]).sum() == pytest.approx(1)
     first, second = ask(embedding, "predict(key)").table.rows[:2]
     # Noise that equals the target is drawn again, which biases negative sampling on so few words.

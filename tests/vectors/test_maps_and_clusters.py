@@ -9,12 +9,12 @@ from rich.cells import cell_len
 
 import w2vtui
 from tests.helpers import write_vectors
+from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.vectors import word_map
 from w2vtui.vectors.answers import ask
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.map_layout import View, lay_out
 from w2vtui.vectors.vectors import Vectors
-from w2vtui.vocabulary import Vocabulary
 
 
 def vectors_of(words, matrix):
@@ -71,7 +71,7 @@ def test_labels_never_overlap_each_other_or_a_marker(words, width, height, zoom)
 
 def test_an_analogy_is_a_parallelogram_with_every_corner_labelled(facts_file):
     model = w2vtui.load(facts_file)
-    drawn = word_map.draw(model.vectors, word_map.of_answer(ask(model.embedding, "king - man + woman")))
+    drawn = word_map.draw(model.vectors, word_map.of_answer(ask(model._embedding, "king - man + woman")))
     assert drawn.words[:4] == ["man", "king", "woman", "queen"] and len(drawn.edges) == 4
     man, king, woman, queen = drawn.places[:4]
     assert np.linalg.norm((king - man) - (queen - woman)) < 0.3 * np.linalg.norm(king - man)

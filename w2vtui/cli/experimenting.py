@@ -4,57 +4,82 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
-from w2vtui.cli.exploring import open_model, open_tasks
+from w2vtui.cli import flags
+from w2vtui.cli.flags import choices_of, command, count, one_of, option, positive, switch
+from w2vtui.cli.opening import open_model, open_tasks
 from w2vtui.cli.output import print_json, print_table, report, showing, showing_table, tell
-from w2vtui.cli.parser import choices_of
+from w2vtui.cli.overwriting import writing
 from w2vtui.cli.signals import stopping_on_signals
+from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable
-from w2vtui.errors import UsageError, W2VError
-from w2vtui.experiments import library
-from w2vtui.experiments.replicas import Replication, load_replicas
-from w2vtui.experiments.run import CancelledError
-from w2vtui.experiments.search import variations
+from w2vtui.errors import CancelledError, UsageError, W2VError
+from w2vtui.experiments import run_index
+from w2vtui.experiments.replicas import KINDS, Replication, load_replicas
 from w2vtui.experiments.sweep import Sweep
+from w2vtui.experiments.sweep_space import variations
 from w2vtui.files.table import Table
+from w2vtui.storage.outputs import Inputs
 from w2vtui.vectors.answers import Options, ask
 from w2vtui.vectors.comparison import compare
 from w2vtui.vectors.query_syntax import quoted
 
 
-def runs(given: Namespace) -> None:
-    if given.rename:
-        library.rename(library.find(given.rename[0]), given.rename[1])
-    elif given.delete:
-        entry = library.find(given.delete)
-        if not given.yes:
+@command(
+    option("--sort", default="date", metavar="BY", help="date, name, corpus, time, dim, or a score's name"),
+    one_of(
+        option("--rename", nargs=2, metavar=("RUN", "NAME"), help="RUN is a name or a path"),
+        option("--delete", metavar="RUN", help="delete its model and replicas"),
+        option("--command", metavar="RUN", help="print a command that trains it again"),
+        option("--diff", nargs="+", metavar="RUN", help="show the settings that differ"),
+    ),
+    switch("--yes", "confirm --delete"),
+    flags.TABLE,
+)
+def runs(args: Namespace) -> None:
+    if args.rename:
+        run_index.rename(run_index.find(args.rename[0]), args.rename[1])
+    elif args.delete:
+        entry = run_index.find(args.delete)
+        if not args.yes:
             raise UsageError(f"This would delete {entry.path} and its replicas.", "Add --yes to confirm.")
-        library.delete(entry)
-    elif given.command:
-        print(printable(library.find(given.command).command()))
-    elif given.diff:
-        report(given, library.differences([library.find(name) for name in given.diff]))
+        run_index.delete(entry)
+    elif args.command:
+        print(printable(run_index.find(args.command).command()))
+    elif args.diff:
+        report(args, run_index.differences([run_index.find(name) for name in args.diff]))
     else:
-        entries = library.ordered(library.entries(), given.sort)
-        report(given, library.overview(entries), [entry.as_json() for entry in entries])
+        entries = run_index.ordered(run_index.entries(), args.sort)
+        report(args, run_index.overview(entries), [entry.as_json() for entry in entries])
 
 
-def compare_models(given: Namespace) -> None:
-    models = [open_model(name, given.limit) for name in (given.first, given.second)]
-    if given.word:
-        answers = [ask(model.embedding, quoted(given.word), Options(given.top, given.matrix)).table for model in models]
+@command(
+    option("first", metavar="A"),
+    option("second", metavar="B"),
+    option("--min-count", type=count, metavar="N", help="the frequency floor (default: by corpus size)"),
+    option("--word", help="show this word's neighbours side by side"),
+    flags.top(20, "words"),
+    flags.LIMIT,
+    flags.MATRIX,
+    flags.TABLE,
+)
+def compare_models(args: Namespace) -> None:
+    embeddings = [open_model(name, args.limit) for name in (args.first, args.second)]
+    if args.word:
+        answers = [ask(embedding, quoted(args.word), Options(args.top, args.matrix)).table for embedding in embeddings]
         rows = [(*a[:2], *b[:2]) for a, b in zip(answers[0].rows, answers[1].rows, strict=False)]
         sides = {"a": answers[0].records(), "b": answers[1].records()}
-        report(given, Table(("in A", "score", "in B", "score"), rows), sides)
+        report(args, Table(("in A", "score", "in B", "score"), rows), sides)
         return
-    copies = [load_replicas(Path(name), model) for name, model in zip((given.first, given.second), models, strict=True)]
-    first, second = (model.embedding.vectors(given.matrix) for model in models)
-    result = compare(
-        first, second, given.min_count, [[copy.vectors(given.matrix) for copy in group] for group in copies]
-    )
+    copies = [
+        load_replicas(Path(name), embedding.model)
+        for name, embedding in zip((args.first, args.second), embeddings, strict=True)
+    ]
+    first, second = (embedding.vectors(args.matrix) for embedding in embeddings)
+    result = compare(first, second, args.min_count, [[copy.vectors(args.matrix) for copy in group] for group in copies])
     tell(result.describe())
-    table = Table(result.table.columns, result.table.rows[: given.top])
+    table = Table(result.table.columns, result.table.rows[: args.top])
     facts = {"method": result.method, "shared": len(result.table.rows), "min_count": result.floor}
-    report(given, table, {"changed": table.records(), **facts})
+    report(args, table, {"changed": table.records(), **facts})
 
 
 def _interrupted() -> KeyboardInterrupt:
@@ -62,22 +87,49 @@ def _interrupted() -> KeyboardInterrupt:
     return KeyboardInterrupt()
 
 
-def replicas(given: Namespace) -> None:
-    job = Replication(given.model, given.count, given.by, given.scheduler)
+@command(
+    option("model", type=Path, metavar="MODEL"),
+    option("-n", "--count", type=positive, default=5, metavar="N", help="how many (default: 5)"),
+    option("--by", choices=KINDS, default="seed", help="documents also resamples the text"),
+    flags.SCHEDULER,
+    flags.JSON,
+)
+def replicas(args: Namespace) -> None:
+    job = Replication(args.model, args.count, args.by, args.scheduler)
     try:
         with stopping_on_signals(job.stop), showing(lambda: (job.status(), None)):
             job.execute()
     except CancelledError:
         raise _interrupted() from None
-    tell(f"{job.status()}. `w2vtui query {shlex.quote(str(given.model))} WORD` and `compare` now use them.")
-    if given.json:
+    tell(f"{job.status()}. `w2vtui query {shlex.quote(str(args.model))} WORD` and `compare` now use them.")
+    if args.json:
         print_json([{"model": str(path)} for path in job.outputs])
 
 
-def sweep(given: Namespace) -> None:
-    choices = choices_of(given)
-    varied = variations(given.vary, given.random, choices.get("seed", 1))
-    job = Sweep(given.corpus, choices, varied, open_tasks(given.sets), given.output, given.scheduler, given.restrict)
+@command(
+    flags.CORPUS,
+    option("--vary", action="append", required=True, metavar="NAME=VALUES", help="dim=50,100 or lr=0.01..0.1"),
+    option("--random", type=positive, metavar="N", help="try N random points, not the whole grid"),
+    option(
+        "--eval", dest="sets", action="append", required=True, metavar="SET", help=f"{flags.SET_HELP}; the first ranks"
+    ),
+    option("-o", "--output", type=Path, required=True, metavar="DIR", help="a folder for the models"),
+    flags.RESTRICT,
+    flags.SCHEDULER,
+    flags.FORCE,
+    flags.TABLE,
+    flags.settings(),
+)
+def sweep(args: Namespace) -> None:
+    choices = choices_of(args)
+    varied = variations(args.vary, args.random, choices.get("seed", 1))
+    # The sweep's own folder, from an earlier run, is no corpus even if it has a sample's name.
+    sources = [
+        name if Path(name) == args.output else source
+        for name, source in zip(args.corpus, as_sources(args.corpus), strict=True)
+    ]
+    job = Sweep(sources, choices, varied, open_tasks(args.sets), args.output, args.scheduler, args.restrict)
+    inputs = Inputs([(Path(name), "a set of questions") for name in args.sets]).with_training(sources, choices)
 
     def stop() -> None:
         job.stop()
@@ -85,15 +137,15 @@ def sweep(given: Namespace) -> None:
             raise CancelledError
 
     try:
-        with stopping_on_signals(stop), showing_table(job.table, job.status):
+        with writing(args, job.outputs(), inputs), stopping_on_signals(stop), showing_table(job.table, job.status):
             job.execute()
     except CancelledError:
         raise _interrupted() from None
     for trial in job.trials:
         if trial.error:
             tell(f"Note: {trial.label()}: {trial.error}")
-    if given.json or given.csv:
-        report(given, job.table(), [trial.as_json() for trial in job.ranked()])
+    if args.json or args.csv:
+        report(args, job.table(), [trial.as_json() for trial in job.ranked()])
     else:
         print_table(job.table())
     if not (best := job.ranked()[0].path):

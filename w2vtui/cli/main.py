@@ -4,11 +4,10 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
 
 from w2vtui.cli.output import tell
 from w2vtui.cli.parser import parse_arguments
-from w2vtui.errors import UsageError, W2VError
+from w2vtui.errors import UsageError, W2VError, explain
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -19,18 +18,16 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        given = parse_arguments(sys.argv[1:] if arguments is None else arguments)
-        # Commands are imported late, so that each loads only the libraries that it needs.
-        module, _, function = given.handler.partition(".")
-        getattr(import_module(f"w2vtui.cli.{module}"), function)(given)
+        args = parse_arguments(sys.argv[1:] if arguments is None else arguments)
+        args.handler(args)
         sys.stdout.flush()
     except W2VError as error:
         tell(f"Error: {error}")
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
-    except MemoryError:
-        tell("Error: Out of memory. Lower --dim, raise --min-count, or load fewer rows with --limit.")
+    except MemoryError as error:
+        tell(f"Error: {explain(error)}")
         return FAILED
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail again as it flushes at exit

@@ -5,6 +5,7 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
@@ -46,11 +47,11 @@ def print_table(table: Table, header: bool = True) -> None:
     sys.stdout.flush()
 
 
-def report(given: Namespace, table: Table, as_json: Any = None, header: bool = True) -> None:
+def report(args: Namespace, table: Table, as_json: Any = None, header: bool = True) -> None:
     """Print a result in the form that was asked for."""
-    if given.json:
+    if args.json:
         print_json(table.records() if as_json is None else as_json)
-    elif given.csv:
+    elif args.csv:
         print(table.as_csv(), end="", flush=True)
     else:
         print_table(table, header)
@@ -78,13 +79,14 @@ def _live(picture: Callable[[], str], log_line: Callable[[], str]) -> Iterator[N
                     live.update(Text(picture(), no_wrap=True), refresh=True)
                     over.wait(0.2)
 
-    thread = threading.Thread(target=draw, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join()
+    with ThreadPoolExecutor(1, "progress") as pool:
+        drawing = pool.submit(draw)
+        try:
+            yield
+        finally:
+            over.set()
+    if error := drawing.exception():  # the work itself is done, and must not be lost to this
+        tell_notes([f"Progress could not be shown ({error!r})."])
 
 
 def showing(status: Callable[[], tuple[str, float | None]]) -> AbstractContextManager[None]:

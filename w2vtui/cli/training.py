@@ -1,71 +1,70 @@
-"""train, resume, vocab and phrases."""
+"""train and resume."""
 
 import os
 import shlex
 import tempfile
 from argparse import Namespace
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from w2vtui.cli.exploring import open_model
-from w2vtui.cli.output import print_json, progress_bar, report, showing, tell, tell_notes
-from w2vtui.cli.parser import choices_of
+from w2vtui.cli import flags
+from w2vtui.cli.flags import choices_of, command, option
+from w2vtui.cli.opening import open_model
+from w2vtui.cli.output import print_json, showing, tell, tell_notes
+from w2vtui.cli.overwriting import writing
 from w2vtui.cli.signals import stopping_on_signals
+from w2vtui.corpus.locations import as_sources
 from w2vtui.display import duration, short_number
-from w2vtui.errors import UsageError, W2VError
-from w2vtui.experiments.estimate import slow_warning
-from w2vtui.experiments.plan import Plan, resuming
-from w2vtui.experiments.run import CancelledError, Run
+from w2vtui.errors import CancelledError, UsageError, W2VError
+from w2vtui.experiments import run_index
 from w2vtui.files.atomic import check_writable
+from w2vtui.files.catalog import locate
 from w2vtui.files.folders import runs_folder
-from w2vtui.files.table import Table
-from w2vtui.storage.model import PARTIAL, finished_path, partial_path
+from w2vtui.pipeline.continuation import parent_flags
+from w2vtui.pipeline.estimate import slow_warning
+from w2vtui.pipeline.plan import Plan, resuming
+from w2vtui.pipeline.run import Run
+from w2vtui.settings import RESUMABLE
+from w2vtui.storage.model_file import save_model
+from w2vtui.storage.outputs import MODEL, Inputs, Output
+from w2vtui.storage.paths import PARTIAL, finished_path, partial_path
 
 
-def train(given: Namespace) -> None:
-    output, choices = given.output, choices_of(given)
+@command(
+    flags.CORPUS,
+    option("-o", "--output", type=Path, required=True, metavar="MODEL", help="where to save the model"),
+    option("--from", dest="parent", metavar="MODEL", help="go on from a model or from imported vectors"),
+    flags.LIMIT,
+    flags.FORCE,
+    flags.JSON,
+    flags.settings(),
+)
+def train(args: Namespace) -> None:
+    output, sources, choices = args.output, as_sources(args.corpus), choices_of(args)
     check_writable(output)
     if output.suffix == PARTIAL:
         raise UsageError(f"{PARTIAL} is the ending of unfinished runs.", "Give the model another name.")
-    if output.exists() and any(os.path.lexists(source) and output.samefile(source) for source in given.corpus):
-        raise UsageError(f"{output} is the corpus, which the model would overwrite.", "Give the model another name.")
-    if partial_path(output).exists():
-        tell_notes([f"This run will replace the unfinished one in {partial_path(output)}."])
-    parent = open_model(given.parent, given.limit) if given.parent else None
-    _execute(Run(Plan(given.corpus, choices, output, parent)), given)
+    plan, inputs = Plan(sources, choices, output), Inputs().with_training(sources, choices)
+    if args.parent:
+        parent, path = open_model(args.parent, args.limit).model, locate(args.parent)
+        plan = replace(plan, parent=parent, parent_flags=parent_flags(parent, path, output))
+        inputs = inputs.with_parent(parent, path)
+    with writing(args, [Output(output, MODEL), Output(partial_path(output), MODEL)], inputs):
+        if partial_path(output).exists():
+            tell_notes([f"This run will replace the unfinished one in {partial_path(output)}."])
+        _execute(plan, args)
 
 
-def resume(given: Namespace) -> None:
-    output, partial = finished_path(given.model), partial_path(given.model)
+@command(option("model", type=Path, metavar="MODEL"), flags.FORCE, flags.JSON, flags.settings(RESUMABLE))
+def resume(args: Namespace) -> None:
+    output, partial = finished_path(args.model), partial_path(args.model)
     if not partial.exists() and not output.exists():
         raise W2VError(f"There is no stopped run in {partial}.", "Start one with `w2vtui train`.")
     stopped = open_model(str(partial if partial.exists() else output))
-    _execute(Run(resuming(stopped, output, choices_of(given))), given)
-
-
-def vocab(given: Namespace) -> None:
-    plan = Plan(given.corpus, choices_of(given))
-    with progress_bar("reading") as progress:
-        corpus, settings = plan.read(progress)
-    vocabulary = plan.vocabulary(corpus, settings)
-    tell_notes(corpus.origin.notes)
-    origin = corpus.origin
-    tell(
-        f"{origin.title()}: {len(corpus.ids):,} tokens in {origin.sentences:,} sentences (by {origin.sentence_rule}); "
-        f"{len(vocabulary):,} of {len(corpus.words):,} distinct words kept (--min-count {settings.min_count})."
-    )
-    rows = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words)]
-    report(given, Table(("word", "count"), rows), header=False)
-
-
-def phrases(given: Namespace) -> None:
-    with progress_bar("reading") as progress:
-        corpus, _ = Plan(given.corpus, {"phrases": 1, **choices_of(given)}).read(progress)
-    tell_notes(corpus.origin.notes)
-    rows = [
-        (item.joined, item.seen, item.score, number) for number, found in enumerate(corpus.phrases, 1) for item in found
-    ]
-    report(given, Table(("phrase", "count", "score", "pass"), sorted(rows, key=lambda row: -row[1])))
+    plan = resuming(stopped.model, output, choices_of(args))
+    with writing(args, [Output(output, MODEL)], Inputs().with_model(stopped.model, None)):
+        _execute(plan, args)
 
 
 def _stop(run: Run) -> None:
@@ -86,14 +85,14 @@ def _status(run: Run) -> tuple[str, float | None]:
 
 
 def _introduce(run: Run) -> None:
-    assert run.problem
-    problem, settings = run.problem, run.problem.settings
-    origin = problem.corpus.origin
+    assert run.training
+    training, settings = run.training, run.training.settings
+    origin = training.corpus.origin
     tell(
-        f"{origin.title()}: {origin.tokens:,} tokens, {len(problem.vocabulary):,} words, sentences by "
+        f"{origin.title()}: {origin.tokens:,} tokens, {len(training.vocabulary):,} words, sentences by "
         f"{origin.sentence_rule}. {settings.summary()}."
     )
-    tell_notes([*run.notes, *filter(None, [slow_warning(problem)])])
+    tell_notes([*run.notes, *filter(None, [slow_warning(training)])])
     run.notes.clear()
     if settings.device == "cuda":
         tell_notes(["On a GPU, runs will differ even from one seed; --device cpu --threads 1 repeats exactly."])
@@ -103,7 +102,8 @@ def _introduce(run: Run) -> None:
         )
 
 
-def _execute(run: Run, given: Namespace) -> None:
+def _execute(plan: Plan, args: Namespace) -> None:
+    run = Run(plan, run_index.note_saved)
     try:
         with stopping_on_signals(lambda: _stop(run)), showing(lambda: _status(run)):
             model = run.execute(lambda: _introduce(run))
@@ -125,7 +125,7 @@ def _execute(run: Run, given: Namespace) -> None:
         f"Trained in {duration(progress.seconds)} at {short_number(progress.words_per_second)} words/s"
         f"{f', loss {losses[0]:.3f} → {losses[-1]:.3f}' if losses else ''}. Saved {run.saved_to}."
     )
-    if given.json:
+    if args.json:
         print_json(run.summary())
 
 
@@ -137,6 +137,6 @@ def _rescued(run: Run, error: W2VError) -> W2VError:
         path = path if run.model.complete else partial_path(path)
         with suppress(W2VError, OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            run.model.save(path)
+            save_model(run.model, path)
             return W2VError(error.cause, f"The model was saved to {path} instead.")
     return error

@@ -2,50 +2,23 @@
 
 import json
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.errors import explaining_os_errors
-from w2vtui.vocabulary import ID_MASK, SENTENCE_START
+from w2vtui.model.record import Origin, Phrase
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 
 IDS, WORDS, COUNTS, ORIGIN = "ids.u32", "words.utf8", "counts.i64", "origin.json"
 # For passages: the text in compressed frames, each frame's (end, document), and marks (token, byte, line, frame).
 TEXT, FRAMES, MARKS, DOCUMENTS = "text.zst", "frames.i64", "marks.i64", "documents.json"
+OnProgress = Callable[[float], None]  # gets the share done, and may raise to stop the work
 STEP = 2**22  # tokens that a pass over the ids holds in memory at once
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where a corpus came from: enough to find it again and to tell whether it has changed."""
-
-    name: str
-    sources: list[str]
-    digest: str
-    tokens: int
-    sentences: int
-    sentence_rule: str
-    synthetic: bool = False
-    notes: list[str] = field(default_factory=list)
-    rule_was_guessed: bool = False
-
-    def title(self) -> str:
-        return f"{self.name} (synthetic)" if self.synthetic else self.name
-
-
-class Phrase(NamedTuple):
-    first: str
-    second: str
-    seen: int
-    score: float
-
-    @property
-    def joined(self) -> str:
-        return f"{self.first}_{self.second}"
 
 
 @dataclass(frozen=True)
@@ -91,11 +64,7 @@ def write_origin(folder: Path, origin: Origin) -> None:
 
 
 def load_corpus(folder: Path) -> Corpus:
-    """Raises OSError or ValueError if the folder is not whole. Kernels check no bounds, so the ids are checked here."""
     origin = Origin(**json.loads((folder / ORIGIN).read_text()))
     words = (folder / WORDS).read_bytes().decode().split("\0")[:-1]
     ids, counts = mapped(folder / IDS, np.uint32), np.fromfile(folder / COUNTS, np.int64)
-    highest = max((int((ids[at : at + STEP] & ID_MASK).max()) for at in range(0, len(ids), STEP)), default=-1)
-    if not (len(ids) == counts.sum() and highest < len(words) == len(counts)):
-        raise ValueError("the cached corpus is damaged")
     return Corpus(ids, words, counts, origin, folder)

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import tarfile
 import zipfile
 from collections.abc import Generator, Iterator, Sequence
@@ -11,11 +12,13 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from w2vtui.corpus.rules import Rules
 from w2vtui.errors import W2VError, explaining_os_errors
-from w2vtui.files.streams import Meter, decompressed, explaining_read_errors
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
 from w2vtui.settings import Settings, parts
 
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson"}
+_ARCHIVE_NAME = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(\.\w+)?)$")
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}  # .docx, .xlsx, .odt and .epub are zip files too
 
 
@@ -50,11 +53,11 @@ def encoding_of(name: str, settings: Settings) -> str:
     return codecs.lookup(["utf-8", *general, *by_pattern][-1].strip()).name
 
 
-class Library:
+class SourceFiles:
     """The files of a corpus. Reading them notes what was skipped and how far it has got."""
 
-    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, paths: Sequence[Path], settings: Settings, rules: Rules) -> None:
+        self._settings, self.rules = settings, rules
         self.skipped: dict[str, str] = {}
         self.files = [file for path in paths for file in self._list(path, with_parent=len(paths) > 1)]
         self._done = 0
@@ -81,13 +84,18 @@ class Library:
                 name = file.relative_to(path.parent if with_parent else path).as_posix()
                 if _is_hidden(file.name) or not file.is_file():
                     self.skipped[name] = "hidden" if file.is_file() else "not a file"
-                elif self._is_wanted(name):
+                elif self._is_wanted(name) or self._may_hold_wanted(name):
                     yield SourceFile(file, name, named=False)
 
     def _is_wanted(self, name: str) -> bool:
-        include, exclude = parts(self._settings.include), parts(self._settings.exclude)
-        included = not include or any(_matches(name, pattern) for pattern in include)
-        return included and not any(_matches(name, pattern) for pattern in exclude)
+        include = parts(self._settings.include)
+        return (not include or any(_matches(name, pattern) for pattern in include)) and not self._is_excluded(name)
+
+    def _is_excluded(self, name: str) -> bool:
+        return any(_matches(name, pattern) for pattern in parts(self._settings.exclude))
+
+    def _may_hold_wanted(self, name: str) -> bool:
+        return bool(_ARCHIVE_NAME.search(name)) and not self._is_excluded(name) and self.rules.since(2)
 
     def fingerprint(self) -> list[tuple[str, int, int, int, str]]:
         """Changes when any file does."""
@@ -108,28 +116,39 @@ class Library:
                 size = os.fstat(raw.fileno()).st_size
                 self._current = raw
                 try:
-                    yield from self._unpack(file, raw, Meter(file.name, size))
+                    yield from self._unpack(file, raw, ExpansionLimit(file.name, size))
                 finally:
                     self._current = None
                 self._done += size
 
-    def _unpack(self, file: SourceFile, raw: io.BufferedReader, meter: Meter) -> Iterator[Document]:
+    def _unpack(self, file: SourceFile, raw: io.BufferedReader, expansion: ExpansionLimit) -> Iterator[Document]:
         if raw.peek(4)[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
             members = _zip_members(file.name, raw)
         else:
-            stream = decompressed(raw, meter)
-            if stream.peek(262)[257:263] not in (b"ustar\0", b"ustar "):
+            stream = decompressed(raw, expansion)
+            if not self._is_tar(stream.peek(tarfile.BLOCKSIZE)[: tarfile.BLOCKSIZE]):
                 yield from self._as_text(file.name, stream, file.named)
                 return
             members = _tar_members(stream)
         for member, content in members:
             name = f"{file.name}/{member}" if member else file.name
-            if content is None:
+            if content is None and member:
+                self.skipped[name] = "a link or a device"
+            elif content is None:
                 self._skip(name, file.named)
             elif _is_hidden(member):
                 self.skipped[name] = "hidden"
             elif self._is_wanted(name):
-                yield from self._as_text(name, decompressed(content, meter), named=False)
+                yield from self._as_text(name, decompressed(content, expansion), named=False)
+
+    def _is_tar(self, head: bytes) -> bool:
+        if head[257:263] in (b"ustar\0", b"ustar "):
+            return True
+        try:  # the oldest kind has no mark, only a checksum
+            tarfile.TarInfo.frombuf(head, "utf-8", "replace")
+        except tarfile.HeaderError:
+            return False
+        return self.rules.since(2)
 
     def _as_text(self, name: str, stream: io.BufferedReader, named: bool) -> Iterator[Document]:
         encoding, head = encoding_of(name, self._settings), stream.peek(1)

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui import limits
-from w2vtui.corpus.tokenizers import Tokenizer
 from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
-from w2vtui.vocabulary import DOCUMENT_START, SENTENCE_START
+from w2vtui.model.vocabulary import DOCUMENT_START, SENTENCE_START
+from w2vtui.tokenizers import Tokenizer
 
 # Pieces are only a cache of the tokenizer's work, so they are forgotten when they take too much memory.
 _MOST_PIECES = 2**21

@@ -1,6 +1,7 @@
 """Turns event tables (user, item, time) into one sentence of items for each user."""
 
 import math
+import re
 from array import array
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -10,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.documents import Document
+from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables import Rows
-from w2vtui.corpus.tokenizers import STOP
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
+from w2vtui.tokenizers import STOP
 
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _DATES = (
     "%Y/%m/%d",
     "%d.%m.%Y",
@@ -42,6 +45,12 @@ def _number(text: str) -> float:
     return number
 
 
+def _grouped_number(text: str) -> float:
+    if "," in text and not _GROUPED.fullmatch(text):
+        raise ValueError(text)
+    return _number(text.replace(",", ""))
+
+
 def _iso_time(text: str) -> datetime:
     time = datetime.fromisoformat(text.removesuffix(" UTC"))
     return time if time.tzinfo else time.replace(tzinfo=UTC)
@@ -59,10 +68,12 @@ def _written_time(date: str) -> Callable[[str], datetime]:
     return parse
 
 
-def _ranks(times: dict[str, str]) -> NDArray[np.intp]:
+def _ranks(times: dict[str, str], rules: Rules) -> NDArray[np.intp]:
     """The order of some times, each with where it was found. One reading must fit them all, and give the only order."""
     readings, furthest = [], 0
-    for parse in (_number, _iso_time, *map(_written_time, _DATES)):
+    grouped = next(filter(_GROUPED.fullmatch, times), None)
+    numbers = [_number, _grouped_number] if grouped and rules.since(2) else [_number]
+    for parse in (*numbers, _iso_time, *map(_written_time, _DATES)):
         values: list[Any] = []
         try:
             for text in times:
@@ -79,13 +90,16 @@ def _ranks(times: dict[str, str]) -> NDArray[np.intp]:
             f"The time {text[:40]!r} on {place} cannot be read, or differs in form from those above.", remedy
         )
     if any(not np.array_equal(reading, readings[0]) for reading in readings):
+        if grouped:
+            cause = f"In {grouped!r} on {times[grouped]}, the comma could mark thousands or decimals."
+            raise W2VError(cause, "Write thousands with no comma, and decimals with a point.")
         raise W2VError(f"Dates such as {text!r} on {place} could have the day or the month first.", remedy)
     return readings[0]
 
 
 class Events:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, rules: Rules) -> None:
+        self._settings, self._rules = settings, rules
         self._numbers: list[dict[str, int]] = [{}, {}, {}]  # of the groups, items and times
         self._columns = [array("I") for _ in range(3)]
         self._time_places: dict[str, str] = {}
@@ -104,7 +118,9 @@ class Events:
         """Takes in a table's events. A group may go on in a later file, so the text it yields is empty."""
         settings = self._settings
         with explaining_read_errors(document.name):
-            rows = Rows(document.name, document.text, [settings.group_by, settings.order_by or settings.group_by])
+            rows = Rows(
+                document.name, document.text, [settings.group_by, settings.order_by or settings.group_by], self._rules
+            )
             wanted = {
                 "--group-by": settings.group_by,
                 "--text-column": self._item_column(rows),
@@ -129,7 +145,7 @@ class Events:
         if not self._time_places:
             return
         groups, items, times = (np.frombuffer(column, np.uint32) for column in self._columns)
-        order = np.lexsort((_ranks(self._time_places)[times], groups))
+        order = np.lexsort((_ranks(self._time_places, self._rules)[times], groups))
         names, ends = list(self._numbers[1]), np.append(np.diff(groups[order]) != 0, True)
         for start in range(0, len(order), step := chunk // 8 + 1):
             part = zip(items[order[start : start + step]].tolist(), ends[start : start + step].tolist(), strict=True)

@@ -1,20 +1,20 @@
 """Joins pairs of words that belong together, such as new_york, in passes over the ids."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.corpus import COUNTS, IDS, WORDS, Corpus, Phrase, load_corpus, write_origin
-from w2vtui.files.cache import cached
+from w2vtui.corpus.corpus import COUNTS, IDS, WORDS, Corpus, OnProgress, load_corpus, write_origin
+from w2vtui.files.cache import CacheEntry
+from w2vtui.model.record import Phrase
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.settings import Settings
-from w2vtui.vocabulary import ID_MASK, SENTENCE_START
 
 Keys = NDArray[np.int64]  # of pairs: first id << 32 | second id
-Progress = Callable[[float], None]
 THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 _PHRASES = "phrases.json"
 _STEP = 2**16  # tokens; small enough for the temporary arrays to stay in the CPU's cache
@@ -27,7 +27,7 @@ def _keys(ids: NDArray[np.uint32]) -> Keys:
     return words[:-1] << 32 | words[1:]
 
 
-def _pair_counts(corpus: Corpus, min_count: int, progress: Progress) -> Iterator[tuple[Keys, NDArray[np.int64]]]:
+def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterator[tuple[Keys, NDArray[np.int64]]]:
     """Pairs within a sentence that are seen often enough. A large corpus takes several rounds, to bound memory."""
     ids, rounds = corpus.ids, len(corpus.ids) // (2 * _MOST_PAIRS) + 1
     for turn in range(rounds):
@@ -50,7 +50,7 @@ def _hashed(keys: Keys) -> NDArray[np.int64]:
     return keys * 0x2545F4914F6CDD1D >> 64 - _SIEVE_BITS & (1 << _SIEVE_BITS) - 1
 
 
-def find_phrases(corpus: Corpus, settings: Settings, progress: Progress) -> list[Phrase]:
+def find_phrases(corpus: Corpus, settings: Settings, progress: OnProgress) -> list[Phrase]:
     """Commonest first. Every count is taken from the ids as they stand, so NPMI stays within [-1, 1] in every pass."""
     threshold = THRESHOLDS[settings.phrase_score] if settings.phrase_threshold is None else settings.phrase_threshold
     phrases, tokens = [], len(corpus.ids)
@@ -66,7 +66,7 @@ def find_phrases(corpus: Corpus, settings: Settings, progress: Progress) -> list
     return sorted(phrases, key=lambda phrase: (-phrase.seen, phrase.first, phrase.second))
 
 
-def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress: Progress) -> None:
+def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress: OnProgress) -> None:
     index = dict(zip(corpus.words, range(len(corpus.words)), strict=True))
     known = [phrase for phrase in phrases if phrase.first in index and phrase.second in index]
     wanted = sorted(
@@ -100,7 +100,7 @@ def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress
     write_origin(folder, corpus.origin)
 
 
-def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, progress: Progress) -> Corpus:
+def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, progress: OnProgress) -> Corpus:
     def build(folder: Path) -> None:
         phrases = find_phrases(corpus, settings, lambda share: progress(share / 2)) if given is None else given
         _join_into(folder, corpus, phrases, lambda share: progress((1 + share) / 2))
@@ -111,11 +111,12 @@ def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, pr
 
     rule = [settings.min_count, settings.phrase_score, settings.phrase_threshold] if given is None else {"given": given}
     identity = corpus.folder.name if corpus.folder else corpus.origin.digest
-    joined = cached("corpora", ["phrases", identity, rule], build, load, lambda: progress(0))
+    entry = CacheEntry("corpora", ["phrases", identity, rule], load, needs=[corpus.folder] if corpus.folder else [])
+    joined = entry.get(build, lambda: progress(0))
     return replace(joined, origin=corpus.origin, compile_seconds=corpus.compile_seconds)
 
 
-def join_phrases(corpus: Corpus, settings: Settings, earlier: Sequence[list[Phrase]], progress: Progress) -> Corpus:
+def join_phrases(corpus: Corpus, settings: Settings, earlier: Sequence[list[Phrase]], progress: OnProgress) -> Corpus:
     """An earlier model's passes are repeated as they were, and only further passes are learned from this text."""
     for number in range(max(settings.phrases, len(earlier))):
         corpus = _one_pass(corpus, settings, earlier[number] if number < len(earlier) else None, progress)

@@ -1,28 +1,28 @@
 """Reads a corpus's documents once, into a folder of the cache."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from zlib_ng.zlib_ng import crc32
 
 from w2vtui import limits
 from w2vtui.corpus import corpus as layout
-from w2vtui.corpus.corpus import Origin
-from w2vtui.corpus.documents import Library, encoding_of
+from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.digests import Digests
+from w2vtui.corpus.documents import SourceFiles, encoding_of
 from w2vtui.corpus.encoder import Encoder, token_too_long
 from w2vtui.corpus.texts import Text, texts
-from w2vtui.corpus.tokenizers import Tokenizer, is_punctuated, lacks_spaces
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import zstd
+from w2vtui.model.record import Origin
+from w2vtui.model.vocabulary import SENTENCE_START
 from w2vtui.settings import Settings
-from w2vtui.vocabulary import SENTENCE_START
+from w2vtui.tokenizers import Tokenizer, is_punctuated, lacks_spaces
 
 
 def _chunks(document: Text, tokenizer: Tokenizer) -> Iterator[bytes]:
@@ -41,10 +41,10 @@ def _chunks(document: Text, tokenizer: Tokenizer) -> Iterator[bytes]:
         yield rest.encode()
 
 
-def _sample(library: Library, settings: Settings) -> str:
+def _sample(files: SourceFiles, settings: Settings) -> str:
     """The beginnings of the first documents."""
     beginnings: list[str] = []
-    with closing(texts(library, settings)) as documents:
+    with closing(texts(files, settings)) as documents:
         for document in islice(documents, 200):
             beginning = ""
             with suppress(UnicodeError):  # reported by the real pass, for all files at once
@@ -67,7 +67,8 @@ class _Output:
         )
         self._helper = stack.enter_context(ThreadPoolExecutor(1))
         self._pending: Future[None] | None = None
-        self.tokens = self.sentences = self.checksum = self._frame = 0
+        self.tokens = self.sentences = self._frame = 0
+        self.digests = Digests()
 
     def add(self, document: int, text: bytes, encoder: Encoder) -> None:
         ids, marks = encoder.encode(text)
@@ -76,7 +77,7 @@ class _Output:
         self._marks.write(np.column_stack([marks, np.full(len(marks), self._frame)]).tobytes())
         self.tokens += len(ids)
         self.sentences += int(np.count_nonzero(ids >= SENTENCE_START))
-        self.checksum = crc32(text, crc32(ids.data, self.checksum))
+        self.digests.add(document, ids, text)
         self._frame += 1
         self.wait()
         self._pending = self._helper.submit(self._keep_text, document, text)
@@ -90,11 +91,9 @@ class _Output:
             self._pending.result()
 
 
-def read_into(
-    folder: Path, library: Library, settings: Settings, origin: Origin, progress: Callable[[float], None]
-) -> None:
+def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: OnProgress) -> None:
     tokenizer = Tokenizer(settings.tokenizer, settings.keep_case)
-    sample = "" if settings.group_by else _sample(library, settings)
+    sample = "" if settings.group_by else _sample(files, settings)
     rule = settings.sentences
     if rule == "auto":
         rule = "punctuation" if is_punctuated(sample) else "line"
@@ -103,13 +102,13 @@ def read_into(
     misread: list[str] = []
     with ExitStack() as stack:
         output = _Output(folder, stack)
-        for document in stack.enter_context(closing(texts(library, settings))):
+        for document in stack.enter_context(closing(texts(files, settings))):
             encoder.start_document(document.name)
             try:
                 for chunk in _chunks(document, tokenizer):
                     if chunk and not misread:
                         output.add(len(names), chunk, encoder)
-                    progress(library.share_read())
+                    progress(files.share_read())
             except UnicodeError:
                 misread.append(document.name)
             names.append(document.name)
@@ -119,14 +118,18 @@ def read_into(
     (folder / layout.WORDS).write_bytes(encoder.words().replace(b"\n", b"\0"))
     (folder / layout.COUNTS).write_bytes(encoder.counts().data)
     (folder / layout.DOCUMENTS).write_text(json.dumps(names))
-    found = replace(
-        origin,
-        digest=f"{output.checksum:08x}-{output.tokens}",
+    found = Origin(
+        name="",
+        sources=[],
+        reading=files.rules.needed,
+        digest=output.digests.of_corpus(files.rules.needed, encoder.words()),
+        text_digest=output.digests.of_text(),
+        checksums={} if settings.group_by else output.digests.by_name(names),
         tokens=output.tokens,
         sentences=output.sentences,
         sentence_rule=rule,
         rule_was_guessed=settings.sentences == "auto",
-        notes=list(_notes(library, sample, settings)),
+        notes=list(_notes(files, sample, settings)),
     )
     layout.write_origin(folder, found)
 
@@ -136,13 +139,13 @@ def _encoding_error(names: list[str], documents: int, settings: Settings) -> W2V
     remedy += f"; for some files only, --encoding '{Path(names[0]).name}=cp1252'." if documents > 1 else "."
     if len(names) == 1:
         return W2VError(f"{names[0]} is not {encoding_of(names[0], settings).upper()} text.", remedy)
-    files = ", ".join(f"{name} (not {encoding_of(name, settings).upper()})" for name in names)
-    return W2VError(f"{len(names)} files are in another encoding: {files}.", remedy)
+    named = ", ".join(f"{name} (not {encoding_of(name, settings).upper()})" for name in names)
+    return W2VError(f"{len(names)} files are in another encoding: {named}.", remedy)
 
 
-def _notes(library: Library, sample: str, settings: Settings) -> Iterator[str]:
-    if library.skipped:
-        names = [f"{name} ({reason})" for name, reason in library.skipped.items()]
+def _notes(files: SourceFiles, sample: str, settings: Settings) -> Iterator[str]:
+    if files.skipped:
+        names = [f"{name} ({reason})" for name, reason in files.skipped.items()]
         yield f"Skipped {counted(len(names), 'item')}: {listed(names, 30)}."
     if settings.tokenizer != "characters" and lacks_spaces(sample):
         yield (

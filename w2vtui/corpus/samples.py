@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from w2vtui.files.cache import cached
+from w2vtui.files.cache import CacheEntry
 
 _PACKAGE = Path(__file__).parents[1]
 # In a wheel the folder is inside the package; in a checkout, beside it.
@@ -41,7 +41,7 @@ class Sample:
         def build(folder: Path) -> None:
             (folder / "python-docs.txt").write_text("\n\n".join(_python_prose(progress)), "utf-8", "ignore")
 
-        return cached("samples", [sys.version, sysconfig.get_path("stdlib")], build, load)
+        return CacheEntry("samples", [sys.version, sysconfig.get_path("stdlib")], load).get(build)
 
 
 @cache

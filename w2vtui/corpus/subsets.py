@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from w2vtui.corpus.corpus import STEP, Corpus, temporary_ids, word_counts
 from w2vtui.errors import W2VError
-from w2vtui.vocabulary import DOCUMENT_START, SENTENCE_START
+from w2vtui.model.vocabulary import DOCUMENT_START, SENTENCE_START
 
 _SHORTEST_HELD_OUT = 3  # so that a pair is left to train on
 _FEWEST_DOCUMENTS = 10

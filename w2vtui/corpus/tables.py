@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from w2vtui import limits
+from w2vtui.corpus.rules import Rules
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 
@@ -75,9 +76,10 @@ def _dialects(head: list[str]) -> list[_Dialect]:
 class Rows:
     """One table. `headings` is for choosing columns and `select` for reading them, once."""
 
-    def __init__(self, name: str, text: IO[str], expected: Sequence[str] = ()) -> None:
+    def __init__(self, name: str, text: IO[str], expected: Sequence[str] = (), rules: Rules | None = None) -> None:
         """`expected` are headings that mark the header row, should there be a title above it."""
         csv.field_size_limit(limits.RECORD_CHARACTERS)
+        self._rules = rules or Rules()
         lines = _lines(name, text)
         head = list(islice(lines, _HEAD_LINES))
         self.name, self._lines = name, chain(head, lines)
@@ -147,6 +149,8 @@ class Rows:
                     and cells[0].strip("\ufeff ") == self.headings[0]
                     and [cell.strip() for cell in cells[1:]] == self.headings[1:]
                 )
+                if is_header and width == 1 and number > self._header_row and not keep_header:
+                    is_header = not self._rules.since(2)  # one cell is as likely to be text as a repeated header
                 if number >= self._header_row and (keep_header or not is_header):
                     above = sum(cell.count("\n") for cell in cells[: places[0]])
                     yield line + above, [cells[at] if at < len(cells) else "" for at in places]

@@ -1,24 +1,30 @@
 """Stop words, and titles for items."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.corpus.events import item_token
 from w2vtui.corpus.tables import Rows
-from w2vtui.corpus.tokenizers import Tokenizer
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import read_small_text
+from w2vtui.model.model import Model
 from w2vtui.settings import Settings
+from w2vtui.tokenizers import Tokenizer
 
 _TITLE_HEADINGS = ("title", "label", "name")
 
 
-def stop_words(settings: Settings) -> set[str]:
+def stop_words(settings: Settings) -> frozenset[str]:
     """Spelled as the corpus is. A line that starts with "# " is a comment."""
     if not settings.stop_words:
-        return set()
+        return frozenset()
     lines = [line for line in read_small_text(Path(settings.stop_words)).split("\n") if not line.startswith("# ")]
-    return set(Tokenizer(settings.tokenizer, settings.keep_case).tokens("\n".join(lines)))
+    return frozenset(Tokenizer(settings.tokenizer, settings.keep_case).tokens("\n".join(lines)))
+
+
+def with_labels(model: Model, path: Path) -> Model:
+    return replace(model, vocabulary=replace(model.vocabulary, labels=read_labels(path, model.vocabulary.words)))
 
 
 def read_labels(path: Path, words: list[str]) -> list[str]:

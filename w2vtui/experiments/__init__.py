@@ -1,1 +1,1 @@
-"""Whole runs, from a corpus to a saved model, and work that takes several."""
+"""Many runs: their index, replicas and sweeps."""

@@ -4,34 +4,49 @@ from contextlib import suppress
 from pathlib import Path
 
 from w2vtui.corpus.sources import reopen_corpus
+from w2vtui.corpus.word_lists import stop_words
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
-from w2vtui.experiments.plan import Plan
-from w2vtui.experiments.trials import Trials
-from w2vtui.settings import OPTIONS, RUN
-from w2vtui.storage.model import Model, Record, partial_path, read_model, read_record, replica_folder
+from w2vtui.experiments.plan_runner import PlanRunner
+from w2vtui.model.model import Model
+from w2vtui.pipeline.plan import Plan
+from w2vtui.settings import OPTIONS, Settings
+from w2vtui.storage.model_file import read_model, read_record
+from w2vtui.storage.paths import partial_path, replica_folder
 from w2vtui.vectors.embedding import Embedding
 
 KINDS = ("seed", "documents")
 MOST_REPLICAS = 100
 
 
-def _is_replica(path: Path, of: Record) -> bool:
-    """Replicas of a model that has since been trained anew, from other text or settings, do not count."""
+def _replica_in(path: Path, of: Model) -> Model | None:
+    """Replicas of a model that has since been trained anew, from other text, settings or stop words, do not count."""
+    assert of.record
     with suppress(W2VError):
-        if (record := read_record(path)) and record.origin.digest == of.origin.digest:
-            ours, theirs = of.settings.as_dict(), record.settings.as_dict()
-            return all(ours[name] == theirs[name] for name in ours if OPTIONS[name].group != RUN)
-    return False
+        if (record := read_record(path)) and record.origin.digest == of.record.origin.digest:
+            ours, theirs = of.record.settings.as_dict(), record.settings.as_dict()
+            if all(ours[name] == theirs[name] for name in ours if not OPTIONS[name].per_run):
+                replica = read_model(path)
+                lists = {replica.vocabulary.stop_words, of.vocabulary.stop_words}
+                return replica if len(lists) == 1 or of.vocabulary.stop_words is None else None
+    return None
 
 
 def load_replicas(path: Path | None, model: Model) -> list[Embedding]:
     """Resampled replicas where there are any, since they show more of the uncertainty; the kinds are never mixed."""
-    if path and model.record and model.complete:
+    if path and model.record and model.complete and not model.is_limited:
         for kind in reversed(KINDS):
             files = sorted(replica_folder(path).glob(f"{kind}-*.w2v"))
-            if replicas := [read_model(file).embedding for file in files if _is_replica(file, model.record)]:
+            if replicas := [Embedding(replica) for file in files if (replica := _replica_in(file, model))]:
                 return replicas
     return []
+
+
+def _stop_words_of(model: Model, settings: Settings) -> frozenset[str]:
+    if model.vocabulary.stop_words is not None:
+        return model.vocabulary.stop_words
+    if not model.vocabulary.was_made_with(listed := stop_words(settings), settings.min_count, settings.max_vocab):
+        raise W2VError(f"{settings.stop_words} has changed since training.", "Put the old list back, or train again.")
+    return listed
 
 
 class Replication:
@@ -40,7 +55,7 @@ class Replication:
     def __init__(self, path: Path, count: int, kind: str = "seed", scheduler: str | None = None) -> None:
         if not 2 <= count <= MOST_REPLICAS or kind not in KINDS:
             raise UsageError(f"Ask for 2 to {MOST_REPLICAS} replicas, by {' or '.join(KINDS)}.")
-        self.path, self.runner, self._kind = path, Trials(scheduler), kind
+        self.path, self.runner, self._kind = path, PlanRunner(scheduler), kind
         self.outputs = [replica_folder(path) / f"{kind}-{number}.w2v" for number in range(1, count + 1)]
         self._done = 0
 
@@ -52,23 +67,23 @@ class Replication:
 
     def execute(self) -> None:
         """Raises CancelledError if it is stopped."""
-        record = read_record(self.path)
-        if record is None or not record.progress.complete or record.continued:
+        model = read_model(self.path)
+        record = model.record
+        if record is None or not model.complete or record.continued or model.is_limited:
             raise W2VError("Only a finished model, trained here from the start, can be replicated.")
-        reopen_corpus(record.origin, record.settings, self.runner.check)
+        corpus = reopen_corpus(record.origin, record.settings, self.runner.check)
+        left_out = _stop_words_of(model, record.settings)
         with explaining_os_errors(f"create {replica_folder(self.path)}"):
             replica_folder(self.path).mkdir(exist_ok=True)
         choices = {name: value for name, value in record.settings.as_dict().items() if name != "threads"}
         choices["resample"] = self._kind == "documents"
-        if record.origin.rule_was_guessed:  # the cache knows the corpus by what was asked for
-            choices["sentences"] = "auto"
         plans = []
         for number, output in enumerate(self.outputs, 1):
-            if not _is_replica(partial_path(output), record):
+            if not _replica_in(partial_path(output), model):
                 partial_path(output).unlink(missing_ok=True)
-            if not _is_replica(output, record):
+            if not _replica_in(output, model):
                 seed = (record.settings.seed + number) % 2**63
-                plans.append(Plan(record.origin.sources, {**choices, "seed": seed}, output, listed=False))
+                plans.append(Plan(corpus, {**choices, "seed": seed}, output, stop_words=left_out))
         self._done = len(self.outputs) - len(plans)
         self.runner.train(plans, self._end)
 

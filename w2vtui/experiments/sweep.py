@@ -1,25 +1,24 @@
 """Trains variations of some settings, and ranks them by a score."""
 
-import hashlib
-import json
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from w2vtui.analysis.scoring import HitRate, Task, score
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
-from w2vtui.experiments import library
-from w2vtui.experiments.plan import Plan
-from w2vtui.experiments.scoring import HitRate, Task, score
-from w2vtui.experiments.trials import Trials
+from w2vtui.experiments import run_index
+from w2vtui.experiments.plan_runner import PlanRunner
+from w2vtui.experiments.trial_names import label, trial_path
 from w2vtui.files.atomic import atomic_write, check_writable
 from w2vtui.files.table import Table
-from w2vtui.settings import RESUMABLE
-from w2vtui.storage.model import read_model
+from w2vtui.pipeline.plan import Plan
+from w2vtui.storage.model_file import read_model
+from w2vtui.storage.outputs import RANKING, Output
 from w2vtui.training.trainer import DivergedError
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import RESTRICT, Score
 
 
@@ -38,7 +37,7 @@ class Trial:
         return self.plan.output if self.plan and self.state == "done" else None
 
     def label(self) -> str:
-        return " ".join(f"{name}={value}" for name, value in self.varied.items())
+        return label(self.varied)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -68,7 +67,7 @@ class Sweep:
         restrict: int = RESTRICT,
     ) -> None:
         self.trials, self.tasks, self.folder = [Trial(values) for values in varied], tasks, folder
-        self.runner = Trials(scheduler)
+        self.runner = PlanRunner(scheduler)
         self._sources, self._restrict = sources, restrict
         self._choices = {**choices, "hold_out": True} if any(isinstance(task, HitRate) for task in tasks) else choices
 
@@ -78,17 +77,22 @@ class Sweep:
     def status(self) -> str:
         return f"sweep: {sum(trial.state != 'waiting' for trial in self.trials)} of {len(self.trials)} trials"
 
-    def execute(self) -> None:
-        """Raises CancelledError if it is stopped."""
+    def outputs(self) -> list[Output]:
+        """Makes the folder. Trials' own files have names that nothing else would."""
         with explaining_os_errors(f"create {self.folder}", "Choose another folder."):
             self.folder.mkdir(parents=True, exist_ok=True)
-        check_writable(self.folder / "sweep.csv")
+        return [Output(self.folder / "sweep.csv", RANKING)]
+
+    def execute(self) -> None:
+        """Raises CancelledError if it is stopped."""
+        (ranking,) = self.outputs()
+        check_writable(ranking.path)
         for trial in self.trials:
             self._plan(trial)
         by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
         plans = [trial.plan for trial in by_output.values() if trial.plan]
         self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
-        self.table().save(self.folder / "sweep.csv")
+        self.table().save(ranking.path)
 
     def _plan(self, trial: Trial) -> None:
         self.runner.check()
@@ -99,11 +103,8 @@ class Sweep:
             trial.state, trial.error = "failed", str(error)
             return
         self._sources, trial.settings = corpus.origin.sources, settings.as_dict()  # standard input is now a file
-        decisive = {name: value for name, value in trial.settings.items() if name not in RESUMABLE}
-        identity = json.dumps([corpus.origin.digest, decisive, trial.varied], sort_keys=True)
-        name = re.sub(r"[^\w.=]+", "_", trial.label())[:80]
-        output = self.folder / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.w2v"
-        trial.plan = Plan(self._sources, choices, output, listed=False)
+        output = trial_path(self.folder, corpus.origin.digest, settings, trial.varied)
+        trial.plan = Plan(self._sources, choices, output)
         with suppress(OSError):
             trial.error, trial.state = output.with_suffix(".diverged").read_text(), "diverged"
         with suppress(W2VError):  # missing or damaged, so it is trained
@@ -122,11 +123,16 @@ class Sweep:
     def _score(self, trial: Trial, output: Path) -> None:
         model = read_model(output)
         assert model.record
-        trial.scores = [score(model, task, restrict=self._restrict) for task in self.tasks]
-        trial.settings, trial.seconds, trial.state = model.settings, model.record.progress.seconds, "done"
-        if not library.entry_for(output):
-            library.register(output, f"{self.folder.name}: {trial.label()}")
-        library.add_scores(output, {item.name: item.score for item in trial.scores})
+        trial.scores = [score(Embedding(model), task, restrict=self._restrict) for task in self.tasks]
+        trial.settings, trial.seconds, trial.state = (
+            model.record.settings.as_dict(),
+            model.record.progress.seconds,
+            "done",
+        )
+        trial.error = " ".join(model.record.warnings)
+        if not run_index.entry_for(output):
+            run_index.register(output, name=f"{self.folder.name}: {trial.label()}")
+        run_index.add_scores(output, trial.scores)
 
     def ranked(self) -> list[Trial]:
         """By the first score, best first."""

@@ -1,6 +1,7 @@
 """Writes that leave the old file or the new one, whole."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -26,6 +27,25 @@ def _remove_abandoned(path: Path) -> None:
                 sibling.unlink()
 
 
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Makes a rename last. Windows cannot open a folder, and some file systems refuse to sync one."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            _sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     with explaining_os_errors(f"write {path}", _REMEDY):
@@ -42,8 +62,9 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                     temporary.chmod(target.stat().st_mode)
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
             temporary.replace(target)
+            _sync_folder(target.parent)
         finally:
             temporary.unlink(missing_ok=True)
 

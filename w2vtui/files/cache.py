@@ -5,87 +5,67 @@ import json
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from filelock import FileLock, Timeout
 
 from w2vtui.errors import explaining_os_errors
+from w2vtui.files.cache_space import trim
 from w2vtui.files.folders import cache_folder
+from w2vtui.files.manifest import is_whole, seal
 
 Loaded = TypeVar("Loaded")
-KINDS = {
-    "corpora": "encoded corpora",
-    "kernels": "compiled code",
-    "samples": "text gathered for the samples",
-    "input": "copies of standard input, for resume and passages",
-    "downloads": "files from the catalog",
-}
-REBUILT = ("corpora", "kernels", "samples")  # the kinds that are made again when needed
 CACHE_REMEDY = "Free some space, or set W2VTUI_HOME to a folder that you can write."
 
 
-def cached(
-    kind: str,
-    key: Any,
-    build: Callable[[Path], None],
-    load: Callable[[Path], Loaded],
-    waiting: Callable[[], None] = lambda: None,
-) -> Loaded:
-    """Load the folder for a key, building it first if it is missing or damaged. Only one process builds it."""
-    folder = cache_folder() / kind / hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:24]
-    try:
-        return load(folder)
-    except (OSError, ValueError):
-        pass
-    with explaining_os_errors(f"write to the cache in {cache_folder()}", CACHE_REMEDY):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder.with_suffix(".lock"))
-        while True:
-            try:
-                with lock.acquire(timeout=0.1):
-                    return _build(folder, build, load)
-            except Timeout:
-                waiting()
+def _hashed(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def _build(folder: Path, build: Callable[[Path], None], load: Callable[[Path], Loaded]) -> Loaded:
-    try:
-        return load(folder)
-    except (OSError, ValueError):
-        pass
-    draft = folder.with_suffix(".draft")
-    for leftover in (folder, draft):
-        shutil.rmtree(leftover, ignore_errors=True)
-    try:
-        draft.mkdir()
-        build(draft)
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    return load(folder)
+@dataclass(frozen=True)
+class CacheEntry(Generic[Loaded]):
+    kind: str
+    key: Any
+    load: Callable[[Path], Loaded]
+    subject: Any = None  # an entry replaces older ones of the same subject
+    needs: Sequence[Path] = ()  # what it was made from; it is dropped when that has gone
 
+    @property
+    def folder(self) -> Path:
+        return cache_folder() / self.kind / _hashed(self.key)
 
-def _size(path: Path) -> int:
-    total = 0
-    for file in path.rglob("*"):
-        with suppress(OSError):  # another process may be at work here
-            total += file.stat().st_size if file.is_file() else 0
-    return total
+    def existing(self) -> Loaded | None:
+        with suppress(OSError):  # another process may clear it at any time
+            if is_whole(self.folder):
+                return self.load(self.folder)
+        return None
 
+    def get(self, build: Callable[[Path], None], waiting: Callable[[], None] = lambda: None) -> Loaded:
+        """Builds it first if it is missing or damaged. Only one process does."""
+        if (loaded := self.existing()) is not None:
+            return loaded
+        with explaining_os_errors(f"write to the cache in {cache_folder()}", CACHE_REMEDY):
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.folder.with_suffix(".lock"))
+            while True:
+                try:
+                    with lock.acquire(timeout=0.1):
+                        return self.load(self.folder) if is_whole(self.folder) else self._built(build)
+                except Timeout:
+                    waiting()
 
-def sizes() -> dict[str, int]:
-    return {kind: _size(cache_folder() / kind) for kind in KINDS}
-
-
-def clear(kinds: Sequence[str]) -> int:
-    """Returns the bytes freed. What another process is building stays, and what one has mapped lasts until it ends."""
-    before = sum(sizes().values())
-    for path in (path for kind in kinds for path in (cache_folder() / kind).glob("*") if path.suffix != ".lock"):
-        with explaining_os_errors(f"clear {path}"), suppress(Timeout, FileNotFoundError):
-            if path.is_file():
-                path.unlink()
-                continue
-            with FileLock(path.with_suffix(".lock"), timeout=0):
-                shutil.rmtree(path)
-    return max(before - sum(sizes().values()), 0)
+    def _built(self, build: Callable[[Path], None]) -> Loaded:
+        folder, draft = self.folder, self.folder.with_suffix(".draft")
+        for leftover in (folder, draft):
+            shutil.rmtree(leftover, ignore_errors=True)
+        try:
+            draft.mkdir()
+            build(draft)
+            seal(draft, subject=self.subject and _hashed(self.subject), needs=[str(path) for path in self.needs])
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        trim(in_use=[folder, *self.needs])
+        return self.load(folder)

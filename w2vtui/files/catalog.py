@@ -122,8 +122,11 @@ def _is_intact(entry: Download) -> bool:
 def locate(name: str) -> Path:
     """The path that a name stands for: a file's if there is one, or else a catalog entry's."""
     entry = CATALOG.get(name)
-    if entry is None or os.path.lexists(name):
-        return Path(name)
+    return Path(name) if entry is None or os.path.lexists(name) else downloaded(entry)
+
+
+def downloaded(entry: Download) -> Path:
+    name = entry.name
     if not entry.is_here:
         raise W2VError(f"{name} has not been downloaded.", f"Run `w2vtui fetch {name}` ({byte_size(entry.size)}).")
     if not _is_intact(entry):

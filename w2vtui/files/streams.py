@@ -27,7 +27,7 @@ try:
 except ImportError:  # xopen uses it only where it is built
     _gzip_error = zlib.error  # type: ignore[assignment,misc,unused-ignore]
 
-__all__ = ["Meter", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "zstd"]
+__all__ = ["ExpansionLimit", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "zstd"]
 
 _FAILURES: tuple[Any, ...] = (
     OSError, EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
@@ -35,7 +35,7 @@ _FAILURES: tuple[Any, ...] = (
 )  # fmt: skip
 
 
-class Meter:
+class ExpansionLimit:
     """Counts the bytes that come out of a file on disk, however deeply they were packed."""
 
     def __init__(self, name: str, size: int) -> None:
@@ -52,8 +52,8 @@ class Meter:
 
 
 class _Source(io.RawIOBase):
-    def __init__(self, stream: IO[bytes], meter: Meter | None) -> None:
-        self._stream, self._meter = stream, meter
+    def __init__(self, stream: IO[bytes], expansion: ExpansionLimit | None) -> None:
+        self._stream, self._expansion = stream, expansion
 
     def readable(self) -> bool:
         return True
@@ -61,18 +61,18 @@ class _Source(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         data = self._stream.read(len(buffer))
         buffer[: len(data)] = data
-        if self._meter:
-            self._meter.add(len(data))
+        if self._expansion:
+            self._expansion.add(len(data))
         return len(data)
 
 
-def peekable(stream: IO[bytes], meter: Meter | None = None, size: int = 2**16) -> io.BufferedReader:
+def peekable(stream: IO[bytes], expansion: ExpansionLimit | None = None, size: int = 2**16) -> io.BufferedReader:
     """A reader whose first `peek` sees `size` bytes. It has no name, so that only content decides its format."""
-    return io.BufferedReader(_Source(stream, meter), size)
+    return io.BufferedReader(_Source(stream, expansion), size)
 
 
-def decompressed(stream: IO[bytes], meter: Meter) -> io.BufferedReader:
-    return peekable(xopen(peekable(stream), "rb", threads=0), meter)
+def decompressed(stream: IO[bytes], expansion: ExpansionLimit) -> io.BufferedReader:
+    return peekable(xopen(peekable(stream), "rb", threads=0), expansion)
 
 
 @contextmanager
@@ -89,7 +89,7 @@ def read_small_text(path: Path) -> str:
     """A word list, a question set or the like, in UTF-8."""
     with explaining_read_errors(str(path)), path.open("rb") as raw:
         try:
-            stream = io.TextIOWrapper(decompressed(raw, Meter(str(path), path.stat().st_size)), "utf-8-sig")
+            stream = io.TextIOWrapper(decompressed(raw, ExpansionLimit(str(path), path.stat().st_size)), "utf-8-sig")
             text = stream.read(limits.SMALL_FILE_CHARACTERS + 1)
         except UnicodeError:
             text = "\0"

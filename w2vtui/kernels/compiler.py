@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from numba.core import config
 from numba.core.codegen import get_host_cpu_features
 
 from w2vtui.files.folders import cache_folder
+from w2vtui.files.manifest import is_whole, seal
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,8 +40,13 @@ class Kernel:
             folder = _cache_folder(f"{self.dispatcher.__name__}{signature}")
             # Numba's cache index is not safe when two processes add to it at once, so each signature has its own.
             with FileLock(folder.with_suffix(".lock")):
+                if not (was_whole := is_whole(folder)):  # Numba would run damaged code
+                    shutil.rmtree(folder, ignore_errors=True)
+                    folder.mkdir()
                 self._cache_in(folder)
                 self.dispatcher.compile(signature)
+                if not was_whole or self.dispatcher.stats.cache_misses[signature]:
+                    seal(folder)
         except OSError:
             self.dispatcher.compile(signature)
         self._ready = True
@@ -60,9 +67,8 @@ def _cache_folder(signature: str) -> Path:
     """Named after all the kernels' source, because Numba misses edits to helpers in other files."""
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
-    folder = root / hashlib.sha256(source + signature.encode()).hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    root.mkdir(parents=True, exist_ok=True)
+    return root / hashlib.sha256(source + signature.encode()).hexdigest()[:16]
 
 
 def vector_unit() -> tuple[int, int]:

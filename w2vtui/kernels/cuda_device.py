@@ -10,10 +10,10 @@ from numba import cuda
 from numpy.typing import NDArray
 
 from w2vtui.errors import W2VError
+from w2vtui.kernels.cuda_plan import BEGIN, FINISH, SHIFT
 from w2vtui.kernels.cuda_train import LANES, Shape, kernel_for
 from w2vtui.kernels.layout import Floats, Ints
-from w2vtui.kernels.tickets import BEGIN, FINISH, SHIFT
-from w2vtui.vocabulary import BLOCK
+from w2vtui.model.vocabulary import BLOCK
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def room_for_ids() -> float:
 
 
 class Device:
-    """Holds a problem on the GPU. Ids that do not fit stay on the host, and each launch takes its own pieces."""
+    """Holds a run on the GPU. Ids that do not fit stay on the host, and each launch takes its own pieces."""
 
     def __init__(self, shape: Shape, in_flight: int, ids: NDArray[np.uint32], tables: Sequence[NDArray[Any]]) -> None:
         """`tables` are the kernel's arguments from `lookup` to `stiff_out`."""

@@ -14,18 +14,18 @@ from typing import Any
 
 from numba import cuda, float32, int32
 
-from w2vtui.kernels import chance
-from w2vtui.kernels.chance import CERTAIN
+from w2vtui.kernels import rng
+from w2vtui.kernels.cuda_plan import BEGIN, FINISH, FIRST_CENTRE, NOISE_SEED, RATE, SEED, SHIFT, SLOPE
 from w2vtui.kernels.examples import REDRAWS
-from w2vtui.kernels.tickets import BEGIN, FINISH, FIRST_CENTRE, NOISE_SEED, RATE, SEED, SHIFT, SLOPE
-from w2vtui.vocabulary import ID_MASK, SENTENCE_START
+from w2vtui.kernels.rng import CERTAIN
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 
 LANES = 32
 LOSS, PREDICTIONS, CENTRES = 0, 1, 2  # columns of the results
 _SHARED_FLOATS = 48 * 1024 // 4
 _PRIVATE_FLOATS = 2048
 
-draw = cuda.jit(device=True)(chance.draw.py_func)  # type: ignore[attr-defined]
+draw = cuda.jit(device=True)(rng.draw.py_func)  # type: ignore[attr-defined]
 # Other blocks' changes do not reach this one's first-level cache, so rows are read past it. The simulator has none.
 read_fresh = cuda.ldcg or operator.getitem
 
@@ -120,11 +120,11 @@ def _ring_functions(shape: Shape) -> tuple[Any, Any]:
 
     @cuda.jit(device=True)
     def leave(
-        w_in: Any, stiffness: Any, rate: float, slot: int, ring: Any, loaded: Any, words: Any, users: Any
+        w_in: Any, merge_damping: Any, rate: float, slot: int, ring: Any, loaded: Any, words: Any, users: Any
     ) -> None:
         users[slot] -= 1
         if users[slot] == 0:
-            share = float32(1) / (float32(1) + rate * stiffness[words[slot]])
+            share = float32(1) / (float32(1) + rate * merge_damping[words[slot]])
             for part in range(slices):
                 column = part * LANES + cuda.threadIdx.x
                 if column < dim:
@@ -140,7 +140,7 @@ def _step_function(shape: Shape) -> Any:
 
     @cuda.jit(device=True)
     def step(
-        w_out: Any, stiffness: Any, rate: float, ring: Any, context: Any, neighbours: int, rows: Any, signs: Any
+        w_out: Any, merge_damping: Any, rate: float, ring: Any, context: Any, neighbours: int, rows: Any, signs: Any
     ) -> Any:
         """The arithmetic of tile.py. Returns this thread's part of the loss."""
         lane, inputs, loss = cuda.threadIdx.x, 1 if cbow else neighbours, float32(0)
@@ -191,7 +191,7 @@ def _step_function(shape: Shape) -> Any:
                     values[part] += (
                         gradients[i * outputs + k] * ring[mean_slot if cbow else context[i], part * LANES + lane]
                     )
-            share = float32(1) / (float32(1) + rate * stiffness[rows[k]])
+            share = float32(1) / (float32(1) + rate * merge_damping[rows[k]])
             for part in range(slices):
                 if part * LANES + lane < dim:
                     cuda.atomic.add(w_out[rows[k]], part * LANES + lane, values[part] * share)

@@ -4,12 +4,12 @@ from typing import Any
 
 from numba import int64, uint64
 
-from w2vtui.kernels.chance import CERTAIN, draw, shuffled
 from w2vtui.kernels.compiler import helper
-from w2vtui.kernels.layout import Floats, HotRows, Ints, Job, Workspace
+from w2vtui.kernels.layout import Floats, HotRows, Ints, SharedArrays, Workspace
 from w2vtui.kernels.memory import address, either
+from w2vtui.kernels.rng import CERTAIN, draw, shuffled
 from w2vtui.kernels.variant import Variant
-from w2vtui.vocabulary import BLOCK, ID_MASK, SENTENCE_START
+from w2vtui.model.vocabulary import BLOCK, ID_MASK, SENTENCE_START
 
 REDRAWS = 4
 
@@ -38,29 +38,33 @@ def block_of(ids: Any, blocks: int, seed: int, ticket: int) -> tuple[int, int]:
 
 
 @helper
-def read_block(variant: Variant, job: Job, own: Workspace, ticket: int, seed: int) -> tuple[int, int]:
+def read_block(variant: Variant, shared: SharedArrays, workspace: Workspace, ticket: int, seed: int) -> tuple[int, int]:
     """Subsample a ticket's block and draw its windows. Returns how many centres are left, of how many tokens."""
-    start, end = block_of(job.ids, job.blocks, job.seed, ticket)
+    start, end = block_of(shared.ids, shared.blocks, shared.seed, ticket)
     # Short loops of their own: the hashes vectorise, and the table's cache misses overlap.
     for at in range(uint64(end - start)):
-        own.chances[at] = draw(seed, start + int64(at))
+        workspace.chances[at] = draw(seed, start + int64(at))
     for at in range(uint64(end - start)):
-        own.words[at] = job.lookup[uint64(job.ids[uint64(start) + at] & ID_MASK)]
+        workspace.words[at] = shared.lookup[uint64(shared.ids[uint64(start) + at] & ID_MASK)]
     count = sentence = 0
     for position in range(uint64(end - start)):  # without branches, which would often be mispredicted
-        token, entry, chance = job.ids[uint64(start) + position], own.words[position], own.chances[position]
-        radius = job.window if job.fixed_window else 1 + ((chance >> 31) * job.window >> 31)
+        token, entry, chance = (
+            shared.ids[uint64(start) + position],
+            workspace.words[position],
+            workspace.chances[position],
+        )
+        radius = shared.window if shared.fixed_window else 1 + ((chance >> 31) * shared.window >> 31)
         sentence = either(token >= SENTENCE_START, count, sentence)
         at = uint64(count)
-        own.words[at], own.rows[at] = entry >> 32, sentence
-        own.low[at], own.high[at] = max(sentence, count - radius), count + radius + 1
+        workspace.words[at], workspace.rows[at] = entry >> 32, sentence
+        workspace.low[at], workspace.high[at] = max(sentence, count - radius), count + radius + 1
         count += chance & (CERTAIN - 1) < entry & 0xFFFFFFFF
     sentence_end = count
     for centre in range(count - 1, -1, -1):
         at = uint64(centre)
-        own.high[at] = min(own.high[at], sentence_end)
-        sentence_end = either(own.rows[at] == centre, centre, sentence_end)
-        own.rows[at] = row_address(variant, job.w_in, own.hot_in, own.words[at])
+        workspace.high[at] = min(workspace.high[at], sentence_end)
+        sentence_end = either(workspace.rows[at] == centre, centre, sentence_end)
+        workspace.rows[at] = row_address(variant, shared.w_in, workspace.hot_in, workspace.words[at])
     return count, end - start
 
 
@@ -72,55 +76,55 @@ def _noise_word(alias: Ints, chance: int) -> int:
 
 
 @helper
-def _steps_of(variant: Variant, own: Workspace, centre: int) -> int:
-    neighbours = own.high[uint64(centre)] - own.low[uint64(centre)] - 1
+def _steps_of(variant: Variant, workspace: Workspace, centre: int) -> int:
+    neighbours = workspace.high[uint64(centre)] - workspace.low[uint64(centre)] - 1
     return neighbours if variant.per_pair else min(neighbours, 1)
 
 
 @helper
-def plan_noise(variant: Variant, job: Job, own: Workspace, first: int, last: int, seed: int) -> None:
+def plan_noise(variant: Variant, shared: SharedArrays, workspace: Workspace, first: int, last: int, seed: int) -> None:
     """List each step's target and noise words. Knowing them ahead lets their rows be prefetched."""
     steps = 0
     for centre in range(first, last):
-        steps += _steps_of(variant, own, centre)
-    # A draw is used again later in the stretch, when its rows are still in the cache but the window has moved on.
-    pool = job.negative * -(-steps // job.noise_uses)
+        steps += _steps_of(variant, workspace, centre)
+    # A draw is used again later in the batch, when its rows are still in the cache but the window has moved on.
+    pool = shared.negative * -(-steps // shared.noise_uses)
     for at in range(uint64(pool)):
-        own.noise[at] = draw(seed, int64(at))
+        workspace.noise[at] = draw(seed, int64(at))
     for at in range(uint64(pool)):
-        own.noise[at] = _noise_word(job.alias, own.noise[at])
+        workspace.noise[at] = _noise_word(shared.alias, workspace.noise[at])
     start = slot = 0
     for centre in range(first, last):
-        target = own.words[uint64(centre)]
-        for _ in range(_steps_of(variant, own, centre)):
-            own.outputs[uint64(start)] = row_address(variant, job.w_out, own.hot_out, target)
-            for k in range(job.negative):
-                place, word = uint64(start + 1 + k), own.noise[uint64(slot + k)]
+        target = workspace.words[uint64(centre)]
+        for _ in range(_steps_of(variant, workspace, centre)):
+            workspace.outputs[uint64(start)] = row_address(variant, shared.w_out, workspace.hot_out, target)
+            for k in range(shared.negative):
+                place, word = uint64(start + 1 + k), workspace.noise[uint64(slot + k)]
                 tries = 0
                 while word == target and tries < REDRAWS:
                     tries += 1
-                    word = _noise_word(job.alias, draw(seed, -(start + k) * REDRAWS - tries))
-                own.outputs[place] = row_address(variant, job.w_out, own.hot_out, word)
-                own.signs[place] = 0 if word == target else -1
+                    word = _noise_word(shared.alias, draw(seed, -(start + k) * REDRAWS - tries))
+                workspace.outputs[place] = row_address(variant, shared.w_out, workspace.hot_out, word)
+                workspace.signs[place] = 0 if word == target else -1
             start += variant.tiles * variant.tile
-            slot = slot + job.negative if slot + job.negative < pool else 0
+            slot = slot + shared.negative if slot + shared.negative < pool else 0
 
 
 @helper
-def plan_paths(variant: Variant, job: Job, own: Workspace, first: int, last: int) -> None:
+def plan_paths(variant: Variant, shared: SharedArrays, workspace: Workspace, first: int, last: int) -> None:
     """List the tree nodes that each step visits."""
     step = at = 0
     for centre in range(first, last):
-        if _steps_of(variant, own, centre):
-            word = own.words[uint64(centre)]
-            start, end = job.path_starts[word], job.path_starts[word + 1]
+        if _steps_of(variant, workspace, centre):
+            word = workspace.words[uint64(centre)]
+            start, end = shared.path_starts[word], shared.path_starts[word + 1]
             for k in range(start, end):
-                node = job.path_nodes[uint64(k)]
-                own.outputs[uint64(at)] = row_address(variant, job.w_out, own.hot_out, node)
-                own.signs[uint64(at)] = job.path_signs[uint64(k)]
+                node = shared.path_nodes[uint64(k)]
+                workspace.outputs[uint64(at)] = row_address(variant, shared.w_out, workspace.hot_out, node)
+                workspace.signs[uint64(at)] = shared.path_signs[uint64(k)]
                 at += 1
             for k in range(variant.tile - 1):
-                own.outputs[uint64(at + k)], own.signs[uint64(at + k)] = address(own.spare, 0), 0
+                workspace.outputs[uint64(at + k)], workspace.signs[uint64(at + k)] = address(workspace.spare, 0), 0
             at += -at % variant.tile
             step += 1
-            own.starts[step] = at
+            workspace.starts[step] = at

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
-NEXT_TICKET, HALT = 0, 8  # places in Job.control, a cache line apart
+NEXT_TICKET, HALT = 0, 8  # places in SharedArrays.control, a cache line apart
 TICKET, CURSOR, TOKENS = 0, 1, 2  # places in Workspace.place
 NO_TICKET = -1
 
 
-class Job(NamedTuple):
+class SharedArrays(NamedTuple):
     """What all threads share. A ticket is one block of one epoch: epoch * blocks + position."""
 
     ids: NDArray[np.uint32]
@@ -32,11 +32,11 @@ class Job(NamedTuple):
     window: int
     fixed_window: bool
     negative: int
-    noise_uses: int  # steps of a stretch that one draw of noise serves
+    noise_uses: int  # steps of a batch that one draw of noise serves
     exact_cbow: bool
     first_rate: float
     last_rate: float
-    stretch: int  # centres between two looks at HALT
+    batch_centres: int  # centres between two looks at HALT
     loss_mask: int  # the loss is measured on one centre in loss_mask + 1
     threads: int
     merge_every: int  # centres between merges of the hot rows
@@ -47,14 +47,14 @@ class HotRows(NamedTuple):
 
     rows: Floats
     merged: Floats  # the rows as they were after the last merge
-    stiffness: Floats  # times the rate: how far a row settles between two merges
+    merge_damping: Floats  # times the rate: how far a row settles between two merges
 
 
 class Workspace(NamedTuple):
     """What one thread owns."""
 
     place: Ints
-    ledger: NDArray[np.float64]  # by bin of progress: the summed loss, then the number of predictions
+    loss_bins: NDArray[np.float64]  # by bin of progress: the summed loss, then the number of predictions
     hot_in: HotRows
     hot_out: HotRows
     # The block after subsampling: each centre's word, the address of its input row, and its window, low:high.
@@ -63,7 +63,7 @@ class Workspace(NamedTuple):
     low: Ints
     high: Ints
     chances: Ints
-    # The stretch: step s predicts outputs[starts[s] : starts[s + 1]], addresses padded to whole tiles.
+    # The batch: step s predicts outputs[starts[s] : starts[s + 1]], addresses padded to whole tiles.
     starts: Ints
     outputs: Ints
     signs: Floats

@@ -4,11 +4,11 @@ import numpy as np
 from numba import int64, uint64
 from numpy.typing import NDArray
 
-from w2vtui.kernels.chance import draw
 from w2vtui.kernels.compiler import Kernel, helper
 from w2vtui.kernels.layout import Ints
 from w2vtui.kernels.memory import eight_bytes, either, fetch_ahead
-from w2vtui.vocabulary import DOCUMENT_START, SENTENCE_START
+from w2vtui.kernels.rng import draw
+from w2vtui.model.vocabulary import DOCUMENT_START, SENTENCE_START
 
 Bytes = NDArray[np.uint8]
 Ids = NDArray[np.uint32]

@@ -18,7 +18,7 @@ from zlib_ng.zlib_ng import crc32
 from w2vtui.errors import W2VError, explaining_os_errors
 
 FORMAT = "w2vtui"
-VERSION = 1
+LATEST_VERSION = 2
 _TYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U8": "|u1"}
 _NAMES = {code: name for name, code in _TYPES.items()}
 _MOST_HEADER = 2**16
@@ -28,6 +28,20 @@ _MAPPED_FROM = 2**28  # bytes. Smaller files are read, so that overwriting one i
 def is_container(head: bytes) -> bool:
     """Several signs are tried, so that a file with one damaged is still reported as ours."""
     return b'"__metadata__"' in head[:64] or b'"format":"w2vtui"' in head[:128] or head[2:10] == b'\0\0\0\0\0\0{"'
+
+
+def holds_model(path: Path) -> bool:
+    """Whether a file is one of ours, of any version, whole or not."""
+    if not path.is_file():
+        return False
+    with explaining_os_errors(f"read {path}"), path.open("rb") as file:
+        head = file.read(_MOST_HEADER)
+    return is_container(head) and _is_ours(head)
+
+
+def _is_ours(head: bytes) -> bool:
+    """Either sign will do, so that one altered byte does not make a file another tool's."""
+    return b'"format":"w2vtui"' in head or b'"crc32:words"' in head
 
 
 def _parts(array: NDArray[Any]) -> Iterator[memoryview]:
@@ -42,8 +56,8 @@ def _checksum(array: NDArray[Any]) -> str:
     return f"{value:08x}"
 
 
-def _header(arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    metadata = {"format": FORMAT, "version": str(VERSION)}
+def _header(arrays: Mapping[str, NDArray[Any]], version: int) -> bytes:
+    metadata = {"format": FORMAT, "version": str(version)}
     header: dict[str, Any] = {"__metadata__": metadata}
     offset = 0
     for name, array in arrays.items():
@@ -55,8 +69,9 @@ def _header(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     return len(text).to_bytes(8, "little") + text
 
 
-def write_container(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
-    file.write(_header(arrays))
+def write_container(file: BinaryIO, arrays: Mapping[str, NDArray[Any]], version: int) -> None:
+    arrays = dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize))  # widest first, so that each is aligned
+    file.write(_header(arrays, version))
     for array in arrays.values():
         file.writelines(_parts(array))
 
@@ -74,13 +89,18 @@ def read_container(path: Path, only: tuple[str, ...] = ()) -> dict[str, NDArray[
         start = 8 + int.from_bytes(data[:8], "little")
         if start > len(data):
             raise damaged(path, "it is cut short")
+        if not _is_ours(data[:_MOST_HEADER]) and b'"data_offsets"' in data[:start]:
+            raise W2VError(
+                f"{path} is another tool's safetensors file, not a w2vtui model.",
+                "Export its vectors, with their words, in word2vec format.",
+            )
         header = json.loads(data[8 : min(start, _MOST_HEADER)].decode())
         metadata = header.pop("__metadata__")
         _check_version(path, metadata)
         end = start + max(entry["data_offsets"][1] for entry in header.values())
         if end != len(data):
             raise damaged(path, "it is cut short" if end > len(data) else "it has extra bytes at its end")
-        arrays = {name: _array(data, start, header[name]) for name in only or header}
+        arrays = {name: _array(data, start, header[name]) for name in header if name in only or not only}
         for name, array in arrays.items():
             if _checksum(array) != metadata[f"crc32:{name}"]:
                 raise damaged(path, f"the checksum of '{name}' is wrong")
@@ -92,9 +112,9 @@ def read_container(path: Path, only: tuple[str, ...] = ()) -> dict[str, NDArray[
 def _check_version(path: Path, metadata: dict[str, str]) -> None:
     if metadata["format"] != FORMAT or int(metadata["version"]) < 1:
         raise ValueError
-    if int(metadata["version"]) > VERSION:
+    if int(metadata["version"]) > LATEST_VERSION:
         raise W2VError(
-            f"{path} is in format {metadata['version']}, which is newer than this w2vtui reads (up to {VERSION}).",
+            f"{path} is in format {metadata['version']}, newer than this w2vtui reads (up to {LATEST_VERSION}).",
             "Upgrade w2vtui.",
         )
 

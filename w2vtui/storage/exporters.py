@@ -1,74 +1,116 @@
-"""Writes vectors for other tools."""
+"""Every format that a model can be exported in."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, Any
 
 import numpy as np
-from xopen import xopen
 
-from w2vtui.display import counted, listed
-from w2vtui.files.atomic import atomic_write
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
+from w2vtui.storage.importers import detect_layout, read_rows
+from w2vtui.storage.outputs import Kind, Output
+from w2vtui.storage.table_exports import export_neighbours
+from w2vtui.storage.vector_exports import word_lines, words_path, write_apart, write_with_words
+from w2vtui.vectors.clusters import cluster
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.vectors import Vectors
 
+
+@dataclass(frozen=True)
+class Export:
+    """What to write, and where."""
+
+    embedding: Embedding
+    path: Path
+    format: str = "text"
+    matrix: str | None = None
+    top: int = 10  # neighbours of each word
+    clusters: int | None = None
+
+    @property
+    def vectors(self) -> Vectors:
+        return self.embedding.vectors(self.matrix)
+
+    def outputs(self) -> list[Output]:
+        outputs = [Output(self.path, Kind("an export", _is_export))]
+        if FORMATS[self.format].has_word_file:
+            outputs.append(Output(words_path(self.path, self.format), Kind("an export's words", self._is_word_file)))
+        return outputs
+
+    def write(self) -> list[str]:
+        """Returns what the user should be told."""
+        return FORMATS[self.format].write(self) or []
+
+    def _is_word_file(self, path: Path) -> bool:
+        """Any list of words looks like one, so it must match the vectors beside it or those to be written."""
+        lines = path.read_bytes()
+        return lines == word_lines(self.vectors)[0] or lines.count(b"\n") == _rows_in(self.path)
+
+
+@dataclass(frozen=True)
+class Format:
+    description: str
+    usual_name: str
+    write: Callable[[Export], list[str] | None]
+    has_word_file: bool = False
+
+
+def _apart(export: Export) -> list[str]:
+    return write_apart(export.vectors, export.path, export.format)
+
+
 FORMATS = {
-    "text": "word2vec text",
-    "binary": "word2vec binary",
-    "glove": "GloVe text, which has no header",
-    "projector": "Embedding Projector TSV, with the words in OUT's name + .metadata.tsv",
-    "npy": "a NumPy matrix, with the words in OUT's name + .words.txt",
+    "text": Format("word2vec text", "vectors.txt", lambda it: write_with_words(it.vectors, it.path)),
+    "binary": Format("word2vec binary", "vectors.bin", lambda it: write_with_words(it.vectors, it.path, binary=True)),
+    "glove": Format(
+        "GloVe text, which has no header", "glove.txt", lambda it: write_with_words(it.vectors, it.path, header=False)
+    ),
+    "projector": Format("Embedding Projector TSV, with a file of words beside it", "vectors.tsv", _apart, True),
+    "npy": Format("a NumPy matrix, with a file of words beside it", "vectors.npy", _apart, True),
+    "clusters": Format(
+        "every word's cluster, as CSV",
+        "clusters.csv",
+        lambda it: cluster(it.vectors, it.clusters).table().save(it.path),
+    ),
+    "neighbours": Format(
+        "every word's ten nearest, as CSV", "neighbours.csv", lambda it: export_neighbours(it.vectors, it.path, it.top)
+    ),
 }
-_COMPRESSED: dict[str, Any] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+_NPY = b"\x93NUMPY"
+_OUR_TABLES = re.compile(rb"(\xef\xbb\xbf)?word,(cluster\r?\n|rank,neighbour,score)")
+_LONG_FRACTION = re.compile(rb"\d\.\d{5}")
+_ONLY_NUMBERS = re.compile(rb"[-\d.e+\t]+\n")
 
 
 @contextmanager
-def _output(path: Path) -> Iterator[IO[bytes]]:
-    """Other tools go by a file's ending, so a name ending in .gz gets gzip."""
-    with atomic_write(path) as file:
-        if path.suffix in _COMPRESSED:
-            with xopen(file, "wb", format=_COMPRESSED[path.suffix], threads=0) as packed:
-                yield packed
-        else:
-            yield file
+def _content(path: Path) -> Iterator[BufferedReader]:
+    with explaining_read_errors(str(path)), path.open("rb") as file:
+        yield decompressed(file, ExpansionLimit(str(path), path.stat().st_size))
 
 
-def _writable_words(words: list[str], separators: str) -> tuple[list[str], list[str]]:
-    """Words in which the format's separators have become underscores, and warnings about that."""
-    pattern = re.compile(f"[{separators}]|^$")
-    changed = [row for row, word in enumerate(words) if pattern.search(word)]
-    result, taken, clashes = list(words), set(words if changed else ()), []
-    for row in changed:
-        word = wanted = pattern.sub("_", words[row])
-        while word in taken:
-            word += "_"
-        if word != wanted:
-            clashes.append(f"“{words[row]}” would clash with “{wanted}”, so it is written as “{word}”.")
-        taken.add(word)
-        result[row] = word
-    examples = listed([f"“{words[row]}” → {result[row]}" for row in changed], 3)
-    notes = [f"White space became _ in {counted(len(changed), 'word')}: {examples}."] if changed else []
-    return result, notes + clashes[:10]
+def _is_export(path: Path) -> bool:
+    """In any of the formats, since one may replace another."""
+    with _content(path) as stream:
+        head = stream.peek(1)
+        if head.startswith(_NPY) or _OUR_TABLES.match(head):
+            return True
+        if (layout := detect_layout(head)) is None:
+            return bool(_ONLY_NUMBERS.match(head) and _LONG_FRACTION.search(head))
+        read_rows(str(path), stream, layout, 20, None)  # raises if only the first line looked like vectors
+        return layout.rows is not None or layout.dim >= 20 or bool(_LONG_FRACTION.search(head))
 
 
-def export(vectors: Vectors, path: Path, format: str) -> list[str]:
-    """Returns what the user should be told."""
-    separate = format in ("projector", "npy")
-    words, notes = _writable_words(vectors.words, "\t\n\r\v\f" + ("" if separate else " "))
-    numbers = ("\t" if format == "projector" else " ").join(["%.9g"] * vectors.dim)  # nine digits restore a float32
-    with _output(path) as file:
-        if format in ("text", "binary"):
-            file.write(f"{len(words)} {vectors.dim}\n".encode())
-        if format == "npy":
-            np.save(file, vectors.matrix)
-        else:
-            for word, row in zip(words, vectors.matrix, strict=True):
-                values = row.astype("<f4").tobytes() if format == "binary" else (numbers % tuple(row.tolist())).encode()
-                file.write((b"" if separate else word.encode() + b" ") + values + b"\n")
-        if separate:
-            beside = path.with_suffix(".metadata.tsv" if format == "projector" else ".words.txt")
-            with atomic_write(beside) as word_file:
-                word_file.write("".join(f"{word}\n" for word in words).encode())
-            notes.append(f"The words are in {beside}.")
-    return notes
+def _rows_in(path: Path) -> int | None:
+    if not path.is_file():
+        return None
+    with _content(path) as stream:
+        if not stream.peek(1).startswith(_NPY):
+            return sum(1 for _ in stream)
+        try:
+            np.lib.format.read_magic(stream)
+            return int(np.lib.format.read_array_header_1_0(stream)[0][0])
+        except (ValueError, IndexError):
+            return None

@@ -15,7 +15,7 @@ from w2vtui import limits
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.machine import require_memory
-from w2vtui.vectors.vectors import Floats
+from w2vtui.model.tables import Floats
 
 Batch = tuple[list[bytes], Floats]
 _BATCH_BYTES = 2**22

@@ -5,17 +5,18 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import Meter, decompressed, explaining_read_errors, peekable
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, peekable
+from w2vtui.model.model import Model
+from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.container import is_container
 from w2vtui.storage.importers import detect_layout, read_rows
-from w2vtui.storage.model import Model, partial_path, read_model
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vocabulary import Vocabulary
+from w2vtui.storage.model_file import read_model
+from w2vtui.storage.paths import partial_path
 
 _FOREIGN = {
     rb"\x80[\x02-\x05]": (
@@ -59,7 +60,7 @@ def _opened(path: Path, progress: Callable[[float], None]) -> Iterator[tuple[io.
                 content = stack.enter_context(archive.open(names[0]))
             except (RuntimeError, ValueError) as error:
                 raise W2VError(f"Cannot open {path}: {error}.", "Unpack it first.") from error
-        stream = peekable(decompressed(content, Meter(str(path), raw.size or 2**50)), size=2**19)
+        stream = peekable(decompressed(content, ExpansionLimit(str(path), raw.size or 2**50)), size=2**19)
         yield stream, raw.size if raw.size and stream.peek(8)[:8] == start else None
 
 
@@ -97,7 +98,8 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
         if is_container(head):
             if size is None:
                 raise W2VError(f"{path} is a packed model.", "Unpack it first.")
-            return _first_rows(read_model(path), limit)
+            model = read_model(path)
+            return replace(model, notes=model.record.warnings if model.record else []).limited(limit)
         if advice := _foreign(head):
             raise W2VError(f"{path} is {advice[0]}.", advice[1])
         layout = detect_layout(head)
@@ -107,16 +109,4 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
                 "w2vtui opens its own models, and word2vec, GloVe and fastText .vec files in UTF-8.",
             )
         words, matrix, notes = read_rows(str(path), stream, layout, limit, size)
-    return Model(Embedding(Lexicon(Vocabulary(words)), matrix), None, notes)
-
-
-def _first_rows(model: Model, limit: int | None) -> Model:
-    """A view for questions. It has no record, since a part of a run cannot go on."""
-    whole = model.embedding
-    if limit is None or limit >= len(whole.vocabulary):
-        return model
-    counts = None if whole.vocabulary.counts is None else whole.vocabulary.counts[:limit]
-    w_out = None if whole.w_out is None or whole.matrices == ("in",) else whole.w_out[:limit]
-    labels = whole.vocabulary.labels and whole.vocabulary.labels[:limit]
-    lexicon = Lexicon(Vocabulary(whole.vocabulary.words[:limit], counts, labels=labels), whole.settings)
-    return Model(Embedding(lexicon, whole.w_in[:limit], w_out, whole.synthetic))
+    return Model(Vocabulary(words), {"in": matrix}, notes=notes)

@@ -1,4 +1,4 @@
-"""Sizes the kernel's tiles, buffers and private rows for a problem."""
+"""Sizes the kernel's tiles, buffers and private rows for a run."""
 
 import math
 
@@ -6,16 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.kernels.compiler import vector_unit
-from w2vtui.kernels.layout import NO_TICKET, HotRows, Job, Workspace
+from w2vtui.kernels.layout import NO_TICKET, HotRows, SharedArrays, Workspace
 from w2vtui.kernels.tile import PREFETCH_ROWS
 from w2vtui.kernels.variant import GROUP, Variant
-from w2vtui.training.problem import Floats, Problem, aligned_zeros
-from w2vtui.vocabulary import BLOCK, noise_chances
+from w2vtui.model.progress import Progress
+from w2vtui.model.tables import Tables
+from w2vtui.model.vocabulary import BLOCK, noise_probabilities
+from w2vtui.training.training_input import TrainingInput
+from w2vtui.training.weights import aligned_zeros
 
 _PATH_TILE = 4  # paths vary in length, so a narrow tile wastes least on padding
 _LONGEST_BLOCK = 2 * BLOCK
-_STRETCH = 256  # centres, unless they are so costly that a pause would wait for them
-_STRETCH_MULTIPLIES = 2**24
+_BATCH_CENTRES = 256  # centres, unless they are so costly that a pause would wait for them
+_BATCH_MULTIPLIES = 2**24
 _MEASURED_CENTRES = 500_000  # in a whole run: enough for a smooth loss curve
 _NOISE_USES = 4
 
@@ -29,8 +32,8 @@ _HOT_BYTES = 2**23
 _CURVATURE = 0.25  # of the loss, along a row's steepest direction, for one prediction
 
 
-def choose_variant(problem: Problem) -> Variant:
-    settings = problem.settings
+def choose_variant(training: TrainingInput) -> Variant:
+    settings = training.settings
     lanes, registers = vector_unit()
     cbow, tiles = settings.architecture == "cbow", 0
     if settings.objective == "negative":
@@ -51,40 +54,42 @@ def choose_variant(problem: Problem) -> Variant:
     )
 
 
-def _most_neighbours(problem: Problem) -> int:
-    return min(2 * problem.settings.window, _LONGEST_BLOCK)
+def _most_neighbours(training: TrainingInput) -> int:
+    return min(2 * training.settings.window, _LONGEST_BLOCK)
 
 
-def _most_outputs(problem: Problem, variant: Variant) -> int:
+def _most_outputs(training: TrainingInput, variant: Variant) -> int:
     """In one step, with padding."""
     if variant.negative:
         return variant.tiles * variant.tile
-    rows = len(problem.vocabulary) if variant.softmax else int(np.diff(problem.tree.starts).max())
+    rows = len(training.vocabulary) if variant.softmax else int(np.diff(training.tree.starts).max())
     return -(-rows // variant.tile) * variant.tile
 
 
-def make_job(problem: Problem, variant: Variant, w_in: Floats, w_out: Floats, threads: int) -> Job:
-    settings, schedule = problem.settings, problem.schedule
-    inputs = 1 if variant.cbow or variant.softmax else math.ceil(problem.mean_neighbours)
-    multiplies = (inputs * _most_outputs(problem, variant) + math.ceil(problem.mean_neighbours)) * settings.dim
-    stretch = max(1, min(_STRETCH, _STRETCH_MULTIPLIES // multiplies))
+def make_shared_arrays(
+    training: TrainingInput, variant: Variant, weights: Tables, start: Progress, threads: int
+) -> SharedArrays:
+    settings, schedule = training.settings, training.schedule
+    inputs = 1 if variant.cbow or variant.softmax else math.ceil(training.mean_neighbours)
+    multiplies = (inputs * _most_outputs(training, variant) + math.ceil(training.mean_neighbours)) * settings.dim
+    batch_centres = max(1, min(_BATCH_CENTRES, _BATCH_MULTIPLIES // multiplies))
     one_round = min(_ROUND_SOFTMAX if variant.softmax else _ROUND, schedule.tokens * schedule.epochs // _FEWEST_ROUNDS)
-    ids = problem.corpus.ids.view()
+    ids = training.corpus.ids.view()
     ids.flags.writeable = False  # one type for Numba, whether or not the ids are mapped from a file
-    return Job(
+    return SharedArrays(
         ids=ids,
-        lookup=problem.lookup_table(),
-        w_in=w_in,
-        w_out=w_out,
-        alias=problem.alias_table() if variant.negative else np.zeros(0, np.int64),
-        path_starts=problem.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
-        path_nodes=problem.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
-        path_signs=problem.tree.signs if variant.hierarchical else np.zeros(0, np.float32),
+        lookup=training.lookup_table(),
+        w_in=weights["in"],
+        w_out=weights["out"],
+        alias=training.alias_table() if variant.negative else np.zeros(0, np.int64),
+        path_starts=training.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
+        path_nodes=training.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
+        path_signs=training.tree.signs if variant.hierarchical else np.zeros(0, np.float32),
         control=np.zeros(16, np.int64),
         seed=settings.seed,
         blocks=schedule.blocks,
         tickets=schedule.tickets,
-        bins_per_epoch=schedule.bins_per_epoch,
+        bins_per_epoch=start.bins_per_epoch,
         window=settings.window,
         fixed_window=settings.fixed_window,
         negative=settings.negative,
@@ -92,34 +97,34 @@ def make_job(problem: Problem, variant: Variant, w_in: Floats, w_out: Floats, th
         exact_cbow=settings.cbow_update == "exact",
         first_rate=float(settings.lr),
         last_rate=float(settings.min_lr),
-        stretch=stretch,
+        batch_centres=batch_centres,
         loss_mask=min(2 ** (schedule.tokens * schedule.epochs // _MEASURED_CENTRES // 2).bit_length(), 256) - 1,
         threads=threads,
-        merge_every=max(stretch, one_round // threads),
+        merge_every=max(batch_centres, one_round // threads),
     )
 
 
-def _hot_rows(job: Job, touches: NDArray[np.float64], predictions: NDArray[np.float64]) -> HotRows:
+def _hot_rows(shared: SharedArrays, touches: NDArray[np.float64], predictions: NDArray[np.float64]) -> HotRows:
     """Both arrays give, for each row, what one centre brings it on average."""
-    width = job.w_in.shape[1]
-    is_hot = np.append(touches * job.merge_every >= _HOT_TOUCHES, False)
-    count = min(int(is_hot.argmin()), _HOT_BYTES // (4 * width)) if job.threads > 1 else 0
-    stiffness = (predictions[:count] * job.merge_every * _CURVATURE).astype(np.float32)
-    return HotRows(aligned_zeros(count, width), aligned_zeros(count, width), stiffness)
+    width = shared.w_in.shape[1]
+    is_hot = np.append(touches * shared.merge_every >= _HOT_TOUCHES, False)
+    count = min(int(is_hot.argmin()), _HOT_BYTES // (4 * width)) if shared.threads > 1 else 0
+    merge_damping = (predictions[:count] * shared.merge_every * _CURVATURE).astype(np.float32)
+    return HotRows(aligned_zeros(count, width), aligned_zeros(count, width), merge_damping)
 
 
-def make_workspace(problem: Problem, variant: Variant, job: Job) -> Workspace:
-    shares, neighbours = problem.centre_shares, problem.mean_neighbours
+def make_workspace(training: TrainingInput, variant: Variant, shared: SharedArrays) -> Workspace:
+    shares, neighbours = training.centre_shares, training.mean_neighbours
     if variant.negative:
-        visits = shares + job.negative * noise_chances(problem.counts, problem.settings.ns_exponent)
+        visits = shares + shared.negative * noise_probabilities(training.counts, training.settings.ns_exponent)
     else:
-        visits = problem.tree.node_totals(shares) if variant.hierarchical else shares
+        visits = training.tree.node_totals(shares) if variant.hierarchical else shares
     touches = np.ones(len(shares)) if variant.softmax else visits * (neighbours if variant.per_pair else 1)
-    hot_out = _hot_rows(job, touches, visits * (1 if variant.cbow else neighbours))
+    hot_out = _hot_rows(shared, touches, visits * (1 if variant.cbow else neighbours))
 
-    width, outputs = job.w_in.shape[1], _most_outputs(problem, variant)
-    steps = 1 if variant.softmax else job.stretch * (_most_neighbours(problem) if variant.per_pair else 1)
-    inputs = 1 if variant.one_input else _most_neighbours(problem)
+    width, outputs = shared.w_in.shape[1], _most_outputs(training, variant)
+    steps = 1 if variant.softmax else shared.batch_centres * (_most_neighbours(training) if variant.per_pair else 1)
+    inputs = 1 if variant.one_input else _most_neighbours(training)
     error, spare = aligned_zeros(2, width)
     # Entries past the end are read for prefetching, and signs are read a whole group at a time.
     addresses = np.full(steps * outputs + PREFETCH_ROWS + 2 * GROUP, spare.ctypes.data, np.int64)
@@ -127,14 +132,14 @@ def make_workspace(problem: Problem, variant: Variant, job: Job) -> Workspace:
     if variant.negative:
         signs[: steps * outputs : outputs] = 1
     if variant.softmax:
-        for matrix in (job.w_out, hot_out.rows):
+        for matrix in (shared.w_out, hot_out.rows):
             addresses[: len(matrix)] = matrix.ctypes.data + np.arange(len(matrix)) * variant.row_bytes
     words, rows, low, high, chances = np.zeros((5, _LONGEST_BLOCK + 40), np.int64)
     scores, gradients = (aligned_zeros(1, outputs // variant.tile * inputs * GROUP)[0] for _ in range(2))
     return Workspace(
         place=np.array([NO_TICKET] + [0] * 15, np.int64),
-        ledger=problem.schedule.empty_ledger(),
-        hot_in=_hot_rows(job, shares, shares * neighbours),
+        loss_bins=np.zeros((shared.bins_per_epoch * training.settings.epochs, 2)),
+        hot_in=_hot_rows(shared, shares, shares * neighbours),
         hot_out=hot_out,
         words=words,
         rows=rows,
@@ -144,7 +149,7 @@ def make_workspace(problem: Problem, variant: Variant, job: Job) -> Workspace:
         starts=np.arange(steps + 1, dtype=np.int64) * outputs,
         outputs=addresses,
         signs=signs,
-        noise=np.zeros(steps * job.negative if variant.negative else 0, np.int64),
+        noise=np.zeros(steps * shared.negative if variant.negative else 0, np.int64),
         before=aligned_zeros(inputs, width),
         error=error,
         error_list=np.array([error.ctypes.data], np.int64),

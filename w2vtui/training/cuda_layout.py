@@ -5,8 +5,9 @@ from importlib.util import find_spec
 import numpy as np
 
 from w2vtui.errors import W2VError
-from w2vtui.training.problem import Floats, Problem
-from w2vtui.vocabulary import noise_chances
+from w2vtui.model.tables import Floats
+from w2vtui.model.vocabulary import noise_probabilities
+from w2vtui.training.training_input import TrainingInput
 
 # docs/gpu.md has the measurements behind these.
 _WORDS_PER_SENTENCE = 128
@@ -21,19 +22,19 @@ def require_gpu() -> None:
     require_device()
 
 
-def sentences_in_flight(problem: Problem) -> int:
+def sentences_in_flight(training: TrainingInput) -> int:
     """Fewer words mean that more sentences work on the same rows at once."""
-    return max(1, min(len(problem.vocabulary) // _WORDS_PER_SENTENCE, problem.schedule.blocks))
+    return max(1, min(len(training.vocabulary) // _WORDS_PER_SENTENCE, training.schedule.blocks))
 
 
-def stiffness(problem: Problem, in_flight: int) -> tuple[Floats, Floats]:
+def merge_damping(training: TrainingInput, in_flight: int) -> tuple[Floats, Floats]:
     """For each input and output row, times the rate: how far the other sentences move it while one holds a copy.
 
     They all make the same correction to a frequent word, and the sum would overshoot. So a change is divided by one
     plus this.
     """
-    settings, shares, neighbours = problem.settings, problem.centre_shares, problem.mean_neighbours
-    visits = shares + settings.negative * noise_chances(problem.counts, settings.ns_exponent)
+    settings, shares, neighbours = training.settings, training.centre_shares, training.mean_neighbours
+    visits = shares + settings.negative * noise_probabilities(training.counts, settings.ns_exponent)
     inputs = shares * neighbours * (2 * settings.window + 1)
     outputs = visits * (1 if settings.architecture == "cbow" else neighbours)
     scale = (in_flight - 1) * _CURVATURE

@@ -7,12 +7,12 @@ from itertools import count
 
 import numpy as np
 
-from w2vtui.corpus.tokenizers import STOP, Tokenizer
 from w2vtui.errors import W2VError
-from w2vtui.huffman import build_tree
+from w2vtui.model.huffman import build_tree
+from w2vtui.model.vocabulary import keep_probabilities, noise_probabilities, select
+from w2vtui.tokenizers import STOP, Tokenizer
 from w2vtui.training import reference
 from w2vtui.training.reference import Outcome, Prediction
-from w2vtui.vocabulary import keep_chances, noise_chances, select
 
 TEXT = (
     "The king rules the land. The queen rules the land. The king wears a crown. The queen wears a crown. "
@@ -50,7 +50,10 @@ class Lesson:
         assert vocabulary.counts is not None
         self.words, self.tree = vocabulary.words, build_tree(vocabulary.counts)
         self._sentences = [vocabulary.rows(sentence).tolist() for sentence in sentences]
-        self._keep, self._noise = keep_chances(vocabulary.counts, SAMPLE), noise_chances(vocabulary.counts, 0.75)
+        self._keep, self._noise = (
+            keep_probabilities(vocabulary.counts, SAMPLE),
+            noise_probabilities(vocabulary.counts, 0.75),
+        )
         self._chance = np.random.default_rng(3)
         # Larger than in real training, so that there is something to see from the first step.
         self.w_in = self._chance.uniform(-0.5, 0.5, (len(self.words), DIM))

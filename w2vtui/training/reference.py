@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.huffman import Tree
+from w2vtui.model.huffman import Tree
 
 Matrix = NDArray[np.float64]
 

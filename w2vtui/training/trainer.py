@@ -10,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from w2vtui.errors import W2VError
+from w2vtui.model.progress import Progress, Snapshot
+from w2vtui.model.tables import Tables
 from w2vtui.training.engine import Engine
-from w2vtui.training.problem import Floats, Problem
-from w2vtui.training.progress import Progress, Snapshot
+from w2vtui.training.training_input import TrainingInput
 
 _POLL_SECONDS = 0.05
 _RECENT_POLLS = 10
@@ -28,17 +29,17 @@ class DivergedError(W2VError):
 class Trainer:
     """`run` blocks. The other methods may be called from any thread, and from a signal handler."""
 
-    def __init__(self, problem: Problem, engine: Engine) -> None:
-        self.problem = problem
+    def __init__(self, training: TrainingInput, engine: Engine) -> None:
+        self.training = training
         self.engine = engine
-        self.snapshot = Snapshot(engine.progress(), rate=problem.settings.lr)
+        self.snapshot = Snapshot(engine.progress(), rate=training.settings.lr)
         self.is_paused = False
         self._pause_wanted = self._stop_wanted = False
-        self._errands: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._pending_calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._seconds = self.snapshot.progress.seconds
         self._recent: deque[Progress] = deque([self.snapshot.progress], _RECENT_POLLS)
         self._speeds: list[tuple[float, float]] = []
-        self._worst_loss = _DIVERGED * problem.first_loss()
+        self._worst_loss = _DIVERGED * training.first_loss()
 
     def pause(self) -> None:
         self._pause_wanted = True
@@ -51,18 +52,17 @@ class Trainer:
         self._stop_wanted = True
         self.engine.halt()
 
-    def when_still(self, errand: Callable[[], None]) -> None:
+    def call_when_halted(self, call: Callable[[], None]) -> None:
         """Have `run` halt the engine, call this while the weights stand still, and go on."""
-        self._errands.put(errand)
+        self._pending_calls.put(call)
 
-    def weights(self) -> tuple[Floats, Floats]:
-        dim = self.problem.settings.dim
-        w_in, w_out = self.engine.weights()
-        return w_in[:, :dim], w_out[:, :dim]
+    def weights(self) -> Tables:
+        dim = self.training.settings.dim
+        return {name: table[:, :dim] for name, table in self.engine.weights().items()}
 
     def run(self, checkpoint: Callable[[], None] | None = None) -> None:
         """Train to the end, or until stopped."""
-        every = (self.problem.settings.checkpoint_every if checkpoint else 0) or math.inf
+        every = (self.training.settings.checkpoint_every if checkpoint else 0) or math.inf
         due = self._seconds + every
         while not (self.snapshot.progress.complete or self._stop_wanted):
             self.is_paused = self._pause_wanted
@@ -76,12 +76,12 @@ class Trainer:
                 cost = time.perf_counter() - began
                 self._seconds += cost
                 due = self._seconds + max(every, cost / _CHECKPOINT_SHARE)
-            self.run_errands()
+            self.run_pending_calls()
         self.is_paused = False
 
-    def run_errands(self) -> None:
-        while not self._errands.empty():
-            self._errands.get()()
+    def run_pending_calls(self) -> None:
+        while not self._pending_calls.empty():
+            self._pending_calls.get()()
 
     def _train_until(self, due: float) -> None:
         began = time.perf_counter() - self._seconds
@@ -90,7 +90,7 @@ class Trainer:
             while not self.engine.wait(_POLL_SECONDS):
                 self._seconds = time.perf_counter() - began
                 self._observe()
-                if self._pause_wanted or self._stop_wanted or self._seconds >= due or not self._errands.empty():
+                if self._pause_wanted or self._stop_wanted or self._seconds >= due or not self._pending_calls.empty():
                     break
         finally:
             self.engine.halt()
@@ -99,17 +99,17 @@ class Trainer:
         self._observe()
         # A sum is finite only if every term is, and needs no copy of the matrix.
         with np.errstate(all="ignore"):
-            if not all(np.isfinite(matrix.sum()) for matrix in self.engine.weights()):
+            if not all(np.isfinite(table.sum()) for table in self.engine.weights().values()):
                 raise self._diverged()
 
     def _observe(self) -> None:
-        settings = self.problem.settings
+        settings = self.training.settings
         now, then = replace(self.engine.progress(), seconds=self._seconds), self._recent[0]
         self._recent.append(now)
         speed = (now.tokens_done - then.tokens_done) / max(now.seconds - then.seconds, 1e-9)
         self._record_speed(now.seconds, speed)
         with np.errstate(all="ignore"):
-            total, count = (now.ledger - then.ledger).sum(axis=0).tolist()
+            total, count = (now.loss_bins - then.loss_bins).sum(axis=0).tolist()
         loss = total / count if count else self.snapshot.loss
         self.snapshot = Snapshot(
             now,
@@ -129,7 +129,7 @@ class Trainer:
             del self._speeds[1::2]
 
     def _diverged(self) -> DivergedError:
-        rate = self.problem.settings.lr
+        rate = self.training.settings.lr
         return DivergedError(
             "Training diverged: the loss grew instead of falling.",
             f"Lower the learning rate: --lr is {rate:g}; try {min(rate / 2, 0.025):g}.",

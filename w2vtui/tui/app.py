@@ -17,21 +17,21 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from w2vtui.corpus.samples import samples
-from w2vtui.errors import W2VError
+from w2vtui.errors import W2VError, explain
 from w2vtui.files.catalog import CATALOG, locate
 from w2vtui.files.preferences import recall, remember
 from w2vtui.machine import STOP_SIGNALS
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.desk import Desk, Job, explain
+from w2vtui.tui.desk import Desk, Job
 from w2vtui.tui.screens.dialogs import Confirm
-from w2vtui.tui.screens.errands import manage_cache
 from w2vtui.tui.screens.help import Help
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.shared_actions import manage_cache
 from w2vtui.tui.widgets.top_bar import PAGES
 
 if TYPE_CHECKING:
-    from w2vtui.experiments.plan import Plan
-    from w2vtui.storage.model import Model
+    from w2vtui.pipeline.plan import Plan
+    from w2vtui.vectors.embedding import Embedding
 
 
 def _page_class(name: str) -> Any:
@@ -110,8 +110,8 @@ class W2VApp(App[None]):
         for note in notes[self._told :]:
             notify(self, note, "warning")
         self._told = len(notes)
-        while self.desk.job_news:
-            notify(self, *self.desk.job_news.pop(0))
+        while self.desk.job_messages:
+            notify(self, *self.desk.job_messages.pop(0))
 
     def start_job(self, job: Job) -> bool:
         if self.desk.is_working:
@@ -178,9 +178,10 @@ class W2VApp(App[None]):
         path = Path(name).absolute()
         is_named = (name in samples() or name in CATALOG) and not path.exists()
 
-        def load() -> "tuple[Model, Path] | None":
+        def load() -> "tuple[Embedding, Path] | None":
             from w2vtui.storage.loading import holds_vectors, load_model
-            from w2vtui.storage.model import partial_path
+            from w2vtui.storage.paths import partial_path
+            from w2vtui.vectors.embedding import Embedding
 
             if is_named and name in CATALOG and CATALOG[name].kind == "vectors":
                 found = locate(name)
@@ -188,17 +189,16 @@ class W2VApp(App[None]):
                 found = path if path.exists() else partial_path(path)
             else:
                 return None
-            return load_model(
-                found, self._limit, lambda share: setattr(self.desk, "activity", f"loading {share:.0%}")
-            ), found
+            model = load_model(found, self._limit, lambda share: setattr(self.desk, "activity", f"loading {share:.0%}"))
+            return Embedding(model), found
 
-        def loaded(result: "tuple[Model, Path] | None") -> None:
+        def loaded(result: "tuple[Embedding, Path] | None") -> None:
             self.desk.activity = ""
             if result is None:
                 self.set_up((name if is_named else str(path),))
                 return
             self.desk.open(*result)
-            for note in result[0].notes:
+            for note in result[0].model.notes:
                 notify(self, note, "warning")
             self.call_later(self.action_query)
 

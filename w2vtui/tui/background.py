@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from textual.dom import DOMNode
 
 from w2vtui.display import printable
-from w2vtui.tui.desk import explain
+from w2vtui.errors import explain
 
 Result = TypeVar("Result")
 

@@ -8,22 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from w2vtui.display import duration
-from w2vtui.errors import W2VError
-from w2vtui.machine import give_way
+from w2vtui.errors import explain
+from w2vtui.machine import lower_priority
 
 if TYPE_CHECKING:  # the first screen is drawn before these load
-    from w2vtui.experiments.monitor import Monitor
-    from w2vtui.experiments.plan import Plan
-    from w2vtui.experiments.run import Run
     from w2vtui.experiments.sweep import Sweep
-    from w2vtui.storage.model import Model
+    from w2vtui.pipeline.monitor import Monitor
+    from w2vtui.pipeline.plan import Plan
+    from w2vtui.pipeline.run import Run
+    from w2vtui.vectors.embedding import Embedding
     from w2vtui.vectors.question_sets import QuestionSet
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "Out of memory. Lower --dim, raise --min-count, or load fewer rows with --limit."
-    return str(error) if isinstance(error, W2VError) else f"Unexpected error: {type(error).__name__}: {error}"
 
 
 class Job(Protocol):
@@ -41,19 +35,19 @@ class Desk:
         self.failure = ""
         self.sets: list[QuestionSet] = []  # the user's own, scored during every run
         self.activity = ""  # other work under way, for the top bar
-        self._opened: tuple[Model, Path] | None = None
+        self._opened: tuple[Embedding, Path] | None = None
         self._thread: threading.Thread | None = None
         self._rescued = False
         self.job: Job | None = None
         self.sweep: Sweep | None = None
         self.jobs_done = 0
-        self.job_news: list[tuple[str, str]] = []  # (message, severity), for the app to show
+        self.job_messages: list[tuple[str, str]] = []  # (message, severity), for the app to show
         self._job_thread: threading.Thread | None = None
 
     @property
-    def model(self) -> "Model | None":
+    def model(self) -> "Embedding | None":
         """What Explore shows: the file last opened, or else the run's latest copy."""
-        return self._opened[0] if self._opened else self.monitor.model if self.monitor else None
+        return self._opened[0] if self._opened else self.monitor.embedding if self.monitor else None
 
     @property
     def path(self) -> Path | None:
@@ -74,19 +68,19 @@ class Desk:
     def mark_saved(self) -> None:
         self._rescued = not self.is_training
 
-    def open(self, model: "Model", path: Path) -> None:
+    def open(self, model: "Embedding", path: Path) -> None:
         self._opened = (model, path)
 
     def start(self, plan: "Plan") -> None:
         """The app saves every run by itself, in the runs folder unless the plan names a place."""
-        from w2vtui.corpus.sources import sample_named
-        from w2vtui.experiments.library import new_run_path
-        from w2vtui.experiments.monitor import Monitor
-        from w2vtui.experiments.run import Run
+        from w2vtui.corpus.locations import sample_named
+        from w2vtui.experiments.run_index import new_run_path, note_saved
+        from w2vtui.pipeline.monitor import Monitor
+        from w2vtui.pipeline.run import Run
 
         assert isinstance(plan.sources, Sequence)
         sample = sample_named(plan.sources)
-        self.run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)))
+        self.run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)), note_saved)
         self.monitor = Monitor(self.run, sample.watch if sample else (), self.sets)
         self._sample = sample
         self.failure, self._opened, self._rescued = "", None, False
@@ -96,10 +90,10 @@ class Desk:
     def _train(self, run: "Run", monitor: "Monitor") -> None:
         from threadpoolctl import threadpool_limits
 
-        from w2vtui.experiments.monitor import usual_sets
-        from w2vtui.experiments.run import CancelledError
+        from w2vtui.errors import CancelledError
+        from w2vtui.pipeline.monitor import usual_sets
 
-        give_way()
+        lower_priority()
         try:
             for questions in usual_sets(self._sample):
                 monitor.add_set(questions)
@@ -119,14 +113,16 @@ class Desk:
             self._look_again(self.monitor)
 
     def add_set(self, questions: "QuestionSet") -> None:
-        self.sets = [other for other in self.sets if other.name != questions.name] + [questions]
+        from w2vtui.vectors.question_sets import with_set
+
+        self.sets = with_set(self.sets, questions)
         if self.monitor:
             self.monitor.add_set(questions)
             self._look_again(self.monitor)
 
     def _look_again(self, monitor: "Monitor") -> None:
         if not self.is_training:  # or it looks by itself
-            threading.Thread(target=monitor.look, args=(True,), daemon=True).start()
+            threading.Thread(target=monitor.refresh, args=(True,), daemon=True).start()
 
     @property
     def is_working(self) -> bool:
@@ -136,17 +132,19 @@ class Desk:
         return self.job.status() if self.job and self.is_working else ""
 
     def start_job(self, job: Job) -> None:
-        from w2vtui.experiments.run import CancelledError
+        from w2vtui.errors import CancelledError
 
         def work() -> None:
-            give_way()
+            lower_priority()
             try:
                 job.execute()
-                self.job_news.append((f"Finished {job.status()}.", "information"))
+                self.job_messages.append((f"Finished {job.status()}.", "information"))
             except CancelledError:
-                self.job_news.append((f"Stopped {job.status()}. Starting it again goes on from here.", "information"))
+                self.job_messages.append(
+                    (f"Stopped {job.status()}. Starting it again goes on from here.", "information")
+                )
             except Exception as error:
-                self.job_news.append((explain(error), "error"))
+                self.job_messages.append((explain(error), "error"))
             self.jobs_done += 1
 
         self.job, self._job_thread = job, threading.Thread(target=work, name="job")
@@ -174,11 +172,11 @@ class Desk:
             return [other]
         if self._opened and not self.is_training:
             model, path = self._opened
-            words, dim = model.embedding.w_in.shape
-            return [path.name + (" (synthetic)" if model.embedding.synthetic else ""), f"{words:,} × {dim}"]
+            words, dim = len(model.vocabulary), model.model.dim
+            return [path.name + (" (synthetic)" if model.model.synthetic else ""), f"{words:,} × {dim}"]
         if not self.run:
             return []
-        problem, snapshot, phase = self.run.problem, self.run.snapshot, self.run.phase
+        problem, snapshot, phase = self.run.training, self.run.snapshot, self.run.phase
         name = [problem.corpus.origin.title(), problem.settings.label()] if problem else []
         if phase != "training" or not snapshot:
             return [f"reading {self.run.share_read:.0%}" if phase == "reading" else phase, *name]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from w2vtui.errors import W2VError
+from w2vtui.model.tables import Floats
 from w2vtui.vectors.query_syntax import split_list, unquote
-from w2vtui.vectors.vectors import Floats, Vectors
+from w2vtui.vectors.vectors import Vectors
 
 
 @dataclass(frozen=True)

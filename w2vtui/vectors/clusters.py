@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from w2vtui.errors import UsageError
 from w2vtui.files.table import Table
-from w2vtui.vectors.vectors import Floats, Vectors
+from w2vtui.model.tables import Floats
+from w2vtui.vectors.vectors import Vectors
 
 MOST_CLUSTERS = 5000
 _FITTED = 30_000  # the commonest words place the centres; the rest only join them

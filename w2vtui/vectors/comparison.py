@@ -8,11 +8,16 @@ from numpy.typing import NDArray
 
 from w2vtui.errors import W2VError
 from w2vtui.files.table import Table
-from w2vtui.vectors.vectors import Floats, Vectors
+from w2vtui.model.tables import Floats
+from w2vtui.vectors.vectors import Vectors
 
 _NEIGHBOURS = 25
 _MOST_BY_ALIGNMENT, _MOST_BY_NEIGHBOURS = 200_000, 20_000  # of the commonest shared words
 _TOKENS_PER_FLOOR = 50_000
+_ABOUT_NOISE = (
+    " Noise is how far a word moves when one model is trained again on its own text, and the ranking is by the excess"
+    " over that. It is no test: any two sets of texts give nearly every word an excess."
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Comparison:
             else "the share of nearest neighbours that differ"
         )
         floor = f" seen at least {self.floor:,} times in each" if self.floor > 1 else ""
-        noise = " Ranked by distance beyond the noise between replicas." if "noise" in self.table.columns else ""
+        noise = _ABOUT_NOISE if "noise" in self.table.columns else ""
         return " ".join([f"{len(self.table.rows):,} shared words{floor}. Distance is {how}.{noise}", *self.notes])
 
 

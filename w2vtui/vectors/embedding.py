@@ -1,20 +1,23 @@
-"""The matrices of one model, and the ways to make word vectors of them."""
+"""The ways to make word vectors of a model's tables."""
 
 import numpy as np
 
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.model.model import Model
+from w2vtui.model.tables import Floats
 from w2vtui.settings import MATRICES
 from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vectors.vectors import Floats, Vectors
+from w2vtui.vectors.vectors import Vectors
 
 
 class Embedding:
-    def __init__(self, lexicon: Lexicon, w_in: Floats, w_out: Floats | None = None, synthetic: bool = False) -> None:
-        self.lexicon = lexicon
-        self.vocabulary = lexicon.vocabulary
-        self.settings = lexicon.settings  # None for imported vectors
-        self.w_in, self.w_out = w_in, w_out
-        self.synthetic = synthetic
+    """A model, ready for questions."""
+
+    def __init__(self, model: Model, lexicon: Lexicon | None = None) -> None:
+        """Copies of one run's weights share a lexicon, and so its indexes."""
+        self.model = model
+        self.vocabulary, self.settings, self.record = model.vocabulary, model.settings, model.record
+        self.lexicon = lexicon or Lexicon(model.vocabulary, model.settings)
         self._vectors: dict[str, Vectors] = {}
 
     @property
@@ -38,16 +41,14 @@ class Embedding:
             reason = "its output rows are tree nodes, not words" if self.settings else "imported vectors have only one"
             kind = "hierarchical model" if self.settings else "file"
             raise W2VError(f"This {kind} has no '{matrix}' matrix: {reason}.", "Use --matrix in.")
-        if matrix == "in":
-            return self.w_in
-        assert self.w_out is not None
-        if matrix == "out":
-            return self.w_out
+        if matrix in ("in", "out"):
+            return self.model.tables[matrix]
+        inputs, outputs = self.model.tables["in"], self.model.tables["out"]
         if matrix == "concat":
-            return np.hstack([self.w_in, self.w_out])
-        mean = np.empty(self.w_in.shape, np.float32)
+            return np.hstack([inputs, outputs])
+        mean = np.empty(inputs.shape, np.float32)
         for start in range(0, len(mean), 256):  # in parts that stay in the cache between the two operations
             part = slice(start, start + 256)
-            np.add(self.w_in[part], self.w_out[part], out=mean[part])
+            np.add(inputs[part], outputs[part], out=mean[part])
             mean[part] *= 0.5
         return mean

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.files.table import Table
+from w2vtui.model.tables import Floats
 from w2vtui.vectors.question_sets import AnalogySet, PairSet, QuestionSet
-from w2vtui.vectors.vectors import Floats, Vectors
+from w2vtui.vectors.vectors import Vectors
 
 RESTRICT = 300_000
 _MOST_COSINES = 2**26  # held at once
@@ -26,6 +28,7 @@ class Score:
     sections: list["Score"] = field(default_factory=list)
     mistakes: list[tuple[Any, ...]] = field(default_factory=list)  # for pairs: all of them, the worst placed first
     baseline: float | None = None  # the hit rate of recommending the most popular items
+    path: Path | None = None  # of the questions
 
     def mistake_table(self) -> Table:
         columns = (
@@ -80,7 +83,8 @@ class _Candidates:
 
 def evaluate(vectors: Vectors, questions: QuestionSet, restrict: int = RESTRICT) -> Score:
     candidates = _Candidates(vectors, restrict)
-    return _analogies(candidates, questions) if isinstance(questions, AnalogySet) else _pairs(candidates, questions)
+    score = _analogies(candidates, questions) if isinstance(questions, AnalogySet) else _pairs(candidates, questions)
+    return replace(score, path=questions.path)
 
 
 def _batches(questions: list[list[int]], most_words: int) -> Iterator[tuple[list[int], list[list[int]]]]:

@@ -7,7 +7,7 @@ import regex
 from numpy.typing import NDArray
 
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.vocabulary import Vocabulary
+from w2vtui.model.vocabulary import Vocabulary
 
 _PATIENCE = 10  # seconds
 

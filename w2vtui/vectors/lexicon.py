@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.tokenizers import Tokenizer
 from w2vtui.display import counted
 from w2vtui.errors import UnknownWordError
+from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
-from w2vtui.vocabulary import Vocabulary
+from w2vtui.tokenizers import Tokenizer
+from w2vtui.vectors.word_list import WordList
 
 _FOLD = Tokenizer("words")
 _SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a million words
@@ -24,6 +25,12 @@ class Lexicon:
         self.settings = settings
         self.tokenizer = Tokenizer(settings.tokenizer, settings.keep_case) if settings else Tokenizer("whitespace")
         self._lookups = 0
+        self._word_list: WordList | None = None
+
+    def word_list(self) -> list[str]:
+        if self._word_list is None or self._word_list.is_changed:
+            self._word_list = WordList(self.vocabulary.words)
+        return self._word_list
 
     def exact(self, word: str) -> int | None:
         self._lookups += 1
@@ -83,15 +90,22 @@ class Lexicon:
         return UnknownWordError(f"“{typed[:100]}” is not in the vocabulary.{self._reason(typed)}", remedy, suggestions)
 
     def _reason(self, typed: str) -> str:
-        seen = max(self.vocabulary.dropped_count(spelling) for spelling in set(self._spellings(typed)))
-        if not (seen and self.settings):
+        vocabulary, settings = self.vocabulary, self.settings
+        word = max(self._spellings(typed), key=vocabulary.dropped_count)
+        if not (settings and (seen := vocabulary.dropped_count(word))):
             return ""
-        if seen < self.settings.min_count:
-            return f" Seen {counted(seen, 'time')}; the minimum is {self.settings.min_count}."
-        least = self.vocabulary.count(len(self.vocabulary) - 1) or 0
-        if self.settings.max_vocab and seen <= least:
-            return f" Seen {counted(seen, 'time')}; only the {self.settings.max_vocab:,} commonest words were kept."
-        return f" Seen {counted(seen, 'time')}, but left out as a stop word."
+        times, least = f" Seen {counted(seen, 'time')}", vocabulary.count(len(vocabulary) - 1) or 0
+        if word in vocabulary.dropped_words[: vocabulary.beyond_limit]:
+            return f"{times}; --limit kept only the first {len(vocabulary):,} words."
+        if word in (vocabulary.stop_words or ()):
+            return f"{times}, but left out as a stop word."
+        if seen < settings.min_count:
+            return f"{times}; the minimum is {settings.min_count}."
+        if settings.max_vocab and len(vocabulary) + vocabulary.beyond_limit >= settings.max_vocab and seen <= least:
+            return f"{times}; only the {settings.max_vocab:,} commonest words were kept."
+        if vocabulary.stop_words is None:
+            return f"{times}, but left out as a stop word, or by a model that this one went on from."
+        return f"{times}, but only in the text of the model that this one went on from, which left it out."
 
     @cached_property
     def _alphabetical(self) -> tuple[list[str], NDArray[np.intp]]:

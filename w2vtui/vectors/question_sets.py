@@ -6,7 +6,8 @@ import random
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from w2vtui.errors import W2VError
@@ -14,6 +15,7 @@ from w2vtui.files.streams import read_small_text
 
 _FORMATS = "A line holds an analogy (man king woman queen), or two words and a score (cat dog 7.5)."
 _FAILED_SCORE = re.compile(r"n/?a|nan|null|[-+]?inf(inity)?|#.+|.*\d[.,]\d.*", re.IGNORECASE)
+_ENDINGS = re.compile(r"(\.[a-z]{3,4})?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 Row = tuple[int, list[str]]
 
 
@@ -21,6 +23,7 @@ Row = tuple[int, list[str]]
 class AnalogySet:
     name: str
     sections: dict[str, list[list[str]]]
+    path: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class PairSet:
     name: str
     pairs: list[tuple[str, str, float]]
     notes: list[str] = field(default_factory=list)
+    path: Path | None = None
 
 
 QuestionSet = AnalogySet | PairSet
@@ -64,7 +68,7 @@ def read_set(path: Path) -> QuestionSet:
         rows = _rows(read_small_text(path))
     except csv.Error as error:
         raise W2VError(f"{path} cannot be read as a table: {error}.", _FORMATS) from None
-    name = path.name.partition(".")[0] or path.name
+    name = _ENDINGS.sub("", path.name) or path.name
     has_sections = any(_is_section(cells) for _, cells in rows)
     scored = [cells for _, cells in rows if _has_score(cells)]
     if not has_sections and scored and 2 * len(scored) >= len(rows) - 3:
@@ -92,7 +96,7 @@ def _analogies(path: Path, name: str, rows: list[Row]) -> AnalogySet:
             raise W2VError(f"Line {number} of {path} has {len(cells)} fields, where an analogy has 4.", _FORMATS)
     if not sections:
         raise W2VError(f"{path} has no questions.", _FORMATS)
-    return AnalogySet(name, sections)
+    return AnalogySet(name, sections, path.resolve())
 
 
 def _pairs(path: Path, name: str, rows: list[Row], scored: list[list[str]]) -> PairSet:
@@ -116,7 +120,18 @@ def _pairs(path: Path, name: str, rows: list[Row], scored: list[list[str]]) -> P
     if not pairs:
         raise W2VError(f"{path} has no questions.", _FORMATS)
     notes = [f"{path.name} has several columns of numbers; the scores are taken from column {scores[0] + 1}."]
-    return PairSet(name, pairs, notes if len(scores) > 1 else [])
+    return PairSet(name, pairs, notes if len(scores) > 1 else [], path.resolve())
+
+
+def with_set(sets: Sequence[QuestionSet], added: QuestionSet) -> list[QuestionSet]:
+    """A set replaces an earlier reading of its own file. One from another file keeps its name."""
+    others = [other for other in sets if other.path != added.path]
+    is_taken = any(other.name == added.name for other in others)
+    return [*others, replace(added, name=longer_name(added.path)) if is_taken and added.path else added]
+
+
+def longer_name(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}"
 
 
 def thinned(questions: QuestionSet, most: int) -> QuestionSet:
@@ -125,4 +140,4 @@ def thinned(questions: QuestionSet, most: int) -> QuestionSet:
         return questions
     chance = random.Random(0).random
     kept = {name: [item for item in asked if chance() < most / total] for name, asked in questions.sections.items()}
-    return AnalogySet(questions.name, kept)
+    return replace(questions, sections=kept)

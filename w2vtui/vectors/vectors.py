@@ -1,16 +1,18 @@
 """One matrix of word vectors, and the arithmetic on it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.errors import UnknownWordError, UsageError, W2VError
+from w2vtui.model.tables import Floats
 from w2vtui.vectors.lexicon import Lexicon
 
-Floats = NDArray[np.float32]
 Term = str | NDArray[Any] | tuple[str | NDArray[Any], float]
 
 
@@ -24,6 +26,17 @@ def best_rows(scores: NDArray[Any], count: int) -> list[int]:
     return [int(row) for row in rows[np.argsort(-scores[rows], kind="stable")[:count]]]
 
 
+def _has_weight(term: Any) -> bool:
+    return isinstance(term, tuple) and len(term) == 2 and isinstance(term[1], Real | np.bool_)
+
+
+def _weighted(terms: Any) -> list[tuple[Any, float]]:
+    is_vector = isinstance(terms, np.ndarray) and terms.ndim <= 1 and terms.dtype.kind not in "UO"
+    if is_vector or _has_weight(terms) or isinstance(terms, str) or not isinstance(terms, Iterable):
+        terms = [] if terms is None else [terms]
+    return [(term[0], float(term[1])) if _has_weight(term) else (term, 1.0) for term in terms]
+
+
 class Vectors:
     """Words and their vectors. Nothing changes them, so their norms cannot go stale."""
 
@@ -34,8 +47,8 @@ class Vectors:
 
     @property
     def words(self) -> list[str]:
-        """Commonest first."""
-        return self.lexicon.vocabulary.words
+        """Commonest first. Changing the list changes nothing else."""
+        return self.lexicon.word_list()
 
     @property
     def dim(self) -> int:
@@ -45,20 +58,23 @@ class Vectors:
         return len(self.matrix)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.words)
+        return iter(self.lexicon.vocabulary.words)
 
     def __contains__(self, word: object) -> bool:
         """Whether this very spelling has a vector."""
         return isinstance(word, str) and self.lexicon.exact(word) is not None
 
     def __getitem__(self, word: str) -> Floats:
+        return np.array(self.matrix[self._row(word)])
+
+    def _row(self, word: object) -> int:
         if not isinstance(word, str):
             raise UnknownWordError(f"A word is a string, not {word!r:.60}.")
-        return np.array(self.matrix[self.lexicon.row(word)])
+        return self.lexicon.row(word)
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words."""
-        return float(self.unit(self.lexicon.row(first)) @ self.unit(self.lexicon.row(second)))
+        return float(self.unit(self._row(first)) @ self.unit(self._row(second)))
 
     def most_similar(
         self,
@@ -67,20 +83,24 @@ class Vectors:
         topn: int = 10,
     ) -> list[tuple[str, float]]:
         """The words nearest to a sum of unit vectors, leaving out those given. A term may be a (word, weight) pair."""
+        if not isinstance(topn, Integral):
+            raise UsageError(f"topn must be a whole number, not {topn!r:.60}.")
         target, given = np.zeros(self.dim, np.float32), []
         for sign, terms in ((1.0, positive), (-1.0, negative)):
-            single = isinstance(terms, str) or (isinstance(terms, np.ndarray) and terms.ndim == 1)
-            for term in [terms] if single else [] if terms is None else terms:
-                item, weight = term if isinstance(term, tuple) else (term, 1.0)
+            for item, weight in _weighted(terms):
                 if isinstance(item, str):
                     given.append(self.lexicon.row(item))
-                    item = self.unit(given[-1])
-                elif np.shape(item) != (self.dim,):
-                    raise UsageError(f"A term must be a word or a vector of {self.dim} numbers, not {item!r:.60}.")
-                target += sign * float(weight) * np.asarray(item)
+                target += sign * weight * (self.unit(given[-1]) if isinstance(item, str) else self._as_vector(item))
         scores = self.cosines(target)
         scores[given] = -np.inf
-        return [(self.words[row], float(scores[row])) for row in best_rows(scores, max(topn, 0))]
+        words = self.lexicon.vocabulary.words
+        return [(words[row], float(scores[row])) for row in best_rows(scores, max(topn, 0))]
+
+    def _as_vector(self, item: Any) -> Floats:
+        with suppress(TypeError, ValueError):
+            if (vector := np.asarray(item, np.float32)).shape == (self.dim,):
+                return vector
+        raise UsageError(f"A term must be a word or a vector of {self.dim} numbers, not {item!r:.60}.")
 
     @cached_property
     def norms(self) -> Floats:
@@ -97,7 +117,7 @@ class Vectors:
     def unit(self, row: int) -> Floats:
         norm = np.linalg.norm(self.matrix[row])
         if not norm:
-            raise W2VError(f"“{self.words[row]}” has a vector of zeros, which points nowhere.")
+            raise W2VError(f"“{self.lexicon.vocabulary.words[row]}” has a vector of zeros, which points nowhere.")
         return np.asarray(self.matrix[row] / norm)
 
     def units(self, rows: Sequence[int] | NDArray[np.intp] | slice) -> Floats:

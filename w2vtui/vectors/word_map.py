@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from w2vtui.files.table import Table
 from w2vtui.vectors.answers import Answer
-from w2vtui.vectors.axes import make_axis
+from w2vtui.vectors.axes import Axis, make_axis
 from w2vtui.vectors.clusters import Clusters
 from w2vtui.vectors.vectors import Vectors
 
@@ -22,6 +22,7 @@ class Subject:
     groups: dict[str, int]  # each word's colour
     strong: int = 0  # so many of the first are the point of the picture
     is_analogy: bool = False  # the first four are a, b, c and the answer
+    axis: Axis | None = None  # that runs from left to right
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def of_answer(answer: Answer) -> Subject:
     corners = [*answer.analogy, *[word for word in found if word not in answer.inputs][:1]] if answer.analogy else []
     groups = {word: int(word in answer.inputs) for word in [*corners, *answer.inputs, *found]}
     is_analogy = len(set(corners)) == 4
-    return Subject(answer.title, groups, 4 if is_analogy else len(set(answer.inputs)), is_analogy)
+    return Subject(answer.title, groups, 4 if is_analogy else len(set(answer.inputs)), is_analogy, answer.axis)
 
 
 def of_words(title: str, words: list[str]) -> Subject:
@@ -70,6 +71,14 @@ def _principal_plane(units: NDArray[np.float64], fitted: int) -> NDArray[np.floa
     places = np.zeros((len(units), 2))
     places[:, : len(directions)] = centred @ directions.T
     return places * np.where(places[0] > 0, -1, 1)  # a direction's sign is arbitrary, so fix it by the first word
+
+
+def _along(axis: Axis, units: NDArray[np.float64], words: list[str]) -> NDArray[np.float64]:
+    """x is each word's score. The poles name the ends, so they stand there whatever their own scores are."""
+    scores = units @ axis.direction
+    rest = _principal_plane(units - np.outer(scores, axis.direction), len(units))[:, 0]
+    scores[[words.index(axis.low), words.index(axis.high)]] = scores.min(), scores.max()
+    return np.column_stack([scores, rest])
 
 
 def _aligned(words: list[str], places: NDArray[np.float64], previous: WordMap) -> NDArray[np.float64]:
@@ -98,6 +107,8 @@ def draw(
             units @ np.array([x.direction, y.direction]).T,
             (f"{x.low} → {x.high}", f"{y.low} → {y.high}"),
         )
+    if axis := subject.axis:
+        return WordMap(subject, labels, _along(axis, units, words), (f"{axis.low} → {axis.high}", "what else differs"))
     places = _principal_plane(units, 4 if subject.is_analogy else len(words)) if words else np.zeros((0, 2))
     if previous and not previous.axes and previous.subject.title == subject.title:
         places = _aligned(words, places, previous)

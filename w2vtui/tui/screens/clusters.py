@@ -41,7 +41,7 @@ class ClustersPage(SidePage):
 
     def _cluster(self, count: int | None) -> None:
         self.overview.border_title = "Clustering…"
-        self.chores.start(
+        self.background.start(
             lambda: (found := cluster(self.vectors(), count), found.summary()), lambda result: self._show(*result)
         )
 
@@ -56,7 +56,7 @@ class ClustersPage(SidePage):
         self._show_members()
 
     def word(self, name: str) -> Text:
-        return word(name, shown=self.desk.model.embedding.vocabulary.label(name) if self.desk.model else None)
+        return word(name, shown=self.desk.model.vocabulary.label(name) if self.desk.model else None)
 
     @on(DataTable.RowHighlighted, "#clusters")
     def _show_members(self) -> None:

@@ -10,12 +10,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import DataTable, Static
 
-from w2vtui.experiments import library
+from w2vtui.errors import explain
+from w2vtui.experiments import run_index
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.storage.loading import load_model
-from w2vtui.storage.model import Model
 from w2vtui.tui.background import Background
-from w2vtui.tui.desk import explain
 from w2vtui.tui.screens.dialogs import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import palette, plain
@@ -24,6 +23,7 @@ from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.answers import Answer, Options, ask
 from w2vtui.vectors.comparison import Comparison, compare
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
 
 
@@ -44,8 +44,8 @@ is by distance beyond that. Either way, check a change against its passages.
     def __init__(self, *paths: Path) -> None:
         super().__init__()
         self._paths = paths
-        self._names = [entry.name if (entry := library.entry_for(path)) else path.name for path in paths]
-        self._models: list[Model] = []
+        self._names = [entry.name if (entry := run_index.entry_for(path)) else path.name for path in paths]
+        self._models: list[Embedding] = []
         self._result: Comparison | None = None
         self.changed, self.summary = ResultTable("Comparing…", "changed"), Static(id="summary")
         self.neighbours, self.passages = [AnswerTable(), AnswerTable()], [Passages(), Passages()]
@@ -71,23 +71,24 @@ is by distance beyond that. Either way, check a change against its passages.
             self._show(self._result, keep_place=True)
 
     def _start(self, floor: int | None) -> None:
-        self.chores.start(
+        self.background.start(
             lambda: self._compare(floor),
             self._show,
             lambda error: self.summary.update(plain(explain(error), palette(self).bad)),
         )
 
     def _compare(self, floor: int | None) -> Comparison:
-        self._models = self._models or [load_model(path) for path in self._paths]
+        self._models = self._models or [Embedding(load_model(path)) for path in self._paths]
         replicas = [
-            [copy.vectors() for copy in load_replicas(*pair)] for pair in zip(self._paths, self._models, strict=True)
+            [copy.vectors() for copy in load_replicas(path, side.model)]
+            for path, side in zip(self._paths, self._models, strict=True)
         ]
-        return compare(self._models[0].vectors, self._models[1].vectors, floor, replicas)
+        return compare(self._models[0].vectors(), self._models[1].vectors(), floor, replicas)
 
     def _show(self, result: Comparison, keep_place: bool = False) -> None:
         self._result = result
         self.summary.update(plain(result.describe(), palette(self).muted))
-        label, has_noise = self._models[0].embedding.vocabulary.label, "noise" in result.table.columns
+        label, has_noise = self._models[0].vocabulary.label, "noise" in result.table.columns
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name = plain(label(row[0]))
@@ -118,7 +119,7 @@ is by distance beyond that. Either way, check a change against its passages.
                 self.passages[side].prefix = self._names[side]
                 self.passages[side].look_up(model, answer.inputs[0])
 
-        self._asker.start(lambda: [ask(model.embedding, quoted(name), Options(top=25)) for model in self._models], show)
+        self._asker.start(lambda: [ask(model, quoted(name), Options(top=25)) for model in self._models], show)
 
     def action_choose_word(self) -> None:
         ask_for(self.app, "Side by side", {"Word": ""}, self.show_word)

@@ -11,17 +11,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable, Input, Label, Static
 
-from w2vtui.errors import UnknownWordError
-from w2vtui.experiments.monitor import default_watch
+from w2vtui.errors import UnknownWordError, explain
 from w2vtui.experiments.replicas import load_replicas
-from w2vtui.storage.model import Model
+from w2vtui.pipeline.monitor import default_watch
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.desk import explain
 from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.dialogs import ask_for, whole_number
-from w2vtui.tui.screens.errands import export_model
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.quality import QualityPage
+from w2vtui.tui.screens.shared_actions import export_model
 from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.text import palette, plain, word
 from w2vtui.tui.widgets.answer_table import AnswerTable
@@ -91,7 +89,7 @@ how many it is among the top ten, and the spread of its score.
         self.options = Options(top=40)
         self.answer: Answer | None = None
         self.trail: list[str] = []
-        self._model: Model | None = None
+        self._model: Embedding | None = None
         self._completes: Lexicon | None = None
         self._replicas: list[Embedding] = []
         self._replica_state: object = None
@@ -116,7 +114,7 @@ how many it is among the top ten, and the spread of its score.
         model, earlier = self.desk.model, self._model
         if model and model is not earlier and not self._asker.is_busy:
             self._model = model
-            if not earlier or earlier.embedding.lexicon is not model.embedding.lexicon:
+            if not earlier or earlier.lexicon is not model.lexicon:
                 self._greet(model)
             self._ask(keep_place=True)
         state = (id(self._model), self.desk.jobs_done)
@@ -131,33 +129,33 @@ how many it is among the top ten, and the spread of its score.
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
-    def _greet(self, model: Model) -> None:
+    def _greet(self, model: Embedding) -> None:
         """A new vocabulary, not just newer weights."""
-        lexicon, self._completes, self._replicas = model.embedding.lexicon, None, []
+        lexicon, self._completes, self._replicas = model.lexicon, None, []
         self._indexer.start(lexicon.prepare_completion, lambda _: setattr(self, "_completes", lexicon))
         self.options = replace(self.options, matrix=None, min_count=0)
         self.refresh_bindings()
         if not self.trail:
-            monitor = self.desk.monitor if self.desk.monitor and self.desk.monitor.model is model else None
+            monitor = self.desk.monitor if self.desk.monitor and self.desk.monitor.embedding is model else None
             watched = (monitor and monitor.watch) or default_watch(lexicon)
             examples = watched[: 3 if self.size.width < 100 else 5]
             links = Text("  ·  ").join(word(query, palette(self).primary, query=query) for query in examples)
             self._say(plain("Try  ", palette(self).muted) + links)
 
-    def _find_replicas(self, path: Path | None, model: Model) -> None:
+    def _find_replicas(self, path: Path | None, model: Embedding) -> None:
         def found(replicas: list[Embedding]) -> None:
             if replicas and model is self._model:
                 self._replicas = replicas
                 self._ask(keep_place=True)
 
-        self.chores.start(lambda: load_replicas(path, model), found)
+        self.background.start(lambda: load_replicas(path, model.model), found)
 
     def _show_mode(self) -> None:
         parts, options = [], self.options
         if self._model:
             record = self._model.record
             states = {
-                f"matrix: {options.matrix or self._model.embedding.default_matrix}": True,
+                f"matrix: {options.matrix or self._model.default_matrix}": True,
                 "3CosMul": options.method == "3cosmul",
                 "with inputs": options.include_inputs,
                 "filtered": options.min_count > 1 or options.pattern,
@@ -218,22 +216,22 @@ how many it is among the top ten, and the spread of its score.
         if model and self.trail:
             text = self.trail[-1]
             self._asker.start(
-                lambda: ask_with_replicas(model.embedding, replicas, text, options),
+                lambda: ask_with_replicas(model, replicas, text, options),
                 lambda answer: self._show(model, answer, keep_place),
                 self._refuse,
             )
         elif model:
-            self.map.follow(model.embedding, options.matrix, None)
+            self.map.follow(model, options.matrix, None)
 
-    def _show(self, model: Model, answer: Answer, keep_place: bool) -> None:
+    def _show(self, model: Embedding, answer: Answer, keep_place: bool) -> None:
         self.answer = answer
         self.set_class(answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns, "broad")
         self.call_after_refresh(self._fill_panels, model, answer, keep_place)
         self._say(plain(" ".join(answer.notes), palette(self).muted))
 
-    def _fill_panels(self, model: Model, answer: Answer, keep_place: bool) -> None:
+    def _fill_panels(self, model: Embedding, answer: Answer, keep_place: bool) -> None:
         self.results.show_answer(answer, keep_place)
-        self.map.follow(model.embedding, self.options.matrix, answer)
+        self.map.follow(model, self.options.matrix, answer)
         if not keep_place:
             self.passages.forget()
         self.on_descendant_focus()
@@ -243,7 +241,7 @@ how many it is among the top ten, and the spread of its score.
         self.results.empty("Nearest")
         self.passages.forget()
         if self._model:
-            self.map.follow(self._model.embedding, self.options.matrix, None)
+            self.map.follow(self._model, self.options.matrix, None)
         if isinstance(error, UnknownWordError) and error.suggestions:
             links = Text(", ").join(word(name, f"bold {colours.primary}") for name in error.suggestions)
             self._say(Text.assemble(plain(error.cause, colours.warning), " Did you mean ", links, "?"))
@@ -299,10 +297,10 @@ how many it is among the top ten, and the spread of its score.
 
     def action_next_matrix(self) -> None:
         if self._model:
-            names = self._model.embedding.matrices
+            names = self._model.matrices
             if len(names) == 1:
                 notify(self, "Hierarchical models and imported vectors have only the in matrix.")
-            at = names.index(self.options.matrix or self._model.embedding.default_matrix)
+            at = names.index(self.options.matrix or self._model.default_matrix)
             self._change(matrix=names[(at + 1) % len(names)])
 
     def action_switch_method(self) -> None:

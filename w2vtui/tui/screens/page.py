@@ -37,7 +37,7 @@ class Page(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.chores = Background(self)
+        self.background = Background(self)
 
     @property
     def shell(self) -> "W2VApp":
@@ -133,7 +133,7 @@ class SidePage(Page):
     def vectors(self) -> "Vectors":
         """The latest. It may be slow, so it is called in the background."""
         assert self.desk.model
-        return self.desk.model.embedding.vectors(self.matrix)
+        return self.desk.model.vectors(self.matrix)
 
     def action_leave(self) -> None:
         self.app.pop_screen()

@@ -8,13 +8,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
-from w2vtui.corpus.sources import sample_named
-from w2vtui.experiments import library
-from w2vtui.experiments.monitor import usual_sets
-from w2vtui.experiments.scoring import HitRate, Task, score
+from w2vtui.analysis.scoring import HitRate, Task, score
+from w2vtui.corpus.locations import sample_named
+from w2vtui.experiments import run_index
 from w2vtui.files.table import Table
-from w2vtui.tui.screens.errands import choose_questions
+from w2vtui.pipeline.monitor import usual_sets
 from w2vtui.tui.screens.page import SidePage
+from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.text import bar, palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.evaluation import RESTRICT, Score
@@ -62,12 +62,12 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
             for task in [*tasks, *{item.name: item for item in sets}.values()]
         ]
         if path and self.matrix is None and self._restrict == RESTRICT:
-            library.add_scores(path, {item.name: item.score for item in scores})
+            run_index.add_scores(path, scores)
         return scores
 
     def action_rescore(self) -> None:
         self.sections.border_title = "Scoring…"
-        self.chores.start(self._score, self._show)
+        self.background.start(self._score, self._show)
 
     def _show(self, scores: list[Score]) -> None:
         colours = palette(self)

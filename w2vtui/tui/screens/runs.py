@@ -11,21 +11,22 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
-from w2vtui.experiments import library
-from w2vtui.experiments.library import Entry
+from w2vtui.analysis.scoring import Task, score
+from w2vtui.experiments import run_index
 from w2vtui.experiments.replicas import Replication
-from w2vtui.experiments.scoring import Task, score
+from w2vtui.experiments.run_index import Entry
 from w2vtui.files.table import Table
-from w2vtui.storage.model import read_model
+from w2vtui.storage.model_file import read_model
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.screens.compare import ComparePage
 from w2vtui.tui.screens.dialogs import Confirm, Pick, ask_for, whole_number
-from w2vtui.tui.screens.errands import choose_questions
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_sweep
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
 from w2vtui.tui.widgets.results import ResultTable, default_cells
+from w2vtui.vectors.embedding import Embedding
 
 _MOST_MARKED = 7
 
@@ -88,12 +89,12 @@ tell what is stable from what is chance.
             self.reload()
 
     def reload(self, _: object = None) -> None:
-        self._lister.start(library.entries, self._list)
+        self._lister.start(run_index.entries, self._list)
 
     def _list(self, entries: list[Entry]) -> None:
         at = self.current.output if self.current else None
-        self.entries = library.ordered(
-            entries, self._order if self._order in (*library.ORDERS, *library.score_names(entries)) else "date"
+        self.entries = run_index.ordered(
+            entries, self._order if self._order in (*run_index.ORDERS, *run_index.score_names(entries)) else "date"
         )
         self.redraw()
         self.runs.move_cursor(
@@ -102,7 +103,7 @@ tell what is stable from what is chance.
         self.refresh_bindings()
 
     def redraw(self) -> None:
-        table, series = library.overview(self.entries), palette(self).series
+        table, series = run_index.overview(self.entries), palette(self).series
         marked = [entry.output for entry in self.chosen] if self._marked else []
         outputs = (entry.output for entry in self.entries)
 
@@ -122,16 +123,16 @@ tell what is stable from what is chance.
     @on(DataTable.RowHighlighted, "#runs")
     def _show_details(self) -> None:
         chosen, series = self.chosen, palette(self).series
-        kind = library.loss_kind(chosen[0]) if chosen else ""
-        alike = [(at, entry) for at, entry in enumerate(chosen) if library.loss_kind(entry) == kind]
+        kind = run_index.loss_kind(chosen[0]) if chosen else ""
+        alike = [(at, entry) for at, entry in enumerate(chosen) if run_index.loss_kind(entry) == kind]
         self.curves.border_title = plain(f"Loss: {kind}" if kind else "Loss")
-        others = [str(at) for at, entry in enumerate(chosen, 1) if library.loss_kind(entry) != kind]
+        others = [str(at) for at, entry in enumerate(chosen, 1) if run_index.loss_kind(entry) != kind]
         legend = Text(" ").join(Text(f"━{at + 1}", series[at % len(series)]) for at, _ in alike if self._marked)
         self.curves.border_subtitle = legend + (f" not comparable: {', '.join(others)}" if others else "")
         curves = [Line(*entry.record.progress.loss_curve(100), at) for at, entry in alike]
         self.curves.show(curves, max((entry.record.settings.epochs for _, entry in alike), default=1))
         if len(chosen) > 1:
-            table = library.differences(chosen)
+            table = run_index.differences(chosen)
             self.details.show(
                 table,
                 "Settings that differ" if table.rows else "The settings are the same",
@@ -161,7 +162,7 @@ tell what is stable from what is chance.
             self.redraw()
 
     def action_sort(self) -> None:
-        orders = [*library.ORDERS, *library.score_names(self.entries)]
+        orders = [*run_index.ORDERS, *run_index.score_names(self.entries)]
 
         def sort(at: int | None) -> None:
             self._order = self._order if at is None else orders[at]
@@ -174,14 +175,14 @@ tell what is stable from what is chance.
 
     def action_rename(self) -> None:
         if entry := self.current:
-            ask_for(self.app, "Rename", {"Name": entry.name}, lambda name: self._change(library.rename, entry, name))
+            ask_for(self.app, "Rename", {"Name": entry.name}, lambda name: self._change(run_index.rename, entry, name))
 
     def action_delete(self) -> None:
         if entry := self.current:
             dialog = Confirm(
                 f"Delete {entry.name}?", f"This deletes {entry.path} and its replicas, for good.", "Delete", risky=True
             )
-            self.app.push_screen(dialog, lambda yes: self._change(library.delete, entry) if yes else None)
+            self.app.push_screen(dialog, lambda yes: self._change(run_index.delete, entry) if yes else None)
 
     def action_to_setup(self) -> None:
         if entry := self.current:
@@ -197,7 +198,7 @@ tell what is stable from what is chance.
 
         def score_all(task: Task) -> None:
             for entry in chosen:
-                library.add_scores(entry.path, {task.name: score(read_model(entry.path), task).score})
+                run_index.add_scores(entry.path, [score(Embedding(read_model(entry.path)), task)])
 
         choose_questions(self, lambda questions: self._change(score_all, questions))
 

@@ -12,23 +12,22 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Button, Input, OptionList, Static
 
 from w2vtui.corpus.samples import samples
-from w2vtui.errors import W2VError
+from w2vtui.errors import W2VError, explain
 from w2vtui.files.catalog import CATALOG
 from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.presets import resolve
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.desk import explain
-from w2vtui.tui.screens.errands import download
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.shared_actions import download
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.corpus_list import CorpusList, Source, recent
 from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line
 from w2vtui.tui.widgets.settings_form import Field, SettingsForm
 
 if TYPE_CHECKING:
-    from w2vtui.experiments.plan import Plan
-    from w2vtui.experiments.preview import Preview
-    from w2vtui.storage.model import Model
+    from w2vtui.pipeline.plan import Plan
+    from w2vtui.pipeline.preview import Preview
+    from w2vtui.vectors.embedding import Embedding
 
 
 class SetupPage(Page):
@@ -56,7 +55,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         self._share_read = 0.0
         self._chosen: Source | None = None
         self._stopped: list[Source] = []
-        self._parent_model: Model | None = None
+        self._parent_model: Embedding | None = None
 
     def body(self) -> ComposeResult:
         with Horizontal():
@@ -76,7 +75,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         self.call_after_refresh(self._find_stopped_runs, offer=True)
 
     def on_screen_resume(self) -> None:
-        if self.desk.run and not self.chores.is_busy:
+        if self.desk.run and not self.background.is_busy:
             self._find_stopped_runs()
 
     def redraw(self) -> None:
@@ -105,7 +104,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
 
     def _find_stopped_runs(self, offer: bool = False) -> None:
         def find() -> list[Source]:
-            from w2vtui.experiments.library import entries
+            from w2vtui.experiments.run_index import entries
 
             live = self.desk.run.plan.output if self.desk.run and self.desk.is_training else None
             stopped = [entry for entry in entries() if not entry.record.progress.complete and entry.output != live]
@@ -121,7 +120,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
                 self._stopped = stopped
                 self._list(stopped[0].names if stopped and offer and not self._chosen else None)
 
-        self.chores.start(find, found)
+        self.background.start(find, found)
 
     def choose(self, names: tuple[str, ...], choices: dict[str, Any] | None = None) -> None:
         """Select a corpus, and perhaps fill the form."""
@@ -134,15 +133,18 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
 
     def _plan(self, source: Source) -> "Plan":
         """May be slow, so it is called in the background."""
-        from w2vtui.experiments.plan import Plan, resuming
+        from w2vtui.pipeline.plan import Plan, resuming
         from w2vtui.settings import RESUMABLE
-        from w2vtui.storage.model import finished_path, read_model
+        from w2vtui.storage.model_file import read_model
+        from w2vtui.storage.paths import finished_path
 
         if source.kind == "stopped":
             path = Path(source.names[0])
             choices = {name: value for name, value in self.form.choices.items() if name in RESUMABLE}
             return resuming(read_model(path), finished_path(path), choices)
-        return Plan(source.names, dict(self.form.choices), parent=self._parent_model)
+        return Plan(
+            source.names, dict(self.form.choices), parent=self._parent_model.model if self._parent_model else None
+        )
 
     @on(OptionList.OptionHighlighted)
     @on(SettingsForm.Changed)
@@ -171,7 +173,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
                 self.form.show_resolved(resolve({**(sample.settings if sample else {}), **self.form.choices}))
 
     def _read(self, source: Source) -> "Preview":
-        from w2vtui.experiments.preview import preview
+        from w2vtui.pipeline.preview import preview
 
         def progress(share: float) -> None:
             self._share_read = share
@@ -221,7 +223,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         elif source:
             if source.kind == "corpus" and len(source.names) == 1 and Path(source.names[0]).is_absolute():
                 remember_latest("corpora", source.names[0], 6)
-            self.chores.start(lambda: self._plan(source), self.shell.train)
+            self.background.start(lambda: self._plan(source), self.shell.train)
 
     def action_open_folder(self) -> None:
         from textual_fspicker import SelectDirectory

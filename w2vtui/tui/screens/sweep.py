@@ -12,14 +12,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Static
 
-from w2vtui.experiments.scoring import HitRate, Task
-from w2vtui.experiments.search import variations
+from w2vtui.analysis.scoring import HitRate, Task
 from w2vtui.experiments.sweep import Sweep
+from w2vtui.experiments.sweep_space import variations
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember
 from w2vtui.tui.screens.dialogs import ask_for, whole_number
-from w2vtui.tui.screens.errands import choose_questions
 from w2vtui.tui.screens.page import Page, SidePage
+from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 

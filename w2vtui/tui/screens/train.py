@@ -10,14 +10,14 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from w2vtui.display import duration, short_number
-from w2vtui.experiments.monitor import Monitor
-from w2vtui.experiments.plan import resuming
-from w2vtui.experiments.run import Run
-from w2vtui.storage.model import PARTIAL
-from w2vtui.training.progress import Snapshot
+from w2vtui.model.progress import Snapshot
+from w2vtui.pipeline.monitor import Monitor
+from w2vtui.pipeline.plan import resuming
+from w2vtui.pipeline.run import Run
+from w2vtui.storage.paths import PARTIAL
 from w2vtui.tui.screens.dialogs import Pick, ask_for
-from w2vtui.tui.screens.errands import choose_questions
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.text import Palette, lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
 from w2vtui.tui.widgets.watch_list import WatchList
@@ -74,8 +74,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         if changed := run.phase != self._phase:
             self._phase = run.phase
             self.refresh_bindings()
-        if run.problem:
-            panel.border_title = plain(f"{run.problem.corpus.origin.title()} · {run.problem.settings.summary()}")
+        if run.training:
+            panel.border_title = plain(f"{run.training.corpus.origin.title()} · {run.training.settings.summary()}")
         panel.update(self._progress(run, panel.size.width, palette(self)), layout=changed or not self.desk.is_training)
         self.watching.show(monitor.watched)
         settled = run.phase == "training" and run.snapshot and run.snapshot.progress.seconds > _EARLY_SECONDS

@@ -13,12 +13,12 @@ from textual.strip import Strip
 from textual.widgets import Input, Label
 
 from w2vtui.display import counted, printable
+from w2vtui.errors import explain
 from w2vtui.files.table import Table
-from w2vtui.storage.model import Model
-from w2vtui.tui.desk import explain
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import palette, plain, word
 from w2vtui.vectors.browsing import ORDERS, Listing, browse
+from w2vtui.vectors.embedding import Embedding
 
 _ROW = "{:>10}  {}{:>14}{:>9}"
 _WORD_WIDTH = 36
@@ -91,7 +91,7 @@ class VocabularyPage(SidePage):
             Input(placeholder="search, such as ing$", compact=True, classes="panel search"),
         )
         self._order = ORDERS[0]
-        self._model: Model | None = None
+        self._model: Embedding | None = None
 
     def body(self) -> ComposeResult:
         yield self.search
@@ -100,7 +100,7 @@ class VocabularyPage(SidePage):
 
     def poll(self) -> None:
         """A live run's norms stay fresh, except where that would reorder the list or repeat a search."""
-        may_refresh = self._order == "rank" and not self.search.value and not self.chores.is_busy
+        may_refresh = self._order == "rank" and not self.search.value and not self.background.is_busy
         if self._model is None or (self._model is not self.desk.model and may_refresh):
             self._list(keep_place=True)
 
@@ -115,7 +115,7 @@ class VocabularyPage(SidePage):
             self.words.border_title = f"{counted(len(listing.rows), 'word')}, by {order}"
             self.words.show(listing, keep_place)
 
-        self.chores.start(
+        self.background.start(
             lambda: browse(self.vectors(), pattern, order),
             listed,
             lambda error: setattr(self.words, "border_title", plain(explain(error))),

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from w2vtui.errors import W2VError
+from w2vtui.errors import W2VError, explain
 from w2vtui.files.atomic import atomic_write
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.desk import explain
 from w2vtui.tui.screens.dialogs import ask_for, offer_menu
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.widgets.map_view import MapView

@@ -10,15 +10,15 @@ from rich.text import Text
 from textual import on
 from textual.widgets import DataTable
 
-from w2vtui.corpus.passages import Passage
-from w2vtui.experiments.evidence import Evidence, Found
+from w2vtui.analysis.passages import PassageFinder, PassagePage
+from w2vtui.corpus.concordance import Passage
+from w2vtui.errors import explain
 from w2vtui.files.table import Table
-from w2vtui.storage.model import Model
 from w2vtui.tui.background import Background
-from w2vtui.tui.desk import explain
 from w2vtui.tui.screens.dialogs import Read
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.vectors.embedding import Embedding
 
 _PAGE = 30
 _CONTEXT = 400  # characters on each side, for reading a passage in full
@@ -38,18 +38,14 @@ class Passages(ResultTable):
         super().__init__("Passages", id)
         self.show_header = False
         self.prefix = "Passages"
-        self.found: Found | None = None
-        self._asked: tuple[Model, str, str | None] | None = None
-        self._evidence: tuple[Any, float, Evidence] | None = None
+        self.found: PassagePage | None = None
+        self._asked: tuple[Embedding, str, str | None] | None = None
+        self._evidence: tuple[Any, float, PassageFinder] | None = None
         self._finder = Background(self)
 
-    def look_up(self, model: Model, word: str, neighbour: str | None = None) -> None:
+    def look_up(self, model: Embedding, word: str, neighbour: str | None = None) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
-        if (
-            not self._asked
-            or self._asked[0].embedding.lexicon is not model.embedding.lexicon
-            or self._asked[1:] != (word, neighbour)
-        ):
+        if not self._asked or self._asked[0].lexicon is not model.lexicon or self._asked[1:] != (word, neighbour):
             self._asked = (model, word, neighbour)
             self._finder.start(lambda: self._first_page(model, word, neighbour), self._show_found, self._refuse)
 
@@ -59,13 +55,13 @@ class Passages(ResultTable):
         self.empty("Passages")
         self.border_subtitle = ""
 
-    def _source(self, model: Model) -> Evidence:
-        lexicon = model.embedding.lexicon
+    def _source(self, model: Embedding) -> PassageFinder:
+        lexicon = model.lexicon
         if not self._evidence or self._evidence[0] is not lexicon or time.monotonic() > self._evidence[1]:
-            self._evidence = (lexicon, time.monotonic() + _TRUSTED_SECONDS, Evidence(model))
+            self._evidence = (lexicon, time.monotonic() + _TRUSTED_SECONDS, PassageFinder(model))
         return self._evidence[2]
 
-    def _first_page(self, model: Model, word: str, neighbour: str | None) -> Found:
+    def _first_page(self, model: Embedding, word: str, neighbour: str | None) -> PassagePage:
         found = self._source(model).find(word, neighbour, _PAGE, context=_CONTEXT)
         return (
             found
@@ -79,9 +75,9 @@ class Passages(ResultTable):
         self.show(Table(("",), [(line,) for line in message]), "Passages", cells=list)
         self.table = Table((), [])
 
-    def _show_found(self, found: Found, keep_place: bool = False) -> None:
+    def _show_found(self, found: PassagePage, keep_place: bool = False) -> None:
         self.found, colours = found, palette(self)
-        label = self._asked[0].embedding.vocabulary.label if self._asked else str
+        label = self._asked[0].vocabulary.label if self._asked else str
         is_apart = self._asked and self._asked[2] and len(found.words) == 1
         apart = f" (never beside {label(self._asked[1])})" if self._asked and is_apart else ""
         title = f"{self.prefix}: {' with '.join(map(label, found.words))}{apart}"
@@ -119,7 +115,7 @@ class Passages(ResultTable):
         ):
             model, (word, *other) = self._asked[0], found.words
 
-            def more() -> Found:
+            def more() -> PassagePage:
                 page = self._source(model).find(word, other[0] if other else None, _PAGE, len(found.passages), _CONTEXT)
                 return replace(found, passages=found.passages + page.passages)
 

@@ -11,7 +11,7 @@ from w2vtui.display import byte_size, duration, short_number
 from w2vtui.tui.text import Palette, lines, palette, plain
 
 if TYPE_CHECKING:
-    from w2vtui.experiments.preview import Preview
+    from w2vtui.pipeline.preview import Preview
 
 
 def cost_line(preview: "Preview", colours: Palette) -> Text:

@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.widget import Widget
 
-from w2vtui.experiments.monitor import Watched
+from w2vtui.pipeline.monitor import Watched
 from w2vtui.tui.text import Palette, lines, palette, plain, word
 
 

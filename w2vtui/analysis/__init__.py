@@ -1,0 +1,1 @@
+"""Questions that need both a model and its corpus."""

@@ -1,0 +1,36 @@
+"""Opens the app."""
+
+import os
+import sys
+from argparse import Namespace
+
+from w2vtui.cli import flags
+from w2vtui.cli.flags import command, option
+from w2vtui.cli.output import tell
+from w2vtui.corpus.samples import samples
+from w2vtui.errors import UsageError, W2VError
+from w2vtui.files.catalog import CATALOG
+
+
+@command(option("path", nargs="?", metavar="PATH"), flags.LIMIT)
+def open_app(args: Namespace) -> None:
+    path = args.path
+    if (
+        path
+        and path not in samples()
+        and path not in CATALOG
+        and not (os.path.lexists(path) or os.path.lexists(f"{path}.partial"))
+    ):
+        raise W2VError(f"There is no command, file, folder or sample called {path!r}.", "See `w2vtui --help`.")
+    if not sys.stdin.isatty():
+        raise UsageError("The app needs a terminal.", "In a script, use the commands that `w2vtui --help` lists.")
+    from w2vtui.tui.app import W2VApp
+
+    app = W2VApp(path, args.limit)
+    app.run()
+    for line in app.farewell():
+        tell(line)
+    if app.interrupted:
+        raise KeyboardInterrupt
+    if app.return_code:
+        raise W2VError("The app stopped on an unexpected error.")

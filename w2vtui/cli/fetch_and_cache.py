@@ -1,0 +1,58 @@
+"""fetch and cache."""
+
+from argparse import Namespace
+
+from w2vtui.cli import flags
+from w2vtui.cli.flags import command, option
+from w2vtui.cli.output import progress_bar, report, tell
+from w2vtui.display import byte_size, printable
+from w2vtui.errors import UsageError
+from w2vtui.files import cache_space, catalog
+from w2vtui.files.folders import cache_folder
+from w2vtui.files.table import Table
+
+
+@command(option("name", nargs="?", metavar="NAME"), flags.TABLE)
+def fetch(args: Namespace) -> None:
+    entries = catalog.CATALOG.values()
+    if args.name is None:
+        rows = [
+            (item.name, item.kind, byte_size(item.size), item.is_here, item.host, item.description) for item in entries
+        ]
+        details = [{**vars(item), "downloaded": item.is_here, "path": str(item.path)} for item in entries]
+        report(args, Table(("name", "kind", "size", "downloaded", "source", "description"), rows), details)
+        return
+    if args.name not in catalog.CATALOG:
+        raise UsageError(f"The catalog has no {args.name!r}.", f"It has: {', '.join(catalog.CATALOG)}.")
+    entry = catalog.CATALOG[args.name]
+    tell(f"{entry.name}: {entry.summary()}.")
+    with progress_bar("downloading") as progress:
+        path = catalog.fetch(entry, progress)
+    if args.json:
+        report(args, Table((), []), {"name": entry.name, "path": str(path)})
+    else:
+        print(printable(str(path)))
+
+
+@command(
+    option(
+        "--clear",
+        nargs="*",
+        choices=list(cache_space.KINDS),
+        help="default: the first three, which are made again when needed",
+    ),
+    flags.JSON,
+)
+def show_cache(args: Namespace) -> None:
+    if args.clear is not None:
+        tell(f"Freed {byte_size(cache_space.clear(args.clear or cache_space.REBUILT))}.")
+    cache_space.trim()
+    cap = cache_space.cap()
+    sizes = cache_space.sizes()
+    tell(f"{cache_folder()} holds {byte_size(sum(sizes.values()))}; its cap is {byte_size(cap)}.")
+    rows = [(kind, byte_size(size), cache_space.KINDS[kind]) for kind, size in sizes.items()]
+    report(
+        args,
+        Table(("kind", "size", "holds"), rows),
+        {"path": str(cache_folder()), "bytes": sizes, "cap": cap},
+    )

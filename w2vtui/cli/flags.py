@@ -1,0 +1,100 @@
+"""How a command declares its flags, and those that several commands share."""
+
+import argparse
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from w2vtui.settings import MATRICES, OPTIONS, checked_choices, flag, read_config
+
+Flag = Callable[[Any], object]  # adds itself to a parser
+Handler = Callable[[Namespace], None]
+
+
+@dataclass(frozen=True)
+class Command:
+    handler: Handler
+    flags: Sequence[Flag]
+
+
+def command(*flags: Flag) -> Callable[[Handler], Command]:
+    return lambda handler: Command(handler, flags)
+
+
+def option(*names: str, **details: Any) -> Flag:
+    return lambda parser: parser.add_argument(*names, **details)
+
+
+def switch(name: str, help: str) -> Flag:
+    return option(name, action="store_true", help=help)
+
+
+def together(*flags: Flag) -> Flag:
+    return lambda parser: [add(parser) for add in flags]
+
+
+def one_of(*flags: Flag) -> Flag:
+    return lambda parser: together(*flags)(parser.add_mutually_exclusive_group())
+
+
+def count(text: str, least: int = 0) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least {least}, not {text!r}")
+    return int(text)
+
+
+def positive(text: str) -> int:
+    return count(text, 1)
+
+
+def top(default: int | None, things: str) -> Flag:
+    help = f"how many {things} (default: {default or 'all'})"
+    return option("--top", type=positive, default=default, metavar="N", help=help)
+
+
+def settings(names: Iterable[str] = OPTIONS) -> Flag:
+    return lambda parser: _add_settings(parser, names)
+
+
+def _add_settings(parser: ArgumentParser, names: Iterable[str]) -> None:
+    groups = {group: parser.add_argument_group(group) for group in dict.fromkeys(OPTIONS[name].group for name in names)}
+    for name in names:
+        option = OPTIONS[name]
+        details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+        if option.kind is not bool:
+            plain = "FILE" if option.path else "TEXT" if option.kind is str else "N"
+            details = {
+                "action": "append" if option.repeatable else "store",
+                "metavar": "|".join(option.choices) or plain,
+            }
+        groups[option.group].add_argument(
+            flag(name), dest=f"setting_{name}", default=SUPPRESS, help=option.help, **details
+        )
+    if names is OPTIONS:
+        parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings in a file; flags override it")
+
+
+def choices_of(args: Namespace) -> dict[str, Any]:
+    flags = {name.removeprefix("setting_"): value for name, value in vars(args).items() if name.startswith("setting_")}
+    return {**(read_config(args.config) if getattr(args, "config", None) else {}), **checked_choices(flags)}
+
+
+SET_HELP = "a file of analogies or word pairs, a catalog entry, or hit@K"
+CORPUS = option(
+    "corpus",
+    nargs="+",
+    metavar="CORPUS",
+    help="a file, folder or archive, - for standard input, or the name of a sample or catalog entry",
+)
+LIMIT = option("--limit", type=positive, metavar="N", help="load only the first N vectors")
+MODEL = together(option("model", metavar="MODEL", help="a model, or another tool's vector file"), LIMIT)
+MATRIX = option("--matrix", choices=MATRICES, help="which vectors to use (default: the model's own)")
+LABELS = option("--labels", type=Path, metavar="FILE", help=OPTIONS["labels"].help)
+CLUSTERS = option("-k", "--clusters", type=positive, metavar="K", help="how many clusters (default: by size)")
+RESTRICT = option("--restrict", type=positive, default=300_000, metavar="N", help="score within the first N words")
+SCHEDULER = option("--scheduler", metavar="ADDRESS", help="train on this dask cluster, on a trusted network")
+FORCE = switch("--force", "replace an existing file of another kind (never an input)")
+JSON = switch("--json", "print JSON")
+TABLE = together(JSON, switch("--csv", "print CSV"))

@@ -1,0 +1,26 @@
+"""Opens what a command names, and passes on any notes about it."""
+
+from pathlib import Path
+
+from w2vtui.analysis import scoring
+from w2vtui.cli.output import progress_bar, tell_notes
+from w2vtui.corpus.word_lists import with_labels
+from w2vtui.files.catalog import locate
+from w2vtui.storage.loading import load_model
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.question_sets import PairSet
+
+
+def open_model(name: str, limit: int | None = None, labels: Path | None = None) -> Embedding:
+    with progress_bar("loading") as progress:
+        model = load_model(locate(name), limit, progress)
+    tell_notes(model.notes)
+    if model.synthetic:
+        tell_notes(["This model was trained on synthetic text, and says nothing about quality on real text."])
+    return Embedding(with_labels(model, labels) if labels else model)
+
+
+def open_tasks(names: list[str]) -> list[scoring.Task]:
+    tasks = scoring.open_tasks(names)
+    tell_notes(note for task in tasks if isinstance(task, PairSet) for note in task.notes)
+    return tasks

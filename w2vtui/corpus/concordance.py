@@ -1,0 +1,132 @@
+"""Finds where words occur in the text, and shows them as they were written."""
+
+import bisect
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.corpus import corpus as layout
+from w2vtui.corpus.corpus import Corpus, mapped
+from w2vtui.errors import W2VError
+from w2vtui.files.streams import zstd
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
+from w2vtui.tokenizers import STOP, Tokenizer
+
+Spellings = Sequence[tuple[str, ...]]
+_STEP = 2**18
+_MARGIN = 4000  # bytes of text around a mark's own
+_SPACE = re.compile(r"\s+")
+
+
+@dataclass(frozen=True)
+class Passage:
+    file: str
+    line: int
+    before: str
+    match: str
+    after: str
+
+    @property
+    def text(self) -> str:
+        return self.before + self.match + self.after
+
+
+class Concordance:
+    """Searches the ids, then reads only the frames of cached text that a page needs."""
+
+    def __init__(self, corpus: Corpus, tokenizer: Tokenizer) -> None:
+        assert corpus.folder
+        self._corpus, self._tokenizer = corpus, tokenizer
+        self._marks = mapped(corpus.folder / layout.MARKS, np.int64).reshape(-1, 4)
+        self._frames = mapped(corpus.folder / layout.FRAMES, np.int64).reshape(-1, 2)
+        self._text = mapped(corpus.folder / layout.TEXT, np.uint8)
+        self._names = json.loads((corpus.folder / layout.DOCUMENTS).read_text())
+        self._frame = lru_cache(8)(self._decompress)
+
+    def occurrences(self, spellings: Spellings) -> NDArray[np.intp]:
+        """Rows of (first token, tokens), in order."""
+        ids, found = self._corpus.ids, [np.zeros((0, 2), np.intp)]
+        for words in spellings:
+            try:
+                first, *rest = map(self._corpus.words.index, words)
+            except ValueError:
+                continue
+            places = np.concatenate(
+                [at + np.flatnonzero(ids[at : at + _STEP] & ID_MASK == first) for at in range(0, len(ids), _STEP)]
+            )
+            places = places[places + len(rest) < len(ids)]
+            for offset, word in enumerate(rest, 1):  # with no flag set, so in the same sentence
+                places = places[ids[places + offset] == word]
+            found.append(np.column_stack([places, np.full(len(places), len(words))]))
+        rows = np.concatenate(found)
+        return rows[np.argsort(rows[:, 0], kind="stable")]
+
+    def near(self, rows: NDArray[np.intp], others: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
+        """The occurrences that have one of the others in their sentence, within so many tokens."""
+        kept = np.zeros(len(rows), bool)
+        for shift in (0, 1) if len(others) else ():  # the last one before, then the first one after
+            nearest = others[
+                np.clip(np.searchsorted(others[:, 0], rows[:, 0] + shift) + shift - 1, 0, len(others) - 1), 0
+            ]
+            low, high = np.minimum(rows[:, 0], nearest), np.maximum(rows[:, 0], nearest)
+            close = np.flatnonzero((high > low) & (high - low <= reach))
+            for offset in range(1, reach + 1):
+                close = close[self._corpus.ids[np.minimum(low[close] + offset, high[close])] < SENTENCE_START]
+            kept[close] = True
+        return rows[kept]
+
+    def _decompress(self, frame: int, document: int) -> bytes:
+        if not (0 <= frame < len(self._frames) and self._frames[frame, 1] == document):
+            return b""
+        try:
+            return zstd.decompress(self._text[self._frames[frame - 1, 0] if frame else 0 : self._frames[frame, 0]].data)
+        except zstd.ZstdError:
+            raise W2VError("The cached copy of the text is damaged.", "Run `w2vtui cache --clear`.") from None
+
+    def passage(self, token: int, length: int, context: int) -> Passage:
+        """With about `context` characters on each side."""
+        at = bisect.bisect_right(self._marks[:, 0], token) - 1
+        first_token, byte, line, frame = self._marks[at].tolist()
+        document = int(self._frames[frame, 1])
+        data = self._frame(frame, document)
+        end = self._marks[at + 1, 1] if at + 1 < len(self._marks) and self._marks[at + 1, 3] == frame else len(data)
+        earlier = (self._frame(frame - 1, document) if byte < _MARGIN else b"") + data[:byte]
+        later = data[byte : end + _MARGIN] + (
+            self._frame(frame + 1, document)[:_MARGIN] if end + _MARGIN > len(data) else b""
+        )
+        text = later.decode(errors="ignore")
+        start, stop = self._span(text, token - first_token, length, end - byte)
+        before, after = earlier[-_MARGIN:].decode(errors="ignore") + text[:start], text[stop:]
+        for edge in STOP + "\n" * (self._corpus.origin.sentence_rule == "line"):
+            before, after = before.rpartition(edge)[2], after.partition(edge)[0]
+        return Passage(
+            self._names[document],
+            line + text.count("\n", 0, start),
+            _cut(before[::-1], context)[::-1],
+            _SPACE.sub(" ", text[start:stop]),
+            _cut(after, context),
+        )
+
+    def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:
+        """Where some tokens lie in the text, by bisecting on what the tokenizer makes of its beginnings."""
+        tokens = self._tokenizer.tokens
+        start = (
+            bisect.bisect_left(range(min(within, len(text)) + 1), skipped + 1, key=lambda end: len(tokens(text[:end])))
+            - 1
+        )
+        rest = text[start : start + _MARGIN // 4]
+        wanted = tokens(rest)[:length]
+        return start, start + bisect.bisect_left(
+            range(len(rest)), True, key=lambda end: tokens(rest[:end])[:length] == wanted
+        )
+
+
+def _cut(text: str, most: int) -> str:
+    """On one line, and ending between words where it can."""
+    text = _SPACE.sub(" ", text[: 4 * most]).rstrip()
+    return text if len(text) <= most else (text[: most + 1].rpartition(" ")[0] or text[:most]) + "…"

@@ -1,0 +1,82 @@
+"""Where the sources of a corpus are. Once it is past `as_sources`, a sample's name always means the sample."""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import IO
+
+from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.samples import Sample, samples
+from w2vtui.errors import W2VError, explaining_os_errors
+from w2vtui.files.cache import CACHE_REMEDY
+from w2vtui.files.catalog import CATALOG, downloaded
+from w2vtui.files.folders import cache_folder
+
+
+def as_sources(typed: Iterable[str]) -> list[str]:
+    """In what a user types, a file wins over a sample or a catalog entry of the same name."""
+    return [str(_absolute(name)) if _is_known(name) and os.path.lexists(name) else name for name in typed]
+
+
+def _is_known(name: str) -> bool:
+    return name in samples() or name in CATALOG
+
+
+def _absolute(name: str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(name)))  # noqa: PTH100, PTH111 (these keep links, and never raise)
+
+
+def sample_named(sources: Sequence[str]) -> Sample | None:
+    """The sample that is meant, if it is the only source."""
+    return samples().get(sources[0]) if len(sources) == 1 else None
+
+
+def place_of(source: str) -> Path | None:
+    """Where a source lies, or would lie, without reading or making anything."""
+    if sample := sample_named([source]):
+        return sample.path() if sample.file else None
+    return CATALOG[source].path if source in CATALOG else _absolute("/dev/stdin" if source == "-" else source)
+
+
+def is_missing(source: str) -> bool:
+    return not (_is_known(source) or os.path.exists(_absolute(source)))  # noqa: PTH110 (Path.exists raises for a long name)
+
+
+def _spool(stream: IO[bytes]) -> Path:
+    """Keep what can be read only once, so that it can be resumed and searched like any file."""
+    root = cache_folder() / "input"
+    with explaining_os_errors(f"keep the input in {root}", CACHE_REMEDY):
+        root.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=root) as draft:
+            digest = hashlib.sha256()
+            with Path(draft, "stdin").open("wb") as copy:
+                while data := stream.read(2**20):
+                    digest.update(data)
+                    copy.write(data)
+            kept = root / digest.hexdigest()[:24] / "stdin"
+            if not kept.exists():
+                kept.parent.mkdir(exist_ok=True)
+                Path(draft, "stdin").replace(kept)
+    return kept
+
+
+def locate_source(source: str, progress: OnProgress) -> tuple[Path, str]:
+    """A source's path, and the name by which it can be found again from any folder."""
+    if sample := sample_named([source]):
+        return sample.path(progress), source
+    if source in CATALOG:
+        return downloaded(CATALOG[source]), source
+    path = _absolute(source)
+    if source == "-":
+        path = _spool(sys.stdin.buffer)
+    elif not source or is_missing(source):
+        raise W2VError(
+            f"There is no file, folder or sample called {source[:200]!r}.", f"The samples are {', '.join(samples())}."
+        )
+    elif path.is_fifo():
+        with explaining_os_errors(f"read {source}"), path.open("rb") as pipe:
+            path = _spool(pipe)
+    return path, str(path)

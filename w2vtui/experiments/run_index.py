@@ -1,0 +1,230 @@
+"""The list of every run. An entry is a small file that points at a model and holds its name and scores."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from w2vtui.display import duration
+from w2vtui.errors import UsageError, W2VError, explaining_os_errors
+from w2vtui.files.atomic import atomic_write
+from w2vtui.files.folders import runs_folder
+from w2vtui.files.table import Table
+from w2vtui.model.model import Model
+from w2vtui.model.record import Record
+from w2vtui.presets import resolve
+from w2vtui.settings import OPTIONS, Settings, flag
+from w2vtui.storage.model_file import read_record
+from w2vtui.storage.paths import finished_path, partial_path, replica_folder
+from w2vtui.vectors.evaluation import Score
+from w2vtui.vectors.question_sets import longer_name
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    output: Path  # where the finished model is, or will be
+    path: Path  # the file that there is now
+    record: Record
+    scores: dict[str, float] = field(default_factory=dict)
+
+    def choices(self) -> dict[str, Any]:
+        """The settings that differ from the run's preset."""
+        values = self.record.settings.as_dict()
+        shape = {name: values[name] for name in ("preset", "architecture", "objective", "cbow_update")}
+        alone, shaped = (
+            resolve(part, self.record.origin.tokens).as_dict() for part in ({"preset": values["preset"]}, shape)
+        )
+        return {
+            name: value
+            for name, value in values.items()
+            if name == "preset" or not value == alone[name] == shaped[name]
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        record = self.record
+        return {
+            "name": self.name,
+            "model": str(self.path),
+            "corpus": record.origin.sources,
+            "started": record.started,
+            "seconds": record.progress.seconds,
+            "complete": record.progress.complete,
+            "settings": record.settings.as_dict(),
+            "scores": self.scores,
+        }
+
+    def command(self) -> str:
+        """Trains the same again. It spells out every setting, since a preset's values may change between releases."""
+        words = ["w2vtui", "train", *(self.record.origin.sources or ["CORPUS"]), "-o", f"{_slug(self.name)}.w2v"]
+        if self.record.continued and not self.record.parent:
+            raise W2VError(f"{self.name} went on from a model that it does not name, so no command trains it again.")
+        words += self.record.parent
+        for name, value in self.record.settings.as_dict().items():
+            if OPTIONS[name].kind is bool:
+                words += [flag(name if value else f"no_{name}")] if value != getattr(Settings, name) else []
+            elif value not in (None, ""):
+                words.append(f"{flag(name)}={value}")
+        return shlex.join(words)
+
+
+ORDERS: dict[str, Callable[[Entry], Any]] = {
+    "date": lambda entry: entry.record.started,
+    "name": lambda entry: entry.name.casefold(),
+    "corpus": lambda entry: entry.record.origin.name.casefold(),
+    "time": lambda entry: entry.record.progress.seconds,
+    "dim": lambda entry: entry.record.settings.dim,
+}
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-")[:40] or "run"
+
+
+def new_run_path(name: str) -> Path:
+    """A place for a run that was given none."""
+    with explaining_os_errors(f"create {runs_folder()}", "Set W2VTUI_HOME to a folder that you can write."):
+        runs_folder().mkdir(parents=True, exist_ok=True)
+    while True:
+        path = runs_folder() / f"{_slug(name.partition('.')[0])}-{os.urandom(3).hex()}.w2v"
+        if not (path.exists() or partial_path(path).exists()):
+            return path
+
+
+def _index_path(output: Path) -> Path:
+    return runs_folder() / "index" / f"{hashlib.sha256(os.fsencode(os.path.realpath(output))).hexdigest()[:24]}.json"
+
+
+def _stored(index_path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(index_path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _update(output: Path, **changes: Any) -> None:
+    with explaining_os_errors(f"create {runs_folder()}"):
+        _index_path(output).parent.mkdir(parents=True, exist_ok=True)
+    stored = {"name": output.stem, "scores": {}, **_stored(_index_path(output)), "path": os.path.realpath(output)}
+    with atomic_write(_index_path(output)) as file:
+        file.write(json.dumps(stored | changes).encode())
+
+
+def register(output: Path, **changes: Any) -> None:
+    """The list is a convenience, so a folder that cannot be written does not fail a run."""
+    with suppress(W2VError):
+        _update(output, **changes)
+
+
+def note_saved(output: Path, model: Model) -> None:
+    """Listens to a run. A model's scores stay until a finished one replaces it."""
+    register(output, **({"scores": {}, "sets": {}} if model.complete else {}))
+
+
+def _read(index_path: Path) -> Entry | None:
+    with suppress(OSError, ValueError, LookupError, TypeError, W2VError):
+        stored = _stored(index_path)
+        output = Path(stored["path"])
+        path = partial_path(output) if partial_path(output).exists() else output
+        if record := read_record(path):
+            return Entry(stored["name"], output, path, record, dict(stored["scores"]) if path == output else {})
+    return None
+
+
+def entries() -> list[Entry]:
+    """Newest first. Models that have moved or gone are left out."""
+    found = filter(None, map(_read, (runs_folder() / "index").glob("*.json")))
+    return sorted(found, key=lambda entry: (entry.record.started, entry.name), reverse=True)
+
+
+def entry_for(path: Path) -> Entry | None:
+    return _read(_index_path(finished_path(path)))
+
+
+def find(name: str) -> Entry:
+    """By name or by path."""
+    found = [entry for entry in entries() if entry.name == name] or list(filter(None, [entry_for(Path(name))]))
+    if len(found) != 1:
+        cause = f"{len(found)} runs are called {name!r}." if found else f"There is no run called {name!r}."
+        raise W2VError(cause, "Give a name or a path that `w2vtui runs` lists.")
+    return found[0]
+
+
+def rename(entry: Entry, name: str) -> Entry:
+    if not name.strip():
+        raise W2VError("A run needs a name.")
+    _update(entry.output, name=name.strip())
+    return replace(entry, name=name.strip())
+
+
+def add_scores(path: Path, scores: Sequence[Score]) -> None:
+    """A set from another file does not take the place of one with the same name."""
+    stored = _stored(_index_path(path))
+    if not isinstance(values := stored.get("scores"), dict):
+        return
+    sets = dict(stored.get("sets", {}))
+    for score in (score for score in scores if score.score is not None):
+        name, earlier = score.name, sets.get(score.name)
+        if score.path:
+            name = (
+                longer_name(score.path) if earlier not in (None, str(score.path)) and Path(earlier).exists() else name
+            )
+            sets[name] = str(score.path)
+        values[name] = score.score
+    register(path, scores=values, sets=sets)
+
+
+def delete(entry: Entry) -> None:
+    """Deletes the entry's file and its replicas. A finished model that an unfinished run was to replace stays."""
+    with explaining_os_errors(f"delete {entry.path}"):
+        entry.path.unlink(missing_ok=True)
+        if not entry.output.exists():
+            _index_path(entry.output).unlink(missing_ok=True)
+            shutil.rmtree(replica_folder(entry.output), ignore_errors=True)
+
+
+def score_names(listed: list[Entry]) -> list[str]:
+    return sorted({name for entry in listed for name in entry.scores})
+
+
+def ordered(listed: list[Entry], by: str) -> list[Entry]:
+    """By one of ORDERS, or by a score with the best first."""
+    if by in ORDERS:
+        return sorted(listed, key=ORDERS[by], reverse=by == "date")
+    if by not in score_names(listed):
+        raise UsageError(f"Cannot sort by {by!r}.", f"Choose from: {', '.join([*ORDERS, *score_names(listed)])}.")
+    return sorted(listed, key=lambda entry: -entry.scores.get(by, -2))
+
+
+def overview(listed: list[Entry]) -> Table:
+    names, rows = score_names(listed), []
+    for entry in listed:
+        settings, progress = entry.record.settings, entry.record.progress
+        time_taken = duration(progress.seconds) if progress.complete else f"at {progress.share:.0%}"
+        date = datetime.fromisoformat(entry.record.started).astimezone().strftime("%Y-%m-%d %H:%M")
+        scores = [entry.scores.get(name) for name in names]
+        model = (settings.label(), settings.dim, settings.epochs)
+        rows.append((entry.name, entry.record.origin.title(), *scores, *model, time_taken, date))
+    return Table(("name", "corpus", *names, "model", "dim", "epochs", "time", "date"), rows)
+
+
+def differences(chosen: list[Entry]) -> Table:
+    """The settings on which some runs disagree."""
+    values = [{"corpus": entry.record.origin.title(), **entry.record.settings.as_dict()} for entry in chosen]
+    rows = [(name, *(str(run[name]) for run in values)) for name in values[0]]
+    return Table(("setting", *(entry.name for entry in chosen)), [row for row in rows if len(set(row[1:])) > 1])
+
+
+def loss_kind(entry: Entry) -> str:
+    """Losses can be compared only within one kind: they are sums of different terms."""
+    settings = entry.record.settings
+    noise = f" {settings.negative} at exponent {settings.ns_exponent:g}"
+    return settings.label() + (noise if settings.objective == "negative" else "")

@@ -1,0 +1,1 @@
+"""A model as plain data: a vocabulary, named tables and a record."""

@@ -1,0 +1,57 @@
+"""A model: a vocabulary, named tables and a record."""
+
+from dataclasses import dataclass, field, replace
+
+from w2vtui.model.record import Phrase, Record
+from w2vtui.model.tables import Shape, Tables, declared
+from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    vocabulary: Vocabulary
+    tables: Tables
+    record: Record | None = None  # None for imported vectors
+    phrases: list[list[Phrase]] = field(default_factory=list)  # that each pass joined
+    notes: list[str] = field(default_factory=list)  # warnings from reading the file
+
+    @property
+    def settings(self) -> Settings | None:
+        return self.record.settings if self.record else None
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.vocabulary, self.settings)
+
+    @property
+    def dim(self) -> int:
+        return int(self.tables["in"].shape[1])
+
+    @property
+    def complete(self) -> bool:
+        return self.record is None or self.record.progress.complete
+
+    @property
+    def synthetic(self) -> bool:
+        return self.record is not None and self.record.origin.synthetic
+
+    @property
+    def is_limited(self) -> bool:
+        return self.vocabulary.beyond_limit > 0
+
+    def limited(self, words: int | None) -> "Model":
+        """With rows for only the first so many words."""
+        if words is None or words >= len(self.vocabulary):
+            return self
+        rows = declared(self.settings)
+        left = {name: rows[name].limited(table, words) for name, table in self.tables.items()}
+        tables = {name: table for name, table in left.items() if table is not None}
+        return replace(self, vocabulary=self.vocabulary.first(words), tables=tables)
+
+    def carry_into(self, tables: Tables, shape: Shape) -> None:
+        """Start another model's tables from this one's, wherever their rows mean the same."""
+        ours = declared(self.settings)
+        for name, rows in declared(shape.settings).items():
+            if name in self.tables and ours[name] is rows and (shared := rows.shared(self.shape, shape)):
+                tables[name][shared[1], : self.dim] = self.tables[name][shared[0]]

@@ -1,0 +1,85 @@
+"""How far a run has got: what a resume needs, and what screens show."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.model.vocabulary import BLOCK
+
+# Points in the loss history, unless there are more epochs than that. Release 0.1.0 opens no file with another number.
+_BINS = 1000
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Work comes in tickets, each one block of one epoch. The loss is kept in bins of consecutive tickets."""
+
+    tokens: int
+    epochs: int
+
+    @property
+    def blocks(self) -> int:
+        return -(-self.tokens // BLOCK)
+
+    @property
+    def tickets(self) -> int:
+        return self.blocks * self.epochs
+
+    def start(self) -> "Progress":
+        bins_per_epoch = max(1, min(_BINS // self.epochs, self.blocks))
+        return Progress(self, np.zeros((bins_per_epoch * self.epochs, 2)))
+
+
+@dataclass(frozen=True)
+class Progress:
+    schedule: Schedule
+    loss_bins: NDArray[np.float64]  # by bin: the summed loss, then the number of predictions measured
+    next_ticket: int = 0
+    unfinished: list[tuple[int, int]] = field(default_factory=list)  # (ticket, centres done)
+    tokens_done: int = 0
+    seconds: float = 0.0
+
+    @property
+    def bins_per_epoch(self) -> int:
+        return len(self.loss_bins) // self.schedule.epochs
+
+    @property
+    def complete(self) -> bool:
+        return self.next_ticket >= self.schedule.tickets and not self.unfinished
+
+    @property
+    def share(self) -> float:
+        return self.tokens_done / (self.schedule.tokens * self.schedule.epochs)
+
+    @property
+    def epoch(self) -> int:
+        return min(self.tokens_done // self.schedule.tokens + 1, self.schedule.epochs)
+
+    @property
+    def words_per_second(self) -> float:
+        return self.tokens_done / self.seconds if self.seconds else 0.0
+
+    def loss_by_epoch(self) -> list[float | None]:
+        """The mean loss of each epoch begun. None where subsampling left nothing to predict."""
+        totals = self.loss_bins.reshape(self.schedule.epochs, -1, 2).sum(axis=1)[: self.epoch]
+        return [float(loss / count) if count else None for loss, count in totals]
+
+    def loss_curve(self, points: int = _BINS) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """(epochs, mean loss), with neighbouring bins pooled so that a whole run has about so many points."""
+        starts = np.arange(0, len(self.loss_bins), -(-len(self.loss_bins) // points))
+        losses, counts = np.add.reduceat(self.loss_bins, starts).T
+        middles = (starts + np.append(starts[1:], len(self.loss_bins))) / 2 / self.bins_per_epoch
+        return middles[counts > 0], losses[counts > 0] / counts[counts > 0]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A moment of a run."""
+
+    progress: Progress
+    loss: float | None = None
+    words_per_second: float = 0.0
+    rate: float = 0.0
+    seconds_left: float | None = None
+    speeds: tuple[tuple[float, float], ...] = ()  # (seconds, words per second)

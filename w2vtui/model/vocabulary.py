@@ -1,0 +1,122 @@
+"""Words, their counts and their ids."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+# An encoded token is a uint32: two flags, then the id of its word.
+SENTENCE_START = 1 << 31
+DOCUMENT_START = 1 << 30
+ID_MASK = DOCUMENT_START - 1
+BLOCK = 2048  # tokens in a unit of work. Stopped runs count in these, so it is part of the model file's format.
+
+_DROPPED_KEPT = 200_000
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words that have vectors, commonest first, and the commonest of those that were dropped."""
+
+    words: list[str]
+    counts: NDArray[np.int64] | None = None  # None for imported vectors
+    dropped_words: list[str] = field(default_factory=list)
+    dropped_counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    labels: list[str] | None = None  # a title for each word, or ""
+    stop_words: frozenset[str] | None = frozenset()  # None where a file does not say what they were
+    beyond_limit: int = 0  # so many of the first dropped words lost their rows to --limit
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @property
+    def known_counts(self) -> NDArray[np.int64]:
+        assert self.counts is not None, "imported vectors have no counts"
+        return self.counts
+
+    def count(self, row: int) -> int | None:
+        return None if self.counts is None else int(self.counts[row])
+
+    def label(self, word: str) -> str:
+        """What to show for a word."""
+        return (self.labels[self.index[word]] if self.labels and word in self.index else "") or word
+
+    def dropped_count(self, word: str) -> int:
+        return int(self.dropped_counts[self.dropped_words.index(word)]) if word in self.dropped_words else 0
+
+    def rows(self, words: Sequence[str]) -> NDArray[np.int64]:
+        """Each word's row, or -1."""
+        index = self.index
+        return np.fromiter((index.get(word, -1) for word in words), np.int64, len(words))
+
+    def first(self, size: int) -> "Vocabulary":
+        kept = replace(self, words=self.words[:size], labels=self.labels and self.labels[:size])
+        if self.counts is None:
+            return kept
+        return replace(
+            kept,
+            counts=self.counts[:size],
+            dropped_words=self.words[size:] + self.dropped_words,
+            dropped_counts=np.concatenate([self.counts[size:], self.dropped_counts]),
+            beyond_limit=self.beyond_limit + len(self) - size,
+        )
+
+    def was_made_with(self, stop_words: frozenset[str], min_count: int, max_vocab: int | None) -> bool:
+        """Where the list was not kept, one that chooses the same words is as good."""
+        if self.stop_words is not None:
+            return self.stop_words == stop_words
+        counts = np.concatenate([self.known_counts, self.dropped_counts])
+        return select(self.words + self.dropped_words, counts, min_count, max_vocab, stop_words).words == self.words
+
+
+def ranked(words: Sequence[str], counts: NDArray[np.int64], among: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Positions in order of falling count, ties by code point."""
+    alphabetical = np.array(sorted(among.tolist(), key=words.__getitem__), np.intp)
+    return alphabetical[np.argsort(-counts[alphabetical], kind="stable")]
+
+
+def select(
+    words: Sequence[str],
+    counts: NDArray[np.int64],
+    min_count: int,
+    max_vocab: int | None = None,
+    stop_words: Collection[str] = (),
+) -> Vocabulary:
+    """Choose a vocabulary from everything that was counted."""
+    eligible = counts >= min_count
+    if stop_words:
+        eligible &= np.fromiter((word not in stop_words for word in words), bool, len(words))
+    chosen = from_positions(words, counts, ranked(words, counts, np.flatnonzero(eligible))[:max_vocab])
+    return replace(chosen, stop_words=frozenset(stop_words))
+
+
+def from_positions(words: Sequence[str], counts: NDArray[np.int64], kept: NDArray[np.intp]) -> Vocabulary:
+    left = counts.copy()
+    left[kept] = 0
+    dropped = np.argsort(-left, kind="stable")[: min(_DROPPED_KEPT, np.count_nonzero(left))]
+    return Vocabulary(
+        [words[at] for at in kept.tolist()], counts[kept], [words[at] for at in dropped.tolist()], counts[dropped]
+    )
+
+
+def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """The probability that subsampling keeps each word."""
+    if sample == 0:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    return np.asarray(np.minimum(1.0, np.sqrt(ratio) + ratio))
+
+
+def noise_probabilities(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
+    """The probability of drawing each word as noise. Worked in logarithms, so that any exponent is safe."""
+    logs = np.log(counts[counts > 0])  # imported words that the text lacks have a count of 0
+    weights = np.zeros(len(counts))
+    with np.errstate(over="ignore"):
+        weights[counts > 0] = np.exp(exponent * (logs - (logs.max() if exponent > 0 else logs.min())))
+    return np.asarray(weights / weights.sum())

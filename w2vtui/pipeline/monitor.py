@@ -1,0 +1,117 @@
+"""Follows a run from the side: fresh copies of its vectors, watched queries, and scores."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from w2vtui.corpus.samples import FOLDER, Sample
+from w2vtui.errors import W2VError
+from w2vtui.files.catalog import locate
+from w2vtui.pipeline.run import ENDED, Run
+from w2vtui.vectors.answers import Answer, Options, ask
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.evaluation import Score, evaluate
+from w2vtui.vectors.lexicon import Lexicon
+from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.question_sets import QuestionSet, read_set, thinned, with_set
+
+# Each task rests in proportion to what it last cost, so that its share of one core holds at any size.
+_COPY_SHARE, _SCORE_SHARE = 0.04, 0.05
+_SHORTEST_REST = 0.3
+LIVE_QUESTIONS, LIVE_RESTRICT = 1500, 30_000
+_USUAL_WATCH = {
+    "king - man + woman": ("king", "man", "woman"),
+    "paris": ("paris",),
+    "happy": ("happy",),
+    "three": ("three",),
+}
+
+
+@dataclass(frozen=True)
+class Watched:
+    query: str
+    answer: Answer | None
+    error: str = ""
+    earlier: tuple[str, ...] = ()  # the words of the answer before this one
+
+
+def default_watch(lexicon: Lexicon) -> list[str]:
+    vocabulary = lexicon.vocabulary
+    usual = [query for query, words in _USUAL_WATCH.items() if None not in map(lexicon.exact, words)]
+    # Words of middling rank are common enough to be learned, and rare enough to mean something.
+    others = [quoted(vocabulary.words[min(rank, len(vocabulary) * rank // 1000)]) for rank in (300, 500, 700, 150, 900)]
+    return list(dict.fromkeys(usual + others))[:5]
+
+
+def usual_sets(sample: Sample | None) -> list[QuestionSet]:
+    """A sample's own analogies, or else the catalog's sets that are downloaded."""
+    if sample and sample.analogies:
+        return [read_set(FOLDER / sample.analogies)]
+    sets = []
+    for name in ("questions-words", "wordsim353", "simlex999"):
+        with suppress(W2VError):
+            sets.append(read_set(locate(name)))
+    return sets
+
+
+class Monitor:
+    def __init__(self, run: Run, watch: Sequence[str] = (), sets: Sequence[QuestionSet] = ()) -> None:
+        self.run = run
+        self.watch: list[str] | None = list(watch) or None
+        self.sets = list(sets)
+        self.embedding: Embedding | None = None
+        self.watched: list[Watched] = []
+        self.scores: dict[str, list[tuple[float, Score]]] = {}  # by set: (epochs done, score)
+        self._scored: dict[str, QuestionSet] = {}
+        self._copy_due = self._score_due = 0.0
+
+    def add_set(self, questions: QuestionSet) -> None:
+        self.sets = with_set(self.sets, questions)
+
+    def follow(self) -> None:
+        """Blocks until the run has ended."""
+        while self.run.phase not in ENDED:
+            if time.monotonic() >= self._copy_due:
+                self.refresh()
+            time.sleep(0.05)
+        self.refresh(score_now=True)
+
+    def refresh(self, score_now: bool = False) -> None:
+        began, working = time.monotonic(), time.thread_time()
+        snapshot, last = self.run.snapshot, self.embedding.record if self.embedding else None
+        has_moved = snapshot and (not last or last.progress.tokens_done != snapshot.progress.tokens_done)
+        is_final = self.run.model and not (self.embedding and self.embedding.model is self.run.model)
+        if (has_moved or is_final) and (model := self.run.current_model()):
+            self.embedding = Embedding(model, self.embedding.lexicon if self.embedding else None)
+        if (embedding := self.embedding) is None:
+            return
+        if self.watch is None:
+            self.watch = default_watch(embedding.lexicon)
+        before = {item.query: item for item in self.watched}
+        self.watched = [self._answer(embedding, query, before.get(query)) for query in self.watch]
+        self._copy_due = began + max(_SHORTEST_REST, (time.thread_time() - working) / _COPY_SHARE)
+        if self.sets and (score_now or began >= self._score_due):
+            working = time.thread_time()
+            self._score(embedding)
+            self._score_due = began + (time.thread_time() - working) / _SCORE_SHARE
+
+    def _answer(self, embedding: Embedding, query: str, before: Watched | None) -> Watched:
+        earlier = tuple(row[0] for row in before.answer.table.rows) if before and before.answer else ()
+        try:
+            return Watched(query, ask(embedding, query, Options(top=8)), earlier=earlier)
+        except W2VError as error:
+            return Watched(query, None, error.cause)
+
+    def _score(self, embedding: Embedding) -> None:
+        assert embedding.record
+        epochs = embedding.record.progress.share * embedding.record.settings.epochs
+        for questions in self.sets:
+            is_same_set = self._scored.get(questions.name) == questions  # its file may have been edited
+            history, self._scored[questions.name] = (
+                self.scores.get(questions.name, []) if is_same_set else [],
+                questions,
+            )
+            if not history or history[-1][0] != epochs:
+                score = evaluate(embedding.vectors(), thinned(questions, LIVE_QUESTIONS), LIVE_RESTRICT)
+                self.scores = {**self.scores, questions.name: [*history, (epochs, score)]}

@@ -1,0 +1,53 @@
+"""What Setup shows before a run starts."""
+
+from dataclasses import dataclass
+
+from w2vtui.corpus.corpus import OnProgress
+from w2vtui.errors import W2VError
+from w2vtui.model.record import Origin
+from w2vtui.model.tables import Shape
+from w2vtui.pipeline import estimate
+from w2vtui.pipeline.continuation import kept_stop_words
+from w2vtui.pipeline.plan import Plan
+from w2vtui.settings import Settings
+from w2vtui.training.cuda_layout import require_gpu
+from w2vtui.training.training_input import TrainingInput
+from w2vtui.training.weights import require_room, table_bytes
+
+
+@dataclass(frozen=True)
+class Preview:
+    origin: Origin
+    settings: Settings
+    sentences: list[list[str]]
+    distinct: int
+    words: int
+    top_words: list[tuple[str, int | None]]
+    phrases: list[tuple[str, int]]  # what gets joined, commonest first
+    memory: int
+    seconds: float
+    warnings: list[str]
+    refusal: str  # why this cannot be trained, if it cannot
+
+
+def preview(plan: Plan, progress: OnProgress) -> Preview:
+    corpus, settings = plan.read(progress)
+    vocabulary = plan.vocabulary(corpus, settings)
+    seconds, warnings, refusal = 0.0, list(corpus.origin.notes), ""
+    try:
+        training = TrainingInput(corpus, vocabulary, settings)
+        seconds = estimate.seconds(training)
+        warnings += filter(None, [estimate.slow_warning(training)])
+        warnings += kept_stop_words(vocabulary) if plan.parent else []
+        require_room(training.shape)
+        if settings.device == "cuda":
+            require_gpu()
+    except W2VError as error:
+        refusal = str(error)
+    top_words = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:24])]
+    phrases = sorted(
+        ((item.joined, item.seen) for found in corpus.phrases for item in found), key=lambda item: -item[1]
+    )
+    memory = table_bytes(Shape(vocabulary, settings))
+    sentences, sizes = corpus.first_sentences(1500), (len(corpus.words), len(vocabulary))
+    return Preview(corpus.origin, settings, sentences, *sizes, top_words, phrases, memory, seconds, warnings, refusal)

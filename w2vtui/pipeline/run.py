@@ -1,0 +1,207 @@
+"""One run, from reading the corpus to the saved model."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from w2vtui.errors import CancelledError, W2VError
+from w2vtui.files.atomic import check_writable
+from w2vtui.model.model import Model
+from w2vtui.model.progress import Progress, Snapshot
+from w2vtui.model.record import Record
+from w2vtui.model.tables import Tables
+from w2vtui.pipeline.continuation import kept_stop_words
+from w2vtui.pipeline.diagnosis import diagnose
+from w2vtui.pipeline.plan import Plan
+from w2vtui.presets import resolve
+from w2vtui.storage.model_file import save_model
+from w2vtui.storage.paths import partial_path
+from w2vtui.training.cuda_layout import require_gpu
+from w2vtui.training.engine import Engine
+from w2vtui.training.trainer import Trainer
+from w2vtui.training.training_input import TrainingInput
+from w2vtui.training.weights import fresh_weights
+
+ENDED = ("done", "stopped", "failed")
+OnSaved = Callable[[Path, Model], None]  # gets the plan's output, after each checkpoint and at the end
+
+
+def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine:
+    """Imported late, since both load Numba."""
+    if training.settings.device == "cuda":
+        require_gpu()
+        from w2vtui.training.cuda import CudaEngine
+
+        return CudaEngine(training, weights, start)
+    from w2vtui.training.cpu import CpuEngine
+
+    return CpuEngine(training, weights, start)
+
+
+class Run:
+    """`execute` blocks; other threads may watch and steer. It trains into OUTPUT.partial and ends with OUTPUT."""
+
+    def __init__(self, plan: Plan, on_saved: OnSaved = lambda output, model: None) -> None:
+        self.plan, self._on_saved = plan, on_saved
+        self.share_read = 0.0
+        self.seconds = {"read": 0.0, "compile": 0.0, "train": 0.0}
+        self.notes: list[str] = []
+        self.training: TrainingInput | None = None
+        self.model: Model | None = None  # set when training ends, even if saving then fails
+        self.saved_to: Path | None = None
+        self.trainer: Trainer | None = None
+        self._phase = "reading"
+        self._stop_wanted = False
+        earlier = plan.stopped.record if plan.stopped else None
+        self._continued = earlier.continued if earlier else plan.parent is not None
+        self._parent = earlier.parent if earlier else list(plan.parent_flags)
+        self._ending = threading.Lock()  # so that no call is queued after the last ones have run
+        self._started = earlier.started if earlier else datetime.now(UTC).isoformat(timespec="seconds")
+
+    @property
+    def phase(self) -> str:
+        """reading, compiling, training, paused, saving, or one of ENDED."""
+        return "paused" if self._phase == "training" and self.trainer and self.trainer.is_paused else self._phase
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self.trainer.snapshot if self.trainer else None
+
+    def stop(self) -> None:
+        self._stop_wanted = True
+        if self.trainer:
+            self.trainer.stop()
+
+    def execute(self, when_read: Callable[[], None] = lambda: None) -> Model:
+        """Returns the model, finished or stopped."""
+        try:
+            if self.plan.output:
+                for path in (self.plan.output, partial_path(self.plan.output)):
+                    check_writable(path)
+            if self.plan.choices.get("device") == "cuda":  # before a long read
+                resolve(self.plan.choices)
+                require_gpu()
+            trainer = self._prepare(when_read)
+            self._phase = "training"
+            trainer.run(self._checkpoint if self.plan.output else None)
+            self.seconds["train"] = trainer.snapshot.progress.seconds
+            model = self._as_model(trainer.weights())
+            assert model.record and self.training
+            if model.complete and (warnings := diagnose(self.training, model.record.progress)):
+                model = replace(model, record=replace(model.record, warnings=warnings), notes=warnings)
+                self.notes += warnings
+            self.model = model
+            self._enter("saving")
+            self._save_result(self.model)
+        except BaseException as error:
+            self._enter("stopped" if isinstance(error, CancelledError) else "failed")
+            raise
+        self._phase = "done" if self.model.complete else "stopped"
+        return self.model
+
+    def _enter(self, phase: str) -> None:
+        """Leave the phase of training. Whoever waits for the weights to stand still is answered now."""
+        with self._ending:
+            self._phase = phase
+        if self.trainer:
+            self.trainer.run_pending_calls()
+
+    def _report_reading(self, share: float) -> None:
+        self.share_read = share
+        if self._stop_wanted:
+            raise CancelledError
+
+    def _prepare(self, when_read: Callable[[], None]) -> Trainer:
+        began = time.perf_counter()
+        self.training = training = self.plan.training_input(self._report_reading)
+        self.notes += training.corpus.origin.notes
+        self.notes += kept_stop_words(training.vocabulary) if self.plan.parent else []
+        self.seconds["read"] = time.perf_counter() - began - training.corpus.compile_seconds
+        self._report_reading(1.0)
+
+        self._phase = "compiling"
+        when_read()
+        weights = fresh_weights(training.shape)
+        if earlier := self.plan.stopped or self.plan.parent:
+            earlier.carry_into(weights, training.shape)
+        stopped = self.plan.stopped.record if self.plan.stopped else None
+        start = stopped.progress if stopped else training.schedule.start()
+        engine = _engine(training, weights, start)
+        engine.compile()
+        self.seconds["compile"] = time.perf_counter() - began - self.seconds["read"]
+        self.trainer = Trainer(training, engine)
+        self._report_reading(1.0)
+        return self.trainer
+
+    def _as_model(self, tables: Tables) -> Model:
+        assert self.training and self.trainer
+        corpus, progress = self.training.corpus, self.trainer.snapshot.progress
+        record = Record(self.training.settings, corpus.origin, progress, self._started, self._continued, self._parent)
+        return Model(self.training.vocabulary, tables, record, corpus.phrases)
+
+    def current_model(self) -> Model | None:
+        """The result or, while training goes on, a copy of the weights as they are now."""
+        if self.model or not self.trainer or self._phase == "failed":
+            return self.model
+        return self._as_model({name: table.copy() for name, table in self.trainer.weights().items()})
+
+    def save_as(self, path: Path) -> "Future[None]":
+        """Save the run as it stands, without ending it."""
+        saved: Future[None] = Future()
+
+        def save() -> None:
+            try:
+                if not self.trainer or (self._phase == "failed" and not self.model):
+                    raise W2VError("There is nothing to save yet.")
+                save_model(self.model or self._as_model(self.trainer.weights()), path)
+                saved.set_result(None)
+            except Exception as error:
+                saved.set_exception(error)
+
+        with self._ending:
+            if self.trainer and self._phase == "training":
+                self.trainer.call_when_halted(save)
+                return saved
+        save()
+        return saved
+
+    def _checkpoint(self) -> None:
+        assert self.trainer and self.plan.output
+        try:
+            save_model(model := self._as_model(self.trainer.weights()), partial_path(self.plan.output))
+            self._on_saved(self.plan.output, model)
+        except W2VError as error:
+            if (note := f"A checkpoint failed; training goes on. {error}") not in self.notes:
+                self.notes.append(note)
+
+    def _save_result(self, model: Model) -> None:
+        if output := self.plan.output:
+            target = output if model.complete else partial_path(output)
+            save_model(model, target)
+            self.saved_to = target
+            if target != partial_path(output):
+                with suppress(OSError):
+                    partial_path(output).unlink()
+            self._on_saved(output, model)
+
+    def summary(self) -> dict[str, Any]:
+        assert self.model and self.model.record
+        record = self.model.record
+        return {
+            "words": len(self.model.vocabulary),
+            "tokens": record.origin.tokens,
+            "loss": record.progress.loss_by_epoch(),
+            "words_per_second": record.progress.words_per_second
+            * record.origin.tokens
+            / record.progress.schedule.tokens,
+            "seconds": self.seconds,
+            "settings": record.settings.as_dict(),
+            "synthetic": record.origin.synthetic,
+            "warnings": record.warnings,
+        }

@@ -1,0 +1,84 @@
+"""Writes vectors for other tools."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from xopen import xopen
+
+from w2vtui.display import counted, listed
+from w2vtui.files.atomic import atomic_write
+from w2vtui.model.tables import Floats
+from w2vtui.vectors.vectors import Vectors
+
+_COMPRESSED: dict[str, Any] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+
+
+@contextmanager
+def _output(path: Path) -> Iterator[IO[bytes]]:
+    """Other tools go by a file's ending, so a name ending in .gz gets gzip."""
+    with atomic_write(path) as file:
+        if path.suffix in _COMPRESSED:
+            with xopen(file, "wb", format=_COMPRESSED[path.suffix], threads=0) as packed:
+                yield packed
+        else:
+            yield file
+
+
+def _writable_words(words: list[str], separators: str) -> tuple[list[str], list[str]]:
+    """Words in which the format's separators have become underscores, and warnings about that."""
+    pattern = re.compile(f"[{separators}]|^$")
+    changed = [row for row, word in enumerate(words) if pattern.search(word)]
+    result, taken, clashes = list(words), set(words if changed else ()), []
+    for row in changed:
+        word = wanted = pattern.sub("_", words[row])
+        while word in taken:
+            word += "_"
+        if word != wanted:
+            clashes.append(f"“{words[row]}” would clash with “{wanted}”, so it is written as “{word}”.")
+        taken.add(word)
+        result[row] = word
+    examples = listed([f"“{words[row]}” → {result[row]}" for row in changed], 3)
+    notes = [f"White space became _ in {counted(len(changed), 'word')}: {examples}."] if changed else []
+    return result, notes + clashes[:10]
+
+
+def words_path(path: Path, format: str) -> Path:
+    """Where the formats that hold only numbers put their words."""
+    return path.with_suffix(".metadata.tsv" if format == "projector" else ".words.txt")
+
+
+def word_lines(vectors: Vectors) -> tuple[bytes, list[str]]:
+    words, notes = _writable_words(vectors.words, "\t\n\r\v\f")
+    return "".join(f"{word}\n" for word in words).encode(), notes
+
+
+def _numbers(row: Floats, separator: str) -> bytes:
+    return (separator.join(["%.9g"] * len(row)) % tuple(row.tolist())).encode()  # nine digits restore a float32
+
+
+def write_with_words(vectors: Vectors, path: Path, header: bool = True, binary: bool = False) -> list[str]:
+    """Returns what the user should be told."""
+    words, notes = _writable_words(vectors.words, "\t\n\r\v\f ")
+    with _output(path) as file:
+        if header:
+            file.write(f"{len(words)} {vectors.dim}\n".encode())
+        for word, row in zip(words, vectors.matrix, strict=True):
+            file.write(word.encode() + b" " + (row.astype("<f4").tobytes() if binary else _numbers(row, " ")) + b"\n")
+    return notes
+
+
+def write_apart(vectors: Vectors, path: Path, format: str) -> list[str]:
+    lines, notes = word_lines(vectors)
+    with _output(path) as file:
+        if format == "npy":  # np.save would write past a compressor, straight to the descriptor
+            header = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
+            np.lib.format.write_array_header_1_0(file, header)
+        for row in vectors.matrix:
+            file.write(row.astype("<f4").tobytes() if format == "npy" else _numbers(row, "\t") + b"\n")
+        with atomic_write(words_path(path, format)) as word_file:
+            word_file.write(lines)
+    return [*notes, f"The words are in {words_path(path, format)}."]

@@ -1,0 +1,109 @@
+"""Short exchanges with the user that more than one page starts: downloads, question sets, exports and the cache."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from w2vtui.corpus.samples import FOLDER, samples
+from w2vtui.display import byte_size
+from w2vtui.files import cache_space
+from w2vtui.files.catalog import CATALOG, Download, fetch, locate
+from w2vtui.files.folders import cache_folder
+from w2vtui.files.preferences import recall_list, remember_latest
+from w2vtui.tui.background import Background, notify
+from w2vtui.tui.screens.dialogs import Confirm, Pick, offer_menu
+from w2vtui.tui.screens.page import Page
+
+if TYPE_CHECKING:
+    from w2vtui.vectors.question_sets import QuestionSet
+
+
+def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
+    """Asks first, unless the file is here already."""
+
+    def work() -> None:
+        try:
+            fetch(entry, lambda share: setattr(page.desk, "activity", f"downloading {entry.name} {share:.0%}"))
+        finally:
+            page.desk.activity = ""
+
+    def start(yes: bool | None) -> None:
+        if yes:
+            Background(page.app).start(work, lambda _: then())
+
+    if entry.is_here:
+        start(True)
+    else:
+        page.app.push_screen(Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download"), start)
+
+
+def choose_questions(page: Page, then: Callable[["QuestionSet"], object], sources: Sequence[str] = ()) -> None:
+    from textual_fspicker import FileOpen
+
+    from w2vtui.vectors.question_sets import PairSet, read_set
+
+    def loaded(questions: "QuestionSet") -> None:
+        for note in questions.notes if isinstance(questions, PairSet) else []:
+            notify(page, note, "warning")
+        then(questions)
+
+    def load(name: str) -> None:
+        Background(page.app).start(lambda: read_set(locate(name)), loaded)
+
+    def load_own(path: Path | None) -> None:
+        if path:
+            remember_latest("questions", str(path.absolute()), 5)
+            load(str(path))
+
+    choices: dict[str, Callable[[], object]] = {
+        f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}": partial(
+            download, page, entry, partial(load, entry.name)
+        )
+        for entry in CATALOG.values()
+        if entry.kind == "questions"
+    }
+    choices |= {
+        f"{path.name:<18} {path.parent}": partial(load_own, path)
+        for path in map(Path, recall_list("questions"))
+        if path.exists()
+    }
+    for sample in filter(None, map(samples().get, sources)):
+        if sample.analogies:
+            choices = {
+                f"The analogies of {sample.name} (synthetic)": partial(load, str(FOLDER / sample.analogies)),
+                **choices,
+            }
+    choices["A file of your own…"] = lambda: page.app.push_screen(
+        FileOpen(".", "Open analogies or word pairs"), load_own
+    )
+    offer_menu(page.app, "Score on which questions?", choices)
+
+
+def export_model(page: Page, matrix: str | None) -> None:
+    from w2vtui.storage.exporters import FORMATS, Export
+
+    model = page.desk.model
+    if model is None:
+        return
+
+    def choose(name: str) -> None:
+        page.ask_where("Export", FORMATS[name].usual_name, lambda path: Export(model, path, name, matrix).write())
+
+    offer_menu(page.app, "Export as", {format.description: partial(choose, name) for name, format in FORMATS.items()})
+
+
+def manage_cache(page: Page) -> None:
+    def show(sizes: dict[str, int]) -> None:
+        def clear(at: int | None) -> None:
+            if at is not None:
+                kinds = [list(sizes)[at - 1]] if at else cache_space.REBUILT
+                Background(page.app).start(
+                    lambda: cache_space.clear(kinds), lambda size: notify(page, f"Freed {byte_size(size)}.")
+                )
+
+        lines = [f"{byte_size(sum(sizes[kind] for kind in cache_space.REBUILT)):>8}  Clear all that can be made again"]
+        lines += [f"{byte_size(size):>8}  Clear {cache_space.KINDS[kind]}" for kind, size in sizes.items()]
+        page.app.push_screen(Pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", lines), clear)
+
+    Background(page.app).start(cache_space.sizes, show)
