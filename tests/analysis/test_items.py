@@ -6,6 +6,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import read, sentences, write
+from w2vtui import W2VError
 from w2vtui.corpus.word_lists import read_labels
 
 EVENTS = {"group_by": "user", "order_by": "time", "tokenizer": "whitespace", "sentences": "line"}
@@ -84,3 +85,13 @@ def test_titles_are_shown_asked_for_and_exported(cli, shop):
 def test_titles_find_their_ids_in_either_unicode_form():
     labels = write("labels.csv", "id,title\nCafe\u0301,Coffee\ntea,Green tea\n")
     assert read_labels(labels, ["Café", "café", "tea", "TEA"]) == ["Coffee", "Coffee", "Green tea", ""]
+
+
+def test_a_comma_in_a_time_gives_the_right_order_or_a_refusal():
+    def order(*times):
+        rows = "".join(f'u,i{at},"{time}"\n' for at, time in enumerate(times))
+        return sentences(read(write("e.csv", f"user,item,time\n{rows}"), group_by="user", order_by="time"))
+
+    assert order("1,000,000", "999", "1,000") == order("2,5", "1", "1,25") == ["i1 i2 i0"]
+    with pytest.raises(W2VError, match="thousands or decimals"):
+        order("1,000", "999")

@@ -251,3 +251,22 @@ def test_the_synthetic_sample_is_what_its_script_makes():
 def test_the_python_sample_is_real_english():
     corpus = read("python-docs")
     assert len(corpus.ids) > 100_000 and max(counts(corpus).items(), key=lambda item: item[1])[0] == "the"
+
+
+def test_patterns_reach_the_members_of_an_archive_in_a_folder():
+    write("texts/a.txt", "one two")
+    write("texts/more.zip", zipped({"b.txt": "three", "c.md": "four"}))
+    assert read("texts", include="*.txt").words == ["one", "two", "three"]
+    assert read("texts", include="*.txt", exclude="*.zip").words == ["one", "two"]
+
+
+@pytest.mark.parametrize("oldest_kind", [False, True])
+def test_a_tar_is_read_past_its_links(oldest_kind):
+    member, link = tarfile.TarInfo("a.txt"), tarfile.TarInfo("link")
+    member.size, link.type, link.linkname = 7, tarfile.SYMTYPE, "a.txt"
+    headers = [bytearray(item.tobuf(tarfile.USTAR_FORMAT)) for item in (link, member)]
+    for header in headers if oldest_kind else ():
+        header[148:156], header[257:265] = b" " * 8, bytes(8)
+        header[148:155] = b"%06o\0" % sum(header)
+    corpus = read(write("old.tar", b"".join(headers) + b"one two".ljust(3 * 512, b"\0")))
+    assert corpus.words == ["one", "two"] and "link (a link" in corpus.origin.notes[0]

@@ -8,6 +8,7 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
+import w2vtui
 from tests.released.recorded import RECORDED, assert_holds
 from tests.tui.driving import running, sees
 
@@ -78,3 +79,15 @@ async def test_the_app_remembers_its_preferences(recorded):
         await sees(app, "Nearest")
         await pilot.press("up")
         await sees(app, "ship ~ sail")
+
+
+def test_a_changed_list_of_stop_words_is_noticed_though_the_model_did_not_keep_it(recorded, cli):
+    Path("stop.txt").write_text("the\nof\nship\n")
+    assert "stop.txt has changed" in cli("replicas", "replicated.w2v", "-n", 3).err
+    (line,) = (line for line in recorded["sweeps"] if "--stop-words" in line)
+    assert all("ship" not in w2vtui.load(trial["model"]).vectors for trial in cli(*line.split(), "--json").json)
+
+
+def test_its_text_split_otherwise_keeps_its_counts(recorded):
+    later = w2vtui.train("long.txt.xz", start_from="cbow-negative.w2v", sentences="line")
+    assert later._model.vocabulary.counts.tolist() == load_file("cbow-negative.w2v")["counts"].tolist()

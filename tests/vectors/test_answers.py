@@ -221,3 +221,23 @@ def test_predictions_are_the_probabilities_of_the_text(objective):
 def test_predictions_say_what_imports_lack(royal):
     with pytest.raises(W2VError, match="output matrix"):
         scores(royal, "predict(king)")
+
+
+def test_changing_the_list_of_words_changes_nothing_else(royal):
+    model = w2vtui.load(royal)
+    vectors, words = model.vectors, list(model.vectors.words)
+    vectors.words.sort()
+    del vectors.words[0]
+    model.save("m.w2v")
+    assert vectors.words == words == w2vtui.load("m.w2v").vectors.words and vectors["queen"].tolist() == [0, 3, 3]
+
+
+def test_a_weighted_term_may_stand_alone_and_bad_arguments_raise_our_error(royal):
+    vectors = w2vtui.load(royal).vectors
+    assert vectors.most_similar(("king", 0.5)) == vectors.most_similar([("king", 0.5)])
+    assert vectors.most_similar(("king", "woman")) == vectors.most_similar(["king", "woman"])
+    for arguments in [("king", None, None), (3,), ([("king", 1, 2)],), ([["a", "b", "c"]],)]:
+        with pytest.raises(W2VError):
+            vectors.most_similar(*arguments)
+    with pytest.raises(W2VError):
+        vectors.similarity(1, 2)

@@ -99,3 +99,11 @@ def test_words_stay_text_in_svg(cli):
     assert cli("map", write_vectors("v.txt", words, np.eye(4) + 0.1), "<script>", "-o", "map.svg").status == 0
     texts = {text.text for text in ElementTree.parse("map.svg").iter("{http://www.w3.org/2000/svg}text")}
     assert texts >= {"<script>", "a&b", "漢字", "\\x1b[2J"}
+
+
+def test_an_axis_is_drawn_along_itself_with_its_poles_at_the_ends(cli, royal):
+    query = "axis(man:woman; king, queen, prince)"
+    places = {point["word"]: point["x"] for point in cli("map", royal, query, "--json").json}
+    for result in cli("query", royal, query, "--json").json["results"]:
+        assert places["man"] <= places[result["word"]] == pytest.approx(result["score"], abs=1e-6)
+    assert places["woman"] == max(places.values())

@@ -5,10 +5,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
 from w2vtui.errors import W2VError, explaining_os_errors
 
+_COMPRESSED: dict[str, Any] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _REMEDY = "Free some space or choose another place."
 
 
@@ -67,6 +68,19 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             _sync_folder(target.parent)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def compressing_write(path: Path) -> Iterator[IO[bytes]]:
+    """Other tools go by a file's ending, so a name ending in .gz gets gzip."""
+    with atomic_write(path) as file:
+        if path.suffix in _COMPRESSED:
+            from xopen import xopen
+
+            with xopen(file, "wb", format=_COMPRESSED[path.suffix], threads=0) as packed:
+                yield packed
+        else:
+            yield file
 
 
 def check_writable(path: Path) -> None:

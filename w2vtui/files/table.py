@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from w2vtui.display import printable
-from w2vtui.files.atomic import atomic_write
+from w2vtui.files.atomic import compressing_write
 
 
 def _spreadsheet_cell(value: Any) -> Any:
@@ -37,5 +37,5 @@ class Table:
         return text.getvalue()
 
     def save(self, path: Path) -> None:
-        with atomic_write(path) as file:
+        with compressing_write(path) as file:
             file.write(self.as_csv().encode("utf-8-sig"))  # without the mark, Excel assumes a legacy encoding

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from w2vtui.files.atomic import atomic_write
+from w2vtui.files.atomic import compressing_write
 from w2vtui.files.table import Table
 from w2vtui.vectors.vectors import Vectors, best_rows
 
@@ -16,7 +16,7 @@ def export_neighbours(vectors: Vectors, path: Path, top: int) -> None:
     units, words, vocabulary = vectors.units(slice(None)), vectors.words, vectors.lexicon.vocabulary
     columns = ("word", "rank", "neighbour", "score", *(("label", "neighbour_label") if vocabulary.labels else ()))
     batch = max(1, _MOST_COSINES // len(units))
-    with atomic_write(path) as file:
+    with compressing_write(path) as file:
         file.write(Table(columns, []).as_csv().encode("utf-8-sig"))
         for start in range(0, len(units), batch):
             rows = []

@@ -1,31 +1,14 @@
 """Writes vectors for other tools."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
 
 import numpy as np
-from xopen import xopen
 
 from w2vtui.display import counted, listed
-from w2vtui.files.atomic import atomic_write
+from w2vtui.files.atomic import atomic_write, compressing_write
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.vectors import Vectors
-
-_COMPRESSED: dict[str, Any] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
-
-
-@contextmanager
-def _output(path: Path) -> Iterator[IO[bytes]]:
-    """Other tools go by a file's ending, so a name ending in .gz gets gzip."""
-    with atomic_write(path) as file:
-        if path.suffix in _COMPRESSED:
-            with xopen(file, "wb", format=_COMPRESSED[path.suffix], threads=0) as packed:
-                yield packed
-        else:
-            yield file
 
 
 def _writable_words(words: list[str], separators: str) -> tuple[list[str], list[str]]:
@@ -63,7 +46,7 @@ def _numbers(row: Floats, separator: str) -> bytes:
 def write_with_words(vectors: Vectors, path: Path, header: bool = True, binary: bool = False) -> list[str]:
     """Returns what the user should be told."""
     words, notes = _writable_words(vectors.words, "\t\n\r\v\f ")
-    with _output(path) as file:
+    with compressing_write(path) as file:
         if header:
             file.write(f"{len(words)} {vectors.dim}\n".encode())
         for word, row in zip(words, vectors.matrix, strict=True):
@@ -73,7 +56,7 @@ def write_with_words(vectors: Vectors, path: Path, header: bool = True, binary: 
 
 def write_apart(vectors: Vectors, path: Path, format: str) -> list[str]:
     lines, notes = word_lines(vectors)
-    with _output(path) as file:
+    with compressing_write(path) as file:
         if format == "npy":  # np.save would write past a compressor, straight to the descriptor
             header = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
             np.lib.format.write_array_header_1_0(file, header)

@@ -1,0 +1,144 @@
+"""No command overwrites an input, or a file of another kind unasked."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from xopen import xopen
+
+import w2vtui
+from tests.helpers import SMALL_FLAGS, topics_text, write
+from w2vtui import W2VError
+from w2vtui.storage.exporters import FORMATS
+
+TRAIN = f"train texts {' '.join(SMALL_FLAGS)}"
+
+
+@pytest.fixture(autouse=True)
+def work(cli):
+    for name, content in {
+        "texts/one.txt": topics_text(300),
+        "texts/inner/two.txt": topics_text(300, 1),
+        "stop.txt": "a1\n",
+        "labels.csv": "id,title\na2,Two\n",
+        "c.toml": "window = 3\n",
+        "notes.txt": "chapter 1\nmy own notes\n",
+    }.items():
+        write(name, content)
+    assert cli(*TRAIN.split(), "--stop-words=stop.txt", "-o", "m.w2v").status == 0
+    Path("soft").symlink_to("texts/one.txt")
+    os.link("texts/inner/two.txt", "hard")
+    Path("elsewhere").symlink_to(".")
+
+
+def everything():
+    return {path: path.read_bytes() for path in [*Path().glob("*.*"), *Path("texts").rglob("*.*")]}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "map m.w2v a2 -o m.w2v",
+        "map m.w2v a2 -o elsewhere/m.w2v",
+        f"{TRAIN} --stop-words stop.txt -o stop.txt",
+        f"{TRAIN} --labels labels.csv -o labels.csv",
+        f"{TRAIN} --config c.toml -o c.toml",
+        f"{TRAIN} -o texts/one.txt",
+        f"{TRAIN} -o soft",
+        f"{TRAIN} -o hard",
+        f"{TRAIN} --from m.w2v --limit 9 -o m.w2v",
+        "export m.w2v m.w2v",
+        "export m.w2v texts/inner/two.txt",
+        "export m.w2v stop.txt",
+        "export m.w2v labels.csv --labels labels.csv --format neighbours",
+    ],
+)
+def test_an_input_is_never_overwritten_even_by_force(cli, line):
+    before = everything()
+    result = cli(*line.split(), "--force")
+    assert result.status == 2 and "would overwrite" in result.err
+    assert everything() == before
+
+
+@pytest.mark.parametrize("line", [f"{TRAIN} -o", "map m.w2v a2 -o", "export m.w2v"])
+def test_a_file_of_another_kind_is_replaced_only_on_request(cli, line):
+    before = everything()
+    assert "--force" in cli(*line.split(), "notes.txt").err and everything() == before
+    assert "Replaced notes.txt" in cli(*line.split(), "notes.txt", "--force").err
+    assert b"my own notes" not in Path("notes.txt").read_bytes()
+
+
+@pytest.mark.parametrize(("reply", "status"), [("y\n", 0), ("\n", 2)])
+def test_a_terminal_is_asked(cli, monkeypatch, reply, status):
+    monkeypatch.setattr(sys, "stdin", type("Terminal", (io.StringIO,), {"isatty": lambda _: True})(reply))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    result = cli("export", "m.w2v", "notes.txt")
+    assert result.status == status and "Replace it?" in result.err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{TRAIN} -o again",
+        f"{TRAIN} -o texts/inside.w2v",
+        f"{TRAIN} --from m.w2v -o m.w2v",
+        "map m.w2v a2 -o again",
+        *(f"export m.w2v again{ending} --format {format}" for format in FORMATS for ending in ("", ".gz")),
+    ],
+)
+def test_a_command_runs_again_over_its_own_output_and_says_so(cli, line):
+    assert cli(*line.split()).status == 0
+    assert cli(*TRAIN.split(), "-o", "m.w2v").status == 0  # another vocabulary
+    again = cli(*line.split())
+    assert again.status == 0 and "Replaced" in again.err
+
+
+def test_an_empty_file_may_be_filled(cli):
+    assert cli("export", "m.w2v", write("made-by-mktemp", "")).status == 0
+
+
+def test_both_files_of_an_export_are_checked(cli):
+    write("v.words.txt", "a2\nb2\n")
+    assert cli("export", "m.w2v", "v.npy", "--format", "npy").status == 2
+    assert Path("v.words.txt").read_text() == "a2\nb2\n" and not Path("v.npy").exists()
+
+
+def test_a_sweep_spares_a_table_that_is_not_its_own(cli):
+    pairs = write("sw/sweep.csv", "a2,a3,9\na2,b3,1\nb2,c3,2\n")
+    result = cli("sweep", "texts", "--vary", "window=2,3", "--eval", pairs, "-o", "sw", "--force")
+    assert "would overwrite" in result.err and pairs.read_text().startswith("a2")
+
+
+def test_writing_into_the_corpus_warns_and_the_changed_file_is_named(cli):
+    for _ in range(2):
+        assert "inside the corpus" in cli("export", "m.w2v", "texts/v.txt").err
+    write("texts/one.txt", "a2 a3")
+    Path("texts/inner/two.txt").unlink()
+    error = cli("passages", "m.w2v", "a2").err
+    assert all(change in error for change in ("v.txt is new", "one.txt differs", "inner/two.txt has gone"))
+
+
+def test_python_does_not_save_over_what_a_model_came_from(royal):
+    for model, path in [
+        (w2vtui.load("m.w2v"), "soft"),
+        (w2vtui.load("m.w2v", limit=5), "m.w2v"),
+        (w2vtui.load(royal), royal),
+    ]:
+        with pytest.raises(W2VError, match="would overwrite"):
+            model.save(path)
+    w2vtui.load("m.w2v").save("m.w2v")
+
+
+@pytest.mark.parametrize("ending", ["", ".gz", ".bz2", ".xz", ".zst"])
+@pytest.mark.parametrize("format", ["text", "binary", "glove", "projector", "npy", "clusters", "neighbours"])
+def test_every_format_reads_back_under_every_ending(cli, format, ending):
+    for name in ("plain", f"packed{ending}"):
+        assert cli("export", "m.w2v", name, "--format", format).status == 0
+    with xopen(f"packed{ending}", "rb", threads=0) as file:
+        content = file.read()
+    assert content == Path("plain").read_bytes() and (content != Path(f"packed{ending}").read_bytes()) == bool(ending)
+    if format == "npy":
+        assert np.array_equal(np.load(io.BytesIO(content)), w2vtui.load("m.w2v").vectors.matrix)
