@@ -40,7 +40,7 @@ async def tutorial() -> None:
         await until(pilot, lambda: app.screen.preview)
         await save(pilot, "setup")
         await pilot.press("enter")
-        await until(pilot, lambda: app.desk.run and app.desk.run.phase == "done")
+        await until(pilot, lambda: app.state.runs.run and app.state.runs.run.phase == "done")
         await pilot.press("slash", *"king - man + woman", "enter")
         await save(pilot, "explore")
         await pilot.press("escape", "5", "r")
@@ -54,7 +54,10 @@ async def training(corpus: Path) -> None:
         await until(pilot, lambda: app.screen.preview and app.screen.preview.origin.name == corpus.name)
         await pilot.press("enter")
         await until(
-            pilot, lambda: app.desk.run and app.desk.run.snapshot and app.desk.run.snapshot.progress.share > 0.8
+            pilot,
+            lambda: (
+                app.state.runs.run and app.state.runs.run.snapshot and app.state.runs.run.snapshot.progress.share > 0.8
+            ),
         )
         await save(pilot, "train", settle=0)
 

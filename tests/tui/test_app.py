@@ -13,7 +13,7 @@ async def start_long_run(app, pilot):
     await sees(app, "24,000 tokens")
     app.screen.form.load(LONG)
     await pilot.press("enter")
-    await until(lambda: app.desk.model and app.desk.run.snapshot.progress.tokens_done)
+    await until(lambda: app.state.opened.embedding and app.state.runs.run.snapshot.progress.tokens_done)
 
 
 async def test_enter_on_the_first_screen_leads_to_an_answer():
@@ -25,7 +25,7 @@ async def test_enter_on_the_first_screen_leads_to_an_answer():
         await pilot.press("tab", "enter")
         await until(lambda: app.screen.answer)
         assert app.screen.answer.table.rows[0][0] == "queen"
-        assert w2vtui.load(app.desk.run.saved_to).complete
+        assert w2vtui.load(app.state.runs.run.saved_to).complete
 
 
 async def test_setup_previews_and_validates(topics):
@@ -34,7 +34,7 @@ async def test_setup_previews_and_validates(topics):
         app.screen.query_one("#field-dim", Field).control.focus()
         await pilot.press("0", "enter")
         await sees(app, "dim must be at least 1")
-        assert app.desk.run is None
+        assert app.state.runs.run is None
         await pilot.press("backspace", "3", "2")
         await until(lambda: app.screen.preview and app.screen.preview.settings.dim == 32)
         await click_on(pilot, "Fine tuning")
@@ -65,22 +65,24 @@ async def test_a_run_can_be_queried_paused_saved_stopped_and_resumed(topics):
         assert not w2vtui.load("copy.w2v").complete
         await pilot.press("s")
         await sees(app, "stopped", "Go on")
-        done = app.desk.run.snapshot.progress.tokens_done
+        done = app.state.runs.run.snapshot.progress.tokens_done
         await pilot.press("space")
-        await until(lambda: app.desk.run.phase == "training" and app.desk.run.snapshot.progress.tokens_done > done)
+        await until(
+            lambda: app.state.runs.run.phase == "training" and app.state.runs.run.snapshot.progress.tokens_done > done
+        )
 
 
 async def test_quitting_saves_the_run_and_the_next_start_offers_it(topics):
     async with running(topics) as (app, pilot):
         await start_long_run(app, pilot)
         await pilot.press("ctrl+c")
-        await until(lambda: not app.desk.is_training)
-    done = w2vtui.load(app.desk.run.saved_to)._model.record.progress.tokens_done
+        await until(lambda: not app.state.runs.is_training)
+    done = w2vtui.load(app.state.runs.run.saved_to)._model.record.progress.tokens_done
     async with running() as (app, pilot):
         await sees(app, "Unfinished", "Enter resumes")
         await pilot.press("enter")
-        await until(lambda: app.desk.run and app.desk.run.snapshot)
-        assert app.desk.run.snapshot.progress.tokens_done >= done
+        await until(lambda: app.state.runs.run and app.state.runs.run.snapshot)
+        assert app.state.runs.run.snapshot.progress.tokens_done >= done
 
 
 async def test_a_failed_run_is_explained_and_the_app_goes_on(topics):

@@ -27,10 +27,10 @@ def open_app(args: Namespace) -> None:
     from w2vtui.tui.app import W2VApp
 
     app = W2VApp(path, args.limit)
-    app.run()
+    app.run_on_terminal()
+    if app.failure:
+        raise W2VError(app.failure, " ".join(app.farewell()))
     for line in app.farewell():
         tell(line)
     if app.interrupted:
         raise KeyboardInterrupt
-    if app.return_code:
-        raise W2VError("The app stopped on an unexpected error.")

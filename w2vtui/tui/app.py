@@ -1,37 +1,29 @@
-"""The app: moving between pages, opening files, and quitting without losing a run."""
+"""The app: moving between pages, and acting on what they ask."""
 
 import asyncio
-import os
-import signal
 import sys
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
-from textual.app import App, SystemCommand
+from textual import events, on
 from textual.binding import Binding, BindingType
+from textual.filter import LineFilter
 from textual.screen import ModalScreen, Screen
-from textual.widget import Widget
 from textual.widgets import Input
 
-from w2vtui.corpus.samples import samples
-from w2vtui.errors import W2VError, explain
-from w2vtui.files.catalog import CATALOG, locate
 from w2vtui.files.preferences import recall, remember
-from w2vtui.machine import STOP_SIGNALS
-from w2vtui.tui.background import Background, notify
-from w2vtui.tui.desk import Desk, Job
-from w2vtui.tui.screens.dialogs import Confirm
-from w2vtui.tui.screens.help import Help
+from w2vtui.tui import requests
+from w2vtui.tui.background import Background, notify, notifying_refusals
+from w2vtui.tui.commands import commands_for, help_for
+from w2vtui.tui.dialogs.palette import offer_commands
+from w2vtui.tui.dialogs.questions import Confirm
+from w2vtui.tui.monochrome import EnsureStyle
+from w2vtui.tui.opening import Opener
+from w2vtui.tui.quitting import SavingApp
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.screens.shared_actions import manage_cache
 from w2vtui.tui.widgets.top_bar import PAGES
-
-if TYPE_CHECKING:
-    from w2vtui.pipeline.plan import Plan
-    from w2vtui.vectors.embedding import Embedding
 
 
 def _page_class(name: str) -> Any:
@@ -43,16 +35,11 @@ def _page_maker(name: str) -> Callable[[], Screen[Any]]:
     return lambda: _page_class(name)()
 
 
-def _own_bindings(owner: object) -> list[Binding]:
-    """The keys that this project declares for a widget, a screen or the app."""
-    ours = [kind for kind in type(owner).__mro__ if kind.__module__.startswith("w2vtui.")]
-    return [binding for kind in ours for binding in vars(kind).get("BINDINGS", []) if binding.tooltip]
-
-
-class W2VApp(App[None]):
+class W2VApp(SavingApp):
     TITLE = "w2vtui"
     CSS_PATH = "app.tcss"
     MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {name: _page_maker(name) for name in PAGES}
+    ENABLE_COMMAND_PALETTE = False  # ours takes its place
     DEFAULT_MODE = "setup"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "short"), (34, "tall")]  # noqa: RUF012
@@ -65,7 +52,7 @@ class W2VApp(App[None]):
         Binding("o", "open_file", "Open file", show=False, tooltip="Open a corpus, a model or a vector file"),
         Binding("f1", "help", "Help", priority=True, tooltip="Help for this screen; ? does the same"),
         Binding("question_mark", "help", "Help", show=False),
-        Binding("ctrl+p", "command_palette", "Commands", priority=True, tooltip="Every action, and the themes"),
+        Binding("ctrl+p", "commands", "Commands", priority=True, tooltip="Every action, and the themes"),
         Binding("q", "quit", "Quit", tooltip="Save the run and quit; ctrl+q works everywhere"),
         Binding("ctrl+q", "quit", "Quit", show=False, priority=True),
         Binding("ctrl+c", "copy_or_quit", "Quit", show=False, priority=True),
@@ -73,12 +60,9 @@ class W2VApp(App[None]):
 
     def __init__(self, path: str | None = None, limit: int | None = None) -> None:
         super().__init__()
-        self.desk = Desk()
-        self.interrupted = False
-        self._first_path, self._limit = path, limit
-        self._loader = Background(self)
-        self._told = 0
-        self._leaving = False
+        self._first_path = path
+        self._opener, self._starter = Opener(self, limit), Background(self)
+        self._sent_to = WeakKeyDictionary[events.Key, Screen[Any]]()
         self.animation_level = "none"
         self.theme = recall("theme") if recall("theme") in self.available_themes else "tokyo-night"
 
@@ -89,36 +73,30 @@ class W2VApp(App[None]):
     def on_mount(self) -> None:
         sys.setswitchinterval(0.001)  # background Python, such as compiling, then delays a key by little
         self.theme_changed_signal.subscribe(self, lambda theme: remember("theme", theme.name))
-        if not self.is_headless and sys.platform != "win32":
-            for number in STOP_SIGNALS:
-                asyncio.get_running_loop().add_signal_handler(number, self._interrupt, number)
-        self.set_interval(0.25, self._tell_notes)
-        self.set_timer(1, lambda: Background(self).start(lambda: list(map(_page_class, PAGES)), lambda _: None))
+        self.set_interval(0.25, self._tell_messages)
+        self.set_timer(1, lambda: self.state.threads.start("imports", lambda: list(map(_page_class, PAGES))))
         if self._first_path:
-            self.call_after_refresh(self.open_path, self._first_path)
+            self.state.opened.opening = self._first_path
+            self.call_after_refresh(self._opener.open, self._first_path)
 
-    def _interrupt(self, number: int) -> None:
-        self.interrupted = True
-        self.desk.stop()
-        if number == signal.SIGHUP and not os.isatty(0):  # the terminal is gone, and writing to it would fail
-            for stream in (1, 2):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        self.exit()
+    async def on_event(self, event: events.Event) -> None:
+        """A key goes to a screen, and comes back to be matched with the bindings of whichever is then on top."""
+        if isinstance(event, events.Key):
+            screen = self._sent_to.setdefault(event, self.screen)
+            if isinstance(screen, ModalScreen) and not screen.is_active:  # it was meant for a dialog that has replied
+                return
+        await super().on_event(event)
 
-    def _tell_notes(self) -> None:
-        notes = self.desk.run.notes if self.desk.run else []
-        for note in notes[self._told :]:
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [EnsureStyle(), *super().get_line_filters()] if self.no_color else super().get_line_filters()
+
+    def _tell_messages(self) -> None:
+        if self.is_leaving:  # they are printed on the terminal instead
+            return
+        for note in self.state.runs.new_notes():
             notify(self, note, "warning")
-        self._told = len(notes)
-        while self.desk.job_messages:
-            notify(self, *self.desk.job_messages.pop(0))
-
-    def start_job(self, job: Job) -> bool:
-        if self.desk.is_working:
-            notify(self, f"Wait for the {self.desk.job_status()}, or stop it with x on Runs.", "warning")
-            return False
-        self.desk.start_job(job)
-        return True
+        while self.state.messages:
+            notify(self, *self.state.messages.popleft())
 
     async def show_page(self, name: str) -> Any:
         while len(self.screen_stack) > 1:
@@ -132,103 +110,68 @@ class W2VApp(App[None]):
     async def action_query(self) -> None:
         (await self.show_page("explore")).box.focus()
 
-    def explore(self, text: str, is_word: bool = False) -> None:
-        async def go() -> None:
-            (await self.show_page("explore")).go(text, is_word)
+    @on(requests.Explore)
+    async def _explore(self, request: requests.Explore) -> None:
+        if request.text is None:
+            await self.action_query()
+        else:
+            (await self.show_page("explore")).go(request.text, request.is_word)
 
-        self.call_later(go)
+    @on(requests.MapClusters)
+    async def _map_clusters(self, request: requests.MapClusters) -> None:
+        (await self.show_page("explore")).map_clusters(request.clusters)
 
-    def set_up(self, names: tuple[str, ...], choices: dict[str, Any] | None = None) -> None:
-        async def go() -> None:
-            (await self.show_page("setup")).choose(names, choices)
+    @on(requests.SetUp)
+    async def _set_up(self, request: requests.SetUp) -> None:
+        (await self.show_page("setup")).choose(request.names, request.choices)
 
-        self.call_later(go)
+    @on(requests.Open)
+    def _open(self, request: requests.Open) -> None:
+        self._opener.open(request.name)
 
-    def train(self, plan: "Plan") -> None:
-        def start(_: object = None) -> None:
-            try:
-                self.desk.start(plan)
-            except W2VError as error:
-                notify(self, str(error), "error")
-            else:
-                self._told = 0
+    @on(requests.Train)
+    def _train(self, request: requests.Train) -> None:
+        runs, stopped = self.state.runs, request.plan.stopped
+
+        def start() -> None:
+            with notifying_refusals(self):
+                runs.start(request.plan, request.parent_path)
+                self.state.opened.follow_run()
                 self.call_later(self.show_page, "train")
+
+        def finished(was_unsaved: bool) -> None:
+            if runs.is_unsaved and not was_unsaved:  # stopping it has just failed to save it
+                self._train(request)
+            elif not self.is_leaving:
+                start()
 
         def replace(yes: bool | None) -> None:
             if yes:
-                self._loader.start(self.desk.finish, start)
+                was_unsaved = runs.is_unsaved
+                self._starter.start(runs.finish, lambda _: finished(was_unsaved))
 
-        if self.desk.has_unsaved_run and not plan.stopped:
+        goes_on = bool(stopped and runs.run and stopped is runs.run.model)
+        if runs.is_unsaved and not goes_on:
             self.push_screen(
                 Confirm("Unsaved run", "The last run could not be saved. Discard it?", "Discard", True), replace
             )
-        elif self.desk.is_training and not plan.stopped:
+        elif runs.is_training and not goes_on:
             self.push_screen(Confirm("A run is under way", "Stop and save it, and start this one?", "Start"), replace)
         else:
             replace(True)
 
     def action_open_file(self) -> None:
-        from textual_fspicker import FileOpen
+        from w2vtui.tui.dialogs.pickers import FilePicker, pick
 
-        picker = FileOpen(".", "Open a corpus, a model or a vector file")
-        self.push_screen(picker, lambda path: self.open_path(str(path)) if path else None)
-
-    def open_path(self, name: str) -> None:
-        """A corpus goes to Setup; a model or vector file, to Explore."""
-        path = Path(name).absolute()
-        is_named = (name in samples() or name in CATALOG) and not path.exists()
-
-        def load() -> "tuple[Embedding, Path] | None":
-            from w2vtui.storage.loading import holds_vectors, load_model
-            from w2vtui.storage.paths import partial_path
-            from w2vtui.vectors.embedding import Embedding
-
-            if is_named and name in CATALOG and CATALOG[name].kind == "vectors":
-                found = locate(name)
-            elif holds_vectors(path):
-                found = path if path.exists() else partial_path(path)
-            else:
-                return None
-            model = load_model(found, self._limit, lambda share: setattr(self.desk, "activity", f"loading {share:.0%}"))
-            return Embedding(model), found
-
-        def loaded(result: "tuple[Embedding, Path] | None") -> None:
-            self.desk.activity = ""
-            if result is None:
-                self.set_up((name if is_named else str(path),))
-                return
-            self.desk.open(*result)
-            for note in result[0].model.notes:
-                notify(self, note, "warning")
-            self.call_later(self.action_query)
-
-        def failed(error: Exception) -> None:
-            self.desk.activity = ""
-            notify(self, explain(error), "error")
-
-        self._loader.start(load, loaded, failed)
-
-    def _keys(self, *owners: object) -> list[tuple[str, str]]:
-        bindings = [binding for owner in owners for binding in _own_bindings(owner)]
-        return list(dict.fromkeys((self.get_key_display(binding), binding.tooltip) for binding in bindings))
+        pick(self, FilePicker("Open a corpus, a model or a vector file"), lambda path: self._opener.open(str(path)))
 
     def action_help(self) -> None:
-        if isinstance(page := self.screen, Page):
-            keys = {**page.EXAMPLES, "Keys here": self._keys(page, *page.query("*")), "Everywhere": self._keys(self)}
-            self.push_screen(Help(page.HELP, {heading: rows for heading, rows in keys.items() if rows}))
+        if isinstance(self.screen, Page):
+            self.push_screen(help_for(self.screen))
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        offered = {"Commands"}
-        owners: list[Widget | App[None]] = [screen, *(panel for panel in screen.query(".panel") if panel.display), self]
-        for owner in owners:
-            for binding in _own_bindings(owner):
-                if binding.description not in offered and owner.check_action(binding.action.partition("(")[0], ()):
-                    offered.add(binding.description)
-                    help = f"{binding.tooltip} ({self.get_key_display(binding)})"
-                    yield SystemCommand(binding.description, help, partial(owner.run_action, binding.action))
-        if isinstance(screen, Page):
-            yield SystemCommand("Cache", "See the cache's size, and clear it", partial(manage_cache, screen))
-        yield SystemCommand("Theme", "Change the colours; the choice is remembered", self.action_change_theme)
+    async def action_commands(self) -> None:
+        if isinstance(self.screen, Page):
+            await offer_commands(self, "Commands", commands_for(self.screen))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (action == "query" and (isinstance(self.screen, ModalScreen) or isinstance(self.focused, Input)))
@@ -245,30 +188,3 @@ class W2VApp(App[None]):
             notify(self, "Copied. Press ctrl+c again to quit.")
         else:
             await self.action_quit()
-
-    async def action_quit(self) -> None:
-        def stopped(_: object) -> None:
-            self.desk.activity, self._leaving = "", False
-            if self.desk.has_unsaved_run:
-                question = Confirm(
-                    "Unsaved run", f"{self.desk.failure} On Train, S saves it elsewhere.", "Quit anyway", True
-                )
-                self.push_screen(question, lambda yes: self.exit() if yes else None)
-            else:
-                self.exit()
-
-        if not self._leaving:
-            self._leaving, self.desk.activity = True, "saving…" if self.desk.is_training else ""
-            Background(self).start(self.desk.finish_all, stopped)
-
-    def on_unmount(self) -> None:
-        self.desk.finish_all()
-
-    def farewell(self) -> list[str]:
-        """For the terminal, once it is back to normal."""
-        self.desk.finish_all()
-        run = self.desk.run
-        if not (run and run.saved_to and run.model):
-            return [self.desk.failure] if self.desk.has_unsaved_run else []
-        advice = "" if run.model.complete else " The app offers to finish it at the next start."
-        return [f"The run is saved in {run.saved_to}.{advice}"]

@@ -10,7 +10,8 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable
 
 from w2vtui.files.table import Table
-from w2vtui.tui.screens.dialogs import ask_for, whole_number
+from w2vtui.tui import requests
+from w2vtui.tui.dialogs.questions import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import word
 from w2vtui.tui.widgets.results import ResultTable, default_cells
@@ -56,7 +57,7 @@ class ClustersPage(SidePage):
         self._show_members()
 
     def word(self, name: str) -> Text:
-        return word(name, shown=self.desk.model.vocabulary.label(name) if self.desk.model else None)
+        return word(name, shown=self.embedding.vocabulary.label(name))
 
     @on(DataTable.RowHighlighted, "#clusters")
     def _show_members(self) -> None:
@@ -75,20 +76,16 @@ class ClustersPage(SidePage):
         if event.data_table is self.overview:
             self.members.focus()
         elif row := self.members.current:
-            self.shell.explore(row[0], is_word=True)
+            self.request(requests.Explore(row[0], is_word=True))
 
     def action_choose_count(self) -> None:
         fields = {"How many? (empty to go by the vocabulary's size)": str(len(self.clusters)) if self.clusters else ""}
         ask_for(self.app, "Clusters", fields, lambda count: self._cluster(whole_number(count)))
 
-    async def action_show_map(self) -> None:
-        if clusters := self.clusters:
-
-            async def show() -> None:
-                (await self.shell.show_page("explore")).map_clusters(clusters)
-
-            self.app.call_later(show)
+    def action_show_map(self) -> None:
+        if self.clusters:
+            self.request(requests.MapClusters(self.clusters))
 
     def action_export(self) -> None:
         if clusters := self.clusters:
-            self.ask_where("Export the clusters", "clusters.csv", lambda path: clusters.table().save(path))
+            self.save_table("Export the clusters", "clusters.csv", clusters.table)

@@ -14,8 +14,9 @@ from w2vtui.errors import explain
 from w2vtui.experiments import run_index
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.storage.loading import load_model
-from w2vtui.tui.background import Background
-from w2vtui.tui.screens.dialogs import ask_for, whole_number
+from w2vtui.storage.outputs import Inputs
+from w2vtui.tui.background import Background, notify_notes
+from w2vtui.tui.dialogs.questions import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.answer_table import AnswerTable
@@ -32,8 +33,9 @@ class ComparePage(SidePage):
 The models are aligned on their shared words, and the words ranked by how far apart they then lie. Models of different \
 dimension are compared by how many neighbours they share.
 
-Any two runs differ by chance. With replicas, each word's noise is its distance from itself in them, and the ranking \
-is by distance beyond that. Either way, check a change against its passages.
+With replicas, a word's noise is how far it moves when one model is trained again on its own text, and the ranking is \
+by the excess over that. The excess is no test: any two sets of texts give nearly every word one. Check a change \
+against its passages.
 """
     AUTO_FOCUS = "#changed"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -45,7 +47,7 @@ is by distance beyond that. Either way, check a change against its passages.
         super().__init__()
         self._paths = paths
         self._names = [entry.name if (entry := run_index.entry_for(path)) else path.name for path in paths]
-        self._models: list[Embedding] = []
+        self._embeddings: list[Embedding] = []
         self._result: Comparison | None = None
         self.changed, self.summary = ResultTable("Comparing…", "changed"), Static(id="summary")
         self.neighbours, self.passages = [AnswerTable(), AnswerTable()], [Passages(), Passages()]
@@ -63,6 +65,12 @@ is by distance beyond that. Either way, check a change against its passages.
     def on_mount(self) -> None:
         self._start(None)
 
+    def inputs(self) -> Inputs:
+        inputs = super().inputs()
+        for path, side in zip(self._paths, self._embeddings, strict=False):
+            inputs = inputs.with_file(path, "one of the models being compared").with_model(side.model, path)
+        return inputs
+
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
@@ -78,17 +86,20 @@ is by distance beyond that. Either way, check a change against its passages.
         )
 
     def _compare(self, floor: int | None) -> Comparison:
-        self._models = self._models or [Embedding(load_model(path)) for path in self._paths]
+        self._embeddings = self._embeddings or [Embedding(load_model(path)) for path in self._paths]
         replicas = [
             [copy.vectors() for copy in load_replicas(path, side.model)]
-            for path, side in zip(self._paths, self._models, strict=True)
+            for path, side in zip(self._paths, self._embeddings, strict=True)
         ]
-        return compare(self._models[0].vectors(), self._models[1].vectors(), floor, replicas)
+        return compare(self._embeddings[0].vectors(), self._embeddings[1].vectors(), floor, replicas)
 
     def _show(self, result: Comparison, keep_place: bool = False) -> None:
+        if self._result is None:
+            for name, side in zip(self._names, self._embeddings, strict=True):
+                notify_notes(self, side.model, f"{name}: ")
         self._result = result
         self.summary.update(plain(result.describe(), palette(self).muted))
-        label, has_noise = self._models[0].vocabulary.label, "noise" in result.table.columns
+        label, has_noise = self._embeddings[0].vocabulary.label, "noise" in result.table.columns
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name = plain(label(row[0]))
@@ -113,13 +124,16 @@ is by distance beyond that. Either way, check a change against its passages.
 
     def show_word(self, name: str) -> None:
         def show(answers: list[Answer]) -> None:
-            for side, (answer, model) in enumerate(zip(answers, self._models, strict=True)):
+            for side, (answer, embedding) in enumerate(zip(answers, self._embeddings, strict=True)):
                 self.neighbours[side].show_answer(answer, keep_place=False)
                 self.neighbours[side].border_title = plain(f"{answer.title} in {self._names[side]}")
                 self.passages[side].prefix = self._names[side]
-                self.passages[side].look_up(model, answer.inputs[0])
+                self.passages[side].look_up(embedding, answer.inputs[0])
 
-        self._asker.start(lambda: [ask(model, quoted(name), Options(top=25)) for model in self._models], show)
+        if self._embeddings:
+            self._asker.start(
+                lambda: [ask(embedding, quoted(name), Options(top=25)) for embedding in self._embeddings], show
+            )
 
     def action_choose_word(self) -> None:
         ask_for(self.app, "Side by side", {"Word": ""}, self.show_word)

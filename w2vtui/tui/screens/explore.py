@@ -13,10 +13,12 @@ from textual.widgets import DataTable, Input, Label, Static
 
 from w2vtui.errors import UnknownWordError, explain
 from w2vtui.experiments.replicas import load_replicas
+from w2vtui.files.atomic import atomic_write
 from w2vtui.pipeline.monitor import default_watch
+from w2vtui.storage.outputs import PICTURE, Inputs, Output
 from w2vtui.tui.background import Background, notify
+from w2vtui.tui.dialogs.questions import ask_for, whole_number
 from w2vtui.tui.screens.clusters import ClustersPage
-from w2vtui.tui.screens.dialogs import ask_for, whole_number
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.quality import QualityPage
 from w2vtui.tui.screens.shared_actions import export_model
@@ -85,11 +87,12 @@ how many it is among the top ten, and the spread of its score.
     def __init__(self) -> None:
         super().__init__()
         self.box, self.results = QueryBox(), AnswerTable("Nearest", id="answers")
-        self.map, self.passages = MapPanel(self), Passages("passages")
+        self.map, self.passages = MapPanel(self._save_picture), Passages("passages")
         self.options = Options(top=40)
         self.answer: Answer | None = None
         self.trail: list[str] = []
-        self._model: Embedding | None = None
+        self._embedding: Embedding | None = None
+        self._path: Path | None = None
         self._completes: Lexicon | None = None
         self._replicas: list[Embedding] = []
         self._replica_state: object = None
@@ -111,16 +114,16 @@ how many it is among the top ten, and the spread of its score.
         self._say(plain("No model yet. Press Esc, then 1 to train one or o to open a file.", palette(self).muted))
 
     def poll(self) -> None:
-        model, earlier = self.desk.model, self._model
-        if model and model is not earlier and not self._asker.is_busy:
-            self._model = model
-            if not earlier or earlier.lexicon is not model.lexicon:
-                self._greet(model)
+        embedding, earlier = self.state.opened.embedding, self._embedding
+        if embedding and embedding is not earlier and not self._asker.is_busy:
+            self._embedding, self._path = embedding, self.state.opened.path
+            if not earlier or earlier.lexicon is not embedding.lexicon:
+                self._greet(embedding)
             self._ask(keep_place=True)
-        state = (id(self._model), self.desk.jobs_done)
-        if self._model and not self.desk.is_live and self._replica_state != state:
+        state = (id(self._embedding), self.state.jobs.ended)
+        if self._embedding and not self.state.opened.is_live and self._replica_state != state:
             self._replica_state = state
-            self._find_replicas(self.desk.path, self._model)
+            self._find_replicas(self.state.opened.path, self._embedding)
         self._show_mode()
 
     def redraw(self) -> None:
@@ -129,38 +132,42 @@ how many it is among the top ten, and the spread of its score.
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
-    def _greet(self, model: Embedding) -> None:
+    def _greet(self, embedding: Embedding) -> None:
         """A new vocabulary, not just newer weights."""
-        lexicon, self._completes, self._replicas = model.lexicon, None, []
+        lexicon, self._completes, self._replicas = embedding.lexicon, None, []
         self._indexer.start(lexicon.prepare_completion, lambda _: setattr(self, "_completes", lexicon))
         self.options = replace(self.options, matrix=None, min_count=0)
         self.refresh_bindings()
         if not self.trail:
-            monitor = self.desk.monitor if self.desk.monitor and self.desk.monitor.embedding is model else None
+            monitor = (
+                self.state.runs.monitor
+                if self.state.runs.monitor and self.state.runs.monitor.embedding is embedding
+                else None
+            )
             watched = (monitor and monitor.watch) or default_watch(lexicon)
             examples = watched[: 3 if self.size.width < 100 else 5]
             links = Text("  ·  ").join(word(query, palette(self).primary, query=query) for query in examples)
             self._say(plain("Try  ", palette(self).muted) + links)
 
-    def _find_replicas(self, path: Path | None, model: Embedding) -> None:
+    def _find_replicas(self, path: Path | None, embedding: Embedding) -> None:
         def found(replicas: list[Embedding]) -> None:
-            if replicas and model is self._model:
+            if replicas and embedding is self._embedding:
                 self._replicas = replicas
                 self._ask(keep_place=True)
 
-        self.background.start(lambda: load_replicas(path, model.model), found)
+        self.background.start(lambda: load_replicas(path, embedding.model), found)
 
     def _show_mode(self) -> None:
         parts, options = [], self.options
-        if self._model:
-            record = self._model.record
+        if self._embedding:
+            record = self._embedding.record
             states = {
-                f"matrix: {options.matrix or self._model.default_matrix}": True,
+                f"matrix: {options.matrix or self._embedding.default_matrix}": True,
                 "3CosMul": options.method == "3cosmul",
                 "with inputs": options.include_inputs,
                 "filtered": options.min_count > 1 or options.pattern,
                 f"{len(self._replicas)} replicas": self._replicas,
-                f"live, epoch {record.progress.epoch if record else 0}": self.desk.is_live,
+                f"live, epoch {record.progress.epoch if record else 0}": self.state.opened.is_live,
             }
             parts = [text for text, applies in states.items() if applies]
         label = self.query_one("#mode", Label)
@@ -203,35 +210,35 @@ how many it is among the top ten, and the spread of its score.
         if self.focused in (self.box, self.results) or not self.passages.found:
             row = self.results.current if self.focused is self.results else None
             self.map.select(row[0] if row else None)
-            if self._model and self.answer:
+            if self._embedding and self.answer:
                 words = self.answer.inputs
                 if len(words) == 1 and row:
                     words = [words[0], row[0]]
                 elif len(words) > 1 and self.answer.kind != "similarity" and self.results.current:
                     words = [self.results.current[0]]
-                self.passages.look_up(self._model, *list(dict.fromkeys(words))[:2])
+                self.passages.look_up(self._embedding, *list(dict.fromkeys(words))[:2])
 
     def _ask(self, keep_place: bool = False) -> None:
-        model, options, replicas = self._model, self.options, self._replicas
-        if model and self.trail:
+        embedding, options, replicas = self._embedding, self.options, self._replicas
+        if embedding and self.trail:
             text = self.trail[-1]
             self._asker.start(
-                lambda: ask_with_replicas(model, replicas, text, options),
-                lambda answer: self._show(model, answer, keep_place),
+                lambda: ask_with_replicas(embedding, replicas, text, options),
+                lambda answer: self._show(embedding, answer, keep_place),
                 self._refuse,
             )
-        elif model:
-            self.map.follow(model, options.matrix, None)
+        elif embedding:
+            self.map.follow(embedding, options.matrix, None)
 
-    def _show(self, model: Embedding, answer: Answer, keep_place: bool) -> None:
+    def _show(self, embedding: Embedding, answer: Answer, keep_place: bool) -> None:
         self.answer = answer
         self.set_class(answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns, "broad")
-        self.call_after_refresh(self._fill_panels, model, answer, keep_place)
+        self.call_after_refresh(self._fill_panels, embedding, answer, keep_place)
         self._say(plain(" ".join(answer.notes), palette(self).muted))
 
-    def _fill_panels(self, model: Embedding, answer: Answer, keep_place: bool) -> None:
+    def _fill_panels(self, embedding: Embedding, answer: Answer, keep_place: bool) -> None:
         self.results.show_answer(answer, keep_place)
-        self.map.follow(model, self.options.matrix, answer)
+        self.map.follow(embedding, self.options.matrix, answer)
         if not keep_place:
             self.passages.forget()
         self.on_descendant_focus()
@@ -240,8 +247,8 @@ how many it is among the top ten, and the spread of its score.
         colours, self.answer = palette(self), None
         self.results.empty("Nearest")
         self.passages.forget()
-        if self._model:
-            self.map.follow(self._model, self.options.matrix, None)
+        if self._embedding:
+            self.map.follow(self._embedding, self.options.matrix, None)
         if isinstance(error, UnknownWordError) and error.suggestions:
             links = Text(", ").join(word(name, f"bold {colours.primary}") for name in error.suggestions)
             self._say(Text.assemble(plain(error.cause, colours.warning), " Did you mean ", links, "?"))
@@ -252,9 +259,11 @@ how many it is among the top ten, and the spread of its score.
         applies = {
             "leave": self.focused is self.box,
             "back": len(self.trail) > 1,
-            "watch_query": bool(self.desk.monitor and self.trail),
+            "watch_query": bool(self.state.runs.monitor and self.trail),
         }
-        return applies.get(action, self._model is not None or action in _NEED_NO_MODEL or action.startswith("focus"))
+        return applies.get(
+            action, self._embedding is not None or action in _NEED_NO_MODEL or action.startswith("focus")
+        )
 
     def action_leave(self) -> None:
         self.results.focus()
@@ -276,6 +285,13 @@ how many it is among the top ten, and the spread of its score.
     def action_save_map(self) -> None:
         self.map.save()
 
+    def _save_picture(self, picture: str) -> None:
+        def write(path: Path) -> None:
+            with atomic_write(path) as file:
+                file.write(picture.encode())
+
+        self.ask_where("Save the map", "map.svg", lambda path: [Output(path, PICTURE)], write)
+
     def action_pin(self) -> None:
         row = self.results.current if self.focused is self.results else None
         if chosen := (row[0] if row else self.map.selected) or (self.answer.inputs[0] if self.answer else None):
@@ -296,11 +312,11 @@ how many it is among the top ten, and the spread of its score.
         self._ask(keep_place=True)
 
     def action_next_matrix(self) -> None:
-        if self._model:
-            names = self._model.matrices
+        if self._embedding:
+            names = self._embedding.matrices
             if len(names) == 1:
                 notify(self, "Hierarchical models and imported vectors have only the in matrix.")
-            at = names.index(self.options.matrix or self._model.default_matrix)
+            at = names.index(self.options.matrix or self._embedding.default_matrix)
             self._change(matrix=names[(at + 1) % len(names)])
 
     def action_switch_method(self) -> None:
@@ -320,9 +336,13 @@ how many it is among the top ten, and the spread of its score.
         ask_for(self.app, "Filter the answers", fields, apply)
 
     def action_watch_query(self) -> None:
-        if monitor := self.desk.monitor:
-            self.desk.set_watch([self.trail[-1], *(monitor.watch or [])])
+        if monitor := self.state.runs.monitor:
+            self.state.runs.set_watch([self.trail[-1], *(monitor.watch or [])])
             notify(self, f"Watching {self.trail[-1]} on Train.")
 
     def action_export(self) -> None:
         export_model(self, self.options.matrix)
+
+    def inputs(self) -> Inputs:
+        """What is on screen lags the open model while a new run starts."""
+        return super().inputs().with_model(self._embedding.model, self._path) if self._embedding else super().inputs()

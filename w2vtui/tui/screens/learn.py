@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from w2vtui.settings import OPTIONS
 from w2vtui.training.lesson import Lesson
-from w2vtui.tui.screens.dialogs import ask_for
+from w2vtui.tui.dialogs.questions import ask_for
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets import lesson_views

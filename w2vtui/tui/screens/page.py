@@ -1,27 +1,27 @@
 """What every full screen shares: the bars, polling, clicks on words, and copying tables."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Input
 
 from w2vtui.display import counted
-from w2vtui.files.atomic import check_writable
 from w2vtui.files.table import Table
+from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.desk import Desk
-from w2vtui.tui.screens.dialogs import Confirm, ask_for
+from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.widgets.key_bar import KeyBar
 from w2vtui.tui.widgets.top_bar import TopBar
 
 if TYPE_CHECKING:
-    from w2vtui.tui.app import W2VApp
+    from w2vtui.storage.outputs import Inputs, Output
+    from w2vtui.vectors.embedding import Embedding
     from w2vtui.vectors.vectors import Vectors
 
 TABLE_BINDINGS: list[BindingType] = [
@@ -38,17 +38,14 @@ class Page(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.background = Background(self)
+        self.state = state_of(self)
 
-    @property
-    def shell(self) -> "W2VApp":
-        return cast("W2VApp", self.app)
-
-    @property
-    def desk(self) -> Desk:
-        return self.shell.desk
+    def request(self, message: Message) -> None:
+        """Ask the app for something in `requests`."""
+        self.app.post_message(message)
 
     def compose(self) -> ComposeResult:
-        yield TopBar(self.desk)
+        yield TopBar(self.state)
         yield from self.body()
         yield KeyBar(compact=True, show_command_palette=False)
 
@@ -78,36 +75,44 @@ class Page(Screen[None]):
             self.word_clicked(meta.get("query") or meta["word"], is_word="query" not in meta)
 
     def word_clicked(self, text: str, is_word: bool) -> None:
-        self.shell.explore(text, is_word)
+        self.request(requests.Explore(text, is_word))
 
-    def ask_where(self, title: str, suggestion: str, save: Callable[[Path], Any]) -> None:
-        """Ask for a path, and before overwriting. `save` runs in the background and may return notes."""
+    def inputs(self) -> "Inputs":
+        """What a save from this page must not overwrite."""
+        from w2vtui.tui.state.inputs import inputs_of
 
-        def write(path: Path) -> None:
-            def done(notes: Any) -> None:
-                notify(self, " ".join([f"Saved {path}.", *(notes or [])]))
+        return inputs_of(self.state)
 
-            Background(self.app).start(lambda: save(path), done)
+    def ask_where(
+        self,
+        title: str,
+        suggestion: str,
+        outputs: Callable[[Path], Sequence["Output"]],
+        save: Callable[[Path], Sequence[str] | None],
+    ) -> None:
+        from w2vtui.tui.dialogs.saving import ask_where
 
-        def chosen(typed: str) -> None:
-            path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-            check_writable(path)
-            if path.is_file():
-                question = Confirm(title, f"{path} exists. Replace it?", "Replace", risky=True)
-                self.app.push_screen(question, lambda yes: write(path) if yes else None)
-            else:
-                write(path)
+        ask_where(self.app, title, suggestion, outputs, self.inputs, save)
 
-        ask_for(self.app, title, {"File name": suggestion}, chosen)
+    def save_table(self, title: str, suggestion: str, make: Callable[[], Table]) -> None:
+        """`make` runs in the background."""
+        from w2vtui.storage.outputs import TABLE, Output
+
+        def save(path: Path) -> list[str]:
+            (table := make()).save(path)
+            return [f"It holds {counted(len(table.rows), 'row')}."]
+
+        self.ask_where(title, suggestion, lambda path: [Output(path, TABLE)], save)
+
+    def _table_panel(self) -> Any:
+        """The panel with the focus, or else the first, that has a table to give."""
+        for widget in (self.focused, *self.query(".panel")):
+            if widget and widget.display and isinstance(table := getattr(widget, "table", None), Table) and table.rows:
+                return widget
+        return None
 
     def current_table(self) -> Table | None:
-        """The table with the focus, or else the first."""
-        tables = [
-            getattr(widget, "table", None)
-            for widget in (self.focused, *self.query(".panel"))
-            if widget and widget.display
-        ]
-        return next((table for table in tables if isinstance(table, Table) and table.rows), None)
+        return panel.table if (panel := self._table_panel()) else None
 
     def action_copy_table(self) -> None:
         if table := self.current_table():
@@ -116,7 +121,9 @@ class Page(Screen[None]):
 
     def action_save_table(self) -> None:
         if table := self.current_table():
-            self.ask_where("Save the table", "table.csv", table.save)
+            panel = self._table_panel()  # it may have fetched only its first rows
+            make = panel.whole_table() if hasattr(panel, "whole_table") else lambda: table
+            self.save_table("Save the table", "table.csv", make)
         else:
             notify(self, "There is no table to save yet.")
 
@@ -129,11 +136,19 @@ class SidePage(Page):
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__()
         self.matrix = matrix
+        self._first = self.state.opened.embedding
+
+    @property
+    def embedding(self) -> "Embedding":
+        """The latest. A run that has just replaced the model has none yet."""
+        embedding = self.state.opened.embedding or self._first
+        assert embedding
+        return embedding
 
     def vectors(self) -> "Vectors":
-        """The latest. It may be slow, so it is called in the background."""
-        assert self.desk.model
-        return self.desk.model.vectors(self.matrix)
+        """It may be slow, so it is called in the background."""
+        return self.embedding.vectors(self.matrix)
 
     def action_leave(self) -> None:
-        self.app.pop_screen()
+        if self.is_active:
+            self.app.pop_screen()

@@ -13,8 +13,11 @@ from w2vtui.corpus.locations import sample_named
 from w2vtui.experiments import run_index
 from w2vtui.files.table import Table
 from w2vtui.pipeline.monitor import usual_sets
+from w2vtui.storage.outputs import Inputs
+from w2vtui.tui import requests
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.screens.shared_actions import choose_questions
+from w2vtui.tui.state.inputs import with_questions
 from w2vtui.tui.text import bar, palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.evaluation import RESTRICT, Score
@@ -50,20 +53,22 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
         self.action_rescore()
 
     def _score(self) -> list[Score]:
-        model, path = self.desk.model, self.desk.path
-        assert model
-        tasks: list[Task] = [HitRate(10)] if model.record and model.record.settings.hold_out else []
+        embedding, path = self.embedding, self.state.opened.path
+        tasks: list[Task] = [HitRate(10)] if embedding.record and embedding.record.settings.hold_out else []
         sets = [
-            *self.desk.sets,
-            *([] if tasks else usual_sets(sample_named(model.record.origin.sources) if model.record else None)),
+            *self.state.runs.sets,
+            *([] if tasks else usual_sets(sample_named(embedding.record.origin.sources) if embedding.record else None)),
         ]
         scores = [
-            score(model, task, self.matrix, self._restrict)
+            score(embedding, task, self.matrix, self._restrict)
             for task in [*tasks, *{item.name: item for item in sets}.values()]
         ]
         if path and self.matrix is None and self._restrict == RESTRICT:
             run_index.add_scores(path, scores)
         return scores
+
+    def inputs(self) -> Inputs:
+        return with_questions(super().inputs(), self.scores)
 
     def action_rescore(self) -> None:
         self.sections.border_title = "Scoring…"
@@ -110,15 +115,19 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
     @on(DataTable.RowSelected, "#mistakes")
     def _ask(self) -> None:
         row: Any = self.mistakes.current
-        self.shell.explore(
-            "{} ~ {}".format(*map(quoted, row[:2]))
-            if len(row) == 4
-            else "{} : {} :: {} : {}".format(*map(quoted, row[:4]))
+        if row is None:
+            return
+        self.request(
+            requests.Explore(
+                "{} ~ {}".format(*map(quoted, row[:2]))
+                if len(row) == 4
+                else "{} : {} :: {} : {}".format(*map(quoted, row[:4]))
+            )
         )
 
     def action_add(self) -> None:
         def add(questions: QuestionSet) -> None:
-            self.desk.add_set(questions)
+            self.state.runs.add_set(questions)
             self.action_rescore()
 
         choose_questions(self, add)

@@ -1,7 +1,6 @@
 """Runs: the library of everything trained."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -15,11 +14,15 @@ from w2vtui.analysis.scoring import Task, score
 from w2vtui.experiments import run_index
 from w2vtui.experiments.replicas import Replication
 from w2vtui.experiments.run_index import Entry
+from w2vtui.experiments.sweep import Sweep
 from w2vtui.files.table import Table
 from w2vtui.storage.model_file import read_model
-from w2vtui.tui.background import Background, notify
+from w2vtui.storage.outputs import Inputs
+from w2vtui.tui import requests
+from w2vtui.tui.background import Background, notify, notifying_refusals
+from w2vtui.tui.dialogs.pickers import FilePicker, pick
+from w2vtui.tui.dialogs.questions import Confirm, Pick, ask_for, whole_number
 from w2vtui.tui.screens.compare import ComparePage
-from w2vtui.tui.screens.dialogs import Confirm, Pick, ask_for, whole_number
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_sweep
@@ -84,7 +87,7 @@ tell what is stable from what is chance.
         self.reload()
 
     def poll(self) -> None:
-        if self._seen != (state := (self.desk.is_training, self.desk.job_status())):
+        if self._seen != (state := (self.state.runs.is_training, self.state.jobs.status())):
             self._seen = state
             self.reload()
 
@@ -148,12 +151,12 @@ tell what is stable from what is chance.
     @on(DataTable.RowSelected, "#runs")
     def _open(self) -> None:
         if self.current:
-            self.shell.open_path(str(self.current.path))
+            self.request(requests.Open(str(self.current.path)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("mark", "compare", "replicate", "score", "rename", "delete", "to_setup", "copy_command", "sweep"):
-            return bool(self.entries) or (action == "sweep" and self.desk.job is not None)
-        return self.desk.is_working if action == "stop_job" else True
+            return bool(self.entries) or (action == "sweep" and self.state.jobs.job is not None)
+        return self.state.jobs.is_working if action == "stop_job" else True
 
     def action_mark(self) -> None:
         if entry := self.current:
@@ -171,7 +174,7 @@ tell what is stable from what is chance.
         self.app.push_screen(Pick("Sort by", orders), sort)
 
     def _change(self, change: Callable[..., object], *arguments: object) -> None:
-        Background(self).start(lambda: change(*arguments), self.reload)
+        Background(self).start(lambda: change(*arguments), self.reload, must_finish=True)
 
     def action_rename(self) -> None:
         if entry := self.current:
@@ -186,12 +189,23 @@ tell what is stable from what is chance.
 
     def action_to_setup(self) -> None:
         if entry := self.current:
-            self.shell.set_up(tuple(entry.record.origin.sources), entry.choices())
+            if not entry.record.origin.sources:
+                notify(self, f"{entry.name} does not name its text, so only its settings are copied.", "warning")
+            self.request(requests.SetUp(tuple(entry.record.origin.sources), entry.choices()))
 
     def action_copy_command(self) -> None:
         if entry := self.current:
-            self.app.copy_to_clipboard(entry.command())
-            notify(self, f"Copied: {entry.command()}")
+            with notifying_refusals(self):
+                command = entry.command()
+                self.app.copy_to_clipboard(command)
+                notify(self, f"Copied: {command}")
+
+    def inputs(self) -> Inputs:
+        inputs = super().inputs()
+        for entry in self.entries:
+            inputs = inputs.with_file(entry.path, "one of the runs")
+            inputs = inputs.with_training(entry.record.origin.sources, entry.record.settings.as_dict())
+        return inputs
 
     def action_score(self) -> None:
         chosen = self.chosen
@@ -200,23 +214,17 @@ tell what is stable from what is chance.
             for entry in chosen:
                 run_index.add_scores(entry.path, [score(Embedding(read_model(entry.path)), task)])
 
-        choose_questions(self, lambda questions: self._change(score_all, questions))
+        choose_questions(self, lambda questions: Background(self).start(lambda: score_all(questions), self.reload))
 
     def action_compare(self) -> None:
-        from textual_fspicker import FileOpen
-
-        def compare_with(path: Path | None) -> None:
-            if path:
-                self.app.push_screen(ComparePage(paths[0], path))
-
         paths = [entry.path for entry in self.chosen]
         if len(paths) == 1 and self.current and self.current.path != paths[0]:
             paths.append(self.current.path)
         if len(paths) == 2:
             self.app.push_screen(ComparePage(*paths))
         elif len(paths) == 1:
-            picker = FileOpen(".", "Compare with which file? (To compare two runs, mark them with Space.)")
-            self.app.push_screen(picker, compare_with)
+            picker = FilePicker("Compare with which file? (To compare two runs, mark them with Space.)")
+            pick(self.app, picker, lambda path: self.app.push_screen(ComparePage(paths[0], path)))
         else:
             notify(self, "Mark just two runs to compare.")
 
@@ -224,7 +232,7 @@ tell what is stable from what is chance.
         if entry := self.current:
 
             def start(count: str, kind: str, scheduler: str) -> None:
-                self.shell.start_job(Replication(entry.path, whole_number(count) or 0, kind, scheduler or None))
+                self.state.jobs.start(Replication(entry.path, whole_number(count) or 0, kind, scheduler or None))
 
             fields = {
                 "How many?": "5",
@@ -234,10 +242,10 @@ tell what is stable from what is chance.
             ask_for(self.app, f"Replicas of {entry.name}", fields, start)
 
     def action_sweep(self) -> None:
-        if self.desk.sweep and self.desk.is_working and self.desk.job is self.desk.sweep:
-            self.app.push_screen(SweepPage(self.desk.sweep))
+        if isinstance(job := self.state.jobs.job, Sweep) and self.state.jobs.is_working:
+            self.app.push_screen(SweepPage(job))
         elif entry := self.current:
             ask_for_sweep(self, entry.record.origin.sources, entry.choices())
 
     def action_stop_job(self) -> None:
-        self.desk.stop_job()
+        self.state.jobs.stop()

@@ -16,6 +16,7 @@ from w2vtui.errors import W2VError, explain
 from w2vtui.files.catalog import CATALOG
 from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.presets import resolve
+from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.shared_actions import download
@@ -55,7 +56,8 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         self._share_read = 0.0
         self._chosen: Source | None = None
         self._stopped: list[Source] = []
-        self._parent_model: Embedding | None = None
+        self._going_on_from: tuple[Embedding, Path | None] | None = None
+        self._was_named = False
 
     def body(self) -> ComposeResult:
         with Horizontal():
@@ -75,7 +77,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         self.call_after_refresh(self._find_stopped_runs, offer=True)
 
     def on_screen_resume(self) -> None:
-        if self.desk.run and not self.background.is_busy:
+        if self.state.runs.run and not self.background.is_busy:
             self._find_stopped_runs()
 
     def redraw(self) -> None:
@@ -106,7 +108,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         def find() -> list[Source]:
             from w2vtui.experiments.run_index import entries
 
-            live = self.desk.run.plan.output if self.desk.run and self.desk.is_training else None
+            live = self.state.runs.run.plan.output if self.state.runs.run and self.state.runs.is_training else None
             stopped = [entry for entry in entries() if not entry.record.progress.complete and entry.output != live]
             return [
                 Source(
@@ -118,13 +120,15 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         def found(stopped: list[Source]) -> None:
             if stopped != self._stopped:
                 self._stopped = stopped
-                self._list(stopped[0].names if stopped and offer and not self._chosen else None)
+                is_untouched = not (self._was_named or self.state.opened.opening) and self.corpora.highlighted == 1
+                self._list(stopped[0].names if stopped and offer and is_untouched else None)
 
         self.background.start(find, found)
 
     def choose(self, names: tuple[str, ...], choices: dict[str, Any] | None = None) -> None:
         """Select a corpus, and perhaps fill the form."""
-        if not (len(names) == 1 and (names[0] in samples() or names[0] in CATALOG)):
+        self._was_named = True
+        if names and not (len(names) == 1 and (names[0] in samples() or names[0] in CATALOG)):
             first = recent(names[0], "Chosen")
             self._chosen = first if len(names) == 1 else Source("Chosen", f"{first.label} and more", names)
         self._list(names)
@@ -133,6 +137,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
 
     def _plan(self, source: Source) -> "Plan":
         """May be slow, so it is called in the background."""
+        from w2vtui.pipeline.continuation import parent_flags
         from w2vtui.pipeline.plan import Plan, resuming
         from w2vtui.settings import RESUMABLE
         from w2vtui.storage.model_file import read_model
@@ -142,9 +147,10 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
             path = Path(source.names[0])
             choices = {name: value for name, value in self.form.choices.items() if name in RESUMABLE}
             return resuming(read_model(path), finished_path(path), choices)
-        return Plan(
-            source.names, dict(self.form.choices), parent=self._parent_model.model if self._parent_model else None
-        )
+        if not (parent := self._going_on_from):
+            return Plan(source.names, dict(self.form.choices))
+        model = parent[0].model
+        return Plan(source.names, dict(self.form.choices), parent=model, parent_flags=parent_flags(model, parent[1]))
 
     @on(OptionList.OptionHighlighted)
     @on(SettingsForm.Changed)
@@ -193,7 +199,7 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
         self.panel.show(preview)
         resumes = source is not None and source.kind == "stopped"
         lead = (
-            "Enter resumes this run · " if resumes else "Going on from the open model · " if self._parent_model else ""
+            "Enter resumes this run · " if resumes else "Going on from the open model · " if self._going_on_from else ""
         )
         self._show_cost(plain(lead, palette(self).accent) + cost_line(preview, palette(self)))
 
@@ -216,25 +222,30 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
     @on(Button.Pressed)
     def action_train(self) -> None:
         source = self.corpora.source
-        if problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
+        if opening := self.state.opened.opening:  # the selection is not yet what the user named
+            notify(self, f"{opening} is still being opened.")
+        elif problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
             notify(self, problem, "error")
         elif source and source.kind == "download":
-            download(self, CATALOG[source.label], lambda: self.shell.open_path(source.label))
+            download(self, CATALOG[source.label], lambda: self.request(requests.Open(source.label)))
         elif source:
             if source.kind == "corpus" and len(source.names) == 1 and Path(source.names[0]).is_absolute():
                 remember_latest("corpora", source.names[0], 6)
-            self.background.start(lambda: self._plan(source), self.shell.train)
+            parent_path = self._going_on_from[1] if self._going_on_from else None
+            self.background.start(
+                lambda: self._plan(source), lambda plan: self.request(requests.Train(plan, parent_path))
+            )
 
     def action_open_folder(self) -> None:
-        from textual_fspicker import SelectDirectory
+        from w2vtui.tui.dialogs.pickers import FolderPicker, pick
 
-        picker = SelectDirectory(".", "Open a folder of texts")
-        self.app.push_screen(picker, lambda path: self.choose((str(path.absolute()),)) if path else None)
+        pick(self.app, FolderPicker("Open a folder of texts"), lambda path: self.choose((str(path),)))
 
     def action_choose_parent(self) -> None:
-        if not (self._parent_model or self.desk.model):
+        embedding = self.state.opened.embedding
+        if not (self._going_on_from or embedding):
             notify(self, "Open a model or a vector file first (o). Then f makes new runs go on from it.")
-        self._parent_model = None if self._parent_model else self.desk.model
+        self._going_on_from = (embedding, self.state.opened.path) if embedding and not self._going_on_from else None
         self._update_preview()
 
     def action_reset(self) -> None:

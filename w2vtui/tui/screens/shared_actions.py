@@ -12,7 +12,7 @@ from w2vtui.files.catalog import CATALOG, Download, fetch, locate
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.screens.dialogs import Confirm, Pick, offer_menu
+from w2vtui.tui.dialogs.questions import Confirm, Pick, offer_menu
 from w2vtui.tui.screens.page import Page
 
 if TYPE_CHECKING:
@@ -22,15 +22,21 @@ if TYPE_CHECKING:
 def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
     """Asks first, unless the file is here already."""
 
+    background = Background(page.app)
+
+    def progress(share: float) -> None:
+        background.check()
+        page.state.activity = f"downloading {entry.name} {share:.0%}"
+
     def work() -> None:
         try:
-            fetch(entry, lambda share: setattr(page.desk, "activity", f"downloading {entry.name} {share:.0%}"))
+            fetch(entry, progress)
         finally:
-            page.desk.activity = ""
+            page.state.activity = ""
 
     def start(yes: bool | None) -> None:
         if yes:
-            Background(page.app).start(work, lambda _: then())
+            background.start(work, lambda _: then())
 
     if entry.is_here:
         start(True)
@@ -39,8 +45,7 @@ def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
 
 
 def choose_questions(page: Page, then: Callable[["QuestionSet"], object], sources: Sequence[str] = ()) -> None:
-    from textual_fspicker import FileOpen
-
+    from w2vtui.tui.dialogs.pickers import FilePicker, pick
     from w2vtui.vectors.question_sets import PairSet, read_set
 
     def loaded(questions: "QuestionSet") -> None:
@@ -51,10 +56,9 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
     def load(name: str) -> None:
         Background(page.app).start(lambda: read_set(locate(name)), loaded)
 
-    def load_own(path: Path | None) -> None:
-        if path:
-            remember_latest("questions", str(path.absolute()), 5)
-            load(str(path))
+    def load_own(path: Path) -> None:
+        remember_latest("questions", str(path), 5)
+        load(str(path))
 
     choices: dict[str, Callable[[], object]] = {
         f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}": partial(
@@ -74,21 +78,24 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
                 f"The analogies of {sample.name} (synthetic)": partial(load, str(FOLDER / sample.analogies)),
                 **choices,
             }
-    choices["A file of your own…"] = lambda: page.app.push_screen(
-        FileOpen(".", "Open analogies or word pairs"), load_own
-    )
+    choices["A file of your own…"] = lambda: pick(page.app, FilePicker("Open analogies or word pairs"), load_own)
     offer_menu(page.app, "Score on which questions?", choices)
 
 
 def export_model(page: Page, matrix: str | None) -> None:
     from w2vtui.storage.exporters import FORMATS, Export
 
-    model = page.desk.model
-    if model is None:
+    embedding = page.state.opened.embedding
+    if embedding is None:
         return
 
     def choose(name: str) -> None:
-        page.ask_where("Export", FORMATS[name].usual_name, lambda path: Export(model, path, name, matrix).write())
+        def export(path: Path) -> Export:
+            return Export(embedding, path, name, matrix)
+
+        page.ask_where(
+            "Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), lambda path: export(path).write()
+        )
 
     offer_menu(page.app, "Export as", {format.description: partial(choose, name) for name, format in FORMATS.items()})
 
@@ -99,7 +106,9 @@ def manage_cache(page: Page) -> None:
             if at is not None:
                 kinds = [list(sizes)[at - 1]] if at else cache_space.REBUILT
                 Background(page.app).start(
-                    lambda: cache_space.clear(kinds), lambda size: notify(page, f"Freed {byte_size(size)}.")
+                    lambda: cache_space.clear(kinds),
+                    lambda size: notify(page, f"Freed {byte_size(size)}."),
+                    must_finish=True,
                 )
 
         lines = [f"{byte_size(sum(sizes[kind] for kind in cache_space.REBUILT)):>8}  Clear all that can be made again"]

@@ -17,9 +17,14 @@ from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember
-from w2vtui.tui.screens.dialogs import ask_for, whole_number
+from w2vtui.storage.outputs import Inputs
+from w2vtui.tui import requests
+from w2vtui.tui.background import notify, notifying_refusals
+from w2vtui.tui.dialogs.questions import ask_for, whole_number
+from w2vtui.tui.dialogs.saving import confirm_outputs
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.shared_actions import choose_questions
+from w2vtui.tui.state.inputs import with_questions
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 
@@ -57,10 +62,28 @@ are answered, so compare that column too. A stopped sweep goes on where it was w
     @on(DataTable.RowSelected)
     def _open(self) -> None:
         if path := self.sweep.ranked()[self.trials.cursor_row].path:
-            self.shell.open_path(str(path))
+            self.request(requests.Open(str(path)))
 
     def action_stop(self) -> None:
         self.sweep.stop()
+
+    def inputs(self) -> Inputs:
+        inputs = with_questions(super().inputs(), self.sweep.tasks)
+        for trial in self.sweep.trials:
+            if trial.plan and isinstance(trial.plan.sources, Sequence):
+                inputs = inputs.with_training(trial.plan.sources, trial.settings)
+                inputs = inputs.with_file(trial.plan.output, "one of the sweep's models")
+        return inputs
+
+
+def _start(page: Page, sweep: Sweep, inputs: Inputs) -> None:
+    def go() -> None:
+        with notifying_refusals(page):
+            page.state.jobs.start(sweep)
+            page.app.push_screen(SweepPage(sweep))
+
+    with notifying_refusals(page):
+        confirm_outputs(page.app, "Sweep", sweep.outputs(), with_questions(inputs, sweep.tasks), go)
 
 
 def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]) -> None:
@@ -69,18 +92,22 @@ def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]
         identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
         folder = runs_folder() / f"sweep-{Path(sources[0]).stem}-{identity}"
         sweep = Sweep(sources, choices, varied, [task], folder, scheduler or None)
-        if page.shell.start_job(sweep):
-            page.desk.sweep = sweep
-            page.app.push_screen(SweepPage(sweep))
+        _start(page, sweep, page.inputs().with_training(sources, dict(choices)))
 
     def answered(vary: str, draws: str, scheduler: str) -> None:
         varied = variations(re.split(r"(?<!,)\s+", vary), whole_number(draws) or None)
+        page.state.jobs.require_idle()
         remember("vary", vary)
         if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
             start(varied, scheduler, HitRate(10))
         else:
             choose_questions(page, lambda questions: start(varied, scheduler, questions), sources)
 
+    if not sources:
+        notify(
+            page, "This run does not name its text. Copy its settings to Setup (t), and sweep from there.", "warning"
+        )
+        return
     fields = {
         "Settings to vary; a range such as lr=0.01..0.1 needs random trials": recall("vary") or _FIRST_GRID,
         "Random trials (empty for the whole grid)": "",

@@ -1,6 +1,5 @@
 """Train: watch a run and steer it."""
 
-from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
@@ -13,17 +12,21 @@ from w2vtui.display import duration, short_number
 from w2vtui.model.progress import Snapshot
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import resuming
-from w2vtui.pipeline.run import Run
+from w2vtui.pipeline.run import ENDED, Run
+from w2vtui.storage.outputs import MODEL, Inputs, Output
 from w2vtui.storage.paths import PARTIAL
-from w2vtui.tui.screens.dialogs import Pick, ask_for
+from w2vtui.tui import requests
+from w2vtui.tui.dialogs.questions import Pick, ask_for
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.shared_actions import choose_questions
+from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import Palette, lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
 from w2vtui.tui.widgets.watch_list import WatchList
 
 # Polls between redraws. A chart takes some 15 ms, which training would rather have once the curves have settled.
 _REDRAW_EARLY, _REDRAW_LATER, _EARLY_SECONDS = 2, 4, 4
+_MOST_NOTES = 3  # kept on screen when a run has ended; the latest judge its result
 
 
 class TrainPage(Page):
@@ -66,7 +69,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             yield self.watching
 
     def poll(self) -> None:
-        run, monitor, panel = self.desk.run, self.desk.monitor, self.query_one("#progress", Static)
+        run, monitor, panel = self.state.runs.run, self.state.runs.monitor, self.query_one("#progress", Static)
         if not (run and monitor):
             panel.update(plain("Nothing is training. Press 1 to choose a corpus.", palette(self).muted))
             return
@@ -76,7 +79,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             self.refresh_bindings()
         if run.training:
             panel.border_title = plain(f"{run.training.corpus.origin.title()} · {run.training.settings.summary()}")
-        panel.update(self._progress(run, panel.size.width, palette(self)), layout=changed or not self.desk.is_training)
+        panel.update(
+            self._progress(run, panel.size.width, palette(self)), layout=changed or not self.state.runs.is_training
+        )
         self.watching.show(monitor.watched)
         settled = run.phase == "training" and run.snapshot and run.snapshot.progress.seconds > _EARLY_SECONDS
         if changed or self._polls % (_REDRAW_LATER if settled else _REDRAW_EARLY) == 0:
@@ -92,9 +97,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             (f"{phase:<10}", f"bold {colour}"), ("━" * done, colour), ("━" * (room - done), colours.faint)
         )
         first.append(f"{share:6.0%}")
-        if self.desk.failure:
+        if self.state.runs.failure:
             advice = "Press S to save it elsewhere." if run.model else "Press 1 to change the settings."
-            return lines(first, plain(f"{self.desk.failure} {advice}", colours.bad))
+            return lines(first, plain(f"{self.state.runs.failure} {advice}", colours.bad))
         if snapshot is None:
             waiting = {"reading": "Counting and encoding the text; it is cached for the next run.",
                        "compiling": "Compiling for these settings; it is cached for the next run."}  # fmt: skip
@@ -103,6 +108,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         if run.saved_to:
             following = "Press / to ask it something." if phase == "done" else "Space goes on."
             parts.append(plain(f"{following} ", colours.accent) + plain(f"Saved as {run.saved_to.name}", colours.muted))
+        if phase in ENDED:
+            parts += [plain(f"⚠ {note}", colours.warning) for note in reversed(run.notes[-_MOST_NOTES:])]
         return lines(*parts)
 
     def _figures(self, snapshot: Snapshot, phase: str, colours: Palette) -> Text:
@@ -148,7 +155,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         self.scores.show(lines, epochs, from_zero=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        run = self.desk.run
+        run = self.state.runs.run
         phase = run.phase if run else ""
         applies = {
             "pause": phase == "training",
@@ -156,53 +163,56 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             "stop": phase in ("reading", "compiling", "training", "paused"),
             "save": bool(run and (run.model or phase in ("training", "paused"))),
             "add_watch": run is not None,
-            "remove_watch": bool(self.desk.monitor and self.desk.monitor.watch),
+            "remove_watch": bool(self.state.runs.monitor and self.state.runs.monitor.watch),
         }
         return applies.get(action, True)
 
     def action_pause(self) -> None:
-        if self.desk.run and self.desk.run.trainer:
-            self.desk.run.trainer.pause()
+        if self.state.runs.run and self.state.runs.run.trainer:
+            self.state.runs.run.trainer.pause()
             self.set_timer(0.05, self.poll)
 
     def action_go_on(self) -> None:
-        run = self.desk.run
-        if run and run.model and run.plan.output:
-            self.shell.train(resuming(run.model, run.plan.output, {}))
+        run = self.state.runs.run
+        if run and run.model and not run.model.complete and run.plan.output:
+            self.request(requests.Train(resuming(run.model, run.plan.output, {})))
         elif run and run.trainer:
             run.trainer.resume()
             self.set_timer(0.05, self.poll)
 
     def action_stop(self) -> None:
-        self.desk.stop()
+        self.state.runs.stop()
 
     def action_save(self) -> None:
-        if run := self.desk.run:
+        if run := self.state.runs.run:
+            self.ask_where(
+                "Save the model",
+                "model.w2v" + ("" if run.model and run.model.complete else PARTIAL),
+                lambda path: [Output(path, MODEL)],
+                lambda path: self.state.runs.save_as(run, path),
+            )
 
-            def save(path: Path) -> None:
-                run.save_as(path).result()
-                self.desk.mark_saved()
-
-            self.ask_where("Save the model", "model.w2v" + ("" if run.model and run.model.complete else PARTIAL), save)
+    def inputs(self) -> Inputs:
+        return inputs_of(self.state, saving_run=True)
 
     def action_add_questions(self) -> None:
-        choose_questions(self, self.desk.add_set)
+        choose_questions(self, self.state.runs.add_set)
 
     def action_add_watch(self) -> None:
-        if monitor := self.desk.monitor:
+        if monitor := self.state.runs.monitor:
 
             def add(query: str) -> None:
                 if query:
-                    self.desk.set_watch([query, *(monitor.watch or [])])
+                    self.state.runs.set_watch([query, *(monitor.watch or [])])
 
             ask_for(self.app, "Watch a query", {"A word, or something like king - man + woman": ""}, add)
 
     def action_remove_watch(self) -> None:
-        if (monitor := self.desk.monitor) and (queries := monitor.watch):
+        if (monitor := self.state.runs.monitor) and (queries := monitor.watch):
 
             def remove(at: int | None) -> None:
                 if at is not None:
-                    self.desk.set_watch(queries[:at] + queries[at + 1 :])
+                    self.state.runs.set_watch(queries[:at] + queries[at + 1 :])
 
             self.app.push_screen(Pick("Stop watching", queries), remove)
 

@@ -15,6 +15,7 @@ from textual.widgets import Input, Label
 from w2vtui.display import counted, printable
 from w2vtui.errors import explain
 from w2vtui.files.table import Table
+from w2vtui.tui import requests
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import palette, plain, word
 from w2vtui.vectors.browsing import ORDERS, Listing, browse
@@ -91,7 +92,7 @@ class VocabularyPage(SidePage):
             Input(placeholder="search, such as ing$", compact=True, classes="panel search"),
         )
         self._order = ORDERS[0]
-        self._model: Embedding | None = None
+        self._embedding: Embedding | None = None
 
     def body(self) -> ComposeResult:
         yield self.search
@@ -101,7 +102,7 @@ class VocabularyPage(SidePage):
     def poll(self) -> None:
         """A live run's norms stay fresh, except where that would reorder the list or repeat a search."""
         may_refresh = self._order == "rank" and not self.search.value and not self.background.is_busy
-        if self._model is None or (self._model is not self.desk.model and may_refresh):
+        if self._embedding is None or (self._embedding is not self.embedding and may_refresh):
             self._list(keep_place=True)
 
     @on(Input.Changed)
@@ -109,7 +110,7 @@ class VocabularyPage(SidePage):
         self._list(keep_place=False)
 
     def _list(self, keep_place: bool) -> None:
-        self._model, pattern, order = self.desk.model, self.search.value, self._order
+        self._embedding, pattern, order = self.embedding, self.search.value, self._order
 
         def listed(listing: Listing) -> None:
             self.words.border_title = f"{counted(len(listing.rows), 'word')}, by {order}"
@@ -130,7 +131,7 @@ class VocabularyPage(SidePage):
 
     def action_go(self) -> None:
         if self.words.listing and len(self.words.listing.rows):
-            self.shell.explore(self.words.listing.entry(self.words.cursor)[0], is_word=True)
+            self.request(requests.Explore(self.words.listing.entry(self.words.cursor)[0], is_word=True))
 
     def current_table(self) -> Table | None:
         return self.words.listing.table() if self.words.listing else None

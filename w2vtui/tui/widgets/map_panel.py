@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from w2vtui.errors import W2VError, explain
-from w2vtui.files.atomic import atomic_write
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.screens.dialogs import ask_for, offer_menu
-from w2vtui.tui.screens.page import Page
+from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.widgets.map_view import MapView
 from w2vtui.vectors import word_map
 from w2vtui.vectors.answers import Answer
@@ -22,11 +19,11 @@ _SUBJECTS = {"query": "The query and its neighbours", "pinned": "The pinned word
 
 
 class MapPanel(MapView):
-    def __init__(self, page: Page) -> None:
+    def __init__(self, save_picture: Callable[[str], None]) -> None:
         super().__init__()
         self.pinned: list[str] = []
         self.clusters: Clusters | None = None
-        self._page = page
+        self._save_picture = save_picture
         self._subject = "query"
         self._axes: tuple[str, str] | None = None
         self._shown: tuple[Embedding, str | None, Answer | None] | None = None
@@ -111,10 +108,4 @@ class MapPanel(MapView):
         if self.word_map is None:
             notify(self, "There is no map to save yet.")
             return
-        picture = as_svg(self.word_map, self.view).encode()
-
-        def write(path: Path) -> None:
-            with atomic_write(path) as file:
-                file.write(picture)
-
-        self._page.ask_where("Save the map", "map.svg", write)
+        self._save_picture(as_svg(self.word_map, self.view))

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from w2vtui.corpus.concordance import Passage
 from w2vtui.errors import explain
 from w2vtui.files.table import Table
 from w2vtui.tui.background import Background
-from w2vtui.tui.screens.dialogs import Read
+from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.embedding import Embedding
@@ -40,14 +41,20 @@ class Passages(ResultTable):
         self.prefix = "Passages"
         self.found: PassagePage | None = None
         self._asked: tuple[Embedding, str, str | None] | None = None
+        self._found_in: Embedding | None = None
         self._evidence: tuple[Any, float, PassageFinder] | None = None
         self._finder = Background(self)
 
-    def look_up(self, model: Embedding, word: str, neighbour: str | None = None) -> None:
+    def look_up(self, embedding: Embedding, word: str, neighbour: str | None = None) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
-        if not self._asked or self._asked[0].lexicon is not model.lexicon or self._asked[1:] != (word, neighbour):
-            self._asked = (model, word, neighbour)
-            self._finder.start(lambda: self._first_page(model, word, neighbour), self._show_found, self._refuse)
+        if not self._asked or self._asked[0].lexicon is not embedding.lexicon or self._asked[1:] != (word, neighbour):
+            self._asked = (embedding, word, neighbour)
+
+            def show(found: PassagePage) -> None:
+                self._found_in = embedding
+                self._show_found(found)
+
+            self._finder.start(lambda: self._first_page(embedding, word, neighbour), show, self._refuse)
 
     def forget(self) -> None:
         self._finder.cancel()
@@ -55,18 +62,18 @@ class Passages(ResultTable):
         self.empty("Passages")
         self.border_subtitle = ""
 
-    def _source(self, model: Embedding) -> PassageFinder:
-        lexicon = model.lexicon
+    def _source(self, embedding: Embedding) -> PassageFinder:
+        lexicon = embedding.lexicon
         if not self._evidence or self._evidence[0] is not lexicon or time.monotonic() > self._evidence[1]:
-            self._evidence = (lexicon, time.monotonic() + _TRUSTED_SECONDS, PassageFinder(model))
+            self._evidence = (lexicon, time.monotonic() + _TRUSTED_SECONDS, PassageFinder(embedding))
         return self._evidence[2]
 
-    def _first_page(self, model: Embedding, word: str, neighbour: str | None) -> PassagePage:
-        found = self._source(model).find(word, neighbour, _PAGE, context=_CONTEXT)
+    def _first_page(self, embedding: Embedding, word: str, neighbour: str | None) -> PassagePage:
+        found = self._source(embedding).find(word, neighbour, _PAGE, context=_CONTEXT)
         return (
             found
             if found.total or neighbour is None
-            else self._source(model).find(neighbour, None, _PAGE, context=_CONTEXT)
+            else self._source(embedding).find(neighbour, None, _PAGE, context=_CONTEXT)
         )
 
     def _refuse(self, error: Exception) -> None:
@@ -100,6 +107,12 @@ class Passages(ResultTable):
         self.show(found.table(), title, ("", ""), cells, keep_place)
         self.border_subtitle = f"{len(found.passages):,} of {found.total:,}"
 
+    def whole_table(self) -> Callable[[], Table]:
+        """Slow work that fetches every passage, not only those on screen."""
+        assert self.found and self._found_in
+        embedding, total, (word, *other) = self._found_in, self.found.total, self.found.words
+        return lambda: PassageFinder(embedding).find(word, other[0] if other else None, total, context=_CONTEXT).table()
+
     def on_resize(self) -> None:
         if self.found:
             self._show_found(self.found, keep_place=True)
@@ -113,10 +126,12 @@ class Passages(ResultTable):
             and not self._finder.is_busy
             and event.cursor_row + 5 > len(found.passages) < found.total
         ):
-            model, (word, *other) = self._asked[0], found.words
+            embedding, (word, *other) = self._asked[0], found.words
 
             def more() -> PassagePage:
-                page = self._source(model).find(word, other[0] if other else None, _PAGE, len(found.passages), _CONTEXT)
+                page = self._source(embedding).find(
+                    word, other[0] if other else None, _PAGE, len(found.passages), _CONTEXT
+                )
                 return replace(found, passages=found.passages + page.passages)
 
             self._finder.start(more, lambda longer: self._show_found(longer, keep_place=True), self._refuse)
@@ -124,7 +139,7 @@ class Passages(ResultTable):
     @on(DataTable.RowSelected)
     def _read(self, event: DataTable.RowSelected) -> None:
         event.stop()
-        if self.found:
+        if self.found and event.cursor_row < len(self.found.passages) and self.screen.is_active:
             item: Passage = self.found.passages[event.cursor_row]
             text = plain(item.before) + plain(item.match, f"bold {palette(self).accent}") + plain(item.after)
             self.app.push_screen(Read(f"{item.file}, line {item.line:,}", text))

@@ -1,9 +1,10 @@
-"""A table of results that can be copied and saved."""
+"""The base of every table: results that can be copied and saved."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
@@ -36,6 +37,16 @@ class ResultTable(DataTable[Text]):
     @property
     def current(self) -> tuple[Any, ...] | None:
         return self.table.rows[self.cursor_row] if 0 <= self.cursor_row < len(self.table.rows) else None
+
+    def on_click(self, event: events.Click) -> None:
+        """DataTable trusts what was drawn under the pointer, though an empty table has a header and no columns."""
+        meta = event.style.meta
+        if meta.get("column", 0) >= len(self.columns) or meta.get("row", -1) >= self.row_count:
+            event.prevent_default()
+
+    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
+        if self.current is None:
+            event.stop()
 
     def empty(self, title: str) -> None:
         self.show(Table((), []), title)

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
-from w2vtui.tui.desk import Desk
+from w2vtui.tui.state.app_state import AppState
 from w2vtui.tui.text import palette, plain
 
 PAGES = ("setup", "train", "explore", "runs", "learn")
@@ -15,16 +15,16 @@ PAGES = ("setup", "train", "explore", "runs", "learn")
 class TopBar(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._desk = desk
+        self._state = state
         self._status: list[str] = []
 
     def on_mount(self) -> None:
         self.set_interval(0.25, self._poll)
 
     def _poll(self) -> None:
-        if self.screen.is_current and (status := self._desk.status()) != self._status:
+        if self.screen.is_current and (status := self._state.status()) != self._status:
             self._status = status
             self.refresh()
 
@@ -33,7 +33,7 @@ class TopBar(Widget):
         for number, page in enumerate(PAGES, 1):
             look = f"bold reverse {colours.primary}" if page == self.app.current_mode else colours.muted
             text.append(f" {number} {page.title()} ", Style.parse(look) + Style(meta={"page": page}))
-        parts, room = self._desk.status(), self.size.width - text.cell_len - 2
+        parts, room = self._state.status(), self.size.width - text.cell_len - 2
         while len(parts) > 1 and cell_len(" · ".join(parts)) > room:
             parts.pop()
         status = plain(" · ".join(parts))

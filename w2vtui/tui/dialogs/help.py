@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from w2vtui.tui.screens.dialogs import Dialog
+from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.text import palette
 
 

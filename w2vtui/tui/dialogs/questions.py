@@ -1,37 +1,17 @@
 """Small questions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.screen import ModalScreen
+from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button, Input, Label, OptionList
 
 from w2vtui.errors import W2VError
+from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.text import palette, plain
-
-Reply = TypeVar("Reply")
-
-
-class Dialog(ModalScreen[Reply | None]):
-    """Esc closes it with no reply."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
-
-    def __init__(self, title: str) -> None:
-        super().__init__(classes="dialog")
-        self._heading = title
-
-    def compose(self) -> ComposeResult:
-        with Vertical(id="box") as box:
-            box.border_title, box.border_subtitle = plain(self._heading), "esc closes"
-            yield from self.body()
-
-    def body(self) -> ComposeResult:
-        raise NotImplementedError
 
 
 class _Ask(Dialog[list[str]]):

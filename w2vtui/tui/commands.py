@@ -1,0 +1,47 @@
+"""The keys that apply just now, for the help and for the command palette."""
+
+from functools import partial
+from typing import Any
+
+from textual.app import App
+from textual.binding import Binding
+from textual.widget import Widget
+
+from w2vtui.tui.dialogs.help import Help
+from w2vtui.tui.dialogs.palette import Command, offer_commands
+from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.shared_actions import manage_cache
+
+
+def _own_bindings(owner: object) -> list[Binding]:
+    """The keys that this project declares for a widget, a screen or the app."""
+    ours = [kind for kind in type(owner).__mro__ if kind.__module__.startswith("w2vtui.")]
+    return [binding for kind in ours for binding in vars(kind).get("BINDINGS", []) if binding.tooltip]
+
+
+def help_for(page: Page) -> Help:
+    def keys(*owners: object) -> list[tuple[str, str]]:
+        bindings = [binding for owner in owners for binding in _own_bindings(owner)]
+        return list(dict.fromkeys((page.app.get_key_display(binding), binding.tooltip) for binding in bindings))
+
+    tables = {**page.EXAMPLES, "Keys here": keys(page, *page.query("*")), "Everywhere": keys(page.app)}
+    return Help(page.HELP, {heading: rows for heading, rows in tables.items() if rows})
+
+
+def commands_for(page: Page) -> list[Command]:
+    app, commands = page.app, dict[str, Command]()
+    owners: list[Widget | App[Any]] = [page, *(panel for panel in page.query(".panel") if panel.display), app]
+    for owner in owners:
+        for binding in _own_bindings(owner):
+            if binding.description != "Commands" and owner.check_action(binding.action.partition("(")[0], ()):
+                help = f"{binding.tooltip} ({app.get_key_display(binding)})"
+                command = Command(binding.description, help, partial(owner.run_action, binding.action))
+                commands.setdefault(command.name, command)
+    themes = [Command(name, "", partial(setattr, app, "theme", name)) for name in sorted(app.available_themes)]
+    return [
+        *commands.values(),
+        Command("Cache", "See the cache's size, and clear it", partial(manage_cache, page)),
+        Command(
+            "Theme", "Change the colours; the choice is remembered", partial(offer_commands, app, "Themes", themes)
+        ),
+    ]

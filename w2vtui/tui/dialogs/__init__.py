@@ -1,0 +1,1 @@
+"""Screens that ask something, and close."""

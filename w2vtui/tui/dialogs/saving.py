@@ -1,0 +1,68 @@
+"""The one way in which the app writes where the user says."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+from w2vtui.errors import W2VError
+from w2vtui.storage.outputs import Inputs, Output, check_outputs
+from w2vtui.tui.background import notify
+from w2vtui.tui.dialogs.questions import Confirm, ask_for
+from w2vtui.tui.state.app_state import state_of
+
+
+def confirm_outputs(
+    app: App[Any], title: str, outputs: Sequence[Output], inputs: Inputs, then: Callable[[], object]
+) -> None:
+    """Raises if an output is an input, and asks before anything is replaced."""
+    verdict = check_outputs(outputs, inputs)
+    for output in outputs:
+        if output.path.exists() and not output.path.is_file():  # a pipe could block for ever, and quitting would wait
+            raise W2VError(f"{output.path} is not an ordinary file.", "Choose another name.")
+
+    def go(yes: bool | None) -> None:
+        if yes:
+            for warning in verdict.warnings:
+                notify(app, warning, "warning")
+            then()
+
+    found = [f"{output.path} exists." for output in verdict.replaced]
+    found += [f"{output.path} exists, and is not known to be {output.kind.name}." for output in verdict.foreign]
+    if found:
+        question = " ".join([*found, *verdict.warnings, "Replace it?" if len(found) == 1 else "Replace them?"])
+        app.push_screen(Confirm(title, question, "Replace", risky=True), go)
+    else:
+        go(True)
+
+
+def ask_where(
+    app: App[Any],
+    title: str,
+    suggestion: str,
+    outputs: Callable[[Path], Sequence[Output]],
+    inputs: Callable[[], Inputs],
+    save: Callable[[Path], Sequence[str] | None],
+) -> None:
+    """`save` runs in the background and may return notes. Quitting waits for it."""
+    state = state_of(app)
+
+    def write(path: Path) -> None:
+        notes = save(path) or []
+        state.tell(" ".join([f"Saved {path}.", *notes]))
+
+    def chosen(typed: str) -> None:
+        if "\0" in typed:
+            raise W2VError("That cannot be the name of a file.")
+        path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+        if not path.name:
+            raise W2VError("Give the name of a file.")
+
+        def start() -> None:
+            state.threads.start("save", lambda: write(path), must_finish=True)
+
+        confirm_outputs(app, title, outputs(path), inputs(), start)
+
+    ask_for(app, title, {"File name": suggestion}, chosen)

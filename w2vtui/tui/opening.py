@@ -1,0 +1,67 @@
+"""Opens what the user names: a corpus goes to Setup; a model or vector file, to Explore."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App
+
+from w2vtui.corpus.samples import samples
+from w2vtui.errors import explain
+from w2vtui.files.catalog import CATALOG, locate
+from w2vtui.tui import requests
+from w2vtui.tui.background import Background, notify, notify_notes
+from w2vtui.tui.state.app_state import state_of
+
+if TYPE_CHECKING:
+    from w2vtui.vectors.embedding import Embedding
+
+
+class Opener:
+    def __init__(self, app: App[Any], limit: int | None) -> None:
+        self._app, self._state, self._limit = app, state_of(app), limit
+        self._loader = Background(app)
+
+    def open(self, name: str) -> None:
+        path = Path(name).absolute()
+        is_named = (name in samples() or name in CATALOG) and not os.path.lexists(path)
+
+        def loaded(result: "tuple[Embedding, Path] | None") -> None:
+            self._end()
+            if result is None:
+                self._app.post_message(requests.SetUp((name if is_named else str(path),)))
+                return
+            self._state.opened.open(*result)
+            notify_notes(self._app, result[0].model)
+            self._app.post_message(requests.Explore())
+
+        def failed(error: Exception) -> None:
+            self._end()
+            notify(self._app, explain(error), "error")
+
+        if is_named and name in samples():
+            self._loader.cancel()
+            loaded(None)
+        else:
+            self._state.opened.opening = path.name
+            self._loader.start(lambda: self._load(path, CATALOG[name].kind if is_named else ""), loaded, failed)
+
+    def _end(self) -> None:
+        self._state.activity = self._state.opened.opening = ""
+
+    def _load(self, path: Path, catalog_kind: str) -> "tuple[Embedding, Path] | None":
+        from w2vtui.storage.loading import holds_vectors, load_model
+        from w2vtui.storage.paths import partial_path
+        from w2vtui.vectors.embedding import Embedding
+
+        def progress(share: float) -> None:
+            self._loader.check()
+            self._state.activity = f"loading {share:.0%}"
+
+        if catalog_kind == "vectors":
+            found = locate(path.name)
+        elif holds_vectors(path):
+            found = path if path.exists() else partial_path(path)
+        else:
+            return None
+        return Embedding(load_model(found, self._limit, progress)), found

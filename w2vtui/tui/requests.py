@@ -1,0 +1,41 @@
+"""What a page may ask of the app, by posting one of these to it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.message import Message
+
+if TYPE_CHECKING:
+    from w2vtui.pipeline.plan import Plan
+    from w2vtui.vectors.clusters import Clusters
+
+
+@dataclass
+class Explore(Message):
+    """With no text, the query box just gets the focus."""
+
+    text: str | None = None
+    is_word: bool = False
+
+
+@dataclass
+class MapClusters(Message):
+    clusters: "Clusters"
+
+
+@dataclass
+class SetUp(Message):
+    names: tuple[str, ...]
+    choices: dict[str, Any] | None = None
+
+
+@dataclass
+class Train(Message):
+    plan: "Plan"
+    parent_path: Path | None = None
+
+
+@dataclass
+class Open(Message):
+    name: str

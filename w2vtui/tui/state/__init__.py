@@ -1,0 +1,1 @@
+"""What the app has open and under way. Pages poll it."""

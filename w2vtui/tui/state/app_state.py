@@ -1,0 +1,56 @@
+"""The parts of the app's state, together."""
+
+from collections import deque
+from typing import Protocol, cast
+
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+
+from w2vtui.tui.failures import reported
+from w2vtui.tui.state.job_runner import JobRunner
+from w2vtui.tui.state.open_model import OpenModel
+from w2vtui.tui.state.run_controller import RunController
+from w2vtui.tui.state.threads import Threads
+
+
+class AppState:
+    def __init__(self) -> None:
+        self.messages: deque[tuple[str, SeverityLevel]] = deque()  # from any thread, for the user
+        self.activity = ""  # other work under way, for the top bar
+        self.threads = Threads(lambda error: self.tell(reported(error), "error"))
+        self.runs = RunController(self.threads)
+        self.opened = OpenModel(self.runs)
+        self.jobs = JobRunner(self.threads, self.tell)
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        self.messages.append((message, severity))
+
+    def status(self) -> list[str]:
+        """Most important first."""
+        if self.activity:
+            return [self.activity]
+        if self.runs.is_training:
+            return self.runs.status()
+        return [job] if (job := self.jobs.status()) else self.opened.status() or self.runs.status()
+
+    def stop(self) -> None:
+        self.jobs.stop()
+        self.runs.stop()
+
+    def finish(self) -> None:
+        """Stop all training, and wait until everything is saved."""
+        self.stop()
+        self.runs.finish()
+        self.threads.wait_for_writes()
+
+    def close(self) -> None:
+        self.finish()
+        self.threads.close()
+
+
+class _HasState(Protocol):
+    state: AppState
+
+
+def state_of(node: DOMNode) -> AppState:
+    return cast(_HasState, node.app).state

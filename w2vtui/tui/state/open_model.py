@@ -1,0 +1,42 @@
+"""What Explore shows: the file last opened, or else the run's latest copy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from w2vtui.tui.state.run_controller import RunController
+
+if TYPE_CHECKING:
+    from w2vtui.vectors.embedding import Embedding
+
+
+class OpenModel:
+    def __init__(self, runs: RunController) -> None:
+        self.opening = ""  # the name of what is being opened
+        self._runs = runs
+        self._file: tuple[Embedding, Path] | None = None
+
+    @property
+    def embedding(self) -> "Embedding | None":
+        file, monitor = self._file, self._runs.monitor
+        return file[0] if file else monitor.embedding if monitor else None
+
+    @property
+    def path(self) -> Path | None:
+        file, run = self._file, self._runs.run
+        return file[1] if file else run.saved_to if run else None
+
+    @property
+    def is_live(self) -> bool:
+        return self._runs.is_training and not self._file
+
+    def open(self, embedding: "Embedding", path: Path) -> None:
+        self._file = (embedding, path)
+
+    def follow_run(self) -> None:
+        self._file = None
+
+    def status(self) -> list[str]:
+        if not self._file:
+            return []
+        model, path = self._file[0].model, self._file[1]
+        return [path.name + " (synthetic)" * model.synthetic, f"{len(model.vocabulary):,} × {model.dim}"]

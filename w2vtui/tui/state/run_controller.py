@@ -1,0 +1,141 @@
+"""The run under way, or else the last one."""
+
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from w2vtui.corpus.samples import Sample
+from w2vtui.display import duration
+from w2vtui.errors import CancelledError
+from w2vtui.machine import lower_priority
+from w2vtui.tui.failures import reported
+from w2vtui.tui.state.threads import Threads
+
+if TYPE_CHECKING:  # the first screen is drawn before these load
+    from w2vtui.pipeline.monitor import Monitor
+    from w2vtui.pipeline.plan import Plan
+    from w2vtui.pipeline.run import Run
+    from w2vtui.vectors.question_sets import QuestionSet
+
+
+class RunController:
+    def __init__(self, threads: Threads) -> None:
+        self.run: Run | None = None
+        self.monitor: Monitor | None = None
+        self.parent_path: Path | None = None  # of the model that the run went on from
+        self.failure = ""
+        self.sets: list[QuestionSet] = []  # the user's own, scored during every run
+        self._threads = threads
+        self._thread: threading.Thread | None = None
+        self._looking = threading.Lock()  # one thread at a time drives a monitor
+        self._rescued: Run | None = None
+        self._notes_told = 0
+
+    @property
+    def is_training(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    @property
+    def is_unsaved(self) -> bool:
+        run = self.run
+        return bool(run and run.model and not (self.is_training or run.saved_to or run is self._rescued))
+
+    def save_as(self, run: "Run", path: Path) -> None:
+        """Blocks until the file is written."""
+        is_final = run.model is not None
+        run.save_as(path).result()
+        if is_final:
+            self._rescued = run
+
+    def start(self, plan: "Plan", parent_path: Path | None = None) -> None:
+        """The app saves every run by itself, in the runs folder unless the plan names a place."""
+        from w2vtui.corpus.locations import sample_named
+        from w2vtui.experiments.run_index import new_run_path, note_saved
+        from w2vtui.pipeline.monitor import Monitor
+        from w2vtui.pipeline.run import Run
+
+        assert isinstance(plan.sources, Sequence)
+        sample = sample_named(plan.sources)
+        self.run = run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)), note_saved)
+        self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets)
+        self.parent_path, self.failure, self._notes_told = parent_path, "", 0
+        self._looking = looking = threading.Lock()
+        self._thread = self._threads.start("run", lambda: self._train(run, monitor, sample, looking))
+
+    def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None, looking: threading.Lock) -> None:
+        from threadpoolctl import threadpool_limits
+
+        from w2vtui.pipeline.monitor import usual_sets
+
+        def follow() -> None:
+            with looking:
+                monitor.follow()
+
+        def when_read() -> None:
+            self._threads.start("monitor", follow)
+
+        lower_priority()
+        try:
+            for questions in usual_sets(sample):
+                monitor.add_set(questions)
+            # The BLAS threads of a live query would compete with training, and spin afterwards.
+            with suppress(CancelledError), threadpool_limits(1, "blas"):
+                run.execute(when_read)
+        except Exception as error:  # a failed run must not take the app down
+            message = reported(error)
+            if run is self.run:
+                self.failure = message
+
+    def stop(self) -> None:
+        if self.run:
+            self.run.stop()
+
+    def finish(self) -> None:
+        """Stop the run and wait until it is saved. One still reading or compiling will never have anything to save."""
+        run, thread = self.run, self._thread
+        if run and thread:
+            run.stop()
+            if run.trainer:
+                thread.join()
+
+    def new_notes(self) -> list[str]:
+        notes = self.run.notes[self._notes_told :] if self.run else []
+        self._notes_told += len(notes)
+        return notes
+
+    def set_watch(self, queries: list[str]) -> None:
+        if self.monitor:
+            self.monitor.watch = list(dict.fromkeys(queries))
+            self._look_again(self.monitor, self._looking)
+
+    def add_set(self, questions: "QuestionSet") -> None:
+        from w2vtui.vectors.question_sets import with_set
+
+        self.sets = with_set(self.sets, questions)
+        if self.monitor:
+            self.monitor.add_set(questions)
+            self._look_again(self.monitor, self._looking)
+
+    def _look_again(self, monitor: "Monitor", looking: threading.Lock) -> None:
+        def look() -> None:
+            with looking:
+                monitor.refresh(score_now=True)
+
+        if not self.is_training:  # or it looks by itself
+            self._threads.start("monitor", look)
+
+    def status(self) -> list[str]:
+        """Most important first."""
+        if not self.run:
+            return []
+        training, snapshot, phase = self.run.training, self.run.snapshot, self.run.phase
+        name = [training.corpus.origin.title(), training.settings.label()] if training else []
+        if phase != "training" or not snapshot:
+            return [f"reading {self.run.share_read:.0%}" if phase == "reading" else phase, *name]
+        progress = snapshot.progress
+        left = [f"{duration(snapshot.seconds_left)} left"] if snapshot.seconds_left is not None else []
+        epoch = f"epoch {progress.epoch}/{progress.schedule.epochs}"
+        return [f"{progress.share:.0%}", *left, *name[:1], epoch, *name[1:]]
