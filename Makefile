@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint gpu-check
+.PHONY: run test lint monkey gpu-check
 
 run: .venv/ready
 	@$(BIN)/w2vtui $(ARGS)
@@ -14,6 +14,12 @@ lint: .venv/ready-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Random keys, clicks and resizes: STEPS on each screen of each scene, for each of the SEEDS.
+STEPS ?= 100
+SEEDS ?= 1-3
+monkey: .venv/ready-dev
+	MONKEY_STEPS=$(STEPS) MONKEY_SEEDS=$(SEEDS) $(BIN)/pytest tests/tui/test_monkey.py $(ARGS)
 
 # Needs an NVIDIA GPU. DATA is the folder that docs/performance.md describes.
 gpu-check: .venv/ready-dev

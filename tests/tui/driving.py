@@ -2,6 +2,10 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import _character_to_key
+
+from tests.helpers import SMALL
 from w2vtui.tui.app import W2VApp
 
 
@@ -49,3 +53,34 @@ async def ask(pilot, text):
     await until(lambda: not pilot.app.screen._asker.is_busy)
     await pilot.pause()
     return pilot.app.screen.answer
+
+
+def burst(app, *keys):
+    """Keys as a terminal delivers fast typing: all queued before the first is acted on."""
+    for key in keys:
+        character = key if len(key) == 1 else {"space": " ", "enter": "\r", "tab": "\t"}.get(key)
+        app.post_message(events.Key(_character_to_key(key) if len(key) == 1 else key, character))
+
+
+def mouse(app, kind, x, y, button=1, delta=(0, 0)):
+    app.post_message(kind(None, x, y, *delta, button, False, False, False))
+
+
+def click(app, x, y):
+    mouse(app, events.MouseDown, x, y)
+    mouse(app, events.MouseUp, x, y)
+
+
+def notices(app):
+    return [notice.message for notice in app._notifications]
+
+
+async def is_told(app, text):
+    await until(lambda: any(text in notice for notice in notices(app)), 45)
+
+
+async def start_long_run(app, pilot):
+    await sees(app, "24,000 tokens")
+    app.screen.form.load({**SMALL, "epochs": 50_000})
+    await pilot.press("enter")
+    await until(lambda: app.state.opened.embedding and app.state.runs.run.snapshot.progress.tokens_done)

@@ -3,17 +3,8 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, write, write_vectors
-from tests.tui.driving import ask, click_on, enter, running, sees, shown, until
+from tests.tui.driving import ask, click_on, enter, running, sees, shown, start_long_run, until
 from w2vtui.tui.widgets.settings_form import Field
-
-LONG = {**SMALL, "epochs": 50_000}
-
-
-async def start_long_run(app, pilot):
-    await sees(app, "24,000 tokens")
-    app.screen.form.load(LONG)
-    await pilot.press("enter")
-    await until(lambda: app.state.opened.embedding and app.state.runs.run.snapshot.progress.tokens_done)
 
 
 async def test_enter_on_the_first_screen_leads_to_an_answer():

@@ -4,6 +4,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import termios
 import time
 
@@ -14,13 +15,13 @@ from tests.helpers import COMMAND
 
 
 class Terminal:
-    def __init__(self, *arguments):
+    def __init__(self, command=COMMAND):
         self.master, self.slave = os.openpty()
         termios.tcsetwinsize(self.slave, (30, 100))
         self.modes = termios.tcgetattr(self.slave)
         self.output = b""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
-        self.process = subprocess.Popen([*COMMAND, *arguments], env={**os.environ, "TERM": "xterm-256color"}, **streams)
+        self.process = subprocess.Popen(command, env={**os.environ, "TERM": "xterm-256color"}, **streams)
 
     def read_until(self, condition):
         deadline = time.monotonic() + 90
@@ -64,4 +65,41 @@ def test_a_signal_saves_the_run_and_restores_the_terminal(terminal, home, number
     terminal.process.send_signal(number)
     assert terminal.ends_restored() == 130
     (saved,) = (home / "runs").glob("*.partial")
+    assert w2vtui.load(saved)._model.record.progress.tokens_done > 0
+
+
+@pytest.mark.parametrize("is_training", [False, True])
+def test_closing_the_terminal_saves_the_run_and_ends_the_app(terminal, home, is_training):
+    """This is not the app's controlling terminal, so no SIGHUP helps."""
+    if is_training:
+        terminal.type(b"\t" * 6, b"Passes over")
+        terminal.type(b"9999\r", b"left")
+    os.write(terminal.master, b"\t" * 40)
+    os.close(terminal.master)
+    assert terminal.process.wait(60) == 130
+    assert len(list(home.glob("runs/*.partial"))) == is_training and not (home / "app.log").exists()
+
+
+FAULTY = """
+from w2vtui.cli.main import main
+from w2vtui.tui.screens.train import TrainPage
+
+TrainPage.action_logarithm = lambda page: 1 / 0
+raise SystemExit(main([]))
+"""
+
+
+@pytest.mark.parametrize(("keys", "error"), [(b"y", "ZeroDivisionError"), (b"\xff", "UnicodeDecodeError")])
+def test_a_failure_saves_the_run_and_prints_one_line(home, request, keys, error):
+    terminal = Terminal([sys.executable, "-c", FAULTY])
+    request.addfinalizer(terminal.process.kill)
+    terminal.type(b"", b"Top words")
+    terminal.type(b"\t" * 6, b"Passes over")
+    terminal.type(b"9999\r", b"left")
+    os.write(terminal.master, keys)
+    assert terminal.ends_restored() == 1
+    (line,) = terminal.output.rpartition(b"\x1b[?1049l")[2].decode().splitlines()
+    (saved,) = home.glob("runs/*.partial")
+    assert str(home / "app.log") in line and str(saved) in line
+    assert "Traceback" in (log := (home / "app.log").read_text()) and error in log
     assert w2vtui.load(saved)._model.record.progress.tokens_done > 0

@@ -1,0 +1,97 @@
+"""Input that once ended the app: bursts of keys, clicks on nothing, odd paths, and no colour."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import write
+from tests.tui.driving import ask, burst, click, enter, running, sees, shown, until
+from w2vtui.tui.screens.page import Page
+from w2vtui.tui.widgets.results import ResultTable
+
+
+async def closed(app, pilot):
+    await until(lambda: isinstance(app.screen, Page))
+    await pilot.pause(0.2)
+    assert isinstance(app.screen, Page) and not app.failure
+
+
+@pytest.mark.parametrize("key", ["3", "4"])
+async def test_a_click_in_an_empty_table_does_nothing(key):
+    async with running(size=(80, 24)) as (app, pilot):
+        await pilot.press(key)
+        await pilot.pause(0.2)
+        for table in app.screen.query(ResultTable):
+            for y in range(3):
+                click(app, table.region.x + 5, table.region.y + y)
+        await closed(app, pilot)
+
+
+async def test_charts_are_drawn_without_colour(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with running(size=(80, 24)) as (app, pilot):
+        for key, text in {"2": "Nothing is training", "4": "No runs yet", "5": "example 1 "}.items():
+            await pilot.press(key)
+            await sees(app, text)
+
+
+async def test_a_text_dialog_replies_once():
+    async with running() as (app, pilot):
+        await pilot.press("5", "t")
+        await sees(app, "A text of your own")
+        app.focused.value = "owls hunt at night"
+        burst(app, "enter", "enter")
+        await closed(app, pilot)
+        assert app.screen.lesson.text == "owls hunt at night"
+
+
+async def test_keys_after_a_menu_has_replied_do_not_reach_the_page(royal):
+    async with running(royal) as (app, pilot):
+        await ask(pilot, "king")
+        await pilot.press("escape", "m")
+        burst(app, "enter", "enter")
+        await closed(app, pilot)
+        await pilot.press("m")
+        burst(app, "escape", "u")
+        await closed(app, pilot)
+        assert app.screen.options.method == "3cosadd"
+
+
+@pytest.mark.parametrize("enters", [1, 3])
+async def test_the_palette_runs_the_best_match_of_fast_typing(enters):
+    async with running() as (app, pilot):
+        burst(app, "ctrl+p", *"learn", *["enter"] * enters)
+        await sees(app, "example 1 ")
+        await closed(app, pilot)
+
+
+async def test_the_theme_list_gets_the_keys_that_follow():
+    async with running() as (app, pilot):
+        burst(app, "ctrl+p", *"theme", "enter", *"nord", "enter", "enter")
+        await until(lambda: app.theme == "nord", 45)
+        await closed(app, pilot)
+
+
+@pytest.mark.parametrize("key", ["o", "d"])
+async def test_a_picker_shows_its_path_as_text_and_closes_once(key, monkeypatch):
+    (folder := Path("notes [old]", "[", "b]").absolute()).mkdir(parents=True)
+    monkeypatch.chdir(folder)
+    async with running() as (app, pilot):
+        await pilot.press(key)
+        await sees(app, "notes [old]/[/b]")
+        for _ in range(2):
+            app.screen.query_one("#cancel").press()
+        await closed(app, pilot)
+
+
+async def test_the_file_picker_refuses_an_impossible_name_and_opens_a_file_once():
+    write("own.txt", "owls hunt at night\n" * 50)
+    async with running() as (app, pilot):
+        await pilot.press("o")
+        app.screen.query_one("Input").focus()
+        await enter(pilot, "x" * 300)
+        await sees(app, "No such file")
+        app.focused.value = "own.txt"
+        burst(app, "enter", "enter")
+        await sees(app, "200 tokens")
+        assert "Chosen" in shown(app)

@@ -1,0 +1,232 @@
+"""No save overwrites an input, nothing is replaced unasked, and nothing that matters goes unsaid."""
+
+import asyncio
+import csv
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
+from tests.tui.driving import ask, enter, is_told, running, sees, start_long_run, until
+from w2vtui.errors import W2VError
+from w2vtui.experiments import run_index
+from w2vtui.files.preferences import remember_latest
+from w2vtui.files.table import Table
+from w2vtui.pipeline.monitor import Monitor
+from w2vtui.pipeline.plan import Plan
+from w2vtui.storage import loading
+from w2vtui.storage.exporters import FORMATS
+from w2vtui.storage.model_file import save_model
+from w2vtui.tui.failures import log_path
+
+
+@pytest.fixture
+def model(cli):
+    Path("texts").mkdir()
+    write("texts/topics.txt", topics_text())
+    write("stop.txt", "d9\n")
+    assert cli("train", "texts", "-o", "m.w2v", "--stop-words=stop.txt", *SMALL_FLAGS).status == 0
+    return Path("m.w2v")
+
+
+async def is_refused(app, pilot, name, reason):
+    before = Path(name).read_bytes()
+    await enter(pilot, str(name))
+    await until(lambda: reason in getattr(app.screen, "_problem", ""), 45)
+    assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize("keys", [("E", "enter"), ("C",), ("M",)], ids=["export", "table", "map"])
+async def test_no_save_overwrites_an_input(model, keys):
+    Path("link").symlink_to(model)
+    async with running(model) as (app, pilot):
+        await ask(pilot, "a1")
+        await sees(app, "Map: a1")
+        await pilot.press("escape", *keys)
+        await is_refused(app, pilot, "link", "is the model itself")
+        await is_refused(app, pilot, "stop.txt", "is the list of stop words")
+        await is_refused(app, pilot, "texts/topics.txt", "is a file of the corpus")
+        await enter(pilot, "texts/new.txt")
+        await is_told(app, "is inside the corpus")
+        await is_told(app, "Saved texts/new.txt")
+
+
+async def test_the_second_file_of_an_export_is_asked_about(model):
+    notes = write("v.words.txt", "my notes\n")
+    async with running(model) as (app, pilot):
+        await ask(pilot, "a1")
+        for answer in "ny":
+            await pilot.press("escape", "E", *["down"] * list(FORMATS).index("npy"), "enter")
+            await enter(pilot, "v.npy")
+            await sees(app, "v.words.txt exists, and is not")
+            assert notes.read_text() == "my notes\n" and not Path("v.npy").exists()
+            await pilot.press(answer)
+        await is_told(app, "Saved v.npy")
+        assert "a1\n" in notes.read_text()
+
+
+async def test_a_run_under_way_guards_its_corpus_and_its_files(topics):
+    async with running(topics) as (app, pilot):
+        await start_long_run(app, pilot)
+        await pilot.press("S")
+        await is_refused(app, pilot, topics, "is the corpus")
+        await is_refused(app, pilot, write(app.state.runs.run.plan.output, "kept"), "is the run's own file")
+
+
+async def test_compared_models_and_questions_are_inputs(model, cli):
+    cli("train", "texts", "-o", "n.w2v", *SMALL_FLAGS)
+    remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n").absolute()), 5)
+    async with running() as (app, pilot):
+        await pilot.press("4")
+        await until(lambda: len(app.screen.entries) == 2)
+        await pilot.press("space", "down", "m")
+        await sees(app, "Most changed")
+        await pilot.press("C")
+        await is_refused(app, pilot, "n.w2v", "being compared")
+        await pilot.press("escape", "escape", "enter")
+        await ask(pilot, "a1")
+        await pilot.press("escape", "s", "a", "end", "up", "enter")
+        await sees(app, "3 of 3")
+        await pilot.press("C")
+        await is_refused(app, pilot, "pairs.txt", "is a set of questions")
+
+
+async def test_a_sweep_asks_before_it_replaces_its_table(model, home):
+    remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n").absolute()), 5)
+    async with running("texts") as (app, pilot):
+
+        async def sweep():
+            await pilot.press("w")
+            await enter(pilot, "window=2")
+            await pilot.press("end", "up", "enter")
+
+        await sees(app, "24,000 tokens")
+        app.screen.form.load(SMALL)
+        await sweep()
+        await is_told(app, "Finished sweep")
+        (table,) = home.glob("runs/*/sweep.csv")
+        table.write_text("my notes\n")
+        await pilot.press("escape")
+        await sweep()
+        await sees(app, "Replace (y)")
+        assert "not known to be a sweep's table" in app.screen._question and table.read_text() == "my notes\n"
+
+
+async def test_every_passage_is_saved_and_counted(model):
+    total = topics_text().split().count("a1")
+    async with running(model) as (app, pilot):
+        await ask(pilot, "a1")
+        await sees(app, f"30 of {total}")
+        app.screen.passages.focus()
+        await pilot.press("C", "enter")
+        await is_told(app, f"Saved table.csv. It holds {total} rows.")
+    assert len(list(csv.reader(Path("table.csv").read_text().splitlines()))) == total + 1
+
+
+async def test_quitting_waits_for_a_save(royal, monkeypatch):
+    may_write, save = threading.Event(), Table.save
+    monkeypatch.setattr(Table, "save", lambda table, path: may_write.wait(60) and save(table, path))
+    async with running(royal) as (app, pilot):
+        await ask(pilot, "king")
+        await pilot.press("escape", "C", "enter", "q")
+        await sees(app, "saving…")
+        assert app.return_code is None
+        may_write.set()
+        await until(lambda: app.return_code == 0)
+    assert "prince" in Path("table.csv").read_text() and app.farewell()[0].startswith("Saved table.csv")
+
+
+@pytest.mark.parametrize("slow", [(loading, "load_model"), (Plan, "training_input")], ids=["load", "read"])
+async def test_quitting_does_not_wait_for_reading(royal, monkeypatch, slow):
+    began, may_end, ended = threading.Event(), threading.Event(), threading.Event()
+
+    def stall(*_):
+        began.set()
+        may_end.wait(60)
+        ended.set()
+        raise W2VError("Too late.")
+
+    monkeypatch.setattr(*slow, stall)
+    async with running(royal if slow[0] is loading else None) as (app, pilot):
+        await pilot.press("enter")
+        await asyncio.to_thread(began.wait, 60)
+        await pilot.press("ctrl+q")
+        await until(lambda: app.return_code == 0)
+    assert began.is_set() and not ended.is_set()
+    may_end.set()
+
+
+async def test_an_error_of_the_monitor_is_heard_and_the_run_goes_on(topics, monkeypatch):
+    monkeypatch.setattr(Monitor, "refresh", lambda *_, **__: 1 / 0)
+    async with running(topics) as (app, pilot):
+        await sees(app, "24,000 tokens")
+        app.screen.form.load(SMALL)
+        await pilot.press("enter")
+        await is_told(app, "ZeroDivisionError")
+        await until(lambda: app.state.runs.run.saved_to)
+    assert "Traceback" in log_path().read_text()
+
+
+async def test_a_named_sample_stays_selected_beside_an_unfinished_run(topics):
+    async with running(topics) as (app, pilot):
+        await start_long_run(app, pilot)
+    async with running("tiny") as (app, pilot):
+        await sees(app, "Unfinished")
+        await until(lambda: app.screen.corpora.source.names == ("tiny",), 45)
+        app.screen._stopped = []  # the order of events that loses the race
+        app.screen._find_stopped_runs(offer=True)
+        await until(lambda: app.screen._stopped)
+        assert app.screen.corpora.source.names == ("tiny",)
+
+
+async def test_an_axis_query_is_drawn_on_its_axis(royal):
+    async with running(royal) as (app, pilot):
+        await ask(pilot, "axis(man:woman; king, queen)")
+        await sees(app, "x: man → woman")
+        rows = [line.plain for line in app.screen.map.render().split()]
+        across = {
+            word: row.index(word) for row in rows for word in ("man", "king", "queen", "woman") if word in row.split()
+        }
+        assert sorted(across, key=across.get) == ["man", "king", "queen", "woman"]
+
+
+async def test_a_run_that_learned_nothing_keeps_saying_so(topics):
+    async with running(topics, size=(80, 24)) as (app, pilot):
+        await sees(app, "24,000 tokens")
+        app.screen.form.load({**SMALL, "lr": 1e-12})
+        await pilot.press("enter")
+        await is_told(app, "learned next to nothing")
+        app.clear_notifications()
+        await sees(app, "⚠ The run learned next to nothing")
+    async with running(app.state.runs.run.saved_to) as (app, pilot):
+        await is_told(app, "learned next to nothing")
+
+
+async def test_a_run_that_goes_on_from_the_open_model_names_it(model):
+    async with running(model) as (app, pilot):
+        await ask(pilot, "a1")
+        await pilot.press("escape", "1")
+        app.screen.choose((str(write("more.txt", topics_text(seed=1)).absolute()),), {"threads": 1})
+        await pilot.press("f")
+        await sees(app, "Going on from the open model")
+        await pilot.press("enter")
+        await sees(app, "Saved as")
+    assert f"--from={model.absolute()}" in run_index.entry_for(app.state.runs.run.saved_to).command()
+
+
+async def test_a_run_with_no_sources_and_no_named_parent_is_explained():
+    sentences = [line.split() for line in topics_text().splitlines()]
+    first = w2vtui.train(sentences, **SMALL)._model
+    record = replace(first.record, continued=True, origin=replace(first.record.origin, sources=[]))
+    save_model(replace(first, record=record), Path("bare.w2v"))
+    run_index.register(Path("bare.w2v"))
+    async with running() as (app, pilot):
+        await pilot.press("4")
+        await sees(app, "bare")
+        await pilot.press("y", "w", "t")
+        for text in ("no command trains it again", "sweep from there", "only its settings are copied"):
+            await is_told(app, text)
+        await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("dim") == 16)
