@@ -95,3 +95,12 @@ async def test_the_file_picker_refuses_an_impossible_name_and_opens_a_file_once(
         burst(app, "enter", "enter")
         await sees(app, "200 tokens")
         assert "Chosen" in shown(app)
+
+
+async def test_a_picker_outlives_a_folder_that_has_gone():
+    async with running() as (app, pilot):
+        await pilot.press("d")
+        app.screen.query_one("DirectoryNavigation").location = "gone"
+        await sees(app, "This folder cannot be read")
+        await pilot.press("backspace")
+        await sees(app, "..")

@@ -81,6 +81,8 @@ class W2VApp(SavingApp):
 
     async def on_event(self, event: events.Event) -> None:
         """A key goes to a screen, and comes back to be matched with the bindings of whichever is then on top."""
+        if isinstance(event, events.InputEvent) and self.return_code is not None:  # nothing more can be built
+            return
         if isinstance(event, events.Key):
             screen = self._sent_to.setdefault(event, self.screen)
             if isinstance(screen, ModalScreen) and not screen.is_active:  # it was meant for a dialog that has replied

@@ -72,7 +72,8 @@ class SavingApp(App[None]):
     def _fail(self, details: Exception | str) -> None:
         log = write_log(details)
         where = f"; the details are in {log}" if log else ", and no log could be written"
-        self.failure = self.failure or f"The app stopped on an unexpected error{where}."
+        if self.return_code is None:  # or it was ending already, when Textual leaves pages half built
+            self.failure = self.failure or f"The app stopped on an unexpected error{where}."
         self.is_leaving = True
         self.state.stop()
 
@@ -89,7 +90,7 @@ class SavingApp(App[None]):
 
     def panic(self, *renderables: RenderableType) -> None:
         """Textual's input thread fails straight to here, as it may when the terminal closes."""
-        if not self.failure:
+        if self.return_code is None:
             if not self.is_headless and terminal.is_gone():
                 self._interrupt()
                 return
