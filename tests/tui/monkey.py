@@ -8,6 +8,7 @@ import sys
 from collections import deque
 from pathlib import Path
 
+import pytest
 from textual import events
 from textual.geometry import Size
 from textual_fspicker.parts import DirectoryNavigation
@@ -128,5 +129,8 @@ class Monkey:
             await asyncio.sleep(0.005)
         await asyncio.sleep(seconds)
         assert not log_path().exists(), f"{log_path().read_text()}\nafter {list(self.steps)}"
-        assert heard.is_set(), f"no answer after {list(self.steps)}"
+        if not heard.is_set():
+            for task in asyncio.all_tasks() - {asyncio.current_task()}:  # or closing the app would hang as well
+                task.cancel()
+            pytest.fail(f"no answer after {list(self.steps)}")
         assert "Unexpected error" not in " ".join([*notices(self.app), shown(self.app)]), list(self.steps)

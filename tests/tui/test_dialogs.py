@@ -104,3 +104,12 @@ async def test_a_picker_outlives_a_folder_that_has_gone():
         await sees(app, "This folder cannot be read")
         await pilot.press("backspace")
         await sees(app, "..")
+
+
+async def test_a_click_on_the_top_bar_leaves_a_side_page(royal):
+    async with running(royal) as (app, pilot):
+        await ask(pilot, "king")
+        await pilot.press("escape", "v")
+        await sees(app, "6 words")
+        click(app, shown(app).index("Learn"), 0)
+        await sees(app, "example 1 ")

@@ -40,6 +40,7 @@ class TopBar(Widget):
         status.truncate(max(room, 1), overflow="ellipsis")
         return text + " " * (room + 1 - status.cell_len) + status
 
-    async def on_click(self, event: events.Click) -> None:
+    def on_click(self, event: events.Click) -> None:
         if page := event.style.meta.get("page"):
-            await self.app.run_action(f"page('{page}')")
+            # Not awaited here: leaving a side page waits for this very bar to close.
+            self.app.call_later(self.app.run_action, f"page('{page}')")
