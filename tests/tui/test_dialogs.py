@@ -113,3 +113,12 @@ async def test_a_click_on_the_top_bar_leaves_a_side_page(royal):
         await sees(app, "6 words")
         click(app, shown(app).index("Learn"), 0)
         await sees(app, "example 1 ")
+
+
+@pytest.mark.parametrize("key", ["o", "ctrl+p"])
+async def test_a_list_with_no_room_takes_the_page_keys(key):
+    async with running(size=(2, 2)) as (app, pilot):
+        await pilot.press("home", "pageup", key)
+        await pilot.pause(0.2)
+        await pilot.press("home", "pageup", "pagedown", "escape")
+        await closed(app, pilot)

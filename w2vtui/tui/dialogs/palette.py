@@ -11,6 +11,7 @@ from textual.fuzzy import FuzzySearch
 from textual.widgets import Input, OptionList
 
 from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.options import Options
 from w2vtui.tui.text import palette, plain
 
 
@@ -35,7 +36,7 @@ class CommandPalette(Dialog[Command]):
     def __init__(self, title: str, commands: Sequence[Command]) -> None:
         super().__init__(title)
         self._commands, self._matches = commands, list[Command]()
-        self._box, self._list = Input(placeholder="type to search", compact=True), OptionList(compact=True)
+        self._box, self._list = Input(placeholder="type to search", compact=True), Options(compact=True)
         self._list.can_focus = False
         self._searched: str | None = None
 

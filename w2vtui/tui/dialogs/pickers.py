@@ -17,6 +17,7 @@ from textual_fspicker.parts import CurrentDirectory, DirectoryNavigation
 from textual_fspicker.suggest_path import SuggestPath
 
 from w2vtui.tui.dialogs.base import RepliesOnce
+from w2vtui.tui.options import Options
 from w2vtui.tui.text import plain
 
 
@@ -36,7 +37,7 @@ class _Suggestions(SuggestPath):
         return None
 
 
-class _Listing(DirectoryNavigation):
+class _Listing(DirectoryNavigation, Options):
     """A folder that has gone, or holds an entry that cannot be read, must not end the app."""
 
     def run_worker(self, *arguments: Any, **options: Any) -> Worker[Any]:

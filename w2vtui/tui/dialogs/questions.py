@@ -11,6 +11,7 @@ from textual.widgets import Button, Input, Label, OptionList
 
 from w2vtui.errors import W2VError
 from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.options import Options
 from w2vtui.tui.text import palette, plain
 
 
@@ -63,7 +64,7 @@ class Pick(Dialog[int]):
         self._options = [plain(option) if isinstance(option, str) else option for option in options]
 
     def body(self) -> ComposeResult:
-        yield OptionList(*self._options, compact=True)
+        yield Options(*self._options, compact=True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_index)

@@ -7,9 +7,9 @@ from typing import ClassVar
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
+from w2vtui.tui.options import Options
 from w2vtui.tui.text import palette, plain
 
 
@@ -26,7 +26,7 @@ def recent(path: str, section: str = "Recent") -> Source:
     return Source(section, Path(path).name + "/" * Path(path).is_dir(), (path,), str(Path(path).parent))
 
 
-class CorpusList(OptionList):
+class CorpusList(Options):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.train", "Train")]
 
     def __init__(self) -> None:
