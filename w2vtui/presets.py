@@ -7,14 +7,14 @@ from w2vtui import limits
 from w2vtui.machine import usable_cores
 from w2vtui.settings import Settings
 
-_ENOUGH_FOR_WIDE_VECTORS = 8_000_000  # tokens; on 4M, they scored worse
 _TYPICAL_TOKENS = 17_000_000
-# For a corpus of that size. docs/performance.md has their scores.
+# For a corpus of that size. docs/performance.md has their scores. Four targets and the noise fill whole tiles.
 _TUNED: dict[str, dict[str, Any]] = {
-    "quick": {"dim": 128, "window": 5, "negative": 7, "epochs": 4},
-    "balanced": {"dim": 128, "window": 6, "negative": 7, "epochs": 11},
-    "best": {"dim": 192, "window": 8, "negative": 11, "epochs": 14},
+    "quick": {"dim": 128, "window": 6, "negative": 12, "epochs": 4},
+    "balanced": {"dim": 192, "window": 8, "negative": 12, "epochs": 9},
+    "best": {"dim": 256, "window": 8, "negative": 20, "epochs": 12},
 }
+_LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and the blend score worse.
 # IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
 _ITEMS = {
     "tokenizer": "whitespace",
@@ -40,7 +40,7 @@ def _preset(name: str, tokens: int) -> dict[str, Any]:
     sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
     return {
         **_TUNED[name],
-        "dim": _TUNED[name if tokens >= _ENOUGH_FOR_WIDE_VECTORS else "quick"]["dim"],
+        "dim": min(_TUNED[name]["dim"], 256 if tokens >= _LARGE else 192 if tokens >= _SMALL else 128),
         "architecture": "cbow",
         "ns_exponent": 0.5,
         "matrix": "mean",
@@ -53,9 +53,12 @@ def _rate(values: Mapping[str, Any]) -> float:
     """Each kind of update has its own best rate, so the rate follows whatever was chosen."""
     cbow = values.get("architecture") == "cbow"
     usual = (0.075 if values.get("cbow_update") == "exact" else 0.05) if cbow else 0.025
-    if values["preset"] not in _TUNED or values.get("objective", "negative") != "negative" or values["epochs"] > 12:
+    if values["preset"] not in _TUNED or values.get("objective", "negative") != "negative":
         return usual
-    return round(usual * (1.5 if cbow else 2), 4)  # a short run with thinned text gains from larger steps
+    # A short run with thinned text gains from larger steps.
+    if values.get("positions"):
+        return round(usual * min(max(14 / values["epochs"], 0.7), 1.8), 4)
+    return usual if values["epochs"] > 12 else round(usual * (1.5 if cbow else 2), 4)
 
 
 def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settings:
@@ -66,6 +69,11 @@ def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settin
         values |= {"tokenizer": choices.get("tokenizer", "whitespace"), "sentences": "line"}
     if values.get("whole_basket"):
         values |= {"window": limits.WINDOW, "fixed_window": True}
+    if name in _TUNED:
+        asked = Settings(**values)
+        values.setdefault("positions", asked.objective == "negative" and not asked.obstacle_to_positions())
+        if values["positions"] and tokens >= _LARGE and "matrix" not in choices:
+            values["matrix"] = "blend"
     values.setdefault("lr", _rate(values))
     values.setdefault("min_lr", min(Settings.min_lr, values["lr"]))
     if values.get("objective") == "hierarchical" and "matrix" not in choices:

@@ -14,7 +14,7 @@ from typing import Any
 from w2vtui import limits
 from w2vtui.errors import UsageError, explaining_os_errors
 
-MATRICES = ("in", "out", "mean", "concat")
+MATRICES = ("in", "out", "mean", "concat", "blend")
 MODEL, TUNING, TEXT = "Model", "Fine tuning", "Reading the text"
 PHRASES, ITEMS, RUN = "Phrases", "Items and events", "Running"
 RESUMABLE = ("device", "threads", "checkpoint_every")  # what may change when a run is resumed
@@ -60,6 +60,8 @@ class Settings:
     window: int = _setting(5, "How many words to each side count as context.", MODEL, low=1, high=limits.WINDOW)
     epochs: int = _setting(5, "Passes over the corpus.", MODEL, low=1, high=limits.EPOCHS)
     min_count: int = _setting(5, "Words seen fewer times than this are dropped.", MODEL, low=1)
+    subwords: bool = _setting(False, "Learn from parts of words too, for rare, inflected and misspelt ones.", MODEL)
+    validate: bool = _setting(False, "Withhold a few tokens; the loss on them shows when to stop.", MODEL)
 
     negative: int = _setting(5, "Noise words for each prediction.", TUNING, low=0, high=limits.NEGATIVE)
     sample: float = _setting(
@@ -74,6 +76,13 @@ class Settings:
         "classic", "Each context word gets the whole error (classic) or its true share (exact).", TUNING,
         choices=("classic", "exact"),
     )  # fmt: skip
+    positions: bool = _setting(False, "CBOW learns a weight for each place in the window.", TUNING)
+    min_n: int = _setting(
+        3, "Characters in the shortest part of a word, under subwords.", TUNING, low=1, high=limits.NGRAM
+    )
+    max_n: int = _setting(
+        6, "Characters in the longest part of a word, under subwords.", TUNING, low=1, high=limits.NGRAM
+    )
     max_vocab: int | None = _setting(None, "Keep only this many of the commonest words.", TUNING, int, low=2)
     matrix: str = _setting("in", "The vectors that queries and exports use.", TUNING, choices=MATRICES)
 
@@ -141,6 +150,12 @@ class Settings:
             )
         if self.device == "cuda" and (self.objective != "negative" or not self.share_negatives):
             raise UsageError("The GPU trains only negative sampling, with shared noise words.", "Use --device cpu.")
+        if self.positions and (obstacle := self.obstacle_to_positions()):
+            raise UsageError(f"--positions cannot work with {obstacle}.", "Leave out one or the other.")
+        if self.subwords and self.device == "cuda":
+            raise UsageError("The GPU does not train --subwords.", "Use --device cpu.")
+        if self.min_n > self.max_n:
+            raise UsageError(f"--min-n ({self.min_n}) is above --max-n ({self.max_n}).")
         if self.min_lr > self.lr:
             raise UsageError(f"--min-lr ({self.min_lr:g}) is above --lr ({self.lr:g}).", "The rate may only fall.")
         if self.objective == "hierarchical" and self.matrix != "in":
@@ -150,6 +165,14 @@ class Settings:
         if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:
             raise UsageError("NPMI runs from -1 to 1, and --phrase-threshold must too.", "Try 0.5.")
         return self
+
+    def obstacle_to_positions(self) -> str:
+        obstacles = {
+            "skip-gram, which has no window of inputs to weigh": self.architecture != "cbow",
+            "--device cuda": self.device == "cuda",
+            "--whole-basket, where order means nothing": self.whole_basket,
+        }
+        return next((name for name, applies in obstacles.items() if applies), "")
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -164,7 +187,8 @@ class Settings:
     def summary(self) -> str:
         noise = f" {self.negative}" if self.objective == "negative" else ""
         sizes = f"dim {self.dim}, window {self.window}, epochs {self.epochs}, sample {self.sample:g}, lr {self.lr:g}"
-        return f"{self.label()}{noise}, {sizes}"
+        extras = "".join(f", {name}" for name in ("positions", "subwords") if getattr(self, name))
+        return f"{self.label()}{noise}{extras}, {sizes}"
 
 
 OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Settings)}

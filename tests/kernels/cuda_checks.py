@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numba import cuda
+from numba import config, cuda
 
 import w2vtui
-from tests.helpers import write
+from tests.helpers import topics_text, write
 from tests.kernels.test_tile import engine_for, finish
 from w2vtui.kernels import cuda_device
 from w2vtui.kernels.cuda_plan import NOISE_SEED
@@ -19,6 +19,7 @@ from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import save_model
+from w2vtui.training import cuda as cuda_engine
 from w2vtui.training import reference
 from w2vtui.training.cpu import CpuEngine
 from w2vtui.training.cuda import CudaEngine
@@ -126,3 +127,29 @@ def test_a_run_stopped_on_one_device_resumes_on_the_other(cli, monkeypatch):
 def test_settings_too_large_for_shared_memory_are_refused():
     with pytest.raises(w2vtui.W2VError, match=r"too large for the GPU.*--device cpu"):
         w2vtui.train(SENTENCES, device="cuda", min_count=1, dim=300, window=50)
+
+
+def test_launches_grow_to_a_fifth_of_a_second_and_no_further():
+    sizes = [10]
+    for _ in range(5):
+        sizes.append(cuda_engine.next_launch_size(sizes[-1], sizes[-1] * 1e-3))
+    assert sizes == [10, 40, 160, 200, 200, 200]
+
+
+def test_no_more_sentences_are_in_flight_than_the_card_runs(monkeypatch):
+    training, cpu = engine_for([[f"w{word}" for word in range(1024)]] * 20)
+    assert CudaEngine(training, cpu.weights(), cpu.progress())._in_flight == 8
+    monkeypatch.setattr(cuda_engine, "resident_blocks", lambda _: 3)
+    assert CudaEngine(training, cpu.weights(), cpu.progress())._in_flight == 3
+
+
+@pytest.mark.skipif(config.ENABLE_CUDASIM, reason="the simulator runs one block at a time")
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_many_blocks_at_once_reach_the_cpus_loss(architecture):
+    corpus = write("a.txt", topics_text(200_000, topics=[f"t{number}x" for number in range(2000)]))
+    runs = (
+        Run(Plan([str(corpus)], {"preset": "classic", "architecture": architecture, "device": device}))
+        for device in ("cpu", "cuda")
+    )
+    cpu, gpu = (run.execute().record.progress.loss_by_epoch()[-1] for run in runs)
+    assert gpu == pytest.approx(cpu, rel=0.1)

@@ -23,16 +23,13 @@ def test_on_the_simulator():
 
 _COMPILE = """
 from unittest.mock import Mock
-from numba import cuda, float32, float64, int32, int64, uint32
-from w2vtui.kernels.cuda_train import Shape, kernel_for
+from numba import cuda
+from w2vtui.kernels.cuda_train import ARGUMENTS, Shape, kernel_for
 # Functions that a kernel calls are compiled for the current device, and there is none.
 cuda.dispatcher.get_current_device = lambda: Mock(compute_capability=(9, 0))
-matrix, table = float32[:, ::1], int64[::1]
-arguments = (uint32[::1], int64[:, ::1], matrix, float64[:, ::1], table, table, matrix, matrix)
 for cbow in (False, True):
     kernel = kernel_for(Shape(100, 5, False, 6, cbow, False))
-    signature = (*arguments, float32[::1], float32[::1], int32[:, :, ::1])
-    print(cuda.compile_ptx(kernel.py_func, signature, cc=(9, 0), fastmath=True)[0])
+    print(cuda.compile_ptx(kernel.py_func, ARGUMENTS, cc=(9, 0), fastmath=True)[0])
 """
 
 
@@ -57,7 +54,21 @@ def test_without_a_gpu_the_message_says_so(topics):
     assert done.returncode == 1 and "No NVIDIA GPU" in done.stderr and "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("flags", [["--objective", "hierarchical"], ["--preset=classic", "--no-share-negatives"]])
+@pytest.mark.parametrize(
+    "flags", [["--objective", "hierarchical"], ["--preset=classic", "--no-share-negatives"], ["--subwords"]]
+)
 def test_what_the_gpu_lacks_is_refused(cli, topics, flags):
     result = cli("train", topics, "-o", "m.w2v", "--device", "cuda", *flags)
     assert result.status == 2 and "--device cpu" in result.err
+
+
+@needs_extra
+def test_a_missing_compiler_is_not_taken_for_a_missing_gpu():
+    code = """
+from unittest.mock import Mock
+from numba import cuda
+from w2vtui.kernels.cuda_device import require_device
+cuda.is_available, cuda.cudadrv.driver.driver = lambda: False, Mock(is_available=True)
+require_device()
+"""
+    assert "NVVM, was not found" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr

@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from w2vtui.corpus.token_lists import encode_token_lists
-from w2vtui.model.vocabulary import select
+from w2vtui.model import positions
+from w2vtui.model.subwords import OWN_SHARE
+from w2vtui.pipeline.plan import Plan
 from w2vtui.settings import Settings
 from w2vtui.training import cpu_layout, reference
 from w2vtui.training.cpu import CpuEngine
@@ -19,62 +22,101 @@ from w2vtui.training.weights import fresh_weights
 RATE = 0.05
 
 
-def engine_for(sentences, **choices):
+def engine_for(sentences, windows=None, **choices):
     corpus = encode_token_lists(sentences)
     settings = Settings(**{"epochs": 1, "sample": 0, "lr": RATE, "min_lr": RATE, "dim": 16, **choices})
-    training = TrainingInput(corpus, select(corpus.words, corpus.counts, 1), settings)
-    start = training.schedule.start()
-    return training, CpuEngine(training, fresh_weights(training.shape), start)
+    training = TrainingInput(corpus, Plan(corpus).vocabulary(corpus, replace(settings, min_count=1)), settings)
+    schedule = replace(training.schedule, windows=windows or training.schedule.windows)
+    return training, CpuEngine(training, fresh_weights(training.shape), schedule.start())
 
 
 def finish(engine):
-    engine.start()
+    engine.start(engine.progress().schedule.tickets)
     engine.wait(None)
 
 
-def planned_steps(training, engine, centres):
-    own, variant, settings = engine.workspaces[0], engine.variant, training.settings
+def planned_noise(training, engine, centres):
+    """For each step: its centres, each with its noise words."""
+    own, variant, negative = engine.workspaces[0], engine.variant, training.settings.negative
     rows = (own.outputs - engine.shared.w_out.ctypes.data) // variant.row_bytes
-    draws = (
-        [rows[at] for at in range(start + 1, start + 1 + settings.negative) if own.signs[at]] for start in own.starts
-    )
-    for centre in range(centres):
-        places = [own.high[centre] - 1 if at == centre else at for at in range(own.low[centre], own.high[centre] - 1)]
-        word, context = own.words[centre], own.words[places].tolist()
-        if not context:
-            continue
-        if variant.per_pair:
-            yield from ([Prediction([neighbour], word, next(draws))] for neighbour in context)
-            continue
-        noise = next(draws) if variant.negative else []
-        if variant.cbow:
-            yield [Prediction(context, word, noise)]
-        elif variant.softmax:
-            yield [Prediction([word], neighbour) for neighbour in context]
-        else:
-            yield [Prediction([neighbour], word, noise) for neighbour in context]
+    if variant.windows == 1:
+        starts = iter(own.starts)
+        for centre in range(centres):
+            neighbours = own.high[centre] - own.low[centre] - 1
+            for pair in range(neighbours if variant.per_pair else min(neighbours, 1)):
+                places = range((start := next(starts)) + 1, start + 1 + negative) if variant.negative else []
+                yield [(centre, pair, [rows[at] for at in places if own.signs[at]])]
+        return
+    steps = -(-centres // variant.windows)
+    for step in range(steps):
+        noise = rows[step * variant.tiles * variant.tile + variant.windows :][:negative]
+        together = range(step, centres, steps) if variant.cbow else range(centres)[step * variant.windows :]
+        yield [(centre, 0, noise[noise != own.words[centre]].tolist()) for centre in together[: variant.windows]]
+
+
+def planned_steps(training, engine, centres):
+    """For each step: its predictions, each with its centre and the offsets of its inputs."""
+    own, variant = engine.workspaces[0], engine.variant
+    for windows in planned_noise(training, engine, centres):
+        step = []
+        for centre, pair, noise in windows:
+            places = [at for at in range(own.low[centre], own.high[centre]) if at != centre]
+            if variant.per_pair:  # the last neighbour takes the centre's turn
+                places = [places[-1] if own.low[centre] + pair == centre else own.low[centre] + pair]
+            word, context = own.words[centre], own.words[places].tolist()
+            if variant.cbow:
+                predictions = [Prediction(context, word, noise)] if context else []
+            else:
+                predictions = [
+                    Prediction([word], other) if variant.softmax else Prediction([other], word, noise)
+                    for other in context
+                ]
+            step += [(prediction, centre, [at - centre for at in places]) for prediction in predictions]
+        yield step
+
+
+def replay(training, engine, tables):
+    """The whole text is one batch. Returns the loss of each prediction."""
+    settings, members, losses = training.settings, training.vocabulary.ngram_members, []
+    ngrams = members and np.split(members.rows, members.starts[1:-1])
+    w_in = reference.composed(tables["in"], tables["subwords"], ngrams) if members else tables["in"]
+    entered, weights = w_in.copy(), tables["positions"].copy() if settings.positions else None
+    placed = positions.placed_dimensions(settings.dim)
+    for step in planned_steps(training, engine, 61):
+        places = [[positions.offsets(settings.window).index(at) for at in offsets] for *_, offsets in step]
+        predictions = [
+            replace(prediction, weights=weights[rows]) if settings.positions else prediction
+            for (prediction, *_), rows in zip(step, places, strict=True)
+        ]
+        before = w_in.copy(), tables["out"].copy()
+        rule = (settings.objective, settings.lr, training.tree, settings.cbow_update)
+        outcomes = reference.step(w_in, tables["out"], predictions, *rule)
+        for (_, centre, _), rows, *result in zip(step, places, predictions, outcomes, strict=True):
+            if settings.positions and centre % positions.LEARNING_EVERY == 0:
+                gradients = reference.position_gradients(*before, *result, settings.cbow_update)
+                tables["positions"][rows, :placed] -= settings.lr * positions.RATE * gradients[:, :placed]
+        losses += [outcome.loss for outcome in outcomes]
+    if members:
+        reference.share_out(w_in - entered, tables["in"], tables["subwords"], ngrams, OWN_SHARE)
+    return losses
 
 
 def check_against_reference(scale=1.0, **choices):
     generator = np.random.default_rng(0)
-    # So few words that rows recur within a window, among the noise, and across tiles.
+    # So few words that rows recur within a window, among the noise, and across tiles. Some share no n-gram.
     sentences = [[f"w{word}" for word in generator.zipf(1.3, length) % 13] for length in (1, 2, 3, 9, 30, 1, 15)]
     training, engine = engine_for(sentences, **choices)
-    settings = training.settings
-    for matrix in engine.weights().values():
-        matrix[:, : settings.dim] = generator.normal(0, scale * settings.dim**-0.25, (len(matrix), settings.dim))
-    expected = [matrix[:, : settings.dim].astype(float) for matrix in engine.weights().values()]
+    dim, tables = training.settings.dim, engine.weights()
+    for name, table in tables.items():
+        used = table[:, : min(dim, positions.placed_dimensions(dim)) if name == "positions" else dim]
+        used += generator.normal(0, scale * dim**-0.25, used.shape)
+    start, expected = ({name: table[:, :dim].astype(float) for name, table in tables.items()} for _ in range(2))
     finish(engine)
-    losses = [
-        outcome.loss
-        for predictions in planned_steps(training, engine, 61)
-        for outcome in reference.step(
-            *expected, predictions, settings.objective, settings.lr, training.tree, settings.cbow_update
-        )
-    ]
-    for matrix, wanted in zip(engine.weights().values(), expected, strict=True):
-        np.testing.assert_allclose(matrix[:, : settings.dim], wanted, atol=2e-4)
-        assert not matrix[:, settings.dim :].any()
+    losses = replay(training, engine, expected)
+    for name, table in tables.items():
+        moved = np.abs(expected[name] - start[name]).max()
+        assert np.abs(table[:, :dim] - expected[name]).max() < min(2e-4, moved / 200) + 3e-7 and moved > 0, name
+        assert not table[:, dim:].any()
     np.testing.assert_allclose(engine.progress().loss_bins.sum(axis=0), [sum(losses), len(losses)], rtol=1e-4)
 
 
@@ -94,6 +136,11 @@ def test_all_six_variants(architecture, objective, dim):
         {"scale": 4.0, "lr": 0.001, "min_lr": 0.001},  # badly wrong predictions count in full
         {"share_negatives": False, "negative": 1, "dim": 100},
         {"negative": 18, "dim": 301, "lr": 0.01, "min_lr": 0.01},
+        {"windows": 1},  # as runs that the first release began
+        {"windows": 1, "architecture": "cbow"},
+        {"architecture": "cbow", "positions": True, "subwords": True, "negative": 12, "dim": 40},
+        {"architecture": "cbow", "positions": True, "objective": "hierarchical", "cbow_update": "exact", "dim": 13},
+        {"subwords": True},
     ],
     ids=str,
 )
@@ -103,8 +150,12 @@ def test_odd_settings(choices):
 
 @pytest.mark.parametrize(
     ("unit", "choices"),
-    [((8, 16), {"negative": 6, "dim": 37}), ((4, 32), {"objective": "hierarchical", "dim": 21})],
-    ids=["AVX2", "NEON"],
+    [
+        ((8, 16), {"negative": 6, "dim": 37}),
+        ((8, 16), {"architecture": "cbow", "positions": True, "dim": 37}),
+        ((4, 32), {"objective": "hierarchical", "dim": 21}),
+    ],
+    ids=["AVX2", "AVX2 with positions", "NEON"],
 )
 def test_the_tile_shapes_of_other_cpus(monkeypatch, unit, choices):
     monkeypatch.setattr(cpu_layout, "vector_unit", lambda: unit)
@@ -148,7 +199,7 @@ def test_noise_follows_the_counts_and_is_never_the_target():
     weights = np.array([16, 4, 1, 1]) ** 0.75
     np.testing.assert_allclose((own_chance + np.bincount(table >> 32, 1 - own_chance, 4)) / 4, weights / weights.sum())
     finish(engine)
-    steps = [predictions[0] for predictions in planned_steps(training, engine, 220)]
+    steps = [prediction for step in planned_steps(training, engine, 220) for prediction, *_ in step]
     assert all(step.target not in step.noise for step in steps)
     for_rare_words = [word for step in steps if step.target >= 2 for word in step.noise]
     assert 0.5 < for_rare_words.count(0) / len(for_rare_words) < 0.85

@@ -73,9 +73,16 @@ def test_pauses_queries_and_checkpoints_change_nothing(topics):
     assert not Path("m.w2v.partial").exists()
 
 
-@pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
-def test_a_resumed_run_equals_a_straight_one_bit_for_bit(topics, objective):
-    choices = LONG | {"objective": objective}
+@pytest.mark.parametrize(
+    "changes",
+    [
+        *({"objective": objective} for objective in ("negative", "hierarchical", "softmax")),
+        {"architecture": "cbow", "positions": True, "subwords": True, "min_n": 2, "validate": True},
+    ],
+    ids=str,
+)
+def test_a_resumed_run_equals_a_straight_one_bit_for_bit(topics, changes):
+    choices = LONG | changes
     run, thread = started(Plan([str(topics)], choices, Path("m.w2v")))
     run.stop()
     thread.join()
@@ -84,6 +91,7 @@ def test_a_resumed_run_equals_a_straight_one_bit_for_bit(topics, objective):
     assert not stopped.complete
     resumed, straight = Run(resuming(stopped, Path("m.w2v"), {})).execute(), w2vtui.train(topics, **choices)
     assert same_weights(w2vtui.load("m.w2v"), straight)
+    assert resumed.record.progress.held_out_loss == straight._model.record.progress.held_out_loss
     assert resumed.record.progress.loss_by_epoch() == pytest.approx(straight._model.record.progress.loss_by_epoch())
 
 

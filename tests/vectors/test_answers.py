@@ -209,7 +209,7 @@ def test_odd_one_out_grid_and_axis(royal):
 def test_predictions_are_the_probabilities_of_the_text(objective):
     text = topics_text(6000, topics="ab") + ("key common\n" * 3 + "key seldom\n") * 1000
     embedding = w2vtui.train(write("a.txt", text), **SMALL, objective=objective, sample=0, epochs=10)._embedding
-    assert probabilities(embedding, [0]).sum() == pytest.approx(1)
+    assert probabilities(embedding, ["key"]).sum() == pytest.approx(1)
     first, second = ask(embedding, "predict(key)").table.rows[:2]
     # Noise that equals the target is drawn again, which biases negative sampling on so few words.
     assert (first[0], second[0]) == ("common", "seldom")

@@ -41,7 +41,8 @@ class PassageFinder:
             word = lexicon.vocabulary.words[row]
             return word, spellings(word, self._embedding.model.phrases)
         tokens = tuple(self._tokenizer.tokens(typed))
-        if not (tokens and len(self._concordance.occurrences([tokens]))):
+        is_composed = self._embedding.vectors().composed(typed) if lexicon.vocabulary.subwords else None
+        if not (tokens and (is_composed or len(self._concordance.occurrences([tokens])))):
             lexicon.row(typed)  # raises, with suggestions
         return typed, [tokens]
 

@@ -24,7 +24,7 @@ class Model:
         return self._embedding.vectors()
 
     def vectors_of(self, matrix: str) -> Vectors:
-        """The vectors of "in", "out", "mean" or "concat"."""
+        """The vectors of "in", "out", "mean", "blend" or "concat"."""
         return self._embedding.vectors(matrix)
 
     @property

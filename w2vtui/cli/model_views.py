@@ -33,6 +33,7 @@ def info(args: Namespace) -> None:
         origin, progress = record.origin, record.progress
         facts |= {"tokens": origin.tokens, "corpus": origin.sources, "synthetic": origin.synthetic}
         facts |= {"loss": progress.loss_by_epoch(), "progress": progress.share, "warnings": record.warnings}
+        facts |= {"held_out_loss": list(progress.held_out_loss)} if record.settings.validate else {}
         lines += [
             ("corpus", f"{origin.title()}, {origin.tokens:,} tokens"),
             *(("source", source) for source in origin.sources),

@@ -22,6 +22,7 @@ from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
 from w2vtui.files.folders import runs_folder
 from w2vtui.pipeline.continuation import parent_flags
+from w2vtui.pipeline.diagnosis import about_epochs
 from w2vtui.pipeline.estimate import slow_warning
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
@@ -125,6 +126,8 @@ def _execute(plan: Plan, args: Namespace) -> None:
         f"Trained in {duration(progress.seconds)} at {short_number(progress.words_per_second)} words/s"
         f"{f', loss {losses[0]:.3f} → {losses[-1]:.3f}' if losses else ''}. Saved {run.saved_to}."
     )
+    if held_out := progress.held_out_loss:
+        tell(f"Held-out loss {held_out[0]:.3f} → {held_out[-1]:.3f}. {about_epochs(progress)}".strip())
     if args.json:
         print_json(run.summary())
 

@@ -70,7 +70,8 @@ class Entry:
         words += self.record.parent
         for name, value in self.record.settings.as_dict().items():
             if OPTIONS[name].kind is bool:
-                words += [flag(name if value else f"no_{name}")] if value != getattr(Settings, name) else []
+                is_plain = value == getattr(Settings, name) and name != "positions"  # which presets turn on
+                words += [] if is_plain else [flag(name if value else f"no_{name}")]
             elif value not in (None, ""):
                 words.append(f"{flag(name)}={value}")
         return shlex.join(words)

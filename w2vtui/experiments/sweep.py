@@ -11,10 +11,12 @@ from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments import run_index
 from w2vtui.experiments.plan_runner import PlanRunner
-from w2vtui.experiments.trial_names import label, trial_path
+from w2vtui.experiments.trial_names import first_release_choices, is_begun, label, trial_path
 from w2vtui.files.atomic import atomic_write, check_writable
 from w2vtui.files.table import Table
 from w2vtui.pipeline.plan import Plan
+from w2vtui.presets import resolve
+from w2vtui.settings import Settings
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.outputs import RANKING, Output
 from w2vtui.training.trainer import DivergedError
@@ -87,24 +89,40 @@ class Sweep:
         """Raises CancelledError if it is stopped."""
         (ranking,) = self.outputs()
         check_writable(ranking.path)
+        keeps_first_presets = any(map(self._was_begun_by_the_first_release, self.trials))
         for trial in self.trials:
-            self._plan(trial)
+            self._plan(trial, keeps_first_presets)
         by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
         plans = [trial.plan for trial in by_output.values() if trial.plan]
         self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
         self.table().save(ranking.path)
 
-    def _plan(self, trial: Trial) -> None:
+    def _read(self, trial: Trial, first_presets: bool) -> tuple[Plan, Settings]:
         self.runner.check()
-        choices = {**self._choices, **trial.varied}
+        choices = Plan(self._sources, {**self._choices, **trial.varied}).all_choices()
+        corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
+        self._sources = corpus.origin.sources  # standard input is now a file
+        if first_presets:
+            choices = first_release_choices(choices, len(corpus.ids))
+            settings = resolve({**choices, "sentences": settings.sentences}, len(corpus.ids))
+        return Plan(
+            self._sources, choices, trial_path(self.folder, corpus.origin.digest, settings, trial.varied)
+        ), settings
+
+    def _was_begun_by_the_first_release(self, trial: Trial) -> bool:
+        with suppress(UsageError):
+            if any(self.folder.glob("*=*")) and (output := self._read(trial, first_presets=True)[0].output):
+                return is_begun(output) and output != self._read(trial, first_presets=False)[0].output
+        return False
+
+    def _plan(self, trial: Trial, first_presets: bool) -> None:
         try:
-            corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
+            trial.plan, settings = self._read(trial, first_presets)
         except UsageError as error:  # settings that do not go together
             trial.state, trial.error = "failed", str(error)
             return
-        self._sources, trial.settings = corpus.origin.sources, settings.as_dict()  # standard input is now a file
-        output = trial_path(self.folder, corpus.origin.digest, settings, trial.varied)
-        trial.plan = Plan(self._sources, choices, output)
+        trial.settings, output = settings.as_dict(), trial.plan.output
+        assert output
         with suppress(OSError):
             trial.error, trial.state = output.with_suffix(".diverged").read_text(), "diverged"
         with suppress(W2VError):  # missing or damaged, so it is trained

@@ -10,11 +10,14 @@ from typing import Any, TypeVar
 
 import numba
 from filelock import FileLock
-from numba.core import config
+from numba import types
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic
 
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.manifest import is_whole, seal
+from w2vtui.kernels.variant import Variant
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +28,32 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+def only_for(applies: Callable[[Variant], bool]) -> Callable[[Function], Function]:
+    """A helper that takes a variant first, returns nothing, and for other variants is not even compiled."""
+
+    def decorate(function: Function) -> Function:
+        compiled = helper(function)
+
+        def define(typing: Any, variant: Any, *arguments: Any) -> Any:
+            kind = typing.resolve_value_type(compiled)
+            call = kind.get_call_type(typing, (variant, *arguments), {}) if applies(variant.variant) else None
+
+            def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+                if call:
+                    given = zip(
+                        [values[0], *cgutils.unpack_tuple(builder, values[1])], (variant, *arguments), strict=True
+                    )
+                    cast = [context.cast(builder, *pair, wanted) for pair, wanted in zip(given, call.args, strict=True)]
+                    context.get_function(kind, call)(builder, cast)
+                return context.get_dummy_value()
+
+            return types.void(variant, types.StarArgTuple.from_types(arguments)), generate
+
+        return intrinsic(define)
+
+    return decorate
 
 
 class Kernel:

@@ -1,17 +1,18 @@
 """The GPU's memory, and launching the kernel. Importing this needs numba-cuda."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
-from numba import cuda
+from numba import config, cuda
 from numpy.typing import NDArray
 
 from w2vtui.errors import W2VError
 from w2vtui.kernels.cuda_plan import BEGIN, FINISH, SHIFT
-from w2vtui.kernels.cuda_train import LANES, Shape, kernel_for
+from w2vtui.kernels.cuda_train import ARGUMENTS, LANES, Shape, kernel_for
 from w2vtui.kernels.layout import Floats, Ints
 from w2vtui.model.vocabulary import BLOCK
 
@@ -22,12 +23,34 @@ def _explaining_failures() -> Iterator[None]:
         yield
     except Exception as error:  # the driver, the compiler and their bindings have no error type in common
         remedy = "Use --device cpu; if memory ran out, lower --dim or set --max-vocab."
+        if _has_watchdog():
+            remedy += " This GPU drives a display, whose watchdog ends any launch that takes a few seconds."
         raise W2VError(f"The GPU failed ({type(error).__name__}: {str(error)[:300]}).", remedy) from error
 
 
+def _has_watchdog() -> bool:
+    with suppress(Exception):  # the failure may have taken the context with it
+        return bool(cuda.get_current_device().KERNEL_EXEC_TIMEOUT)
+    return False
+
+
 def require_device() -> None:
-    if not cuda.is_available():
-        raise W2VError("No NVIDIA GPU was found.", "Check the driver with nvidia-smi, or use --device cpu.")
+    if cuda.is_available():
+        return
+    if cuda.cudadrv.driver.driver.is_available:
+        raise W2VError(
+            "The NVIDIA driver works, but its compiler, NVVM, was not found.",
+            "Install w2vtui with its [cuda] extra again, or use --device cpu.",
+        )
+    raise W2VError("No NVIDIA GPU was found.", "Check the driver with nvidia-smi, or use --device cpu.")
+
+
+def resident_blocks(shape: Shape) -> float:
+    """How many blocks the card runs at once. Registers and shared memory allow far fewer than a launch may ask for."""
+    if config.ENABLE_CUDASIM:
+        return math.inf
+    with _explaining_failures():
+        return int(kernel_for(shape).compile(ARGUMENTS).max_cooperative_grid_blocks(LANES))
 
 
 def room_for_ids() -> float:
@@ -39,7 +62,7 @@ class Device:
     """Holds a run on the GPU. Ids that do not fit stay on the host, and each launch takes its own pieces."""
 
     def __init__(self, shape: Shape, in_flight: int, ids: NDArray[np.uint32], tables: Sequence[NDArray[Any]]) -> None:
-        """`tables` are the kernel's arguments from `lookup` to `stiff_out`."""
+        """`tables` are the kernel's arguments from `lookup` to `damping_out`."""
         # The number of blocks is held down on purpose.
         warnings.filterwarnings("ignore", "(?s).*will likely result in GPU under-utilization")
         self._shape, self._in_flight, self._host_ids = shape, in_flight, ids

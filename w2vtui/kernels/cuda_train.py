@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from numba import cuda, float32, int32
+from numba import cuda, float32, float64, int32, int64, uint32
 
 from w2vtui.kernels import rng
 from w2vtui.kernels.cuda_plan import BEGIN, FINISH, FIRST_CENTRE, NOISE_SEED, RATE, SEED, SHIFT, SLOPE
@@ -22,6 +22,11 @@ from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 
 LANES = 32
 LOSS, PREDICTIONS, CENTRES = 0, 1, 2  # columns of the results
+_MATRIX, _TABLE = float32[:, ::1], int64[::1]
+ARGUMENTS = (  # the kernel's
+    uint32[::1], int64[:, ::1], _MATRIX, float64[:, ::1],
+    _TABLE, _TABLE, _MATRIX, _MATRIX, float32[::1], float32[::1], int32[:, :, ::1],
+)  # fmt: skip
 _SHARED_FLOATS = 48 * 1024 // 4
 _PRIVATE_FLOATS = 2048
 
@@ -219,7 +224,7 @@ def kernel_for(shape: Shape) -> Any:
     @cuda.jit(fastmath=True)
     def train_tickets(
         ids: Any, plans: Any, rates: Any, results: Any,
-        lookup: Any, alias: Any, w_in: Any, w_out: Any, stiff_in: Any, stiff_out: Any, scratch: Any,
+        lookup: Any, alias: Any, w_in: Any, w_out: Any, damping_in: Any, damping_out: Any, scratch: Any,
     ) -> None:  # fmt: skip
         ring = cuda.shared.array((ring_rows, width), float32)
         flags = cuda.shared.array(LANES, int32)
@@ -240,7 +245,7 @@ def kernel_for(shape: Shape) -> Any:
                 centre = newest - window
                 rate = rates[ticket, RATE] + slope * float32(min(max(centre, 0), count))
                 if newest - slots >= lowest:
-                    leave(w_in, stiff_in, rate, slot_at[newest % slots], ring, loaded, words, users)
+                    leave(w_in, damping_in, rate, slot_at[newest % slots], ring, loaded, words, users)
                 if newest < count:
                     slot_at[newest % slots] = enter(w_in, centres[newest, 0], ring, loaded, words, users)
                 if not first <= centre < count:
@@ -252,7 +257,7 @@ def kernel_for(shape: Shape) -> Any:
                         neighbours += 1
                 if neighbours:
                     _choose_outputs(alias, plan[NOISE_SEED], centre, centres[centre, 0], rows, signs)
-                    loss += step(w_out, stiff_out, rate, ring, context, neighbours, rows, signs)
+                    loss += step(w_out, damping_out, rate, ring, context, neighbours, rows, signs)
                     predictions += 1 if cbow else neighbours
             cuda.atomic.add(results, (ticket, LOSS), loss)
             if cuda.threadIdx.x == 0:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from numba import int64, uint64
+from numba import float32, int64, uint64
 
-from w2vtui.kernels.compiler import helper
+from w2vtui.kernels.compiler import helper, only_for
 from w2vtui.kernels.layout import Floats, HotRows, Ints, SharedArrays, Workspace
-from w2vtui.kernels.memory import address, either
+from w2vtui.kernels.memory import address, either, fetch_ahead
 from w2vtui.kernels.rng import CERTAIN, draw, shuffled
-from w2vtui.kernels.variant import Variant
+from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model.vocabulary import BLOCK, ID_MASK, SENTENCE_START
 
 REDRAWS = 4
@@ -18,6 +18,12 @@ REDRAWS = 4
 def row_address(variant: Variant, matrix: Floats, hot: HotRows, row: int) -> int:
     base = either(row < len(hot.rows), address(hot.rows, 0), address(matrix, 0))
     return base + row * variant.row_bytes
+
+
+@helper
+def score_place(variant: Variant, inputs: int, i: int, output: int) -> int:
+    """Where the score of input i, of so many, and an output lies."""
+    return (output // variant.tile * (inputs + -inputs % variant.together) + i) * GROUP + output % variant.tile
 
 
 @helper
@@ -76,23 +82,29 @@ def _noise_word(alias: Ints, chance: int) -> int:
 
 
 @helper
-def _steps_of(variant: Variant, workspace: Workspace, centre: int) -> int:
-    neighbours = workspace.high[uint64(centre)] - workspace.low[uint64(centre)] - 1
-    return neighbours if variant.per_pair else min(neighbours, 1)
-
-
-@helper
-def plan_noise(variant: Variant, shared: SharedArrays, workspace: Workspace, first: int, last: int, seed: int) -> None:
-    """List each step's target and noise words. Knowing them ahead lets their rows be prefetched."""
-    steps = 0
-    for centre in range(first, last):
-        steps += _steps_of(variant, workspace, centre)
+def _draw_noise(shared: SharedArrays, workspace: Workspace, steps: int, seed: int) -> int:
     # A draw is used again later in the batch, when its rows are still in the cache but the window has moved on.
     pool = shared.negative * -(-steps // shared.noise_uses)
     for at in range(uint64(pool)):
         workspace.noise[at] = draw(seed, int64(at))
     for at in range(uint64(pool)):
         workspace.noise[at] = _noise_word(shared.alias, workspace.noise[at])
+    return pool
+
+
+@helper
+def _steps_of(variant: Variant, workspace: Workspace, centre: int) -> int:
+    neighbours = workspace.high[uint64(centre)] - workspace.low[uint64(centre)] - 1
+    return neighbours if variant.per_pair else min(neighbours, 1)
+
+
+@only_for(lambda variant: variant.negative)
+def plan_noise(variant: Variant, shared: SharedArrays, workspace: Workspace, first: int, last: int, seed: int) -> None:
+    """List each step's target and noise words. Knowing them ahead lets their rows be prefetched."""
+    steps = 0
+    for centre in range(first, last):
+        steps += _steps_of(variant, workspace, centre)
+    pool = _draw_noise(shared, workspace, steps, seed)
     start = slot = 0
     for centre in range(first, last):
         target = workspace.words[uint64(centre)]
@@ -111,9 +123,50 @@ def plan_noise(variant: Variant, shared: SharedArrays, workspace: Workspace, fir
 
 
 @helper
+def centres_of_step(variant: Variant, first: int, last: int, step: int) -> range:
+    """Skip-gram takes neighbouring windows, whose words overlap. CBOW takes them far apart in the batch, since it
+    learns less when like means meet the same noise.
+    """
+    steps = -((first - last) // variant.windows)
+    start = first + (step if variant.cbow else step * variant.windows)
+    return range(start, last if variant.cbow else min(start + variant.windows, last), steps if variant.cbow else 1)
+
+
+@helper
+def plan_shared_noise(
+    variant: Variant, shared: SharedArrays, workspace: Workspace, first: int, last: int, seed: int
+) -> None:
+    """As `plan_noise`, for steps of several windows. A window leaves out a noise word that is its own target."""
+    windows, steps = variant.windows, -((first - last) // variant.windows)
+    pool, slot = _draw_noise(shared, workspace, steps, seed), 0
+    for step in range(steps):
+        start, signs = step * variant.tiles * variant.tile, step * variant.step_signs
+        for k in range(variant.noise):
+            word = workspace.noise[uint64(slot + k)]
+            workspace.outputs[uint64(start + windows + k)] = row_address(variant, shared.w_out, workspace.hot_out, word)
+        centres = centres_of_step(variant, first, last, step)
+        for j in range(windows):
+            place = centres.start + j * centres.step
+            centre = uint64(min(place, last - 1))
+            target = workspace.words[centre]
+            counts = float32((place < last) & (workspace.high[centre] - workspace.low[centre] > 1))
+            workspace.outputs[uint64(start + j)] = row_address(variant, shared.w_out, workspace.hot_out, target)
+            workspace.signs[uint64(signs + score_place(variant, windows, j, j))] = counts
+            for k in range(variant.noise):
+                is_other = float32(workspace.noise[uint64(slot + k)] != target)
+                workspace.signs[uint64(signs + score_place(variant, windows, j, windows + k))] = -counts * is_other
+        slot = slot + variant.noise if slot + variant.noise < pool else 0
+
+
+@only_for(lambda variant: variant.hierarchical)
 def plan_paths(variant: Variant, shared: SharedArrays, workspace: Workspace, first: int, last: int) -> None:
     """List the tree nodes that each step visits."""
     step = at = 0
+    for centre in range(first, last):  # a rare word's path is far out in memory
+        start = shared.path_starts[uint64(workspace.words[uint64(centre)])]
+        for part in (start, start + 15):
+            fetch_ahead(shared.path_nodes, part)
+            fetch_ahead(shared.path_signs, part)
     for centre in range(first, last):
         if _steps_of(variant, workspace, centre):
             word = workspace.words[uint64(centre)]

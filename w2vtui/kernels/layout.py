@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 
-NEXT_TICKET, HALT = 0, 8  # places in SharedArrays.control, a cache line apart
+NEXT_TICKET, HALT, LAST_TICKET = 0, 8, 9  # places in SharedArrays.control; the first has a cache line to itself
 TICKET, CURSOR, TOKENS = 0, 1, 2  # places in Workspace.place
 NO_TICKET = -1
 
@@ -20,6 +20,10 @@ class SharedArrays(NamedTuple):
     lookup: Ints  # by id: its row << 32 | its chance of being kept, out of 2**31
     w_in: Floats
     w_out: Floats
+    positions: Floats
+    ngrams: Floats
+    ngram_starts: Ints  # word w's n-grams have the rows ngram_rows[ngram_starts[w] : ngram_starts[w + 1]]
+    ngram_rows: NDArray[np.int32]
     alias: Ints  # by slot: the other word << 32 | the slot's own chance, out of 2**31
     path_starts: Ints
     path_nodes: NDArray[np.int32]
@@ -36,6 +40,8 @@ class SharedArrays(NamedTuple):
     exact_cbow: bool
     first_rate: float
     last_rate: float
+    position_rate: float  # times the rate
+    own_share: float  # of a composed word's change
     batch_centres: int  # centres between two looks at HALT
     loss_mask: int  # the loss is measured on one centre in loss_mask + 1
     threads: int
@@ -50,6 +56,18 @@ class HotRows(NamedTuple):
     merge_damping: Floats  # times the rate: how far a row settles between two merges
 
 
+class Composed(NamedTuple):
+    """The distinct words of a batch, each in a slot, under subwords."""
+
+    size: Ints
+    slots: NDArray[np.int32]  # by word; stale for a word that is not in the batch
+    words: Ints
+    rows: Floats
+    entered: Floats  # the rows as they were composed
+    starts: Ints  # by slot, into `ngrams`
+    ngrams: Ints  # addresses
+
+
 class Workspace(NamedTuple):
     """What one thread owns."""
 
@@ -57,6 +75,8 @@ class Workspace(NamedTuple):
     loss_bins: NDArray[np.float64]  # by bin of progress: the summed loss, then the number of predictions
     hot_in: HotRows
     hot_out: HotRows
+    positions: HotRows  # steps read `merged` and teach `rows`
+    composed: Composed
     # The block after subsampling: each centre's word, the address of its input row, and its window, low:high.
     words: Ints
     rows: Ints
@@ -70,8 +90,8 @@ class Workspace(NamedTuple):
     noise: Ints
     # The step.
     before: Floats
-    error: Floats
-    error_list: Ints  # the address of `error`, as a list of one row
+    errors: Floats  # of CBOW's means
+    error_rows: Ints  # their addresses
     spare: Floats  # pads tiles
     scores: Floats
     gradients: Floats

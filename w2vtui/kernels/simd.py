@@ -7,6 +7,7 @@ its lists become registers; `for i in code.loop(n)` is a loop at run time.
 import inspect
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -39,6 +40,11 @@ class Int:
     def at_most(self, other: "Int | int") -> "Int":
         is_less = self.builder.icmp_signed("<", self.value, _integer(other))
         return Int(self.builder, self.builder.select(is_less, self.value, _integer(other)))
+
+    def skipping(self, other: "Int | int") -> "Int":
+        """One more, from `other` on."""
+        is_past = self.builder.icmp_signed(">=", self.value, _integer(other))
+        return self + Int(self.builder, self.builder.zext(is_past, _INT64))
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -84,6 +90,14 @@ class Vector:
 
     def at_most(self, other: "Vector | float") -> "Vector":
         return self._pick("<", other)
+
+    def where(self, *tests: tuple["Vector", str, "Vector"]) -> "Vector":
+        """Zero in the lanes where any of the comparisons fails."""
+        holds = reduce(self.builder.and_, (self.builder.fcmp_ordered(sign, a.value, b.value) for a, sign, b in tests))
+        return Vector(self.builder, self.builder.select(holds, self.value, self._like(0.0)))
+
+    def repeated(self, lanes: int) -> "Vector":
+        return self.shuffle(self, [lane % self.lanes for lane in range(lanes)])
 
     def shuffle(self, other: "Vector", lanes: Sequence[int]) -> "Vector":
         """Chosen lanes of this vector followed by the other."""
@@ -162,10 +176,14 @@ class Address:
     def __add__(self, floats: Index) -> "Address":
         return Address(self.code, self.builder.gep(self.pointer, [_integer(floats)]))
 
-    def row(self, index: Index) -> "Address":
-        """Treat this as a list of 64-bit addresses, and follow one."""
+    def integer(self, index: Index) -> Int:
+        """Treat this as a list of 64-bit integers, and read one."""
         entry = self.builder.gep(self.builder.bitcast(self.pointer, _INT64.as_pointer()), [_integer(index)])
-        return Address(self.code, self.builder.inttoptr(self.builder.load(entry), _FLOAT.as_pointer()))
+        return Int(self.builder, self.builder.load(entry))
+
+    def row(self, index: Index) -> "Address":
+        """Treat this as a list of addresses, and follow one."""
+        return Address(self.code, self.builder.inttoptr(self.integer(index).value, _FLOAT.as_pointer()))
 
     def load(self, lanes: int = 0) -> Vector:
         kind = ir.VectorType(_FLOAT, lanes or self.code.lanes)
@@ -194,8 +212,15 @@ class Code:
         lanes = lanes or self.lanes
         blank = ir.Constant(ir.VectorType(_FLOAT, lanes), None)
         scalar = _FLOAT(scalar) if isinstance(scalar, float) else scalar
+        scalar = self.builder.sitofp(scalar.value, _FLOAT) if isinstance(scalar, Int) else scalar
         first = Vector(self.builder, self.builder.insert_element(blank, scalar, _INT32(0)))
         return first.shuffle(first, [0] * lanes)
+
+    def constant(self, values: Sequence[float]) -> Vector:
+        return Vector(self.builder, ir.Constant(ir.VectorType(_FLOAT, len(values)), list(values)))
+
+    def integer(self, index: Index) -> Int:
+        return Int(self.builder, _integer(index))
 
     def loop(self, count: Index) -> Iterator[Index]:
         if count == 1:
@@ -204,15 +229,17 @@ class Code:
             with cgutils.for_range(self.builder, _integer(count)) as loop:
                 yield Int(self.builder, loop.index)
 
-    def chunks(self, most: int) -> Iterator[list[Index]]:
-        """Cover a row with lists of at most so many offsets, a vector apart. Only short rows are unrolled."""
-        slices = self.variant.slices
+    def chunks(self, most: int, first: int = 0, last: int | None = None) -> Iterator[list[Index]]:
+        """Cover a row's vectors with lists of at most so many offsets. Only short rows are unrolled."""
+        slices = (self.variant.slices if last is None else last) - first
+        if slices <= 0:
+            return
         size = -(-slices // -(-slices // most))
         whole, rest = divmod(slices, size)
         for chunk in range(whole) if whole <= 2 else self.loop(whole):
-            yield [(chunk * size + part) * self.lanes for part in range(size)]
+            yield [(chunk * size + first + part) * self.lanes for part in range(size)]
         if rest:
-            yield [(whole * size + part) * self.lanes for part in range(rest)]
+            yield [(whole * size + first + part) * self.lanes for part in range(rest)]
 
 
 def emitted(emit: Callable[..., None]) -> Callable[..., None]:

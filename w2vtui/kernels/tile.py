@@ -11,7 +11,7 @@ are laid out [tile][input][GROUP], the inputs padded to a multiple of `variant.t
 the weights from before the step, and every update adds to what is in memory, so a row that occurs twice receives both.
 """
 
-from w2vtui.kernels.simd import Address, Code, Index, Int, Variable, Vector, emitted, lane_sums
+from w2vtui.kernels.simd import Address, Code, Index, Variable, Vector, emitted, lane_sums
 from w2vtui.kernels.variant import GROUP, LINE
 
 # Past these a probability is as good as 0, and clamping keeps its products clear of slow denormal numbers.
@@ -22,7 +22,8 @@ PREFETCH_ROWS = 24  # how far ahead in the list of outputs rows are fetched
 
 def _counts(code: Code, inputs: Index, tiles: Index) -> tuple[Index, Index]:
     """Prefer counts that are known at compile time, for their loops unroll."""
-    return 1 if code.variant.one_input else inputs, code.variant.tiles or tiles
+    variant = code.variant
+    return variant.windows if variant.cbow or variant.one_input else inputs, variant.tiles or tiles
 
 
 def _batches(code: Code, inputs: Index) -> Index:
@@ -44,31 +45,6 @@ def prefetch_row(code: Code, row: Address) -> None:
 
 
 @emitted
-def average(code: Code, rows: Address, count: Index, share: Vector, mean: Address, error: Address) -> None:
-    """CBOW's one input: the mean of the context. Also clears the row that gathers its error."""
-    for offsets in code.chunks(code.variant.registers // 2):
-        totals = [Variable(code.splat(0.0)) for _ in offsets]
-        for i in code.loop(count):
-            row = rows.row(i)
-            for total, offset in zip(totals, offsets, strict=True):
-                total.add((row + offset).load())
-        for total, offset in zip(totals, offsets, strict=True):
-            (mean + offset).store(total.get() * share)
-            (error + offset).store(code.splat(0.0))
-
-
-@emitted
-def spread(code: Code, error: Address, share: Vector, rows: Address, count: Index) -> None:
-    """Give each of CBOW's context rows its share of the error."""
-    for offsets in code.chunks(code.variant.registers // 2):
-        steps = [(error + offset).load() * share for offset in offsets]
-        for i in code.loop(count):
-            row = rows.row(i)
-            for step, offset in zip(steps, offsets, strict=True):
-                (row + offset).add(step)
-
-
-@emitted
 def score(
     code: Code, inputs: Address, count: Index, outputs: Address, tiles: Index, before: Address, scores: Address
 ) -> None:
@@ -80,7 +56,7 @@ def score(
         for batch in code.loop(batches):
             places = [batch * together + i for i in range(together)]
             # An odd count is made even by scoring the last input twice.
-            places[1:] = [place.at_most(count + -1) for place in places[1:] if isinstance(place, Int)]
+            places[1:] = [code.integer(place).at_most(count + -1) for place in places[1:]]
             copies = [before + i * _row_floats(code) for i in places]
             sources = copies if code.variant.cbow else [inputs.row(i) for i in places]
             sums = [[Variable(code.splat(0.0)) for _ in rows] for _ in places]
@@ -97,6 +73,10 @@ def score(
             (scores + (tile * batches + batch) * together * GROUP).store(result)
 
 
+def _sigmoid_gradient(score: Vector, sign: Vector, scale: Vector) -> Vector:
+    return scale / ((score * sign).at_most(_SIGMOID_RANGE).at_least(-_SIGMOID_RANGE).exp() + 1.0)
+
+
 @emitted
 def sigmoid_gradients(
     code: Code, scores: Address, count: Index, signs: Address, tiles: Index, rate: Vector, gradients: Address
@@ -105,13 +85,57 @@ def sigmoid_gradients(
     count, tiles = _counts(code, count, tiles)
     lanes, batches = code.variant.together * GROUP, _batches(code, count)
     for tile in code.loop(tiles):
-        sign = (signs + tile * code.variant.tile).load(GROUP)
-        sign = sign.shuffle(sign, [lane % GROUP for lane in range(lanes)])
-        scale = sign * rate.shuffle(rate, [0] * lanes)
+        sign = (signs + tile * code.variant.tile).load(GROUP).repeated(lanes)
+        scale = sign * rate.repeated(lanes)
         for batch in code.loop(batches):
             at = (tile * batches + batch) * lanes
-            margin = ((scores + at).load(lanes) * sign).at_most(_SIGMOID_RANGE).at_least(-_SIGMOID_RANGE)
-            (gradients + at).store(scale / (margin.exp() + 1.0))
+            (gradients + at).store(_sigmoid_gradient((scores + at).load(lanes), sign, scale))
+
+
+@emitted
+def shared_gradients(
+    code: Code,
+    scores: Address,
+    count: Index,
+    signs: Address,
+    lowest: Index,
+    first: Index,
+    lows: Address,
+    highs: Address,
+    rate: Vector,
+    gradients: Address,
+) -> None:
+    """As `sigmoid_gradients`, for a step of several windows, whose first centre is at place `first` of the block.
+
+    CBOW has an input for each window. Skip-gram's are the words from place `lowest` on, and each takes the sum of the
+    signs of the windows that it is in.
+    """
+    variant = code.variant
+    count, tiles = _counts(code, count, 0)
+    lanes, batches = variant.together * GROUP, _batches(code, count)
+    for tile in code.loop(tiles):
+        of_windows = signs + tile * (variant.step_signs // variant.tiles)
+        windows = [
+            (
+                (of_windows + j * GROUP).load(GROUP).repeated(lanes),
+                *(code.splat(place, lanes) for place in (lows.integer(j), code.integer(first + j), highs.integer(j))),
+            )
+            for j in range(0 if variant.cbow else variant.windows)
+        ]
+        for batch in code.loop(batches):
+            if variant.cbow:
+                sign = weight = (of_windows + batch * lanes).load(lanes)
+            else:
+                place = code.splat(code.integer(lowest + batch * variant.together), lanes)
+                place += code.constant([float(lane // GROUP) for lane in range(lanes)])
+                terms = [
+                    own.where((low, "<=", place), (place, "!=", centre), (place, "<", high))
+                    for own, low, centre, high in windows
+                ]
+                weight = sum(terms[1:], terms[0])
+                sign = weight.at_least(-1.0)
+            at = (tile * batches + batch) * lanes
+            (gradients + at).store(_sigmoid_gradient((scores + at).load(lanes), sign, weight * rate.repeated(lanes)))
 
 
 @emitted

@@ -27,6 +27,10 @@ class Variant:
     registers: int
     tile: int  # output rows handled together
     tiles: int  # tiles in a step under negative sampling; otherwise 0, since it varies
+    windows: int  # in a step
+    noise: int  # the words that they share; 0 with one window, so that more settings share a compiled kernel
+    placed: int  # of the slices, those that have position weights
+    subwords: bool
 
     @property
     def negative(self) -> bool:
@@ -34,12 +38,17 @@ class Variant:
 
     @property
     def one_input(self) -> bool:
-        return self.cbow or self.softmax or self.per_pair
+        return (self.cbow and self.windows == 1) or self.softmax or self.per_pair
 
     @property
     def together(self) -> int:
         """Inputs that are scored at once. Two share each load of the outputs, and fill a 16-lane sigmoid."""
         return 1 if self.one_input or self.lanes < GROUP or 2 * self.tile + 3 > self.registers else 2
+
+    @property
+    def step_signs(self) -> int:
+        """Where windows share a step, each has its own sign for each output. They are laid out as scores are."""
+        return self.tiles * (self.windows + -self.windows % self.together) * GROUP
 
     @property
     def row_bytes(self) -> int:

@@ -1,9 +1,10 @@
 """A model: a vocabulary, named tables and a record."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from w2vtui.model.record import Phrase, Record
-from w2vtui.model.tables import Shape, Tables, declared
+from w2vtui.model.tables import Floats, Shape, Tables, declared
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
 
@@ -40,18 +41,32 @@ class Model:
     def is_limited(self) -> bool:
         return self.vocabulary.beyond_limit > 0
 
+    @cached_property
+    def inputs(self) -> Floats:
+        """Each word's input vector. Imported ones came composed."""
+        if self.record is None or self.vocabulary.ngram_members is None:
+            return self.tables["in"]
+        composed = self.vocabulary.ngram_members.means(self.tables["subwords"])
+        composed += self.tables["in"]
+        return composed
+
     def limited(self, words: int | None) -> "Model":
         """With rows for only the first so many words."""
         if words is None or words >= len(self.vocabulary):
             return self
-        rows = declared(self.settings)
+        rows = declared(self.shape)
         left = {name: rows[name].limited(table, words) for name, table in self.tables.items()}
         tables = {name: table for name, table in left.items() if table is not None}
         return replace(self, vocabulary=self.vocabulary.first(words), tables=tables)
 
     def carry_into(self, tables: Tables, shape: Shape) -> None:
         """Start another model's tables from this one's, wherever their rows mean the same."""
-        ours = declared(self.settings)
-        for name, rows in declared(shape.settings).items():
+        ours = declared(self.shape)
+        for name, rows in declared(shape).items():
             if name in self.tables and ours[name] is rows and (shared := rows.shared(self.shape, shape)):
                 tables[name][shared[1], : self.dim] = self.tables[name][shared[0]]
+        if shape.vocabulary is not self.vocabulary and (self.vocabulary.subwords or shape.vocabulary.subwords):
+            # A word's n-grams may have changed, and its own row makes up the difference.
+            places, members = shape.vocabulary.rows(self.vocabulary.words), shape.vocabulary.ngram_members
+            from_ngrams = members.means(tables["subwords"], places)[:, : self.dim] if members else 0
+            tables["in"][places, : self.dim] = self.inputs - from_ngrams

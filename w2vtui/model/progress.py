@@ -17,6 +17,7 @@ class Schedule:
 
     tokens: int
     epochs: int
+    windows: int = 1  # that the CPU trains in one step. A resumed run keeps its own.
 
     @property
     def blocks(self) -> int:
@@ -39,6 +40,7 @@ class Progress:
     unfinished: list[tuple[int, int]] = field(default_factory=list)  # (ticket, centres done)
     tokens_done: int = 0
     seconds: float = 0.0
+    held_out_loss: tuple[float, ...] = ()  # after each epoch, under --validate
 
     @property
     def bins_per_epoch(self) -> int:
@@ -46,7 +48,10 @@ class Progress:
 
     @property
     def complete(self) -> bool:
-        return self.next_ticket >= self.schedule.tickets and not self.unfinished
+        return self.has_reached(self.schedule.tickets)
+
+    def has_reached(self, ticket: int) -> bool:
+        return self.next_ticket >= ticket and not self.unfinished
 
     @property
     def share(self) -> float:

@@ -62,7 +62,34 @@ class _TreeNodes:
         return None
 
 
-WORDS, TREE_NODES = _Words(), _TreeNodes()
+class _Offsets:
+    def count(self, shape: Shape) -> int:
+        assert shape.settings
+        return 2 * shape.settings.window
+
+    def shared(self, old: Shape, new: Shape) -> tuple[Any, Any]:
+        reach = min(self.count(old), self.count(new)) // 2
+        was, now = (slice(self.count(shape) // 2 - reach, self.count(shape) // 2 + reach) for shape in (old, new))
+        return was, now
+
+    def limited(self, table: Floats, words: int) -> Floats:
+        return table
+
+
+class _Buckets:
+    def count(self, shape: Shape) -> int:
+        assert shape.vocabulary.subwords
+        return len(shape.vocabulary.subwords.used)
+
+    def shared(self, old: Shape, new: Shape) -> tuple[Any, Any] | None:
+        was, now = old.vocabulary.subwords, new.vocabulary.subwords
+        return (slice(None), np.searchsorted(now.used, was.used)) if was and now and was.hashes_like(now) else None
+
+    def limited(self, table: Floats, words: int) -> Floats:
+        return table
+
+
+WORDS, TREE_NODES, OFFSETS, BUCKETS = _Words(), _TreeNodes(), _Offsets(), _Buckets()
 
 
 def _small_random(table: Floats, settings: Settings) -> None:
@@ -80,11 +107,13 @@ class Declaration:
 DECLARATIONS = {
     "in": Declaration(lambda _: WORDS, _small_random),
     "out": Declaration(lambda settings: TREE_NODES if settings.objective == "hierarchical" else WORDS),
+    "positions": Declaration(lambda settings: OFFSETS if settings.positions else None, lambda table, _: table.fill(1)),
+    "subwords": Declaration(lambda settings: BUCKETS if settings.subwords else None),
 }
 
 
-def declared(settings: Settings | None) -> dict[str, Rows]:
-    """The tables of a model with these settings. Imported vectors have one."""
-    if settings is None:
-        return {"in": WORDS}
-    return {name: rows for name, table in DECLARATIONS.items() if (rows := table.rows(settings))}
+def declared(shape: Shape) -> dict[str, Rows]:
+    """The tables of a model of this shape."""
+    if shape.settings is None:  # imported
+        return {"in": WORDS, "subwords": BUCKETS} if shape.vocabulary.subwords else {"in": WORDS}
+    return {name: rows for name, table in DECLARATIONS.items() if (rows := table.rows(shape.settings))}

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.model.subwords import Members, Subwords
+
 # An encoded token is a uint32: two flags, then the id of its word.
 SENTENCE_START = 1 << 31
 DOCUMENT_START = 1 << 30
@@ -26,6 +28,7 @@ class Vocabulary:
     dropped_counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     labels: list[str] | None = None  # a title for each word, or ""
     stop_words: frozenset[str] | None = frozenset()  # None where a file does not say what they were
+    subwords: Subwords | None = None
     beyond_limit: int = 0  # so many of the first dropped words lost their rows to --limit
 
     def __len__(self) -> int:
@@ -34,6 +37,10 @@ class Vocabulary:
     @cached_property
     def index(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def ngram_members(self) -> Members | None:
+        return self.subwords.members(self.words) if self.subwords else None
 
     @property
     def known_counts(self) -> NDArray[np.int64]:

@@ -43,7 +43,10 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
         names = [name for name in names if name not in ("lr", "min_lr", "matrix")]
     elif "lr" in choices:
         names.remove("min_lr")
-    return {name: old[name] for name in (*names, *_SPELLING, "dim")}
+    inherited = {name: old[name] for name in (*names, *_SPELLING, "dim")}
+    if Settings(**{**inherited, **choices}).obstacle_to_positions():
+        inherited.pop("positions", None)
+    return inherited
 
 
 def parent_flags(parent: Model, path: Path | None, output: Path | None = None) -> list[str]:

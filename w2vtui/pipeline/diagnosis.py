@@ -1,4 +1,4 @@
-"""Whether a finished run learned anything and, if not, which setting is the cause."""
+"""What a run's losses say: whether it learned anything, and whether it had too many epochs."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from w2vtui.training.training_input import TrainingInput
 _UNMOVED = 0.99  # of an untrained model's loss
 _LOW_RATE, _NO_RATE = 2e-3, 1e-6
 _FEW_KEPT = 0.25
+_NO_GAIN, _WORSE = 0.003, 0.01  # shares of the lowest held-out loss
 
 
 def _cause(training: TrainingInput) -> tuple[str, str]:
@@ -22,6 +23,23 @@ def _cause(training: TrainingInput) -> tuple[str, str]:
         remedy = "Use --sample 0" + (", with more text or more --epochs." if len(training.corpus.ids) < 10**4 else ".")
         return f"--sample {settings.sample:g} drops {min(1 - kept, 0.999):.1%} of the {size}", remedy
     return f"--epochs {settings.epochs} is too few for {size}", "Raise --epochs, or use more text."
+
+
+def about_epochs(progress: Progress) -> str:
+    """What the held-out loss says of the number of epochs, if anything."""
+    losses = progress.held_out_loss
+    best = min(losses, default=0.0)
+    enough = next((epoch for epoch, loss in enumerate(losses, 1) if loss <= best * (1 + _NO_GAIN)), 0)
+    if losses and losses[-1] > best * (1 + _WORSE):
+        lowest = losses.index(best) + 1
+        return f"The held-out loss has risen since epoch {lowest}, so the model is overfitting. Try --epochs {lowest}."
+    if len(losses) - enough >= max(2, len(losses) // 4):
+        return f"The held-out loss has hardly fallen since epoch {enough}, so more epochs have stopped helping."
+    return (
+        "The held-out loss was still falling at the end, so more epochs may help."
+        if progress.complete and len(losses) > 1
+        else ""
+    )
 
 
 def diagnose(training: TrainingInput, progress: Progress) -> list[str]:

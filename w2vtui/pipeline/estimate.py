@@ -28,7 +28,10 @@ def seconds(training: TrainingInput) -> float:
         outputs = (
             len(training.vocabulary) if settings.objective == "softmax" else math.log2(len(training.vocabulary)) * 0.85
         )
-    fetched = outputs * (1 if settings.share_negatives or settings.objective != "negative" else inputs) + neighbours / 3
+    fetched = outputs * (1 if settings.share_negatives or settings.objective != "negative" else inputs)
+    fetched = fetched / training.schedule.windows + neighbours / 3
+    if members := training.vocabulary.ngram_members:
+        fetched += 2 * float(training.centre_shares @ members.sizes)
     per_centre = padded_width(settings.dim) * (inputs * outputs * _PER_PRODUCT + fetched * _PER_FETCH)
     tokens, counts = len(training.corpus.ids), training.counts
     centres = tokens * float(np.average(keep_probabilities(counts, settings.sample), weights=counts))

@@ -15,6 +15,7 @@ from w2vtui.corpus.subsets import resampled, without_last_items
 from w2vtui.corpus.word_lists import read_labels, stop_words
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
+from w2vtui.model.subwords import Subwords
 from w2vtui.model.vocabulary import Vocabulary, select
 from w2vtui.pipeline.continuation import inherited_choices, merged_vocabulary
 from w2vtui.presets import resolve
@@ -64,6 +65,10 @@ class Plan:
             vocabulary = merged_vocabulary(self.parent, corpus, settings, left_out)
         else:
             vocabulary = select(corpus.words, corpus.counts, settings.min_count, settings.max_vocab, left_out)
+        if settings.subwords:
+            earlier = self.parent.vocabulary.subwords if self.parent else None
+            subwords = Subwords.of(vocabulary.words, settings.min_n, settings.max_n, earlier)
+            vocabulary = replace(vocabulary, subwords=subwords)
         if settings.labels and len(vocabulary) and self.reads_labels:
             return replace(vocabulary, labels=read_labels(Path(settings.labels), vocabulary.words))
         return vocabulary

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.errors import W2VError
 from w2vtui.model.record import Origin
 from w2vtui.model.tables import Shape
@@ -13,6 +13,9 @@ from w2vtui.settings import Settings
 from w2vtui.training.cuda_layout import require_gpu
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import require_room, table_bytes
+
+_TOY, _SMALL = 1000, 8_000_000  # tokens
+_MANY_FORMS = 100  # distinct words over the root of the tokens; English Wikipedia has about 60
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,17 @@ class Preview:
     memory: int
     seconds: float
     warnings: list[str]
+    advice: str
     refusal: str  # why this cannot be trained, if it cannot
+
+
+def _about_subwords(corpus: Corpus, settings: Settings) -> str:
+    tokens, is_prose = len(corpus.ids), settings.tokenizer == "words" and not corpus.origin.synthetic
+    if settings.subwords or settings.device == "cuda" or not is_prose or tokens < _TOY:
+        return ""
+    if len(corpus.words) > _MANY_FORMS * tokens**0.5:
+        return "This text has many forms of each word, so turning on subwords would help."
+    return "This corpus is small, so turning on subwords would help its rarer words." if tokens < _SMALL else ""
 
 
 def preview(plan: Plan, progress: OnProgress) -> Preview:
@@ -48,6 +61,9 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
     phrases = sorted(
         ((item.joined, item.seen) for found in corpus.phrases for item in found), key=lambda item: -item[1]
     )
+    advice = _about_subwords(corpus, settings)
     memory = table_bytes(Shape(vocabulary, settings))
     sentences, sizes = corpus.first_sentences(1500), (len(corpus.words), len(vocabulary))
-    return Preview(corpus.origin, settings, sentences, *sizes, top_words, phrases, memory, seconds, warnings, refusal)
+    return Preview(
+        corpus.origin, settings, sentences, *sizes, top_words, phrases, memory, seconds, warnings, advice, refusal
+    )

@@ -197,6 +197,7 @@ class Run:
             "words": len(self.model.vocabulary),
             "tokens": record.origin.tokens,
             "loss": record.progress.loss_by_epoch(),
+            **({"held_out_loss": list(record.progress.held_out_loss)} if record.settings.validate else {}),
             "words_per_second": record.progress.words_per_second
             * record.origin.tokens
             / record.progress.schedule.tokens,

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from w2vtui.files.atomic import compressing_write
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
+from w2vtui.storage.fasttext import FASTTEXT_MARK, write_fasttext
 from w2vtui.storage.importers import detect_layout, read_rows
 from w2vtui.storage.outputs import Kind, Output
 from w2vtui.storage.table_exports import export_neighbours
@@ -62,12 +64,18 @@ def _apart(export: Export) -> list[str]:
     return write_apart(export.vectors, export.path, export.format)
 
 
+def _as_fasttext(export: Export) -> None:
+    with compressing_write(export.path) as file:
+        write_fasttext(file, export.embedding, export.matrix)
+
+
 FORMATS = {
     "text": Format("word2vec text", "vectors.txt", lambda it: write_with_words(it.vectors, it.path)),
     "binary": Format("word2vec binary", "vectors.bin", lambda it: write_with_words(it.vectors, it.path, binary=True)),
     "glove": Format(
         "GloVe text, which has no header", "glove.txt", lambda it: write_with_words(it.vectors, it.path, header=False)
     ),
+    "fasttext": Format("fastText's own .bin, with any n-grams", "fasttext.bin", _as_fasttext),
     "projector": Format("Embedding Projector TSV, with a file of words beside it", "vectors.tsv", _apart, True),
     "npy": Format("a NumPy matrix, with a file of words beside it", "vectors.npy", _apart, True),
     "clusters": Format(
@@ -95,7 +103,7 @@ def _is_export(path: Path) -> bool:
     """In any of the formats, since one may replace another."""
     with _content(path) as stream:
         head = stream.peek(1)
-        if head.startswith(_NPY) or _OUR_TABLES.match(head):
+        if head.startswith(_NPY) or _OUR_TABLES.match(head) or head.startswith(FASTTEXT_MARK):
             return True
         if (layout := detect_layout(head)) is None:
             return bool(_ONLY_NUMBERS.match(head) and _LONG_FRACTION.search(head))

@@ -92,7 +92,7 @@ def decode_record(arrays: Arrays, later_settings: Mapping[str, Any]) -> Record |
     if stored is None:
         return None
     values = {name: stored["settings"].get(name, absent) for name, absent in SETTINGS.items()}
-    settings, origin, done = Settings(**values, **later_settings), stored["origin"], stored["progress"]
+    settings, origin, done = Settings(**{**values, **later_settings}), stored["origin"], stored["progress"]
     progress = Progress(
         Schedule(tokens=done["tokens"], epochs=settings.epochs),
         loss_bins=np.array(arrays["loss"]),

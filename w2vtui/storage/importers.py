@@ -145,7 +145,7 @@ def read_rows(
     stream.read(layout.skip)
     wanted = limit or limits.VOCABULARY + 1
     expected = None if layout.rows is None else min(layout.rows, wanted)
-    rows = _Rows(name, layout.dim, expected or 0)
+    rows = Rows(name, layout.dim, expected or 0)
     for words, block in (_binary_batches if layout.binary else _text_batches)(name, stream, layout, wanted):
         rows.add(words, block)
     if expected is not None and rows.read != expected:
@@ -158,7 +158,7 @@ def read_rows(
     return rows.finish()
 
 
-class _Rows:
+class Rows:
     """Gathers batches into one matrix, without ever holding two."""
 
     def __init__(self, name: str, dim: int, expected: int) -> None:

@@ -14,6 +14,7 @@ from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_e
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.container import is_container
+from w2vtui.storage.fasttext import is_fasttext, read_fasttext
 from w2vtui.storage.importers import detect_layout, read_rows
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.paths import partial_path
@@ -22,10 +23,6 @@ _FOREIGN = {
     rb"\x80[\x02-\x05]": (
         "a Python pickle, such as gensim's own format, which could run code and so is never loaded",
         "In gensim, export it with model.wv.save_word2vec_format('vectors.bin', binary=True).",
-    ),
-    rb"\xba\x16\x4f\x2f|(?s:(?:.\0\0\0|..\0\0){5})": (
-        "a native fastText model",
-        "Open the .vec file that fastText wrote beside it, or export one with `fasttext print-word-vectors`.",
     ),
     rb"\x93NUMPY": ("a NumPy array, which has no words", "Export the vectors in word2vec format."),
 }
@@ -82,7 +79,7 @@ def holds_vectors(path: Path) -> bool:
     fractions = layout is not None and (
         layout.binary or len(re.findall(rb"\d\.\d", head[:4096])) >= min(layout.dim, 20) > 1
     )
-    return is_container(head) or _foreign(head) is not None or fractions
+    return is_container(head) or is_fasttext(head) or _foreign(head) is not None or fractions
 
 
 def load_model(path: Path, limit: int | None = None, progress: Callable[[float], None] = lambda _: None) -> Model:
@@ -100,13 +97,15 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
                 raise W2VError(f"{path} is a packed model.", "Unpack it first.")
             model = read_model(path)
             return replace(model, notes=model.record.warnings if model.record else []).limited(limit)
+        if is_fasttext(head):
+            return read_fasttext(str(path), stream, limit)
         if advice := _foreign(head):
             raise W2VError(f"{path} is {advice[0]}.", advice[1])
         layout = detect_layout(head)
         if layout is None:
             raise W2VError(
                 f"{path} is {'damaged, or is neither a model nor a vector file' if head else 'empty or damaged'}.",
-                "w2vtui opens its own models, and word2vec, GloVe and fastText .vec files in UTF-8.",
+                "w2vtui opens its own models, and word2vec, GloVe and fastText files in UTF-8.",
             )
         words, matrix, notes = read_rows(str(path), stream, layout, limit, size)
     return Model(Vocabulary(words), {"in": matrix}, notes=notes)

@@ -72,7 +72,9 @@ def read_model(path: Path) -> Model:
 
 
 def _fits_together(model: Model) -> bool:
-    vocabulary, rows = model.vocabulary, declared(model.settings)
+    if model.settings and model.settings.subwords != bool(model.vocabulary.subwords):
+        return False
+    vocabulary, rows = model.vocabulary, declared(model.shape)
     dim = model.settings.dim if model.settings else model.dim
     counts = vocabulary.counts
     return (

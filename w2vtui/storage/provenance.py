@@ -16,6 +16,7 @@ def encode(model: Model) -> Arrays:
         "checksums": record.origin.checksums,
         "parent": record.parent,
         "warnings": record.warnings,
+        "windows_in_a_step": record.progress.schedule.windows,
     }
     arrays = {"provenance": pack_json(facts)}
     if record.settings.stop_words and (stop_words := model.vocabulary.stop_words) is not None:
@@ -28,7 +29,8 @@ def added_to_record(arrays: Arrays, record: Record | None) -> Record | None:
         return record
     facts = json.loads(arrays["provenance"].tobytes())
     origin = replace(record.origin, text_digest=facts["text_digest"], checksums=facts["checksums"])
-    return replace(record, origin=origin, parent=facts["parent"], warnings=facts["warnings"])
+    progress = replace(record.progress, schedule=replace(record.progress.schedule, windows=facts["windows_in_a_step"]))
+    return replace(record, origin=origin, progress=progress, parent=facts["parent"], warnings=facts["warnings"])
 
 
 def added_to_model(arrays: Arrays, model: Model) -> Model:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from w2vtui.kernels.layout import CURSOR, HALT, NEXT_TICKET, NO_TICKET, TICKET, TOKENS, Workspace
+from w2vtui.kernels.layout import CURSOR, HALT, LAST_TICKET, NEXT_TICKET, NO_TICKET, TICKET, TOKENS, Workspace
 from w2vtui.kernels.train import train_blocks
 from w2vtui.model.progress import Progress
 from w2vtui.model.tables import Tables
@@ -15,9 +15,9 @@ class CpuEngine:
     def __init__(self, training: TrainingInput, weights: Tables, start: Progress) -> None:
         # With more threads than blocks, they would all train on the same few sentences at once.
         threads = min(training.settings.threads, training.schedule.blocks)
-        self.variant = choose_variant(training)
+        self.variant = choose_variant(training, start.schedule.windows)
         self.shared = make_shared_arrays(training, self.variant, weights, start, threads)
-        self.shared.control[NEXT_TICKET] = start.next_ticket
+        self.shared.control[[NEXT_TICKET, LAST_TICKET]] = start.next_ticket
         self._weights = weights
         self.workspaces = [make_workspace(training, self.variant, self.shared) for _ in range(threads)]
         self._start = start
@@ -27,8 +27,8 @@ class CpuEngine:
     def compile(self) -> None:
         train_blocks.compile_for(self.variant, self.shared, self.workspaces[0], True)
 
-    def start(self) -> None:
-        self.shared.control[HALT] = 0
+    def start(self, last_ticket: int) -> None:
+        self.shared.control[[NEXT_TICKET, LAST_TICKET, HALT]] = self._next_ticket(), last_ticket, 0
         self._threads.start(self._work, self.workspaces)
 
     def _work(self, workspace: Workspace) -> None:
@@ -49,12 +49,16 @@ class CpuEngine:
     def wait(self, seconds: float | None) -> bool:
         return self._threads.wait(seconds)
 
+    def _next_ticket(self) -> int:
+        """Each thread takes one past the last before it knows that the work is done."""
+        return int(self.shared.control[[NEXT_TICKET, LAST_TICKET]].min())
+
     def progress(self) -> Progress:
         places = [workspace.place.tolist() for workspace in self.workspaces]
         return replace(
             self._start,
             loss_bins=sum((workspace.loss_bins for workspace in self.workspaces), self._start.loss_bins),
-            next_ticket=min(int(self.shared.control[NEXT_TICKET]), self.shared.tickets),
+            next_ticket=self._next_ticket(),
             unfinished=self._waiting
             + [(place[TICKET], place[CURSOR]) for place in places if place[TICKET] != NO_TICKET],
             tokens_done=self._start.tokens_done + sum(place[TOKENS] for place in places),

@@ -1,12 +1,13 @@
 """Runs the GPU kernel, in launches short enough that a pause never waits long."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.errors import W2VError
-from w2vtui.kernels.cuda_device import Device
+from w2vtui.kernels.cuda_device import Device, resident_blocks
 from w2vtui.kernels.cuda_plan import BEGIN, FINISH, FIRST_CENTRE, PLAN_COLUMNS, plan_tickets
 from w2vtui.kernels.cuda_train import CENTRES, LOSS, PREDICTIONS, Shape
 from w2vtui.model.progress import Progress
@@ -16,8 +17,12 @@ from w2vtui.training.cuda_layout import merge_damping, sentences_in_flight
 from w2vtui.training.engine import Threads
 from w2vtui.training.training_input import TrainingInput
 
-_MOST_ROUNDS = 6  # tickets for each block in one launch: more even out their lengths, fewer answer a pause sooner
-_LAUNCH_NUMBERS = 4000  # rounds × dim × outputs
+_LAUNCH_SECONDS = 0.2  # a pause waits for a launch, and a display's watchdog ends one of about two seconds
+_MOST_GROWTH = 4
+
+
+def next_launch_size(tickets: int, seconds: float) -> int:
+    return max(1, round(tickets * min(_MOST_GROWTH, _LAUNCH_SECONDS / max(seconds, 1e-9))))
 
 
 def shape_of(settings: Settings) -> Shape:
@@ -35,8 +40,9 @@ def shape_of(settings: Settings) -> Shape:
 class CudaEngine:
     def __init__(self, training: TrainingInput, weights: Tables, start: Progress) -> None:
         self._training, self._progress = training, start
-        shape, in_flight = shape_of(training.settings), sentences_in_flight(training)
-        self._batch = in_flight * max(1, min(_MOST_ROUNDS, _LAUNCH_NUMBERS // (shape.dim * shape.outputs)))
+        shape = shape_of(training.settings)
+        self._in_flight = in_flight = int(min(sentences_in_flight(training), resident_blocks(shape)))
+        self._launch_size = 1  # tickets
         tables = (
             training.lookup_table(),
             training.alias_table(),
@@ -44,11 +50,11 @@ class CudaEngine:
             weights["out"],
             *merge_damping(training, in_flight),
         )
-        self._device = Device(shape, in_flight, training.corpus.ids, tables)
+        self._device = Device(shape, in_flight, training.ids, tables)
         self._still_weights: Tables | None = weights
         self._halted = False
         self._threads = Threads(self.halt)
-        self._starts = self._ended = 0
+        self._starts = self._ended = self._last_ticket = 0
 
     def compile(self) -> None:
         plans, rates = self.plan(np.zeros((1, 2), np.int64))
@@ -64,22 +70,26 @@ class CudaEngine:
         slope = (settings.min_lr - settings.lr) / schedule.tickets
         return plans, np.column_stack([settings.lr + slope * work[:, 0], np.full(len(work), slope)]).astype(np.float32)
 
-    def start(self) -> None:
+    def start(self, last_ticket: int) -> None:
+        self._last_ticket = last_ticket
         self._halted, self._still_weights = False, None
         self._starts += 1
         self._threads.start(self._work, [self._starts])
 
     def _work(self, number: int) -> None:
-        while not (self._halted or self._progress.complete):
+        while not (self._halted or self._progress.has_reached(self._last_ticket)):
             self._progress = self._launch(self._progress)
         self._ended = number
 
     def _launch(self, before: Progress) -> Progress:
         schedule = before.schedule
-        end = min(before.next_ticket + self._batch, schedule.tickets)
+        # Fewer tickets than blocks would end no sooner.
+        end = min(before.next_ticket + max(self._launch_size, self._in_flight), self._last_ticket)
         work = np.array([*before.unfinished, *((ticket, 0) for ticket in range(before.next_ticket, end))], np.int64)
         plans, rates = self.plan(work)
+        began = time.perf_counter()
         results = self._device.train(plans, rates)
+        self._launch_size = next_launch_size(len(work), time.perf_counter() - began)
         loss_bins = before.loss_bins.copy()
         np.add.at(loss_bins, work[:, 0] * before.bins_per_epoch // schedule.blocks, results[:, [LOSS, PREDICTIONS]])
         tokens, centres = plans[:, FINISH] - plans[:, BEGIN], np.maximum(results[:, CENTRES].astype(np.int64), 1)

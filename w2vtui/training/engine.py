@@ -37,8 +37,8 @@ class Threads:
 class Engine(Protocol):
     def compile(self) -> None: ...
 
-    def start(self) -> None:
-        """Train in the background until the work is done or `halt` is called."""
+    def start(self, last_ticket: int) -> None:
+        """Train in the background until the tickets before this one are done, or `halt` is called."""
 
     def halt(self) -> None:
         """Ask the work to stop. Returns at once, and may be called from any thread."""

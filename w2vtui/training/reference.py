@@ -18,6 +18,7 @@ class Prediction:
     inputs: Sequence[int]
     target: int
     noise: Sequence[int] = ()
+    weights: Matrix | None = None  # of each input's position, by which it is multiplied
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,16 @@ class Outcome:
     loss: float
 
 
+def _weights(prediction: Prediction) -> Matrix | float:
+    return 1.0 if prediction.weights is None else prediction.weights
+
+
+def _hidden(w_in: Matrix, prediction: Prediction) -> Matrix:
+    return np.asarray((_weights(prediction) * w_in[list(prediction.inputs)]).mean(axis=0))
+
+
 def predict(w_in: Matrix, w_out: Matrix, prediction: Prediction, objective: str, tree: Tree | None = None) -> Outcome:
-    hidden = w_in[list(prediction.inputs)].mean(axis=0)
+    hidden = _hidden(w_in, prediction)
     if objective == "softmax":
         rows, scores = np.arange(len(w_out)), w_out @ hidden
         log_probabilities = scores - np.logaddexp.reduce(scores)
@@ -69,6 +78,27 @@ def step(
     for prediction, outcome in zip(predictions, outcomes, strict=True):
         inputs, error = list(prediction.inputs), outcome.probabilities - outcome.labels
         share = 1 / len(inputs) if cbow_update == "exact" else 1
-        np.add.at(w_out, outcome.rows, -rate * np.outer(error, old_in[inputs].mean(axis=0)))
-        np.add.at(w_in, inputs, -rate * share * (error @ old_out[outcome.rows]))
+        np.add.at(w_out, outcome.rows, -rate * np.outer(error, _hidden(old_in, prediction)))
+        np.add.at(w_in, inputs, -rate * share * _weights(prediction) * (error @ old_out[outcome.rows]))
     return outcomes
+
+
+def position_gradients(
+    w_in: Matrix, w_out: Matrix, prediction: Prediction, outcome: Outcome, cbow_update: str
+) -> Matrix:
+    """h is the mean of weight * input, so each is owed the gradient of h times the other."""
+    share = 1 / len(prediction.inputs) if cbow_update == "exact" else 1
+    of_hidden = (outcome.probabilities - outcome.labels) @ w_out[outcome.rows]
+    return np.asarray(share * w_in[list(prediction.inputs)] * of_hidden)
+
+
+def composed(own: Matrix, ngrams: Matrix, members: Sequence[Sequence[int]]) -> Matrix:
+    """Under subwords, a word's input vector is its own row plus the mean of its n-grams' rows."""
+    return np.asarray(own + [ngrams[list(rows)].sum(axis=0) / max(len(rows), 1) for rows in members])
+
+
+def share_out(changes: Matrix, own: Matrix, ngrams: Matrix, members: Sequence[Sequence[int]], own_share: float) -> None:
+    """Move each composed vector by its change: a share through its own row, and the rest through every n-gram's."""
+    for word, rows in enumerate(members):
+        own[word] += changes[word] * (own_share if len(rows) else 1)
+        np.add.at(ngrams, list(rows), changes[word] * (1 - own_share))

@@ -14,6 +14,7 @@ from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.model.tables import Tables
 from w2vtui.training.engine import Engine
 from w2vtui.training.training_input import TrainingInput
+from w2vtui.training.validation import Validation
 
 _POLL_SECONDS = 0.05
 _RECENT_POLLS = 10
@@ -39,6 +40,8 @@ class Trainer:
         self._seconds = self.snapshot.progress.seconds
         self._recent: deque[Progress] = deque([self.snapshot.progress], _RECENT_POLLS)
         self._speeds: list[tuple[float, float]] = []
+        self._validation = Validation(training) if training.settings.validate else None
+        self._held_out_loss = self.snapshot.progress.held_out_loss
         self._worst_loss = _DIVERGED * training.first_loss()
 
     def pause(self) -> None:
@@ -85,7 +88,9 @@ class Trainer:
 
     def _train_until(self, due: float) -> None:
         began = time.perf_counter() - self._seconds
-        self.engine.start()
+        schedule = self.snapshot.progress.schedule
+        last_ticket = (len(self._held_out_loss) + 1) * schedule.blocks if self._validation else schedule.tickets
+        self.engine.start(last_ticket)
         try:
             while not self.engine.wait(_POLL_SECONDS):
                 self._seconds = time.perf_counter() - began
@@ -95,6 +100,9 @@ class Trainer:
         finally:
             self.engine.halt()
             self.engine.wait(None)
+        if self._validation and self.engine.progress().has_reached(last_ticket):
+            with np.errstate(all="ignore"):
+                self._held_out_loss += (self._validation.loss(self.weights()),)
         self._seconds = time.perf_counter() - began
         self._observe()
         # A sum is finite only if every term is, and needs no copy of the matrix.
@@ -104,7 +112,10 @@ class Trainer:
 
     def _observe(self) -> None:
         settings = self.training.settings
-        now, then = replace(self.engine.progress(), seconds=self._seconds), self._recent[0]
+        now, then = (
+            replace(self.engine.progress(), seconds=self._seconds, held_out_loss=self._held_out_loss),
+            self._recent[0],
+        )
         self._recent.append(now)
         speed = (now.tokens_done - then.tokens_done) / max(now.seconds - then.seconds, 1e-9)
         self._record_speed(now.seconds, speed)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.corpus import Corpus
+from w2vtui.corpus.corpus import STEP, Corpus, temporary_ids
 from w2vtui.display import counted
 from w2vtui.errors import W2VError
 from w2vtui.model.huffman import Tree, build_tree
@@ -17,6 +17,8 @@ from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, Vocabulary, keep_pr
 from w2vtui.settings import Settings
 
 _CERTAIN = 2**31
+_WITHHOLD_ONE_IN, _MOST_WITHHELD = 50, 20_000
+_WIDEST_SHARED = 32  # neighbours. Several windows of more would be too large a step.
 
 
 def require_words(corpus: Corpus, words: int, settings: Settings) -> None:
@@ -44,7 +46,7 @@ class TrainingInput:
     settings: Settings
 
     def __post_init__(self) -> None:
-        require_words(self.corpus, int(np.count_nonzero(self._rows >= 0)), self.settings)
+        require_words(self.corpus, int(np.count_nonzero(self.rows >= 0)), self.settings)
         if not self._has_a_pair():
             raise W2VError(
                 "No sentence has two words of the vocabulary, so no word has a context.",
@@ -54,7 +56,7 @@ class TrainingInput:
     def _has_a_pair(self) -> bool:
         for start in range(0, len(self.corpus.ids), 2**16):
             ids = self.corpus.ids[start : start + 2**16]
-            sentences = np.cumsum(ids >= SENTENCE_START)[self._rows[ids & ID_MASK] >= 0]
+            sentences = np.cumsum(ids >= SENTENCE_START)[self.rows[ids & ID_MASK] >= 0]
             if (np.diff(sentences) == 0).any():
                 return True
         return False
@@ -69,11 +71,46 @@ class TrainingInput:
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule(len(self.corpus.ids), self.settings.epochs)
+        return Schedule(len(self.corpus.ids), self.settings.epochs, self._windows_in_a_step())
+
+    def _windows_in_a_step(self) -> int:
+        settings = self.settings
+        if settings.objective != "negative" or not settings.share_negatives or self.mean_neighbours > _WIDEST_SHARED:
+            return 1
+        return 4 if settings.architecture == "cbow" and settings.negative > 5 else 3
 
     @cached_property
-    def _rows(self) -> NDArray[np.int64]:
-        return self.vocabulary.rows(self.corpus.words)
+    def withheld(self) -> NDArray[np.int64]:
+        """The places of scattered tokens, picked as subsampling would pick them.
+
+        A stopped run picks them again, so they follow from arithmetic alone, whatever the seed or NumPy's version.
+        """
+        ids = self.corpus.ids
+        stride = max(_WITHHOLD_ONE_IN, len(ids) // _MOST_WITHHELD)
+        steps = np.arange(len(ids) // stride)
+        places = steps * stride + (steps * 2**0.5 % 1 * stride).astype(np.int64)
+        rows = self.rows[ids[places] & ID_MASK]
+        keep = keep_probabilities(self.counts, self.settings.sample)
+        return np.asarray(places[(rows >= 0) & (steps * 3**0.5 % 1 < keep[rows])])
+
+    @cached_property
+    def ids(self) -> NDArray[np.uint32]:
+        """What is trained on. A withheld token is neither a target nor a context."""
+        if not self.settings.validate:
+            return self.corpus.ids
+
+        def without_withheld(start: int) -> NDArray[np.uint32]:
+            part = self.corpus.ids[start : start + STEP].copy()
+            places = self.withheld[(self.withheld >= start) & (self.withheld < start + STEP)] - start
+            part[places] = part[places] & ~np.uint32(ID_MASK) | len(self.corpus.words)
+            return part
+
+        return temporary_ids(map(without_withheld, range(0, len(self.corpus.ids), STEP)))
+
+    @cached_property
+    def rows(self) -> NDArray[np.int64]:
+        """By id, or -1. One id more stands for a withheld token."""
+        return np.append(self.vocabulary.rows(self.corpus.words), -1)
 
     @cached_property
     def tree(self) -> Tree:
@@ -83,7 +120,7 @@ class TrainingInput:
     def centre_shares(self) -> NDArray[np.float64]:
         """Each word's share of the tokens that subsampling leaves."""
         kept = np.zeros(len(self.vocabulary))
-        kept[self._rows[self._rows >= 0]] = self.corpus.counts[self._rows >= 0]
+        kept[self.rows[self.rows >= 0]] = self.corpus.counts[self.rows[:-1] >= 0]
         kept *= keep_probabilities(self.counts, self.settings.sample)
         return np.asarray(kept / kept.sum())
 
@@ -103,7 +140,7 @@ class TrainingInput:
 
     def lookup_table(self) -> NDArray[np.int64]:
         keep = np.ceil(keep_probabilities(self.counts, self.settings.sample) * _CERTAIN).astype(np.int64)
-        return np.where(self._rows >= 0, self._rows << 32 | keep[self._rows], 0)
+        return np.where(self.rows >= 0, self.rows << 32 | keep[self.rows], 0)
 
     def alias_table(self) -> NDArray[np.int64]:
         """Walker's method: pick a slot evenly, then its own word or its one other word."""

@@ -14,7 +14,7 @@ def padded_width(dim: int) -> int:
 
 def table_bytes(shape: Shape) -> int:
     assert shape.settings
-    return 4 * padded_width(shape.settings.dim) * sum(rows.count(shape) for rows in declared(shape.settings).values())
+    return 4 * padded_width(shape.settings.dim) * sum(rows.count(shape) for rows in declared(shape).values())
 
 
 def require_room(shape: Shape) -> None:
@@ -34,7 +34,7 @@ def fresh_weights(shape: Shape) -> Tables:
     require_room(shape)
     settings, tables = shape.settings, {}
     assert settings
-    for name, rows in declared(settings).items():
+    for name, rows in declared(shape).items():
         tables[name] = aligned_zeros(rows.count(shape), padded_width(settings.dim))
         DECLARATIONS[name].start(tables[name][:, : settings.dim], settings)
     return tables

@@ -1,5 +1,6 @@
 """Answers a typed query."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.filters import allowed
 from w2vtui.vectors.prediction import probabilities
 from w2vtui.vectors.query_syntax import FUNCTIONS, Call, Similarity, Sum, parse, split_list, unquote, word_list
-from w2vtui.vectors.vectors import best_rows
+from w2vtui.vectors.vectors import Word, best_rows, rows_of
 
 _ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
 _MOST_IN_GRID = 200
@@ -62,7 +63,12 @@ def ask(embedding: Embedding, text: str, options: Options | None = None) -> Answ
             answer,
             table=answer.table.with_column("label", [embedding.vocabulary.label(row[0]) for row in answer.table.rows]),
         )
-    return replace(answer, notes=list(dict.fromkeys(asker.notes)))
+    facts = answer.facts | ({"composed": list(asker.composed)} if asker.composed else {})
+    return replace(answer, notes=list(dict.fromkeys(asker.notes)), facts=facts)
+
+
+def _names(words: list[Word]) -> list[str]:
+    return [word.name for word in words]
 
 
 class _Asker:
@@ -72,59 +78,70 @@ class _Asker:
         self.embedding, self.options = embedding, options
         self.vectors, self.words = embedding.vectors(options.matrix), embedding.vocabulary.words
         self.notes: list[str] = []
+        self.composed: dict[str, None] = {}
 
-    def _row(self, typed: str) -> int:
-        row = self.embedding.lexicon.row(typed)
-        if typed not in (self.words[row], self.embedding.vocabulary.label(self.words[row])):
-            self.notes.append(f"Using “{self.words[row]}” for “{typed}”.")
-        return row
+    def _word(self, typed: str) -> Word:
+        word = self.vectors.resolve(typed)
+        self._note_composed([word])
+        if word.row is not None and typed not in (word.name, self.embedding.vocabulary.label(word.name)):
+            self.notes.append(f"Using “{word.name}” for “{typed}”.")
+        return word
 
-    def _rows(self, function: str, argument: str, least: int) -> list[int]:
-        rows = list(dict.fromkeys(self._row(word) for word in word_list(argument)))
-        if len(rows) < least:
+    def _note_composed(self, words: list[Word]) -> None:
+        for word in words:
+            if word.row is None:
+                self.composed[word.name] = None
+                self.notes.append(f"“{word.name}” is not in the vocabulary, so it was composed from its parts.")
+
+    def _different(self, function: str, argument: str, least: int) -> list[Word]:
+        words = list({word.name: word for word in map(self._word, word_list(argument))}.values())
+        if len(words) < least:
             raise W2VError(f"{function} needs {least} or more different words.", f"Write {FUNCTIONS[function]}.")
-        return rows
+        return words
 
-    def _names(self, rows: list[int]) -> list[str]:
-        return [self.words[row] for row in rows]
+    def _ranking(self, words: list[Word], scores: Any, descending: bool) -> Table:
+        count = self.embedding.vocabulary.count
+        rows = [
+            (word.name, float(score), None if word.row is None else count(word.row))
+            for word, score in zip(words, scores, strict=True)
+        ]
+        return Table(("word", "score", "count"), sorted(rows, key=lambda row: -row[1] if descending else row[1]))
 
     def _table(self, rows: list[int], scores: Any) -> Table:
         count = self.embedding.vocabulary.count
         return Table(("word", "score", "count"), [(self.words[row], float(scores[row]), count(row)) for row in rows])
 
-    def _filtered(self, scores: NDArray[Any], inputs: list[int]) -> NDArray[Any]:
+    def _filtered(self, scores: NDArray[Any], inputs: list[Word]) -> NDArray[Any]:
         if not self.options.include_inputs:
-            scores[inputs] = -np.inf
+            scores[rows_of(inputs)] = -np.inf
         if (mask := allowed(self.embedding.vocabulary, self.options.min_count, self.options.pattern)) is not None:
             scores[~mask] = -np.inf
             if not mask.any():
                 self.notes.append("No word passes the filter.")
         return scores
 
-    def _multiplied(self, weights: list[float], rows: list[int]) -> NDArray[Any]:
+    def _multiplied(self, weights: list[float], words: list[Word]) -> NDArray[Any]:
         """3CosMul (Levy and Goldberg 2014). A weight becomes a power."""
         sides = np.ones((2, len(self.words)), np.float32)
-        for weight, row in zip(weights, rows, strict=True):
-            sides[int(weight < 0)] *= np.clip((1 + self.vectors.cosines(self.vectors.unit(row))) / 2, 0, 1) ** abs(
-                weight
-            )
+        for weight, word in zip(weights, words, strict=True):
+            sides[int(weight < 0)] *= np.clip((1 + self.vectors.cosines(word.unit)) / 2, 0, 1) ** abs(weight)
         scores: NDArray[Any] = sides[0] / (sides[1] + 1e-6)
         scores[self.vectors.zero_rows] = -np.inf
         return scores
 
     def nearest(self, query: Sum) -> Answer:
-        weights, rows = [weight for weight, _ in query.terms], [self._row(word) for _, word in query.terms]
-        if self.options.method == "3cosmul" and len(rows) > 1:
-            scores = self._multiplied(weights, rows)
+        weights, words = [weight for weight, _ in query.terms], [self._word(word) for _, word in query.terms]
+        if self.options.method == "3cosmul" and len(words) > 1:
+            scores = self._multiplied(weights, words)
         else:
-            scores = self.vectors.cosines(np.array(weights) @ [self.vectors.unit(row) for row in rows])
-        scores, names = self._filtered(scores, rows), self._names(rows)
+            scores = self.vectors.cosines(np.array(weights) @ [word.unit for word in words])
+        scores, names = self._filtered(scores, words), _names(words)
         analogy = None
         if sorted(weights) == [-1, 1, 1]:
             b, c = (name for weight, name in zip(weights, names, strict=True) if weight > 0)
             analogy = (names[weights.index(-1)], b, c)
             self._note_small_corpus()
-        facts = {"expected": self._rank(self._row(query.expected), scores)} if query.expected is not None else {}
+        facts = {"expected": self._rank(self._word(query.expected), scores)} if query.expected is not None else {}
         terms = [
             f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):g}×'}{name}"
             for weight, name in zip(weights, map(self.embedding.vocabulary.label, names), strict=True)
@@ -141,46 +158,45 @@ class _Asker:
             if tokens < _ENOUGH_FOR_ANALOGIES:
                 self.notes.append(f"A corpus of {tokens:,} tokens is too small for analogies; they need millions.")
 
-    def _rank(self, row: int, scores: NDArray[Any]) -> dict[str, Any]:
-        word, score = self.words[row], float(scores[row])
+    def _rank(self, expected: Word, scores: NDArray[Any]) -> dict[str, Any]:
+        word, score = expected.name, -np.inf if expected.row is None else float(scores[expected.row])
         if score == -np.inf:
-            self.notes.append(f"“{word}” cannot be an answer: it is an input or is filtered out.")
+            self.notes.append(f"“{word}” cannot be an answer: it is an input, unknown or filtered out.")
             return {"word": word, "rank": None, "score": None}
         rank = int(np.count_nonzero(scores > score)) + 1
         self.notes.append(f"“{word}” ranks {rank:,} of {np.count_nonzero(scores > -np.inf):,}, at {score:.3f}.")
         return {"word": word, "rank": rank, "score": score}
 
     def similarity(self, query: Similarity) -> Answer:
-        rows = [self._row(query.first), self._row(query.second)]
-        names, cosine = self._names(rows), float(self.vectors.unit(rows[0]) @ self.vectors.unit(rows[1]))
+        first, second = self._word(query.first), self._word(query.second)
+        names, cosine = [first.name, second.name], float(first.unit @ second.unit)
         table = Table(("word", "other", "similarity"), [(*names, cosine)])
         return Answer("similarity", " ~ ".join(names), table, names, facts={"similarity": cosine})
 
     def odd(self, argument: str) -> Answer:
-        rows = self._rows("odd", argument, 3)
-        units = np.array([self.vectors.unit(row) for row in rows])
+        words = self._different("odd", argument, 3)
+        units = np.array([word.unit for word in words])
         mean = units.mean(axis=0)
-        scores = dict(zip(rows, units @ mean / (np.linalg.norm(mean) or 1), strict=True))
-        ranked = sorted(rows, key=scores.__getitem__)
-        odd = self.words[ranked[0]]
-        return Answer("odd", f"Odd one out: {odd}", self._table(ranked, scores), self._names(rows), facts={"odd": odd})
+        table = self._ranking(words, units @ mean / (np.linalg.norm(mean) or 1), descending=False)
+        odd = table.rows[0][0]
+        return Answer("odd", f"Odd one out: {odd}", table, _names(words), facts={"odd": odd})
 
     def grid(self, argument: str) -> Answer:
-        rows = self._rows("grid", argument, 2)
-        if len(rows) > _MOST_IN_GRID:
+        words = self._different("grid", argument, 2)
+        if len(words) > _MOST_IN_GRID:
             raise W2VError(f"A grid holds at most {_MOST_IN_GRID} words.")
-        units, names = np.array([self.vectors.unit(row) for row in rows]), self._names(rows)
+        units, names = np.array([word.unit for word in words]), _names(words)
         cosines = (units @ units.T).tolist()
         table = Table(("", *names), [(name, *line) for name, line in zip(names, cosines, strict=True)])
         return Answer("grid", "Similarity grid", table, names, facts={"words": names, "grid": cosines})
 
-    def _predicted(self, kind: str, title: str, rows: list[int]) -> Answer:
-        scores = self._filtered(probabilities(self.embedding, rows), [])
-        return Answer(kind, title, self._table(best_rows(scores, self.options.top), scores), self._names(rows))
+    def _predicted(self, kind: str, title: str, names: list[str], offsets: Sequence[int] = ()) -> Answer:
+        scores = self._filtered(probabilities(self.embedding, names, offsets), [])
+        return Answer(kind, title, self._table(best_rows(scores, self.options.top), scores), names)
 
     def predict(self, argument: str) -> Answer:
-        row = self._row(unquote(argument.strip()))
-        return self._predicted("predict", f"Probability near {self.words[row]}", [row])
+        name = self._word(unquote(argument.strip())).name
+        return self._predicted("predict", f"Probability near {name}", [name])
 
     def fill(self, argument: str) -> Answer:
         lexicon, pieces = self.embedding.lexicon, argument.split()
@@ -195,23 +211,29 @@ class _Asker:
             lexicon.tokenizer.tokens(" ".join(side)) for side in (pieces[: gaps[0]], pieces[gaps[0] + 1 :])
         )
         window = lexicon.settings.window if lexicon.settings else len(pieces)
-        found = [(word, lexicon.find(word)) for word in before[-window:] + after[:window]]
-        rows = [row for _, row in found if row is not None]
-        if not rows:
+        sides = before[-window:], after[:window]
+        left, right = ([word for word in side if self._is_usable(word)] for side in sides)
+        if not (left or right):
             raise W2VError("No word around the gap is in the vocabulary.")
-        if unknown := [word for word, row in found if row is None]:
+        if unknown := [word for side in sides for word in side if word not in left + right]:
             self.notes.append(f"Not in the vocabulary, so left out: {listed(unknown)}.")
-        return self._predicted("fill", f"Probability in: {' '.join(pieces)}", rows)
+        self._note_composed(words := [self.vectors.resolve(word) for word in left + right])
+        offsets = [*range(-len(left), 0), *range(1, len(right) + 1)]
+        return self._predicted("fill", f"Probability in: {' '.join(pieces)}", _names(words), offsets)
+
+    def _is_usable(self, typed: str) -> bool:
+        return self.embedding.lexicon.find(typed) is not None or self.vectors.composed(typed) is not None
 
     def axis(self, argument: str) -> Answer:
-        pairs, *words = split_list(argument, ";") or [""]
+        pairs, *typed = split_list(argument, ";") or [""]
         axis = make_axis(self.vectors, pairs)
-        scores = self.vectors.cosines(axis.direction)
-        if words:
-            rows = [row for row in self._rows("axis", ",".join(words), 1) if self.vectors.unit(row).any()]
+        self._note_composed(axis.words)
+        if typed:
+            words = self._different("axis", ",".join(typed), 1)
         else:
-            scores, each = self._filtered(scores, axis.rows), -(-self.options.top // 2)
+            scores, each = self._filtered(self.vectors.cosines(axis.direction), axis.words), -(-self.options.top // 2)
             lowest = best_rows(np.where(scores > -np.inf, -scores, -np.inf), each)
-            rows = list(dict.fromkeys(best_rows(scores, each) + lowest))
-        table = self._table(sorted(rows, key=lambda row: -float(scores[row])), scores)
-        return Answer("axis", f"{axis.low} ← → {axis.high}", table, self._names(axis.rows), axis=axis)
+            rows = dict.fromkeys(best_rows(scores, each) + lowest)
+            words = [Word(self.words[row], row, self.vectors.matrix[row]) for row in rows]
+        table = self._ranking(words, [word.unit @ axis.direction for word in words], descending=True)
+        return Answer("axis", f"{axis.low} ← → {axis.high}", table, _names(axis.words), axis=axis)

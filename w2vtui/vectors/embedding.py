@@ -9,6 +9,8 @@ from w2vtui.settings import MATRICES
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.vectors import Vectors
 
+_WEIGHTS_OF_OUTPUTS = {"mean": 1, "blend": 2}
+
 
 class Embedding:
     """A model, ready for questions."""
@@ -31,7 +33,8 @@ class Embedding:
     def vectors(self, matrix: str | None = None) -> Vectors:
         matrix = matrix or self.default_matrix
         if matrix not in self._vectors:
-            self._vectors[matrix] = Vectors(self.lexicon, self._combine(matrix))
+            ngrams = None if matrix == "out" else self.model.tables.get("subwords")
+            self._vectors[matrix] = Vectors(self.lexicon, self._combine(matrix), ngrams)
         return self._vectors[matrix]
 
     def _combine(self, matrix: str) -> Floats:
@@ -42,13 +45,15 @@ class Embedding:
             kind = "hierarchical model" if self.settings else "file"
             raise W2VError(f"This {kind} has no '{matrix}' matrix: {reason}.", "Use --matrix in.")
         if matrix in ("in", "out"):
-            return self.model.tables[matrix]
-        inputs, outputs = self.model.tables["in"], self.model.tables["out"]
+            return self.model.inputs if matrix == "in" else self.model.tables["out"]
+        inputs, outputs = self.model.inputs, self.model.tables["out"]
         if matrix == "concat":
             return np.hstack([inputs, outputs])
+        weight = _WEIGHTS_OF_OUTPUTS[matrix]
         mean = np.empty(inputs.shape, np.float32)
-        for start in range(0, len(mean), 256):  # in parts that stay in the cache between the two operations
+        for start in range(0, len(mean), 256):  # in parts that stay in the cache between the operations
             part = slice(start, start + 256)
-            np.add(inputs[part], outputs[part], out=mean[part])
-            mean[part] *= 0.5
+            np.multiply(outputs[part], weight, out=mean[part])
+            mean[part] += inputs[part]
+            mean[part] /= 1 + weight
         return mean

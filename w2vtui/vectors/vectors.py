@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,11 +37,30 @@ def _weighted(terms: Any) -> list[tuple[Any, float]]:
     return [(term[0], float(term[1])) if _has_weight(term) else (term, 1.0) for term in terms]
 
 
+class Word(NamedTuple):
+    """What a typed word stands for."""
+
+    name: str
+    row: int | None  # None if it was composed from its n-grams
+    vector: Floats
+
+    @property
+    def unit(self) -> Floats:
+        if not (norm := np.linalg.norm(self.vector)):
+            raise W2VError(f"“{self.name}” has a vector of zeros, which points nowhere.")
+        return np.asarray(self.vector / norm)
+
+
+def rows_of(words: Iterable[Word]) -> list[int]:
+    return [word.row for word in words if word.row is not None]
+
+
 class Vectors:
     """Words and their vectors. Nothing changes them, so their norms cannot go stale."""
 
-    def __init__(self, lexicon: Lexicon, matrix: Floats) -> None:
-        self.lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, matrix: Floats, ngrams: Floats | None = None) -> None:
+        """`ngrams` compose the words that have no row."""
+        self.lexicon, self.ngrams = lexicon, ngrams
         self.matrix = matrix.view()
         self.matrix.flags.writeable = False
 
@@ -65,16 +84,31 @@ class Vectors:
         return isinstance(word, str) and self.lexicon.exact(word) is not None
 
     def __getitem__(self, word: str) -> Floats:
-        return np.array(self.matrix[self._row(word)])
+        return np.array(self.resolve(word).vector)
 
-    def _row(self, word: object) -> int:
-        if not isinstance(word, str):
-            raise UnknownWordError(f"A word is a string, not {word!r:.60}.")
-        return self.lexicon.row(word)
+    def resolve(self, typed: object) -> Word:
+        if not isinstance(typed, str):
+            raise UnknownWordError(f"A word is a string, not {typed!r:.60}.")
+        if self.lexicon.find(typed) is None and (composed := self.composed(typed)):
+            return composed
+        row = self.lexicon.row(typed)
+        return Word(self.lexicon.vocabulary.words[row], row, self.matrix[row])
+
+    def composed(self, typed: str) -> Word | None:
+        """None for several words, and for one that shares no n-gram with the vocabulary."""
+        subwords, name = self.lexicon.vocabulary.subwords, self.lexicon.tokenizer.normalise(typed)
+        if subwords is None or self.ngrams is None or name.split() != [name]:
+            return None
+        vector = self.widened(subwords.members([name]).means(self.ngrams))[0]
+        return Word(name, None, vector) if vector.any() else None
+
+    def widened(self, inputs: Floats) -> Floats:
+        """N-grams make only input vectors, which are the first half of concatenated ones."""
+        return np.pad(inputs, ((0, 0), (0, self.dim - inputs.shape[1])))
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words."""
-        return float(self.unit(self._row(first)) @ self.unit(self._row(second)))
+        return float(self.resolve(first).unit @ self.resolve(second).unit)
 
     def most_similar(
         self,
@@ -89,10 +123,10 @@ class Vectors:
         for sign, terms in ((1.0, positive), (-1.0, negative)):
             for item, weight in _weighted(terms):
                 if isinstance(item, str):
-                    given.append(self.lexicon.row(item))
-                target += sign * weight * (self.unit(given[-1]) if isinstance(item, str) else self._as_vector(item))
+                    given.append(self.resolve(item))
+                target += sign * weight * (given[-1].unit if isinstance(item, str) else self._as_vector(item))
         scores = self.cosines(target)
-        scores[given] = -np.inf
+        scores[rows_of(given)] = -np.inf
         words = self.lexicon.vocabulary.words
         return [(words[row], float(scores[row])) for row in best_rows(scores, max(topn, 0))]
 
@@ -113,12 +147,6 @@ class Vectors:
     @cached_property
     def zero_rows(self) -> NDArray[np.intp]:
         return np.flatnonzero(self._inverse_norms == 0)
-
-    def unit(self, row: int) -> Floats:
-        norm = np.linalg.norm(self.matrix[row])
-        if not norm:
-            raise W2VError(f"“{self.lexicon.vocabulary.words[row]}” has a vector of zeros, which points nowhere.")
-        return np.asarray(self.matrix[row] / norm)
 
     def units(self, rows: Sequence[int] | NDArray[np.intp] | slice) -> Floats:
         """Several rows at unit length. Zero vectors stay zero."""

@@ -97,7 +97,8 @@ def draw(
 ) -> WordMap:
     """By PCA, or along two of the user's axes. An analogy's plane is that of its own four words."""
     words = list(subject.groups)
-    units = vectors.units([vectors.lexicon.row(word) for word in words]).astype(float)
+    found = np.array([vectors.resolve(word).vector for word in words], float).reshape(-1, vectors.dim)
+    units = found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-30)
     labels = [vectors.lexicon.vocabulary.label(word) for word in words]
     if axes:
         x, y = (make_axis(vectors, pairs) for pairs in axes)

@@ -17,16 +17,17 @@ from w2vtui.files.atomic import atomic_write
 from w2vtui.pipeline.monitor import default_watch
 from w2vtui.storage.outputs import PICTURE, Inputs, Output
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.dialogs.questions import ask_for, whole_number
+from w2vtui.tui.dialogs.questions import Read, ask_for, whole_number
 from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.quality import QualityPage
 from w2vtui.tui.screens.shared_actions import export_model
 from w2vtui.tui.screens.vocabulary import VocabularyPage
-from w2vtui.tui.text import palette, plain, word
+from w2vtui.tui.text import lines, palette, plain, word
 from w2vtui.tui.widgets.answer_table import AnswerTable
 from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import Passages
+from w2vtui.tui.widgets.position_chart import position_bars
 from w2vtui.tui.widgets.query_box import Completer, QueryBox
 from w2vtui.vectors.answers import Answer, Options
 from w2vtui.vectors.clusters import Clusters
@@ -74,12 +75,19 @@ how many it is among the top ten, and the spread of its score.
         Binding("k", "open('clusters')", "Clusters", show=False, tooltip="Browse clusters of words (k-means)"),
         Binding("s", "open('scores')", "Scores", tooltip="Score the model on analogies or word pairs"),
         Binding(
-            "x", "next_matrix", "Matrix", show=False, tooltip="Switch between the in, out, mean and concat vectors"
+            "x",
+            "next_matrix",
+            "Matrix",
+            show=False,
+            tooltip="Switch between the in, out, mean, concat and blend vectors",
         ),
         Binding("u", "switch_method", "3CosMul", show=False, tooltip="Solve analogies by 3CosMul, or by 3CosAdd"),
         Binding("i", "switch_inputs", "Inputs", show=False, tooltip="Let the query's own words be answers, or not"),
         Binding("f", "filter", "Filter", show=False, tooltip="Filter the answers by count or pattern"),
         Binding("w", "watch_query", "Watch", show=False, tooltip="Watch this query on Train"),
+        Binding(
+            "P", "positions", "Position weights", show=False, tooltip="Show how much each place in the window counts"
+        ),
         Binding("E", "export", "Export", show=False, tooltip="Export the vectors for other tools"),
         *TABLE_BINDINGS,
     ]
@@ -258,6 +266,7 @@ how many it is among the top ten, and the spread of its score.
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         applies = {
             "leave": self.focused is self.box,
+            "positions": bool(self._embedding and "positions" in self._embedding.model.tables),
             "back": len(self.trail) > 1,
             "watch_query": bool(self.state.runs.monitor and self.trail),
         }
@@ -339,6 +348,13 @@ how many it is among the top ten, and the spread of its score.
         if monitor := self.state.runs.monitor:
             self.state.runs.set_watch([self.trail[-1], *(monitor.watch or [])])
             notify(self, f"Watching {self.trail[-1]} on Train.")
+
+    def action_positions(self) -> None:
+        if self._embedding and (table := self._embedding.model.tables.get("positions")) is not None:
+            bars = position_bars(table, min(self.size.width - 8, 68), 8, palette(self))
+            self.app.push_screen(
+                Read("Position weights", lines(bars, plain("How much a word counts, by its distance from the centre.")))
+            )
 
     def action_export(self) -> None:
         export_model(self, self.options.matrix)

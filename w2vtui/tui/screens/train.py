@@ -9,7 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from w2vtui.display import duration, short_number
-from w2vtui.model.progress import Snapshot
+from w2vtui.model.progress import Progress, Snapshot
+from w2vtui.pipeline.diagnosis import about_epochs
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import resuming
 from w2vtui.pipeline.run import ENDED, Run
@@ -22,6 +23,7 @@ from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import Palette, lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
+from w2vtui.tui.widgets.position_chart import PositionChart
 from w2vtui.tui.widgets.watch_list import WatchList
 
 # Polls between redraws. A chart takes some 15 ms, which training would rather have once the curves have settled.
@@ -33,6 +35,11 @@ class TrainPage(Page):
     HELP = """
 The loss is the mean cost of a prediction, by epoch; it should fall and then level off. Words per second counts the \
 corpus's tokens, before subsampling.
+
+That loss is optimistic, since the model is judged on text that it has seen. With validate on in Setup, a second curve \
+shows the loss on withheld tokens after each epoch: once it stops falling, more epochs do not help.
+
+Position weights show how much a context word counts at each distance before and after the centre.
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
 brackets is how many could be answered. Explore scores the whole set.
@@ -55,6 +62,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         super().__init__()
         self.loss, self.speed = Chart("Loss", id="loss"), Chart("Words/s", short_number, id="speed")
         self.scores, self.watching = Chart("Scores", "{:.2g}".format, id="scores"), WatchList()
+        self.positions = PositionChart()
         self._polls = 0
         self._phase = ""
 
@@ -66,7 +74,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
                 with Horizontal(id="small-charts"):
                     yield self.speed
                     yield self.scores
-            yield self.watching
+            with Vertical(id="train-side"):
+                yield self.watching
+                yield self.positions
 
     def poll(self) -> None:
         run, monitor, panel = self.state.runs.run, self.state.runs.monitor, self.query_one("#progress", Static)
@@ -79,10 +89,10 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             self.refresh_bindings()
         if run.training:
             panel.border_title = plain(f"{run.training.corpus.origin.title()} · {run.training.settings.summary()}")
-        panel.update(
-            self._progress(run, panel.size.width, palette(self)), layout=changed or not self.state.runs.is_training
-        )
+        text = self._progress(run, panel.size.width, palette(self))
+        panel.update(text, layout=changed or not self.state.runs.is_training or len(text.split()) > panel.size.height)
         self.watching.show(monitor.watched)
+        self.positions.show(monitor.embedding.model.tables.get("positions") if monitor.embedding else None)
         settled = run.phase == "training" and run.snapshot and run.snapshot.progress.seconds > _EARLY_SECONDS
         if changed or self._polls % (_REDRAW_LATER if settled else _REDRAW_EARLY) == 0:
             self._draw_charts(run.snapshot, monitor)
@@ -108,6 +118,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         if run.saved_to:
             following = "Press / to ask it something." if phase == "done" else "Space goes on."
             parts.append(plain(f"{following} ", colours.accent) + plain(f"Saved as {run.saved_to.name}", colours.muted))
+        if advice := about_epochs(snapshot.progress):
+            parts.append(plain(advice, colours.accent))
         if phase in ENDED:
             parts += [plain(f"⚠ {note}", colours.warning) for note in reversed(run.notes[-_MOST_NOTES:])]
         return lines(*parts)
@@ -134,10 +146,24 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
                 chart.show([], 1)
             return
         progress = snapshot.progress
-        self.loss.border_subtitle, self.speed.border_subtitle = "epochs", "seconds"
-        self.loss.show([Line(*progress.loss_curve(max(self.loss.size.width, 40)))], progress.schedule.epochs)
+        self._draw_loss(progress)
+        self.speed.border_subtitle = "seconds"
         seconds, speeds = zip(*snapshot.speeds, strict=True) if snapshot.speeds else ((), ())
         self.speed.show([Line(seconds, speeds, 1)], progress.seconds, from_zero=True)
+
+    def _draw_loss(self, progress: Progress) -> None:
+        held_out, series = progress.held_out_loss, palette(self).series
+        curves = [
+            Line(*progress.loss_curve(max(self.loss.size.width, 40))),
+            Line(range(1, len(held_out) + 1), held_out, 1),
+        ]
+        self.loss.show(curves, progress.schedule.epochs)
+        legend = (
+            plain("━ training ", series[0]) + plain(f"━ held-out {held_out[-1]:.3f} ", series[1 % len(series)])
+            if held_out
+            else Text()
+        )
+        self.loss.border_subtitle = legend + "epochs"
 
     def _draw_scores(self, monitor: Monitor, epochs: int) -> None:
         series, histories = palette(self).series, monitor.scores

@@ -55,7 +55,9 @@ class MapPanel(MapView):
                 self.clusters = cluster(vectors)
             subject = word_map.of_clusters(self.clusters)
         elif self._subject == "pinned":
-            subject = word_map.of_words("pinned words", [word for word in self.pinned if word in vectors])
+            subject = word_map.of_words(
+                "pinned words", [word for word in self.pinned if word in vectors or vectors.composed(word)]
+            )
             if not subject.groups:
                 raise W2VError("No word is pinned. In the answers, p pins a word.")
         elif answer:
@@ -89,9 +91,8 @@ class MapPanel(MapView):
     def _edit_pins(self) -> None:
         def pin(typed: str) -> None:
             if self._shown:
-                lexicon = self._shown[0].lexicon
-                rows = dict.fromkeys(map(lexicon.row, word_list(typed)))
-                self.pinned = [lexicon.vocabulary.words[row] for row in rows]
+                vectors = self._shown[0].vectors(self._shown[1])
+                self.pinned = list(dict.fromkeys(vectors.resolve(word).name for word in word_list(typed)))
                 self.set_subject("pinned")
 
         ask_for(self.app, "Pinned words", {"With commas between them": ", ".join(map(quoted, self.pinned))}, pin)

@@ -50,6 +50,7 @@ class PreviewPanel(VerticalScroll, can_focus=False):
         parts = [
             *(plain(f"⚠ {warning}", colours.warning) for warning in preview.warnings),
             plain(size),
+            *([plain(preview.advice, colours.accent)] if preview.advice else []),
             plain("Top words", f"bold {colours.primary}"),
             Text("  ").join(top[:most]),
             plain("First sentences", f"bold {colours.primary}"),
