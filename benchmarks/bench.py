@@ -1,5 +1,6 @@
 """What the parts share: the data, running both programs, and printing."""
 
+import csv
 import json
 import lzma
 import os
@@ -9,6 +10,7 @@ import tarfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,7 @@ import psutil
 
 import w2vtui
 from w2vtui.vectors.evaluation import evaluate
-from w2vtui.vectors.question_sets import read_set
+from w2vtui.vectors.question_sets import PairSet, QuestionSet, read_set
 
 COMMAND = [sys.executable, "-m", "w2vtui"]
 CLASSIC = "--preset classic --threads 2"
@@ -89,18 +91,33 @@ class Bench:
         summary = self.command("train", corpus, "-o", self.model, *flags.split(), **environment)
         return {**summary, "speed": summary["words_per_second"] / 1e6, **self.quality(self.model)}
 
-    def quality(self, path: Path) -> dict[str, float]:
-        """Within the commonest 30,000 words. SimLex-999 comes with gensim."""
+    @cached_property
+    def pair_sets(self) -> dict[str, QuestionSet]:
+        """SimLex-999 comes with gensim."""
         from gensim.test.utils import datapath
 
-        sets = {
-            "analogy": self.analogies,
-            "wordsim": self.data / "eval/wordsim353.tsv",
-            "simlex": Path(datapath("simlex999.txt")),
+        def by_headings(name: str) -> PairSet:
+            with (self.data / f"eval/{name}.csv").open() as file:
+                rows = [row for row in csv.DictReader(file) if row["similarity"]]
+            return PairSet(name, [(row["word1"], row["word2"], float(row["similarity"])) for row in rows])
+
+        return {
+            "wordsim": read_set(self.data / "eval/wordsim353.tsv"),
+            **{name: by_headings(name) for name in ("wordsim353-sim", "mturk-287", "semeval17", "simverb-3500")},
+            "simlex": read_set(Path(datapath("simlex999.txt"))),
         }
+
+    def quality(self, path: Path) -> dict[str, float]:
+        """Within the commonest 30,000 words."""
         vectors = w2vtui.load(path).vectors
-        scores = {name: evaluate(vectors, read_set(file), 30_000).score or 0.0 for name, file in sets.items()}
-        return scores | {"analogy": 100 * scores["analogy"]}
+        analogies = evaluate(vectors, read_set(self.analogies), 30_000)
+        semantic = [part for part in analogies.sections if not part.name.startswith("gram")]
+        return {
+            "analogy": 100 * (analogies.score or 0),
+            "semantic": 100
+            - 100 * sum(len(part.mistakes) for part in semantic) / max(sum(part.answered for part in semantic), 1),
+            **{name: evaluate(vectors, pairs, 30_000).score or 0.0 for name, pairs in self.pair_sets.items()},
+        }
 
     def gensim(self, name: str, seed: int = 1) -> dict[str, float]:
         """Five epochs of wiki17m in its fastest mode, without loss reporting. Only `train` is timed, once a run."""
@@ -113,12 +130,5 @@ class Bench:
             seconds = timed(lambda: model.train(corpus_file=str(self.wiki), total_words=words, epochs=model.epochs))
             model.wv.save_word2vec_format(str(path := self.work / "gensim.bin"), binary=True)
             quality = self.quality(path)
-            (self.work / f"gensim-{name}-{seed}.json").write_text(json.dumps(quality))
             self._peers[name, seed] = {"seconds": seconds, "speed": words * model.epochs / seconds / 1e6, **quality}
         return self._peers[name, seed]
-
-    def gensim_quality(self, name: str, seed: int) -> dict[str, float]:
-        """Its scores, unlike its speed, do not depend on the day, so those in the work folder serve again."""
-        if not (path := self.work / f"gensim-{name}-{seed}.json").exists():
-            self.gensim(name, seed)
-        return dict(json.loads(path.read_text()))

@@ -2,14 +2,20 @@
 
 from benchmarks.bench import Bench, table
 
+_FLAGS = ["--preset quick", "--preset balanced", "--preset balanced --no-positions", "--preset best"]
+_PAIRS = ("WordSim-353", "Its similarity half", "MTurk-287", "SemEval-17", "SimVerb-3500", "SimLex-999")
+
 
 def measure(bench: Bench) -> None:
-    peer = bench.gensim("cbow")
-    rows = [["wiki17m", "gensim CBOW", peer["seconds"], 1.0, peer["analogy"], peer["wordsim"], peer["simlex"]]]
-    for name, corpus in (("wiki17m", bench.wiki), ("novels", bench.novels)):
-        for preset in ("classic", "quick", "balanced", "best")[corpus == bench.wiki :]:
-            run = bench.train(corpus, f"--preset {preset} --threads 2")
+    peer, scores = bench.gensim("cbow"), ("analogy", "semantic", *bench.pair_sets)
+    rows = [["wiki17m", "gensim CBOW", peer["seconds"], 1.0, *map(peer.get, scores)]]
+    for name, corpus, cases in (
+        ("wiki17m", bench.wiki, [*_FLAGS, "--preset best --subwords"]),
+        ("novels", bench.novels, ["--preset classic", *_FLAGS, "--preset balanced --subwords"]),
+    ):
+        for flags in cases:
+            run = bench.train(corpus, f"{flags} --threads 2")
             seconds = run["seconds"]["train"]
             share = seconds / peer["seconds"] if corpus == bench.wiki else ""
-            rows.append([name, f"`{preset}`", seconds, share, run["analogy"], run["wordsim"], run["simlex"]])
-    table(("Corpus", "Settings", "Seconds", "Of gensim's time", "Analogy %", "WordSim-353", "SimLex-999"), rows)
+            rows.append([name, f"`{flags.removeprefix('--preset ')}`", seconds, share, *map(run.get, scores)])
+    table(("Corpus", "Settings", "Seconds", "Of gensim's time", "Analogy %", "Semantic half", *_PAIRS), rows)

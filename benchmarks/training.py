@@ -1,4 +1,4 @@
-"""Each variant beside gensim: our runs of every seed around its timed run, and both programs' mean quality."""
+"""Each variant beside gensim: our runs of every seed around its one timed run, with both programs' quality."""
 
 from collections.abc import Sequence
 from statistics import mean
@@ -33,6 +33,5 @@ def measure(bench: Bench) -> None:
             for name, runs in ours.items():
                 runs.append(bench.train(bench.wiki, f"{CLASSIC} --seed {seed} {VARIANTS[name][0]}"))
             timed_run = bench.gensim(peer, bench.seeds[0])
-        theirs = [timed_run, *(bench.gensim_quality(peer, seed) for seed in bench.seeds[1:])]
-        rows += [beside(name, runs, theirs) for name, runs in ours.items()]
+        rows += [beside(name, runs, [timed_run]) for name, runs in ours.items()]
     table(COLUMNS, rows)

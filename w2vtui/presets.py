@@ -10,7 +10,7 @@ from w2vtui.settings import Settings
 _TYPICAL_TOKENS = 17_000_000
 # For a corpus of that size. docs/performance.md has their scores. Four targets and the noise fill whole tiles.
 _TUNED: dict[str, dict[str, Any]] = {
-    "quick": {"dim": 128, "window": 6, "negative": 12, "epochs": 4},
+    "quick": {"dim": 192, "window": 8, "negative": 12, "epochs": 4},
     "balanced": {"dim": 192, "window": 8, "negative": 12, "epochs": 9},
     "best": {"dim": 256, "window": 8, "negative": 20, "epochs": 12},
 }
@@ -57,7 +57,7 @@ def _rate(values: Mapping[str, Any]) -> float:
         return usual
     # A short run with thinned text gains from larger steps.
     if values.get("positions"):
-        return round(usual * min(max(14 / values["epochs"], 0.7), 1.8), 4)
+        return round(usual * min(max(13 / values["epochs"], 0.7), 1.5), 4)
     return usual if values["epochs"] > 12 else round(usual * (1.5 if cbow else 2), 4)
 
 

@@ -77,7 +77,7 @@ def test_odd_words_load_intact(word):
         (TEXT.replace("0.25", "nan"), "not a usable number"),
         (binary()[:-4], "cut short"),
         (pickle.dumps(ROWS), "pickle.*save_word2vec_format"),
-        (b"\xba\x16\x4f\x2f" + bytes(60), r"fastText.*\.vec"),
+        (b"\xba\x16\x4f\x2f" + bytes(60), r"damaged or cut fastText"),
         ("just some prose\n", "neither a model nor a vector file"),
     ],
 )

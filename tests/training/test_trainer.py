@@ -136,7 +136,7 @@ def test_divergence_stops_the_run_and_keeps_what_was_saved(topics, objective):
 
 def test_matrices_that_would_not_fit_are_refused(topics, monkeypatch):
     monkeypatch.setattr("w2vtui.machine.available_memory", lambda: 10**6)
-    with pytest.raises(W2VError, match=r"would need 3\.2 MB"):
+    with pytest.raises(W2VError, match=r"would need 3\.84 MB"):
         w2vtui.train(topics, dim=10_000)
 
 

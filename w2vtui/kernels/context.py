@@ -25,9 +25,8 @@ def _neighbours(code: Code, rows: Address, count: Index, left: Index) -> Iterato
 
 @emitted
 def gather(
-    code: Code, rows: Address, count: Index, left: Index, weights: Address, share: Vector, mean: Address, error: Address
+    code: Code, rows: Address, count: Index, left: Index, weights: Address, share: Vector, mean: Address
 ) -> None:
-    """Also clears the row that collects the mean's error."""
     for offsets, is_placed in _parts(code):
         totals = [Variable(code.splat(0.0)) for _ in offsets]
         for row, place in _neighbours(code, rows, count, left):
@@ -36,7 +35,6 @@ def gather(
                 total.add(x * (weights + place + offset).load() if is_placed else x)
         for total, offset in zip(totals, offsets, strict=True):
             (mean + offset).store(total.get() * share)
-            (error + offset).store(code.splat(0.0))
 
 
 @emitted

@@ -33,8 +33,8 @@ def _gather(variant: Variant, shared: SharedArrays, workspace: Workspace, centre
     low, width = workspace.low[uint64(centre)], variant.row_bytes // 4
     count = workspace.high[uint64(centre)] - low - 1
     weights = address(workspace.positions.merged, (shared.window + low - centre) * width)
-    mean, error = address(workspace.before, slot * width), address(workspace.errors, slot * width)
-    context.gather(variant, address(workspace.rows, low), count, centre - low, weights, 1 / max(count, 1), mean, error)
+    mean = address(workspace.before, slot * width)
+    context.gather(variant, address(workspace.rows, low), count, centre - low, weights, 1 / max(count, 1), mean)
 
 
 @only_for(lambda variant: variant.cbow)

@@ -48,9 +48,15 @@ def prefetch_row(code: Code, row: Address) -> None:
 def score(
     code: Code, inputs: Address, count: Index, outputs: Address, tiles: Index, before: Address, scores: Address
 ) -> None:
-    """All the dot products. Skip-gram's inputs are copied to `before` on the way; CBOW's mean is there already."""
+    """All the dot products. Skip-gram's inputs are copied to `before`; CBOW's mean is there already."""
     count, tiles = _counts(code, count, tiles)
     together, batches = code.variant.together, _batches(code, count)
+    copies_as_it_goes = not code.variant.cbow and tiles == 1
+    for i in code.loop(0 if code.variant.cbow or copies_as_it_goes else count):
+        source = inputs.row(i)
+        for offsets in code.chunks(8):
+            for offset in offsets:
+                (before + (i * _row_floats(code) + offset)).store((source + offset).load())
     for tile in code.loop(tiles):
         rows = _tile_rows(code, outputs, tile)
         for batch in code.loop(batches):
@@ -58,7 +64,7 @@ def score(
             # An odd count is made even by scoring the last input twice.
             places[1:] = [code.integer(place).at_most(count + -1) for place in places[1:]]
             copies = [before + i * _row_floats(code) for i in places]
-            sources = copies if code.variant.cbow else [inputs.row(i) for i in places]
+            sources = [inputs.row(i) for i in places] if copies_as_it_goes else copies
             sums = [[Variable(code.splat(0.0)) for _ in rows] for _ in places]
             for offsets in code.chunks(8):
                 for offset in offsets:
@@ -67,7 +73,7 @@ def score(
                         y = (row + offset).load()
                         for x, totals in zip(xs, sums, strict=True):
                             totals[k].add(x * y)
-                    for copy, x in zip(copies, [] if code.variant.cbow else xs, strict=False):
+                    for copy, x in zip(copies, xs if copies_as_it_goes else [], strict=False):
                         (copy + offset).store(x)
             result = lane_sums([[total.get() for total in totals] for totals in sums])
             (scores + (tile * batches + batch) * together * GROUP).store(result)
@@ -158,6 +164,37 @@ def softmax(code: Code, scores: Address, tiles: Index, scale: Vector, result: Ad
     (constants + GROUP).store(normaliser)
 
 
+def _update_for_means(
+    code: Code, errors: Address, outputs: Address, tiles: Index, means: Address, gradients: Address
+) -> None:
+    """CBOW has few inputs, so it is they and their errors that stay in registers, while the outputs go by."""
+    variant, windows = code.variant, range(code.variant.windows)
+    stride = _batches(code, variant.windows) * variant.together
+    # A noise word can recur, and must not be seen moved. Tree nodes and words cannot, so one pass does both.
+    for collects, moves in [(True, False), (False, True)] if variant.negative else [(True, True)]:
+        for offsets in code.chunks(
+            max(1, (variant.registers - 2 - len(windows)) // len(windows) // (collects + moves))
+        ):
+            xs = [[(means + (i * _row_floats(code) + at)).load() for at in offsets] for i in windows if moves]
+            sums = [[Variable(code.splat(0.0)) for _ in offsets] for _ in windows if collects]
+            for tile in code.loop(tiles):
+                for k, row in enumerate(_tile_rows(code, outputs, tile)):
+                    gs = [(gradients + ((tile * stride + i) * GROUP + k)).broadcast() for i in windows]
+                    later = outputs.row(tile * variant.tile + k + PREFETCH_ROWS)
+                    for part, offset in enumerate(offsets):
+                        y = (row + offset).load()
+                        for g, totals in zip(gs, sums, strict=False):
+                            totals[part].add(g * y)
+                        if moves:
+                            (row + offset).store(sum((g * x[part] for g, x in zip(gs, xs, strict=True)), y))
+                            if part % (LINE // code.lanes) == 0:
+                                (later + offset).prefetch()
+            for i, totals in enumerate(sums):
+                error = errors.row(i)
+                for total, offset in zip(totals, offsets, strict=True):
+                    (error + offset).store(total.get())
+
+
 @emitted
 def update(
     code: Code, inputs: Address, count: Index, outputs: Address, tiles: Index, before: Address, gradients: Address
@@ -165,6 +202,9 @@ def update(
     """Move both sides. A block of the outputs, or of their changes, stays in registers while the inputs go by."""
     count, tiles = _counts(code, count, tiles)
     variant = code.variant
+    if variant.cbow:
+        _update_for_means(code, inputs, outputs, tiles, before, gradients)
+        return
     block = max(1, (variant.registers - 2) // (variant.tile + 1))
 
     def gradient(tile: Index, i: Index, k: int) -> Vector:

@@ -8,6 +8,7 @@ from w2vtui.model.vocabulary import keep_probabilities
 from w2vtui.training.training_input import TrainingInput
 
 _UNMOVED = 0.99  # of an untrained model's loss
+_CHANCE = 0.3  # how far one prediction's may differ from that, as a share
 _LOW_RATE, _NO_RATE = 2e-3, 1e-6
 _FEW_KEPT = 0.25
 _NO_GAIN, _WORSE = 0.003, 0.01  # shares of the lowest held-out loss
@@ -44,10 +45,13 @@ def about_epochs(progress: Progress) -> str:
 
 def diagnose(training: TrainingInput, progress: Progress) -> list[str]:
     """Warnings for a complete run. Raises if it trained on nothing at all."""
-    losses = progress.loss_curve(20)[1]
-    if len(losses) and losses[-3:].min() < _UNMOVED * training.first_loss() and training.settings.lr >= _NO_RATE:
+    from_the_end = np.cumsum(progress.loss_bins[::-1], axis=0)
+    if not from_the_end[-1, 1]:
+        cause, remedy = _cause(training)
+        raise W2VError(f"No example was trained: {cause}.", remedy)
+    total, count = from_the_end[np.searchsorted(from_the_end[:, 1], from_the_end[-1, 1] / 4)]  # the last quarter
+    unmoved = (_UNMOVED - _CHANCE / count**0.5) * training.first_loss()
+    if total / count < unmoved and training.settings.lr >= _NO_RATE:
         return []
     cause, remedy = _cause(training)
-    if not len(losses):
-        raise W2VError(f"No example was trained: {cause}.", remedy)
     return [f"The run learned next to nothing, so its answers are chance: {cause}. {remedy}"]

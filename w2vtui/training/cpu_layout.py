@@ -1,7 +1,6 @@
 """Sizes the kernel's tiles, buffers and private rows for a run."""
 
 import math
-import os
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +42,7 @@ def choose_variant(training: TrainingInput, windows: int) -> Variant:
         tiles = -(-(settings.negative + windows) // (GROUP if registers > 16 else 6))
         tile = -(-(settings.negative + windows) // tiles)
     else:
-        tile = GROUP if settings.objective == "softmax" else int(os.environ.get("PT", _PATH_TILE))
+        tile = GROUP if settings.objective == "softmax" else _PATH_TILE
     slices = -(-settings.dim // lanes)
     return Variant(
         cbow=cbow,
@@ -106,7 +105,7 @@ def make_shared_arrays(
         window=settings.window,
         fixed_window=settings.fixed_window,
         negative=settings.negative,
-        noise_uses=int(os.environ.get("NU", _NOISE_USES)) if settings.share_negatives else 1,
+        noise_uses=_NOISE_USES if settings.share_negatives else 1,
         exact_cbow=settings.cbow_update == "exact",
         first_rate=float(settings.lr),
         last_rate=float(settings.min_lr),

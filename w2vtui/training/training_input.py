@@ -131,12 +131,13 @@ class TrainingInput:
         return min(2 * window if self.settings.fixed_window else window + 1, sentence)
 
     def first_loss(self) -> float:
-        """The loss of a prediction while the output matrix is zero."""
+        """The loss of a prediction while the output matrix is zero. Noise that is the target is left out."""
         if self.settings.objective == "softmax":
             return math.log(len(self.vocabulary))
         if self.settings.objective == "hierarchical":
             return float(self.centre_shares @ np.diff(self.tree.starts)) * math.log(2)
-        return (1 + self.settings.negative) * math.log(2)
+        is_target = float(self.centre_shares @ noise_probabilities(self.counts, self.settings.ns_exponent))
+        return (1 + self.settings.negative * (1 - is_target)) * math.log(2)
 
     def lookup_table(self) -> NDArray[np.int64]:
         keep = np.ceil(keep_probabilities(self.counts, self.settings.sample) * _CERTAIN).astype(np.int64)
