@@ -36,7 +36,9 @@ def duration(seconds: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """A remark in brackets may follow the noun."""
+    noun, bracket, remark = noun.partition(" (")
+    return f"{count:,} {noun}{'' if count == 1 else 's'}{bracket}{remark}"
 
 
 def listed(names: list[str], most: int = 5) -> str:

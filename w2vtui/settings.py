@@ -15,8 +15,9 @@ from w2vtui import limits
 from w2vtui.errors import UsageError, explaining_os_errors
 
 MATRICES = ("in", "out", "mean", "concat", "blend")
+READ_AS = ("text", "html", "tei", "mediawiki", "conllu", "pdf", "docx", "json", "table")
 MODEL, TUNING, TEXT = "Model", "Fine tuning", "Reading the text"
-PHRASES, ITEMS, RUN = "Phrases", "Items and events", "Running"
+FIELDS, PHRASES, ITEMS, RUN = "Documents and fields", "Phrases", "Items and events", "Running"
 RESUMABLE = ("device", "threads", "checkpoint_every")  # what may change when a run is resumed
 
 
@@ -30,7 +31,8 @@ class Option:
     choices: tuple[str, ...] = ()
     low: float = -math.inf
     high: float = math.inf
-    repeatable: bool = False  # several values, held as one string with commas
+    repeatable: bool = False  # several values, held as one string
+    separator: str = ","
     path: bool = False
     per_run: bool = False  # replicas differ in it, and --from does not inherit it
     affects_ids: bool = False  # changes the encoded corpus
@@ -105,10 +107,24 @@ class Settings:
     exclude: str = _setting(
         "", "In folders and archives, skip files like drafts/*.", TEXT, repeatable=True, affects_ids=True
     )
+    read_as: str = _setting(
+        "",
+        f"The kind of the files, or PATTERN=KIND for some: {', '.join(READ_AS)}.",
+        TEXT,
+        repeatable=True,
+        affects_ids=True,
+    )
     text_column: str = _setting(
         "", "The column of a CSV, TSV or JSON Lines file that holds the text.", TEXT, affects_ids=True
     )
     stop_words: str = _setting("", "A file of words to leave out.", TEXT, path=True)
+    replace: str = _setting("", "A table of spellings to merge, such as shew,show.", TEXT, path=True)
+
+    fields_from: str = _setting("", "Fields from each file's name: {author}_{title}_{year}.", FIELDS)
+    metadata: str = _setting("", "A table of fields, whose first column names the files.", FIELDS, path=True)
+    where: str = _setting(
+        "", "Only these documents: year>=1880 or author=Eliot,Hardy.", FIELDS, repeatable=True, separator="; "
+    )
 
     phrases: int = _setting(
         0, "Passes that join pairs such as new_york; two find longer phrases.", PHRASES,
@@ -217,11 +233,14 @@ def checked(name: str, value: Any) -> Any:
     if option.kind is not str:
         return _number(name, option, value)
     if option.repeatable and isinstance(value, list | tuple):
-        value = ",".join(map(str, value))
+        value = option.separator.join(map(str, value))
     if not isinstance(value, str | os.PathLike):
         raise UsageError(f"{flag(name)} must be text, not {value!r}.")
     if option.choices and value not in option.choices:
         raise UsageError(f"{flag(name)} cannot be {value!r}.", f"Choose from: {', '.join(option.choices)}.")
+    for kind in (rule.rpartition("=")[2].strip() for rule in parts(str(value)) if name == "read_as"):
+        if kind not in READ_AS:
+            raise UsageError(f"--read-as cannot be {kind!r}.", f"Choose from: {', '.join(READ_AS)}.")
     if name == "encoding":
         for rule in parts(str(value)) or [""]:
             _check_encoding(rule.rpartition("=")[2].strip())

@@ -6,7 +6,7 @@ import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from w2vtui import W2VError
 from w2vtui.analysis.passages import PassageFinder
-from w2vtui.corpus import texts
+from w2vtui.corpus.readers import base
 
 
 def evidence(corpus, **settings):
@@ -15,7 +15,7 @@ def evidence(corpus, **settings):
 
 @pytest.mark.parametrize("chunk", [16, 2**18])
 def test_passages_are_as_written_with_file_and_line(monkeypatch, chunk):
-    monkeypatch.setattr(texts, "CHUNK", chunk)
+    monkeypatch.setattr(base, "CHUNK", chunk)
     write("texts/a.txt", "\ufeff" + topics_text(300).replace("\n", "\r\n") + "“Long live the\r\nQUEEN—she’s here!”\r\n")
     write("texts/b.txt.gz", gzip.compress("İyi, (queen) of hearts\n".encode()))
     first, second = evidence("texts", sentences="punctuation").find("Queen").passages

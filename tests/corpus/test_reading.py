@@ -16,8 +16,9 @@ from hypothesis import strategies as st
 
 from tests.helpers import counts, read, sentences, write
 from w2vtui import W2VError, limits
-from w2vtui.corpus import encoder, reader, texts
+from w2vtui.corpus import encoder, reading
 from w2vtui.corpus.corpus import IDS
+from w2vtui.corpus.readers import base
 from w2vtui.corpus.samples import FOLDER
 from w2vtui.files.streams import zstd
 from w2vtui.tokenizers import Tokenizer
@@ -160,7 +161,7 @@ def test_the_buffer_size_changes_nothing(monkeypatch, text, kind, chunk):
     whole = read(write("a.txt", text), tokenizer=kind, sentences="punctuation")
     assert counts(whole) == Counter(Tokenizer(kind).tokens(text))
     with monkeypatch.context() as patch:
-        patch.setattr(texts, "CHUNK", chunk)
+        patch.setattr(base, "CHUNK", chunk)
         patch.setattr(encoder, "_MOST_PIECES", 6)
         assert sentences(read(write("b.txt", text), tokenizer=kind, sentences="punctuation")) == sentences(whole)
 
@@ -220,7 +221,7 @@ def test_the_cache_is_used_until_the_file_or_the_settings_change(monkeypatch):
     path = write("a.txt", "One two")
     first = read(path)
     with monkeypatch.context() as patch:
-        patch.setattr(reader, "read_into", None)
+        patch.setattr(reading, "read_into", None)
         assert read(path, min_count=9).folder == first.folder
     assert read(path, keep_case=True).words == ["One", "two"]
     assert read(write("a.txt", "Six two")).words == ["six", "two"]

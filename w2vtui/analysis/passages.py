@@ -23,6 +23,9 @@ class PassagePage:
     def table(self) -> Table:
         return Table(("file", "line", "text"), [(item.file, item.line, item.text) for item in self.passages])
 
+    def places(self) -> list[str]:
+        return [item.place for item in self.passages]
+
 
 class PassageFinder:
     def __init__(self, embedding: Embedding, progress: OnProgress = lambda _: None) -> None:

@@ -13,6 +13,7 @@ from w2vtui.errors import UsageError
 COMMANDS = {
     "train": ("training.train", "train a model and save it"),
     "resume": ("training.resume", "finish the stopped run in MODEL.partial"),
+    "documents": ("corpus_views.documents", "list a corpus's documents and their fields"),
     "vocab": ("corpus_views.vocab", "count words as train would"),
     "phrases": ("corpus_views.phrases", "preview what --phrases would join"),
     "query": ("querying.query", "answer a query"),

@@ -75,7 +75,12 @@ def passages(args: Namespace) -> None:
         finder = PassageFinder(embedding, progress)
     found = finder.find(args.word, args.neighbour, args.top, args.skip)
     tell(f"{' with '.join(found.words)}: {len(found.passages):,} of {counted(found.total, 'passage')}.")
-    report(args, found.table(), header=False)
+    table = found.table().with_column("place", found.places())
+    report(
+        args,
+        table if args.json or args.csv else Table(("", ""), [(row[3], row[2]) for row in table.rows]),
+        header=False,
+    )
 
 
 @command(

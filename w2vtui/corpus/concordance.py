@@ -1,17 +1,19 @@
 """Finds where words occur in the text, and shows them as they were written."""
 
 import bisect
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.corpus import Corpus, mapped
+from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.selection import is_chosen
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import zstd
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
@@ -30,6 +32,7 @@ class Passage:
     before: str
     match: str
     after: str
+    place: str  # as a person would look for it
 
     @property
     def text(self) -> str:
@@ -40,18 +43,25 @@ class Concordance:
     """Searches the ids, then reads only the frames of cached text that a page needs."""
 
     def __init__(self, corpus: Corpus, tokenizer: Tokenizer) -> None:
+        """Only the corpus's chosen documents are searched, and for every spelling that was merged into a word."""
+        chosen_from, corpus = corpus, corpus.as_read
         assert corpus.folder
-        self._corpus, self._tokenizer = corpus, tokenizer
+        self._corpus, self._tokenizer, self._replacements = corpus, tokenizer, chosen_from.origin.replacements
         self._marks = mapped(corpus.folder / layout.MARKS, np.int64).reshape(-1, 4)
-        self._frames = mapped(corpus.folder / layout.FRAMES, np.int64).reshape(-1, 2)
+        self._frames = mapped(corpus.folder / layout.FRAMES, np.int64)
         self._text = mapped(corpus.folder / layout.TEXT, np.uint8)
-        self._names = json.loads((corpus.folder / layout.DOCUMENTS).read_text())
+        self.documents = Documents.read(corpus.folder)
+        self._is_chosen = is_chosen(chosen_from, self.documents)
         self._frame = lru_cache(8)(self._decompress)
+
+    def _as_written(self, word: str) -> list[str]:
+        word = self._replacements.get(word, word)
+        return [word, *(old for old, new in self._replacements.items() if new == word)]
 
     def occurrences(self, spellings: Spellings) -> NDArray[np.intp]:
         """Rows of (first token, tokens), in order."""
         ids, found = self._corpus.ids, [np.zeros((0, 2), np.intp)]
-        for words in spellings:
+        for words in dict.fromkeys(run for spelling in spellings for run in product(*map(self._as_written, spelling))):
             try:
                 first, *rest = map(self._corpus.words.index, words)
             except ValueError:
@@ -64,6 +74,7 @@ class Concordance:
                 places = places[ids[places + offset] == word]
             found.append(np.column_stack([places, np.full(len(places), len(words))]))
         rows = np.concatenate(found)
+        rows = rows[self._is_chosen[self.documents.holding(rows[:, 0])]]
         return rows[np.argsort(rows[:, 0], kind="stable")]
 
     def near(self, rows: NDArray[np.intp], others: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
@@ -80,11 +91,11 @@ class Concordance:
             kept[close] = True
         return rows[kept]
 
-    def _decompress(self, frame: int, document: int) -> bytes:
-        if not (0 <= frame < len(self._frames) and self._frames[frame, 1] == document):
+    def _decompress(self, frame: int) -> bytes:
+        if not 0 <= frame < len(self._frames):
             return b""
         try:
-            return zstd.decompress(self._text[self._frames[frame - 1, 0] if frame else 0 : self._frames[frame, 0]].data)
+            return zstd.decompress(self._text[self._frames[frame - 1] if frame else 0 : self._frames[frame]].data)
         except zstd.ZstdError:
             raise W2VError("The cached copy of the text is damaged.", "Run `w2vtui cache --clear`.") from None
 
@@ -92,24 +103,26 @@ class Concordance:
         """With about `context` characters on each side."""
         at = bisect.bisect_right(self._marks[:, 0], token) - 1
         first_token, byte, line, frame = self._marks[at].tolist()
-        document = int(self._frames[frame, 1])
-        data = self._frame(frame, document)
+        data = self._frame(frame)
         end = self._marks[at + 1, 1] if at + 1 < len(self._marks) and self._marks[at + 1, 3] == frame else len(data)
-        earlier = (self._frame(frame - 1, document) if byte < _MARGIN else b"") + data[:byte]
-        later = data[byte : end + _MARGIN] + (
-            self._frame(frame + 1, document)[:_MARGIN] if end + _MARGIN > len(data) else b""
-        )
+        earlier = (self._frame(frame - 1) if byte < _MARGIN else b"") + data[:byte]
+        later = data[byte : end + _MARGIN] + (self._frame(frame + 1)[:_MARGIN] if end + _MARGIN > len(data) else b"")
         text = later.decode(errors="ignore")
         start, stop = self._span(text, token - first_token, length, end - byte)
         before, after = earlier[-_MARGIN:].decode(errors="ignore") + text[:start], text[stop:]
         for edge in STOP + "\n" * (self._corpus.origin.sentence_rule == "line"):
             before, after = before.rpartition(edge)[2], after.partition(edge)[0]
+        entry = self.documents.text(document := int(self.documents.holding(np.array(token))))
+        line += text.count("\n", 0, start) - entry.first_line + 1
         return Passage(
-            self._names[document],
-            line + text.count("\n", 0, start),
+            entry.file,
+            line,
             _cut(before[::-1], context)[::-1],
             _SPACE.sub(" ", text[start:stop]),
             _cut(after, context),
+            self.documents.name(document)
+            if entry.row_name
+            else f"{self.documents.name(document)}, {entry.unit} {line:,}",
         )
 
     def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:

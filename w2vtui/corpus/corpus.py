@@ -15,8 +15,8 @@ from w2vtui.model.record import Origin, Phrase
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 
 IDS, WORDS, COUNTS, ORIGIN = "ids.u32", "words.utf8", "counts.i64", "origin.json"
-# For passages: the text in compressed frames, each frame's (end, document), and marks (token, byte, line, frame).
-TEXT, FRAMES, MARKS, DOCUMENTS = "text.zst", "frames.i64", "marks.i64", "documents.json"
+# For passages: the text in compressed frames, where each ends, and marks (token, byte, line, frame).
+TEXT, FRAMES, MARKS = "text.zst", "frames.i64", "marks.i64"
 OnProgress = Callable[[float], None]  # gets the share done, and may raise to stop the work
 STEP = 2**22  # tokens that a pass over the ids holds in memory at once
 
@@ -32,6 +32,15 @@ class Corpus:
     folder: Path | None = None
     phrases: list[list[Phrase]] = field(default_factory=list)  # that each pass joined
     compile_seconds: float = 0.0  # of the time that opening it took
+    whole: "Corpus | None" = None  # that it was selected from
+
+    @property
+    def as_read(self) -> "Corpus":
+        return self.whole or self
+
+    @property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(self.counts))
 
     def first_sentences(self, tokens: int) -> list[list[str]]:
         sentences: list[list[str]] = []

@@ -4,6 +4,7 @@ Compiled code splits on white space and numbers the pieces. Only pieces not seen
 Unicode rules cost time per distinct piece, not per token.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,18 @@ from numpy.typing import NDArray
 from w2vtui import limits
 from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
-from w2vtui.model.vocabulary import DOCUMENT_START, SENTENCE_START
 from w2vtui.tokenizers import Tokenizer
 
 # Pieces are only a cache of the tokenizer's work, so they are forgotten when they take too much memory.
 _MOST_PIECES = 2**21
 _MOST_PIECE_BYTES = 2**25
+
+
+TokenAt = Callable[[NDArray[np.int64]], NDArray[np.int64]]
+
+
+class TokenTooLongError(Exception):
+    """The encoder does not know in which file."""
 
 
 def token_too_long(name: str) -> W2VError:
@@ -74,7 +81,6 @@ class Encoder:
         self._words = _Table()
         self._counts = np.zeros(kernels.RESERVED, np.int64)
         self._state = np.zeros(4, np.int64)
-        self._name = ""
         self._forget_pieces()
 
     def _forget_pieces(self) -> None:
@@ -82,12 +88,15 @@ class Encoder:
         self._expansion_starts = np.zeros(kernels.RESERVED + 1, np.uint32)
         self._expansions = np.zeros(0, np.uint32)
 
-    def start_document(self, name: str) -> None:
-        self._name = name
-        self._state[[kernels.FLAGS, kernels.BREAKS, kernels.LINE]] = SENTENCE_START | DOCUMENT_START, 0, 1
+    @property
+    def line(self) -> int:
+        """How many line ends have been encoded."""
+        return int(self._state[kernels.LINE])
 
-    def encode(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-        """The tokens of a chunk that ends between two tokens, and sparse marks in it: (token, byte, line)."""
+    def encode(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64], TokenAt]:
+        """For a chunk that ends between two tokens: its tokens, sparse marks in it as (token, byte, line), and a
+        function that counts the tokens before some bytes of it.
+        """
         if self._pieces.size > _MOST_PIECES or self._pieces.starts[self._pieces.size] > _MOST_PIECE_BYTES:
             self._forget_pieces()
         known = self._pieces.size
@@ -102,14 +111,21 @@ class Encoder:
         )
         marks = marks[: self._state[kernels.MARKS]]
         marks[:, 1] = offsets[marks[:, 1]]
-        return tokens[:count], marks
+
+        def token_at(places: NDArray[np.int64]) -> NDArray[np.int64]:
+            after = np.searchsorted(offsets, places.astype(np.uint32))
+            return np.where(after < len(pieces), pieces.take(after, mode="clip") if len(pieces) else 0, count).astype(
+                np.int64
+            )
+
+        return tokens[:count], marks, token_at
 
     def _learn_pieces(self, first: int) -> None:
         spaced = self._tokenizer.spaced(self._pieces.since(first).decode(), self._sentences == "punctuation")
         known = self._words.size
         words, _ = self._words.number(spaced.encode())
         if np.diff(self._words.starts[known : self._words.size + 1]).max(initial=0) > limits.TOKEN_BYTES + 1:
-            raise token_too_long(self._name)
+            raise TokenTooLongError
         if self._words.size > limits.VOCABULARY:
             raise W2VError(f"The corpus has over {limits.VOCABULARY:,} distinct tokens, which is the limit.")
         self._counts = _grown(self._counts, self._words.size)

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.documents import Document
+from w2vtui.corpus.fields import Column, Fields
+from w2vtui.corpus.readers import base
+from w2vtui.corpus.readers.base import Report, Source, Text
 from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables import Rows
 from w2vtui.errors import W2VError
@@ -98,8 +100,8 @@ def _ranks(times: dict[str, str], rules: Rules) -> NDArray[np.intp]:
 
 
 class Events:
-    def __init__(self, settings: Settings, rules: Rules) -> None:
-        self._settings, self._rules = settings, rules
+    def __init__(self, settings: Settings, rules: Rules, report: Report) -> None:
+        self._settings, self._rules, self._report = settings, rules, report
         self._numbers: list[dict[str, int]] = [{}, {}, {}]  # of the groups, items and times
         self._columns = [array("I") for _ in range(3)]
         self._time_places: dict[str, str] = {}
@@ -114,12 +116,23 @@ class Events:
             raise rows.choice_error(f"It is not clear which column of {rows.name} holds the items.", "--text-column")
         return others[0] if others else "item"
 
-    def gather(self, document: Document) -> Iterator[str]:
-        """Takes in a table's events. A group may go on in a later file, so the text it yields is empty."""
+    def gather(self, source: Source) -> Text:
+        """Reading its parts takes in a table's events."""
+        return Text(self._gather(source), rows=lambda: Fields(0, {}))
+
+    def baskets(self) -> Text:
+        def groups() -> Fields:
+            names = list(self._numbers[0])
+            column = Column(["", *names], np.arange(1, len(names) + 1, dtype=np.uint32))
+            return Fields(len(names), {self._settings.group_by: column})
+
+        return Text(self._baskets(base.CHUNK), rows=groups, row_name=self._settings.group_by)
+
+    def _gather(self, source: Source) -> Iterator[str]:
         settings = self._settings
-        with explaining_read_errors(document.name):
+        with explaining_read_errors(source.name):
             rows = Rows(
-                document.name, document.text, [settings.group_by, settings.order_by or settings.group_by], self._rules
+                source.name, source.text(), [settings.group_by, settings.order_by or settings.group_by], self._rules
             )
             wanted = {
                 "--group-by": settings.group_by,
@@ -132,15 +145,15 @@ class Events:
                     continue
                 if not all(cells):
                     empty = settings.order_by if cells[0] else settings.group_by
-                    raise W2VError(f"Line {line:,} of {document.name} has no {empty}.", "Fill it in or delete the row.")
+                    raise W2VError(f"Line {line:,} of {source.name} has no {empty}.", "Fill it in or delete the row.")
                 if cells[2] not in self._time_places:
-                    self._time_places[cells[2]] = f"line {line:,} of {document.name}"
+                    self._time_places[cells[2]] = f"line {line:,} of {source.name}"
                 for cell, numbers, column in zip(cells, self._numbers, self._columns, strict=True):
                     column.append(numbers.setdefault(cell, len(numbers)))
                 if line % 10_000 == 0:
                     yield ""  # a chance to report progress
 
-    def baskets(self, chunk: int) -> Iterator[str]:
+    def _baskets(self, chunk: int) -> Iterator[str]:
         """Events at the same time keep the order of the file."""
         if not self._time_places:
             return

@@ -110,10 +110,11 @@ def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, pr
         return replace(load_corpus(folder), phrases=[*corpus.phrases, phrases])
 
     rule = [settings.min_count, settings.phrase_score, settings.phrase_threshold] if given is None else {"given": given}
-    identity = corpus.folder.name if corpus.folder else corpus.origin.digest
-    entry = CacheEntry("corpora", ["phrases", identity, rule], load, needs=[corpus.folder] if corpus.folder else [])
+    folder = corpus.folder or corpus.as_read.folder
+    identity = [folder and folder.name, corpus.origin.digest]
+    entry = CacheEntry("corpora", ["phrases", identity, rule], load, needs=[folder] if folder else [])
     joined = entry.get(build, lambda: progress(0))
-    return replace(joined, origin=corpus.origin, compile_seconds=corpus.compile_seconds)
+    return replace(joined, origin=corpus.origin, compile_seconds=corpus.compile_seconds, whole=corpus.as_read)
 
 
 def join_phrases(corpus: Corpus, settings: Settings, earlier: Sequence[list[Phrase]], progress: OnProgress) -> Corpus:

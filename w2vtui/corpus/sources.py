@@ -1,23 +1,23 @@
 """From what the user names to an encoded corpus, through the cache."""
 
-import json
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.corpus.corpus import Corpus, OnProgress, load_corpus
-from w2vtui.corpus.documents import SourceFiles
 from w2vtui.corpus.locations import is_missing, locate_source
 from w2vtui.corpus.rules import LATEST_READING, Rules
 from w2vtui.corpus.samples import samples
+from w2vtui.corpus.selection import derived
+from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.files.cache import CacheEntry
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
 
-_LAYOUT_VERSION = 2  # raise it when the same text would be cached differently
+_LAYOUT_VERSION = 3  # raise it when the same text would be cached differently
 
 
 class _Reading:
@@ -28,8 +28,8 @@ class _Reading:
         self._files, self._settings, self._progress = SourceFiles(paths, settings, rules), settings, progress
         self._names, self._compile_seconds = list(names), 0.0
         way = [_LAYOUT_VERSION, rules.version, settings.reading()]
-        key, subject = [way, self._files.fingerprint(), self._files.skipped], [way, names]
-        self._entry = CacheEntry("corpora", json.dumps(key), load_corpus, subject, needs=paths)
+        key, subject = [way, self._files.files, self._files.skipped], [way, names]
+        self._entry = CacheEntry("corpora", key, load_corpus, subject, needs=paths)
 
     def cached(self) -> Corpus | None:
         corpus = self._entry.existing()
@@ -40,11 +40,11 @@ class _Reading:
 
     def _build(self, folder: Path) -> None:
         began = time.perf_counter()
-        from w2vtui.corpus import encoder, reader  # these load Numba
+        from w2vtui.corpus import encoder, reading  # these load Numba
 
         encoder.load_kernels()
         self._compile_seconds = time.perf_counter() - began
-        reader.read_into(folder, self._files, self._settings, self._progress)
+        reading.read_into(folder, self._files, self._settings, self._progress)
 
     def _named(self, corpus: Corpus) -> Corpus:
         origin = replace(
@@ -76,14 +76,16 @@ def reopen_corpus(origin: Origin, settings: Settings, progress: OnProgress = lam
         raise W2VError(f"The corpus has moved or gone: there is no {source}.", "Put it back, or train again.")
     # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
     asked = replace(settings, sentences="auto") if origin.rule_was_guessed else settings
+    digest = origin.digest.partition("+")[0]  # the rest stands for a selection
     corpus = _Reading(origin.sources, asked, Rules(), progress).cached()
-    if corpus is None or corpus.origin.digest != origin.digest:
+    if corpus is None or corpus.origin.digest != digest:
         corpus = _Reading(origin.sources, settings, Rules(origin.reading), progress).read()
-    if corpus.origin.digest != origin.digest:
+    if corpus.origin.digest != digest:
         raise W2VError(
             f"The corpus has changed since training: {listed(_changes(origin, corpus.origin) or origin.sources)}.",
             "Put the old text back, or train again.",
         )
+    corpus = derived(corpus, origin.selection, origin.replacements)
     return replace(corpus, origin=replace(corpus.origin, rule_was_guessed=origin.rule_was_guessed, notes=origin.notes))
 
 

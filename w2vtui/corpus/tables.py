@@ -25,10 +25,6 @@ def _suffix(name: str) -> str:
     return (path.with_suffix("") if path.suffix in _PACKED else path).suffix
 
 
-def is_table(name: str) -> bool:
-    return _suffix(name) in {".csv", ".tsv", *_JSON_SUFFIXES}
-
-
 def _lines(name: str, text: IO[str]) -> Iterator[str]:
     for line in iter(lambda: text.readline(limits.RECORD_CHARACTERS + 1), ""):
         if len(line) > limits.RECORD_CHARACTERS:
@@ -127,6 +123,12 @@ class Rows:
         return self._select_cells(
             [self._place(column, flag) for flag, column in columns.items()], by_number or keep_header
         )
+
+    def all_cells(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line and cells, from the header on."""
+        if self.is_json:
+            return chain([(1, self.headings)], self._select_json({name: name for name in self.headings}))
+        return self._select_cells(list(range(len(self.headings))), True) if self.headings else iter(())
 
     def _place(self, column: str, flag: str) -> int:
         places = [at for at, heading in enumerate(self.headings) if _key(heading) == _key(column)]

@@ -1,68 +1,73 @@
-"""A document's text: all of it, or one column of a table."""
+"""Every text of a corpus, in order, whatever kind of file holds it."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
-from w2vtui.corpus.documents import Document, SourceFiles
-from w2vtui.corpus.events import Events
-from w2vtui.corpus.rules import Rules
-from w2vtui.corpus.tables import Rows, is_table
+from w2vtui.corpus.readers import kinds
+from w2vtui.corpus.readers.base import Report, Source, Text, UnreadableError
+from w2vtui.corpus.source_files import SourceFiles
+from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
-from w2vtui.tokenizers import SOFT_BREAK, STOP
-
-CHUNK = 2**18  # characters. It is format: the digest of reading version 1 depends on where chunks are cut.
-WHOLE_FILE = "*"
 
 
 @dataclass(frozen=True)
-class Text:
-    name: str
-    parts: Iterator[str]  # raises UnicodeError if the encoding is wrong
+class FoundText:
+    file: str
+    kind: str
+    text: Text  # its parts raise UnicodeError if the encoding is wrong
+    source: Source | None = None
 
 
-def _plain(document: Document) -> Iterator[str]:
-    for text in iter(lambda: document.text.read(CHUNK), ""):
-        if "\0" in text:
-            raise UnicodeError("zero bytes")
-        yield text
+def _explained(name: str, parts: Iterable[str]) -> Iterator[str]:
+    with explaining_read_errors(name):
+        yield from parts
 
 
-def _column(document: Document, column: str, rules: Rules) -> Iterator[str]:
-    """Each cell is put on the line where the file has it, so that passages can give true line numbers."""
-    rows = Rows(document.name, document.text, [column or "text"], rules)
-    if not column and len(rows.headings) > 1 and not rows.has("text"):
-        raise rows.choice_error(f"{document.name} is a table, so one column must be chosen.", "--text-column")
-    column = column or ("text" if rows.has("text") else rows.headings[0] if rows.is_json and rows.headings else "1")
-    parts, size, line = [], 0, 1
-    for start, (cell,) in rows.select({"--text-column": column}):
-        if rows.is_json:
-            cell = cell.replace("\r\n", "\n").replace("\n", SOFT_BREAK)
-        parts += ["\n" * (start - line), cell, STOP]
-        line, size = start + cell.count("\n"), size + len(cell) + 2
-        if size >= CHUNK:
-            yield "".join(parts)
-            parts, size = [], 0
-    yield "".join(parts)
+def _failing(error: UnicodeError) -> Iterator[str]:
+    yield ""
+    raise error
 
 
-def _parts(document: Document, settings: Settings, rules: Rules) -> Iterator[str]:
-    column = settings.text_column
-    tabular = column != WHOLE_FILE and (is_table(document.name) or (column and document.named))
-    with explaining_read_errors(document.name):
-        yield from _column(document, column, rules) if tabular else _plain(document)
+def _texts_of(source: Source, kind: str) -> Iterator[Text]:
+    try:
+        with explaining_read_errors(source.name):
+            for text in kinds.read(source, kind):
+                yield replace(text, parts=_explained(source.name, text.parts))
+    except UnicodeError as error:  # so that all the files at fault are reported together
+        yield Text(_failing(error))
 
 
-def texts(files: SourceFiles, settings: Settings) -> Generator[Text, None, None]:
-    with closing(files.documents()) as documents:
-        if not settings.group_by:
-            yield from (Text(document.name, _parts(document, settings, files.rules)) for document in documents)
-            return
-        events = Events(settings, files.rules)
-        for document in documents:
-            if document.named or is_table(document.name):
-                yield Text(document.name, events.gather(document))
+def _readable(files: SourceFiles, report: Report) -> Generator[tuple[Source, str, Iterator[Text]], None, None]:
+    with closing(files.sources(report)) as sources:
+        for source in sources:
+            try:
+                kind = kinds.kind_of(source)
+                texts = _texts_of(source, kind)
+                first = [] if source.settings.group_by else list(islice(texts, 1))
+            except UnreadableError as error:
+                if source.named:
+                    raise W2VError(f"{source.name} is {error.what}.", error.remedy) from None
+                report.skipped[source.name] = error.what
+                report.notes += [f"For {error.what}: {error.remedy}"] * (error.what != "not text")
             else:
-                files.skipped[document.name] = "not a table"
-        yield Text(f"events by {settings.group_by}", events.baskets(CHUNK))
+                yield source, kind, chain(first, texts)
+
+
+def texts(files: SourceFiles, settings: Settings, report: Report) -> Generator[FoundText, None, None]:
+    with closing(_readable(files, report)) as readable:
+        if not settings.group_by:
+            for source, kind, found in readable:
+                yield from (FoundText(source.name, kind, text, source) for text in found)
+            return
+        from w2vtui.corpus.events import Events
+
+        events = Events(settings, files.rules, report)
+        for source, kind, _ in readable:
+            if kind in ("table", "json"):  # a group may go on in a later file, so these hold no document yet
+                yield FoundText(source.name, kind, events.gather(source), source)
+            else:
+                report.skipped[source.name] = "not a table"
+        yield FoundText(f"events by {settings.group_by}", "table", events.baskets())

@@ -28,7 +28,7 @@ class _CorpusOnWorker(WorkerPlugin):  # type: ignore[misc]
     """The scheduler gives a plugin to each worker once, including workers that join later or replace dead ones."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self.corpus = replace(corpus, folder=None)
+        self.corpus = replace(corpus, folder=None, whole=None)
         self.runs: list[Run] = []
 
     def setup(self, worker: Any) -> None:
@@ -83,7 +83,7 @@ def _connect(address: str) -> Any:
 
 def train_on_cluster(address: str, plans: Sequence[Plan], ended: OnEnded, check: Callable[[float], None]) -> None:
     """Dask runs a lost trial again. Only this process writes results, once for each plan, so none counts twice."""
-    plugins: dict[Path | None, str] = {}
+    plugins: dict[str, str] = {}
     waiting: dict[Any, Plan] = {}
     with _connect(address) as client:
         try:
@@ -94,12 +94,14 @@ def train_on_cluster(address: str, plans: Sequence[Plan], ended: OnEnded, check:
                 except W2VError as error:
                     ended(plan, error)
                     continue
-                if corpus.folder not in plugins:
-                    plugins[corpus.folder] = f"w2vtui-{uuid.uuid4().hex}"
-                    _register(client, plugins[corpus.folder], corpus)
+                if corpus.origin.digest not in plugins:
+                    plugins[corpus.origin.digest] = f"w2vtui-{uuid.uuid4().hex}"
+                    _register(client, plugins[corpus.origin.digest], corpus)
                 # Dask gives each of a worker's cores a task of its own.
                 values = {**settings.as_dict(), "threads": plan.choices.get("threads", 1)}
-                waiting[client.submit(_train_on_worker, plugins[corpus.folder], values, left_out, pure=False)] = plan
+                waiting[
+                    client.submit(_train_on_worker, plugins[corpus.origin.digest], values, left_out, pure=False)
+                ] = plan
             while waiting:
                 check(0)
                 time.sleep(0.1)

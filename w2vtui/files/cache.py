@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -32,7 +33,7 @@ class CacheEntry(Generic[Loaded]):
     subject: Any = None  # an entry replaces older ones of the same subject
     needs: Sequence[Path] = ()  # what it was made from; it is dropped when that has gone
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return cache_folder() / self.kind / _hashed(self.key)
 

@@ -97,6 +97,7 @@ def expand(
     """Replace each piece by its words, flag and count them, and return their number.
 
     Piece n stands for words[starts[n] : starts[n + 1]]. Every so often a row of `marks` gets (token, piece, line).
+    Each of `pieces` becomes the number of tokens before it.
     """
     flags, breaks, line = state[FLAGS], state[BREAKS], state[LINE]
     count = marked = 0
@@ -105,7 +106,7 @@ def expand(
             marks[marked, 0], marks[marked, 1], marks[marked, 2] = count, position, line
             marked += 1
         fetch_ahead(starts, pieces[uint64(min(position + _AHEAD, len(pieces) - 1))])
-        piece = pieces[position]
+        piece, pieces[position] = pieces[position], count
         if piece == STOP:
             flags |= SENTENCE_START | DOCUMENT_START
         elif piece < RESERVED:

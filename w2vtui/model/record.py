@@ -23,6 +23,8 @@ class Origin:
     reading: int = 1  # the earliest version of the reading rules that gives these ids
     text_digest: str = ""  # of the text alone, if it is known
     checksums: dict[str, int] = field(default_factory=dict)  # of each file's text, unless there are very many
+    selection: list[int] = field(default_factory=list)  # under --where: where runs of chosen documents start and end
+    replacements: dict[str, str] = field(default_factory=dict)  # under --replace
 
     def title(self) -> str:
         return f"{self.name} (synthetic)" if self.synthetic else self.name

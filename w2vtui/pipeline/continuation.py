@@ -20,6 +20,10 @@ from w2vtui.settings import OPTIONS, Settings
 _SPELLING = ("tokenizer", "keep_case")
 
 
+def _is_about_files(name: str) -> bool:
+    return OPTIONS[name].affects_ids or name in ("fields_from", "metadata", "where")
+
+
 def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: Mapping[str, Any]) -> dict[str, Any]:
     """The earlier run's settings, less those that described its machine or its own files."""
     dim = parent.dim
@@ -35,10 +39,10 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
     names = [
         name
         for name in old
-        if not OPTIONS[name].per_run and name != "labels" and (same_files or not OPTIONS[name].affects_ids)
+        if not OPTIONS[name].per_run and name != "labels" and (same_files or not _is_about_files(name))
     ]
     if "preset" in choices:
-        names = [name for name in names if OPTIONS[name].affects_ids]
+        names = [name for name in names if _is_about_files(name)]
     elif any(choices.get(name, old[name]) != old[name] for name in ("architecture", "objective")):
         names = [name for name in names if name not in ("lr", "min_lr", "matrix")]
     elif "lr" in choices:

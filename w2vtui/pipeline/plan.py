@@ -10,6 +10,7 @@ import numpy as np
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
 from w2vtui.corpus.phrases import join_phrases
+from w2vtui.corpus.selection import selected
 from w2vtui.corpus.sources import open_corpus, reopen_corpus
 from w2vtui.corpus.subsets import resampled, without_last_items
 from w2vtui.corpus.word_lists import read_labels, stop_words
@@ -47,6 +48,8 @@ class Plan:
         choices = self.all_choices()
         given = self.sources
         corpus = given if isinstance(given, Corpus) else open_corpus(given, resolve(choices), progress)
+        if not (isinstance(given, Corpus) and given.origin.sources):  # which was selected already
+            corpus = selected(corpus, resolve(choices))
         return corpus, resolve({**choices, "sentences": corpus.origin.sentence_rule}, len(corpus.ids))
 
     def read(self, progress: OnProgress = lambda _: None) -> tuple[Corpus, Settings]:

@@ -38,7 +38,7 @@ def _about_subwords(corpus: Corpus, settings: Settings) -> str:
     tokens, is_prose = len(corpus.ids), settings.tokenizer == "words" and not corpus.origin.synthetic
     if settings.subwords or settings.device == "cuda" or not is_prose or tokens < _TOY:
         return ""
-    if len(corpus.words) > _MANY_FORMS * tokens**0.5:
+    if corpus.distinct > _MANY_FORMS * tokens**0.5:
         return "This text has many forms of each word, so turning on subwords would help."
     return "This corpus is small, so turning on subwords would help its rarer words." if tokens < _SMALL else ""
 
@@ -63,7 +63,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
     )
     advice = _about_subwords(corpus, settings)
     memory = table_bytes(Shape(vocabulary, settings))
-    sentences, sizes = corpus.first_sentences(1500), (len(corpus.words), len(vocabulary))
+    sentences, sizes = corpus.first_sentences(1500), (corpus.distinct, len(vocabulary))
     return Preview(
         corpus.origin, settings, sentences, *sizes, top_words, phrases, memory, seconds, warnings, advice, refusal
     )

@@ -18,7 +18,18 @@ from w2vtui.storage import format1
 from w2vtui.storage.format1 import Arrays
 
 # Each setting that format 1 lacks, and the value at which it changes nothing. A file that lacks one has this value.
-LATER_SETTINGS: dict[str, Any] = {"positions": False, "subwords": False, "min_n": 3, "max_n": 6, "validate": False}
+LATER_SETTINGS: dict[str, Any] = {
+    "positions": False,
+    "subwords": False,
+    "min_n": 3,
+    "max_n": 6,
+    "validate": False,
+    "read_as": "",
+    "replace": "",
+    "fields_from": "",
+    "metadata": "",
+    "where": "",
+}
 _LATER_VALUES = {"matrix": ("blend",)}
 
 
@@ -43,6 +54,8 @@ def encode(model: Model) -> Arrays:
         "reading": reading > 1 and reading,
         "beyond_limit": model.vocabulary.beyond_limit,
         "subwords": subwords and {"min_n": subwords.min_n, "max_n": subwords.max_n, "buckets": subwords.buckets},
+        "selection": model.record and model.record.origin.selection,
+        "replacements": model.record and model.record.origin.replacements,
         "held_out_loss": model.record and model.record.progress.held_out_loss,
     }
     needed = {key: value for key, value in additions.items() if value}
@@ -53,7 +66,8 @@ def encode(model: Model) -> Arrays:
 def _additions(arrays: Arrays) -> dict[str, Any]:
     additions = dict(json.loads(arrays["additions"].tobytes())) if "additions" in arrays else {}
     unknown = [
-        *additions.keys() - {"tables", "settings", "reading", "beyond_limit", "subwords", "held_out_loss"},
+        *additions.keys()
+        - {"tables", "settings", "reading", "beyond_limit", "subwords", "held_out_loss", "selection", "replacements"},
         *set(additions.get("tables", ())) - DECLARATIONS.keys(),
         *(
             f"{name} {value}"
@@ -72,7 +86,12 @@ def decode_record(arrays: Arrays) -> Record | None:
     record = format1.decode_record(arrays, LATER_SETTINGS | additions.get("settings", {}))
     return record and replace(
         record,
-        origin=replace(record.origin, reading=additions.get("reading", 1)),
+        origin=replace(
+            record.origin,
+            reading=additions.get("reading", 1),
+            selection=additions.get("selection", []),
+            replacements=additions.get("replacements", {}),
+        ),
         progress=replace(record.progress, held_out_loss=tuple(additions.get("held_out_loss", ()))),
     )
 

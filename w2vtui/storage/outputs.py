@@ -11,6 +11,7 @@ from w2vtui.corpus.locations import place_of
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.atomic import check_writable
 from w2vtui.model.model import Model
+from w2vtui.settings import OPTIONS, flag
 from w2vtui.storage.container import holds_model
 from w2vtui.storage.paths import replica_folder
 
@@ -49,10 +50,12 @@ class Inputs:
         return replace(self, files=[*self.files, (Path(path), role)]) if path else self
 
     def with_training(self, sources: Sequence[str], choices: dict[str, Any]) -> "Inputs":
-        inputs = self.with_file(choices.get("stop_words"), "the list of stop words")
-        return replace(
-            inputs.with_file(choices.get("labels"), "the table of labels"), sources=[*self.sources, *sources]
-        )
+        files = [
+            (Path(choices[name]), f"the file of {flag(name)}")
+            for name in OPTIONS
+            if OPTIONS[name].path and choices.get(name)
+        ]
+        return replace(self, files=[*self.files, *files], sources=[*self.sources, *sources])
 
     def with_model(self, model: Model, path: Path | None) -> "Inputs":
         """The model's file, its replicas and all that it was made from."""

@@ -2,7 +2,7 @@
 
 import bisect
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +20,10 @@ _SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a milli
 
 
 class Lexicon:
-    def __init__(self, vocabulary: Vocabulary, settings: Settings | None = None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, settings: Settings | None = None, replacements: Mapping[str, str] | None = None
+    ) -> None:
+        self._replacements = replacements or {}
         self.vocabulary = vocabulary
         self.settings = settings
         self.tokenizer = Tokenizer(settings.tokenizer, settings.keep_case) if settings else Tokenizer("whitespace")
@@ -44,7 +47,8 @@ class Lexicon:
     def _spellings(self, typed: str) -> Iterator[str]:
         for text in dict.fromkeys((typed, "_".join(typed.split()))):
             composed = unicodedata.normalize("NFC", text)
-            yield from dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text)))
+            for spelling in dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text))):
+                yield self._replacements.get(spelling, spelling)
 
     def find(self, typed: str) -> int | None:
         """An exact match wins; then the corpus's spelling, a phrase, any other case, and an item's title."""

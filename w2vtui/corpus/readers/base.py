@@ -1,0 +1,81 @@
+"""What a reader takes, and what it yields."""
+
+import io
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import IO
+
+from w2vtui.corpus.fields import Fields
+from w2vtui.corpus.patterns import encoding_of
+from w2vtui.corpus.rules import Rules
+from w2vtui.settings import Settings
+
+CHUNK = 2**18  # characters. It is format: the digest of reading version 1 depends on where chunks are cut.
+
+
+@dataclass
+class Report:
+    """What reading left out, for the preview and the notes."""
+
+    skipped: dict[str, str] = field(default_factory=dict)  # files, each with the reason
+    left_out: Counter[str] = field(default_factory=Counter)  # by a singular noun, such as "row (no CustomerID)"
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or an archive's member, unpacked."""
+
+    name: str
+    place: str  # its whole path, through any archive
+    named: bool  # given by the user, not found in a folder
+    head: bytes  # its first 64 kB, or all of it
+    stream: IO[bytes]  # from its start, once
+    settings: Settings
+    rules: Rules
+    report: Report
+
+    @property
+    def encoding(self) -> str:
+        """What the user said, or UTF-8."""
+        return encoding_of(self.name, self.place, self.settings)
+
+    def text(self) -> io.TextIOWrapper:
+        """Reading it raises UnicodeError if the encoding is wrong."""
+        return io.TextIOWrapper(self.stream, "utf-8-sig" if self.encoding == "utf-8" else self.encoding)
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        with tempfile.SpooledTemporaryFile(2**25) as copy:
+            shutil.copyfileobj(self.stream, copy)
+            copy.seek(0)
+            yield copy
+
+
+@dataclass(frozen=True)
+class Text:
+    """One document or, with `rows`, many.
+
+    In its parts, a line end counts towards a passage's place, in `unit`s. SOFT_BREAK breaks a line without being
+    counted, and two breaks of either kind end a sentence. An empty part is a chance to report progress or to stop.
+    """
+
+    parts: Iterable[str]  # of about CHUNK characters at most
+    title: str = ""  # where its file holds several, as a dump holds pages
+    fields: Mapping[str, str] = field(default_factory=dict)
+    unit: str = "line"
+    # Each STOP in the parts then ends a document. This is called after the last part, and gives a row for each.
+    rows: Callable[[], Fields] | None = None
+    row_name: str = ""  # the field that names a row; otherwise its number does
+
+
+class UnreadableError(Exception):
+    """The file is sound, but has no text for us. That is an error for a named file; one in a folder is skipped."""
+
+    def __init__(self, what: str, remedy: str) -> None:
+        super().__init__(what, remedy)
+        self.what, self.remedy = what, remedy  # `what` follows "NAME is", such as "a scanned PDF"

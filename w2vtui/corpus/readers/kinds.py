@@ -1,0 +1,104 @@
+"""Which reader a file gets. Its kind follows from its name and its first bytes, by one table."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+
+from w2vtui.corpus.patterns import value_for
+from w2vtui.corpus.readers.base import Source, Text, UnreadableError
+from w2vtui.corpus.tables import Rows
+from w2vtui.errors import W2VError
+
+WHOLE_FILE = "*"
+_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$")
+_TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Kind:
+    module: str  # in this package, imported when a file needs it
+    suffixes: tuple[str, ...] = ()
+    start: bytes = b""  # a regular expression for the first bytes, after any byte-order mark and white space
+
+
+# The first whose `start` fits wins; failing that, the first with the file's suffix.
+KINDS = {
+    "json": Kind("table", (".jsonl", ".ndjson")),
+    "table": Kind("table", (".csv", ".tsv")),
+    "text": Kind("text"),
+}
+# Formats that are known and not read: their first bytes, what they are, and how to convert them.
+_NOT_READ: list[tuple[bytes, str, str]] = []
+
+
+def _has_suffix(source: Source, suffixes: tuple[str, ...]) -> bool:
+    return _PACKED.sub("", source.name.lower()).endswith(suffixes)
+
+
+def _is_binary(source: Source) -> bool:
+    # UTF-16 is full of zero bytes too, but it deserves advice about --encoding, not to be skipped.
+    if source.name.lower().endswith(_TEXT_SUFFIXES) or source.head[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return False
+    return (b"\0\0\0\0" if source.encoding.startswith(("utf-16", "utf-32")) else b"\0") in source.head
+
+
+def _first_kind(source: Source) -> str | None:
+    """Under version 1 of the rules. None for a file that was not read."""
+    settings = source.settings
+    if source.head.startswith(b"%PDF-") or _is_binary(source):
+        return None
+    if settings.text_column == WHOLE_FILE and not settings.group_by:
+        return "text"
+    if _has_suffix(source, (".jsonl", ".ndjson")):
+        return "json"
+    is_table = _has_suffix(source, (".csv", ".tsv")) or (source.named and (settings.text_column or settings.group_by))
+    return "table" if is_table else "text"
+
+
+def _has_column(source: Source, column: str) -> bool:
+    """So that a folder's tables are found whatever they are called, and its other files stay text."""
+    head = source.head if len(source.head) < 2**16 else source.head.rpartition(b"\n")[0]
+    with suppress(W2VError, UnicodeError):
+        rows = Rows(source.name, io.StringIO(head.decode(source.encoding, "replace").lstrip("\ufeff")), [column])
+        return (rows.is_json or len(rows.headings) > 1) and (rows.has(column.partition(".")[0]) or column.isdecimal())
+    return False
+
+
+def _latest_kind(source: Source, first: str | None) -> str | None:
+    settings, head = source.settings, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if chosen := value_for(source.name, source.place, settings.read_as):
+        return chosen
+    if first == "text" and settings.text_column == WHOLE_FILE:
+        return first
+    for start, what, remedy in _NOT_READ:
+        if re.match(start, head) and source.rules.since(2):
+            raise UnreadableError(what, remedy)
+    for name, kind in KINDS.items():
+        if kind.start and re.match(kind.start, head):
+            return name
+    if first == "text":
+        column = settings.group_by or settings.text_column
+        if column and _has_column(source, column):
+            return "table"
+        return next((name for name, kind in KINDS.items() if _has_suffix(source, kind.suffixes)), first)
+    return first
+
+
+def kind_of(source: Source) -> str:
+    first = _first_kind(source)
+    kind = _latest_kind(source, first)
+    kind = kind if kind == first or source.rules.since(2) else first
+    if kind is None:
+        remedy = "Save it as text or CSV first" + (
+            "." if source.head.count(0) * 5 < len(source.head) * 2 else "; if it is UTF-16, add --encoding utf-16-le."
+        )
+        raise UnreadableError("not text", remedy)
+    return kind
+
+
+def read(source: Source, kind: str) -> Iterator[Text]:
+    texts: Iterator[Text] = import_module(f"w2vtui.corpus.readers.{KINDS[kind].module}").read(source)
+    return texts

@@ -1,0 +1,113 @@
+"""Reads a corpus's documents once, into a folder of the cache."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from itertools import islice
+from pathlib import Path
+
+from w2vtui import limits
+from w2vtui.corpus import corpus as layout
+from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.encoder import Encoder, token_too_long
+from w2vtui.corpus.encoding_advice import Misread, encoding_error
+from w2vtui.corpus.readers.base import Report
+from w2vtui.corpus.source_files import SourceFiles
+from w2vtui.corpus.texts import FoundText, texts
+from w2vtui.corpus.writer import Writer
+from w2vtui.display import counted, listed
+from w2vtui.model.record import Origin
+from w2vtui.settings import Settings
+from w2vtui.tokenizers import Tokenizer, is_punctuated, lacks_spaces
+
+
+def _chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
+    """The text, cut only between tokens."""
+    rest = ""
+    for text in found.text.parts:
+        rest += text
+        if not text:
+            yield b""
+        elif cut := tokenizer.safe_cut(rest):
+            yield rest[:cut].encode()
+            rest = rest[cut:]
+        elif len(rest) > 4 * limits.TOKEN_BYTES:
+            raise token_too_long(found.file)
+    if rest:
+        yield rest.encode()
+
+
+def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str:
+    """The beginnings of the first texts."""
+    beginnings: list[str] = []
+    with closing(texts(files, settings, Report())) as all_found:
+        for found in islice(all_found, 200):
+            beginning = ""
+            with suppress(UnicodeError):  # reported by the real pass, for all files at once
+                for text in found.text.parts:
+                    progress(0)
+                    if len(beginning := beginning + text) >= 2**15:
+                        break
+            beginnings.append(beginning[: 2**15])
+            if sum(map(len, beginnings)) >= 2**17:
+                break
+    return "\n".join(beginnings)
+
+
+def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: OnProgress) -> None:
+    tokenizer = Tokenizer(settings.tokenizer, settings.keep_case)
+    sample = "" if settings.group_by else _sample(files, settings, progress)
+    rule = settings.sentences
+    if rule == "auto":
+        rule = "punctuation" if is_punctuated(sample) else "line"
+    encoder, report = Encoder(tokenizer, rule), Report()
+    misread: list[Misread] = []
+    seen: dict[tuple[str, str], None] = {}
+    with ExitStack() as stack:
+        writer = Writer(folder, encoder, stack)
+        for found in stack.enter_context(closing(texts(files, settings, report))):
+            writer.begin(found)
+            try:
+                for chunk in _chunks(found, tokenizer):
+                    if chunk and not misread:
+                        writer.add(chunk)
+                    progress(files.share_read())
+                writer.end(found)
+            except UnicodeError:
+                assert found.source
+                misread.append(Misread.of(found.source))
+            if found.source:
+                seen[found.file, found.source.place] = None
+        if misread:
+            raise encoding_error(misread, list(seen))
+        documents = writer.finish()
+    (folder / layout.WORDS).write_bytes(encoder.words().replace(b"\n", b"\0"))
+    (folder / layout.COUNTS).write_bytes(encoder.counts().data)
+    documents.write(folder)
+    origin = Origin(
+        name="",
+        sources=[],
+        reading=files.rules.needed,
+        digest=writer.digests.of_corpus(files.rules.needed, encoder.words()),
+        text_digest=writer.digests.of_text(),
+        checksums={} if settings.group_by else writer.digests.by_name([text.file for text in documents.texts]),
+        tokens=writer.tokens,
+        sentences=writer.sentences,
+        sentence_rule=rule,
+        rule_was_guessed=settings.sentences == "auto",
+        notes=list(_notes(report, sample, settings)),
+    )
+    layout.write_origin(folder, origin)
+
+
+def _notes(report: Report, sample: str, settings: Settings) -> Iterator[str]:
+    if report.skipped:
+        names = [f"{name} ({reason})" for name, reason in report.skipped.items()]
+        yield f"Skipped {counted(len(names), 'item')}: {listed(names, 30)}."
+    if left_out := +report.left_out:
+        yield f"Left out: {listed([counted(count, what) for what, count in left_out.items()], 12)}."
+    yield from list(dict.fromkeys(report.notes))[:10]
+    if settings.tokenizer != "characters" and lacks_spaces(sample):
+        yield (
+            "This text is written without spaces, so whole clauses become single tokens. "
+            "Use --tokenizer characters, or give pre-split text with spaces between its words."
+        )

@@ -1,0 +1,192 @@
+"""Finds the files of a corpus, in folders and archives, and unpacks each."""
+
+import io
+import os
+import re
+import stat
+import tarfile
+import zipfile
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from w2vtui.corpus.patterns import matches
+from w2vtui.corpus.readers.base import Report, Source
+from w2vtui.corpus.rules import Rules
+from w2vtui.errors import W2VError, explaining_os_errors
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
+from w2vtui.settings import Settings, parts
+
+_HEAD = 2**16
+_ARCHIVE_NAME = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(\.\w+)?)$")
+_ZIP, _COMPRESSED = (b"PK\x03\x04", b"PK\x05\x06"), (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}  # .docx, .xlsx, .odt and .epub are zip files too
+_HIDDEN = re.compile(r"(^|/)(\.(?!\.?(/|$))|__MACOSX(/|$))")
+_LITTER = {
+    re.compile(r"(?i)(^|/)(desktop\.ini|thumbs\.db|\$recycle\.bin/.*|system volume information/.*)$"): "a system file",
+    re.compile(r"(?i)(~|\.bak|(^|/)#[^/]*#|(^|/)~\$[^/]*)$"): "an editor's backup",
+}
+
+
+class SourceFile(NamedTuple):
+    """Changes when the file does."""
+
+    path: str
+    name: str  # what users see and patterns match: the path within its folder
+    named: bool  # given by the user, not found in a folder
+    size: int
+    modified: int
+    changed: int
+
+
+class SourceFiles:
+    """The files of a corpus. Reading them notes what was skipped and how far it has got."""
+
+    def __init__(self, paths: Sequence[Path], settings: Settings, rules: Rules) -> None:
+        self._settings, self.rules = settings, rules
+        self._include, self._exclude = parts(settings.include), parts(settings.exclude)
+        self._tables = {os.path.basename(path): path for path in (settings.metadata, settings.replace) if path}  # noqa: PTH119
+        self.skipped: dict[str, str] = {}
+        self.files = [file for path in paths for file in self._list(path, with_parent=len(paths) > 1)]
+        self._done, self._size = 0, sum(file.size for file in self.files)
+        self._current: IO[bytes] | None = None
+
+    def _list(self, path: Path, with_parent: bool) -> list[SourceFile]:
+        with explaining_os_errors(f"read {path}"):
+            status = path.stat()
+        if not stat.S_ISDIR(status.st_mode):
+            return [SourceFile(str(path), path.name, True, status.st_size, status.st_mtime_ns, status.st_ctime_ns)]
+        try:
+            return list(self._walk(str(path), f"{path.name}/" if with_parent else "", set()))
+        except OSError as error:
+            raise W2VError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+    def _walk(self, folder: str, prefix: str, seen: set[str]) -> Iterator[SourceFile]:
+        """A folder's files in order of name, and then its folders."""
+        if (real := os.path.realpath(folder)) in seen:
+            return
+        seen.add(real)
+        entries, subfolders = sorted(os.scandir(folder), key=lambda entry: entry.name), []
+        for entry in entries:
+            name = prefix + entry.name
+            if entry.is_dir():
+                if self._is_passed_over(f"{name}/", f"{entry.name}/", entry):
+                    continue
+                subfolders.append(entry)
+            elif not entry.is_file():
+                self.skipped[name] = "not a file"
+            elif (self._is_wanted(name) or self._may_hold_wanted(name)) and not self._is_passed_over(
+                name, entry.name, entry
+            ):
+                status = entry.stat()
+                yield SourceFile(entry.path, name, False, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        for entry in subfolders:
+            yield from self._walk(entry.path, f"{prefix}{entry.name}/", seen)
+
+    def _is_passed_over(self, name: str, own_name: str, entry: "os.DirEntry[str] | None" = None) -> bool:
+        reason = next((reason for pattern, reason in _LITTER.items() if pattern.search(own_name)), "")
+        attributes = getattr(entry.stat(), "st_file_attributes", 0) if entry else 0  # only Windows has them
+        if attributes & (stat.FILE_ATTRIBUTE_HIDDEN | stat.FILE_ATTRIBUTE_SYSTEM):
+            reason = "hidden"
+        if entry and own_name in self._tables and os.path.realpath(entry) == os.path.realpath(self._tables[own_name]):
+            reason = "a table about the corpus"
+        if _HIDDEN.search(own_name):
+            self.skipped[name] = "hidden"
+        elif reason and self.rules.since(2):
+            self.skipped[name] = reason
+        else:
+            return False
+        return True
+
+    def _is_wanted(self, name: str) -> bool:
+        is_included = not self._include or any(matches(name, pattern) for pattern in self._include)
+        return is_included and not self._is_excluded(name)
+
+    def _is_excluded(self, name: str) -> bool:
+        return any(matches(name, pattern) for pattern in self._exclude)
+
+    def _may_hold_wanted(self, name: str) -> bool:
+        return bool(_ARCHIVE_NAME.search(name)) and not self._is_excluded(name) and self.rules.since(2)
+
+    def share_read(self) -> float:
+        return min(1.0, (self._done + (self._current.tell() if self._current else 0)) / max(self._size, 1))
+
+    def sources(self, report: Report) -> Generator[Source, None, None]:
+        self._done = 0
+        for file in self.files:
+            with explaining_read_errors(file.name), open(file.path, "rb") as raw:  # noqa: PTH123 (a Path costs as much)
+                self._current = raw
+                try:
+                    yield from self._unpack(file, raw, report)
+                finally:
+                    self._current = None
+                self._done += file.size
+        report.skipped = self.skipped | report.skipped
+
+    def _unpack(self, file: SourceFile, raw: io.BufferedReader, report: Report) -> Iterator[Source]:
+        expansion, start = ExpansionLimit(file.name, file.size), raw.peek(8)[:8]
+        if start.startswith(_ZIP) and not _is_office_file(file.name, raw):
+            members = _zip_members(file.name, raw)
+        else:
+            if file.size < _HEAD and not start.startswith(_COMPRESSED):  # spares a small file three large buffers
+                head = raw.read()
+                stream: IO[bytes] = io.BytesIO(head)
+            else:
+                stream = unpacked = decompressed(raw, expansion)
+                head = unpacked.peek(1)
+            if not self._is_tar(head[: tarfile.BLOCKSIZE]):
+                yield Source(file.name, file.path, file.named, head, stream, self._settings, self.rules, report)
+                return
+            members = _tar_members(stream)
+        for member, content in members:
+            name = f"{file.name}/{member}"
+            if content is None:
+                self.skipped[name] = "a link or a device"
+            elif self._is_wanted(name) and not self._is_passed_over(name, member):
+                unpacked, place = decompressed(content, expansion), f"{file.path}/{member}"
+                yield Source(name, place, False, unpacked.peek(1), unpacked, self._settings, self.rules, report)
+
+    def _is_tar(self, head: bytes) -> bool:
+        if head[257:263] in (b"ustar\0", b"ustar "):
+            return True
+        if b"\0" not in head:
+            return False
+        try:  # the oldest kind has no mark, only a checksum
+            tarfile.TarInfo.frombuf(head, "utf-8", "replace")
+        except tarfile.HeaderError:
+            return False
+        return self.rules.since(2)
+
+
+def _opened_zip(name: str, raw: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(raw)
+    except (RuntimeError, ValueError) as error:
+        raise W2VError(f"Cannot open {name}: {error}.", "Unpack it first.") from error
+
+
+def _is_office_file(name: str, raw: IO[bytes]) -> bool:
+    with _opened_zip(name, raw) as archive:
+        is_office = bool(_OFFICE_MEMBERS & set(archive.namelist()))
+    raw.seek(0)
+    return is_office
+
+
+def _zip_members(name: str, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+    try:
+        with _opened_zip(name, raw) as archive:
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                if not member.filename.endswith("/"):
+                    with archive.open(member) as content:
+                        yield member.filename, content
+    except (RuntimeError, ValueError) as error:  # a password, a method that Python lacks, or a garbled name
+        raise W2VError(f"Cannot open {name}: {error}.", "Unpack it first.") from error
+
+
+def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
+    with tarfile.open(fileobj=stream, mode="r|", errors="replace") as archive:
+        for member in archive:
+            if not member.isdir():
+                yield member.name.removeprefix("./"), archive.extractfile(member) if member.isfile() else None
+    while stream.read(2**20):  # a compressed stream's checksum is at its very end
+        pass

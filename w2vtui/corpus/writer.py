@@ -1,0 +1,118 @@
+"""Encodes texts into a folder of the cache. Small ones are gathered into batches, so that each costs little."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from w2vtui.corpus import corpus as layout
+from w2vtui.corpus.digests import Digests
+from w2vtui.corpus.documents import Documents, TextEntry
+from w2vtui.corpus.encoder import Encoder, TokenTooLongError, token_too_long
+from w2vtui.corpus.fields import FieldsBuilder
+from w2vtui.corpus.texts import FoundText
+from w2vtui.files.streams import zstd
+from w2vtui.model.vocabulary import SENTENCE_START
+from w2vtui.tokenizers import STOP
+
+_BATCH = 2**17  # bytes
+_STOP = STOP.encode()
+
+
+class _Segment(NamedTuple):
+    text: int
+    chunk: bytes  # empty where it only begins a text
+    has_rows: bool
+
+
+class Writer:
+    def __init__(self, folder: Path, encoder: Encoder, stack: ExitStack) -> None:
+        self._ids, self._text, self._frames, self._marks = (
+            stack.enter_context((folder / name).open("wb"))
+            for name in (layout.IDS, layout.TEXT, layout.FRAMES, layout.MARKS)
+        )
+        self._encoder, self._helper = encoder, stack.enter_context(ThreadPoolExecutor(1))
+        self._pending: Future[None] | None = None
+        self._batch: list[_Segment] = []
+        self._batch_bytes = self._frame = 0
+        self._texts: list[TextEntry] = []
+        self._first_lines: list[int] = []
+        self._sizes: list[int] = []  # each text's documents
+        self._starts = [np.zeros(0, np.int64)]  # of every text, and after every row
+        self._fields = FieldsBuilder()
+        self.tokens = self.sentences = 0
+        self.digests = Digests()
+
+    def begin(self, found: FoundText) -> None:
+        text, path = found.text, found.source.place if found.source else ""
+        has_rows = text.rows is not None
+        self._batch.append(_Segment(len(self._texts), b"", has_rows))
+        self._texts.append(TextEntry(found.file, path, found.kind, text.title, text.unit, has_rows, text.row_name, 0))
+
+    def add(self, chunk: bytes) -> None:
+        """A chunk ends between two tokens, though not always in white space."""
+        if self._batch and self._batch[-1].chunk and not self._batch[-1].chunk[-1:].isspace():
+            self._flush()
+        self._batch.append(_Segment(len(self._texts) - 1, chunk, self._texts[-1].has_rows))
+        self._batch_bytes += len(chunk)
+        if self._batch_bytes >= _BATCH:
+            self._flush()
+
+    def end(self, found: FoundText) -> None:
+        if found.text.rows:
+            self._fields.extend(rows := found.text.rows())
+            self._sizes.append(rows.length)
+        else:
+            self._fields.add(found.text.fields)
+            self._sizes.append(1)
+
+    def _flush(self) -> None:
+        batch, self._batch, self._batch_bytes = self._batch, [], 0
+        pieces = [segment.chunk or _STOP for segment in batch]  # a STOP parts the texts
+        data, edges = b"".join(pieces), np.cumsum([0, *map(len, pieces)])
+        line = self._encoder.line
+        try:
+            ids, marks, token_at = self._encoder.encode(data)
+        except TokenTooLongError:
+            raise token_too_long(self._texts[max(batch, key=lambda segment: len(segment.chunk)).text].file) from None
+        firsts, starts = token_at(edges).tolist(), []
+        for at, (text, chunk, has_rows) in enumerate(batch):
+            if not chunk:
+                self._first_lines.append(line)
+                starts.append(edges[at])
+                continue
+            self.digests.add(text, ids[firsts[at] : firsts[at + 1]], chunk)
+            line += chunk.count(b"\n") if at + 1 < len(batch) else 0
+            if has_rows:
+                starts += (edges[at] + np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord(STOP))).tolist()
+        self._starts.append(self.tokens + token_at(np.array(starts, np.int64)))
+        marks[:, 0] += self.tokens
+        self._ids.write(ids.data)
+        self._marks.write(np.column_stack([marks, np.full(len(marks), self._frame)]).tobytes())
+        self.tokens += len(ids)
+        self.sentences += int(np.count_nonzero(ids >= SENTENCE_START))
+        self._frame += 1
+        self._wait()
+        self._pending = self._helper.submit(self._keep_text, data)
+
+    def _keep_text(self, text: bytes) -> None:
+        self._text.write(zstd.compress(text, 1))
+        self._frames.write(np.int64(self._text.tell()).tobytes())
+
+    def _wait(self) -> None:
+        if self._pending:
+            self._pending.result()
+
+    def finish(self) -> Documents:
+        if self._batch:
+            self._flush()
+        self._wait()
+        texts = [text._replace(first_line=line) for text, line in zip(self._texts, self._first_lines, strict=True)]
+        sizes, has_rows = np.array(self._sizes, np.int64), np.array([text.has_rows for text in texts], bool)
+        # Nothing begins after a table's last row.
+        starts = np.delete(np.concatenate(self._starts), np.cumsum(sizes + has_rows)[has_rows] - 1)
+        text_of = np.repeat(np.arange(len(texts)), sizes)
+        assert len(starts) == len(text_of), "a reader's rows and their STOPs disagree"
+        return Documents(texts, text_of, np.append(starts, self.tokens), self._fields.finish())
