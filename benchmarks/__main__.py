@@ -8,7 +8,19 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("training", "softmax", "scaling", "presets", "reading", "app", "large", "formats", "sweep", "concurrency")
+PARTS = (
+    "training",
+    "softmax",
+    "scaling",
+    "presets",
+    "reading",
+    "small_files",
+    "app",
+    "large",
+    "formats",
+    "sweep",
+    "concurrency",
+)
 
 
 def main() -> None:

@@ -33,6 +33,7 @@ class Passage:
     match: str
     after: str
     place: str  # as a person would look for it
+    title: str  # of its page, in a file of many
 
     @property
     def text(self) -> str:
@@ -123,6 +124,7 @@ class Concordance:
             self.documents.name(document)
             if entry.row_name
             else f"{self.documents.name(document)}, {entry.unit} {line:,}",
+            entry.title,
         )
 
     def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:

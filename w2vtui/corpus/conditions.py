@@ -88,7 +88,7 @@ class Condition:
     def holds(self, fields: Fields, notes: list[str]) -> NDArray[np.bool_]:
         column = self._column(fields)
         if self.sign not in _ORDERS:
-            return self._is_among(column, notes) == (self.sign == "=")
+            return np.asarray(self._is_among(column, notes) == (self.sign == "="))
         pairs = [_comparable(value, self.values[0]) if value else None for value in column.values]
         if undecided := int(np.count_nonzero(np.array([pair is None for pair in pairs])[column.codes])):
             notes.append(f"{self} leaves out {counted(undecided, 'document')} with no {self.field} that compares.")
@@ -124,6 +124,16 @@ def parse_conditions(setting: str) -> list[Condition]:
             raise UsageError(f"{text!r} is not a condition.", 'Write one such as "year>=1880" or "author=Eliot,Hardy".')
         conditions.append(Condition(match[1].strip(), match[2].replace("==", "="), values or ("",)))
     return conditions
+
+
+def with_condition(setting: str, added: Condition) -> str:
+    """A further value of a field widens its list, where a second condition would leave nothing."""
+    conditions = parse_conditions(setting)
+    for old in [old for old in conditions if (old.field, old.sign) == (added.field, added.sign)]:
+        conditions.remove(old)
+        if added.sign not in _ORDERS:
+            added = Condition(added.field, added.sign, tuple(dict.fromkeys(old.values + added.values)))
+    return "; ".join(map(str, [*conditions, added]))
 
 
 def chosen_by(setting: str, fields: Fields, notes: list[str]) -> NDArray[np.bool_]:

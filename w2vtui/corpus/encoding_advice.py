@@ -48,7 +48,7 @@ def encoding_error(misread: Sequence[Misread], files: Sequence[tuple[str, str]])
     rules: list[str] = []
     for offered in Counter(file.offered for file in misread):
         alike = {(file.name, file.place): file for file in misread if file.offered == offered}
-        others, patterns = [file for file in files if file not in alike], []
+        others, patterns = [file for file in files if file not in alike], list[str]()
         for file in alike.values() if others else ():
             if len(patterns) < 50 and not any(matches(file.name, pattern, file.place) for pattern in patterns):
                 patterns.append(_pattern(file, others))

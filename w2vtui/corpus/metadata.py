@@ -34,8 +34,8 @@ def _name_pattern(template: str) -> tuple[re.Pattern[str], list[str]]:
         raise UsageError(f"--fields-from {template!r} must name each field once.", 'Write "{author}_{title}_{year}".')
     expression = re.escape(literals[0])
     for at, (name, literal) in enumerate(zip(names, literals[1:], strict=True)):
-        is_year = name.casefold() == "year"
-        expression += f"([^/{re.escape(''.join(literals))}]+)" if is_year else "([^/]+)" if at else "([^/]+?)"
+        is_year, is_first = name.casefold() == "year", not at or "/" in literals[at]
+        expression += f"([^/{re.escape(''.join(literals))}]+)" if is_year else "([^/]+?)" if is_first else "([^/]+)"
         expression += re.escape(literal)
     return re.compile(f"(?:^|/){expression}$"), names
 

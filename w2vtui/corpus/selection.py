@@ -29,7 +29,7 @@ def documents_of(corpus: Corpus, settings: Settings) -> tuple[Documents, list[st
 
 def is_chosen(corpus: Corpus, documents: Documents) -> NDArray[np.bool_]:
     edges = corpus.origin.selection
-    return np.searchsorted(edges, np.arange(len(documents)), "right") % 2 == bool(edges)
+    return np.asarray(np.searchsorted(edges, np.arange(len(documents)), "right") % 2 == bool(edges))
 
 
 def selected(corpus: Corpus, settings: Settings) -> Corpus:

@@ -30,7 +30,7 @@ def held_out(corpus: Corpus) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 def _made_of(corpus: Corpus, parts: Iterator[NDArray[np.uint32]]) -> Corpus:
     ids = temporary_ids(parts)
-    return replace(corpus, ids=ids, counts=word_counts(ids, len(corpus.words)), folder=None)
+    return replace(corpus, ids=ids, counts=word_counts(ids, len(corpus.words)), folder=None, whole=corpus.as_read)
 
 
 def without_last_items(corpus: Corpus) -> Corpus:

@@ -1,8 +1,10 @@
 """What Setup shows before a run starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from w2vtui.corpus.census import Census, take_census
 from w2vtui.corpus.corpus import Corpus, OnProgress
+from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.errors import W2VError
 from w2vtui.model.record import Origin
 from w2vtui.model.tables import Shape
@@ -21,6 +23,7 @@ _MANY_FORMS = 100  # distinct words over the root of the tokens; English Wikiped
 @dataclass(frozen=True)
 class Preview:
     origin: Origin
+    census: Census
     settings: Settings
     sentences: list[list[str]]
     distinct: int
@@ -61,9 +64,22 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
     phrases = sorted(
         ((item.joined, item.seen) for found in corpus.phrases for item in found), key=lambda item: -item[1]
     )
+    documents = documents_of(corpus, replace(settings, metadata="") if plan.stopped else settings)[0]
+    census = take_census(documents, is_chosen(corpus, documents))
     advice = _about_subwords(corpus, settings)
     memory = table_bytes(Shape(vocabulary, settings))
     sentences, sizes = corpus.first_sentences(1500), (corpus.distinct, len(vocabulary))
     return Preview(
-        corpus.origin, settings, sentences, *sizes, top_words, phrases, memory, seconds, warnings, advice, refusal
+        corpus.origin,
+        census,
+        settings,
+        sentences,
+        *sizes,
+        top_words,
+        phrases,
+        memory,
+        seconds,
+        warnings,
+        advice,
+        refusal,
     )

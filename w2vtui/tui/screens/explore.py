@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable, Input, Label, Static
 
+from w2vtui.corpus.sources import reopen_corpus
 from w2vtui.errors import UnknownWordError, explain
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.files.atomic import atomic_write
@@ -19,6 +20,7 @@ from w2vtui.storage.outputs import PICTURE, Inputs, Output
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.dialogs.questions import Read, ask_for, whole_number
 from w2vtui.tui.screens.clusters import ClustersPage
+from w2vtui.tui.screens.documents import DocumentsPage
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.quality import QualityPage
 from w2vtui.tui.screens.shared_actions import export_model
@@ -88,6 +90,7 @@ how many it is among the top ten, and the spread of its score.
         Binding(
             "P", "positions", "Position weights", show=False, tooltip="Show how much each place in the window counts"
         ),
+        Binding("D", "documents", "Documents", show=False, tooltip="List the documents that the model was trained on"),
         Binding("E", "export", "Export", show=False, tooltip="Export the vectors for other tools"),
         *TABLE_BINDINGS,
     ]
@@ -267,6 +270,7 @@ how many it is among the top ten, and the spread of its score.
         applies = {
             "leave": self.focused is self.box,
             "positions": bool(self._embedding and "positions" in self._embedding.model.tables),
+            "documents": bool(self._embedding and self._embedding.record),
             "back": len(self.trail) > 1,
             "watch_query": bool(self.state.runs.monitor and self.trail),
         }
@@ -348,6 +352,12 @@ how many it is among the top ten, and the spread of its score.
         if monitor := self.state.runs.monitor:
             self.state.runs.set_watch([self.trail[-1], *(monitor.watch or [])])
             notify(self, f"Watching {self.trail[-1]} on Train.")
+
+    def action_documents(self) -> None:
+        if record := self._embedding.record if self._embedding else None:
+            self.app.push_screen(
+                DocumentsPage(lambda: (reopen_corpus(record.origin, record.settings), record.settings))
+            )
 
     def action_positions(self) -> None:
         if self._embedding and (table := self._embedding.model.tables.get("positions")) is not None:

@@ -36,13 +36,15 @@ class SetupPage(Page):
 Choose a corpus and press Enter. Tab moves to the settings.
 
 A setting that you leave alone follows the preset, which fits itself to the corpus's size. Empty a field to hand it \
-back. In the preview, ¶ marks where a sentence ends; no window crosses one.
+back. The preview is a check of the reading: what was read, what was left out, and the first sentences, which no \
+window crosses. Press c to give the documents fields and choose among them.
 """
     AUTO_FOCUS = "CorpusList"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "train", "Train", tooltip="Train on the chosen corpus"),
         Binding("o", "app.open_file", "Open file", tooltip="Open a corpus, a model or a vector file"),
         Binding("d", "open_folder", "Open folder", tooltip="Open a folder of texts"),
+        Binding("c", "documents", "Documents", tooltip="List the documents, give them fields, or train on only some"),
         Binding("f", "choose_parent", "Go on from", show=False, tooltip="Go on from the open model, or stop doing so"),
         Binding("w", "sweep", "Sweep", show=False, tooltip="Try variations of these settings, and rank them"),
         Binding("r", "reset", "Reset", show=False, tooltip="Hand every setting back to the preset"),
@@ -247,6 +249,14 @@ back. In the preview, ¶ marks where a sentence ends; no window crosses one.
             notify(self, "Open a model or a vector file first (o). Then f makes new runs go on from it.")
         self._going_on_from = (embedding, self.state.opened.path) if embedding and not self._going_on_from else None
         self._update_preview()
+
+    def action_documents(self) -> None:
+        from w2vtui.tui.screens.choosing_documents import offer_documents_menu
+
+        if (source := self.corpora.source) and source.kind == "corpus":
+            offer_documents_menu(
+                self.app, self.form, self.preview.census if self.preview else None, lambda: self._plan(source)
+            )
 
     def action_reset(self) -> None:
         self.form.load({})

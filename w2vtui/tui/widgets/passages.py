@@ -89,7 +89,8 @@ class Passages(ResultTable):
         apart = f" (never beside {label(self._asked[1])})" if self._asked and is_apart else ""
         title = f"{self.prefix}: {' with '.join(map(label, found.words))}{apart}"
         place_width = min(
-            max((cell_len(f"{item.file}:{item.line}") for item in found.passages), default=0), self.size.width // 4
+            max((cell_len(f"{item.title or item.file}:{item.line}") for item in found.passages), default=0),
+            self.size.width // 4,
         )
         room = max(self.size.width - place_width - 5, 20)
         passages = iter(found.passages)
@@ -100,7 +101,7 @@ class Passages(ResultTable):
             for other in found.words[1:]:
                 text.highlight_regex(re.compile(rf"(?i)\b{re.escape(other)}\b"), f"bold {colours.primary}")
             text.truncate(room)
-            name = plain(item.file.rpartition("/")[2], colours.muted)
+            name = plain(item.title or item.file.rpartition("/")[2], colours.muted)
             name.truncate(max(place_width - len(str(item.line)) - 1, 1), overflow="ellipsis")
             return [name + plain(f":{item.line}", colours.muted), text]
 
@@ -142,4 +143,4 @@ class Passages(ResultTable):
         if self.found and event.cursor_row < len(self.found.passages) and self.screen.is_active:
             item: Passage = self.found.passages[event.cursor_row]
             text = plain(item.before) + plain(item.match, f"bold {palette(self).accent}") + plain(item.after)
-            self.app.push_screen(Read(f"{item.file}, line {item.line:,}", text))
+            self.app.push_screen(Read(item.place, text))

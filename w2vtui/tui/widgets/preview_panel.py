@@ -1,5 +1,6 @@
 """How a corpus will be read."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -39,27 +40,33 @@ class PreviewPanel(VerticalScroll, can_focus=False):
 
     def show(self, preview: "Preview") -> None:
         colours, origin = palette(self), preview.origin
-        size = f"{origin.tokens:,} tokens, {preview.distinct:,} distinct; "
-        size += f"{origin.sentences:,} sentences, by {origin.sentence_rule}"
-        most = max(8, min(24, self.size.width // 5))
-        top = [
-            plain(f"{word[:30]}\xa0") + plain(short_number(count or 0), colours.muted)
-            for word, count in preview.top_words
-        ]
-        sentences = [plain(" ".join(sentence)[:1500]) for sentence in preview.sentences[:60]]
-        parts = [
-            *(plain(f"⚠ {warning}", colours.warning) for warning in preview.warnings),
-            plain(size),
-            *([plain(preview.advice, colours.accent)] if preview.advice else []),
-            plain("Top words", f"bold {colours.primary}"),
-            Text("  ").join(top[:most]),
-            plain("First sentences", f"bold {colours.primary}"),
-            Text.assemble((" ¶ ", colours.accent)).join(sentences),
-        ]
-        if preview.settings.phrases:
-            joined = Text("  ").join(
-                plain(name) + plain(f"\xa0{short_number(seen)}", colours.muted) for name, seen in preview.phrases[:most]
+        most, parts = max(8, min(24, self.size.width // 5)), [plain(preview.census.summary(), "bold")]
+
+        def heading(text: str) -> Text:
+            return plain(text, f"bold {colours.primary}")
+
+        def counts(items: Sequence[tuple[str, int | None]]) -> Text:
+            return Text("  ").join(
+                plain(f"{name[:30]}\xa0") + plain(short_number(count or 0), colours.muted)
+                for name, count in items[:most]
             )
-            parts[-4:-4] = [plain(f"Joins {len(preview.phrases):,} phrases", f"bold {colours.primary}"), joined]
+
+        if preview.settings.where:
+            parts.append(plain(f"where {preview.settings.where}", colours.accent))
+        parts.append(
+            plain(
+                f"{origin.tokens:,} tokens, {preview.distinct:,} distinct; "
+                f"{origin.sentences:,} sentences, by {origin.sentence_rule}"
+            )
+        )
+        parts += [plain(f"⚠ {warning}", colours.warning) for warning in preview.warnings]
+        if fields := preview.census.fields:
+            parts.append(heading("Fields") + plain("  c chooses by them", colours.muted))
+            parts += [plain(f"{field.name[:24]} ") + plain(field.summary()[:60], colours.muted) for field in fields[:8]]
+        parts += [plain(preview.advice, colours.accent)] if preview.advice else []
+        if preview.settings.phrases:
+            parts += [heading(f"Joins {len(preview.phrases):,} phrases"), counts(preview.phrases)]
+        parts += [heading("Top words"), counts(preview.top_words), heading("First sentences")]
+        parts += [plain("¶ ", colours.accent) + plain(" ".join(sentence)[:240]) for sentence in preview.sentences[:8]]
         self.border_title = plain(f"Preview: {origin.title()}")
         self._body.update(lines(*parts))

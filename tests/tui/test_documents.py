@@ -1,0 +1,46 @@
+import w2vtui
+from tests.helpers import topics_text, write
+from tests.tui.driving import click_on, enter, running, sees, until
+
+
+async def test_a_part_of_a_folder_is_chosen_from_lists_and_trained_on():
+    for name, topic in {"early": "a", "late": "b", "later": "c"}.items():
+        write(f"books/{name}.txt", topics_text(300, topics=topic))
+    write("books.csv", "file,year\nearly,1860\nlate,1880\nlater,1901\n")
+    async with running("books") as (app, pilot):
+        await sees(app, "3 documents (text)")
+        await pilot.press("c", "enter")
+        await sees(app, "books.csv")
+        app.screen.query_one("Input").focus()
+        await enter(pilot, "books.csv")
+        await sees(app, "year 1860, 1880, 1901")
+        await pilot.press("c")
+        for choice in ("Only the documents where", "year  ", "is at least", "1880  1 document"):
+            await sees(app, choice)
+            await click_on(pilot, choice)
+        await sees(app, "2 of 3 documents", "where year>=1880")
+        await pilot.press("enter")
+        await until(lambda: app.state.runs.run and app.state.runs.run.saved_to)
+        assert {word[0] for word in w2vtui.load(app.state.runs.run.saved_to).vectors} == {"b", "c"}
+        await pilot.press("3")
+        await sees(app, "Try")
+        await pilot.press("escape", "D")
+        await sees(app, "2 documents", "later.txt", "1901")
+        await pilot.press("w")
+        await enter(pilot, "c1")
+        await sees(app, "counting “c1”")
+
+
+async def test_train_shows_the_held_out_loss_and_position_weights_and_explore_composes_a_word(topics):
+    async with running(topics) as (app, pilot):
+        await sees(app, "turning on subwords would help")
+        app.screen.form.load({"subwords": True, "validate": True, "min_n": 2, "dim": 16, "negative": 5})
+        await sees(app, "Top words")
+        await pilot.press("enter")
+        await sees(app, "to ask it something", "held-out", "Position weights", "+8", "The held-out loss")
+        await pilot.press("slash")
+        await sees(app, "Try")
+        await enter(pilot, "a1x")
+        await sees(app, "composed from its parts")
+        await pilot.press("escape", "P")
+        await sees(app, "by its distance from the centre")
