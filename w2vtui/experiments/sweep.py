@@ -103,7 +103,7 @@ class Sweep:
         corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
         self._sources = corpus.origin.sources  # standard input is now a file
         if first_presets:
-            choices = first_release_choices(choices, len(corpus.ids))
+            choices = first_release_choices(self._sources, choices, len(corpus.ids))
             settings = resolve({**choices, "sentences": settings.sentences}, len(corpus.ids))
         return Plan(
             self._sources, choices, trial_path(self.folder, corpus.origin.digest, settings, trial.varied)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,17 @@ def label(varied: dict[str, Any]) -> str:
     return " ".join(f"{name}={value}" for name, value in varied.items())
 
 
-def first_release_choices(choices: Mapping[str, Any], tokens: int) -> dict[str, Any]:
-    """With what the presets of release 0.1.0 added to them, so that a sweep which it began goes on as it began."""
+def first_release_choices(sources: Sequence[str], choices: Mapping[str, Any], tokens: int) -> dict[str, Any]:
+    """With what the presets and samples of 0.1.0 added, so that a sweep which it began goes on as it began."""
+    if list(sources) == ["facts"]:
+        choices = {
+            "architecture": "skipgram",
+            "negative": 5,
+            "ns_exponent": 0.75,
+            "lr": 0.025,
+            "matrix": "in",
+            **choices,
+        }
     sizes = {"quick": (128, 5, 7, 4), "balanced": (128, 6, 7, 11), "best": (192, 8, 11, 14)}
     if (preset := choices.get("preset", "balanced")) not in sizes:
         return dict(choices)
