@@ -14,6 +14,8 @@ from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.screens.documents import DocumentsPage
 from w2vtui.tui.widgets.settings_form import SettingsForm
 
+_ABOUT_FIELDS = {"fields_from", "metadata", "where"}
+
 
 def offer_documents_menu(app: App[Any], form: SettingsForm, census: Census | None, plan: Callable[[], Plan]) -> None:
     def change(name: str, value: object) -> None:
@@ -31,6 +33,10 @@ def offer_documents_menu(app: App[Any], form: SettingsForm, census: Census | Non
         )
     if where:
         menu["Use all the documents"] = lambda: change("where", "")
+    if form.choices.keys() & _ABOUT_FIELDS:
+        menu["Forget the fields and conditions"] = lambda: form.load(
+            {name: kept for name, kept in form.choices.items() if name not in _ABOUT_FIELDS}
+        )
     menu |= {
         "Take fields from a table that names the files…": lambda: pick(
             app, FilePicker("Open a table whose first column names the files"), lambda path: change("metadata", path)

@@ -88,7 +88,11 @@ how many it is among the top ten, and the spread of its score.
         Binding("f", "filter", "Filter", show=False, tooltip="Filter the answers by count or pattern"),
         Binding("w", "watch_query", "Watch", show=False, tooltip="Watch this query on Train"),
         Binding(
-            "P", "positions", "Position weights", show=False, tooltip="Show how much each place in the window counts"
+            "P",
+            "positions",
+            "Position weights",
+            show=False,
+            tooltip="Show the size of the weights at each place in the window",
         ),
         Binding("D", "documents", "Documents", show=False, tooltip="List the documents that the model was trained on"),
         Binding("E", "export", "Export", show=False, tooltip="Export the vectors for other tools"),
@@ -363,7 +367,10 @@ how many it is among the top ten, and the spread of its score.
         if self._embedding and (table := self._embedding.model.tables.get("positions")) is not None:
             bars = position_bars(table, min(self.size.width - 8, 68), 8, palette(self))
             self.app.push_screen(
-                Read("Position weights", lines(bars, plain("How much a word counts, by its distance from the centre.")))
+                Read(
+                    "Position weights",
+                    lines(bars, plain("The size of the weights, by their distance from the centre.")),
+                )
             )
 
     def action_export(self) -> None:

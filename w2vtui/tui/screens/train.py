@@ -39,7 +39,7 @@ corpus's tokens, before subsampling.
 That loss is optimistic, since the model is judged on text that it has seen. With validate on in Setup, a second curve \
 shows the loss on withheld tokens after each epoch: once it stops falling, more epochs do not help.
 
-Position weights show how much a context word counts at each distance before and after the centre.
+Position weights multiply each context word. A bar is their size at one distance before or after the centre.
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
 brackets is how many could be answered. Explore scores the whole set.

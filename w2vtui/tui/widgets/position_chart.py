@@ -1,4 +1,4 @@
-"""Position weights as bars: how much a word counts at each offset from the centre."""
+"""Position weights as bars: their size at each offset from the centre."""
 
 import numpy as np
 from rich.text import Text
