@@ -23,6 +23,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _CONDITION = re.compile(r"([^=!<>]+)(<=|>=|!=|==?|<|>)([^=<>].*)?", re.DOTALL)
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T].*)?)?")
+_WRITTEN_DATE = re.compile(r"\d+[-/. ]\w+[-/. ]\d+.*")
 
 
 def _split(text: str, separator: str) -> list[str]:
@@ -122,6 +123,10 @@ def parse_conditions(setting: str) -> list[Condition]:
         values = tuple(map(_unquoted, _split(match[3] or "", ","))) if match else ()
         if not match or (match[2] in _ORDERS and len(values) != 1):
             raise UsageError(f"{text!r} is not a condition.", 'Write one such as "year>=1880" or "author=Eliot,Hardy".')
+        if match[2] in _ORDERS and _WRITTEN_DATE.fullmatch(values[0]) and not _DATE.fullmatch(values[0]):
+            raise UsageError(
+                f"{values[0]!r} would be compared as text.", "Write dates as 2024-01-31, in the table too."
+            )
         conditions.append(Condition(match[1].strip(), match[2].replace("==", "="), values or ("",)))
     return conditions
 

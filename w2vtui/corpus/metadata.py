@@ -4,7 +4,7 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -58,6 +58,10 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").strip().removeprefix("./")
 
 
+def _stem(name: str) -> str:
+    return _without_ending(name.rpartition("/")[2])
+
+
 def _spellings(path: str) -> Iterator[str]:
     """What a table may call a file, the most exact first."""
     folders = _folded(path).split("/")
@@ -65,33 +69,38 @@ def _spellings(path: str) -> Iterator[str]:
         yield from (tail := "/".join(folders[start:]), _without_ending(tail))
 
 
-def _table(path: Path) -> dict[str, tuple[str, dict[str, str]]]:
+def _table(path: Path, files: Iterable[str]) -> dict[str, tuple[str, dict[str, str]]]:
     """By the folded name in each row: that name as it is written, and the row's fields."""
     rows = Rows(path.name, io.StringIO(read_small_text(path))).all_cells()
     headings = [heading.strip() for heading in next(rows, (0, []))[1]]
-    named = [at for at, heading in enumerate(headings) if heading]
-    # pandas leaves the heading of its first column blank, whether that holds the names or only numbers the rows.
     cells = [(line, row) for line, row in rows if any(cell.strip() for cell in row)]
-    first = named[0] if named and all(not row[0].strip() or row[0].strip().isdecimal() for _, row in cells) else 0
-    if not [at for at in named if at > first]:
+    # The names are first, unless something else was put before them, as pandas puts the rows' numbers.
+    stems = {_stem(_folded(file)) for file in files}
+    matches = [
+        sum(_stem(name := _folded(row[at])) in stems or name in stems for _, row in cells)
+        for at in range(len(headings))
+    ]
+    first = max(range(len(headings)), key=matches.__getitem__, default=0)
+    named = [at for at, heading in enumerate(headings) if heading and at != first]
+    if not named:
         raise W2VError(f"{path} has no fields.", "Its first column names the files, and each other has a heading.")
     table: dict[str, tuple[str, dict[str, str]]] = {}
     for line, row in cells:
-        name, fields = row[first].strip(), {headings[at]: row[at].strip() for at in named if at > first}
+        name, fields = row[first].strip(), {headings[at]: row[at].strip() for at in named}
         if name and table.setdefault(_folded(name), (name, fields))[1] != fields:
             raise W2VError(f"Line {line:,} of {path} is a second, different row for {name}.", "Keep one of them.")
     return table
 
 
 def _from_table(files: dict[str, str], path: Path, notes: list[str]) -> Found:
-    table = _table(path)
+    table = _table(path, files)
     # A row may name another folder or another ending, as long as that leaves no doubt.
-    stems = Counter(_without_ending(key.rpartition("/")[2]) for key in table)
-    by_stem = {stem: key for key in table if stems[stem := _without_ending(key.rpartition("/")[2])] == 1}
+    stems = Counter(_stem(key) for key in table)
+    by_stem = {stem: key for key in table if stems[stem := _stem(key)] == 1}
     keys = {file: next((name for name in _spellings(file) if name in table), None) for file in files}
     taken = set(keys.values())
     for file in (file for file, key in keys.items() if key is None):
-        key = by_stem.get(_without_ending(_folded(file).rpartition("/")[2]))
+        key = by_stem.get(_stem(_folded(file)))
         keys[file] = None if key in taken else key
     if not any(keys.values()):
         examples = listed(list(files.values()), 2)
