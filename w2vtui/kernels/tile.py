@@ -210,6 +210,12 @@ def update(
     def gradient(tile: Index, i: Index, k: int) -> Vector:
         return (gradients + ((tile * _batches(code, count) * variant.together + i) * GROUP + k)).broadcast()
 
+    def prefetch_outputs(tile: Index, offsets: list[Index]) -> None:
+        # Prefetches go between the arithmetic: in one burst they would fill the CPU's queue of misses and stall it.
+        for row in _tile_rows(code, outputs, tile, PREFETCH_ROWS):
+            for offset in offsets[:: LINE // code.lanes]:
+                (row + offset).prefetch()
+
     def move_inputs(tile: Index, offsets: list[Index]) -> None:
         ys = [[(row + offset).load() for offset in offsets] for row in _tile_rows(code, outputs, tile)]
         for i in code.loop(count):
@@ -223,10 +229,7 @@ def update(
 
     def move_outputs(tile: Index, offsets: list[Index]) -> None:
         changes = [[Variable(code.splat(0.0)) for _ in offsets] for _ in range(variant.tile)]
-        # Prefetches go between the arithmetic: in one burst they would fill the CPU's queue of misses and stall it.
-        for row in _tile_rows(code, outputs, tile, PREFETCH_ROWS):
-            for offset in offsets[:: LINE // code.lanes]:
-                (row + offset).prefetch()
+        prefetch_outputs(tile, offsets)
         for i in code.loop(count):
             xs = [(before + (i * _row_floats(code) + offset)).load() for offset in offsets]
             for k, parts in enumerate(changes):
@@ -237,8 +240,26 @@ def update(
             for change, offset in zip(parts, offsets, strict=True):
                 (row + offset).add(change.get())
 
+    def move_both(tile: Index, offsets: list[Index]) -> None:
+        rows = _tile_rows(code, outputs, tile)
+        ys = [[(row + offset).load() for offset in offsets] for row in rows]
+        moved = [[Variable(y) for y in parts] for parts in ys]
+        prefetch_outputs(tile, offsets)
+        for i in code.loop(count):
+            row, gs = inputs.row(i), [gradient(tile, i, k) for k in range(variant.tile)]
+            for part, offset in enumerate(offsets):
+                x = (before + (i * _row_floats(code) + offset)).load()
+                (row + offset).store(sum((g * y[part] for g, y in zip(gs, ys, strict=True)), (row + offset).load()))
+                for g, parts in zip(gs, moved, strict=True):
+                    parts[part].add(g * x)
+        for row, parts in zip(rows, moved, strict=True):
+            for y, offset in zip(parts, offsets, strict=True):
+                (row + offset).store(y.get())
+
     # A noise word can recur in a later tile, which must not see it moved. Tree nodes and words cannot recur.
     passes = [[move_inputs], [move_outputs]] if variant.tiles > 1 else [[move_inputs, move_outputs]]
+    if variant.hierarchical and variant.registers > 16:  # its narrow tile leaves room for both sides at once
+        passes, block = [[move_both]], (variant.registers - 2 - variant.tile) // (2 * variant.tile)
     for moves in passes:
         for tile in code.loop(tiles):
             for offsets in code.chunks(block):
