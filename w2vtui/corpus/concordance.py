@@ -122,7 +122,7 @@ class Concordance:
             _SPACE.sub(" ", text[start:stop]),
             _cut(after, context),
             self.documents.name(document)
-            if entry.row_name
+            if entry.row_name or entry.unit == "row"
             else f"{self.documents.name(document)}, {entry.unit} {line:,}",
             entry.title,
         )

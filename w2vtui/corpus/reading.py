@@ -12,6 +12,7 @@ from w2vtui.corpus.encoder import Encoder, token_too_long
 from w2vtui.corpus.encoding_advice import Misread, encoding_error
 from w2vtui.corpus.readers.base import Report
 from w2vtui.corpus.source_files import SourceFiles
+from w2vtui.corpus.tables.cells import has_joined_items
 from w2vtui.corpus.texts import FoundText, texts
 from w2vtui.corpus.writer import Writer
 from w2vtui.display import counted, listed
@@ -106,6 +107,8 @@ def _notes(report: Report, sample: str, settings: Settings) -> Iterator[str]:
     if left_out := +report.left_out:
         yield f"Left out: {listed([counted(count, what) for what, count in left_out.items()], 12)}."
     yield from list(dict.fromkeys(report.notes))[:10]
+    if settings.tokenizer == "whitespace" and has_joined_items(sample):
+        yield "Items are split at spaces only, so commas and semicolons stay in them. Put spaces in their place."
     if settings.tokenizer != "characters" and lacks_spaces(sample):
         yield (
             "This text is written without spaces, so whole clauses become single tokens. "

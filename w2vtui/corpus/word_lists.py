@@ -4,8 +4,9 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
-from w2vtui.corpus.events import item_token
 from w2vtui.corpus.tables import Rows
+from w2vtui.corpus.tables.cells import item_token
+from w2vtui.corpus.tables.table import heading_key
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import read_small_text
 from w2vtui.model.model import Model
@@ -30,15 +31,13 @@ def with_labels(model: Model, path: Path) -> Model:
 def read_labels(path: Path, words: list[str]) -> list[str]:
     """A title for each word, or "". IDs come first; titles are second, unless a heading says otherwise."""
     rows = Rows(path.name, io.StringIO(read_small_text(path)), _TITLE_HEADINGS)
-    if len(rows.headings) < 2:
+    headings = [heading_key(heading) for heading in rows.headings]
+    named = next((headings.index(name) for name in _TITLE_HEADINGS if name in headings), None)
+    first = next((at for at, heading in enumerate(headings) if heading and at != named), len(headings))
+    title = first + 1 if named is None else named
+    if max(first, title) >= len(headings):
         raise W2VError(f"{path} needs two columns: an ID and its title.")
-    title = next((name for name in _TITLE_HEADINGS if rows.has(name)), "")
-    first = next(at for at, heading in enumerate(rows.headings) if heading and heading.casefold() != title)
-    if rows.is_json:
-        columns = {"the IDs": rows.headings[first], "the titles": title or rows.headings[1]}
-    else:
-        columns = {"the IDs": str(first + 1), "the titles": title or str(first + 2)}
-    titles = {item_token(item): " ".join(text.split()) for _, (item, text) in rows.select(columns, keep_header=True)}
+    titles = {item_token(cells[first]): " ".join(cells[title].split()) for _, cells in rows.all_cells()}
     respelled = {
         Tokenizer(keep_case=cased).normalise(item): text for cased in (False, True) for item, text in titles.items()
     }

@@ -9,11 +9,15 @@ from importlib import import_module
 
 from w2vtui.corpus.patterns import value_for
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.tables import Rows
+from w2vtui.corpus.readers.table import PARQUET_START
+from w2vtui.corpus.rules import Rules
+from w2vtui.corpus.tables.delimited import Delimited
+from w2vtui.corpus.tables.opening import text_table
 from w2vtui.errors import W2VError
 
 WHOLE_FILE = "*"
 _PACKED = re.compile(r"\.(gz|bz2|xz|zst)$")
+_JSON_START = rb'(\[\s*)?\{\s*"[^"\n]*"\s*:'
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 
@@ -26,8 +30,8 @@ class Kind:
 
 # The first whose `start` fits wins; failing that, the first with the file's suffix.
 KINDS = {
-    "json": Kind("table", (".jsonl", ".ndjson")),
-    "table": Kind("table", (".csv", ".tsv")),
+    "json": Kind("table", (".jsonl", ".ndjson", ".json"), _JSON_START),
+    "table": Kind("table", (".csv", ".tsv"), PARQUET_START),
     "text": Kind("text"),
 }
 # Formats that are known and not read: their first bytes, what they are, and how to convert them.
@@ -55,6 +59,8 @@ def _first_kind(source: Source) -> str | None:
     if _has_suffix(source, (".jsonl", ".ndjson")):
         return "json"
     is_table = _has_suffix(source, (".csv", ".tsv")) or (source.named and (settings.text_column or settings.group_by))
+    if is_table and re.match(_JSON_START, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()):
+        return "json"
     return "table" if is_table else "text"
 
 
@@ -62,8 +68,13 @@ def _has_column(source: Source, column: str) -> bool:
     """So that a folder's tables are found whatever they are called, and its other files stay text."""
     head = source.head if len(source.head) < 2**16 else source.head.rpartition(b"\n")[0]
     with suppress(W2VError, UnicodeError):
-        rows = Rows(source.name, io.StringIO(head.decode(source.encoding, "replace").lstrip("\ufeff")), [column])
-        return (rows.is_json or len(rows.headings) > 1) and (rows.has(column.partition(".")[0]) or column.isdecimal())
+        text = io.StringIO(head.decode(source.encoding, "replace").lstrip("\ufeff"), None)
+        table = text_table(source.name, text, [column, *filter(None, [source.settings.text_column])], Rules())
+        if not isinstance(table, Delimited):
+            return table.holds(column)
+        if table.is_position(column):  # prose has commas too, but not as many in every line
+            return table.layout.is_even() and not table.layout.above and len(table.layout.rows) > 1
+        return table.has(column) and len(table.headings) > 1
     return False
 
 

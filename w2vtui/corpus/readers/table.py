@@ -1,36 +1,82 @@
-"""One column of a table, or one key of JSON records. Each row is a document."""
+"""One column of a table, or one key of JSON records. Each row is a document, and the rest of it is its fields."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from w2vtui.corpus.fields import FieldsBuilder
 from w2vtui.corpus.readers import base
-from w2vtui.corpus.readers.base import Source, Text
-from w2vtui.corpus.tables import Rows
+from w2vtui.corpus.readers.base import Source, Text, UnreadableError
+from w2vtui.corpus.tables.cells import list_as_items, without_markup
+from w2vtui.corpus.tables.delimited import Delimited
+from w2vtui.corpus.tables.opening import text_table
+from w2vtui.corpus.tables.records import Records, of_values
+from w2vtui.corpus.tables.table import Table, has_suffix
+from w2vtui.errors import W2VError
 from w2vtui.tokenizers import SOFT_BREAK, STOP
 
+PARQUET_START = rb"PAR1\x15"
 
-def _column(source: Source, fields: FieldsBuilder) -> Iterator[str]:
+
+def open_table(source: Source, expected: Sequence[str]) -> Table:
+    if re.match(PARQUET_START, source.head) and source.rules.since(2):
+        from w2vtui.corpus.tables.parquet import Parquet
+
+        return Parquet(source.name, source.stream)
+    start = source.head[:2048].decode(source.encoding, "replace").lstrip("\ufeff \t\r\n")
+    is_array = re.match(r"\[\s*\{", start) or (start.startswith("[") and has_suffix(source.name, ".json"))
+    if is_array and source.rules.since(2):  # it may be all on one line, of any length
+        return Records(source.name, of_values(source.name, source.text().read), "row")
+    table = text_table(source.name, source.text(), expected, source.rules)
+    if table.unit == "row":
+        source.rules.since(2)  # version 1 refused such JSON
+    return table
+
+
+def is_other_json(source: Source, table: Table, column: str) -> bool:
+    """Such as settings or a manifest, which lie in many folders."""
+    is_meant = source.named or has_suffix(source.name, ".jsonl", ".ndjson", ".csv", ".tsv")
+    return not is_meant and isinstance(table, Records) and not table.holds(column)
+
+
+def _text_column(source: Source, table: Table) -> str:
+    if source.settings.text_column or table.has("text"):
+        return source.settings.text_column or "text"
+    if len(table.headings) > 1:
+        error = table.choice_error(f"{source.name} is a table, so one column must be chosen.", "--text-column")
+        if source.settings.tokenizer == "whitespace" and isinstance(table, Delimited):
+            baskets = "If each line is a basket, put spaces between its items and add --read-as text."
+            raise W2VError(error.cause, f"{error.remedy} {baskets}")
+        raise error
+    return table.headings[0] if table.headings and not isinstance(table, Delimited) else "1"
+
+
+def _parts(source: Source, table: Table, column: str, fields: FieldsBuilder) -> Iterator[str]:
     """Each cell is put on the line where the file has it, so that passages can give true line numbers."""
-    column = source.settings.text_column
-    rows = Rows(source.name, source.text(), [column or "text"], source.rules)
-    if not column and len(rows.headings) > 1 and not rows.has("text"):
-        raise rows.choice_error(f"{source.name} is a table, so one column must be chosen.", "--text-column")
-    column = column or ("text" if rows.has("text") else rows.headings[0] if rows.is_json and rows.headings else "1")
-    parts, size, line = [], 0, 1
-    for start, (cell,) in rows.select({"--text-column": column}):
-        if rows.is_json:
+    has_items, has_lines = source.settings.tokenizer == "whitespace", isinstance(table, Delimited)
+    tidy = list_as_items if has_items else without_markup
+    parts, size, line, tidied = [], 0, 1, 0
+    for start, (cell,), others in table.select({"--text-column": column}):
+        if not has_lines:
             cell = cell.replace("\r\n", "\n").replace("\n", SOFT_BREAK)
+        if (plain := tidy(cell)) != cell and source.rules.since(2):
+            cell, tidied = plain, tidied + 1
         if STOP in cell and source.rules.since(2):
             cell = cell.replace(STOP, " ")
-        fields.add({})
+        fields.add(others)
         parts += ["\n" * (start - line), cell, STOP]
         line, size = start + cell.count("\n"), size + len(cell) + 2
         if size >= base.CHUNK:
             yield "".join(parts)
             parts, size = [], 0
     yield "".join(parts)
+    source.report.notes += table.notes
+    if tidied and not has_items:
+        source.report.left_out["cell (only its HTML markup)"] += tidied
 
 
 def read(source: Source) -> Iterator[Text]:
-    fields = FieldsBuilder()
-    yield Text(_column(source, fields), rows=fields.finish)
+    asked = source.settings.text_column or "text"
+    table, fields = open_table(source, [asked]), FieldsBuilder()
+    if is_other_json(source, table, asked):
+        raise UnreadableError(f"JSON with no key {asked!r}", "Name the key of its text with --text-column.")
+    yield Text(_parts(source, table, _text_column(source, table), fields), unit=table.unit, rows=fields.finish)

@@ -1,0 +1,57 @@
+"""What a cell may hold besides plain text: markup, or a list."""
+
+import ast
+import html
+import re
+import warnings
+from html.entities import html5
+
+from w2vtui.tokenizers import SOFT_BREAK
+
+_BLOCKS = "blockquote|br|dd|div|dl|dt|h[1-6]|hr|li|ol|p|pre|table|td|th|tr|ul"
+_INLINE = "a|b|code|em|font|i|img|s|small|span|strong|sub|sup|tbody|thead|u"
+# Only known tags and whole entities, since a cell is mostly not HTML: "a <b and c> d" and "R&D" must stay.
+_ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?"""
+_MARKUP = re.compile(rf"(?i)</?(?:({_BLOCKS})|{_INLINE}){_ATTRIBUTES}>|&(?:amp;)?(#\d{{1,7}};|#x[\da-f]{{1,6}};|\w+;)")
+_MEMBER = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*+"""
+_LIST = re.compile(rf"\s*\[\s*(?:(?:{_MEMBER})[,\s]*+)*+\]\s*")
+_JOINED = re.compile(r"\S[,;|](?=\s?\S)")
+
+
+def item_token(cell: str) -> str:
+    return "_".join(cell.split())
+
+
+def _unmarked(markup: re.Match[str]) -> str:
+    if not (entity := markup[2]):
+        return SOFT_BREAK if markup[1] else ""
+    if not entity.startswith("#") and entity not in html5:
+        return markup[0].replace("&amp;", "&")
+    return html.unescape(f"&{entity}").replace("\n", SOFT_BREAK)
+
+
+def without_markup(cell: str) -> str:
+    return _MARKUP.sub(_unmarked, cell) if "<" in cell or "&" in cell else cell
+
+
+def _member(literal: str) -> str:
+    if "\\" not in literal:
+        return literal[1:-1] if literal[0] in "'\"" else literal
+    with warnings.catch_warnings(action="ignore"):
+        return str(ast.literal_eval(literal)).replace("\0", " ").encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+def list_as_items(cell: str) -> str:
+    """A list as Python, NumPy or JSON writes it. NumPy leaves out the commas, so no one parser reads them all."""
+    if "[" not in cell or not _LIST.fullmatch(cell):
+        return cell
+    try:
+        return " ".join(item_token(_member(literal)) for literal in re.findall(_MEMBER, cell))
+    except (SyntaxError, ValueError):
+        return cell
+
+
+def has_joined_items(sample: str) -> bool:
+    """Whether commas or the like stand where spaces should part the items."""
+    joints = len(_JOINED.findall(sample))
+    return 2 * joints > max(len(re.findall(r"[^\s,;|] +\S", sample)), len(sample.strip().splitlines()))

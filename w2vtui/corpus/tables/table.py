@@ -1,0 +1,61 @@
+"""What all kinds of table share."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from w2vtui.display import listed
+from w2vtui.errors import W2VError
+
+Columns = dict[str, str]  # a heading, or a number from 1, by the flag that chose it
+Row = tuple[int, list[str], dict[str, str]]  # its place, its chosen cells, and the others by name
+MOST_FIELDS = 100  # more are a matrix, or keys that are data
+
+
+def heading_key(heading: str) -> str:
+    return " ".join(heading.split()).casefold()
+
+
+def has_suffix(name: str, *suffixes: str) -> bool:
+    return re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower()).endswith(suffixes)
+
+
+class Table(ABC):
+    """`headings` is for choosing columns and `select` for reading them, once."""
+
+    def __init__(self, name: str, headings: list[str], unit: str) -> None:
+        self.name, self.headings = name, headings
+        self.unit = unit  # what a row's place counts
+        self.notes: list[str] = []  # complete after the last row
+
+    @abstractmethod
+    def select(self, columns: Columns) -> Iterator[Row]: ...
+
+    def has(self, column: str) -> bool:
+        return heading_key(column) in map(heading_key, self.headings)
+
+    def is_position(self, column: str) -> bool:
+        """A larger number, such as a year, can only be a heading."""
+        return column.isdecimal() and 0 < int(column) <= len(self.headings)
+
+    def place(self, column: str, flag: str) -> int:
+        return int(column) - 1 if self.is_position(column) else self._place_of_heading(column, flag)
+
+    def _place_of_heading(self, column: str, flag: str) -> int:
+        places = [at for at, heading in enumerate(self.headings) if heading_key(heading) == heading_key(column)]
+        if len(places) > 1:
+            raise W2VError(f"{self.name} has {len(places)} columns called {column!r}.", "Rename all but one.")
+        if not places:
+            raise self.choice_error(f"{self.name} has no column {column!r}.", flag)
+        return places[0]
+
+    def name_of(self, column: str) -> str:
+        """What a chosen column is called, once reading has begun."""
+        return (self.is_position(column) and self.headings[int(column) - 1]) or column
+
+    def choice_error(self, cause: str, flag: str) -> W2VError:
+        return W2VError(cause, f"Choose with {flag} from: {listed([name[:40] for name in self.headings if name], 12)}.")
+
+    def _note_many_fields(self) -> None:
+        if (note := f"Only the first {MOST_FIELDS} other columns of {self.name} are fields.") not in self.notes:
+            self.notes.append(note)
