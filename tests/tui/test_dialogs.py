@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from textual import events
 
 from tests.helpers import write
 from tests.tui.driving import ask, burst, click, enter, running, sees, shown, until
@@ -121,4 +122,15 @@ async def test_a_list_with_no_room_takes_the_page_keys(key):
         await pilot.press("home", "pageup", key)
         await pilot.pause(0.2)
         await pilot.press("home", "pageup", "pagedown", "escape")
+        await closed(app, pilot)
+
+
+async def test_a_press_on_a_widget_that_is_gone_but_still_drawn_does_nothing(monkeypatch):
+    async with running() as (app, pilot):
+        await sees(app, "Top words")
+        hint = app.screen.query_one("#hint")
+        x, y = hint.region.offset
+        with monkeypatch.context() as patch:
+            patch.setattr(type(hint), "parent", property(lambda self: None if self is hint else self._parent))
+            await app.on_event(events.MouseDown(None, x + 2, y, 0, 0, 1, False, False, False))
         await closed(app, pilot)

@@ -87,6 +87,10 @@ class W2VApp(SavingApp):
             screen = self._sent_to.setdefault(event, self.screen)
             if isinstance(screen, ModalScreen) and not screen.is_active:  # it was meant for a dialog that has replied
                 return
+        if isinstance(event, events.MouseDown) and not event.is_forwarded:
+            widget = self.screen.get_widget_and_offset_at(event.x, event.y)[0]
+            if widget and widget.parent is None:  # removed but still drawn, and Textual would select text in it
+                return
         await super().on_event(event)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
