@@ -88,6 +88,7 @@ def test_a_folder_keeps_its_prose_and_passes_over_other_json():
 def test_rows_are_chosen_by_their_fields_and_found_again(cli, name, place):
     flags = [write(name, FORMS[name]), "--text-column=text", "--where=by.name=Bo"]
     assert [row["tokens"] for row in cli("documents", *flags, "--json").json] == [2]
+    flags[-1] = "--where=id>0"
     cli("train", *flags, "-o", "m.w2v", "--preset=classic", "--dim=16", "--threads=1", "--min-count=1", "--sample=0")
     assert [row["place"] for row in cli("passages", "m.w2v", "café", "--json").json] == [f"{name}: {place}"]
 
