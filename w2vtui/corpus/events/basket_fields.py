@@ -56,12 +56,12 @@ class BasketFields:
             texts, codes = numbered(blocks)
             values, share = baskets.values(codes)
             if share >= _STEADY:
-                used, values = np.unique(values, return_inverse=True)
+                used, places = np.unique(values, return_inverse=True)
                 numbers = {"": 0}
                 renumbered = [
                     numbers.setdefault(text if text and len(text) <= LONGEST_VALUE else "", len(numbers))
                     for text in texts.take(pa.array(used, mask=used < 0)).to_pylist()
                 ]
                 if len(numbers) > 1:
-                    columns[name] = Column(list(numbers), np.array(renumbered, np.uint32)[values])
+                    columns[name] = Column(list(numbers), np.array(renumbered, np.uint32)[places])
         return columns
