@@ -22,6 +22,7 @@ _ARCHIVE_NAME = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(\.\w+)?)$")
 _ZIP, _COMPRESSED = (b"PK\x03\x04", b"PK\x05\x06"), (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}  # .docx, .xlsx, .odt and .epub are zip files too
 _HIDDEN = re.compile(r"(^|/)(\.(?!\.?(/|$))|__MACOSX(/|$))")
+_HIDDEN_ON_WINDOWS = stat.FILE_ATTRIBUTE_HIDDEN | stat.FILE_ATTRIBUTE_SYSTEM
 _LITTER = {
     re.compile(r"(?i)(^|/)(desktop\.ini|thumbs\.db|\$recycle\.bin/.*|system volume information/.*)$"): "a system file",
     re.compile(r"(?i)(~|\.bak|(^|/)#[^/]*#|(^|/)~\$[^/]*)$"): "an editor's backup",
@@ -85,8 +86,7 @@ class SourceFiles:
 
     def _is_passed_over(self, name: str, own_name: str, entry: "os.DirEntry[str] | None" = None) -> bool:
         reason = next((reason for pattern, reason in _LITTER.items() if pattern.search(own_name)), "")
-        attributes = getattr(entry.stat(), "st_file_attributes", 0) if entry else 0  # only Windows has them
-        if attributes & (stat.FILE_ATTRIBUTE_HIDDEN | stat.FILE_ATTRIBUTE_SYSTEM):
+        if entry and getattr(entry.stat(), "st_file_attributes", 0) & _HIDDEN_ON_WINDOWS:
             reason = "hidden"
         if entry and own_name in self._tables and os.path.realpath(entry) == os.path.realpath(self._tables[own_name]):
             reason = "a table about the corpus"
@@ -114,8 +114,8 @@ class SourceFiles:
     def sources(self, report: Report) -> Generator[Source, None, None]:
         self._done = 0
         for file in self.files:
-            with explaining_read_errors(file.name), open(file.path, "rb") as raw:  # noqa: PTH123 (a Path costs as much)
-                self._current = raw
+            with explaining_read_errors(file.name), open(file.path, "rb", _HEAD) as raw:  # noqa: PTH123 (a Path costs as much)
+                self._current = raw if file.size >= _HEAD else None
                 try:
                     yield from self._unpack(file, raw, report)
                 finally:

@@ -26,7 +26,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Source:
     """A file or an archive's member, unpacked."""
 
@@ -56,7 +56,7 @@ class Source:
             yield copy
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Text:
     """One document or, with `rows`, many.
 
