@@ -29,6 +29,11 @@ def open_table(source: Source, expected: Sequence[str]) -> Table:
     table = text_table(source.name, source.text(), expected, source.rules)
     if table.unit == "row":
         source.rules.since(2)  # version 1 refused such JSON
+    is_misnamed = isinstance(table, Delimited) and table.headings and has_suffix(source.name, ".json")
+    if is_misnamed and not source.settings.read_as and source.rules.since(2):
+        raise W2VError(
+            f"{source.name} is not JSON: it begins {start[:20]!r}.", "Delete what precedes it, or add --read-as text."
+        )
     return table
 
 
