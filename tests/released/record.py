@@ -17,12 +17,12 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from texts import write_all
+from w2vtui.experiments.plan import Plan
+from w2vtui.experiments.run import Run
 
 import w2vtui
 from w2vtui.cli.main import main
 from w2vtui.cli.parser import choices_of, parse_arguments
-from w2vtui.experiments.plan import Plan
-from w2vtui.experiments.run import Run
 from w2vtui.files import preferences
 
 ROOT = Path("/format-1")  # models hold absolute paths

@@ -114,7 +114,7 @@ class SourceFiles:
     def sources(self, report: Report) -> Generator[Source, None, None]:
         self._done = 0
         for file in self.files:
-            with explaining_read_errors(file.name), open(file.path, "rb", _HEAD) as raw:  # noqa: PTH123 (a Path costs as much)
+            with explaining_read_errors(file.name), open(file.path, "rb") as raw:  # noqa: PTH123 (a Path is slow)
                 self._current = raw if file.size >= _HEAD else None
                 try:
                     yield from self._unpack(file, raw, report)
