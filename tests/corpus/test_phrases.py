@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,9 +23,10 @@ def quiet(_):
     pass
 
 
-@pytest.mark.parametrize("most_pairs", [2000, 2**24])
-def test_the_two_scores(monkeypatch, most_pairs):
-    monkeypatch.setattr(phrases, "_MOST_PAIRS", most_pairs)
+@pytest.mark.parametrize("batch", [2000, 2**24])
+def test_the_two_scores(monkeypatch, batch):
+    monkeypatch.setattr(phrases, "_BATCH", batch)
+    monkeypatch.setattr(phrases, "_STEP", 500)
     corpus = read(write("a.txt", CITY))
     found = find_phrases(corpus, Settings(), quiet)
     assert [(item.joined, item.seen) for item in found] == [("new_york", 30), ("york_times", 30)]
@@ -46,6 +50,16 @@ def test_pairs_join_greedily_from_the_left_and_never_across_sentences(monkeypatc
     corpus = join_phrases(encode_token_lists(map(list, lines)), Settings(), [given_pass], quiet)
     assert sentences(corpus) == [" ".join(joined(line)) for line in lines]
     assert (corpus.counts == word_counts(corpus.ids, len(corpus.words))).all()
+
+
+@given(st.lists(st.text("abcde", min_size=1, max_size=9), min_size=1, max_size=9), st.integers(1, 4), st.integers(1, 7))
+def test_pairs_are_counted_exactly_in_batches_of_any_size(monkeypatch, lines, min_count, size):
+    monkeypatch.setattr(phrases, "_STEP", size)
+    monkeypatch.setattr(phrases, "_BATCH", size)
+    settings = Settings(min_count=min_count, phrase_threshold=-1)
+    found = find_phrases(encode_token_lists(map(list, lines)), settings, quiet)
+    pairs = Counter(pair for line in lines for pair in pairwise(line))
+    assert {item[:2]: item.seen for item in found} == {pair: seen for pair, seen in pairs.items() if seen >= min_count}
 
 
 def test_npmi_stays_in_range_when_a_phrase_is_also_a_token():

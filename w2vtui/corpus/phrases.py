@@ -15,11 +15,11 @@ from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.settings import Settings
 
 Keys = NDArray[np.int64]  # of pairs: first id << 32 | second id
+_BEYOND = 2**62  # sorts after every key, so that a search always lands in the array
 THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
 _PHRASES = "phrases.json"
 _STEP = 2**16  # tokens; small enough for the temporary arrays to stay in the CPU's cache
-_MOST_PAIRS = 2**24  # sorted at once
-_SIEVE_BITS = 22
+_BATCH = 2**22  # pairs that are sorted at once, until more than that are distinct
 
 
 def _keys(ids: NDArray[np.uint32]) -> Keys:
@@ -27,27 +27,51 @@ def _keys(ids: NDArray[np.uint32]) -> Keys:
     return words[:-1] << 32 | words[1:]
 
 
-def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterator[tuple[Keys, NDArray[np.int64]]]:
-    """Pairs within a sentence that are seen often enough. A large corpus takes several rounds, to bound memory."""
-    ids, rounds = corpus.ids, len(corpus.ids) // (2 * _MOST_PAIRS) + 1
-    for turn in range(rounds):
-        parts = []
-        for start in range(0, len(ids), _STEP):
-            progress((turn + start / len(ids)) / rounds)
-            chunk = ids[start : start + _STEP + 1]
-            keys = _keys(chunk)[chunk[1:] < SENTENCE_START]
-            parts.append(keys if rounds == 1 else keys[_hashed(keys) % rounds == turn])
-        keys = np.concatenate(parts)
-        parts.clear()
+class _Tally:
+    """Counts keys. A batch grows with the table that it is merged into, so each key costs about the same."""
+
+    def __init__(self) -> None:
+        self.keys, self.counts = np.array([_BEYOND]), np.zeros(1, np.int64)  # in order of key
+        self._batch: list[Keys] = []
+        self._waiting = 0
+
+    def add(self, keys: Keys) -> None:
+        self._batch.append(keys)
+        self._waiting += len(keys)
+        if self._waiting >= max(_BATCH, len(self.keys)):
+            self.merge()
+
+    def merge(self) -> None:
+        if not self._waiting:
+            return
+        keys, self._batch, self._waiting = np.concatenate(self._batch), [], 0
         keys.sort()
-        starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
-        counts = np.diff(starts) if len(keys) else starts[:0]
-        common = np.flatnonzero(counts >= min_count)
-        yield keys[starts[common]], counts[common]
+        edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
+        keys, counts = keys[edges[:-1]], np.diff(edges)
+        places = np.searchsorted(self.keys, keys)
+        is_new = self.keys[places] != keys
+        self.counts[places[~is_new]] += counts[~is_new]
+        places, keys, counts = places[is_new], keys[is_new], counts[is_new]
+        self.keys = np.insert(self.keys, places, keys)
+        self.counts = np.insert(self.counts, places, counts)
 
 
-def _hashed(keys: Keys) -> NDArray[np.int64]:
-    return keys * 0x2545F4914F6CDD1D >> 64 - _SIEVE_BITS & (1 << _SIEVE_BITS) - 1
+def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterator[tuple[Keys, NDArray[np.int64]]]:
+    """Pairs within a sentence that are seen often enough, some at a time. No pair is commoner than its words."""
+    ids, is_kept, tally = corpus.ids, corpus.counts >= min_count, _Tally()
+    for start in range(0, len(ids), _STEP):
+        progress(start / len(ids))
+        chunk = ids[start : start + _STEP + 1]
+        kept = is_kept.take(chunk & ID_MASK)
+        tally.add(_keys(chunk)[kept[:-1] & kept[1:] & (chunk[1:] < SENTENCE_START)])
+    tally.merge()
+    for start in range(0, len(tally.keys), _STEP):
+        common = start + np.flatnonzero(tally.counts[start : start + _STEP] >= min_count)
+        yield tally.keys[common], tally.counts[common]
+
+
+def _hashed(keys: Keys, bits: int) -> NDArray[np.int64]:
+    return keys * 0x2545F4914F6CDD1D >> 64 - bits & (1 << bits) - 1
 
 
 def find_phrases(corpus: Corpus, settings: Settings, progress: OnProgress) -> list[Phrase]:
@@ -72,9 +96,10 @@ def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress
     wanted = sorted(
         (index[item.first] << 32 | index[item.second], index.setdefault(item.joined, len(index))) for item in known
     )
-    keys, joined_ids = np.array([*wanted, (2**62, 0)], np.int64).T.copy()
-    sieve = np.zeros(2**_SIEVE_BITS, bool)
-    sieve[_hashed(keys)] = True
+    keys, joined_ids = np.array([*wanted, (_BEYOND, 0)], np.int64).T.copy()
+    bits = (16 * len(keys)).bit_length()  # few pairs get through the sieve by chance, however many are wanted
+    sieve = np.zeros(2**bits, bool)
+    sieve[_hashed(keys, bits)] = True
     counts, ids, start = np.zeros(len(index), np.int64), corpus.ids, 0
     counts[: len(corpus.counts)] = corpus.counts
     with (folder / IDS).open("wb") as file:
@@ -82,7 +107,7 @@ def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress
             progress(start / len(ids))
             chunk = ids[start : start + _STEP + 1].copy()
             pairs = _keys(chunk)
-            places = np.flatnonzero(sieve[_hashed(pairs)] & (chunk[1:] < SENTENCE_START))
+            places = np.flatnonzero(sieve[_hashed(pairs, bits)] & (chunk[1:] < SENTENCE_START))
             found = np.searchsorted(keys, pairs[places])
             places, found = (values[keys[found] == pairs[places]] for values in (places, found))
             # Greedily from the left: of a run of overlapping pairs, every other one is joined.
