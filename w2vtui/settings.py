@@ -89,14 +89,17 @@ class Settings:
     matrix: str = _setting("in", "The vectors that queries and exports use.", TUNING, choices=MATRICES)
 
     tokenizer: str = _setting(
-        "words", "words cleans up prose; whitespace changes nothing; characters splits Chinese or Thai.", TEXT,
-        choices=("words", "whitespace", "characters"), affects_ids=True,
+        "words", "words cleans prose; social keeps #tags and emoji; whitespace changes nothing; characters splits CJK.",
+        TEXT, choices=("words", "whitespace", "characters", "social"), affects_ids=True,
     )  # fmt: skip
     keep_case: bool = _setting(False, "Tell Paris from paris.", TEXT, affects_ids=True)
     sentences: str = _setting(
         "auto", "What ends a sentence. Windows never cross an end.", TEXT,
         choices=("auto", "line", "paragraph", "punctuation"), affects_ids=True,
     )  # fmt: skip
+    abbreviations: str = _setting(
+        "", "More words whose full stop ends no sentence, such as Abb,Tab.", TEXT, repeatable=True, affects_ids=True
+    )
     encoding: str = _setting(
         "utf-8", "The files' encoding, such as cp1252; PATTERN=ENCODING for some files only.", TEXT,
         repeatable=True, affects_ids=True,

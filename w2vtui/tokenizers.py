@@ -1,12 +1,18 @@
 """What a word is, and what ends a sentence."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 
 import regex
 
 STOP = "\x1e"  # stands for the end of a sentence or record
 SOFT_BREAK = "\v"
+# No text holds these, and with "surrogateescape" each is one byte, so marking a text moves nothing in it.
+BREAK = "\udcff"  # a hyphen at which a word was broken
+_GAP = "\udcfe"  # the rest of such a break
+_INNER_DOT = "\udcfd"  # a full stop that ends no sentence
 
 _LETTER = r"\p{L}\p{N}"
 _WITHIN = r"\p{L}\p{N}\p{M}\u200c\u200d"
@@ -15,31 +21,82 @@ _UNSPACED = r"[\p{L}&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao
 _LINK = r"(?:['\-\u05f3\u05f4\u055b\u055c\u055e]|_+|(?<=\d)(?:\.(?=\d)|,(?=\d{3}(?!\d)))|(?<=[lL])·(?=[lL]))"
 
 
-def _word(letter: str, within: str) -> str:
-    return rf"{letter}{within}*+(?:{_LINK}{letter}{within}*+)*+"
+_IN_ADDRESS = rf"[[{_WITHIN}]--{_UNSPACED}]"
+_WEB = r"(?:(?:https?|ftp)://|www\.)"
+_URL = rf"(?i:{_WEB})[{_IN_ADDRESS}\-._~:/?#@!$&+,;=%{BREAK}]{{0,200}}[{_IN_ADDRESS}/]"
+_EMAIL = rf"{_IN_ADDRESS}[{_IN_ADDRESS}._%+\-]{{0,63}}+@(?:[{_IN_ADDRESS}\-]{{1,63}}+\.){{1,5}}[a-zA-Z]{{2,24}}+"
+_DOTTED = rf"(?:[Pp]h|\p{{LC}})(?:\.\p{{LC}}(?![{_WITHIN}{BREAK}]|['’]\p{{L}})){{1,9}}"  # U.S, p.m, z.B, Ph.D
+_TAG = rf"[#@][{_LETTER}_][{_WITHIN}_]*+"
+_EMOJI = r"(?=[[\p{Extended_Pictographic}\p{Regional_Indicator}]--[©®™]]|[#*\d]\u20e3)\X"
 
 
-_WORD = _word(f"[{_LETTER}]", f"[{_WITHIN}]")
-_SPACED_WORD = _word(f"[[{_LETTER}]--{_UNSPACED}]", f"[[{_WITHIN}]--{_UNSPACED}]")
-_TOKENS = {
-    "words": regex.compile(rf"{_WORD}\n?|[\n{STOP}]", regex.V1),
-    "characters": regex.compile(rf"(?={_UNSPACED})\X|{_SPACED_WORD}|[\n{STOP}]", regex.V1),
-}
+@cache
+def _token_pattern(kind: str, version: int) -> regex.Pattern[str]:
+    but = f"--{_UNSPACED}" if kind == "characters" else ""
+    letter, within = f"[[{_LETTER}]{but}]", f"[[{_WITHIN}]{but}]"
+    link = _LINK if version == 1 else f"(?:{_LINK}|{BREAK})"
+    word = rf"{letter}{within}*+(?:{link}{letter}{within}*+)*+"
+    if version > 1:  # looking ahead spares plain words the three trials
+        word = rf"(?=[{_WITHIN}]++[.:@_%+\-])(?:{_URL}|{_EMAIL}|{_DOTTED})|{word}"
+    own = {"words": "", "characters": rf"(?={_UNSPACED})\X|", "social": f"{_EMOJI}|{_TAG}|"}[kind]
+    return regex.compile(rf"{own}(?:{word})\n?|[\n{STOP}]", regex.V1)
+
+
 _WIDE_SPACE = regex.compile(r"[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
 _INVISIBLE = "\xad\u200e\u200f\u2060"  # soft hyphen, direction marks, word joiner
 _LOOKALIKES = {"’": "'", "ʼ": "'", "\u2010": "-", "\u2011": "-", **dict.fromkeys(_INVISIBLE, "")}
+# Ligatures, long s, Arabic's shaped letters, and wide, narrow and mathematical ones. All of NFKC would make x2 of x².
+_SHAPES = "\u017f\u1e9b\u0132\u0133\ufb00-\ufdef\ufe70-\ufefc０-９Ａ-Ｚａ-ｚ\uff66-\uffdc\U0001d400-\U0001d7ff"
+_SHAPED = re.compile(f"[{_SHAPES}]+")
 
 _CLOSERS = r"""[\p{Pe}\p{Pf}\p{Pi}"'_*]*+"""
 _TITLE = r"(?<!(?<![\p{L}\p{N}'’])(?:[A-HJ-Z]|Mr|Mrs|Ms|Dr|St|Prof|Messrs|Mme|Mlle|Capt|Col|Rev|vs|cf|e\.g|i\.e)\.)"
 _AFTER = rf"{_CLOSERS}(?=[\s{STOP}\ufeff—]|--|$)"
-_SENTENCE_END = regex.compile(rf"[\p{{Sentence_Terminal}}…](?:(?<![.!?…])|{_TITLE}(?={_AFTER}))")
-_FINAL_SENTENCE_END = regex.compile(rf"[\p{{Sentence_Terminal}}…]{_TITLE}{_CLOSERS}(?=\s|$)")
+_ABBREVIATIONS = (  # those that are also words count only with their capital
+    "(?i:mr|mrs|ms|dr|st|prof|messrs|mme|mlle|capt|lt|sgt|jr|sr|sra|vs|cf|etc|viz|approx|dept|hr|nr|bzw|usw|vgl|ca)"
+    "|Fig|Figs|Gen|Gov|Sen|Rep|Hon|Maj|Lieut|Mt|Fr|Vol"
+)
+
+
+@cache
+def _sentence_end(kind: str, version: int, abbreviations: str) -> regex.Pattern[str]:
+    title = _TITLE
+    if version > 1:
+        named = [f"(?i:{regex.escape(name.rstrip('.'))})" for name in abbreviations.replace(",", " ").split()]
+        title += rf"(?<!(?<![\p{{L}}\p{{N}}'’])(?:{'|'.join([_ABBREVIATIONS, _DOTTED, *named])})\.)"
+    if kind == "whitespace":
+        return regex.compile(rf"[\p{{Sentence_Terminal}}…]{title}{_CLOSERS}(?=\s|$)")
+    return regex.compile(rf"[\p{{Sentence_Terminal}}…](?:(?<![.!?…])|(?={_AFTER}){title})")
+
+
+# The two rules that look across white space. Each pattern starts with a plain character, which is quick to find.
+_HYPHENS = "-\xad\u2010"
+_LINE_BREAK = r"[ \t\r]{0,40}[\n\v][ \t]{0,40}"
+_BROKEN = regex.compile(
+    rf"[{_HYPHENS}](?<=[\p{{L}}\p{{M}}].){_LINE_BREAK}"
+    rf"(?=\p{{Ll}}[\p{{L}}\p{{M}}]*+(?![{_HYPHENS}]{_LINE_BREAK}))(?!(?:and|or|und|oder)\s)"  # not "pre- and post-war"
+)
+_BEFORE_NUMBER = r"(?<![\p{L}\p{N}'’])(?i:nos?|figs?|vols?|pp?|ch|chap|art|sec|eq)\."
+_DAY = r"(?<![\p{L}\p{N}.,])[0-3]?[0-9]\."
+_MONTH = r"(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember|Jahrhunderts?)\b"
+_SPACES = r"[ \t\xa0\n\v]{1,40}"
+_NO_END = regex.compile(rf"\.(?:(?={_SPACES}[0-9])(?<={_BEFORE_NUMBER})|(?<={_DAY})(?={_SPACES}{_MONTH}))")
+_UNFINISHED = regex.compile(rf"(?r)(?:[\p{{L}}\p{{M}}][{_HYPHENS}]|{_BEFORE_NUMBER}|{_DAY})\s+\Z|(?i:{_WEB})\S*\Z")
+# What any text that they match has in its bytes: a byte to seek first, then a pattern.
+_SIGNS_OF_BREAK = [(end, re.compile(end + rb"[ \t\r]*[\n\v]")) for end in (b"-", b"\xad", b"\x90")]
+_SIGN_OF_NO_END = re.compile(rb"\.(?:[\s\xc2\xa0]+[0-9]|(?<=[0-9]\.)[\s\xc2\xa0]+[A-S])")
+
+
+def _marked_break(match: regex.Match[str]) -> str:
+    return (_GAP if match[0][0] == "\xad" else BREAK).ljust(len(match[0].encode()), _GAP)
+
 
 # Places where text without white space can be cut without changing its tokens or sentences.
 _AFTER_SYMBOL = r"(?<=[;:/|+=<>，、。])(?=[\p{L}\p{N}])|(?<=,)(?=\p{L})"
 _CUTS = {
     "whitespace": _WIDE_SPACE.pattern,
     "words": f"{_WIDE_SPACE.pattern}|{_AFTER_SYMBOL}",
+    "social": f"{_WIDE_SPACE.pattern}|{_AFTER_SYMBOL}",
     "characters": rf"{_WIDE_SPACE.pattern}|{_AFTER_SYMBOL}|(?<=\p{{L}})(?=[\p{{Han}}\p{{Hiragana}}ก-ฮ])",
 }
 
@@ -48,6 +105,8 @@ _CUTS = {
 class Tokenizer:
     kind: str = "words"
     keep_case: bool = False
+    version: int = 2  # of the reading rules
+    abbreviations: str = ""  # the user's own, parted by commas
 
     def normalise(self, text: str) -> str:
         """Spell text as the corpus was spelled."""
@@ -55,6 +114,10 @@ class Tokenizer:
             return text
         for character, replacement in _LOOKALIKES.items():
             text = text.replace(character, replacement)
+        if self.version > 1 and not text.isascii():
+            text = _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        if self.kind == "social":
+            text = text.replace("\ufe0f", "").replace("\ufe0e", "")  # these only choose how an emoji is drawn
         text = unicodedata.normalize("NFC", text)
         # str.lower gives İ a second, combining dot.
         return text if self.keep_case else unicodedata.normalize("NFC", text.replace("İ", "i").lower())
@@ -63,13 +126,41 @@ class Tokenizer:
         """The tokens with spaces between. Line ends stay, and STOP may be added where punctuation ends a sentence."""
         if self.kind == "whitespace":
             text = _WIDE_SPACE.sub(" ", text)
-            return _FINAL_SENTENCE_END.sub(rf"\g<0>{STOP}", text) if mark_sentences else text
+        text = text.replace(_GAP, "")
         if mark_sentences:
-            text = _SENTENCE_END.sub(STOP, text)
-        return " ".join(_TOKENS[self.kind].findall(self.normalise(text)))
+            mark = rf"\g<0>{STOP}" if self.kind == "whitespace" else STOP
+            text = _sentence_end(self.kind, self.version, self.abbreviations).sub(mark, text).replace(_INNER_DOT, ".")
+        if self.kind == "whitespace":
+            return text
+        return " ".join(_token_pattern(self.kind, self.version).findall(self.normalise(text)))
 
     def tokens(self, text: str) -> list[str]:
-        return self.spaced(text).split()
+        """A broken word is one token, here always without its hyphen."""
+        if self.version > 1 and self.kind != "whitespace":
+            text = _BROKEN.sub(_marked_break, text)
+        return self.spaced(text).replace(BREAK, "").split()
+
+    def marked(self, text: bytes, mark_sentences: bool) -> bytes:
+        """The text, at the same length, with all that `spaced` needs to know of a piece's neighbours written into it.
+
+        A broken word becomes one piece, so the line end within it is gone.
+        """
+        if self.version == 1:
+            return text
+        if self.kind != "whitespace" and any(end in text and sign.search(text) for end, sign in _SIGNS_OF_BREAK):
+            text = _BROKEN.sub(_marked_break, text.decode()).encode(errors="surrogateescape")
+        if mark_sentences and _SIGN_OF_NO_END.search(text):
+            text = _NO_END.sub(_INNER_DOT, text.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        return text
+
+    def is_unfinished(self, text: str) -> bool:
+        """Whether what comes next could change how the text's end is read."""
+        return self.version > 1 and _UNFINISHED.match(text[-300:]) is not None
+
+    def may_differ_from_first(self, text: str) -> bool:
+        """False only where version 1 surely gives the same tokens and sentences."""
+        signs = (".", "@", "://", BREAK)
+        return self.kind == "social" or any(sign in text for sign in signs) or bool(_SHAPED.search(text))
 
     def safe_cut(self, text: str) -> int:
         """The last place where text can be cut between tokens, or 0."""
@@ -81,7 +172,7 @@ class Tokenizer:
 
 def is_punctuated(sample: str) -> bool:
     """Whether this is prose with sentence marks, whose line ends may be mere wrapping."""
-    return len(_SENTENCE_END.findall(sample)) * 80 > len(sample.split())
+    return len(_sentence_end("words", 1, "").findall(sample)) * 80 > len(sample.split())
 
 
 def lacks_spaces(sample: str) -> bool:

@@ -4,7 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import counts, read, shared_data
+import w2vtui
+from tests.helpers import SMALL, counts, read, sentences, shared_data, topics_text, write
+from w2vtui.corpus.readers import base
+from w2vtui.corpus.sources import open_corpus
+from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
 
 
@@ -55,7 +59,7 @@ def test_characters_splits_only_scripts_without_spaces():
     ]
 
 
-@given(st.text(), st.sampled_from(["words", "characters"]))
+@given(st.text(), st.sampled_from(["words", "characters", "social"]))
 def test_tokens_are_clean_and_do_not_depend_on_composition(text, kind):
     tokens = Tokenizer(kind).tokens(text)
     assert all(token and token.split() == [token] for token in tokens)
@@ -85,3 +89,82 @@ def test_real_text_without_spaces(language):
     path = shared_data(f"languages/{language}.txt")
     assert "characters" in read(path).origin.notes[0]
     assert counts(read(path, tokenizer="characters"))["人"] > 30
+
+
+LATER = {
+    "ﬁrst ſhall ｗｏｒｄ x²": ["first shall word x²"],
+    "It was remark-\nable. A re\xad\n  markable day.": ["it was remarkable", "a remarkable day"],
+    "A well-\nknown mother-in-\nlaw.": ["a well-known mother-in-law"],
+    "The drawing-\nroom, the drawing-room.": ["the drawing-room the drawing-room"],
+    "Some-\nthing, some thing, something.": ["something some thing something"],
+    "A tea-\npot, a pot of tea.": ["a tea-pot a pot of tea"],
+    "See (https://example.org/a-b?x=1) or Ann.Lee@example.org. Go.": [
+        "see https://example.org/a-b?x=1 or ann.lee@example.org",
+        "go",
+    ],
+    "https://example.org/a/b": ["https://example.org/a/b"],
+    "See Fig. 2 and No. 5 of Gen. Lee etc. for the U.S. army at 5 p.m. today.": [
+        "see fig 2 and no 5 of gen lee etc for the u.s army at 5 p.m today"
+    ],
+    "mr. lee met dr. ray there.": ["mr lee met dr ray there"],
+    "Er kam z.B. am 3. Mai zu Hr. Lang.": ["er kam z.b am 3 mai zu hr lang"],
+}
+UNCHANGED = {
+    "No. I ate a fig. He is 3. Many are.": ["no", "i ate a fig", "he is 3", "many are"],
+    "Pre-\nand post-war, said--\nhe, to-\n\nday, Anglo-\nSaxon 3.14.": [
+        "pre and post-war said he to",
+        "day anglo saxon 3.14",
+    ],
+}
+
+
+@pytest.mark.parametrize("chunk", [1, 7, base.CHUNK])
+@pytest.mark.parametrize("text", LATER | UNCHANGED)
+def test_a_corpus_records_the_later_rules_only_if_it_needs_them(monkeypatch, text, chunk):
+    monkeypatch.setattr(base, "CHUNK", chunk)
+    corpus = read(path := write("a.txt", text), sentences="punctuation")
+    first = open_corpus([str(path)], Settings(sentences="punctuation"), reading=1)
+    assert sentences(corpus) == (LATER | UNCHANGED)[text]
+    assert corpus.counts.sum() == len(corpus.ids) and corpus.counts.all()
+    assert (corpus.origin.reading, first.origin.reading) == (1 + (text in LATER), 1)
+    assert (
+        (sentences(first) == sentences(corpus)) == (first.origin.digest == corpus.origin.digest) == (text in UNCHANGED)
+    )
+
+
+def test_further_abbreviations_can_be_named():
+    path = write("a.txt", "Siehe Abb. drei und tab. vier. Gut.")
+    assert sentences(read(path, abbreviations="Abb.,Tab")) == ["siehe abb drei und tab vier", "gut"]
+    assert len(sentences(read(path))) == 4
+
+
+def test_whitespace_keeps_its_tokens_under_the_later_rules():
+    corpus = read(write("a.txt", "No. 5 ﬁrst re-\nmark. Yes"), tokenizer="whitespace", sentences="punctuation")
+    assert sentences(corpus) == ["No. 5 ﬁrst re- mark.", "Yes"]
+
+
+def test_social_keeps_tags_and_emoji_and_a_model_remembers_it():
+    text = "#Rain, @ann_1: rain😀😀 ❤\ufe0f ❤ 👍🏽 👩\u200d🔬 🇫🇷 © ann@example.org #"
+    tokens = "#rain @ann_1 rain 😀 😀 ❤ ❤ 👍🏽 👩\u200d🔬 🇫🇷 ann@example.org"
+    assert Tokenizer("social").tokens(text) == tokens.split(" ")
+    path = write("a.txt", topics_text() + f"{text}\n" * 5)
+    w2vtui.train(path, **SMALL, tokenizer="social", abbreviations="Abb").save("m.w2v")
+    model = w2vtui.load("m.w2v")
+    assert (
+        model.vectors.resolve("#RAIN") and model.vectors.resolve("❤\ufe0f") and model.settings["abbreviations"] == "Abb"
+    )
+
+
+@pytest.mark.parametrize("spelling", ["first", "ﬁrst"])
+def test_queries_and_stop_words_are_spelled_as_the_text_is(spelling):
+    path = write("a.txt", topics_text() + f"{spelling} last\n" * 5)
+    assert all(w2vtui.train(path, **SMALL).vectors.resolve(word) for word in ("first", "ﬁrst", "ＦＩＲＳＴ"))
+    assert "first" not in w2vtui.train(path, **SMALL, stop_words=write("stop.txt", spelling)).vectors
+
+
+def test_passages_keep_their_lines_and_places_among_broken_words_and_addresses(cli):
+    text = "A remark-\nable U.S. day, ann.lee.b@example.org said.\n" * 200
+    w2vtui.train(write("a.txt", text), **SMALL).save("m.w2v")
+    for word, match, first in (("remarkable", "remark- able", 1), ("said", "said", 2), ("U.S.", "U.S", 2)):
+        found = cli("passages", "m.w2v", word, "--top", 200, "--json").json
+        assert [(item["line"], item["match"]) for item in found] == [(line, match) for line in range(first, 401, 2)]

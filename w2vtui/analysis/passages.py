@@ -34,7 +34,7 @@ class PassageFinder:
             raise W2VError("Passages need the original text, and imported vectors do not say what that was.")
         settings = embedding.record.settings
         self._embedding, self._reach = embedding, min(max(settings.window, _SHORTEST_REACH), 50)
-        self._tokenizer = Tokenizer(settings.tokenizer, settings.keep_case)
+        self._tokenizer = Tokenizer(settings.tokenizer, settings.keep_case, embedding.record.origin.reading)
         self._concordance = Concordance(reopen_corpus(embedding.record.origin, settings, progress), self._tokenizer)
 
     def _spelled(self, typed: str) -> tuple[str, list[tuple[str, ...]]]:

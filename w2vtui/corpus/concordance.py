@@ -130,10 +130,14 @@ class Concordance:
     def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:
         """Where some tokens lie in the text, by bisecting on what the tokenizer makes of its beginnings."""
         tokens = self._tokenizer.tokens
-        start = (
-            bisect.bisect_left(range(min(within, len(text)) + 1), skipped + 1, key=lambda end: len(tokens(text[:end])))
-            - 1
-        )
+
+        def first_past(ends: Sequence[int]) -> int:
+            return bisect.bisect_left(ends, skipped + 1, key=lambda end: len(tokens(text[:end])))
+
+        # First the piece, for half an address can be more tokens than the whole of it.
+        edges = [0, *(space.end() for space in _SPACE.finditer(text, 0, within)), min(within, len(text))]
+        piece = min(first_past(edges), len(edges) - 1)
+        start = edges[piece - 1] + first_past(range(edges[piece - 1], edges[piece] + 1)) - 1
         rest = text[start : start + _MARGIN // 4]
         wanted = tokens(rest)[:length]
         return start, start + bisect.bisect_left(

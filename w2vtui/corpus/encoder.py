@@ -5,12 +5,14 @@ Unicode rules cost time per distinct piece, not per token.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui import limits
+from w2vtui.corpus.rules import Rules
 from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
 from w2vtui.tokenizers import Tokenizer
@@ -75,9 +77,10 @@ class _Table:
 
 
 class Encoder:
-    def __init__(self, tokenizer: Tokenizer, sentences: str) -> None:
-        self._tokenizer = tokenizer
-        self._sentences = sentences
+    def __init__(self, tokenizer: Tokenizer, sentences: str, rules: Rules) -> None:
+        self._tokenizer, self._first_tokenizer = tokenizer, replace(tokenizer, version=1)
+        self._sentences, self._by_punctuation = sentences, sentences == "punctuation"
+        self._rules = rules
         self._words = _Table()
         self._counts = np.zeros(kernels.RESERVED, np.int64)
         self._state = np.zeros(4, np.int64)
@@ -99,8 +102,8 @@ class Encoder:
         """
         if self._pieces.size > _MOST_PIECES or self._pieces.starts[self._pieces.size] > _MOST_PIECE_BYTES:
             self._forget_pieces()
-        known = self._pieces.size
-        pieces, offsets = self._pieces.number(text)
+        known, marked = self._pieces.size, self._tokenizer.marked(text, self._by_punctuation)
+        pieces, offsets = self._pieces.number(marked)
         if self._pieces.size > known:
             self._learn_pieces(known)
         tokens = np.empty(len(text), np.uint32)
@@ -111,6 +114,11 @@ class Encoder:
         )
         marks = marks[: self._state[kernels.MARKS]]
         marks[:, 1] = offsets[marks[:, 1]]
+        if marked != text and self._rules.since(2):  # a line end within a broken word still counts
+            before, after = (np.frombuffer(data, np.uint8) == ord("\n") for data in (text, marked))
+            hidden = np.flatnonzero(before != after)
+            marks[:, 2] += np.searchsorted(hidden, marks[:, 1])
+            self._state[kernels.LINE] += len(hidden)
 
         def token_at(places: NDArray[np.int64]) -> NDArray[np.int64]:
             after = np.searchsorted(offsets, places.astype(np.uint32))
@@ -120,10 +128,30 @@ class Encoder:
 
         return tokens[:count], marks, token_at
 
+    def reads_across(self, chunks: list[bytes]) -> bool:
+        """Whether a later rule reads across the cuts between these chunks, so that they must be encoded as one."""
+        tokenizer, whole = self._tokenizer, b"".join(chunks)
+        apart = b"".join(tokenizer.marked(chunk, self._by_punctuation) for chunk in chunks)
+        differs = apart != tokenizer.marked(whole, self._by_punctuation) or (
+            not all(chunk[-1:].isspace() for chunk in chunks[:-1])
+            and tokenizer.tokens(whole.decode()) != self._first_tokenizer.tokens(whole.decode())
+        )
+        return differs and self._rules.since(2)
+
+    def _spaced(self, pieces: str) -> str:
+        if not self._tokenizer.may_differ_from_first(pieces):
+            return self._first_tokenizer.spaced(pieces, self._by_punctuation)
+        spaced = self._tokenizer.spaced(pieces, self._by_punctuation)
+        if self._rules.needed < self._tokenizer.version and spaced != self._first_tokenizer.spaced(
+            pieces, self._by_punctuation
+        ):
+            self._rules.since(2)
+        return spaced
+
     def _learn_pieces(self, first: int) -> None:
-        spaced = self._tokenizer.spaced(self._pieces.since(first).decode(), self._sentences == "punctuation")
+        spaced = self._spaced(self._pieces.since(first).decode(errors="surrogateescape"))
         known = self._words.size
-        words, _ = self._words.number(spaced.encode())
+        words, _ = self._words.number(spaced.encode(errors="surrogateescape"))
         if np.diff(self._words.starts[known : self._words.size + 1]).max(initial=0) > limits.TOKEN_BYTES + 1:
             raise TokenTooLongError
         if self._words.size > limits.VOCABULARY:
@@ -138,7 +166,7 @@ class Encoder:
         self._expansion_starts[first + 1 : self._pieces.size + 1] = used + ends - np.arange(len(ends))
 
     def words(self) -> bytes:
-        """Every word seen, one a line, in the order of their ids."""
+        """Every word seen, one a line, in the order of their ids. Some may hold a BREAK."""
         return self._words.since(kernels.RESERVED)
 
     def counts(self) -> NDArray[np.int64]:
@@ -147,4 +175,4 @@ class Encoder:
 
 def load_kernels() -> None:
     """Compile the kernels, or fetch them from their cache."""
-    Encoder(Tokenizer(), "line").encode(b"")
+    Encoder(Tokenizer(), "line", Rules()).encode(b"")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from w2vtui import limits
 from w2vtui.corpus import corpus as layout
+from w2vtui.corpus.broken_words import mend_broken_words
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.encoder import Encoder, token_too_long
 from w2vtui.corpus.encoding_advice import Misread, encoding_error
@@ -18,6 +19,8 @@ from w2vtui.display import counted, listed
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer, is_punctuated, lacks_spaces
+
+_MOST_HELD = 50  # chunks
 
 
 def _chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
@@ -34,6 +37,25 @@ def _chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
             raise token_too_long(found.file)
     if rest:
         yield rest.encode()
+
+
+def _whole_chunks(found: FoundText, tokenizer: Tokenizer, encoder: Encoder) -> Iterator[bytes]:
+    """As `_chunks`, but not cut within a broken word or the like."""
+    held: list[bytes] = []
+
+    def release() -> list[bytes]:
+        chunks, held[:] = held[:], []
+        return [b"".join(chunks)] if len(chunks) > 1 and encoder.reads_across(chunks) else chunks
+
+    for chunk in _chunks(found, tokenizer):
+        if not chunk:
+            yield chunk
+            continue
+        held.append(chunk)
+        end = b"".join(part[-300:] for part in held).decode(errors="ignore")
+        if len(held) > _MOST_HELD or not tokenizer.is_unfinished(end):
+            yield from release()
+    yield from release()
 
 
 def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str:
@@ -54,12 +76,12 @@ def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str
 
 
 def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: OnProgress) -> None:
-    tokenizer = Tokenizer(settings.tokenizer, settings.keep_case)
+    tokenizer = Tokenizer(settings.tokenizer, settings.keep_case, files.rules.version, settings.abbreviations)
     sample = "" if settings.group_by else _sample(files, settings, progress)
     rule = settings.sentences
     if rule == "auto":
         rule = "punctuation" if is_punctuated(sample) else "line"
-    encoder, report = Encoder(tokenizer, rule), Report()
+    encoder, report = Encoder(tokenizer, rule, files.rules), Report()
     misread: list[Misread] = []
     seen: dict[tuple[str, str], None] = {}
     with ExitStack() as stack:
@@ -67,7 +89,7 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: On
         for found in stack.enter_context(closing(texts(files, settings, report))):
             writer.begin(found)
             try:
-                for chunk in _chunks(found, tokenizer):
+                for chunk in _whole_chunks(found, tokenizer, encoder):
                     if chunk and not misread:
                         writer.add(chunk)
                     progress(files.share_read())
@@ -80,14 +102,15 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: On
         if misread:
             raise encoding_error(misread, list(seen))
         documents = writer.finish()
-    (folder / layout.WORDS).write_bytes(encoder.words().replace(b"\n", b"\0"))
-    (folder / layout.COUNTS).write_bytes(encoder.counts().data)
+    words, counts = mend_broken_words(folder / layout.IDS, encoder.words(), encoder.counts())
+    (folder / layout.WORDS).write_bytes(words.replace(b"\n", b"\0"))
+    (folder / layout.COUNTS).write_bytes(counts.data)
     documents.write(folder)
     origin = Origin(
         name="",
         sources=[],
         reading=files.rules.needed,
-        digest=writer.digests.of_corpus(files.rules.needed, encoder.words()),
+        digest=writer.digests.of_corpus(files.rules.needed, words),
         text_digest=writer.digests.of_text(),
         checksums={} if settings.group_by else writer.digests.by_name([text.file for text in documents.texts]),
         tokens=writer.tokens,

@@ -15,12 +15,12 @@ from w2vtui.tokenizers import Tokenizer
 _TITLE_HEADINGS = ("title", "label", "name")
 
 
-def stop_words(settings: Settings) -> frozenset[str]:
+def stop_words(settings: Settings, reading: int) -> frozenset[str]:
     """Spelled as the corpus is. A line that starts with "# " is a comment."""
     if not settings.stop_words:
         return frozenset()
     lines = [line for line in read_small_text(Path(settings.stop_words)).split("\n") if not line.startswith("# ")]
-    return frozenset(Tokenizer(settings.tokenizer, settings.keep_case).tokens("\n".join(lines)))
+    return frozenset(Tokenizer(settings.tokenizer, settings.keep_case, reading).tokens("\n\n".join(lines)))
 
 
 def with_labels(model: Model, path: Path) -> Model:
@@ -40,7 +40,10 @@ def read_labels(path: Path, words: list[str]) -> list[str]:
         columns = {"the IDs": str(first + 1), "the titles": title or str(first + 2)}
     titles = {item_token(item): " ".join(text.split()) for _, (item, text) in rows.select(columns, keep_header=True)}
     respelled = {
-        Tokenizer(keep_case=cased).normalise(item): text for cased in (False, True) for item, text in titles.items()
+        Tokenizer("words", cased, version).normalise(item): text
+        for cased in (False, True)
+        for version in (1, 2)
+        for item, text in titles.items()
     }
     labels = [titles.get(word) or respelled.get(word, "") for word in words]
     if not any(labels):

@@ -44,7 +44,8 @@ def load_replicas(path: Path | None, model: Model) -> list[Embedding]:
 def _stop_words_of(model: Model, settings: Settings) -> frozenset[str]:
     if model.vocabulary.stop_words is not None:
         return model.vocabulary.stop_words
-    if not model.vocabulary.was_made_with(listed := stop_words(settings), settings.min_count, settings.max_vocab):
+    listed = stop_words(settings, model.record.origin.reading if model.record else 1)
+    if not model.vocabulary.was_made_with(listed, settings.min_count, settings.max_vocab):
         raise W2VError(f"{settings.stop_words} has changed since training.", "Put the old list back, or train again.")
     return listed
 

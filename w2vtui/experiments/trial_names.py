@@ -71,7 +71,7 @@ def trial_path(folder: Path, digest: str, settings: Settings, varied: dict[str, 
 
     if not settings.stop_words:
         return named()
-    left_out = stop_words(settings)
+    left_out = stop_words(settings, 1)  # any one spelling will do for a name
     for path in (named(), partial_path(named())):  # the first release knew a list only by its path
         with suppress(W2VError):
             if read_model(path).vocabulary.was_made_with(left_out, settings.min_count, settings.max_vocab):

@@ -63,7 +63,7 @@ class Plan:
     def vocabulary(self, corpus: Corpus, settings: Settings) -> Vocabulary:
         if self.stopped:
             return self.stopped.vocabulary
-        left_out = stop_words(settings) if self.stop_words is None else self.stop_words
+        left_out = stop_words(settings, corpus.origin.reading) if self.stop_words is None else self.stop_words
         if self.parent:
             vocabulary = merged_vocabulary(self.parent, corpus, settings, left_out)
         else:

@@ -25,12 +25,13 @@ LATER_SETTINGS: dict[str, Any] = {
     "max_n": 6,
     "validate": False,
     "read_as": "",
+    "abbreviations": "",
     "replace": "",
     "fields_from": "",
     "metadata": "",
     "where": "",
 }
-_LATER_VALUES = {"matrix": ("blend",)}
+_LATER_VALUES = {"matrix": ("blend",), "tokenizer": ("social",)}
 
 
 class UnknownAdditionError(Exception):

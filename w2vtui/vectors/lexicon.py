@@ -2,31 +2,33 @@
 
 import bisect
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import counted
 from w2vtui.errors import UnknownWordError
+from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
 from w2vtui.vectors.word_list import WordList
 
-_FOLD = Tokenizer("words")
+_FOLD = Tokenizer("words", version=1)  # only folds case, so it suits a model of any version
 _SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a million words
 
 
 class Lexicon:
-    def __init__(
-        self, vocabulary: Vocabulary, settings: Settings | None = None, replacements: Mapping[str, str] | None = None
-    ) -> None:
-        self._replacements = replacements or {}
+    def __init__(self, vocabulary: Vocabulary, settings: Settings | None = None, origin: Origin | None = None) -> None:
+        self._replacements = origin.replacements if origin else {}
         self.vocabulary = vocabulary
         self.settings = settings
-        self.tokenizer = Tokenizer(settings.tokenizer, settings.keep_case) if settings else Tokenizer("whitespace")
+        kind, keep_case = (settings.tokenizer, settings.keep_case) if settings else ("whitespace", False)
+        self.tokenizer = Tokenizer(kind, keep_case, origin.reading if origin else 1)
         self._lookups = 0
         self._word_list: WordList | None = None
 
@@ -49,6 +51,14 @@ class Lexicon:
             composed = unicodedata.normalize("NFC", text)
             for spelling in dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text))):
                 yield self._replacements.get(spelling, spelling)
+        yield from (self._replacements.get(spelling, spelling) for spelling in self._newest_spellings(typed))
+
+    def _newest_spellings(self, typed: str) -> list[str]:
+        """So that ﬁrst finds first and U.S. finds u.s, whichever rules the model was read by."""
+        newest = replace(self.tokenizer if self.tokenizer.kind != "whitespace" else _FOLD, version=LATEST_READING)
+        spelled = newest.normalise("_".join(typed.split()))
+        is_dotted = spelled.endswith(".") and "." in spelled[:-1]
+        return [spelled, spelled[:-1]] if is_dotted else [spelled] * (not typed.isascii())
 
     def find(self, typed: str) -> int | None:
         """An exact match wins; then the corpus's spelling, a phrase, any other case, and an item's title."""
