@@ -1,4 +1,5 @@
 import gzip
+import lzma
 import pickle
 import struct
 import warnings
@@ -20,6 +21,7 @@ from w2vtui.vectors.embedding import Embedding
 
 ROWS = {"a": [1.5, -2.0], "é": [0.25, 3.0], "c": [4.0, 5.0]}
 TEXT = "3 2\na 1.5 -2\né 0.25 3\nc 4 5\n"
+DECIMALS = "a 1.5 -2.0\né 0.25 3.0\nc 4.0 5.0\n"
 
 
 def binary(end=b"\n", count=3):
@@ -47,6 +49,15 @@ def rows(content, limit=None):
         TEXT + "\n\n",
         TEXT.replace(" ", "\t"),
         binary(),
+        "word\t0\t1\n" + DECIMALS.replace(" ", "\t"),
+        "\t0\t1\n" + DECIMALS.replace(" ", "\t"),
+        "word V1 V2\n" + DECIMALS,
+        '"V1" "V2"\n"a" 1.5 -2.0\n"é" 0.25 3.0\n"c" 4.0 5.0\n',
+        '\ufeff"","V1","V2"\r\n"a",1.5,-2.0\r\n"é",0.25,3.0\r\n"c",4.0,5.0\r\n',
+        DECIMALS.replace(" ", ","),
+        DECIMALS.replace(" ", ";").replace(".", ","),
+        "3 2\n" + DECIMALS.replace(".", ","),
+        "3 2\na 1.5,-2.0\né 0.25,3.0\nc 4.0,5.0\n",
         binary(b""),
         gzip.compress(binary()),
         gzip.compress(TEXT.encode()),
@@ -78,6 +89,10 @@ def test_odd_words_load_intact(word):
         (binary()[:-4], "cut short"),
         (pickle.dumps(ROWS), "pickle.*save_word2vec_format"),
         (b"\xba\x16\x4f\x2f" + bytes(60), r"damaged or cut fastText"),
+        ("<!DOCTYPE html>\n<html><body>Quota exceeded</body></html>\n", "web page"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "LFS pointer"),
+        ("1.5\t2\n0.25\t3\n", "no words"),
+        ("a,1.5,2.5\n" * 30 + "b,1.5\n", "Line 31 "),
         ("just some prose\n", "neither a model nor a vector file"),
     ],
 )
@@ -169,3 +184,44 @@ def test_a_space_in_a_word_is_reported_and_a_clash_noticed():
     notes = " ".join(Export(model._embedding, Path("out"), "text").write())
     assert "los_angeles" in notes and "clash" in notes
     assert w2vtui.load("out").vectors.words == ["los_angeles", "new_york_", "new_york"]
+
+
+def test_the_ending_chooses_the_format_unless_one_is_given(cli):
+    write("v.txt", TEXT)
+    for name, format in {"o.bin": "binary", "o.csv.gz": "csv", "o.npy.gz": "npy", "o.npy.xz": "npy"}.items():
+        assert f"--format {format}" in cli("export", "v.txt", name).err
+    assert Path("o.bin").read_bytes() == binary()
+    assert gzip.decompress(Path("o.csv.gz").read_bytes()).decode("utf-8-sig").startswith("word,v1,v2\na,1.5,-2\n")
+    for name, opener in (("o.npy.gz", gzip.open), ("o.npy.xz", lzma.open)):
+        with opener(name) as file:
+            assert np.load(file).tolist() == list(ROWS.values())
+    assert "ends in .bin" in cli("export", "v.txt", "o.bin", "--format", "text").err
+    assert Path("o.bin").read_text() == TEXT
+
+
+@pytest.mark.parametrize("format", ["csv", "projector"])
+def test_tables_that_we_export_open_again(cli, format):
+    write("v.txt", TEXT)
+    assert cli("export", "v.txt", "p.tsv", "--format", format).status == 0
+    model = load_model(Path("p.tsv"))
+    assert dict(zip(model.vocabulary.words, model.tables["in"].tolist(), strict=True)) == ROWS
+
+
+def test_a_dash_is_standard_output(cli):
+    assert cli("export", write("v.txt", TEXT), "-").out == TEXT and not Path("-").exists()
+    assert "two files" in cli("export", "v.txt", "-", "--format", "npy").err
+
+
+@pytest.mark.parametrize("line", ["export i.txt - --format neighbours", "words i.txt --csv"])
+def test_apostrophes_in_csv_are_noted_and_can_be_left_out(cli, line):
+    write("i.txt", "-5 1.0 0.0\n@home 0.9 0.1\n")
+    safe, verbatim = cli(*line.split()), cli(*line.split(), "--verbatim")
+    assert "'@home" in safe.out and "--verbatim" in safe.err
+    assert verbatim.out == safe.out.replace("'", "") and "apostrophe" not in verbatim.err
+
+
+def test_unicode_spaces_shift_no_label_and_are_reported(cli):
+    write("v.txt", "\u3000 1.0 0.0\na\xa0b 0.9 0.1\n")
+    assert "became _" in cli("export", "v.txt", "p.tsv", "--format", "projector").err
+    assert Path("p.metadata.tsv").read_text() == "_\na\xa0b\n"
+    assert "stays in 2 words" in cli("export", "v.txt", "o.txt").err

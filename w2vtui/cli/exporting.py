@@ -1,5 +1,6 @@
 """export."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -8,27 +9,42 @@ from w2vtui.cli.flags import command, option
 from w2vtui.cli.opening import open_model
 from w2vtui.cli.output import tell, tell_notes
 from w2vtui.cli.overwriting import writing
+from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
-from w2vtui.storage.exporters import FORMATS, Export
+from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import Inputs
 
 
 @command(
     flags.MODEL,
-    option("output", type=Path, metavar="OUT"),
-    option("--format", choices=FORMATS, default="text", help="default: text"),
+    option("output", metavar="OUT", help="a file, or - for standard output"),
+    option("--format", choices=FORMATS, help="default: by the ending (.bin, .npy, .csv), or else text"),
     flags.MATRIX,
     flags.LABELS,
     flags.CLUSTERS,
     flags.top(10, "neighbours of each word"),
+    flags.VERBATIM,
     flags.FORCE,
 )
 def export_model(args: Namespace) -> None:
-    check_writable(args.output)  # before a long load
+    path, is_piped = Path(args.output), args.output == "-"
+    format = args.format or format_by_ending(path) or "text"
+    if not is_piped:
+        path = path.absolute() if str(path) == "-" else path  # as ./- is
+        check_writable(path)  # before a long load
+    elif FORMATS[format].has_word_file:
+        raise UsageError(f"--format {format} writes two files, so it cannot go to standard output.", "Name a file.")
+    elif FORMATS[format].ending == ".bin" and sys.stdout.isatty():
+        raise UsageError(f"--format {format} would garble the terminal.", "Name a file, or pipe the output.")
     embedding = open_model(args.model, args.limit, args.labels)
-    export = Export(embedding, args.output, args.format, args.matrix, args.top, args.clusters)
+    export = Export(embedding, path, format, args.matrix, args.top, args.clusters, args.verbatim)
+    if is_piped:
+        tell_notes(export.write_to(sys.stdout.buffer))
+        return
     inputs = Inputs().with_model(embedding.model, locate(args.model)).with_file(args.labels, "the table of labels")
     with writing(args, export.outputs(), inputs):
         tell_notes(export.write())
-    tell(f"Wrote {len(embedding.vocabulary):,} words to {args.output}.")
+    if not args.format and format != "text":
+        tell_notes([f"The ending chose --format {format}. For word2vec text, add --format text."])
+    tell(f"Wrote {len(embedding.vocabulary):,} words to {path}.")

@@ -97,4 +97,5 @@ RESTRICT = option("--restrict", type=positive, default=300_000, metavar="N", hel
 SCHEDULER = option("--scheduler", metavar="ADDRESS", help="train on this dask cluster, on a trusted network")
 FORCE = switch("--force", "replace an existing file of another kind (never an input)")
 JSON = switch("--json", "print JSON")
-TABLE = together(JSON, switch("--csv", "print CSV"))
+VERBATIM = switch("--verbatim", "in CSV, put no apostrophe before words that a spreadsheet would run, such as -5")
+TABLE = together(JSON, switch("--csv", "print CSV"), VERBATIM)

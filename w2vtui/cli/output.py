@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 from w2vtui.display import cell_text, printable
-from w2vtui.files.table import Table
+from w2vtui.files.table import Table, apostrophe_notes
 
 _LOG_EVERY = 30  # seconds between lines of progress where there is no terminal
 
@@ -52,7 +52,8 @@ def report(args: Namespace, table: Table, as_json: Any = None, header: bool = Tr
     if args.json:
         print_json(table.records() if as_json is None else as_json)
     elif args.csv:
-        print(table.as_csv(), end="", flush=True)
+        print(table.as_csv(verbatim=args.verbatim), end="", flush=True)
+        tell_notes([] if args.verbatim else apostrophe_notes(table.cells()))
     else:
         print_table(table, header)
 

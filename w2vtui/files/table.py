@@ -7,15 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from w2vtui.display import printable
+from w2vtui.display import counted, listed, printable
 from w2vtui.files.atomic import compressing_write
 
 
-def _spreadsheet_cell(value: Any) -> Any:
+def looks_like_formula(value: Any) -> bool:
+    return isinstance(value, str) and printable(value).lstrip().startswith(("=", "+", "-", "@"))
+
+
+def apostrophe_notes(values: Iterable[Any], remedy: str = "Add --verbatim to get words as they are.") -> list[str]:
+    found = list(dict.fromkeys(filter(looks_like_formula, values)))
+    note = f"An apostrophe keeps spreadsheets from running {counted(len(found), 'value')}: {listed(found, 3)}."
+    return [f"{note} {remedy}"] if found else []
+
+
+def _cell(value: Any, verbatim: bool) -> Any:
     """A leading apostrophe keeps a spreadsheet from running a word as a formula."""
-    if isinstance(value, str):
-        value = printable(value)
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    if isinstance(value, str) and not verbatim:
+        return "'" * looks_like_formula(value) + printable(value)
     return f"{value:.6g}" if isinstance(value, float) else value
 
 
@@ -30,10 +39,13 @@ class Table:
     def with_column(self, name: str, values: Iterable[Any]) -> "Table":
         return Table((*self.columns, name), [(*row, value) for row, value in zip(self.rows, values, strict=True)])
 
-    def as_csv(self, delimiter: str = ",", header: bool = True) -> str:
+    def cells(self) -> Iterable[Any]:
+        return (value for row in self.rows for value in row)
+
+    def as_csv(self, delimiter: str = ",", header: bool = True, verbatim: bool = False) -> str:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL, lineterminator="\n")
-        writer.writerows([_spreadsheet_cell(value) for value in row] for row in [self.columns] * header + self.rows)
+        writer.writerows([_cell(value, verbatim) for value in row] for row in [self.columns] * header + self.rows)
         return text.getvalue()
 
     def save(self, path: Path) -> None:

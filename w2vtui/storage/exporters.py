@@ -1,20 +1,24 @@
 """Every format that a model can be exported in."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
+from w2vtui.errors import UsageError
 from w2vtui.files.atomic import compressing_write
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
+from w2vtui.files.table import apostrophe_notes
 from w2vtui.storage.fasttext import FASTTEXT_MARK, write_fasttext
 from w2vtui.storage.importers import detect_layout, read_rows
 from w2vtui.storage.outputs import Kind, Output
-from w2vtui.storage.table_exports import export_neighbours
+from w2vtui.storage.table_exports import export_neighbours, export_vectors
 from w2vtui.storage.vector_exports import word_lines, words_path, write_apart, write_with_words
 from w2vtui.vectors.clusters import cluster
 from w2vtui.vectors.embedding import Embedding
@@ -31,12 +35,15 @@ class Export:
     matrix: str | None = None
     top: int = 10  # neighbours of each word
     clusters: int | None = None
+    verbatim: bool = False  # CSV without the apostrophes that make it safe for spreadsheets
 
     @property
     def vectors(self) -> Vectors:
         return self.embedding.vectors(self.matrix)
 
     def outputs(self) -> list[Output]:
+        if str(self.path) == "-":
+            raise UsageError("Only the export command can write to standard output.", "Give the name of a file.")
         outputs = [Output(self.path, Kind("an export", _is_export))]
         if FORMATS[self.format].has_word_file:
             outputs.append(Output(words_path(self.path, self.format), Kind("an export's words", self._is_word_file)))
@@ -44,51 +51,84 @@ class Export:
 
     def write(self) -> list[str]:
         """Returns what the user should be told."""
-        return FORMATS[self.format].write(self) or []
+        format, ending = FORMATS[self.format], _ending(self.path)
+        with compressing_write(self.path) as file:
+            if format.ending == ".csv":
+                file.write(codecs.BOM_UTF8)  # without the mark, Excel assumes a legacy encoding
+            notes = self.write_to(file)
+        if ending != format.ending and any(ending == other.ending for other in FORMATS.values()):
+            notes.append(f"{self.path} ends in {ending}, but holds {format.description} (usually {format.ending}).")
+        return notes
+
+    def write_to(self, file: IO[bytes]) -> list[str]:
+        notes = FORMATS[self.format].write(self, file) or []
+        if FORMATS[self.format].ending == ".csv" and not self.verbatim:
+            vocabulary = self.embedding.vocabulary
+            remedy = "To get words as they are, export them verbatim (--verbatim)."
+            notes += apostrophe_notes([*vocabulary.words, *(vocabulary.labels or ())], remedy)
+        return notes
 
     def _is_word_file(self, path: Path) -> bool:
         """Any list of words looks like one, so it must match the vectors beside it or those to be written."""
         lines = path.read_bytes()
-        return lines == word_lines(self.vectors)[0] or lines.count(b"\n") == _rows_in(self.path)
+        return lines == word_lines(self.vectors, self.format)[0] or lines.count(b"\n") == _rows_in(self.path)
 
 
 @dataclass(frozen=True)
 class Format:
     description: str
     usual_name: str
-    write: Callable[[Export], list[str] | None]
+    write: Callable[[Export, IO[bytes]], list[str] | None]
     has_word_file: bool = False
 
+    @property
+    def ending(self) -> str:
+        return Path(self.usual_name).suffix
 
-def _apart(export: Export) -> list[str]:
-    return write_apart(export.vectors, export.path, export.format)
+
+def _ending(path: Path) -> str:
+    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name)).suffix.lower()
 
 
-def _as_fasttext(export: Export) -> None:
-    with compressing_write(export.path) as file:
-        write_fasttext(file, export.embedding, export.matrix)
+def format_by_ending(path: Path) -> str | None:
+    return {".bin": "binary", ".npy": "npy", ".csv": "csv"}.get(_ending(path))
+
+
+def _apart(export: Export, file: IO[bytes]) -> list[str]:
+    return write_apart(export.vectors, file, export.path, export.format)
+
+
+def _clusters(export: Export, file: IO[bytes]) -> None:
+    file.write(cluster(export.vectors, export.clusters).table().as_csv(verbatim=export.verbatim).encode())
 
 
 FORMATS = {
-    "text": Format("word2vec text", "vectors.txt", lambda it: write_with_words(it.vectors, it.path)),
-    "binary": Format("word2vec binary", "vectors.bin", lambda it: write_with_words(it.vectors, it.path, binary=True)),
-    "glove": Format(
-        "GloVe text, which has no header", "glove.txt", lambda it: write_with_words(it.vectors, it.path, header=False)
+    "text": Format("word2vec text", "vectors.txt", lambda it, file: write_with_words(it.vectors, file)),
+    "binary": Format(
+        "word2vec binary", "vectors.bin", lambda it, file: write_with_words(it.vectors, file, binary=True)
     ),
-    "fasttext": Format("fastText's own .bin, with any n-grams", "fasttext.bin", _as_fasttext),
+    "glove": Format(
+        "GloVe text, which has no header",
+        "glove.txt",
+        lambda it, file: write_with_words(it.vectors, file, header=False),
+    ),
+    "fasttext": Format(
+        "fastText's own .bin, with any n-grams",
+        "fasttext.bin",
+        lambda it, file: write_fasttext(file, it.embedding, it.matrix),
+    ),
     "projector": Format("Embedding Projector TSV, with a file of words beside it", "vectors.tsv", _apart, True),
     "npy": Format("a NumPy matrix, with a file of words beside it", "vectors.npy", _apart, True),
-    "clusters": Format(
-        "every word's cluster, as CSV",
-        "clusters.csv",
-        lambda it: cluster(it.vectors, it.clusters).table().save(it.path),
-    ),
+    "clusters": Format("every word's cluster, as CSV", "clusters.csv", _clusters),
     "neighbours": Format(
-        "every word's ten nearest, as CSV", "neighbours.csv", lambda it: export_neighbours(it.vectors, it.path, it.top)
+        "every word's ten nearest, as CSV",
+        "neighbours.csv",
+        lambda it, file: export_neighbours(it.vectors, file, it.top, it.verbatim),
     ),
+    "csv": Format("the vectors, as CSV", "vectors.csv", lambda it, file: export_vectors(it.vectors, file, it.verbatim)),
 }
 _NPY = b"\x93NUMPY"
-_OUR_TABLES = re.compile(rb"(\xef\xbb\xbf)?word,(cluster\r?\n|rank,neighbour,score)")
+_OUR_TABLES = re.compile(rb"(\xef\xbb\xbf)?word,(cluster\r?\n|rank,neighbour,score|v1(,v\d+)*(\r?\n|,?v?$))")
 _LONG_FRACTION = re.compile(rb"\d\.\d{5}")
 _ONLY_NUMBERS = re.compile(rb"[-\d.e+\t]+\n")
 

@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -18,11 +18,12 @@ from w2vtui.machine import require_memory
 from w2vtui.model.tables import Floats
 
 Batch = tuple[list[bytes], Floats]
+Split = Callable[[bytes], tuple[bytes, bytes]]  # a line into its word and its numbers, with white space between them
 _BATCH_BYTES = 2**22
 _LONGEST_LINE = limits.TOKEN_BYTES + 32 * limits.DIM
 _LARGEST_VALUE = 1e15  # its square must fit a float32 with room to add up
-_HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n|\n|\r)")
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n|\n|\r)")
+CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,12 @@ class Layout:
     rows: int | None  # as the header claims
     binary: bool
     skip: int  # bytes before the first row
+    split: Split | None = None  # for lines that are not plain
+    has_names: bool = False  # of the columns, on the first line
+    words_in: str = ""  # another file, which then says how many rows there are
 
 
-def _is_number(field: bytes) -> bool:
+def is_number(field: bytes) -> bool:
     try:
         float(field)
     except ValueError:
@@ -42,23 +46,23 @@ def _is_number(field: bytes) -> bool:
 
 
 def _trailing_numbers(line: bytes) -> int:
-    return len(list(takewhile(_is_number, reversed(line.split()[1:]))))
+    return len(list(takewhile(is_number, reversed(line.split()[1:]))))
 
 
 def detect_layout(head: bytes) -> Layout | None:
     """From a file's first bytes. None if they are not vectors."""
     skip = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
-    header = _HEADER.match(head, skip)
+    header = HEADER.match(head, skip)
     body = head[header.end() if header else skip :]
     lines = [line for line in body.splitlines()[:20] if line.strip()]
     widths = [_trailing_numbers(line) for line in lines]
     if header:
         rows, dim = int(header[1]), int(header[2])
         first_row = body.partition(b" ")[2][: 4 * dim]
-        is_text = not widths or widths[0] >= dim or (widths[0] and not _CONTROL_BYTE.search(body[:4096]))
-        if is_text or _CONTROL_BYTE.search(body[:4096]) or not first_row.isascii():
+        is_text = not widths or widths[0] >= dim or (widths[0] and not CONTROL_BYTE.search(body[:4096]))
+        if is_text or CONTROL_BYTE.search(body[:4096]) or not first_row.isascii():
             return Layout(dim, rows, not is_text, header.end())
-    if widths and widths[0] and not _CONTROL_BYTE.search(body[:4096]):
+    if widths and widths[0] and not CONTROL_BYTE.search(body[:4096]):
         return Layout(Counter(width for width in widths if width).most_common(1)[0][0], None, False, skip)
     return None
 
@@ -67,8 +71,8 @@ def _parse_row(name: str, number: int, line: bytes, dim: int) -> tuple[bytes, li
     """The last `dim` fields are the numbers, and the word is all that comes before."""
     word, *fields = line.rstrip().rsplit(None, dim)
     spilled = word.split()[1:]
-    too_long = bool(spilled) and b"." in spilled[-1] and _is_number(spilled[-1])
-    if len(fields) < dim or too_long or not all(map(_is_number, fields)):
+    too_long = bool(spilled) and b"." in spilled[-1] and is_number(spilled[-1])
+    if len(fields) < dim or too_long or not all(map(is_number, fields)):
         found = f"{counted(_trailing_numbers(line), 'number')} at its end, where {dim} are expected"
         raise W2VError(f"Line {number:,} of {name} has {found}.", "Mend or delete that line.")
     return word, [float(field) for field in fields]
@@ -88,8 +92,18 @@ def _parse_lines(name: str, first: int, lines: list[bytes], dim: int) -> Batch:
         return [word for word, _ in rows], np.array([values for _, values in rows], np.float32).reshape(-1, dim)
 
 
+def _parse_split(name: str, first: int, lines: list[bytes], dim: int, split: Split) -> Batch:
+    rows = [split(line) if line.strip() else None for line in lines]
+    for number, row in enumerate(rows, first):
+        if row and (found := len(row[1].split())) != dim:
+            cause = f"Line {number:,} of {name} has {counted(found, 'value')}, where {dim} are expected."
+            raise W2VError(cause, "Mend or delete that line.")
+    _, block = _parse_lines(name, first, [b"_ " + row[1] if row else b"" for row in rows], dim)
+    return [row[0] for row in rows if row], block
+
+
 def _text_batches(name: str, stream: io.BufferedReader, layout: Layout, wanted: int) -> Iterator[Batch]:
-    number, rest = 1 if layout.rows is None else 2, b""
+    number, rest = 1 + (layout.has_names or (layout.rows is not None and not layout.words_in)), b""
     while True:
         data = stream.read(_BATCH_BYTES)
         lines = (rest + data).splitlines(keepends=True)
@@ -98,7 +112,10 @@ def _text_batches(name: str, stream: io.BufferedReader, layout: Layout, wanted: 
             raise W2VError(f"Line {number + len(lines):,} of {name} is too long to be a word and its vector.")
         while lines and wanted:
             part, lines = lines[:wanted], lines[wanted:]
-            words, block = _parse_lines(name, number, part, layout.dim)
+            if layout.split:
+                words, block = _parse_split(name, number, part, layout.dim, layout.split)
+            else:
+                words, block = _parse_lines(name, number, part, layout.dim)
             number, wanted = number + len(part), wanted - len(words)
             yield words, block
         if not (data and wanted):
@@ -150,12 +167,17 @@ def read_rows(
         rows.add(words, block)
     if expected is not None and rows.read != expected:
         held = f"{rows.read:,}{' or more' if rows.read == limit else ''}"
+        if layout.words_in:
+            raise W2VError(
+                f"{layout.words_in} has {layout.rows:,} words, but {name} has {held} rows.", "Export both again."
+            )
         raise W2VError(
             f"The header of {name} says {layout.rows:,} rows, but it holds {held}.", "Mend it or export again."
         )
     if not 0 < rows.read <= limits.VOCABULARY:
         raise W2VError(f"{name} holds {rows.read:,} vectors; the limit is 1 to {limits.VOCABULARY:,}.")
-    return rows.finish()
+    found, matrix, notes = rows.finish()
+    return found, matrix, [f"Line 1 of {name} was taken for the names of its columns."] * layout.has_names + notes
 
 
 class Rows:

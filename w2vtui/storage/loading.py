@@ -18,6 +18,7 @@ from w2vtui.storage.fasttext import is_fasttext, read_fasttext
 from w2vtui.storage.importers import detect_layout, read_rows
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.paths import partial_path
+from w2vtui.storage.vector_tables import detect_projector, detect_table
 
 _FOREIGN = {
     rb"\x80[\x02-\x05]": (
@@ -25,6 +26,16 @@ _FOREIGN = {
         "In gensim, export it with model.wv.save_word2vec_format('vectors.bin', binary=True).",
     ),
     rb"\x93NUMPY": ("a NumPy array, which has no words", "Export the vectors in word2vec format."),
+}
+_FAILED_DOWNLOADS = {
+    rb"(?is)(\xef\xbb\xbf)?\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*<(!doctype html|(html|head|body)(>|\s+[a-z]))": (
+        "a web page, so the download failed",
+        "Open it to see what the server said, then download the file itself.",
+    ),
+    rb"version https://git-lfs": (
+        "a Git LFS pointer, so the download failed",
+        "In its repository, run `git lfs pull`.",
+    ),
 }
 
 
@@ -79,6 +90,8 @@ def holds_vectors(path: Path) -> bool:
     fractions = layout is not None and (
         layout.binary or len(re.findall(rb"\d\.\d", head[:4096])) >= min(layout.dim, 20) > 1
     )
+    if table := detect_table(head):  # a corpus can be a table with a few columns of numbers
+        fractions = fractions or table.dim >= 10
     return is_container(head) or is_fasttext(head) or _foreign(head) is not None or fractions
 
 
@@ -101,7 +114,10 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
             return read_fasttext(str(path), stream, limit)
         if advice := _foreign(head):
             raise W2VError(f"{path} is {advice[0]}.", advice[1])
-        layout = detect_layout(head)
+        layout = detect_projector(path, head) or detect_table(head) or detect_layout(head)
+        for pattern, (what, remedy) in _FAILED_DOWNLOADS.items():
+            if re.match(pattern, head[:4096]) and not (layout and layout.dim > 1):  # <html> can be a word
+                raise W2VError(f"{path} is {what}.", remedy)
         if layout is None:
             raise W2VError(
                 f"{path} is {'damaged, or is neither a model nor a vector file' if head else 'empty or damaged'}.",

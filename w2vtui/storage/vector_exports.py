@@ -2,18 +2,22 @@
 
 import re
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from w2vtui.display import counted, listed
-from w2vtui.files.atomic import atomic_write, compressing_write
+from w2vtui.files.atomic import atomic_write
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.vectors import Vectors
 
+_OTHER_SPACE = re.compile(r"\s")
+_BLANK = r"^[\s\ufeff]*$"  # the Projector drops such a line, so that every later word would be wrong
 
-def _writable_words(words: list[str], separators: str) -> tuple[list[str], list[str]]:
+
+def _writable_words(words: list[str], separators: str, blank: str = "^$") -> tuple[list[str], list[str]]:
     """Words in which the format's separators have become underscores, and warnings about that."""
-    pattern = re.compile(f"[{separators}]|^$")
+    pattern = re.compile(f"[{separators}]|{blank}")
     changed = [row for row, word in enumerate(words) if pattern.search(word)]
     result, taken, clashes = list(words), set(words if changed else ()), []
     for row in changed:
@@ -26,6 +30,11 @@ def _writable_words(words: list[str], separators: str) -> tuple[list[str], list[
         result[row] = word
     examples = listed([f"“{words[row]}” → {result[row]}" for row in changed], 3)
     notes = [f"White space became _ in {counted(len(changed), 'word')}: {examples}."] if changed else []
+    if " " in separators and (spaced := [ascii(word) for word in result if _OTHER_SPACE.search(word)]):
+        notes.append(
+            f"Unicode white space stays in {counted(len(spaced), 'word')}: {listed(spaced, 3)}. "
+            "A program that reads the file must split at plain spaces only."
+        )
     return result, notes + clashes[:10]
 
 
@@ -34,8 +43,8 @@ def words_path(path: Path, format: str) -> Path:
     return path.with_suffix(".metadata.tsv" if format == "projector" else ".words.txt")
 
 
-def word_lines(vectors: Vectors) -> tuple[bytes, list[str]]:
-    words, notes = _writable_words(vectors.words, "\t\n\r\v\f")
+def word_lines(vectors: Vectors, format: str) -> tuple[bytes, list[str]]:
+    words, notes = _writable_words(vectors.words, "\t\n\r\v\f", _BLANK if format == "projector" else "^$")
     return "".join(f"{word}\n" for word in words).encode(), notes
 
 
@@ -43,25 +52,23 @@ def _numbers(row: Floats, separator: str) -> bytes:
     return (separator.join(["%.9g"] * len(row)) % tuple(row.tolist())).encode()  # nine digits restore a float32
 
 
-def write_with_words(vectors: Vectors, path: Path, header: bool = True, binary: bool = False) -> list[str]:
+def write_with_words(vectors: Vectors, file: IO[bytes], header: bool = True, binary: bool = False) -> list[str]:
     """Returns what the user should be told."""
     words, notes = _writable_words(vectors.words, "\t\n\r\v\f ")
-    with compressing_write(path) as file:
-        if header:
-            file.write(f"{len(words)} {vectors.dim}\n".encode())
-        for word, row in zip(words, vectors.matrix, strict=True):
-            file.write(word.encode() + b" " + (row.astype("<f4").tobytes() if binary else _numbers(row, " ")) + b"\n")
+    if header:
+        file.write(f"{len(words)} {vectors.dim}\n".encode())
+    for word, row in zip(words, vectors.matrix, strict=True):
+        file.write(word.encode() + b" " + (row.astype("<f4").tobytes() if binary else _numbers(row, " ")) + b"\n")
     return notes
 
 
-def write_apart(vectors: Vectors, path: Path, format: str) -> list[str]:
-    lines, notes = word_lines(vectors)
-    with compressing_write(path) as file:
-        if format == "npy":  # np.save would write past a compressor, straight to the descriptor
-            header = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
-            np.lib.format.write_array_header_1_0(file, header)
-        for row in vectors.matrix:
-            file.write(row.astype("<f4").tobytes() if format == "npy" else _numbers(row, "\t") + b"\n")
-        with atomic_write(words_path(path, format)) as word_file:
-            word_file.write(lines)
+def write_apart(vectors: Vectors, file: IO[bytes], path: Path, format: str) -> list[str]:
+    lines, notes = word_lines(vectors, format)
+    if format == "npy":  # np.save would write past a compressor, straight to the descriptor
+        header = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
+        np.lib.format.write_array_header_1_0(file, header)
+    for row in vectors.matrix:
+        file.write(row.astype("<f4").tobytes() if format == "npy" else _numbers(row, "\t") + b"\n")
+    with atomic_write(words_path(path, format)) as word_file:
+        word_file.write(lines)
     return [*notes, f"The words are in {words_path(path, format)}."]

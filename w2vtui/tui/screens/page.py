@@ -12,7 +12,7 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from w2vtui.display import counted
-from w2vtui.files.table import Table
+from w2vtui.files.table import Table, apostrophe_notes
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.state.app_state import state_of
@@ -100,7 +100,10 @@ class Page(Screen[None]):
 
         def save(path: Path) -> list[str]:
             (table := make()).save(path)
-            return [f"It holds {counted(len(table.rows), 'row')}."]
+            return [
+                f"It holds {counted(len(table.rows), 'row')}.",
+                *apostrophe_notes(table.cells(), "The commands leave it out with --csv --verbatim."),
+            ]
 
         self.ask_where(title, suggestion, lambda path: [Output(path, TABLE)], save)
 

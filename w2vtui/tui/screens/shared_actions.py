@@ -11,6 +11,7 @@ from w2vtui.files import cache_space
 from w2vtui.files.catalog import CATALOG, Download, fetch, locate
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.preferences import recall_list, remember_latest
+from w2vtui.files.table import looks_like_formula
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.dialogs.questions import Confirm, Pick, offer_menu
 from w2vtui.tui.screens.page import Page
@@ -89,15 +90,21 @@ def export_model(page: Page, matrix: str | None) -> None:
     if embedding is None:
         return
 
-    def choose(name: str) -> None:
+    def choose(name: str, verbatim: bool = False) -> None:
         def export(path: Path) -> Export:
-            return Export(embedding, path, name, matrix)
+            return Export(embedding, path, name, matrix, verbatim=verbatim)
 
         page.ask_where(
             "Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), lambda path: export(path).write()
         )
 
-    offer_menu(page.app, "Export as", {format.description: partial(choose, name) for name, format in FORMATS.items()})
+    choices: dict[str, Callable[[], object]] = {
+        format.description: partial(choose, name) for name, format in FORMATS.items()
+    }
+    if any(map(looks_like_formula, [*embedding.vocabulary.words, *(embedding.vocabulary.labels or ())])):
+        tables = {name: format for name, format in FORMATS.items() if format.ending == ".csv"}
+        choices |= {f"{format.description}, verbatim": partial(choose, name, True) for name, format in tables.items()}
+    offer_menu(page.app, "Export as", choices)
 
 
 def manage_cache(page: Page) -> None:
