@@ -11,13 +11,23 @@ from safetensors.numpy import load_file
 import w2vtui
 from tests.released.recorded import RECORDED, assert_holds
 from tests.tui.driving import running, sees
+from w2vtui.corpus.sources import open_corpus
+from w2vtui.pipeline import plan
+
+
+@pytest.fixture
+def first_rules(monkeypatch):
+    """Text is read afresh as that release read it. The made-up prose has ligatures and such, which later rules mend."""
+    monkeypatch.setattr(
+        plan, "open_corpus", lambda sources, settings, progress, _: open_corpus(sources, settings, progress, 1)
+    )
 
 
 def record_of(tensors):
     return json.loads(tensors["record"].tobytes())
 
 
-def test_every_model_gives_its_recorded_answers_and_passages(recorded, cli):
+def test_every_model_gives_its_recorded_answers_and_passages(recorded, cli, first_rules):
     for line, expected in recorded["answers"].items():
         assert_holds(cli(*line.split(), "--json").json, expected, line)
 
@@ -37,8 +47,10 @@ def test_a_run_stopped_inside_a_ticket_ends_where_the_unbroken_one_did(recorded,
 
 
 @pytest.mark.parametrize("name", ["binned", "phrases", "events", "table"])
-def test_a_model_that_format_1_can_hold_is_still_written_in_it(recorded, cli, name):
+def test_a_model_that_format_1_can_hold_is_still_written_in_it(recorded, cli, name, request):
     """So the first release opens it, and finds its passages."""
+    if name in ("binned", "phrases"):
+        request.getfixturevalue("first_rules")
     assert cli("train", *recorded["runs"][name].split(), "-o", "again.w2v").status == 0
     found, expected = load_file("again.w2v"), load_file(f"{name}.w2v")
     assert safe_open("again.w2v", "np").metadata()["version"] == "1"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from w2vtui.analysis.scoring import HitRate, Task, score
+from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments import run_index
@@ -89,35 +90,39 @@ class Sweep:
         """Raises CancelledError if it is stopped."""
         (ranking,) = self.outputs()
         check_writable(ranking.path)
-        keeps_first_presets = any(map(self._was_begun_by_the_first_release, self.trials))
+        first_presets, reading = self._as_begun()
         for trial in self.trials:
-            self._plan(trial, keeps_first_presets)
+            self._plan(trial, first_presets, reading)
         by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
         plans = [trial.plan for trial in by_output.values() if trial.plan]
         self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
         self.table().save(ranking.path)
 
-    def _read(self, trial: Trial, first_presets: bool) -> tuple[Plan, Settings]:
+    def _read(self, trial: Trial, first_presets: bool, reading: int) -> tuple[Plan, Settings]:
         self.runner.check()
         choices = Plan(self._sources, {**self._choices, **trial.varied}).all_choices()
-        corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
+        corpus, settings = Plan(self._sources, choices, reading=reading).read_text(self.runner.check)
         self._sources = corpus.origin.sources  # standard input is now a file
         if first_presets:
             choices = first_release_choices(self._sources, choices, len(corpus.ids))
             settings = resolve({**choices, "sentences": settings.sentences}, len(corpus.ids))
-        return Plan(
-            self._sources, choices, trial_path(self.folder, corpus.origin.digest, settings, trial.varied)
-        ), settings
+        output = trial_path(self.folder, corpus.origin.digest, settings, trial.varied)
+        return Plan(self._sources, choices, output, reading=reading), settings
 
-    def _was_begun_by_the_first_release(self, trial: Trial) -> bool:
-        with suppress(UsageError):
-            if any(self.folder.glob("*=*")) and (output := self._read(trial, first_presets=True)[0].output):
-                return is_begun(output) and output != self._read(trial, first_presets=False)[0].output
-        return False
+    def _as_begun(self) -> tuple[bool, int]:
+        """Whether the sweep was begun with the first release's presets, and by which rules of reading."""
+        today = (False, LATEST_READING)
+        for way in ((True, LATEST_READING), (False, 1), (True, 1)) if any(self.folder.glob("*=*")) else ():
+            for trial in self.trials:
+                with suppress(W2VError):  # today's way reports it, if it applies there too
+                    output = self._read(trial, *way)[0].output
+                    if output and is_begun(output) and output != self._read(trial, *today)[0].output:
+                        return way
+        return today
 
-    def _plan(self, trial: Trial, first_presets: bool) -> None:
+    def _plan(self, trial: Trial, first_presets: bool, reading: int) -> None:
         try:
-            trial.plan, settings = self._read(trial, first_presets)
+            trial.plan, settings = self._read(trial, first_presets, reading)
         except UsageError as error:  # settings that do not go together
             trial.state, trial.error = "failed", str(error)
             return

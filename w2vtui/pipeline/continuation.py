@@ -72,6 +72,13 @@ def _is_same_text(parent: Model, origin: Origin) -> bool:
     return earlier.digest == origin.digest or earlier.text_digest == origin.text_digest != ""
 
 
+def inherited_reading(parent: Model, origin: Origin) -> int | None:
+    """The parent's earlier rules, if this is its own text again: later ones would give it new spellings of its words."""
+    if parent.record and parent.record.origin.reading < origin.reading and _is_same_text(parent, origin):
+        return parent.record.origin.reading
+    return None
+
+
 def kept_stop_words(vocabulary: Vocabulary) -> list[str]:
     """A note, if the earlier model has words that the list names."""
     kept = sorted(word for word in vocabulary.stop_words or () if word in vocabulary.index)

@@ -10,6 +10,7 @@ import numpy as np
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
 from w2vtui.corpus.phrases import join_phrases
+from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.corpus.selection import selected
 from w2vtui.corpus.sources import open_corpus, reopen_corpus
 from w2vtui.corpus.subsets import resampled, without_last_items
@@ -18,7 +19,7 @@ from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Subwords
 from w2vtui.model.vocabulary import Vocabulary, select
-from w2vtui.pipeline.continuation import inherited_choices, merged_vocabulary
+from w2vtui.pipeline.continuation import inherited_choices, inherited_reading, merged_vocabulary
 from w2vtui.presets import resolve
 from w2vtui.settings import Settings
 from w2vtui.training.training_input import TrainingInput
@@ -34,6 +35,7 @@ class Plan:
     parent_flags: Sequence[str] = ()  # that name the parent on a command line
     stop_words: frozenset[str] | None = None  # in place of the file that the settings name
     reads_labels: bool = True  # not where that file is out of reach
+    reading: int = LATEST_READING  # the version of the rules for new text
 
     def all_choices(self) -> dict[str, Any]:
         sample = None if isinstance(self.sources, Corpus) else sample_named(self.sources)
@@ -47,7 +49,9 @@ class Plan:
             return reopen_corpus(self.stopped.record.origin, settings, progress), settings
         choices = self.all_choices()
         given = self.sources
-        corpus = given if isinstance(given, Corpus) else open_corpus(given, resolve(choices), progress)
+        corpus = given if isinstance(given, Corpus) else open_corpus(given, resolve(choices), progress, self.reading)
+        if not isinstance(given, Corpus) and self.parent and (reading := inherited_reading(self.parent, corpus.origin)):
+            corpus = open_corpus(given, resolve(choices), progress, reading)
         if not (isinstance(given, Corpus) and given.origin.sources):  # which was selected already
             corpus = selected(corpus, resolve(choices))
         return corpus, resolve({**choices, "sentences": corpus.origin.sentence_rule}, len(corpus.ids))

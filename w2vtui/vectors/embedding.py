@@ -19,7 +19,9 @@ class Embedding:
         """Copies of one run's weights share a lexicon, and so its indexes."""
         self.model = model
         self.vocabulary, self.settings, self.record = model.vocabulary, model.settings, model.record
-        self.lexicon = lexicon or Lexicon(model.vocabulary, model.settings, model.record.origin if model.record else None)
+        self.lexicon = lexicon or Lexicon(
+            model.vocabulary, model.settings, model.record.origin if model.record else None
+        )
         self._vectors: dict[str, Vectors] = {}
 
     @property
