@@ -73,7 +73,7 @@ def _is_same_text(parent: Model, origin: Origin) -> bool:
 
 
 def inherited_reading(parent: Model, origin: Origin) -> int | None:
-    """The parent's earlier rules, if this is its own text again: later ones would give it new spellings of its words."""
+    """The parent's earlier rules, if this is its own text again: later ones would respell its words."""
     if parent.record and parent.record.origin.reading < origin.reading and _is_same_text(parent, origin):
         return parent.record.origin.reading
     return None
