@@ -20,7 +20,7 @@ class Embedding:
         self.model = model
         self.vocabulary, self.settings, self.record = model.vocabulary, model.settings, model.record
         self.lexicon = lexicon or Lexicon(
-            model.vocabulary, model.settings, model.record.origin.replacements if model.record else None
+            model.vocabulary, model.settings, model.record.origin if model.record else None
         )
         self._vectors: dict[str, Vectors] = {}
 
