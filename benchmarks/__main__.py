@@ -15,6 +15,7 @@ PARTS = (
     "presets",
     "reading",
     "small_files",
+    "dump",
     "app",
     "large",
     "formats",

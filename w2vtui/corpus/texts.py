@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from w2vtui.corpus.readers import kinds
+from w2vtui.corpus.readers import gutenberg, kinds
 from w2vtui.corpus.readers.base import Report, Source, Text, UnreadableError
 from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.errors import W2VError
@@ -31,11 +31,12 @@ def _failing(error: UnicodeError) -> Iterator[str]:
     raise error
 
 
-def _texts_of(source: Source, kind: str) -> Iterator[Text]:
+def _texts_of(source: Source, kind: str) -> Generator[Text, None, None]:
     try:
         with explaining_read_errors(source.name):
             for text in kinds.read(source, kind):
-                yield replace(text, parts=_explained(source.name, text.parts))
+                parts = gutenberg.without_boilerplate(text.parts, source) if kind in gutenberg.KINDS else text.parts
+                yield replace(text, parts=_explained(source.name, parts))
     except UnicodeError as error:  # so that all the files at fault are reported together
         yield Text(_failing(error))
 
@@ -53,7 +54,8 @@ def _readable(files: SourceFiles, report: Report) -> Generator[tuple[Source, str
                 report.skipped[source.name] = error.what
                 report.notes += [f"For {error.what}: {error.remedy}"] * (error.what != "not text")
             else:
-                yield source, kind, chain(first, texts)
+                with closing(texts):  # a reader may have started processes
+                    yield source, kind, chain(first, texts)
 
 
 def texts(files: SourceFiles, settings: Settings, report: Report) -> Generator[FoundText, None, None]:

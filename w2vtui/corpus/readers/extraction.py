@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib.metadata import version
 
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import Source
@@ -14,6 +13,8 @@ NEXT_PARAGRAPH = "\n" + SOFT_BREAK  # ends a sentence, and counts once
 
 @cache
 def _version_note(library: str) -> str:
+    from importlib.metadata import version  # slow to load
+
     return f"{VERSION_NOTE}{library} {version(library)}."
 
 

@@ -49,12 +49,12 @@ def without_boilerplate(parts: Iterable[str], source: Source) -> Iterator[str]:
             break
     rest = chain(held, rest)
     if "*" in head and (start := _START.search(head)) and source.rules.since(2):
-        source.report.left_out["header and licence (Project Gutenberg)"] += 1
+        source.report.left_out["licence (Project Gutenberg's, with its header)"] += 1
         yield from _books(rest, inside=bool(_END.search(head, 0, start.start())))
         return
     for part in rest:
         if "*" in part and _END.search(part) and source.rules.since(2):  # someone has cut off the header only
-            source.report.left_out["licence (Project Gutenberg)"] += 1
+            source.report.left_out["licence (Project Gutenberg's)"] += 1
             yield from _books(chain([part], rest), inside=True)
             return
         yield part

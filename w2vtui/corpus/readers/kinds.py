@@ -24,14 +24,35 @@ class Kind:
     start: bytes = b""  # a regular expression for the first bytes, after any byte-order mark and white space
 
 
+_PROLOG = rb"(?is)(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"  # what may come before a root element
 # The first whose `start` fits wins; failing that, the first with the file's suffix.
 KINDS = {
+    "pdf": Kind("pdf", (), rb"%PDF-"),
+    "docx": Kind("docx", (), rb"(?s)PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|customXml/|word/|xl/|ppt/)"),
+    "html": Kind("html", (".html", ".htm", ".xhtml"), _PROLOG + rb"<(!doctype\s+html|html|head|body)[\s>]"),
+    "mediawiki": Kind("mediawiki", (), _PROLOG + rb'<((!doctype\s+)?mediawiki[\s>]|doc\s+id="[^>]*\stitle=")'),
+    # It takes all other XML, to name it.
+    "tei": Kind("tei", (".xml", ".tei"), rb"(?=<\?xml\s)|<(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]"),
+    "conllu": Kind("conllu", (".conllu",), rb"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
     "json": Kind("table", (".jsonl", ".ndjson")),
     "table": Kind("table", (".csv", ".tsv")),
     "text": Kind("text"),
 }
 # Formats that are known and not read: their first bytes, what they are, and how to convert them.
-_NOT_READ: list[tuple[bytes, str, str]] = []
+_NOT_READ: list[tuple[bytes, str, str]] = [
+    (rb"\{\\rtf", "an RTF file", "Convert it first: soffice --convert-to docx FILE"),
+    (
+        rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+        "an old Office file (.doc, .xls or .ppt), or one with a password",
+        "Save it as .docx, CSV or PDF first: soffice --convert-to docx FILE",
+    ),
+    (rb"(?s)PK\x03\x04.{26}mimetype.{0,64}epub\+zip", "an EPUB book", "Convert it first: pandoc FILE -o book.html"),
+    (
+        rb"(?s)PK\x03\x04.{26}mimetype",
+        "an OpenDocument file (.odt, .ods or .odp)",
+        "Save it as .docx, CSV or PDF first: soffice --convert-to docx FILE",
+    ),
+]
 
 
 def _has_suffix(source: Source, suffixes: tuple[str, ...]) -> bool:
@@ -69,6 +90,8 @@ def _has_column(source: Source, column: str) -> bool:
 
 def _latest_kind(source: Source, first: str | None) -> str | None:
     settings, head = source.settings, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if head.startswith((b"\xff\xfe<\0", b"\xfe\xff\0<")):  # in XML and HTML, this mark declares the encoding
+        head = head.decode("utf-16", "ignore").encode()
     if chosen := value_for(source.name, source.place, settings.read_as):
         return chosen
     if first == "text" and settings.text_column == WHOLE_FILE:
