@@ -215,11 +215,17 @@ def test_gutenberg_books_end_to_end_and_under_the_first_rules():
     assert read(write("b.txt", "stars *** only")).origin.reading == 1
 
 
+def test_the_oldest_small_print_starts_a_book_unless_it_comes_last():
+    small_print, story = "legal\n*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*Ver.04.29.93*END*\n", "story\n" * 100
+    assert counts(read(write("a.txt", small_print + story))) == {"story": 100}
+    assert counts(read(write("b.txt", story + small_print)))["story"] == 100
+
+
 def test_the_three_forms_of_alice_agree():
     text, *others = (Counter(counts(read(shared_data(f"real/alice.{end}")))) for end in ("txt", "htm", "pdf"))
     for other in others:
-        assert (text - other).total() + (other - text).total() < 0.02 * text.total()
-    assert not any(form["license"] for form in (text, *others))
+        assert (text - other).total() + (other - text).total() < 0.03 * text.total()  # contents, running heads
+    assert not any(form["license"] + form["etext"] for form in (text, *others))
 
 
 ENCRYPTION = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/ID[(a)(a)]"

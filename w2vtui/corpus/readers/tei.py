@@ -133,9 +133,9 @@ class _Edition:
         tag = self._open.pop()
         self._prose.tag()
         if self._header:
-            element = self._header.end(tag)
+            self._header.end(tag)
             if tag == "teiHeader":
-                self._header, self._fields = None, _fields(element)
+                self._header, self._fields = None, _fields(self._header.close())
                 self._source.report.left_out["header (TEI)"] += 1
         elif self._skipped:
             self._skipped -= 1
