@@ -16,6 +16,7 @@ PARTS = (
     "reading",
     "small_files",
     "dump",
+    "events",
     "app",
     "large",
     "formats",

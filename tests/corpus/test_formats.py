@@ -125,6 +125,12 @@ def test_an_encoding_is_given_or_declared(content, encoding):
     assert sentences(read(write("a", content), encoding=encoding)) == ["café's"]
 
 
+@pytest.mark.parametrize("frame", ["<html><p>{}", "<TEI><text><p>{}</p></text></TEI>"])
+def test_lines_stay_true_through_a_long_paragraph(frame):
+    corpus = read(write("a", frame.format("".join(f"this is line{number}\n" for number in range(1, 400)))))
+    assert [place(corpus, f"line{number}") for number in (1, 99, 399)] == ["a, line 1", "a, line 99", "a, line 399"]
+
+
 def test_each_work_of_a_tei_corpus_is_a_document():
     header = (
         "<teiHeader><titleStmt><title>Ruth</title><author>Gaskell</author></titleStmt><sourceDesc><bibl><date>1906"

@@ -18,7 +18,7 @@ class Prose:
         self._is_apart, self._breaks = True, 2  # what lies between the last word and the next
 
     def tag(self) -> None:
-        self._line = self.fed
+        self._line = max(self.fed, self._written)
 
     def end_line(self) -> None:
         self._is_apart, self._breaks = True, self._breaks + 1
@@ -33,7 +33,7 @@ class Prose:
     def add(self, text: str, keeps_lines: bool = False) -> None:
         for number, line in enumerate(text.split("\n")):
             if number:
-                self._line = min(self._line + 1, self.fed)
+                self._line = min(self._line + 1, self.fed + 1)  # &#10; is no line of the file
                 self._is_apart, self._breaks = True, self._breaks + keeps_lines
             self._is_apart |= line[:1].isspace()
             words = line.split()

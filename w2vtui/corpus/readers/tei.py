@@ -135,7 +135,8 @@ class _Edition:
         if self._header:
             self._header.end(tag)
             if tag == "teiHeader":
-                self._header, self._fields = None, _fields(self._header.close())
+                self._fields = _fields(self._header.close())
+                self._header = None
                 self._source.report.left_out["header (TEI)"] += 1
         elif self._skipped:
             self._skipped -= 1
