@@ -16,6 +16,7 @@ PARTS = (
     "reading",
     "small_files",
     "phrases",
+    "dump",
     "events",
     "app",
     "large",

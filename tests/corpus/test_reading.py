@@ -102,7 +102,7 @@ def test_a_folder_is_read_and_what_is_skipped_is_listed():
     files = {
         "a.txt": "one two",
         "sub/b.md": "three",
-        "x.pdf": "%PDF-1.4 word",
+        "x.rtf": "{\\rtf1 word}",
         ".DS_Store": "\0",
         ".git/HEAD": "ref",
         "y.docx": zipped({"[Content_Types].xml": "xml"}),
@@ -112,7 +112,7 @@ def test_a_folder_is_read_and_what_is_skipped_is_listed():
         write(f"texts/{name}", content)
     corpus = read("texts")
     assert sentences(corpus) == ["one two", "three"]
-    assert all(name in corpus.origin.notes[0] for name in ("x.pdf", ".DS_Store", ".git/", "y.docx", "z.png"))
+    assert all(name in corpus.origin.notes[0] for name in ("x.rtf", ".DS_Store", ".git/", "y.docx", "z.png"))
 
 
 @pytest.mark.parametrize("source", ["texts", "texts.tar.gz", "texts.zip"])
