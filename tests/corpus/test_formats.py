@@ -166,8 +166,8 @@ def long_dump(monkeypatch):
 def test_processes_end_when_reading_is_stopped(long_dump):
     before = set(psutil.Process().children())
 
-    def stop(share):
-        if share and set(psutil.Process().children()) - before:
+    def stop(_):
+        if set(psutil.Process().children()) - before:
             raise CancelledError
 
     with pytest.raises(CancelledError) as stopped:  # its traceback keeps the frames alive
