@@ -203,3 +203,11 @@ def test_the_first_rules_still_read_as_they_did(content, column, before, now):
 )
 def test_titles_as_movielens_keeps_them(content):
     assert read_labels(write("m.dat", content), ["50", "60"]) == ["A", "B, The"]
+
+
+@pytest.mark.parametrize("order", [("fo", "fo/a.txt"), ("fo/a.txt", "fo")])
+def test_a_result_does_not_depend_on_what_ran_before(order):
+    write("fo/a.txt", "id\treview\n1\tgood film\n2\tbad film\n")
+    assert len(read("fo").ids) == 8
+    for source in order:
+        assert counts(read(source, text_column="review")) == {"good": 1, "film": 2, "bad": 1}

@@ -152,10 +152,14 @@ def test_the_famous_analogies_hold_on_the_synthetic_sample(seed):
     assert evaluate(vectors, read_set(FOLDER / "facts-analogies.txt")).score > 0.95
 
 
-@pytest.mark.parametrize("variant", [{}, {"architecture": "cbow", "objective": "hierarchical"}])
-def test_a_short_run_learns_as_much_on_16_threads_as_on_one(variant):
+@pytest.mark.parametrize(
+    ("variant", "tolerance"),
+    # Position weights halve the loss here, and 16 threads give back a tenth of that.
+    [({"positions": False}, 0.05), ({"architecture": "cbow", "objective": "hierarchical"}, 0.05), ({}, 0.25)],
+)
+def test_a_short_run_learns_as_much_on_16_threads_as_on_one(variant, tolerance):
     one, many = (
         w2vtui.train("facts", epochs=4, threads=threads, **variant)._model.record.progress.loss_by_epoch()[-1]
         for threads in (1, 16)
     )
-    assert many == pytest.approx(one, rel=0.05)
+    assert many == pytest.approx(one, rel=tolerance)

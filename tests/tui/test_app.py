@@ -96,7 +96,7 @@ async def test_unknown_words_suggestions_history_and_the_matrix_switch(facts_fil
         assert app.screen.box.value == "pariss"
         await ask(pilot, "paris")
         await pilot.press("escape", "x")
-        await sees(app, "matrix: out")
+        await sees(app, "matrix: concat")
         await until(lambda: app.screen.answer.table.rows != inner)
 
 

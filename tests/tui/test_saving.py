@@ -47,7 +47,7 @@ async def test_no_save_overwrites_an_input(model, keys):
         await sees(app, "Map: a1")
         await pilot.press("escape", *keys)
         await is_refused(app, pilot, "link", "is the model itself")
-        await is_refused(app, pilot, "stop.txt", "is the list of stop words")
+        await is_refused(app, pilot, "stop.txt", "is the file of --stop-words")
         await is_refused(app, pilot, "texts/topics.txt", "is a file of the corpus")
         await enter(pilot, "texts/new.txt")
         await is_told(app, "is inside the corpus")

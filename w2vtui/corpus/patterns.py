@@ -35,6 +35,8 @@ def _rules(setting: str) -> list[tuple[str, str]]:
 
 def value_for(name: str, place: str, setting: str) -> str:
     """Of a setting made of VALUE and PATTERN=VALUE. The last that applies wins, and a pattern over none."""
+    if "=" not in setting and "," not in setting:
+        return setting.strip()
     return next(
         (value for pattern, value in reversed(_rules(setting)) if not pattern or matches(name, pattern, place)), ""
     )

@@ -42,6 +42,10 @@ def _chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
 
 def _whole_chunks(found: FoundText, tokenizer: Tokenizer, encoder: Encoder) -> Iterator[bytes]:
     """As `_chunks`, but not cut within a broken word or the like."""
+    parts = found.text.parts
+    if isinstance(parts, list) and len(parts) == 1 and parts[0].endswith("\n"):  # a short file has no cut
+        yield parts[0].encode()
+        return
     held: list[bytes] = []
 
     def release() -> list[bytes]:

@@ -8,7 +8,7 @@ import tarfile
 import zipfile
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from w2vtui.corpus.patterns import matches
 from w2vtui.corpus.readers.base import Report, Source
@@ -114,26 +114,29 @@ class SourceFiles:
     def sources(self, report: Report) -> Generator[Source, None, None]:
         self._done = 0
         for file in self.files:
-            with explaining_read_errors(file.name), open(file.path, "rb") as raw:  # noqa: PTH123 (a Path is slow)
-                self._current = raw if file.size >= _HEAD else None
-                try:
-                    yield from self._unpack(file, raw, report)
-                finally:
-                    self._current = None
+            with explaining_read_errors(file.name), open(file.path, "rb", buffering=0) as raw:  # noqa: PTH123 (a Path is slow)
+                if file.size >= _HEAD:
+                    self._current = buffered = io.BufferedReader(raw)
+                    try:
+                        yield from self._unpack(file, buffered, report)
+                    finally:
+                        self._current = None
+                elif (head := raw.readall()).startswith(_ZIP + _COMPRESSED) or self._is_tar(head[: tarfile.BLOCKSIZE]):
+                    yield from self._unpack(file, io.BufferedReader(io.BytesIO(head)), report)
+                else:  # spares a small file three large buffers
+                    yield Source(
+                        file.name, file.path, file.named, head, io.BytesIO(head), self._settings, self.rules, report
+                    )
                 self._done += file.size
         report.skipped = self.skipped | report.skipped
 
-    def _unpack(self, file: SourceFile, raw: io.BufferedReader, report: Report) -> Iterator[Source]:
+    def _unpack(self, file: SourceFile, raw: "io.BufferedReader[Any]", report: Report) -> Iterator[Source]:
         expansion, start = ExpansionLimit(file.name, file.size), raw.peek(8)[:8]
         if start.startswith(_ZIP) and not _is_office_file(file.name, raw):
             members = _zip_members(file.name, raw)
         else:
-            if file.size < _HEAD and not start.startswith(_COMPRESSED):  # spares a small file three large buffers
-                head = raw.read()
-                stream: IO[bytes] = io.BytesIO(head)
-            else:
-                stream = unpacked = decompressed(raw, expansion)
-                head = unpacked.peek(1)
+            stream = decompressed(raw, expansion)
+            head = stream.peek(1)
             if not self._is_tar(head[: tarfile.BLOCKSIZE]):
                 yield Source(file.name, file.path, file.named, head, stream, self._settings, self.rules, report)
                 return

@@ -18,7 +18,7 @@ from w2vtui.files.cache import CacheEntry
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
 
-_LAYOUT_VERSION = 3  # raise it when the same text would be cached differently
+_LAYOUT_VERSION = 4  # raise it when the same text would be cached differently
 
 
 class _Reading:

@@ -2,10 +2,11 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 
 from w2vtui.corpus.readers import gutenberg, kinds
+from w2vtui.corpus.readers import text as plain
 from w2vtui.corpus.readers.base import Report, Source, Text, UnreadableError
 from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.errors import W2VError
@@ -13,7 +14,7 @@ from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class FoundText:
     file: str
     kind: str
@@ -34,9 +35,10 @@ def _failing(error: UnicodeError) -> Iterator[str]:
 def _texts_of(source: Source, kind: str) -> Generator[Text, None, None]:
     try:
         with explaining_read_errors(source.name):
-            for text in kinds.read(source, kind):
+            for text in kinds.reader(kind)(source):
                 parts = gutenberg.without_boilerplate(text.parts, source) if kind in gutenberg.KINDS else text.parts
-                yield replace(text, parts=_explained(source.name, parts))
+                text.parts = _explained(source.name, parts)
+                yield text
     except UnicodeError as error:  # so that all the files at fault are reported together
         yield Text(_failing(error))
 
@@ -46,6 +48,9 @@ def _readable(files: SourceFiles, report: Report) -> Generator[tuple[Source, str
         for source in sources:
             try:
                 kind = kinds.kind_of(source)
+                if kind == "text" and (whole := plain.short_text(source)):
+                    yield source, kind, iter([whole])
+                    continue
                 texts = _texts_of(source, kind)
                 first = [] if source.settings.group_by else list(islice(texts, 1))
             except UnreadableError as error:

@@ -6,8 +6,6 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -75,14 +73,20 @@ def decompressed(stream: IO[bytes], expansion: ExpansionLimit) -> io.BufferedRea
     return peekable(xopen(peekable(stream), "rb", threads=0), expansion)
 
 
-@contextmanager
-def explaining_read_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except _FAILURES as error:
+class explaining_read_errors:
+    """A class, since a generator would cost a tiny file more than reading it does."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, OSError) and error.strerror:
-            raise W2VError(f"Cannot read {name}: {error.strerror}.") from error
-        raise W2VError(f"{name} is damaged or cut short ({error}).", "Download or copy it again.") from error
+            raise W2VError(f"Cannot read {self._name}: {error.strerror}.") from error
+        if isinstance(error, _FAILURES):
+            raise W2VError(f"{self._name} is damaged or cut short ({error}).", "Download or copy it again.") from error
 
 
 def read_small_text(path: Path) -> str:

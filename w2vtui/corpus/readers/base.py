@@ -40,6 +40,11 @@ class Source:
     report: Report
 
     @property
+    def is_whole(self) -> bool:
+        """Whether the head is known to be all of it."""
+        return isinstance(self.stream, io.BytesIO)
+
+    @property
     def encoding(self) -> str:
         """What the user said, or UTF-8."""
         return encoding_of(self.name, self.place, self.settings)

@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 
 from w2vtui.corpus.patterns import value_for
@@ -16,7 +17,7 @@ from w2vtui.corpus.tables.opening import text_table
 from w2vtui.errors import W2VError
 
 WHOLE_FILE = "*"
-_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$")
+_PACKED = (".gz", ".bz2", ".xz", ".zst")
 _JSON_START = rb'(\[\s*)?\{\s*"[^"\n]*"\s*:'
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
@@ -59,8 +60,16 @@ _NOT_READ: list[tuple[bytes, str, str]] = [
 ]
 
 
-def _has_suffix(source: Source, suffixes: tuple[str, ...]) -> bool:
-    return _PACKED.sub("", source.name.lower()).endswith(suffixes)
+_STARTS = {name: re.compile(kind.start) for name, kind in KINDS.items() if kind.start}
+_BY_SUFFIX = {suffix: name for name, kind in reversed(KINDS.items()) for suffix in kind.suffixes}
+# No format above begins so, which spares most prose their patterns.
+_PLAIN_START = re.compile(rb"(?!PK|PAR1)[A-Za-z]")
+
+
+def _suffix(source: Source) -> str:
+    name = source.name.lower()
+    _, dot, suffix = (name.rpartition(".")[0] if name.endswith(_PACKED) else name).rpartition(".")
+    return dot + suffix
 
 
 def _is_binary(source: Source) -> bool:
@@ -77,9 +86,9 @@ def _first_kind(source: Source) -> str | None:
         return None
     if settings.text_column == WHOLE_FILE and not settings.group_by:
         return "text"
-    if _has_suffix(source, (".jsonl", ".ndjson")):
+    if (suffix := _suffix(source)) in (".jsonl", ".ndjson"):
         return "json"
-    is_table = _has_suffix(source, (".csv", ".tsv")) or (source.named and (settings.text_column or settings.group_by))
+    is_table = suffix in (".csv", ".tsv") or (source.named and (settings.text_column or settings.group_by))
     if is_table and re.match(_JSON_START, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()):
         return "json"
     return "table" if is_table else "text"
@@ -107,17 +116,18 @@ def _latest_kind(source: Source, first: str | None) -> str | None:
         return chosen
     if first == "text" and settings.text_column == WHOLE_FILE:
         return first
-    for start, what, remedy in _NOT_READ:
-        if re.match(start, head) and source.rules.since(2):
-            raise UnreadableError(what, remedy)
-    for name, kind in KINDS.items():
-        if kind.start and re.match(kind.start, head):
-            return name
+    if not _PLAIN_START.match(head):
+        for start, what, remedy in _NOT_READ:
+            if re.match(start, head) and source.rules.since(2):
+                raise UnreadableError(what, remedy)
+        for name, start_of_kind in _STARTS.items():
+            if start_of_kind.match(head):
+                return name
     if first == "text":
         column = settings.group_by or settings.text_column
         if column and _has_column(source, column):
             return "table"
-        return next((name for name, kind in KINDS.items() if _has_suffix(source, kind.suffixes)), first)
+        return _BY_SUFFIX.get(_suffix(source), first)
     return first
 
 
@@ -133,6 +143,7 @@ def kind_of(source: Source) -> str:
     return kind
 
 
-def read(source: Source, kind: str) -> Iterator[Text]:
-    texts: Iterator[Text] = import_module(f"w2vtui.corpus.readers.{KINDS[kind].module}").read(source)
-    return texts
+@cache
+def reader(kind: str) -> Callable[[Source], Iterator[Text]]:
+    read: Callable[[Source], Iterator[Text]] = import_module(f"w2vtui.corpus.readers.{KINDS[kind].module}").read
+    return read
