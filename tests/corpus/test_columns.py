@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from tests.helpers import read, sentences, write
+from tests.helpers import counts, read, sentences, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.sources import open_corpus
