@@ -1,6 +1,8 @@
 """Words and numbers as people read them."""
 
 import re
+import shlex
+from collections.abc import Iterable
 
 # Controls, separators of lines, overrides of direction and lone surrogates all disturb a terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -9,6 +11,11 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot drive the terminal."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command that can be pasted."""
+    return shlex.join(words)
 
 
 def short_number(value: float) -> str:

@@ -58,6 +58,8 @@ def list_documents(corpus: Corpus, settings: Settings, where: str = "", word: st
         spellings = {
             tuple(tokenizer.tokens(text)) for text in (word, word.replace("_", " ") if settings.phrases else word)
         }
-        found = Concordance(corpus, tokenizer).occurrences([tokens for tokens in spellings if tokens])
+        found = Concordance(corpus, tokenizer, documents, chosen).occurrences(
+            [tokens for tokens in spellings if tokens]
+        )
         counts = np.bincount(documents.holding(found[:, 0]), minlength=len(documents))
     return DocumentList(documents, np.flatnonzero(chosen), counts, notes)

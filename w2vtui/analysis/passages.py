@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from w2vtui.corpus.concordance import Concordance, Passage
+from w2vtui.analysis.study import Study
+from w2vtui.corpus.concordance import Passage
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.phrases import spellings
-from w2vtui.corpus.sources import reopen_corpus
 from w2vtui.errors import W2VError
 from w2vtui.files.table import Table
 from w2vtui.tokenizers import Tokenizer
@@ -35,7 +35,7 @@ class PassageFinder:
         settings = embedding.record.settings
         self._embedding, self._reach = embedding, min(max(settings.window, _SHORTEST_REACH), 50)
         self._tokenizer = Tokenizer(settings.tokenizer, settings.keep_case, embedding.record.origin.reading)
-        self._concordance = Concordance(reopen_corpus(embedding.record.origin, settings, progress), self._tokenizer)
+        self._concordance = Study(embedding, None, progress).concordance
 
     def _spelled(self, typed: str) -> tuple[str, list[tuple[str, ...]]]:
         """Rare words and runs of words have no vector, but are in the text all the same."""

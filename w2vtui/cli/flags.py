@@ -99,3 +99,9 @@ FORCE = switch("--force", "replace an existing file of another kind (never an in
 JSON = switch("--json", "print JSON")
 VERBATIM = switch("--verbatim", "in CSV, put no apostrophe before words that a spreadsheet would run, such as -5")
 TABLE = together(JSON, switch("--csv", "print CSV"), VERBATIM)
+SCOPE = settings(("fields_from", "metadata", "where"))
+FINDING = together(TABLE, switch("--explain", "also give a sentence of method, and the command that repeats this"))
+FIGURE = together(
+    option("-o", "--output", type=Path, metavar="FIGURE", help="save a .svg, .pdf or .png, and its numbers as CSV"),
+    FORCE,
+)

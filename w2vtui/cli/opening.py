@@ -1,8 +1,11 @@
 """Opens what a command names, and passes on any notes about it."""
 
+from argparse import Namespace
 from pathlib import Path
 
 from w2vtui.analysis import scoring
+from w2vtui.analysis.study import Scope, Study
+from w2vtui.cli.flags import choices_of
 from w2vtui.cli.output import progress_bar, tell_notes
 from w2vtui.corpus.word_lists import with_labels
 from w2vtui.files.catalog import locate
@@ -24,3 +27,11 @@ def open_tasks(names: list[str]) -> list[scoring.Task]:
     tasks = scoring.open_tasks(names)
     tell_notes(note for task in tasks if isinstance(task, PairSet) for note in task.notes)
     return tasks
+
+
+def open_study(args: Namespace, embedding: Embedding) -> Study:
+    """For a command with the flags of SCOPE."""
+    with progress_bar("reading") as progress:
+        study = Study(embedding, Scope(**choices_of(args)), progress)
+    tell_notes(study.notes)
+    return study

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.corpus import Corpus, mapped
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.selection import is_chosen
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import zstd
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
@@ -34,6 +33,7 @@ class Passage:
     after: str
     place: str  # as a person would look for it
     title: str  # of its page, in a file of many
+    document: int
 
     @property
     def text(self) -> str:
@@ -43,40 +43,50 @@ class Passage:
 class Concordance:
     """Searches the ids, then reads only the frames of cached text that a page needs."""
 
-    def __init__(self, corpus: Corpus, tokenizer: Tokenizer) -> None:
-        """Only the corpus's chosen documents are searched, and for every spelling that was merged into a word."""
-        chosen_from, corpus = corpus, corpus.as_read
+    def __init__(
+        self, corpus: Corpus, tokenizer: Tokenizer, documents: Documents, is_chosen: NDArray[np.bool_]
+    ) -> None:
+        """Only the chosen documents are searched, and for every spelling that was merged into a word."""
+        self._tokenizer, self._replacements = tokenizer, corpus.origin.replacements
+        self._corpus = corpus = corpus.as_read
         assert corpus.folder
-        self._corpus, self._tokenizer, self._replacements = corpus, tokenizer, chosen_from.origin.replacements
         self._marks = mapped(corpus.folder / layout.MARKS, np.int64).reshape(-1, 4)
         self._frames = mapped(corpus.folder / layout.FRAMES, np.int64)
         self._text = mapped(corpus.folder / layout.TEXT, np.uint8)
-        self.documents = Documents.read(corpus.folder)
-        self._is_chosen = is_chosen(chosen_from, self.documents)
+        self.documents, self._is_chosen = documents, is_chosen
         self._frame = lru_cache(8)(self._decompress)
 
     def _as_written(self, word: str) -> list[str]:
         word = self._replacements.get(word, word)
         return [word, *(old for old, new in self._replacements.items() if new == word)]
 
-    def occurrences(self, spellings: Spellings) -> NDArray[np.intp]:
-        """Rows of (first token, tokens), in order."""
+    def occurrences(self, spellings: Spellings, everywhere: bool = False) -> NDArray[np.intp]:
+        """Rows of (first token, tokens), in order. Of those that begin together, only the longest counts."""
         ids, found = self._corpus.ids, [np.zeros((0, 2), np.intp)]
-        for words in dict.fromkeys(run for spelling in spellings for run in product(*map(self._as_written, spelling))):
-            try:
-                first, *rest = map(self._corpus.words.index, words)
-            except ValueError:
-                continue
-            places = np.concatenate(
-                [at + np.flatnonzero(ids[at : at + _STEP] & ID_MASK == first) for at in range(0, len(ids), _STEP)]
-            )
-            places = places[places + len(rest) < len(ids)]
+        written = {run for spelling in spellings for run in product(*map(self._as_written, spelling))}
+        wanted = {word for run in written for word in run}
+        index = {word: at for at, word in enumerate(self._corpus.words) if word in wanted}
+        runs = [[index[word] for word in run] for run in written if index.keys() >= set(run)]
+        is_first = np.zeros(len(self._corpus.words), bool)
+        is_first[[run[0] for run in runs]] = True
+
+        def begins(part: NDArray[np.uint32]) -> NDArray[np.bool_]:
+            return np.asarray(part == runs[0][0] if len(runs) == 1 else is_first.take(part))
+
+        steps = range(0, len(ids) if runs else 0, _STEP)
+        starts = np.concatenate(
+            [found[0][:, 0], *(at + np.flatnonzero(begins(ids[at : at + _STEP] & ID_MASK)) for at in steps)]
+        )
+        firsts = ids[starts] & ID_MASK
+        for first, *rest in runs:
+            places = starts[(firsts == first) & (starts + len(rest) < len(ids))]
             for offset, word in enumerate(rest, 1):  # with no flag set, so in the same sentence
                 places = places[ids[places + offset] == word]
-            found.append(np.column_stack([places, np.full(len(places), len(words))]))
+            found.append(np.column_stack([places, np.full(len(places), 1 + len(rest))]))
         rows = np.concatenate(found)
-        rows = rows[self._is_chosen[self.documents.holding(rows[:, 0])]]
-        return rows[np.argsort(rows[:, 0], kind="stable")]
+        rows = rows[np.lexsort((-rows[:, 1], rows[:, 0]))] if len(runs) > 1 else rows
+        rows = rows[np.diff(rows[:, 0], prepend=-1) > 0]
+        return rows if everywhere else rows[self._is_chosen[self.documents.holding(rows[:, 0])]]
 
     def near(self, rows: NDArray[np.intp], others: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
         """The occurrences that have one of the others in their sentence, within so many tokens."""
@@ -125,6 +135,7 @@ class Concordance:
             if entry.row_name or entry.unit == "row"
             else f"{self.documents.name(document)}, {entry.unit} {line:,}",
             entry.title,
+            document,
         )
 
     def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:

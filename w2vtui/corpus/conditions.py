@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.fields import Column, Fields
-from w2vtui.display import counted, listed
+from w2vtui.display import counted
 from w2vtui.errors import UsageError, W2VError
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -75,19 +75,8 @@ class Condition:
         ]
         return f"{self.field}{self.sign}{','.join(written)}"
 
-    def _column(self, fields: Fields) -> Column:
-        for name, column in fields.columns.items():
-            if name.casefold() == self.field.casefold():
-                return column
-        remedy = (
-            f"The fields are {listed(list(fields.columns), 12)}."
-            if fields.columns
-            else "Add --fields-from or --metadata."
-        )
-        raise W2VError(f"The documents have no field called {self.field!r}.", remedy)
-
     def holds(self, fields: Fields, notes: list[str]) -> NDArray[np.bool_]:
-        column = self._column(fields)
+        column = fields.columns[fields.name_of(self.field)]
         if self.sign not in _ORDERS:
             return np.asarray(self._is_among(column, notes) == (self.sign == "="))
         pairs = [_comparable(value, self.values[0]) if value else None for value in column.values]

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.display import listed
+from w2vtui.errors import W2VError
+
 LONGEST_VALUE = 300  # characters. Anything longer is text, and no fact to choose documents by.
 
 
@@ -25,6 +28,16 @@ class Fields:
         return {
             name: value for name, column in self.columns.items() if (value := column.values[column.codes[document]])
         }
+
+    def name_of(self, typed: str) -> str:
+        """In any case."""
+        for name in (typed, *self.columns):
+            if name in self.columns and name.casefold() == typed.casefold():
+                return name
+        known = (
+            f"The fields are {listed(list(self.columns), 30)}." if self.columns else "Add --fields-from or --metadata."
+        )
+        raise W2VError(f"The documents have no field called {typed!r}.", known)
 
     def taken(self, documents: NDArray[np.integer]) -> "Fields":
         columns = {name: Column(column.values, column.codes[documents]) for name, column in self.columns.items()}

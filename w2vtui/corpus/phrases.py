@@ -90,32 +90,45 @@ def find_phrases(corpus: Corpus, settings: Settings, progress: OnProgress) -> li
     return sorted(phrases, key=lambda phrase: (-phrase.seen, phrase.first, phrase.second))
 
 
+class Joiner:
+    """Finds the pairs of one pass in some ids."""
+
+    def __init__(self, index: dict[str, int], phrases: Sequence[Phrase]) -> None:
+        """`index` numbers the words, and gains the phrases."""
+        known = [phrase for phrase in phrases if phrase.first in index and phrase.second in index]
+        wanted = sorted(
+            (index[item.first] << 32 | index[item.second], index.setdefault(item.joined, len(index))) for item in known
+        )
+        self._keys, self._joined_ids = np.array([*wanted, (_BEYOND, 0)], np.int64).T.copy()
+        self._bits = (16 * len(self._keys)).bit_length()  # few pairs get through by chance, however many are wanted
+        self._sieve = np.zeros(2**self._bits, bool)
+        self._sieve[_hashed(self._keys, self._bits)] = True
+
+    def pairs_in(self, ids: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+        """Where each pair begins, and the id that it becomes."""
+        pairs = _keys(ids)
+        places = np.flatnonzero(self._sieve[_hashed(pairs, self._bits)] & (ids[1:] < SENTENCE_START))
+        found = np.searchsorted(self._keys, pairs[places])
+        places, found = (values[self._keys[found] == pairs[places]] for values in (places, found))
+        # Greedily from the left: of a run of overlapping pairs, every other one is joined.
+        run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) != 1, places, 0))
+        is_joined = (places - run_starts) % 2 == 0
+        return places[is_joined], self._joined_ids[found[is_joined]]
+
+
 def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress: OnProgress) -> None:
     index = dict(zip(corpus.words, range(len(corpus.words)), strict=True))
-    known = [phrase for phrase in phrases if phrase.first in index and phrase.second in index]
-    wanted = sorted(
-        (index[item.first] << 32 | index[item.second], index.setdefault(item.joined, len(index))) for item in known
-    )
-    keys, joined_ids = np.array([*wanted, (_BEYOND, 0)], np.int64).T.copy()
-    bits = (16 * len(keys)).bit_length()  # few pairs get through the sieve by chance, however many are wanted
-    sieve = np.zeros(2**bits, bool)
-    sieve[_hashed(keys, bits)] = True
+    joiner = Joiner(index, phrases)
     counts, ids, start = np.zeros(len(index), np.int64), corpus.ids, 0
     counts[: len(corpus.counts)] = corpus.counts
     with (folder / IDS).open("wb") as file:
         while start < len(ids):
             progress(start / len(ids))
             chunk = ids[start : start + _STEP + 1].copy()
-            pairs = _keys(chunk)
-            places = np.flatnonzero(sieve[_hashed(pairs, bits)] & (chunk[1:] < SENTENCE_START))
-            found = np.searchsorted(keys, pairs[places])
-            places, found = (values[keys[found] == pairs[places]] for values in (places, found))
-            # Greedily from the left: of a run of overlapping pairs, every other one is joined.
-            run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) != 1, places, 0))
-            places, found = (values[(places - run_starts) % 2 == 0] for values in (places, found))
-            for changed, change in ((chunk[places] & ID_MASK, -1), (chunk[places + 1], -1), (joined_ids[found], 1)):
+            places, joined = joiner.pairs_in(chunk)
+            for changed, change in ((chunk[places] & ID_MASK, -1), (chunk[places + 1], -1), (joined, 1)):
                 np.add.at(counts, changed, change)
-            chunk[places] = chunk[places] & ~np.uint32(ID_MASK) | joined_ids[found]
+            chunk[places] = chunk[places] & ~np.uint32(ID_MASK) | joined
             used = _STEP + int(_STEP - 1 in places[-1:])
             file.write(np.delete(chunk[:used], places + 1).data)
             start += used

@@ -17,6 +17,7 @@ from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.widgets.key_bar import KeyBar
+from w2vtui.tui.widgets.task_bar import TaskBar
 from w2vtui.tui.widgets.top_bar import TopBar
 
 if TYPE_CHECKING:
@@ -153,5 +154,7 @@ class SidePage(Page):
         return self.embedding.vectors(self.matrix)
 
     def action_leave(self) -> None:
-        if self.is_active:
+        if busy := [bar for bar in self.query(TaskBar) if bar.is_busy]:
+            busy[0].cancel()
+        elif self.is_active:
             self.app.pop_screen()

@@ -10,6 +10,7 @@ from w2vtui.tui.failures import reported
 from w2vtui.tui.state.job_runner import JobRunner
 from w2vtui.tui.state.open_model import OpenModel
 from w2vtui.tui.state.run_controller import RunController
+from w2vtui.tui.state.studies import Studies
 from w2vtui.tui.state.threads import Threads
 
 
@@ -20,6 +21,7 @@ class AppState:
         self.threads = Threads(lambda error: self.tell(reported(error), "error"))
         self.runs = RunController(self.threads)
         self.opened = OpenModel(self.runs)
+        self.studies = Studies()
         self.jobs = JobRunner(self.threads, self.tell)
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:

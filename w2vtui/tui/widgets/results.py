@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
 from w2vtui.display import cell_text
+from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
 from w2vtui.tui.text import plain, word
 
@@ -32,6 +33,7 @@ class ResultTable(DataTable[Text]):
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable", id=id, classes="panel")
         self.border_title = title
         self.table = Table((), [])
+        self.finding: Finding | None = None  # whoever fills the table may say how it was found
         self._is_cut = False
 
     @property
@@ -49,6 +51,7 @@ class ResultTable(DataTable[Text]):
             event.stop()
 
     def empty(self, title: str) -> None:
+        self.finding = None
         self.show(Table((), []), title)
 
     def show(
