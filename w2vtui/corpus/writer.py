@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.digests import Digests
@@ -77,27 +78,30 @@ class Writer:
             ids, marks, token_at = self._encoder.encode(data)
         except TokenTooLongError:
             raise token_too_long(self._texts[max(batch, key=lambda segment: len(segment.chunk)).text].file) from None
-        firsts, starts = token_at(edges).tolist(), []
-        for at, (text, chunk, has_rows) in enumerate(batch):
+        starts = []
+        for at, (_, chunk, has_rows) in enumerate(batch):
             if not chunk:
                 self._first_lines.append(line)
                 starts.append(edges[at])
                 continue
-            self.digests.add(text, ids[firsts[at] : firsts[at + 1]], chunk)
             line += chunk.count(b"\n") if at + 1 < len(batch) else 0
             if has_rows:
                 starts += (edges[at] + np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord(STOP))).tolist()
         self._starts.append(self.tokens + token_at(np.array(starts, np.int64)))
         marks[:, 0] += self.tokens
-        self._ids.write(ids.data)
         self._marks.write(np.column_stack([marks, np.full(len(marks), self._frame)]).tobytes())
         self.tokens += len(ids)
         self.sentences += int(np.count_nonzero(ids >= SENTENCE_START))
         self._frame += 1
         self._wait()
-        self._pending = self._helper.submit(self._keep_text, data)
+        self._pending = self._helper.submit(self._keep, batch, data, ids, token_at(edges).tolist())
 
-    def _keep_text(self, text: bytes) -> None:
+    def _keep(self, batch: list[_Segment], text: bytes, ids: NDArray[np.uint32], firsts: list[int]) -> None:
+        """On a second thread, while the next batch is encoded."""
+        for at, segment in enumerate(batch):
+            if segment.chunk:
+                self.digests.add(segment.text, ids[firsts[at] : firsts[at + 1]], segment.chunk)
+        self._ids.write(ids.data)
         self._text.write(zstd.compress(text, 1))
         self._frames.write(np.int64(self._text.tell()).tobytes())
 
