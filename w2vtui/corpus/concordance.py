@@ -70,7 +70,7 @@ class Concordance:
         is_first = np.zeros(len(self._corpus.words), bool)
         is_first[[run[0] for run in runs]] = True
 
-        def begins(part: NDArray[np.uint32]) -> NDArray[np.bool_]:
+        def begins(part: NDArray[np.integer]) -> NDArray[np.bool_]:
             return np.asarray(part == runs[0][0] if len(runs) == 1 else is_first.take(part))
 
         steps = range(0, len(ids) if runs else 0, _STEP)
