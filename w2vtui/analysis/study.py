@@ -1,6 +1,6 @@
 """A model's text, with its documents and their fields, ready for questions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.phrases import Joiner, spellings
 from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.corpus.sources import reopen_corpus
-from w2vtui.display import counted
+from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.files.saved_lists import read_list
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
@@ -52,6 +52,7 @@ class Term(NamedTuple):
     name: str
     found: NDArray[np.intp]  # rows of (first token, tokens), in order
     words: list[str]  # that it stands for
+    notes: Sequence[str] = ()
 
 
 class Study:
@@ -111,10 +112,14 @@ class Study:
         joiners = [Joiner(index, phrases) for phrases in self.phrases]
         return merged, joiners, self.lexicon.vocabulary.rows(list(index)).astype(np.int32)
 
+    @cached_property
+    def _row_of_id(self) -> NDArray[np.int32]:
+        merged, _, row_of = self._numbering
+        return row_of[merged]
+
     def rows_at(self, places: NDArray[np.integer] | slice) -> NDArray[np.int32]:
         """The model's row for some tokens, or -1, without regard to phrases."""
-        merged, _, row_of = self._numbering
-        return np.asarray(row_of[merged][self.ids[places] & ID_MASK])
+        return np.asarray(self._row_of_id.take(self.ids[places] & ID_MASK))
 
     def blocks(self, progress: OnProgress = lambda _: None) -> Iterator[Block]:
         """The whole text, cut between sentences unless one is very long."""
@@ -151,10 +156,7 @@ class Study:
         """Raises, with suggestions, for a word that is neither in the model nor in the text."""
         is_known = self.lexicon.find(typed) is not None
         if typed.startswith("@") and not is_known:
-            spelled = dict(map(self._spelled, read_list(typed)))
-            return Term(
-                typed, self.concordance.occurrences([run for runs in spelled.values() for run in runs]), [*spelled]
-            )
+            return self._list(typed)
         name, runs = self._spelled(typed)
         found = self.concordance.occurrences(runs)
         if not (is_known or len(found) or (runs and self.lexicon.vocabulary.subwords) or self._is_elsewhere(runs)):
@@ -164,6 +166,9 @@ class Study:
     def _is_elsewhere(self, runs: list[tuple[str, ...]]) -> bool:
         return bool(self.scope.where) and len(self.concordance.occurrences(runs, everywhere=True)) > 0
 
-    def field(self, typed: str) -> str:
-        """A field's name as the documents spell it."""
-        return self.documents.fields.name_of(typed)
+    def _list(self, name: str) -> Term:
+        spelled = dict(map(self._spelled, read_list(name)))
+        found = self.concordance.occurrences([run for runs in spelled.values() for run in runs])
+        words = set(self.corpus.as_read.words) | set(self.origin.replacements.values())
+        absent = [word for word, runs in spelled.items() if not any(words.issuperset(run) for run in runs)]
+        return Term(name, found, list(spelled), [f"Of {name}, the text lacks {listed(absent)}."] if absent else [])

@@ -17,7 +17,7 @@ COMMANDS = {
     "vocab": ("corpus_views.vocab", "count words as train would"),
     "phrases": ("corpus_views.phrases", "preview what --phrases would join"),
     "query": ("querying.query", "answer a query"),
-    "passages": ("querying.passages", "show a word in the source text"),
+    "passages": ("findings.passages", "show a word in the source text"),
     "counts": ("findings.counts", "count a word by document or by field"),
     "timeline": ("findings.timeline", "follow a word through periods or categories"),
     "contrast": ("findings.contrast", "test which words two groups use differently"),

@@ -1,15 +1,14 @@
-"""query, passages and eval."""
+"""query and eval."""
 
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 from w2vtui.analysis import scoring
-from w2vtui.analysis.passages import PassageFinder
 from w2vtui.cli import flags
-from w2vtui.cli.flags import command, count, option, positive, switch
+from w2vtui.cli.flags import command, option, positive, switch
 from w2vtui.cli.opening import open_model, open_tasks
-from w2vtui.cli.output import print_json, progress_bar, report, tell, tell_notes
+from w2vtui.cli.output import print_json, report, tell, tell_notes
 from w2vtui.display import counted
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments import run_index
@@ -59,28 +58,6 @@ def query(args: Namespace) -> None:
                 print(flush=True)
     if failures:
         raise W2VError(f"{counted(failures, 'line')} could not be answered.")
-
-
-@command(
-    flags.MODEL,
-    option("word", metavar="WORD"),
-    option("neighbour", nargs="?", metavar="NEIGHBOUR", help="show only where the two are close together"),
-    flags.top(20, "passages"),
-    option("--skip", type=count, default=0, metavar="N", help="start after so many"),
-    flags.TABLE,
-)
-def passages(args: Namespace) -> None:
-    embedding = open_model(args.model, args.limit)
-    with progress_bar("reading") as progress:
-        finder = PassageFinder(embedding, progress)
-    found = finder.find(args.word, args.neighbour, args.top, args.skip)
-    tell(f"{' with '.join(found.words)}: {len(found.passages):,} of {counted(found.total, 'passage')}.")
-    table = found.table().with_column("place", found.places())
-    report(
-        args,
-        table if args.json or args.csv else Table(("", ""), [(row[3], row[2]) for row in table.rows]),
-        header=False,
-    )
 
 
 @command(

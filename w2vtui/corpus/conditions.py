@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.fields import Column, Fields
-from w2vtui.display import counted
+from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -97,10 +97,9 @@ class Condition:
             found |= equal
             if not equal.any():
                 close = difflib.get_close_matches(target, column.values[:10_000], 1)
-                notes.append(
-                    f"No document has {self.field} {target!r}."
-                    + "".join(f" Did you mean {value!r}?" for value in close)
-                )
+                hint = "".join(f" Did you mean {value!r}?" for value in close)
+                known = listed(sorted(column.values[1:], key=str.casefold), 40)
+                notes.append(f"No document has {self.field} {target!r}.{hint} Its values are {known}.")
         return found[column.codes]
 
 

@@ -34,10 +34,12 @@ class Fields:
         for name in (typed, *self.columns):
             if name in self.columns and name.casefold() == typed.casefold():
                 return name
-        known = (
+        raise W2VError(f"The documents have no field called {typed!r}.", self.listing())
+
+    def listing(self) -> str:
+        return (
             f"The fields are {listed(list(self.columns), 30)}." if self.columns else "Add --fields-from or --metadata."
         )
-        raise W2VError(f"The documents have no field called {typed!r}.", known)
 
     def taken(self, documents: NDArray[np.integer]) -> "Fields":
         columns = {name: Column(column.values, column.codes[documents]) for name, column in self.columns.items()}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,3 +27,7 @@ class Finding:
 
     def file_name(self, ending: str) -> str:
         return ("-".join(re.findall(r"\w+", self.subject))[:60] or "result") + ending
+
+    def with_matrix(self, matrix: str | None) -> "Finding":
+        """Where it was not the model's own."""
+        return replace(self, arguments=[*self.arguments, "--matrix", matrix]) if matrix else self

@@ -17,7 +17,8 @@ def looks_like_formula(value: Any) -> bool:
 
 def apostrophe_notes(values: Iterable[Any], remedy: str = "Add --verbatim to get words as they are.") -> list[str]:
     found = list(dict.fromkeys(filter(looks_like_formula, values)))
-    note = f"An apostrophe keeps spreadsheets from running {counted(len(found), 'value')}: {listed(found, 3)}."
+    examples = listed([value[:20] for value in found], 3)
+    note = f"An apostrophe keeps spreadsheets from running {counted(len(found), 'value')}: {examples}."
     return [f"{note} {remedy}"] if found else []
 
 

@@ -15,7 +15,9 @@ _ANY = {"=": "is", "!=": "is not"}
 _ORDERED = {">=": "is at least", "<=": "is at most", ">": "is over", "<": "is under"}
 
 
-def ask_for_condition(app: App[Any], fields: Sequence[FieldCensus], then: Callable[[Condition], object]) -> None:
+def ask_for_condition(
+    app: App[Any], fields: Sequence[FieldCensus], then: Callable[[Condition], object], question: str = "Which field?"
+) -> None:
     def choose_value(field: FieldCensus, sign: str, words: str) -> None:
         def done(value: str) -> None:
             then(Condition(field.name, sign, (value,)))
@@ -36,6 +38,4 @@ def ask_for_condition(app: App[Any], fields: Sequence[FieldCensus], then: Callab
             app, field.name, {f"{words}…": partial(choose_value, field, sign, words) for sign, words in signs.items()}
         )
 
-    offer_menu(
-        app, "Which field?", {f"{field.name:<16} {field.summary()}": partial(choose_sign, field) for field in fields}
-    )
+    offer_menu(app, question, {f"{field.name:<16} {field.summary()}": partial(choose_sign, field) for field in fields})

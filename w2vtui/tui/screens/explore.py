@@ -1,6 +1,8 @@
 """Explore: ask the open model questions."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,11 +20,13 @@ from w2vtui.files.atomic import atomic_write
 from w2vtui.pipeline.monitor import default_watch
 from w2vtui.storage.outputs import PICTURE, Inputs, Output
 from w2vtui.tui.background import Background, notify
-from w2vtui.tui.dialogs.questions import Read, ask_for, whole_number
+from w2vtui.tui.dialogs.questions import Read, ask_for, offer_menu, whole_number
+from w2vtui.tui.screens.analyses import ANALYSES
 from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.documents import DocumentsPage
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.quality import QualityPage
+from w2vtui.tui.screens.scoping import offer_scope_menu, with_fields
 from w2vtui.tui.screens.shared_actions import export_model
 from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.text import lines, palette, plain, word
@@ -31,6 +35,8 @@ from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.position_chart import position_bars
 from w2vtui.tui.widgets.query_box import Completer, QueryBox
+from w2vtui.tui.widgets.views import Views
+from w2vtui.tui.widgets.word_views import WordView
 from w2vtui.vectors.answers import Answer, Options
 from w2vtui.vectors.clusters import Clusters
 from w2vtui.vectors.embedding import Embedding
@@ -69,6 +75,17 @@ how many it is among the top ten, and the spread of its score.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "leave", "More keys", tooltip="Leave the query box, so that single keys work"),
         Binding("b", "back", "Back", tooltip="Go back along the trail of queries"),
+        Binding(
+            "a", "analyse", "Analyse", tooltip="Contrast groups, search by meaning, build lists, test associations"
+        ),
+        Binding("g", "next_view", "View", tooltip="Show the map, the word over time, or its counts by document"),
+        Binding("G", "group_by", "Group by", show=False, tooltip="Choose the field of the timeline or the counts"),
+        Binding("F", "scope", "Fields", show=False, tooltip="Give the documents fields, or use only some of them"),
+        Binding("O", "order", "Order", show=False, tooltip="Spread the passages out, or sort them by their context"),
+        *(
+            Binding(key, f"analysis('{key}')", page.name, show=False, tooltip=page.question)
+            for key, page in ANALYSES.items()
+        ),
         Binding("m", "map_menu", "Map", tooltip="Map the query, pinned words or clusters; choose axes"),
         Binding("z", "enlarge", "Enlarge", show=False, tooltip="Give the focused panel the whole screen, or undo that"),
         Binding("p", "pin", "Pin", show=False, tooltip="Pin the selected word for the map, or unpin it"),
@@ -103,6 +120,7 @@ how many it is among the top ten, and the spread of its score.
         super().__init__()
         self.box, self.results = QueryBox(), AnswerTable("Nearest", id="answers")
         self.map, self.passages = MapPanel(self._save_picture), Passages("passages")
+        self.views = Views(self.map)
         self.options = Options(top=40)
         self.answer: Answer | None = None
         self.trail: list[str] = []
@@ -122,7 +140,7 @@ how many it is among the top ten, and the spread of its score.
         yield Static(id="message")
         with Horizontal(id="answer-row"):
             yield self.results
-            yield self.map
+            yield self.views
         yield self.passages
 
     def on_mount(self) -> None:
@@ -141,7 +159,17 @@ how many it is among the top ten, and the spread of its score.
             self._find_replicas(self.state.opened.path, self._embedding)
         self._show_mode()
 
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._follow_scope)
+
+    def _follow_scope(self) -> None:
+        """Another page may have changed it."""
+        self.views.timeline.update()
+        self.views.counts.update()
+        self.on_descendant_focus()
+
     def redraw(self) -> None:
+        self.views.draw_tabs()
         self._ask(keep_place=True)
 
     def on_resize(self) -> None:
@@ -152,6 +180,7 @@ how many it is among the top ten, and the spread of its score.
         lexicon, self._completes, self._replicas = embedding.lexicon, None, []
         self._indexer.start(lexicon.prepare_completion, lambda _: setattr(self, "_completes", lexicon))
         self.options = replace(self.options, matrix=None, min_count=0)
+        self.views.set_has_text(self._has_text())
         self.refresh_bindings()
         if not self.trail:
             monitor = (
@@ -178,6 +207,7 @@ how many it is among the top ten, and the spread of its score.
             record = self._embedding.record
             states = {
                 f"matrix: {options.matrix or self._embedding.default_matrix}": True,
+                (where := self.state.studies.scope_of(self._embedding).where)[:24]: where,
                 "3CosMul": options.method == "3cosmul",
                 "with inputs": options.include_inputs,
                 "filtered": options.min_count > 1 or options.pattern,
@@ -210,7 +240,7 @@ how many it is among the top ten, and the spread of its score.
             self.box.remember(text)
             self.go(text)
 
-    @on(DataTable.RowSelected)
+    @on(DataTable.RowSelected, "#answers")
     def _row_selected(self) -> None:
         if row := self.results.current:
             self.go(row[0], is_word=True)
@@ -219,10 +249,10 @@ how many it is among the top ten, and the spread of its score.
     def _point_chosen(self, event: MapPanel.Chosen) -> None:
         self.go(event.word, is_word=True)
 
-    @on(DataTable.RowHighlighted)
+    @on(DataTable.RowHighlighted, "#answers")
     def on_descendant_focus(self) -> None:
         """Passages show the query's word while the box has the focus, and follow the cursor among the answers."""
-        if self.focused in (self.box, self.results) or not self.passages.found:
+        if self.focused in (self.box, self.results) or not self.passages.shown:
             row = self.results.current if self.focused is self.results else None
             self.map.select(row[0] if row else None)
             if self._embedding and self.answer:
@@ -243,7 +273,7 @@ how many it is among the top ten, and the spread of its score.
                 self._refuse,
             )
         elif embedding:
-            self.map.follow(embedding, options.matrix, None)
+            self._follow(embedding, None)
 
     def _show(self, embedding: Embedding, answer: Answer, keep_place: bool) -> None:
         self.answer = answer
@@ -253,28 +283,38 @@ how many it is among the top ten, and the spread of its score.
 
     def _fill_panels(self, embedding: Embedding, answer: Answer, keep_place: bool) -> None:
         self.results.show_answer(answer, keep_place)
-        self.map.follow(embedding, self.options.matrix, answer)
+        self._follow(embedding, answer)
         if not keep_place:
             self.passages.forget()
         self.on_descendant_focus()
+
+    def _follow(self, embedding: Embedding, answer: Answer | None) -> None:
+        """The views of one word show the query's or, for a longer query, its first answer."""
+        self.map.follow(embedding, self.options.matrix, answer)
+        terms = (answer.inputs if len(answer.inputs) == 1 else [row[0] for row in answer.table.rows]) if answer else []
+        for view in (self.views.timeline, self.views.counts):
+            view.follow(embedding, self.options.matrix, terms[0] if terms else None)
 
     def _refuse(self, error: Exception) -> None:
         colours, self.answer = palette(self), None
         self.results.empty("Nearest")
         self.passages.forget()
         if self._embedding:
-            self.map.follow(self._embedding, self.options.matrix, None)
+            self._follow(self._embedding, None)
         if isinstance(error, UnknownWordError) and error.suggestions:
             links = Text(", ").join(word(name, f"bold {colours.primary}") for name in error.suggestions)
             self._say(Text.assemble(plain(error.cause, colours.warning), " Did you mean ", links, "?"))
         else:
             self._say(plain(explain(error), colours.warning))
 
+    def _has_text(self) -> bool:
+        return bool(self._embedding and self._embedding.record and self._embedding.record.origin.sources)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         applies = {
             "leave": self.focused is self.box,
             "positions": bool(self._embedding and "positions" in self._embedding.model.tables),
-            "documents": bool(self._embedding and self._embedding.record),
+            **dict.fromkeys(("documents", "next_view", "group_by", "scope", "order"), self._has_text()),
             "back": len(self.trail) > 1,
             "watch_query": bool(self.state.runs.monitor and self.trail),
         }
@@ -292,11 +332,48 @@ how many it is among the top ten, and the spread of its score.
     def action_enlarge(self) -> None:
         if self.maximized:
             self.minimize()
-        elif self.focused in (self.results, self.map, self.passages) and self.focused:
+        elif self.focused in (self.results, self.views.current, self.passages) and self.focused:
             self.maximize(self.focused, container=False)
         self.call_after_refresh(self.redraw)
 
+    def action_next_view(self) -> None:
+        self.views.choose_next()
+
+    def action_group_by(self) -> None:
+        if not isinstance(self.views.current, WordView):
+            self.views.choose(1)
+        if self._embedding and isinstance(view := self.views.current, WordView):
+            with_fields(
+                self, self._embedding, lambda fields: view.choose_field(fields) if fields else self.action_scope()
+            )
+
+    def action_scope(self) -> None:
+        if self._embedding:
+            offer_scope_menu(self, self._embedding, self.redraw)
+
+    def action_order(self) -> None:
+        self.passages.action_choose_order()
+
+    def action_analyse(self) -> None:
+        menu: dict[str, Callable[[], object]] = {
+            "How did this word change?  (g)": partial(self.views.choose, 1),
+            "Where is it, and who uses it?  (g)": partial(self.views.choose, 2),
+        }
+        menu = (menu if self._has_text() else {}) | {
+            f"{page.question}  ({key})": partial(self.action_analysis, key)
+            for key, page in ANALYSES.items()
+            if self._has_text() or not page.needs_text
+        }
+        offer_menu(self.app, "Analyse", menu)
+
+    def action_analysis(self, key: str) -> None:
+        if ANALYSES[key].needs_text and not self._has_text():
+            notify(self, "This needs the original text, which these vectors do not have.", "warning")
+        else:
+            self.app.push_screen(ANALYSES[key].page(self.options.matrix))
+
     def action_map_menu(self) -> None:
+        self.views.choose(0)
         self.map.choose()
 
     def action_save_map(self) -> None:
@@ -320,6 +397,7 @@ how many it is among the top ten, and the spread of its score.
 
     def map_clusters(self, clusters: Clusters) -> None:
         self.map.clusters = clusters
+        self.views.choose(0)
         self.map.set_subject("clusters")
         self.map.focus()
 

@@ -1,146 +1,178 @@
 """A word in the original text, a page at a time."""
 
 import re
-import time
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from rich.cells import cell_len
 from rich.text import Text
 from textual import on
+from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
-from w2vtui.analysis.passages import PassageFinder, PassagePage
+from w2vtui.analysis.passages import ORDERS, PassageList, find_passages
 from w2vtui.corpus.concordance import Passage
+from w2vtui.display import counted
 from w2vtui.errors import explain
 from w2vtui.files.table import Table
 from w2vtui.tui.background import Background
-from w2vtui.tui.dialogs.questions import Read
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.dialogs.questions import Read, offer_menu
+from w2vtui.tui.state.app_state import state_of
+from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.embedding import Embedding
 
 _PAGE = 30
 _CONTEXT = 400  # characters on each side, for reading a passage in full
-_TRUSTED_SECONDS = 5  # before the source is checked for changes again
+Finder = Callable[[str], PassageList]  # given an order
 
 
 def _tail(text: str, width: int) -> Text:
-    """The end of some text, pushed right."""
-    shown = plain(text[-width:]).plain
+    """The end of some text, from the start of a word, pushed right."""
+    shown = whole = plain(text[-width - 1 :]).plain
     while cell_len(shown) > width:
         shown = shown[1:]
+    if shown != whole and " " in shown[: width // 2]:
+        shown = shown[shown.index(" ") :]
     return Text(" " * (width - cell_len(shown)) + shown)
 
 
+def _head(text: Text, width: int) -> Text:
+    """To the end of a word."""
+    if text.cell_len > width:
+        text.truncate(width + 1)
+        end = text.plain.rfind(" ")
+        text = text[:end] if end > len(text) - 15 else text
+        text.truncate(width)
+    return text
+
+
 class Passages(ResultTable):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("O", "choose_order", "Order", tooltip="In the passages: spread them out, or sort them by context")
+    ]
+
     def __init__(self, id: str | None = None) -> None:
         super().__init__("Passages", id)
         self.show_header = False
-        self.prefix = "Passages"
-        self.found: PassagePage | None = None
-        self._asked: tuple[Embedding, str, str | None] | None = None
-        self._found_in: Embedding | None = None
-        self._evidence: tuple[Any, float, PassageFinder] | None = None
+        self.prefix, self.order = "Passages", "spread"
+        self.found: PassageList | None = None
+        self.shown: list[Passage] = []
+        self._asked: tuple[Any, ...] | None = None
+        self._find: Finder | None = None
+        self._apart_from: str | None = None
         self._finder = Background(self)
 
     def look_up(self, embedding: Embedding, word: str, neighbour: str | None = None) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
-        if not self._asked or self._asked[0].lexicon is not embedding.lexicon or self._asked[1:] != (word, neighbour):
-            self._asked = (embedding, word, neighbour)
+        studies = state_of(self).studies
 
-            def show(found: PassagePage) -> None:
-                self._found_in = embedding
-                self._show_found(found)
+        def find(order: str) -> PassageList:
+            found = find_passages(study := studies.open(embedding), word, neighbour, order)
+            return found if len(found) or neighbour is None else find_passages(study, neighbour, None, order)
 
-            self._finder.start(lambda: self._first_page(embedding, word, neighbour), show, self._refuse)
+        if self._asked != (asked := (embedding.lexicon, studies.scope_of(embedding), word, neighbour)):
+            self.list_from(find)
+            self._asked, self._apart_from = asked, neighbour and word
+
+    def list_from(self, find: Finder) -> None:
+        self._find, order = find, self.order
+
+        def first_page() -> tuple[PassageList, list[Passage]]:
+            return (found := find(order)), found.page(_PAGE, context=_CONTEXT)
+
+        self._finder.start(first_page, lambda page: self._show_found(*page), self._refuse)
 
     def forget(self) -> None:
         self._finder.cancel()
-        self._asked = self.found = None
+        self._asked = self.found = self._find = None
+        self.shown = []
         self.empty("Passages")
         self.border_subtitle = ""
 
-    def _source(self, embedding: Embedding) -> PassageFinder:
-        lexicon = embedding.lexicon
-        if not self._evidence or self._evidence[0] is not lexicon or time.monotonic() > self._evidence[1]:
-            self._evidence = (lexicon, time.monotonic() + _TRUSTED_SECONDS, PassageFinder(embedding))
-        return self._evidence[2]
+    def action_choose_order(self) -> None:
+        def choose(order: str) -> None:
+            self.order = order
+            if self._find:
+                self.list_from(self._find)
 
-    def _first_page(self, embedding: Embedding, word: str, neighbour: str | None) -> PassagePage:
-        found = self._source(embedding).find(word, neighbour, _PAGE, context=_CONTEXT)
-        return (
-            found
-            if found.total or neighbour is None
-            else self._source(embedding).find(neighbour, None, _PAGE, context=_CONTEXT)
-        )
+        menu = {words.capitalize(): lambda order=order: choose(order) for order, words in ORDERS.items()}
+        offer_menu(self.app, "Order of the passages", menu)
 
     def _refuse(self, error: Exception) -> None:
-        self.found, self.border_subtitle = None, ""
+        self.found, self.finding, self.border_subtitle = None, None, ""
         message = plain(explain(error), palette(self).muted).wrap(self.app.console, max(self.size.width - 3, 20))
         self.show(Table(("",), [(line,) for line in message]), "Passages", cells=list)
         self.table = Table((), [])
 
-    def _show_found(self, found: PassagePage, keep_place: bool = False) -> None:
-        self.found, colours = found, palette(self)
-        label = self._asked[0].vocabulary.label if self._asked else str
-        is_apart = self._asked and self._asked[2] and len(found.words) == 1
-        apart = f" (never beside {label(self._asked[1])})" if self._asked and is_apart else ""
-        title = f"{self.prefix}: {' with '.join(map(label, found.words))}{apart}"
-        place_width = min(
-            max((cell_len(f"{item.title or item.file}:{item.line}") for item in found.passages), default=0),
-            self.size.width // 4,
-        )
-        room = max(self.size.width - place_width - 5, 20)
-        passages = iter(found.passages)
+    def _source_of(self, found: PassageList, item: Passage) -> tuple[str, str]:
+        """Its document's fields, or else its place: a part that may be cut, and one that may not."""
+        if values := list(found.study.documents.fields.of(item.document).values())[:4]:
+            short = [value for value in values[1:] if len(value) == 4 and value.isdecimal()][:1]
+            return ", ".join(value for value in values if value not in short), "".join(f" {year}" for year in short)
+        return item.file.rpartition("/")[2], f":{item.line}"
+
+    def _show_found(self, found: PassageList, shown: list[Passage], keep_place: bool = False) -> None:
+        self.found, self.shown, colours = found, shown, palette(self)
+        label = found.study.lexicon.vocabulary.label
+        apart = f" (never beside {label(self._apart_from)})" if self._apart_from and len(found.words) == 1 else ""
+        sources = [self._source_of(found, item) for item in shown]
+        place_width = min(max((cell_len("".join(source)) for source in sources), default=0), self.size.width // 4)
+        room, passages = max(self.size.width - place_width - 5, 20), zip(shown, sources, strict=True)
 
         def cells(_: object) -> list[Text]:
-            item = next(passages)
+            item, (start, end) = next(passages)
             text = _tail(item.before, room * 2 // 5) + plain(item.match, f"bold {colours.accent}") + plain(item.after)
             for other in found.words[1:]:
                 text.highlight_regex(re.compile(rf"(?i)\b{re.escape(other)}\b"), f"bold {colours.primary}")
-            text.truncate(room)
-            name = plain(item.title or item.file.rpartition("/")[2], colours.muted)
-            name.truncate(max(place_width - len(str(item.line)) - 1, 1), overflow="ellipsis")
-            return [name + plain(f":{item.line}", colours.muted), text]
+            name = plain(start, colours.muted)
+            name.truncate(max(place_width - len(end), 1), overflow="ellipsis")
+            return [name + plain(end, colours.muted), _head(text, room)]
 
-        self.show(found.table(), title, ("", ""), cells, keep_place)
-        self.border_subtitle = f"{len(found.passages):,} of {found.total:,}"
+        self.finding = found.finding(shown)
+        title = f"{self.prefix}: {' with '.join(map(label, found.words))}{apart}"
+        self.show(self.finding.table, title, ("", ""), cells, keep_place)
+        order = f" · {ORDERS[found.order]}" * (self.size.width > 70 and len(found) > 1)
+        self.border_subtitle = f"{len(found):,} in {counted(found.documents, 'document')}{order}"
 
     def whole_table(self) -> Callable[[], Table]:
         """Slow work that fetches every passage, not only those on screen."""
-        assert self.found and self._found_in
-        embedding, total, (word, *other) = self._found_in, self.found.total, self.found.words
-        return lambda: PassageFinder(embedding).find(word, other[0] if other else None, total, context=_CONTEXT).table()
+        found, state = self.found, state_of(self)
+        assert found is not None
+
+        def progress(share: float) -> None:
+            state.activity = f"saving passages {share:.0%}"
+
+        def fetch() -> Table:
+            try:
+                return found.finding(found.page(context=_CONTEXT, progress=progress)).table
+            finally:
+                state.activity = ""
+
+        return fetch
 
     def on_resize(self) -> None:
-        if self.found:
-            self._show_found(self.found, keep_place=True)
+        if self.found is not None:
+            self._show_found(self.found, self.shown, keep_place=True)
 
     @on(DataTable.RowHighlighted)
     def _load_more(self, event: DataTable.RowHighlighted) -> None:
         event.stop()
-        if (
-            (found := self.found)
-            and self._asked
-            and not self._finder.is_busy
-            and event.cursor_row + 5 > len(found.passages) < found.total
-        ):
-            embedding, (word, *other) = self._asked[0], found.words
-
-            def more() -> PassagePage:
-                page = self._source(embedding).find(
-                    word, other[0] if other else None, _PAGE, len(found.passages), _CONTEXT
-                )
-                return replace(found, passages=found.passages + page.passages)
-
-            self._finder.start(more, lambda longer: self._show_found(longer, keep_place=True), self._refuse)
+        found, shown = self.found, self.shown
+        if found and not self._finder.is_busy and event.cursor_row + 5 > len(shown) < len(found):
+            self._finder.start(
+                lambda: found.page(_PAGE, len(shown), _CONTEXT),
+                lambda more: self._show_found(found, shown + more, keep_place=True),
+                self._refuse,
+            )
 
     @on(DataTable.RowSelected)
     def _read(self, event: DataTable.RowSelected) -> None:
         event.stop()
-        if self.found and event.cursor_row < len(self.found.passages) and self.screen.is_active:
-            item: Passage = self.found.passages[event.cursor_row]
-            text = plain(item.before) + plain(item.match, f"bold {palette(self).accent}") + plain(item.after)
-            self.app.push_screen(Read(item.place, text))
+        if self.found and event.cursor_row < len(self.shown) and self.screen.is_active:
+            item, colours = self.shown[event.cursor_row], palette(self)
+            text = plain(item.before) + plain(item.match, f"bold {colours.accent}") + plain(item.after)
+            fields = " · ".join(map(": ".join, self.found.study.documents.fields.of(item.document).items()))
+            self.app.push_screen(
+                Read(item.place, lines(plain(fields, colours.muted), Text(), text) if fields else text)
+            )

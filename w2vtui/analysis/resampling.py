@@ -1,0 +1,41 @@
+"""How much a figure would move with another sample of documents."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+_MOST_BUNDLES = 200
+_NORMAL = NormalDist()
+
+
+def bundles_of(size: int) -> NDArray[np.intp]:
+    """Many documents are resampled in random bundles, which vary as the documents do and cost far less."""
+    return np.asarray(np.random.default_rng(0).permutation(size) % _MOST_BUNDLES)
+
+
+def resamples(size: int, count: int) -> NDArray[np.float32]:
+    """For each resample, how often it draws each of so many things. The seed is fixed, so results repeat."""
+    return np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), count).astype(np.float32)
+
+
+def _tail(size: int) -> float:
+    """Plain percentiles are too narrow for few documents, so they are widened to match Student's t."""
+    z, freedom = _NORMAL.inv_cdf(0.975), size - 1
+    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+    return _NORMAL.cdf(-t * (size / freedom) ** 0.5)
+
+
+def rate_interval(counts: NDArray[np.integer], lengths: NDArray[np.integer]) -> tuple[float, float] | None:
+    """A 95% interval for counts per token, given both for each document. One document gives none."""
+    counts, lengths = counts[lengths > 0], lengths[lengths > 0]
+    if len(counts) < 2:
+        return None
+    bundles = bundles_of(len(counts))
+    sums = np.column_stack([np.bincount(bundles, counts), np.bincount(bundles, lengths)])
+    drawn, tail = resamples(len(sums), 2000) @ sums, _tail(len(sums))
+    low, high = np.quantile(drawn[:, 0] / drawn[:, 1], [tail, 1 - tail])
+    # Documents that happen to agree, above all on zero, cannot make a count surer than Poisson's law allows.
+    root, tokens = float(counts.sum()) ** 0.5, float(lengths.sum())
+    least, most = max(root - 0.98, 0) ** 2, ((root**2 + 1) ** 0.5 + 0.98) ** 2
+    return float(min(low, least / tokens)), float(max(high, most / tokens))
