@@ -18,6 +18,7 @@ PARTS = (
     "phrases",
     "dump",
     "events",
+    "findings",
     "app",
     "large",
     "formats",

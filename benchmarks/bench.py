@@ -4,6 +4,7 @@ import csv
 import json
 import lzma
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -58,6 +59,25 @@ class Bench:
             with tarfile.open(self.data / "corpora/novels.tar.xz") as archive:
                 archive.extractall(self.work, filter="data")
             self.wiki.write_bytes(lzma.decompress((self.data / "corpora/wiki17m.txt.xz").read_bytes()))
+
+    @cached_property
+    def all_novels(self) -> Path:
+        """The hundred, in one folder."""
+        if not (folder := self.work / "all-novels").exists():
+            folder.mkdir()
+            for name in ("novels", "more-novels"):
+                with tarfile.open(self.data / f"corpora/{name}.tar.xz") as archive:
+                    for member in archive:
+                        if member.name.endswith(".txt") and (file := archive.extractfile(member)):
+                            (folder / Path(member.name).name).write_bytes(file.read())
+        return folder
+
+    @cached_property
+    def tenfold_novels(self) -> Path:
+        if not (folder := self.work / "tenfold-novels").exists():
+            for copy in range(10):
+                shutil.copytree(self.all_novels, folder / str(copy))
+        return folder
 
     def derived(self, name: str, make: Callable[[], str]) -> Path:
         if not (path := self.work / name).exists():

@@ -8,7 +8,8 @@ from gensim.models import KeyedVectors
 
 import w2vtui
 from benchmarks.bench import CLASSIC, Bench, table, timed
-from w2vtui.analysis.passages import PassageFinder
+from w2vtui.analysis.passages import find_passages
+from w2vtui.analysis.study import Study
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.model_file import save_model
@@ -63,7 +64,7 @@ def _passages(bench: Bench) -> float:
     model = w2vtui.load(bench.model)
     asked = [("the",), ("aardvark",), ("hong_kong",), ("king", "queen")]
     return max(
-        median(timed(lambda words=words: PassageFinder(model._embedding).find(*words)) for _ in range(3))
+        median(timed(lambda words=words: find_passages(Study(model._embedding), *words).page(20)) for _ in range(3))
         for words in asked
     )
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import w2vtui
-from tests.helpers import topics_text
+from tests.helpers import SMALL, topics_text, write
 from w2vtui.cli.main import main
 
 # Each test has a home of its own, but all share the compiled kernels.
@@ -62,6 +62,18 @@ def facts_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("models") / "facts.w2v"
     w2vtui.train("facts", threads=1, epochs=10).save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    """A model of twelve authors' two books each. `bank` stands among a0..a9 before 1900, and among b0..b9 after."""
+    folder = tmp_path_factory.mktemp("library")
+    for number in range(24):
+        year, company = (1850 + 2 * number, "a") if number < 12 else (1876 + 2 * number, "b")
+        uses = topics_text(10 + number, number, company).replace("\n", " bank\n")
+        write(folder / f"books/Author{number // 2}_Book{number}_{year}.txt", topics_text(200, number) + uses)
+    w2vtui.train(folder / "books", **SMALL, fields_from="{author}_{title}_{year}").save(folder / "m.w2v")
+    return folder / "m.w2v"
 
 
 @pytest.fixture

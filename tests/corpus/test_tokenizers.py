@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 import w2vtui
 from tests.helpers import SMALL, counts, read, sentences, shared_data, topics_text, write
-from w2vtui.analysis.passages import PassageFinder
+from w2vtui.analysis.passages import find_passages
+from w2vtui.analysis.study import Study
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.sources import open_corpus
 from w2vtui.settings import Settings
@@ -165,7 +166,7 @@ def test_queries_and_stop_words_are_spelled_as_the_text_is(spelling):
 
 def test_passages_keep_their_lines_and_places_among_broken_words_and_addresses():
     text = "A remark-\nable U.S. day, ann.lee.b@example.org said.\n" * 200
-    finder = PassageFinder(w2vtui.train(write("a.txt", text), **SMALL)._embedding)
+    study = Study(w2vtui.train(write("a.txt", text), **SMALL)._embedding)
     for word, match, first in (("remarkable", "remark- able", 1), ("said", "said", 2), ("U.S.", "U.S", 2)):
-        found = finder.find(word, most=200).passages
+        found = find_passages(study, word).page()
         assert [(item.line, item.match) for item in found] == [(line, match) for line in range(first, 401, 2)]

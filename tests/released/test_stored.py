@@ -27,9 +27,14 @@ def record_of(tensors):
     return json.loads(tensors["record"].tobytes())
 
 
+def as_released(line):
+    """By default, `passages --top` now samples the documents."""
+    return line.split() + ["--order", "text"] * line.startswith("passages")
+
+
 def test_every_model_gives_its_recorded_answers_and_passages(recorded, cli, first_rules):
     for line, expected in recorded["answers"].items():
-        assert_holds(cli(*line.split(), "--json").json, expected, line)
+        assert_holds(cli(*as_released(line), "--json").json, expected, line)
 
 
 @pytest.mark.parametrize("name", RECORDED["runs"])
@@ -63,7 +68,7 @@ def test_a_model_that_format_1_can_hold_is_still_written_in_it(recorded, cli, na
 def test_sweeps_are_known_to_be_done(recorded, cli):
     before = {path: path.stat().st_mtime_ns for path in Path().glob("sweep*/*=*")}
     for line, expected in recorded["sweeps"].items():
-        assert_holds(cli(*line.split(), "--json").json, expected, line)
+        assert_holds(cli(*as_released(line), "--json").json, expected, line)
     assert {path: path.stat().st_mtime_ns for path in Path().glob("sweep*/*=*")} == before
 
 

@@ -49,7 +49,7 @@ async def test_the_vocabulary_the_clusters_and_the_scores(facts_file):
 async def test_imported_vectors_say_what_is_missing(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
-        await sees(app, "prince", "Passages need the original text")
+        await sees(app, "prince", "This needs the original text")
         for query, expected in {
             "predict(king)": "output matrix",
             "grid(king, man)": "0.71",

@@ -14,6 +14,7 @@ from w2vtui.files.preferences import remember_latest
 from w2vtui.pipeline.plan import Plan
 from w2vtui.tui import requests
 from w2vtui.tui.app import W2VApp
+from w2vtui.tui.screens.analyses import ANALYSES
 from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.compare import ComparePage
 from w2vtui.tui.screens.quality import QualityPage
@@ -28,6 +29,7 @@ SIDE_PAGES = [
     VocabularyPage,
     ClustersPage,
     QualityPage,
+    *(lambda page=page: page.page(None) for page in ANALYSES.values()),
     lambda: ComparePage(Path("one.w2v"), Path("two.w2v")),
     lambda: SweepPage(Sweep(["topics.txt"], SMALL, [{"window": 2}], [read_set(Path("pairs.txt"))], Path("sweep"))),
 ]

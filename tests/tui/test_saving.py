@@ -119,7 +119,7 @@ async def test_every_passage_is_saved_and_counted(model):
     total = topics_text().split().count("a1")
     async with running(model) as (app, pilot):
         await ask(pilot, "a1")
-        await sees(app, f"30 of {total}")
+        await sees(app, f"{total} in 1 document")
         app.screen.passages.focus()
         await pilot.press("C", "enter")
         await is_told(app, f"Saved table.csv. It holds {total} rows.")

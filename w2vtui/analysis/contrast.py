@@ -23,7 +23,8 @@ WORDS = 6000
 LEVEL = 0.05
 CAUTION = "The test finds only large differences, so other words may differ too."
 _DIRECTIONS = 63  # with the weight, a whole number of vector registers
-_COMMON = 0.01
+_COMMON = 0.01  # the share of the text at which a word's weight is a half
+_TRACE = 0.01  # of a context word
 _MOST_DRAWN = 20
 _FITTED = 30_000  # words
 
@@ -135,8 +136,8 @@ class Contrast:
             table,
             f"In {self.study.description()}, {counted(len(self.table.rows), 'common word')} were tested for different "
             f"contexts between {a} ({sides.counted(0)}) and {b} ({sides.counted(1)}). For each word and "
-            f"{sides.unit or 'document'}, the word2vec vectors within {REACH} words were averaged, less that unit's "
-            f"average for all words. The agreement of units within groups was compared with {SHUFFLES} shuffles of "
+            f"{sides.unit or 'document'}, the word2vec vectors within {REACH} words were averaged, less the part that "
+            f"follows that unit's average for all words. The agreement of units within groups was compared with {SHUFFLES} shuffles of "
             "whole units, pooled over words, and the false discovery rate was controlled by the method of Benjamini "
             "and Hochberg (1995).",
             self._arguments(),
@@ -162,10 +163,10 @@ def contrast(
         rows = tested[part]
         around = sums[:, rows] - counts[:, rows, None].astype(np.float32) * table[rows]
         # A word with no company, as in a document of one word, is taken to have the unit's usual.
-        apart = (around[..., :-1] - around[..., -1:] * styles[:, None]) / np.maximum(around[..., -1:], 1e-2)
-        return np.asarray(apart.transpose(1, 0, 2))
+        padded = (around[..., :-1] + _TRACE * styles[:, None]) / (np.maximum(around[..., -1:], 0) + _TRACE)
+        return np.asarray(padded.transpose(1, 0, 2))
 
-    found = run_test(means, counts[:, tested].T, sides.is_a, lambda share: progress(0.7 + 0.3 * share))
+    found = run_test(means, styles, counts[:, tested].T, sides.is_a, lambda share: progress(0.7 + 0.3 * share))
     names = vectors.lexicon.vocabulary.words
     columns = (*found, *(side.sum(axis=0)[tested] for side in by_side))
     rows = zip((names[row] for row in tested.tolist()), *(column.tolist() for column in columns), strict=True)

@@ -32,7 +32,7 @@ def _tail(text: str, width: int) -> Text:
     shown = whole = plain(text[-width - 1 :]).plain
     while cell_len(shown) > width:
         shown = shown[1:]
-    if shown != whole and " " in shown[: width // 2]:
+    if shown != whole and " " in shown.rstrip():
         shown = shown[shown.index(" ") :]
     return Text(" " * (width - cell_len(shown)) + shown)
 
@@ -107,9 +107,10 @@ class Passages(ResultTable):
 
     def _source_of(self, found: PassageList, item: Passage) -> tuple[str, str]:
         """Its document's fields, or else its place: a part that may be cut, and one that may not."""
-        if values := list(found.study.documents.fields.of(item.document).values())[:4]:
-            short = [value for value in values[1:] if len(value) == 4 and value.isdecimal()][:1]
-            return ", ".join(value for value in values if value not in short), "".join(f" {year}" for year in short)
+        if values := list(found.study.documents.fields.of(item.document).values()):
+            years = [value for value in values[1:] if len(value) == 4 and value.isdecimal()][:1]
+            names = [value for value in values if value not in years][: 2 if self.size.width > 100 else 1]
+            return ", ".join(names), "".join(f", {year}" for year in years)
         return item.file.rpartition("/")[2], f":{item.line}"
 
     def _show_found(self, found: PassageList, shown: list[Passage], keep_place: bool = False) -> None:
