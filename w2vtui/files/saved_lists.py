@@ -1,16 +1,112 @@
 """Lists of words, kept as plain text: files of the user's own, or saved by name."""
 
+import itertools
+import os
+import re
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
-from w2vtui.errors import W2VError
+from w2vtui.display import listed
+from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.folders import config_folder
+from w2vtui.files.list_text import KeptList, parse_list, parse_table
 from w2vtui.files.streams import read_small_text
+from w2vtui.files.table import Table
+
+_LONGEST_NAME = 50  # characters, so that its bytes fit any file system
+_MOST_CHARACTERS = 2**22
+_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # no file can have these names on Windows
+
+
+def lists_folder() -> Path:
+    return config_folder() / "lists"
+
+
+def _folded(name: str) -> str:
+    """Some file systems ignore case and some decompose accents, so no name depends on either."""
+    return unicodedata.normalize("NFC", name.removeprefix("@").lower())
+
+
+def _suits_name(character: str) -> bool:
+    return character in "_-" or unicodedata.category(character)[0] in "LMN"
+
+
+def checked_name(typed: str) -> str:
+    name = _folded(typed)
+    if not (0 < len(name) <= _LONGEST_NAME and all(map(_suits_name, name))) or name[0] == "-":
+        raise UsageError(
+            f"A list cannot be called “{typed[:60]}”.", f"Use up to {_LONGEST_NAME} letters, digits, _ or -."
+        )
+    if _DEVICES.fullmatch(name):
+        raise UsageError(f"A list cannot be called “{typed}”, which Windows reserves.", "Choose another name.")
+    return name
+
+
+def unused_name(word: str) -> str:
+    stem = "".join(filter(_suits_name, _folded(word).replace(" ", "_"))).lstrip("-")[: _LONGEST_NAME - 10] or "list"
+    names, taken = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2))), saved_lists()
+    return next(name for name in names if name not in taken and not _DEVICES.fullmatch(name))
+
+
+def saved_lists() -> dict[str, Path]:
+    with suppress(OSError):
+        files = (path for path in lists_folder().glob("*.txt") if path.is_file() and path.name[0] != ".")
+        return dict(sorted((_folded(path.stem), path) for path in files))
+    return {}
+
+
+def saved_path(name: str) -> Path | None:
+    return saved_lists().get(_folded(name))
+
+
+def find_list(name: str) -> Path | None:
+    """`name` is a saved list's or else a file's path, with or without an @."""
+    paths = (os.path.expanduser(text) for text in (name.removeprefix("@"), name))  # noqa: PTH111
+    return saved_path(name) or next(map(Path, filter(os.path.isfile, paths)), None)  # those of Path may raise
+
+
+def no_such_list(name: str) -> W2VError:
+    cause = f"There is no list called “{name.removeprefix('@')[:100]}”."
+    if names := [f"@{name}" for name in saved_lists()]:
+        return W2VError(cause, f"The saved lists are {listed(names, 30)}.")
+    return W2VError(cause, "None is saved yet; make one on the page of word lists, or with `w2vtui lists`.")
+
+
+def open_list(name: str) -> KeptList:
+    if (path := find_list(name)) is None:
+        raise no_such_list(name)
+    if len(text := read_small_text(path)) > _MOST_CHARACTERS:
+        raise W2VError(f"{path} has over {_MOST_CHARACTERS:,} characters, the limit for a list of words.")
+    return parse_table(text, str(path)) if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) else parse_list(text)
 
 
 def read_list(name: str) -> list[str]:
     """`name` is a saved list's, with or without its @, or a file's path."""
-    name = name.removeprefix("@")
-    for path in (config_folder() / "lists" / f"{name}.txt", Path(name)):
-        if path.is_file():
-            return [line.strip() for line in read_small_text(path).splitlines() if line.strip()]
-    raise W2VError(f"There is no list called {name!r}.")
+    if not (words := open_list(name).words):
+        raise W2VError(f"The list {name} has no words.", "Put one on each line.")
+    return list(words)
+
+
+def read_or_split(text: str) -> list[str]:
+    """A list, or the words themselves with commas between them."""
+    return list(parse_list(text).words) if "," in text and not find_list(text) else read_list(text)
+
+
+def delete_list(name: str) -> None:
+    if (path := saved_path(name)) is None:
+        raise no_such_list(name)
+    with explaining_os_errors(f"delete {path}"):
+        path.unlink()
+
+
+def overview() -> Table:
+    """A list that cannot be read says why in place of its words."""
+    rows: list[tuple[str, int | None, str, str]] = []
+    for name, path in saved_lists().items():
+        try:
+            words = list(open_list(name).words)
+            rows.append((name, len(words), listed(words), str(path)))
+        except W2VError as error:
+            rows.append((name, None, str(error), str(path)))
+    return Table(("name", "size", "begins", "file"), rows)

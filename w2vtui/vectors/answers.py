@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class Answer:
     analogy: tuple[str, str, str] | None = None  # a is to b as c is to the answer
     axis: Axis | None = None
     scores: NDArray[Any] | None = None  # of every word, for "nearest"
+    members: list[str] = field(default_factory=list)  # of the lists that "nearest" was asked about
 
     def as_json(self) -> dict[str, Any]:
         return self.facts if self.kind in ("similarity", "grid") else {"results": self.table.records(), **self.facts}
@@ -49,7 +51,7 @@ class Answer:
 
 def ask(embedding: Embedding, text: str, options: Options | None = None) -> Answer:
     asker = _Asker(embedding, options or Options())
-    match parse(text, lambda word: embedding.lexicon.find(word) is not None):
+    match parse(text, lambda word: embedding.lexicon.find(word) is not None or embedding.lexicon.is_list(word)):
         case Sum() as query:
             answer = asker.nearest(query)
             if len(query.terms) > 1 and "-" in text and not set(text.strip()) & set(" +*:"):
@@ -64,6 +66,7 @@ def ask(embedding: Embedding, text: str, options: Options | None = None) -> Answ
             table=answer.table.with_column("label", [embedding.vocabulary.label(row[0]) for row in answer.table.rows]),
         )
     facts = answer.facts | ({"composed": list(asker.composed)} if asker.composed else {})
+    facts |= {"missing": list(asker.missing)} if asker.missing else {}
     return replace(answer, notes=list(dict.fromkeys(asker.notes)), facts=facts)
 
 
@@ -79,22 +82,28 @@ class _Asker:
         self.vectors, self.words = embedding.vectors(options.matrix), embedding.vocabulary.words
         self.notes: list[str] = []
         self.composed: dict[str, None] = {}
+        self.missing: dict[str, None] = {}
 
     def _word(self, typed: str) -> Word:
         word = self.vectors.resolve(typed)
-        self._note_composed([word])
+        self._note_origins([word])
         if word.row is not None and typed not in (word.name, self.embedding.vocabulary.label(word.name)):
             self.notes.append(f"Using “{word.name}” for “{typed}”.")
         return word
 
-    def _note_composed(self, words: list[Word]) -> None:
+    def _note_origins(self, words: list[Word]) -> None:
         for word in words:
-            if word.row is None:
+            if word.missing:
+                self.missing |= dict.fromkeys(word.missing)
+                self.notes.append(f"Not in the vocabulary, so left out of {word.name}: {listed([*word.missing], 12)}.")
+            elif word.row is None and not word.members:
                 self.composed[word.name] = None
                 self.notes.append(f"“{word.name}” is not in the vocabulary, so it was composed from its parts.")
 
     def _different(self, function: str, argument: str, least: int) -> list[Word]:
-        words = list({word.name: word for word in map(self._word, word_list(argument))}.values())
+        """A list gives its members."""
+        typed = map(self._word, word_list(argument))
+        words = list({part.name: part for word in typed for part in word.members or [word]}.values())
         if len(words) < least:
             raise W2VError(f"{function} needs {least} or more different words.", f"Write {FUNCTIONS[function]}.")
         return words
@@ -147,9 +156,8 @@ class _Asker:
             for weight, name in zip(weights, map(self.embedding.vocabulary.label, names), strict=True)
         ]
         table = self._table(best_rows(scores, self.options.top), scores)
-        return Answer(
-            "nearest", " ".join(terms).removeprefix("+ "), table, names, facts=facts, analogy=analogy, scores=scores
-        )
+        title, members = " ".join(terms).removeprefix("+ "), [member.name for word in words for member in word.members]
+        return Answer("nearest", title, table, names, facts=facts, analogy=analogy, scores=scores, members=members)
 
     def _note_small_corpus(self) -> None:
         vocabulary = self.embedding.vocabulary
@@ -159,6 +167,9 @@ class _Asker:
                 self.notes.append(f"A corpus of {tokens:,} tokens is too small for analogies; they need millions.")
 
     def _rank(self, expected: Word, scores: NDArray[Any]) -> dict[str, Any]:
+        """A list ranks as its best member does."""
+        if expected.members:
+            expected = expected.members[int(scores[rows_of([expected])].argmax())]
         word, score = expected.name, -np.inf if expected.row is None else float(scores[expected.row])
         if score == -np.inf:
             self.notes.append(f"“{word}” cannot be an answer: it is an input, unknown or filtered out.")
@@ -207,27 +218,30 @@ class _Asker:
         ]
         if len(gaps) != 1:
             raise W2VError("Mark one gap with _.", f"Write {FUNCTIONS['fill']}.")
-        before, after = (
-            lexicon.tokenizer.tokens(" ".join(side)) for side in (pieces[: gaps[0]], pieces[gaps[0] + 1 :])
-        )
+        before, after = self._tokens(pieces[: gaps[0]]), self._tokens(pieces[gaps[0] + 1 :])
         window = lexicon.settings.window if lexicon.settings else len(pieces)
         sides = before[-window:], after[:window]
-        left, right = ([word for word in side if self._is_usable(word)] for side in sides)
+        left, right = ([word for word in side if self.vectors.can_resolve(word)] for side in sides)
         if not (left or right):
             raise W2VError("No word around the gap is in the vocabulary.")
         if unknown := [word for side in sides for word in side if word not in left + right]:
             self.notes.append(f"Not in the vocabulary, so left out: {listed(unknown)}.")
-        self._note_composed(words := [self.vectors.resolve(word) for word in left + right])
+        self._note_origins(words := [self.vectors.resolve(word) for word in left + right])
         offsets = [*range(-len(left), 0), *range(1, len(right) + 1)]
         return self._predicted("fill", f"Probability in: {' '.join(pieces)}", _names(words), offsets)
 
-    def _is_usable(self, typed: str) -> bool:
-        return self.embedding.lexicon.find(typed) is not None or self.vectors.composed(typed) is not None
+    def _tokens(self, pieces: list[str]) -> list[str]:
+        """The tokenizer would take the @ off a list."""
+        lexicon, tokens = self.embedding.lexicon, []
+        for is_list, run in groupby(pieces, lambda piece: lexicon.is_list(piece.rstrip(".,!?"))):
+            texts = list(run)
+            tokens += [text.rstrip(".,!?") for text in texts] if is_list else lexicon.tokenizer.tokens(" ".join(texts))
+        return tokens
 
     def axis(self, argument: str) -> Answer:
         pairs, *typed = split_list(argument, ";") or [""]
         axis = make_axis(self.vectors, pairs)
-        self._note_composed(axis.words)
+        self._note_origins(axis.words)
         if typed:
             words = self._different("axis", ",".join(typed), 1)
         else:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import counted
 from w2vtui.errors import UnknownWordError
+from w2vtui.files.saved_lists import find_list, no_such_list, saved_lists
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
@@ -68,6 +69,18 @@ class Lexicon:
         row = self._rows_by_folded.get(_FOLD.normalise("_".join(typed.split())))
         return self._rows_by_title.get(_FOLD.normalise(" ".join(typed.split()))) if row is None else row
 
+    def is_list(self, typed: str) -> bool:
+        """Whether it is @ and the name of a list. A string that is in the vocabulary is still a word."""
+        return typed.startswith("@") and self.find(typed) is None and find_list(typed) is not None
+
+    def is_mistyped_list(self, typed: str) -> bool:
+        """Where words begin with @, as in tweets, an unknown one is more likely a word."""
+        return typed.startswith("@") and not self._has_handles
+
+    @cached_property
+    def _has_handles(self) -> bool:
+        return any(word.startswith("@") and word[1:2].isalnum() for word in self.vocabulary.words)
+
     def row(self, typed: str) -> int:
         row = self.find(typed)
         if row is None:
@@ -95,13 +108,19 @@ class Lexicon:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
+        if self.is_mistyped_list(typed):
+            return UnknownWordError(
+                f"“{typed[:100]}” is neither a word of the vocabulary nor a list.", no_such_list(typed).remedy
+            )
         folded = _FOLD.normalise("_".join(typed.split()))
         near = process.extract(folded, self._folded, scorer=OSA.distance, limit=3, score_cutoff=1 + (len(folded) > 4))
         suggestions = tuple(self.vocabulary.words[row] for _, _, row in near)
         remedy = f"Did you mean {', '.join(suggestions)}?" if suggestions else ""
         if " " in typed and not suggestions:
             remedy = "To combine words, put + between them."
-        return UnknownWordError(f"“{typed[:100]}” is not in the vocabulary.{self._reason(typed)}", remedy, suggestions)
+        lists = f" {no_such_list(typed)}" if typed.startswith("@") and saved_lists() else ""
+        cause = f"“{typed[:100]}” is not in the vocabulary.{self._reason(typed)}{lists}"
+        return UnknownWordError(cause, remedy, suggestions)
 
     def _reason(self, typed: str) -> str:
         vocabulary, settings = self.vocabulary, self.settings
@@ -135,9 +154,10 @@ class Lexicon:
         _ = self._alphabetical, self.vocabulary.index, self._rows_by_folded
 
     def completions(self, prefix: str, most: int = 10) -> list[str]:
-        """The commonest words that begin so."""
+        """The saved lists, and then the commonest words, that begin so."""
         words, rows = self._alphabetical
         prefix = _FOLD.normalise(prefix)
         found = rows[bisect.bisect_left(words, prefix) : bisect.bisect_left(words, prefix + "\U0010ffff")]
         best = np.partition(found, most)[:most] if len(found) > most else found
-        return [self.vocabulary.label(self.vocabulary.words[row]) for row in sorted(set(best.tolist()))]
+        lists = [f"@{name}" for name in saved_lists() if name.startswith(prefix[1:])] if prefix[:1] == "@" else []
+        return lists + [self.vocabulary.label(self.vocabulary.words[row]) for row in sorted(set(best.tolist()))]

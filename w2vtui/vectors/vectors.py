@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.display import listed
 from w2vtui.errors import UnknownWordError, UsageError, W2VError
+from w2vtui.files.saved_lists import read_list
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.lexicon import Lexicon
 
@@ -41,8 +43,10 @@ class Word(NamedTuple):
     """What a typed word stands for."""
 
     name: str
-    row: int | None  # None if it was composed from its n-grams
+    row: int | None  # None if it was composed from its n-grams, or is a list
     vector: Floats
+    members: tuple["Word", ...] = ()  # of a list, whose vector is their centre
+    missing: tuple[str, ...] = ()  # the list's words that have no vector
 
     @property
     def unit(self) -> Floats:
@@ -52,7 +56,8 @@ class Word(NamedTuple):
 
 
 def rows_of(words: Iterable[Word]) -> list[int]:
-    return [word.row for word in words if word.row is not None]
+    """A list gives those of its members."""
+    return [part.row for word in words for part in word.members or [word] if part.row is not None]
 
 
 class Vectors:
@@ -89,15 +94,39 @@ class Vectors:
     def resolve(self, typed: object) -> Word:
         if not isinstance(typed, str):
             raise UnknownWordError(f"A word is a string, not {typed!r:.60}.")
+        if self.lexicon.is_list(typed):
+            return self.centre(typed, read_list(typed))
         if self.lexicon.find(typed) is None and (composed := self.composed(typed)):
             return composed
         row = self.lexicon.row(typed)
         return Word(self.lexicon.vocabulary.words[row], row, self.matrix[row])
 
+    def can_resolve(self, typed: str) -> bool:
+        return self.lexicon.find(typed) is not None or self.lexicon.is_list(typed) or self.composed(typed) is not None
+
+    def members(self, words: Iterable[str]) -> tuple[list[Word], list[str]]:
+        """Those of a list's words that have a vector of their own, once each, and the rest. None is composed."""
+        found, missing = {}, []
+        for typed in words:
+            if (row := self.lexicon.find(typed)) is not None and self.matrix[row].any():
+                found[row] = Word(self.lexicon.vocabulary.words[row], row, self.matrix[row])
+            else:
+                missing.append(typed)
+        return list(found.values()), missing
+
+    def centre(self, name: str, words: Iterable[str]) -> Word:
+        """Each member has an equal say in the direction. The length is on their scale, which predictions need."""
+        members, missing = self.members(words)
+        if not members:
+            raise UnknownWordError(f"No word of {name} is in the vocabulary: {listed(missing)}.")
+        rows = rows_of(members)
+        vector = self.units(rows).mean(axis=0) * np.linalg.norm(self.matrix[rows], axis=1).mean()
+        return Word(name, None, vector, tuple(members), tuple(missing))
+
     def composed(self, typed: str) -> Word | None:
         """None for several words, and for one that shares no n-gram with the vocabulary."""
         subwords, name = self.lexicon.vocabulary.subwords, self.lexicon.tokenizer.normalise(typed)
-        if subwords is None or self.ngrams is None or name.split() != [name]:
+        if subwords is None or self.ngrams is None or name.split() != [name] or self.lexicon.is_mistyped_list(typed):
             return None
         vector = self.widened(subwords.members([name]).means(self.ngrams))[0]
         return Word(name, None, vector) if vector.any() else None

@@ -1,0 +1,83 @@
+"""A list of words as text, in the forms that people keep."""
+
+import csv
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from w2vtui.errors import W2VError
+from w2vtui.files.table import looks_like_formula
+
+_REJECTED = "# rejected:"
+_HEADINGS = {"word", "words", "term", "terms", "token", "tokens", "keyword", "keywords"}
+_COMMENT = re.compile(r"\s*#(?!\w\S*\s*$)")  # but #metoo, alone on its line, is a word
+_CELL = re.compile(r'\s*(?:"((?:[^"]|"")*)"|“([^”]*)”|#(?:\s.*|$)|((?:(?!\s#(?:\s|$))[^,;\t，、])+))')
+_BARE = re.compile(r'[^\s,;，、"“#]+')
+
+
+@dataclass(frozen=True)
+class KeptList:
+    words: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()  # never suggested again
+
+    def without(self, words: Iterable[str]) -> "KeptList":
+        gone = set(words)
+        return KeptList(*(tuple(word for word in part if word not in gone) for part in (self.words, self.rejected)))
+
+    def accepting(self, words: Iterable[str]) -> "KeptList":
+        accepted = tuple(dict.fromkeys([*self.words, *words]))
+        return KeptList(accepted, self.without(accepted).rejected)
+
+    def rejecting(self, words: Iterable[str]) -> "KeptList":
+        rejected = tuple(dict.fromkeys([*self.rejected, *words]))
+        return KeptList(self.without(rejected).words, rejected)
+
+
+def written(word: str) -> str:
+    return word if _BARE.fullmatch(word) else '"' + word.replace('"', '""') + '"'
+
+
+def words_in(line: str) -> list[str]:
+    cells = (straight.replace('""', '"') or curly or bare for straight, curly, bare in _CELL.findall(line))
+    return [] if _COMMENT.match(line) else [" ".join(cell.split()) for cell in cells if cell.strip()]
+
+
+def parse_list(text: str) -> KeptList:
+    """Words or phrases, one a line or with commas between them. A lone line of three or more words may use spaces."""
+    lines = [line.strip() for line in text.splitlines()]
+    words = [word for line in lines for word in words_in(line)]
+    if len(words) == 1 and len(words[0].split()) > 2 and not set(text) & set('"“'):
+        words = words[0].split()
+    rejected = [word for line in lines if line.startswith(_REJECTED) for word in words_in(line[len(_REJECTED) :])]
+    return KeptList().rejecting(rejected).accepting(words)
+
+
+def parse_table(text: str, name: str) -> KeptList:
+    """A spreadsheet's only column or row, or else the column headed "word"."""
+    lines = [line for line in text.splitlines() if not _COMMENT.match(line) and not line.startswith("sep=")]
+    try:
+        rows = [
+            [" ".join(cell.split()) for cell in row] for row in csv.reader(lines, delimiter=max(",;\t", key=text.count))
+        ]
+    except csv.Error as error:
+        raise W2VError(f"{name} cannot be read as a table: {error}.") from None
+    rows = [row for row in rows if any(row)]
+    headed = ((top, at) for top, row in enumerate(rows[:3]) for at, cell in enumerate(row) if cell.lower() in _HEADINGS)
+    if len(rows) > 1 and (heading := next(headed, None)):
+        rows = [row[heading[1] : heading[1] + 1] for row in rows[heading[0] + 1 :]]
+    elif len(rows) > 1 and any(sum(map(bool, row)) > 1 for row in rows):
+        raise W2VError(f"{name} has several columns.", "Put the heading “word” above the one that holds the words.")
+    cells = (cell for row in rows for cell in row if cell)
+    return KeptList().accepting(cell[1:] if cell[0] == "'" and looks_like_formula(cell[1:]) else cell for cell in cells)
+
+
+def list_text(kept: KeptList, earlier: str = "") -> str:
+    """The comments and the layout of the `earlier` text stay, as someone may have typed them."""
+    members, lines, placed = set(kept.words), [], set()
+    for line in earlier.splitlines():
+        words = words_in(line)
+        if not line.strip().startswith(_REJECTED):
+            lines += [line] if members.issuperset(words) else [written(word) for word in words if word in members]
+            placed.update(words)
+    lines += [written(word) for word in kept.words if word not in placed]
+    return "".join(f"{line}\n" for line in lines + [f"{_REJECTED} {written(word)}" for word in kept.rejected])

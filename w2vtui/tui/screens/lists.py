@@ -1,0 +1,291 @@
+"""Building a list of words from suggestions."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import DataTable, Input, Static
+
+from w2vtui.display import counted, listed, short_number
+from w2vtui.errors import W2VError, explain
+from w2vtui.files import saved_lists
+from w2vtui.files.list_text import KeptList
+from w2vtui.files.table import Table
+from w2vtui.tui import requests
+from w2vtui.tui.background import notifying_refusals
+from w2vtui.tui.dialogs.questions import Confirm, ask_for
+from w2vtui.tui.screens.page import SidePage
+from w2vtui.tui.state.list_draft import ListDraft
+from w2vtui.tui.text import palette, plain
+from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.vectors.query_syntax import word_list
+from w2vtui.vectors.suggestions import suggest
+
+_SUGGESTED = 50
+
+
+class ListsPage(SidePage):
+    HELP = """
+Type a few words that belong together, then accept (y) or reject (n) each suggestion. The suggestions move towards \
+what you accept and away from what you reject. Tab moves to the members and the rejected words, where x takes one out.
+
+Every change is saved at once, as plain text. In a query, write @ and the list's name wherever a word may stand. In \
+the box here, @ and a list's name or a file's path adds its words.
+"""
+    DEFAULT_CSS = """
+    ListsPage #list-status { height: auto; min-height: 1; max-height: 3; padding: 0 2; }
+    ListsPage #suggested, ListsPage #saved { width: 1fr; overflow-x: hidden; }
+    ListsPage #decided { width: 35%; max-width: 44; }
+    ListsPage #decided ResultTable { overflow-x: hidden; }
+    ListsPage #rejected { max-height: 35%; }
+    """
+    AUTO_FOCUS = None
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "accept", "Accept", tooltip="Put the selected word in the list"),
+        Binding("n", "reject", "Reject", tooltip="Keep the selected word out, and suggest fewer like it"),
+        Binding("x,delete", "remove", "Remove", tooltip="Take out a member or a rejected word, or delete a saved list"),
+        Binding("u", "undo", "Undo", tooltip="Undo the last change"),
+        Binding("s", "name", "Name", tooltip="Save the list under a name of your own"),
+        Binding("e", "explore", "Explore", tooltip="Ask for the list on Explore"),
+        Binding("a", "add", "Add", tooltip="Type words to add"),
+        Binding("l", "overview", "Lists", tooltip="Open another list, or start a new one"),
+        Binding("down", "leave_box", "List", show=False),
+    ]
+
+    def __init__(self, matrix: str | None = None, seeds: Sequence[str] = ()) -> None:
+        super().__init__(matrix)
+        self.box = Input(compact=True, classes="panel search")
+        self.saved, self.suggested = ResultTable("Saved lists", "saved"), ResultTable("Suggested", "suggested")
+        self.members, self.rejected = ResultTable("Members", "accepted"), ResultTable("Rejected", "rejected")
+        self.members.show_header = self.rejected.show_header = False
+        self.draft: ListDraft | None = None
+        self._seeds, self._doubted = list(seeds), ""
+
+    def body(self) -> ComposeResult:
+        yield self.box
+        yield Static(id="list-status")
+        with Horizontal():
+            yield self.saved
+            yield self.suggested
+            with Vertical(id="decided"):
+                yield self.members
+                yield self.rejected
+
+    def on_mount(self) -> None:
+        self.action_overview()
+        with notifying_refusals(self):
+            if self._seeds and not self._opens_saved(self._seeds):
+                self._open(ListDraft(self.inputs, seeds=tuple(self._expanded(self._seeds))))
+
+    def redraw(self) -> None:
+        self._show()
+
+    def _say(self, text: str, is_problem: bool = False) -> None:
+        colours = palette(self)
+        self.query_one("#list-status", Static).update(plain(text, colours.warning if is_problem else colours.muted))
+
+    def _open(self, draft: ListDraft | None) -> None:
+        self.draft = draft
+        self.background.cancel()
+        self.suggested.empty("Suggested")
+        self.saved.display = draft is None
+        self.suggested.display = self.query_one("#decided").display = draft is not None
+        self.box.placeholder = "more words (a)" if draft else "a few words that belong together: anger, rage, fury"
+        self._show()
+        (self.suggested if draft else self.box).focus()
+        self.refresh_bindings()
+
+    def action_overview(self) -> None:
+        self._open(None)
+
+    def _show(self) -> None:
+        if self.draft:
+            self._show_draft(self.draft)
+            return
+        table = saved_lists.overview()
+        self.saved.show(
+            table,
+            headings=table.columns[:3] if table.rows else (),
+            cells=lambda row: [plain(f"@{row[0]}", "bold"), Text(str(row[1] or 0), justify="right"), plain(row[2])],
+        )
+        self._say("Type a few words and press Enter to start a list" + (", or ↓ to open one." if table.rows else "."))
+
+    def _label(self, word: str) -> Text:
+        return plain(self.embedding.vocabulary.label(word))
+
+    def _show_draft(self, draft: ListDraft) -> None:
+        kept, colours = draft.kept, palette(self)
+
+        def cells(row: tuple[Any, ...]) -> list[Text]:
+            is_missing = self.embedding.lexicon.find(row[0]) is None
+            return [self._label(row[0]) + plain(" (no vector)" * is_missing, colours.warning)]
+
+        for panel, title, words in (
+            (self.members, f"@{draft.name}" if draft.name else "Members", kept.words),
+            (self.rejected, "Rejected", kept.rejected),
+        ):
+            table = Table(("word",), [(word,) for word in reversed(words)])  # the latest is in view
+            panel.show(table, f"{title} · {len(words):,}", cells=cells, keep_place=True)
+        # Until the new ranking comes, a second key must not fall on the word that the first decided.
+        undecided = [row for row in self.suggested.table.rows if row[0] not in kept.words + kept.rejected]
+        self._show_suggested(Table(self.suggested.table.columns, undecided))
+        if kept.words:
+            saved = f"Saved as @{draft.name}; s renames it. " if draft.name else ""
+            self._say(f"{saved}Does it belong? Press y or n.")
+            self.background.start(lambda: suggest(self.vectors(), kept, _SUGGESTED), self._show_suggested, self._refuse)
+        else:
+            self.background.cancel()
+            self._refuse(W2VError("The list is empty; press a to add a word."))
+
+    def _show_suggested(self, table: Table) -> None:
+        muted = palette(self).muted
+
+        def cells(row: tuple[Any, ...]) -> list[Text]:
+            count = Text("" if row[2] is None else short_number(row[2]), muted, justify="right")
+            return [
+                self._label(row[0]),
+                Text(f"{row[1]:.2f}", justify="right"),
+                count,
+                Text.assemble(self._label(row[3]), style=muted),
+            ]
+
+        self.suggested.show(table, None, ("word", "score", "count", "nearest to"), cells, keep_place=True)
+
+    def _refuse(self, error: Exception) -> None:
+        self.suggested.empty("Suggested")
+        self._say(explain(error), is_problem=True)
+
+    def _opens_saved(self, words: list[str]) -> bool:
+        is_saved = len(words) == 1 and self.embedding.lexicon.is_list(words[0]) and saved_lists.saved_path(words[0])
+        if is_saved:
+            self._open(ListDraft(self.inputs, words[0][1:]))
+        return bool(is_saved)
+
+    def _expanded(self, typed: list[str]) -> list[str]:
+        is_list = self.embedding.lexicon.is_list
+        return [word for part in typed for word in (saved_lists.read_list(part) if is_list(part) else [part]) if word]
+
+    @on(Input.Submitted)
+    def _add_typed(self) -> None:
+        text, typed = self.box.value, word_list(self.box.value)
+        try:
+            if typed and (self.draft or not self._opens_saved(typed)):
+                words = self._expanded(typed)
+                if text != self._doubted:
+                    self._doubt(text, typed)
+                draft = self.draft or ListDraft(self.inputs)
+                draft.change(lambda kept: kept.accepting(words))
+                self._open(draft)
+        except W2VError as error:
+            self._say(str(error), is_problem=True)
+        else:
+            self.box.clear()
+            self.action_leave_box()
+
+    def _doubt(self, text: str, typed: list[str]) -> None:
+        """An unknown word is most often a slip, but a rare one can still be counted in the text."""
+        lexicon = self.embedding.lexicon
+        if unknown := [word for word in typed if lexicon.find(word) is None and not lexicon.is_list(word)]:
+            try:
+                lexicon.row(unknown[0])
+            except W2VError as error:
+                if lexicon.is_mistyped_list(unknown[0]):
+                    raise
+                self._doubted, advice = text, error.remedy if " " not in unknown[0] else ""
+                raise W2VError(
+                    f"{error.cause} {advice}".strip(), f"Enter again adds {listed(unknown)} anyway."
+                ) from None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        focused, is_open = self.focused, self.draft is not None
+        applies = {
+            "accept": focused in (self.suggested, self.rejected),
+            "reject": focused in (self.suggested, self.members),
+            "remove": focused in (self.members, self.rejected, self.saved),
+            "explore": is_open or focused is self.saved,
+            "leave_box": focused is self.box,
+            **dict.fromkeys(("undo", "name", "overview"), is_open),
+        }
+        return applies.get(action, super().check_action(action, parameters))
+
+    def _decide(self, how: Callable[[KeptList, list[str]], KeptList]) -> None:
+        if self.draft and isinstance(self.focused, ResultTable) and (row := self.focused.current):
+            with notifying_refusals(self):
+                self.draft.change(lambda kept: how(kept, [row[0]]))
+                self._show()
+
+    def action_accept(self) -> None:
+        self._decide(KeptList.accepting)
+
+    def action_reject(self) -> None:
+        self._decide(KeptList.rejecting)
+
+    def action_remove(self) -> None:
+        def delete(name: str) -> None:
+            with notifying_refusals(self):
+                saved_lists.delete_list(name)
+            self._show()
+
+        if self.draft:
+            self._decide(KeptList.without)
+        elif row := self.saved.current:
+            question = Confirm("Delete a list", f"Delete @{row[0]}, of {counted(row[1] or 0, 'word')}?", "Delete", True)
+            self.app.push_screen(question, lambda yes: delete(row[0]) if yes else None)
+
+    def action_undo(self) -> None:
+        if self.draft and self.draft.earlier:
+            with notifying_refusals(self):
+                self.draft.undo()
+                self._show()
+        else:
+            self._say("There is nothing to undo.")
+
+    @on(DataTable.RowSelected, "#saved")
+    def _open_selected(self) -> None:
+        if row := self.saved.current:
+            with notifying_refusals(self):
+                self._open(ListDraft(self.inputs, row[0]))
+
+    def action_name(self) -> None:
+        if (draft := self.draft) is None:
+            return
+
+        def rename(name: str) -> None:
+            with notifying_refusals(self):
+                draft.rename(name)
+                self._show()
+
+        def chosen(typed: str) -> None:
+            name = saved_lists.checked_name(typed)
+            if saved_lists.saved_path(name) in (None, saved_lists.saved_path(draft.name)):
+                rename(name)
+            else:
+                question = Confirm("Name the list", f"There is already a list @{name}. Replace it?", "Replace", True)
+                self.app.push_screen(question, lambda yes: rename(name) if yes else None)
+
+        suggestion = draft.name or saved_lists.unused_name((*draft.kept.words, "")[0])
+        ask_for(self.app, "Name the list", {"Name": suggestion}, chosen)
+
+    def action_explore(self) -> None:
+        with notifying_refusals(self):
+            if self.draft and not self.draft.name:
+                self.draft.change(lambda kept: kept)
+            if name := self.draft.name if self.draft else (self.saved.current or [""])[0]:
+                self.request(requests.Explore(f"@{name}"))
+
+    def action_add(self) -> None:
+        self.box.focus()
+
+    def action_leave_box(self) -> None:
+        if self.draft or self.saved.table.rows:
+            (self.suggested if self.draft else self.saved).focus()
+
+    def action_leave(self) -> None:
+        if self.draft and self.focused is self.box:
+            self.action_leave_box()
+        else:
+            super().action_leave()
