@@ -12,6 +12,7 @@ _REJECTED = "# rejected:"
 _HEADINGS = {"word", "words", "term", "terms", "token", "tokens", "keyword", "keywords"}
 _COMMENT = re.compile(r"\s*#(?!\w\S*\s*$)")  # but #metoo, alone on its line, is a word
 _CELL = re.compile(r'\s*(?:"((?:[^"]|"")*)"|“([^”]*)”|#(?:\s.*|$)|((?:(?!\s#(?:\s|$))[^,;\t，、])+))')
+_NUMBER = re.compile(r"[-+]?[\d.]+")
 _BARE = re.compile(r'[^\s,;，、"“#]+')
 
 
@@ -52,18 +53,25 @@ def parse_list(text: str) -> KeptList:
     return KeptList().rejecting(rejected).accepting(words)
 
 
+def has_scores(text: str) -> bool:
+    """Whether words come each with a number, which would otherwise be taken for another word."""
+    rows = list(filter(None, map(words_in, text.splitlines()[:20])))[1:]
+    return bool(rows) and all(len(row) > 1 and _NUMBER.fullmatch(row[-1]) and not row[0].isdecimal() for row in rows)
+
+
 def parse_table(text: str, name: str) -> KeptList:
     """A spreadsheet's only column or row, or else the column headed "word"."""
-    lines = [line for line in text.splitlines() if not _COMMENT.match(line) and not line.startswith("sep=")]
+    lines = [f"{line}\n" for line in text.splitlines() if not _COMMENT.match(line) and not line.startswith("sep=")]
     try:
         rows = [
-            [" ".join(cell.split()) for cell in row] for row in csv.reader(lines, delimiter=max(",;\t", key=text.count))
+            [" ".join(cell.split()) for cell in row]
+            for row in csv.reader(lines, delimiter=max(",;\t", key="".join(lines).count))
         ]
     except csv.Error as error:
         raise W2VError(f"{name} cannot be read as a table: {error}.") from None
     rows = [row for row in rows if any(row)]
     headed = ((top, at) for top, row in enumerate(rows[:3]) for at, cell in enumerate(row) if cell.lower() in _HEADINGS)
-    if len(rows) > 1 and (heading := next(headed, None)):
+    if (heading := next(headed, None)) and (len(rows) > 1 or heading[1] == 0):
         rows = [row[heading[1] : heading[1] + 1] for row in rows[heading[0] + 1 :]]
     elif len(rows) > 1 and any(sum(map(bool, row)) > 1 for row in rows):
         raise W2VError(f"{name} has several columns.", "Put the heading “word” above the one that holds the words.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.folders import config_folder
-from w2vtui.files.list_text import KeptList, parse_list, parse_table
+from w2vtui.files.list_text import KeptList, has_scores, parse_list, parse_table
 from w2vtui.files.streams import read_small_text
 from w2vtui.files.table import Table
 
@@ -78,7 +78,8 @@ def open_list(name: str) -> KeptList:
         raise no_such_list(name)
     if len(text := read_small_text(path)) > _MOST_CHARACTERS:
         raise W2VError(f"{path} has over {_MOST_CHARACTERS:,} characters, the limit for a list of words.")
-    return parse_table(text, str(path)) if {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) else parse_list(text)
+    is_table = {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) or has_scores(text)
+    return parse_table(text, str(path)) if is_table else parse_list(text)
 
 
 def read_list(name: str) -> list[str]:

@@ -168,8 +168,8 @@ class _Asker:
 
     def _rank(self, expected: Word, scores: NDArray[Any]) -> dict[str, Any]:
         """A list ranks as its best member does."""
-        if expected.members:
-            expected = expected.members[int(scores[rows_of([expected])].argmax())]
+        if expected.members and (each := scores[rows_of([expected])]).max() > -np.inf:
+            expected = expected.members[int(each.argmax())]
         word, score = expected.name, -np.inf if expected.row is None else float(scores[expected.row])
         if score == -np.inf:
             self.notes.append(f"“{word}” cannot be an answer: it is an input, unknown or filtered out.")
