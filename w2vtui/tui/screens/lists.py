@@ -91,6 +91,7 @@ the box here, @ and a list's name or a file's path adds its words.
     def _open(self, draft: ListDraft | None) -> None:
         self.draft = draft
         self.background.cancel()
+        self.box.clear()
         self.suggested.empty("Suggested")
         self.saved.display = draft is None
         self.suggested.display = self.query_one("#decided").display = draft is not None
@@ -183,7 +184,6 @@ the box here, @ and a list's name or a file's path adds its words.
         except W2VError as error:
             self._say(str(error), is_problem=True)
         else:
-            self.box.clear()
             self.action_leave_box()
 
     def _doubt(self, text: str, typed: list[str]) -> None:
