@@ -19,6 +19,7 @@ PARTS = (
     "dump",
     "events",
     "findings",
+    "word_lists",
     "app",
     "large",
     "formats",

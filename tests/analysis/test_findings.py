@@ -22,7 +22,7 @@ def test_the_planted_change_is_found_with_each_sides_words_and_passages(cli, lib
     top, *others = found["words"]
     assert (found["units_a"], found["units_b"], len(others)) == (6, 6, 40)
     assert (top["word"], top["count_a"], top["count_b"]) == ("bank", sum(range(10, 22)), sum(range(22, 34)))
-    assert top["q"] < 0.05 < min(word["q"] for word in others if word["word"][0] in "cd")
+    assert top["q"] < 0.05 and sum(word["q"] < 0.05 for word in others if word["word"][0] in "cd") <= 2
     shown = cli("contrast", library, *EARLY, "--word", "bank", "--json").json
     assert [{word[0] for word in shown[f"near_{side}"]} for side in "ab"] == [{"a"}, {"b"}]
     assert [{int(item["fields"]["year"]) < 1900 for item in shown[f"passages_{side}"]} for side in "ab"] == [

@@ -137,9 +137,9 @@ class Contrast:
             f"In {self.study.description()}, {counted(len(self.table.rows), 'common word')} were tested for different "
             f"contexts between {a} ({sides.counted(0)}) and {b} ({sides.counted(1)}). For each word and "
             f"{sides.unit or 'document'}, the word2vec vectors within {REACH} words were averaged, less the part that "
-            f"follows that unit's average for all words. The agreement of units within groups was compared with {SHUFFLES} shuffles of "
-            "whole units, pooled over words, and the false discovery rate was controlled by the method of Benjamini "
-            "and Hochberg (1995).",
+            "follows that unit's average for all words. The agreement of units within groups was compared with "
+            f"{SHUFFLES} shuffles of whole units, pooled over words, and the false discovery rate was controlled by "
+            "the method of Benjamini and Hochberg (1995).",
             self._arguments(),
             Bars(f"{a} against {b}", "word", "difference in context (z)", bars, f"{self.summary()}.{hollow}"),
             {"units_a": sides.sizes[0], "units_b": sides.sizes[1], "words": table.records()},

@@ -1,5 +1,6 @@
 """How much a figure would move with another sample of documents."""
 
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -14,6 +15,7 @@ def bundles_of(size: int) -> NDArray[np.intp]:
     return np.asarray(np.random.default_rng(0).permutation(size) % _MOST_BUNDLES)
 
 
+@lru_cache(16)
 def resamples(size: int, count: int) -> NDArray[np.float32]:
     """For each resample, how often it draws each of so many things. The seed is fixed, so results repeat."""
     return np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), count).astype(np.float32)

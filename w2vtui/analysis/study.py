@@ -155,7 +155,7 @@ class Study:
     def term(self, typed: str) -> Term:
         """Raises, with suggestions, for a word that is neither in the model nor in the text."""
         is_known = self.lexicon.find(typed) is not None
-        if typed.startswith("@") and not is_known:
+        if self.lexicon.is_list(typed):
             return self._list(typed)
         name, runs = self._spelled(typed)
         found = self.concordance.occurrences(runs)

@@ -69,6 +69,7 @@ how many it is among the top ten, and the spread of its score.
             (FUNCTIONS["fill"], "what best fills the gap"),
             ("axis(he:she, man:woman)", "the extremes of an axis"),
             ("axis(he:she; nurse, doctor)", "some words along it"),
+            ("axis(@men:@women; @jobs)", "your lists (L), wherever a word may stand"),
         ]
     }
     AUTO_FOCUS = "QueryBox"
