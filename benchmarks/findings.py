@@ -50,13 +50,15 @@ def _planted(
 
 def _coverage(study: Study, words: list[str], size: int, chance: np.random.Generator) -> list[str]:
     """How often the interval from some novels, drawn at random, holds a word's rate in all of them."""
-    hits = []
-    for word in chance.choice(words[100:6000], 100).tolist():
+    hits, is_spread = [], []
+    for word in chance.choice(words[100:6000], 200).tolist():
         counts = by_document(study, study.term(word))
-        for drawn in chance.integers(len(counts), size=(10, size)):
+        for drawn in chance.integers(len(counts), size=(5, size)):
             low, high = rate_interval(counts[drawn], study.lengths[drawn]) or (0, 0)
             hits.append(low <= counts.sum() / study.lengths.sum() <= high)
-    return [f"Intervals from {size} random novels", f"{np.mean(hits):.0%} hold the true rate"]
+            is_spread.append(2 * np.count_nonzero(counts) >= len(counts))
+    shares = f"{np.average(hits, weights=is_spread):.0%} for words in half the novels, {np.mean(hits):.0%} for all"
+    return [f"Intervals from {size} random novels that hold the true rate", shares]
 
 
 def _times(bench: Bench, name: str, model: Path) -> list[list[object]]:

@@ -34,9 +34,15 @@ def rate_interval(counts: NDArray[np.integer], lengths: NDArray[np.integer]) -> 
     if len(counts) < 2:
         return None
     bundles = bundles_of(len(counts))
-    sums = np.column_stack([np.bincount(bundles, counts), np.bincount(bundles, lengths)])
-    drawn, tail = resamples(len(sums), 2000) @ sums, _tail(len(sums))
-    low, high = np.quantile(drawn[:, 0] / drawn[:, 1], [tail, 1 - tail])
+    uses, sizes = np.bincount(bundles, counts), np.bincount(bundles, lengths)
+    size, tail = len(uses), _tail(len(uses))
+    drawn = np.vstack([np.ones(size), resamples(size, 2000)])  # first, the sample itself
+    rates = drawn @ uses / (drawn @ sizes)
+    low, high = np.quantile(rates[1:], [tail, 1 - tail])
+    # Words come in bursts, and a sample that misses one looks both low and sure. Studentising lifts its upper end.
+    squares = drawn @ uses**2 - 2 * rates * (drawn @ (uses * sizes)) + rates**2 * (drawn @ sizes**2)
+    errors = np.sqrt(np.maximum(squares, 0) * size / (size - 1) + (drawn @ uses + 1) / size) / (drawn @ sizes)
+    high = min(max(high, rates[0] - errors[0] * np.quantile((rates[1:] - rates[0]) / errors[1:], 0.025)), 1)
     # Documents that happen to agree, above all on zero, cannot make a count surer than Poisson's law allows.
     root, tokens = float(counts.sum()) ** 0.5, float(lengths.sum())
     least, most = max(root - 0.98, 0) ** 2, ((root**2 + 1) ** 0.5 + 0.98) ** 2
