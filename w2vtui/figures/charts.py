@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 Interval = tuple[float, float] | None
+MOST_BARS = 60  # that fit a page; any more are left out, with a note
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Scatter:
     y_label: str
     points: Sequence[Point]  # the most important first
     edges: Sequence[tuple[int, int]] = ()
+    footnote: str = ""
 
 
 Chart = Lines | Bars | Scatter

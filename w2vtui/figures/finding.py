@@ -1,13 +1,13 @@
 """A result, with all that it takes to publish it."""
 
-import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from w2vtui.display import shell_line
-from w2vtui.figures.charts import Chart
+from w2vtui.figures.charts import Chart, Lines
 from w2vtui.files.table import Table
 
 
@@ -16,14 +16,33 @@ class Finding:
     subject: str  # such as "vessel timeline"; files are named after it
     table: Table
     method: str  # a sentence or two for a paper
-    arguments: Sequence[str]  # of the command that repeats it: its name, then all that follows MODEL
+    arguments: Sequence[str]  # of the command that repeats it: its name, then all that follows MODEL; or none
     chart: Chart | None = None
     as_json: Any = None  # by default, the table's records
     notes: Sequence[str] = ()
+    reads: Sequence[Path] = ()  # files besides the model's own, such as lists of words, which no save may overwrite
+    takes_model: bool = True  # if not, `arguments` are the whole command
 
-    def command(self, model: str | Path | None) -> str:
+    def command(self, model: str | Path | None, **flags: object) -> str:
+        """Those of `flags` that have a value are added. It is empty if no command repeats the result."""
+        if not self.arguments:
+            return ""
         name, *rest = self.arguments
-        return shell_line(["w2vtui", name, str(model or "MODEL"), *rest])
+        given, path = {word.partition("=")[0] for word in rest}, str(model or "MODEL")
+        rest += [f"--{flag}={value}" for flag, value in flags.items() if value and f"--{flag}" not in given]
+        return shell_line(["w2vtui", name, *["./" * path.startswith("-") + path] * self.takes_model, *rest])
 
     def file_name(self, ending: str) -> str:
-        return ("-".join(re.findall(r"\w+", self.subject))[:60] or "result") + ending
+        return file_name(self.subject, ending)
+
+
+def file_name(subject: str, ending: str) -> str:
+    """Marks are kept with letters and digits, since they are the vowels of some scripts."""
+    words = "".join(sign if unicodedata.category(sign)[0] in "LMN" else " " for sign in subject.lower()).split()
+    return ("-".join(words)[:48].rstrip("-") or "result") + ending
+
+
+def lines_finding(subject: str, chart: Lines, method: str, arguments: Sequence[str] = (), **more: Any) -> Finding:
+    """Its table is the points of its lines."""
+    rows = [(series.name, x, y) for series in chart.series for x, y in zip(series.x, series.y, strict=True)]
+    return Finding(subject, Table(("series", chart.x_label, chart.y_label), rows), method, arguments, chart, **more)
