@@ -9,19 +9,23 @@ from w2vtui.cli.flags import choices_of, command, count, one_of, option, positiv
 from w2vtui.cli.opening import open_model, open_tasks
 from w2vtui.cli.output import print_json, print_table, report, showing, showing_table, tell
 from w2vtui.cli.overwriting import writing
+from w2vtui.cli.presenting import present_from
 from w2vtui.cli.signals import stopping_on_signals
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable
 from w2vtui.errors import CancelledError, UsageError, W2VError
 from w2vtui.experiments import run_index
+from w2vtui.experiments.curves import runs_finding
 from w2vtui.experiments.replicas import KINDS, Replication, load_replicas
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
+from w2vtui.files.catalog import locate
 from w2vtui.files.table import Table
 from w2vtui.storage.outputs import Inputs
 from w2vtui.vectors.answers import Options, ask
 from w2vtui.vectors.comparison import compare
 from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.score_findings import comparison_finding
 
 
 @command(
@@ -31,12 +35,22 @@ from w2vtui.vectors.query_syntax import quoted
         option("--delete", metavar="RUN", help="delete its model and replicas"),
         option("--command", metavar="RUN", help="print a command that trains it again"),
         option("--diff", nargs="+", metavar="RUN", help="show the settings that differ"),
+        option("--curves", nargs="+", metavar="RUN", help="give their loss curves, which -o draws"),
     ),
     switch("--yes", "confirm --delete"),
-    flags.TABLE,
+    flags.FINDING,
+    flags.FIGURE,
 )
 def runs(args: Namespace) -> None:
-    if args.rename:
+    if (args.output or args.explain) and not args.curves:
+        raise UsageError("-o and --explain go with --curves.")
+    if args.curves:
+        chosen, inputs = [run_index.find(name) for name in args.curves], Inputs()
+        for entry in chosen:
+            inputs = inputs.with_file(entry.path, "one of the runs")
+            inputs = inputs.with_training(entry.record.origin.sources, entry.record.settings.as_dict())
+        present_from(args, inputs, runs_finding(chosen))
+    elif args.rename:
         run_index.rename(run_index.find(args.rename[0]), args.rename[1])
     elif args.delete:
         entry = run_index.find(args.delete)
@@ -60,9 +74,12 @@ def runs(args: Namespace) -> None:
     flags.top(20, "words"),
     flags.LIMIT,
     flags.MATRIX,
-    flags.TABLE,
+    flags.FINDING,
+    flags.FIGURE,
 )
 def compare_models(args: Namespace) -> None:
+    if args.word and (args.output or args.explain):
+        raise UsageError("-o and --explain do not go with --word.", "Use `w2vtui query` on each model.")
     embeddings = [open_model(name, args.limit) for name in (args.first, args.second)]
     if args.word:
         answers = [ask(embedding, quoted(args.word), Options(args.top, args.matrix)).table for embedding in embeddings]
@@ -77,9 +94,10 @@ def compare_models(args: Namespace) -> None:
     first, second = (embedding.vectors(args.matrix) for embedding in embeddings)
     result = compare(first, second, args.min_count, [[copy.vectors(args.matrix) for copy in group] for group in copies])
     tell(result.describe())
-    table = Table(result.table.columns, result.table.rows[: args.top])
-    facts = {"method": result.method, "shared": len(result.table.rows), "min_count": result.floor}
-    report(args, table, {"changed": table.records(), **facts})
+    names, inputs = (args.first, args.second), Inputs()
+    for name, embedding in zip(names, embeddings, strict=True):
+        inputs = inputs.with_model(embedding.model, locate(name))
+    present_from(args, inputs, comparison_finding(names, embeddings, args.matrix, result, args.top))
 
 
 def _interrupted() -> KeyboardInterrupt:

@@ -1,30 +1,46 @@
 """info, words, clusters and map: views of a whole model."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from w2vtui.cli import flags
+from w2vtui.cli.asking import ANSWERS, options_of
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.opening import open_model
-from w2vtui.cli.output import print_json, print_table, report, tell, tell_notes
-from w2vtui.cli.overwriting import writing
+from w2vtui.cli.output import report, tell_notes
+from w2vtui.cli.presenting import present
 from w2vtui.display import duration, short_number
 from w2vtui.errors import UsageError
-from w2vtui.files.atomic import atomic_write
-from w2vtui.files.catalog import locate
+from w2vtui.experiments.curves import loss_finding, positions_finding
+from w2vtui.figures.finding import Finding
+from w2vtui.figures.formats import figure_format, named_format
 from w2vtui.files.table import Table
-from w2vtui.storage.outputs import PICTURE, Inputs, Output
 from w2vtui.vectors import word_map
-from w2vtui.vectors.answers import Options, ask
+from w2vtui.vectors.answer_finding import query_arguments
+from w2vtui.vectors.answers import ask
 from w2vtui.vectors.browsing import ORDERS, browse
 from w2vtui.vectors.clusters import cluster
-from w2vtui.vectors.map_layout import as_svg
+from w2vtui.vectors.map_finding import clusters_finding, map_finding
+from w2vtui.vectors.methods import about_vectors, flags_for
+from w2vtui.vectors.query_syntax import word_list
+
+# `map -o` has always written SVG under any name, but a file with one of these endings would not open.
+_OTHER_FORMATS = (".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp", ".eps", ".ps", ".docx", ".csv")
 
 
-@command(flags.MODEL, flags.JSON)
+@command(
+    flags.MODEL,
+    option("--chart", choices=("loss", "positions"), help="give the loss curve (as -o does) or the position weights"),
+    flags.FINDING,
+    flags.FIGURE,
+)
 def info(args: Namespace) -> None:
     embedding = open_model(args.model, args.limit)
+    if args.chart or args.output:
+        present(args, embedding, (positions_finding if args.chart == "positions" else loss_finding)(embedding))
+        return
     model, record = embedding.model, embedding.record
     words, dim, settings = len(model.vocabulary), model.dim, record.settings.as_dict() if record else {}
     facts: dict[str, Any] = {"words": words, "dim": dim, "complete": model.complete, "settings": settings}
@@ -44,10 +60,9 @@ def info(args: Namespace) -> None:
             ),
             *((name.replace("_", "-"), str(value)) for name, value in settings.items() if value not in (None, "")),
         ]
-    if args.json:
-        print_json(facts)
-    else:
-        print_table(Table(("", ""), list(dict.fromkeys(lines))), header=False)
+    table = Table(("name", "value"), list(dict.fromkeys(lines)))
+    finding = Finding("model", table, about_vectors(embedding, None), ["info"], as_json=facts)
+    present(args, embedding, finding, header=False)
 
 
 @command(
@@ -63,46 +78,52 @@ def words(args: Namespace) -> None:
     report(args, browse(vectors, args.pattern, args.sort).table(args.top))
 
 
-@command(flags.MODEL, flags.MATRIX, flags.CLUSTERS, flags.TABLE)
+@command(flags.MODEL, flags.MATRIX, flags.CLUSTERS, flags.FINDING)
 def clusters(args: Namespace) -> None:
-    found = cluster(open_model(args.model, args.limit).vectors(args.matrix), args.clusters)
+    embedding = open_model(args.model, args.limit)
+    found = cluster(embedding.vectors(args.matrix), args.clusters)
     members = [
         {"cluster": label, "words": [found.words[row] for row in found.members(label)]}
         for label in range(1, len(found) + 1)
     ]
-    report(args, found.summary(), members)
+    present(args, embedding, replace(clusters_finding(embedding, args.matrix, found, args.clusters), as_json=members))
 
 
 @command(
     flags.MODEL,
     option("expression", nargs="?", metavar="EXPRESSION", help="a query; without one, the clusters are drawn"),
-    option("-o", "--output", type=Path, metavar="FILE.svg", help="save the picture"),
+    option("-o", "--output", type=Path, metavar="FIGURE", help="save a .svg, .pdf or .png, and its numbers as CSV"),
+    option("--words", metavar="WORDS", help="draw just these, with commas between them"),
     *(
         option(axis, metavar="PAIRS", help="an axis such as 'he:she, man:woman', in place of PCA")
         for axis in ("--x", "--y")
     ),
     flags.top(40, "neighbours"),
-    flags.MATRIX,
+    ANSWERS,
     flags.CLUSTERS,
     flags.FORCE,
-    flags.TABLE,
+    flags.FINDING,
 )
 def draw_map(args: Namespace) -> None:
     if bool(args.x) != bool(args.y):
         raise UsageError("A map needs both --x and --y, or neither.")
+    if args.words is not None and (args.expression or not word_list(args.words)):
+        raise UsageError("--words takes one or more words, in place of a query.")
+    if args.output and args.output.suffix.lower() in _OTHER_FORMATS:
+        figure_format(args.output)
     embedding = open_model(args.model, args.limit)
     vectors = embedding.vectors(args.matrix)
     if args.expression:
-        answer = ask(embedding, args.expression, Options(args.top, args.matrix))
+        answer = ask(embedding, args.expression, options_of(args))
         tell_notes(answer.notes)
-        subject = word_map.of_answer(answer)
+        subject, arguments = word_map.of_answer(answer), query_arguments(args.expression, options_of(args))
+    elif args.words:
+        subject = word_map.of_words("chosen words", [vectors.resolve(word).name for word in word_list(args.words)])
+        arguments = flags_for(words=args.words, matrix=args.matrix)
     else:
         subject = word_map.of_clusters(cluster(vectors, args.clusters))
+        arguments = flags_for(clusters=args.clusters, matrix=args.matrix)
     drawn = word_map.draw(vectors, subject, (args.x, args.y) if args.x else None)
-    if args.output:
-        inputs = Inputs().with_model(embedding.model, locate(args.model))
-        with writing(args, [Output(args.output, PICTURE)], inputs), atomic_write(args.output) as file:
-            file.write(as_svg(drawn).encode())
-        tell(f"Wrote {args.output}.")
-    if args.json or args.csv or not args.output:
-        report(args, drawn.table())
+    present(args, embedding, map_finding(embedding, args.matrix, drawn, arguments + flags_for(x=args.x, y=args.y)))
+    if args.output and not named_format(args.output):
+        tell_notes([f"{args.output} holds SVG. A name that ends with .svg, .pdf or .png gets the numbers too."])

@@ -9,6 +9,7 @@ from typing import Any
 
 from w2vtui.corpus.locations import place_of
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.figures.finding import Finding
 from w2vtui.files.atomic import check_writable
 from w2vtui.model.model import Model
 from w2vtui.settings import OPTIONS, flag
@@ -28,8 +29,19 @@ def _head(path: Path) -> bytes:
         return file.read(2**12)
 
 
+def figure_holds(path: Path, mark: str) -> bool:
+    """Whether a figure's metadata, which a PDF keeps near its end, has this text."""
+    return path.is_file() and path.stat().st_size < 2**26 and mark.encode() in path.read_bytes()
+
+
+def _is_picture(path: Path) -> bool:
+    """Release 0.1.0 left no mark in its SVG."""
+    return _head(path).startswith(b"<svg ") or figure_holds(path, FIGURE_MARK)
+
+
+FIGURE_MARK = "w2vtui figure of numbers "
 MODEL = Kind("a model", holds_model, is_text=False)
-PICTURE = Kind("a picture", lambda path: _head(path).startswith(b"<svg "))
+PICTURE = Kind("a figure of w2vtui's", _is_picture)
 TABLE = Kind("a table of results", lambda path: False)  # nothing tells one from a user's own
 RANKING = Kind("a sweep's table", lambda path: _head(path).partition(b"\n")[0].rstrip().endswith(b",time,state"))
 
@@ -48,6 +60,9 @@ class Inputs:
 
     def with_file(self, path: str | Path | None, role: str) -> "Inputs":
         return replace(self, files=[*self.files, (Path(path), role)]) if path else self
+
+    def with_finding(self, finding: Finding) -> "Inputs":
+        return replace(self, files=[*self.files, *((path, "an input of this result") for path in finding.reads)])
 
     def with_training(self, sources: Sequence[str], choices: dict[str, Any]) -> "Inputs":
         files = [

@@ -1,7 +1,6 @@
-"""Fits a word map into a grid of character cells, for the terminal and for SVG alike."""
+"""Fits a word map into a grid of character cells."""
 
 from dataclasses import dataclass
-from html import escape
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,6 @@ from w2vtui.display import printable
 from w2vtui.vectors.word_map import WordMap
 
 _LONGEST_LABEL = 24
-_SVG_COLOURS = ("#3b5bdb", "#d9480f", "#2b8a3e", "#9c36b5", "#c2255c", "#0b7285", "#5c940d", "#495057")
 
 
 @dataclass(frozen=True)
@@ -90,39 +88,3 @@ def lay_out(word_map: WordMap, width: int, height: int, view: View, first: int |
         if not written[y, x : x + 3].any():
             markers.setdefault((x, y), point)
     return Layout(cells, markers, labels)
-
-
-def as_svg(word_map: WordMap, view: View | None = None) -> str:
-    columns, lines, cell = 130, 44, np.array([8, 18])
-    layout = lay_out(word_map, columns, lines, view or View())
-    groups = list(word_map.subject.groups.values())
-    places = (np.floor(layout.cells) + 0.5) * cell
-    caption = word_map.subject.title + (
-        f" · across: {word_map.axes[0]} · up: {word_map.axes[1]}" if word_map.axes else " · PCA"
-    )
-
-    def colour(point: int) -> str:
-        return _SVG_COLOURS[groups[point] % len(_SVG_COLOURS)]
-
-    shapes = [
-        *(
-            f'<path d="M{places[a, 0]:g} {places[a, 1]:g}L{places[b, 0]:g} {places[b, 1]:g}" stroke="#adb5bd"/>'
-            for a, b in word_map.edges
-        ),
-        *(
-            f'<circle cx="{places[at, 0]:g}" cy="{places[at, 1]:g}" r="3" fill="{colour(at)}"/>'
-            for at in layout.markers.values()
-        ),
-        *(
-            f'<text x="{label.x * 8}" y="{label.y * 18 + 13}" textLength="{cell_len(label.text) * 8}"'
-            f' fill="{colour(label.point)}" font-weight="{700 if label.point < word_map.subject.strong else 400}">'
-            f"{escape(label.text)}</text>"
-            for label in layout.labels
-        ),
-    ]
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 -36 {columns * 8} {lines * 18 + 44}"'
-        ' font-family="monospace" font-size="13">\n'
-        f'<rect y="-36" width="100%" height="100%" fill="white"/>\n'
-        f'<text x="8" y="-14">{escape(printable(caption))}</text>\n' + "\n".join(shapes) + "\n</svg>\n"
-    )

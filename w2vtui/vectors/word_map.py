@@ -23,6 +23,7 @@ class Subject:
     strong: int = 0  # so many of the first are the point of the picture
     is_analogy: bool = False  # the first four are a, b, c and the answer
     axis: Axis | None = None  # that runs from left to right
+    is_clusters: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class WordMap:
     labels: list[str]
     places: NDArray[np.float64]
     axes: tuple[str, str] | None = None  # None for PCA
+    is_turned: bool = False  # to lie as an earlier map did
 
     @property
     def words(self) -> list[str]:
@@ -62,7 +64,8 @@ def of_clusters(clusters: Clusters) -> Subject:
     labels = range(1, min(len(clusters), _CLUSTER_WORDS) + 1)
     each = min(12, _CLUSTER_WORDS // max(len(labels), 1))
     ranked = sorted((place, label, row) for label in labels for place, row in enumerate(clusters.typical(label, each)))
-    return Subject(f"{len(clusters)} clusters", {clusters.words[row]: label for _, label, row in ranked})
+    groups = {clusters.words[row]: label for _, label, row in ranked}
+    return Subject(f"{len(clusters)} clusters", groups, is_clusters=True)
 
 
 def _principal_plane(units: NDArray[np.float64], fitted: int) -> NDArray[np.float64]:
@@ -112,5 +115,6 @@ def draw(
         return WordMap(subject, labels, _along(axis, units, words), (f"{axis.low} → {axis.high}", "what else differs"))
     places = _principal_plane(units, 4 if subject.is_analogy else len(words)) if words else np.zeros((0, 2))
     if previous and not previous.axes and previous.subject.title == subject.title:
-        places = _aligned(words, places, previous)
+        turned = _aligned(words, places, previous)
+        return WordMap(subject, labels, turned, is_turned=not np.allclose(turned, places, atol=1e-6))
     return WordMap(subject, labels, places)
