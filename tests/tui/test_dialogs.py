@@ -38,7 +38,7 @@ async def test_charts_are_drawn_without_colour(monkeypatch):
 
 async def test_a_text_dialog_replies_once():
     async with running() as (app, pilot):
-        await pilot.press("5", "t")
+        await pilot.press("5", "T")
         await sees(app, "A text of your own")
         app.focused.value = "owls hunt at night"
         burst(app, "enter", "enter")

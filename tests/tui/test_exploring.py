@@ -70,7 +70,7 @@ async def test_learn_steps_runs_resets_and_takes_a_text():
         await until(lambda: len(app.screen.lesson.losses) > 20)
         await pilot.press("j")
         await sees(app, "hierarchical", "node 0", "example 1 ")
-        await pilot.press("a", "j", "t")
+        await pilot.press("a", "j", "T")
         await enter(pilot, "owls hunt 老鼠 at night")
         await sees(app, "CBOW, softmax", "老鼠", "Loss 1.609")
 

@@ -38,7 +38,7 @@ async def test_runs_are_overlaid_compared_renamed_deleted_and_copied(runs):
         await pilot.press("y", "m")
         assert "--window=2" in app.clipboard
         await sees(app, "Most changed", "in one", "in [/two]", "topics.txt:")
-        await pilot.press("escape", "t")
+        await pilot.press("escape", "T")
         await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("window") == 2)
 
 

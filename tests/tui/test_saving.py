@@ -49,9 +49,10 @@ async def test_no_save_overwrites_an_input(model, keys):
         await is_refused(app, pilot, "link", "is the model itself")
         await is_refused(app, pilot, "stop.txt", "is the file of --stop-words")
         await is_refused(app, pilot, "texts/topics.txt", "is a file of the corpus")
-        await enter(pilot, "texts/new.txt")
+        name = "texts/new.svg" if keys == ("M",) else "texts/new.txt"
+        await enter(pilot, name)
         await is_told(app, "is inside the corpus")
-        await is_told(app, "Saved texts/new.txt")
+        await is_told(app, f"Saved {name}")
 
 
 async def test_the_second_file_of_an_export_is_asked_about(model):
@@ -122,8 +123,8 @@ async def test_every_passage_is_saved_and_counted(model):
         await sees(app, f"30 of {total}")
         app.screen.passages.focus()
         await pilot.press("C", "enter")
-        await is_told(app, f"Saved table.csv. It holds {total} rows.")
-    assert len(list(csv.reader(Path("table.csv").read_text().splitlines()))) == total + 1
+        await is_told(app, f"Saved passages-a1.csv. It holds {total} rows.")
+    assert len(list(csv.reader(Path("passages-a1.csv").read_text().splitlines()))) == total + 1
 
 
 async def test_quitting_waits_for_a_save(royal, monkeypatch):
@@ -136,7 +137,7 @@ async def test_quitting_waits_for_a_save(royal, monkeypatch):
         assert app.return_code is None
         may_write.set()
         await until(lambda: app.return_code == 0)
-    assert "prince" in Path("table.csv").read_text() and app.farewell()[0].startswith("Saved table.csv")
+    assert "prince" in Path("king-nearest.csv").read_text() and app.farewell()[0].startswith("Saved king-nearest.csv")
 
 
 @pytest.mark.parametrize("slow", [(loading, "load_model"), (Plan, "training_input")], ids=["load", "read"])
@@ -226,7 +227,7 @@ async def test_a_run_with_no_sources_and_no_named_parent_is_explained():
     async with running() as (app, pilot):
         await pilot.press("4")
         await sees(app, "bare")
-        await pilot.press("y", "w", "t")
+        await pilot.press("y", "w", "T")
         for text in ("no command trains it again", "sweep from there", "only its settings are copied"):
             await is_told(app, text)
         await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("dim") == 16)

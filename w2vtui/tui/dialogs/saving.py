@@ -8,7 +8,10 @@ from typing import Any
 from textual.app import App
 
 from w2vtui.errors import W2VError
-from w2vtui.storage.outputs import Inputs, Output, check_outputs
+from w2vtui.figures.finding import Finding
+from w2vtui.figures.formats import figure_format
+from w2vtui.storage.figure_files import save_figure
+from w2vtui.storage.outputs import PICTURE, Inputs, Output, check_outputs
 from w2vtui.tui.background import notify
 from w2vtui.tui.dialogs.questions import Confirm, ask_for
 from w2vtui.tui.state.app_state import state_of
@@ -66,3 +69,26 @@ def ask_where(
         confirm_outputs(app, title, outputs(path), inputs(), start)
 
     ask_for(app, title, {"File name": suggestion}, chosen)
+
+
+def ask_where_to_draw(app: App[Any], finding: Finding, inputs: Callable[[], Inputs]) -> None:
+    state, guarded = state_of(app), inputs().with_finding(finding)
+
+    def outputs(path: Path) -> list[Output]:
+        check_outputs([Output(path, PICTURE)], guarded)  # that it is an input matters more than its ending
+        figure_format(path)
+        return [Output(path, PICTURE)]
+
+    def save(path: Path) -> list[str]:
+        assert finding.chart
+        state.activity = "drawing the figure"
+        try:
+            numbers, notes = save_figure(finding.chart, finding.table, path, guarded)
+        finally:
+            state.activity = ""
+        for note in notes:
+            state.tell(note, "warning")
+        return [f"Its numbers are in {numbers}."] if numbers else []
+
+    title = f"Save “{finding.subject[:36]}” as .pdf, .svg or .png"
+    ask_where(app, title, finding.file_name(".pdf"), outputs, lambda: guarded, save)

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
+from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
 from w2vtui.tui import requests
 from w2vtui.tui.dialogs.questions import ask_for, whole_number
@@ -16,6 +17,7 @@ from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import word
 from w2vtui.tui.widgets.results import ResultTable, default_cells
 from w2vtui.vectors.clusters import Clusters, cluster
+from w2vtui.vectors.map_finding import clusters_finding
 
 
 class ClustersPage(SidePage):
@@ -42,11 +44,16 @@ class ClustersPage(SidePage):
 
     def _cluster(self, count: int | None) -> None:
         self.overview.border_title = "Clustering…"
-        self.background.start(
-            lambda: (found := cluster(self.vectors(), count), found.summary()), lambda result: self._show(*result)
-        )
 
-    def _show(self, clusters: Clusters, summary: Table) -> None:
+        def find() -> tuple[Clusters, Finding]:
+            embedding = self.embedding
+            found = cluster(embedding.vectors(self.matrix), count)
+            return found, clusters_finding(embedding, self.matrix, found, count)
+
+        self.background.start(find, lambda result: self._show(*result))
+
+    def _show(self, clusters: Clusters, finding: Finding) -> None:
+        summary, self.overview.finding = finding.table, finding
         self.clusters = clusters
 
         def cells(row: tuple[int, int, str]) -> list[Text]:

@@ -1,5 +1,6 @@
 """Two models: which words changed, with their neighbours and passages side by side."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -22,10 +23,14 @@ from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.answer_table import AnswerTable
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.vectors.answer_finding import answer_finding
 from w2vtui.vectors.answers import Answer, Options, ask
 from w2vtui.vectors.comparison import Comparison, compare
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.score_findings import comparison_finding
+
+_NEIGHBOURS = Options(top=25)
 
 
 class ComparePage(SidePage):
@@ -107,6 +112,7 @@ against its passages.
             return [name, Text(f"{row[1]:.2f}"), *([Text(f"{row[4]:.2f}", palette(self).muted)] if has_noise else [])]
 
         self.changed.show(result.table, "Most changed", ("word", "dist", *["noise"] * has_noise), cells, keep_place)
+        self.changed.finding = comparison_finding(list(map(str, self._paths)), self._embeddings, None, result, top=40)
         self._follow_cursor()
 
     @on(DataTable.RowHighlighted, "#changed")
@@ -127,12 +133,19 @@ against its passages.
             for side, (answer, embedding) in enumerate(zip(answers, self._embeddings, strict=True)):
                 self.neighbours[side].show_answer(answer, keep_place=False)
                 self.neighbours[side].border_title = plain(f"{answer.title} in {self._names[side]}")
+                found = answer_finding(embedding, quoted(name), _NEIGHBOURS, answer)
+                self.neighbours[side].finding = replace(
+                    found,
+                    subject=f"{found.subject} in {self._names[side]}",
+                    arguments=["query", str(self._paths[side]), *found.arguments[1:]],
+                    takes_model=False,
+                )
                 self.passages[side].prefix = self._names[side]
                 self.passages[side].look_up(embedding, answer.inputs[0])
 
         if self._embeddings:
             self._asker.start(
-                lambda: [ask(embedding, quoted(name), Options(top=25)) for embedding in self._embeddings], show
+                lambda: [ask(embedding, quoted(name), _NEIGHBOURS) for embedding in self._embeddings], show
             )
 
     def action_choose_word(self) -> None:

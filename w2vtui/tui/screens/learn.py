@@ -9,6 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
+from w2vtui.figures.charts import Lines, Series
+from w2vtui.figures.finding import Finding, lines_finding
 from w2vtui.settings import OPTIONS
 from w2vtui.training.lesson import Lesson
 from w2vtui.tui.dialogs.questions import ask_for
@@ -47,7 +49,7 @@ fast kernels are tested against.
         Binding("0", "reset", "Reset", tooltip="Start again"),
         Binding("a", "turn('architecture')", "Architecture", tooltip="Switch between skip-gram and CBOW"),
         Binding("j", "turn('objective')", "Objective", tooltip="Switch between negative, hierarchical and softmax"),
-        Binding("t", "type", "Text", tooltip="Type a text of your own"),
+        Binding("T", "type", "Text", tooltip="Type a text of your own"),
         *TABLE_BINDINGS,
     ]
 
@@ -101,12 +103,19 @@ fast kernels are tested against.
 
         self.scores.show(lesson_views.scores(lesson, example), f"Loss {example.outcome.loss:.3f}", cells=cells)
         self.scores.border_subtitle = _FORMULAS[lesson.objective]
-        totals, ends = np.cumsum([0, *lesson.losses]), np.arange(1, len(lesson.losses) + 1)
-        starts = np.maximum(ends - _SMOOTHING, 0)
+        curve = self._loss_curve()
         self.loss.border_title = f"Mean loss of the last {_SMOOTHING}"
-        self.loss.show(
-            [Line(ends, (totals[ends] - totals[starts]) / (ends - starts))], max(len(ends), 10), from_zero=True
-        )
+        self.loss.show([curve], max(len(curve.x), 10), from_zero=True)
+
+    def _loss_curve(self) -> Line:
+        totals, ends = np.cumsum([0, *self.lesson.losses]), np.arange(1, len(self.lesson.losses) + 1)
+        starts = np.maximum(ends - _SMOOTHING, 0)
+        return Line(ends, (totals[ends] - totals[starts]) / (ends - starts))
+
+    def other_findings(self) -> list[Finding]:
+        curve, kind = self._loss_curve(), f"{self.lesson.architecture}, {self.lesson.objective}"
+        chart = Lines(f"Loss: {kind}", "example", "loss", [Series(kind, curve.x.tolist(), curve.y.tolist())])
+        return [lines_finding("lesson loss", chart, f"Each point is the mean loss of the last {_SMOOTHING} examples.")]
 
     def _step(self) -> None:
         self.example = self.lesson.step()

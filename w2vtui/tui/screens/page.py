@@ -1,8 +1,9 @@
-"""What every full screen shares: the bars, polling, clicks on words, and copying tables."""
+"""What every full screen shares: the bars, polling, clicks on words, and taking results away."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,9 +13,13 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from w2vtui.display import counted
+from w2vtui.figures.finding import Finding, file_name
 from w2vtui.files.table import Table, apostrophe_notes
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify
+from w2vtui.tui.dialogs.method import Method
+from w2vtui.tui.dialogs.questions import offer_menu
+from w2vtui.tui.panel_results import Result, panel_results
 from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.widgets.key_bar import KeyBar
 from w2vtui.tui.widgets.task_bar import TaskBar
@@ -26,6 +31,10 @@ if TYPE_CHECKING:
     from w2vtui.vectors.vectors import Vectors
 
 TABLE_BINDINGS: list[BindingType] = [
+    Binding("t", "take_away", "Take away", tooltip="Take away a figure, its numbers, its method or its command"),
+    Binding(
+        "M", "save_figure", "Save figure", show=False, tooltip="Save a figure as PDF, SVG or PNG, with its numbers"
+    ),
     Binding("c", "copy_table", "Copy", show=False, tooltip="Copy the table, ready to paste into a spreadsheet"),
     Binding("C", "save_table", "Save CSV", show=False, tooltip="Save the table as CSV"),
 ]
@@ -95,9 +104,15 @@ class Page(Screen[None]):
 
         ask_where(self.app, title, suggestion, outputs, self.inputs, save)
 
-    def save_table(self, title: str, suggestion: str, make: Callable[[], Table]) -> None:
+    def save_table(
+        self, title: str, suggestion: str, make: Callable[[], Table], finding: Finding | None = None
+    ) -> None:
         """`make` runs in the background."""
         from w2vtui.storage.outputs import TABLE, Output
+        from w2vtui.tui.dialogs.saving import ask_where
+
+        def inputs() -> "Inputs":
+            return self.inputs().with_finding(finding) if finding else self.inputs()
 
         def save(path: Path) -> list[str]:
             (table := make()).save(path)
@@ -106,28 +121,86 @@ class Page(Screen[None]):
                 *apostrophe_notes(table.cells(), "The commands leave it out with --csv --verbatim."),
             ]
 
-        self.ask_where(title, suggestion, lambda path: [Output(path, TABLE)], save)
+        ask_where(self.app, title, suggestion, lambda path: [Output(path, TABLE)], inputs, save)
 
-    def _table_panel(self) -> Any:
-        """The panel with the focus, or else the first, that has a table to give."""
-        for widget in (self.focused, *self.query(".panel")):
-            if widget and widget.display and isinstance(table := getattr(widget, "table", None), Table) and table.rows:
-                return widget
-        return None
+    def save_figure(self, finding: Finding) -> None:
+        from w2vtui.tui.dialogs.saving import ask_where_to_draw
+
+        ask_where_to_draw(self.app, finding, self.inputs)
 
     def current_table(self) -> Table | None:
-        return panel.table if (panel := self._table_panel()) else None
+        """A table that no panel holds."""
+        return None
+
+    def other_findings(self) -> list[Finding]:
+        """Results that no panel holds, such as charts, which take no focus."""
+        return []
+
+    def _results(self) -> list[Result]:
+        """The one with the focus first."""
+        table, name = self.current_table(), type(self).__name__.removesuffix("Page")
+        return [
+            *([Result(name, table)] if table else panel_results(self)),
+            *(Result(found.subject, found.table, found) for found in self.other_findings() if found.table.rows),
+        ]
+
+    def action_take_away(self) -> None:
+        if results := self._results():
+            self._offer(results[0], results)
+        else:
+            notify(self, "There is nothing to take away yet.")
+
+    def _offer(self, result: Result, results: Sequence[Result]) -> None:
+        finding, menu = result.finding, dict[str, Callable[[], object]]()
+        if finding and finding.chart:
+            menu["Save the figure, with its numbers…"] = partial(self.save_figure, finding)
+        menu["Save the numbers as CSV…"] = partial(self._save_numbers, result)
+        menu["Copy the table"] = partial(self._copy, result)
+        if finding:
+            menu["Method and command…"] = partial(self._explain, finding)
+        for other in results:
+            if other is not result and other.finding:
+                menu.setdefault(f"Another result: {other.title}…", partial(self._offer, other, results))
+        offer_menu(self.app, f"Take away: {result.title}", menu)
+
+    def model_path(self) -> Path | None:
+        """Of the model that this page's findings come from."""
+        return self.state.opened.path
+
+    def _explain(self, finding: Finding) -> None:
+        embedding, path = self.state.opened.embedding, self.model_path()
+        is_limited = embedding and embedding.model.is_limited and path == self.state.opened.path
+        limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
+        self.app.push_screen(Method(finding.method, finding.command(path, limit=limit)))
+
+    def action_save_figure(self) -> None:
+        results = self._results()
+        figures = {result.title: result.finding for result in results if result.finding and result.finding.chart}
+        if not figures:
+            notify(self, "There is no figure to save here yet.")
+        elif len(figures) == 1 or (results[0].has_focus and results[0].title in figures):
+            self.save_figure(next(iter(figures.values())))
+        else:
+            menu = {title: partial(self.save_figure, finding) for title, finding in figures.items()}
+            offer_menu(self.app, "Save which figure?", menu)
+
+    def _copy(self, result: Result) -> None:
+        self.app.copy_to_clipboard(result.table.as_csv("\t"))
+        notify(self, f"Copied {counted(len(result.table.rows), 'row')}.")
+
+    def _save_numbers(self, result: Result) -> None:
+        make = result.whole_table or (lambda: result.table)
+        self.save_table("Save the table", file_name(result.subject, ".csv"), make, result.finding)
 
     def action_copy_table(self) -> None:
-        if table := self.current_table():
-            self.app.copy_to_clipboard(table.as_csv("\t"))
-        notify(self, f"Copied {counted(len(table.rows), 'row')}." if table else "There is no table to copy yet.")
+        if results := self._results():
+            self._copy(results[0])
+        else:
+            notify(self, "There is no table to copy yet.")
 
     def action_save_table(self) -> None:
-        if table := self.current_table():
-            panel = self._table_panel()  # it may have fetched only its first rows
-            make = panel.whole_table() if hasattr(panel, "whole_table") else lambda: table
-            self.save_table("Save the table", "table.csv", make)
+        if results := self._results():
+            self._save_numbers(results[0])
         else:
             notify(self, "There is no table to save yet.")
 

@@ -23,6 +23,7 @@ from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.evaluation import RESTRICT, Score
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.question_sets import QuestionSet
+from w2vtui.vectors.score_findings import scores_finding
 
 _FEWER = 30_000
 
@@ -36,7 +37,7 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "add", "Add questions", tooltip="Score on a catalog set or a file of your own"),
         Binding("r", "rescore", "Again", tooltip="Score the latest vectors"),
-        Binding("t", "restrict", "Top 30k", tooltip="Score within the 30,000 commonest words, or 300,000"),
+        Binding("T", "restrict", "Top 30k", tooltip="Score within the 30,000 commonest words, or 300,000"),
     ]
 
     def __init__(self, matrix: str | None = None) -> None:
@@ -99,6 +100,9 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
             else "No questions yet. Press a to add some."
         )
         self.sections.show(table, title, ("set", "score", "", "answered") if scores else (), cells)
+        self.sections.finding = (
+            scores_finding(self.embedding, self.matrix, scores, self._restrict, with_sections=True) if scores else None
+        )
         self._show_mistakes()
 
     @on(DataTable.RowHighlighted, "#sections")

@@ -12,9 +12,11 @@ from textual.widgets import DataTable
 
 from w2vtui.analysis.scoring import Task, score
 from w2vtui.experiments import run_index
+from w2vtui.experiments.curves import runs_finding
 from w2vtui.experiments.replicas import Replication
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
+from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.outputs import Inputs
@@ -53,7 +55,7 @@ tell what is stable from what is chance.
         Binding("s", "sort", "Sort", show=False, tooltip="Choose the order of the list"),
         Binding("r", "rename", "Rename", show=False, tooltip="Rename the run"),
         Binding("d,delete", "delete", "Delete", show=False, tooltip="Delete the run, after asking"),
-        Binding("t", "to_setup", "To Setup", show=False, tooltip="Copy the run's corpus and settings to Setup"),
+        Binding("T", "to_setup", "To Setup", show=False, tooltip="Copy the run's corpus and settings to Setup"),
         Binding("y", "copy_command", "Copy command", show=False, tooltip="Copy a command line that trains it again"),
         *TABLE_BINDINGS,
     ]
@@ -152,6 +154,9 @@ tell what is stable from what is chance.
     def _open(self) -> None:
         if self.current:
             self.request(requests.Open(str(self.current.path)))
+
+    def other_findings(self) -> list[Finding]:
+        return [runs_finding(chosen)] if (chosen := self.chosen) else []
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("mark", "compare", "replicate", "score", "rename", "delete", "to_setup", "copy_command", "sweep"):

@@ -105,7 +105,7 @@ def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]
 
     if not sources:
         notify(
-            page, "This run does not name its text. Copy its settings to Setup (t), and sweep from there.", "warning"
+            page, "This run does not name its text. Copy its settings to Setup (T), and sweep from there.", "warning"
         )
         return
     fields = {

@@ -1,5 +1,6 @@
 """Train: watch a run and steer it."""
 
+from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,6 +10,9 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from w2vtui.display import duration, short_number
+from w2vtui.experiments.curves import loss_finding, positions_finding
+from w2vtui.figures.charts import Lines, Series
+from w2vtui.figures.finding import Finding, lines_finding
 from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.pipeline.diagnosis import about_epochs
 from w2vtui.pipeline.monitor import Monitor
@@ -18,7 +22,7 @@ from w2vtui.storage.outputs import MODEL, Inputs, Output
 from w2vtui.storage.paths import PARTIAL
 from w2vtui.tui import requests
 from w2vtui.tui.dialogs.questions import Pick, ask_for
-from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import Palette, lines, palette, plain
@@ -29,6 +33,25 @@ from w2vtui.tui.widgets.watch_list import WatchList
 # Polls between redraws. A chart takes some 15 ms, which training would rather have once the curves have settled.
 _REDRAW_EARLY, _REDRAW_LATER, _EARLY_SECONDS = 2, 4, 4
 _MOST_NOTES = 3  # kept on screen when a run has ended; the latest judge its result
+
+
+def _speed(snapshot: Snapshot) -> Finding:
+    series = Series("speed", [seconds for seconds, _ in snapshot.speeds], [speed for _, speed in snapshot.speeds])
+    chart = Lines("Training speed", "seconds", "words per second", [series])
+    return lines_finding("training speed", chart, "Speed counts the corpus's tokens, before subsampling.")
+
+
+def _scores(monitor: Monitor) -> Finding:
+    series = []
+    for name, history in monitor.scores.items():
+        points = [(epoch, score.score) for epoch, score in history if score.score is not None]
+        series.append(Series(name, [x for x, _ in points], [y for _, y in points]))
+    method = (
+        "Copies of the weights were scored during training, within the 30,000 commonest words: by accuracy on "
+        "analogies, of which a larger set gives a fixed sample of about 1,500, and by Spearman's correlation on pairs."
+    )
+    chart = Lines(f"Scores during training: {', '.join(line.name for line in series)}", "epoch", "score", series)
+    return lines_finding("scores during training", chart, method)
 
 
 class TrainPage(Page):
@@ -56,6 +79,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         Binding("W", "remove_watch", "Unwatch", show=False, tooltip="Take a query off the watch list"),
         Binding("e", "add_questions", "Score", tooltip="Plot scores on a catalog set or a file of your own"),
         Binding("y", "logarithm", "Log axis", show=False, tooltip="Show the loss on a logarithmic axis"),
+        *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:
@@ -179,6 +203,16 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         self.scores.border_title = legend[0] if legend else "Scores"
         self.scores.border_subtitle = Text(" ").join(legend[1:]) or "epochs"
         self.scores.show(lines, epochs, from_zero=True)
+
+    def other_findings(self) -> list[Finding]:
+        run, monitor = self.state.runs.run, self.state.runs.monitor
+        if not (run and (snapshot := run.snapshot) and monitor and (embedding := monitor.embedding)):
+            return []
+        found = [loss_finding(embedding, snapshot.progress, self.loss.logarithmic), _speed(snapshot), _scores(monitor)]
+        return found + ([positions_finding(embedding)] if "positions" in embedding.model.tables else [])
+
+    def model_path(self) -> Path | None:
+        return run.saved_to or run.plan.output if (run := self.state.runs.run) else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         run = self.state.runs.run

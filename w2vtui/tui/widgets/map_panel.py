@@ -1,9 +1,10 @@
 """The map on Explore: what it shows, and keeping that up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from w2vtui.errors import W2VError, explain
+from w2vtui.figures.finding import Finding
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.widgets.map_view import MapView
@@ -11,7 +12,8 @@ from w2vtui.vectors import word_map
 from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.clusters import Clusters, cluster
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.map_layout import as_svg
+from w2vtui.vectors.map_finding import map_finding
+from w2vtui.vectors.methods import flags_for
 from w2vtui.vectors.query_syntax import quoted, word_list
 from w2vtui.vectors.word_map import Subject, WordMap
 
@@ -19,26 +21,49 @@ _SUBJECTS = {"query": "The query and its neighbours", "pinned": "The pinned word
 
 
 class MapPanel(MapView):
-    def __init__(self, save_picture: Callable[[str], None]) -> None:
+    def __init__(self, save_figure: Callable[[Finding], None]) -> None:
         super().__init__()
         self.pinned: list[str] = []
         self.clusters: Clusters | None = None
-        self._save_picture = save_picture
+        self._save_figure = save_figure
         self._subject = "query"
         self._axes: tuple[str, str] | None = None
-        self._shown: tuple[Embedding, str | None, Answer | None] | None = None
+        self._shown: tuple[Embedding, str | None, Answer | None, Sequence[str]] | None = None
+        self._publish: Callable[[Sequence[int] | None], Finding] | None = None
         self._drawer = Background(self)
 
-    def follow(self, embedding: Embedding, matrix: str | None, answer: Answer | None) -> None:
-        self._shown = (embedding, matrix, answer)
+    @property
+    def finding(self) -> Finding | None:
+        """The map as it is viewed."""
+        return self._publish(self.points_in_view()) if self.word_map and self._publish else None
+
+    def follow(
+        self, embedding: Embedding, matrix: str | None, answer: Answer | None, asked: Sequence[str] = ()
+    ) -> None:
+        """`asked` holds the arguments with which a command gives the answer."""
+        self._shown = (embedding, matrix, answer, asked)
         self._redraw()
 
     def _redraw(self) -> None:
-        if self._shown:
-            shown, axes, previous = self._shown, self._axes, self.word_map
-            self._drawer.start(
-                lambda: self._draw(*shown, axes, previous), self.show, lambda error: self.say(explain(error))
-            )
+        if not self._shown:
+            return
+        (embedding, matrix, answer, asked), axes, previous = self._shown, self._axes, self.word_map
+
+        def show(drawn: WordMap) -> None:
+            arguments = [*self._arguments(drawn, matrix, asked), *(flags_for(x=axes[0], y=axes[1]) if axes else [])]
+            self._publish = partial(map_finding, embedding, matrix, drawn, arguments)
+            self.show(drawn)
+
+        self._drawer.start(
+            lambda: self._draw(embedding, matrix, answer, axes, previous), show, lambda error: self.say(explain(error))
+        )
+
+    def _arguments(self, drawn: WordMap, matrix: str | None, asked: Sequence[str]) -> Sequence[str]:
+        if self._subject == "clusters":
+            return flags_for(clusters=len(self.clusters or ()), matrix=matrix)
+        if self._subject == "pinned":
+            return flags_for(words=", ".join(map(quoted, drawn.words)), matrix=matrix)
+        return asked
 
     def _draw(
         self,
@@ -84,7 +109,7 @@ class MapPanel(MapView):
             "Edit the pinned words…": self._edit_pins,
             "Use two axes of your own…": self._ask_axes,
             "Use PCA": self._set_axes,
-            "Save as SVG…": self.save,
+            "Save as a figure…": self.save,
         }
         offer_menu(self.app, "Map", menu)
 
@@ -106,7 +131,7 @@ class MapPanel(MapView):
         self._redraw()
 
     def save(self) -> None:
-        if self.word_map is None:
+        if (finding := self.finding) and finding.table.rows:
+            self._save_figure(finding)
+        else:
             notify(self, "There is no map to save yet.")
-            return
-        self._save_picture(as_svg(self.word_map, self.view))

@@ -12,7 +12,6 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widget import Widget
 
-from w2vtui.files.table import Table
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.vectors.map_layout import Layout, View, lay_out
 from w2vtui.vectors.word_map import WordMap
@@ -64,9 +63,13 @@ class MapView(Widget, can_focus=True):
         self._in_view: list[int] = []
         self._dragged = False
 
-    @property
-    def table(self) -> Table | None:
-        return self.word_map.table() if self.word_map else None
+    def points_in_view(self) -> list[int] | None:
+        """None when all are."""
+        if not self.word_map or self.view == View() or not self.size:
+            return None
+        width, height = self.size
+        cells = lay_out(self.word_map, width, height, self.view).cells.tolist()
+        return [at for at, (x, y) in enumerate(cells) if 0 <= x < width and 0 <= y < height]
 
     def show(self, word_map: WordMap) -> None:
         if not self.word_map or (self.word_map.subject.title, self.word_map.axes) != (
