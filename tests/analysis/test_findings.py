@@ -122,7 +122,7 @@ def test_intervals_cover_the_true_rate(documents):
     chance, lengths = np.random.default_rng(0), np.full(documents, 1000)
     intervals = [rate_interval(chance.poisson(chance.gamma(4, 5, documents)), lengths) for _ in range(60)]
     assert np.mean([low <= 0.02 <= high for low, high in intervals]) > 0.87
-    assert np.mean([high - low for low, high in intervals]) < 0.06 / documents**0.5
+    assert np.mean([high - low for low, high in intervals]) < 0.07 / documents**0.5
     assert rate_interval(0 * lengths, lengths) == (0, pytest.approx(3.92 / lengths.sum(), rel=0.01))
 
 

@@ -133,7 +133,7 @@ def association_finding(
     for role, given in zip("xyab", lists, strict=True):
         arguments += [f"--{role}={given}"] if given.startswith("-") else [f"--{role}", given]
     arguments += ["--matrix", matrix] if matrix else []
-    arguments += ["--limit", str(len(embedding.vocabulary))] if embedding.model.is_limited else []
     method, notes = _method(test, matrix or embedding.default_matrix), _notes(test, len(replicas))
     subject = f"{groups[0].name} {groups[1].name} association"
-    return Finding(subject, table, method, arguments, _chart(test, table), as_json, notes), _summary(test)
+    files = list(filter(None, map(find_list, lists)))
+    return Finding(subject, table, method, arguments, _chart(test, table), as_json, notes, files), _summary(test)

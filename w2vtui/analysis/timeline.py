@@ -79,4 +79,5 @@ def timeline(
         _chart(term.name, groups.field, records),
         records,
         [*term.notes, *groups.notes],
+        term.files,
     )

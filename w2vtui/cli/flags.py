@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from w2vtui.figures.formats import named_format
 from w2vtui.settings import MATRICES, OPTIONS, checked_choices, flag, read_config
 
 Flag = Callable[[Any], object]  # adds itself to a parser
@@ -47,6 +48,12 @@ def count(text: str, least: int = 0) -> int:
 
 def positive(text: str) -> int:
     return count(text, 1)
+
+
+def figure(text: str) -> Path:
+    if not named_format(Path(text)):
+        raise argparse.ArgumentTypeError(f"must end with .svg, .pdf or .png, which {text!r} does not")
+    return Path(text)
 
 
 def top(default: int | None, things: str) -> Flag:
@@ -102,6 +109,6 @@ TABLE = together(JSON, switch("--csv", "print CSV"), VERBATIM)
 SCOPE = settings(("fields_from", "metadata", "where"))
 FINDING = together(TABLE, switch("--explain", "also give a sentence of method, and the command that repeats this"))
 FIGURE = together(
-    option("-o", "--output", type=Path, metavar="FIGURE", help="save a .svg, .pdf or .png, and its numbers as CSV"),
+    option("-o", "--output", type=figure, metavar="FIGURE", help="save a .svg, .pdf or .png, and its numbers as CSV"),
     FORCE,
 )

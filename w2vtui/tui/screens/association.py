@@ -19,7 +19,6 @@ from w2vtui.files.list_text import written
 from w2vtui.files.preferences import recall_list, remember
 from w2vtui.files.saved_lists import find_list, overview, read_or_split
 from w2vtui.files.table import Table
-from w2vtui.storage.outputs import Inputs
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.options import Options
 from w2vtui.tui.screens.page import SidePage
@@ -80,12 +79,6 @@ Runs), the test is repeated on each.
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
-
-    def inputs(self) -> Inputs:
-        inputs = super().inputs()
-        for given in self.lists:
-            inputs = inputs.with_file(find_list(given), "one of the lists")
-        return inputs
 
     def _line(self, at: int) -> Text:
         colours, given, role = palette(self), self.lists[at], f"{_ROLES[at]:<14}"

@@ -1,6 +1,6 @@
 """Explore: ask the open model questions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,10 +15,11 @@ from textual.widgets import DataTable, Input, Label, Static
 
 from w2vtui.corpus.sources import reopen_corpus
 from w2vtui.errors import UnknownWordError, explain
+from w2vtui.experiments.curves import model_findings
 from w2vtui.experiments.replicas import load_replicas
-from w2vtui.files.atomic import atomic_write
+from w2vtui.figures.finding import Finding
 from w2vtui.pipeline.monitor import default_watch
-from w2vtui.storage.outputs import PICTURE, Inputs, Output
+from w2vtui.storage.outputs import Inputs
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.dialogs.questions import Read, ask_for, offer_menu, whole_number
 from w2vtui.tui.screens.analyses import ANALYSES
@@ -37,6 +38,7 @@ from w2vtui.tui.widgets.position_chart import position_bars
 from w2vtui.tui.widgets.query_box import Completer, QueryBox
 from w2vtui.tui.widgets.views import Views
 from w2vtui.tui.widgets.word_views import WordView
+from w2vtui.vectors.answer_finding import answer_finding
 from w2vtui.vectors.answers import Answer, Options
 from w2vtui.vectors.clusters import Clusters
 from w2vtui.vectors.embedding import Embedding
@@ -87,10 +89,10 @@ how many it is among the top ten, and the spread of its score.
             Binding(key, f"analysis('{key}')", page.name, show=False, tooltip=page.question)
             for key, page in ANALYSES.items()
         ),
+        *TABLE_BINDINGS,
         Binding("m", "map_menu", "Map", tooltip="Map the query, pinned words or clusters; choose axes"),
         Binding("z", "enlarge", "Enlarge", show=False, tooltip="Give the focused panel the whole screen, or undo that"),
         Binding("p", "pin", "Pin", show=False, tooltip="Pin the selected word for the map, or unpin it"),
-        Binding("M", "save_map", "Save map", show=False, tooltip="Save the map as SVG"),
         Binding("v", "open('words')", "Words", tooltip="Browse the vocabulary"),
         Binding("k", "open('clusters')", "Clusters", show=False, tooltip="Browse clusters of words (k-means)"),
         Binding("s", "open('scores')", "Scores", tooltip="Score the model on analogies or word pairs"),
@@ -114,13 +116,12 @@ how many it is among the top ten, and the spread of its score.
         ),
         Binding("D", "documents", "Documents", show=False, tooltip="List the documents that the model was trained on"),
         Binding("E", "export", "Export", show=False, tooltip="Export the vectors for other tools"),
-        *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.box, self.results = QueryBox(), AnswerTable("Nearest", id="answers")
-        self.map, self.passages = MapPanel(self._save_picture), Passages("passages")
+        self.map, self.passages = MapPanel(self.save_figure), Passages("passages")
         self.views = Views(self.map)
         self.options = Options(top=40)
         self.answer: Answer | None = None
@@ -270,28 +271,31 @@ how many it is among the top ten, and the spread of its score.
             text = self.trail[-1]
             self._asker.start(
                 lambda: ask_with_replicas(embedding, replicas, text, options),
-                lambda answer: self._show(embedding, answer, keep_place),
+                lambda answer: self._show(
+                    embedding, answer, answer_finding(embedding, text, options, answer), keep_place
+                ),
                 self._refuse,
             )
         elif embedding:
             self._follow(embedding, None)
 
-    def _show(self, embedding: Embedding, answer: Answer, keep_place: bool) -> None:
+    def _show(self, embedding: Embedding, answer: Answer, finding: Finding, keep_place: bool) -> None:
         self.answer = answer
         self.set_class(answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns, "broad")
-        self.call_after_refresh(self._fill_panels, embedding, answer, keep_place)
+        self.call_after_refresh(self._fill_panels, embedding, answer, finding, keep_place)
         self._say(plain(" ".join(answer.notes), palette(self).muted))
 
-    def _fill_panels(self, embedding: Embedding, answer: Answer, keep_place: bool) -> None:
+    def _fill_panels(self, embedding: Embedding, answer: Answer, finding: Finding, keep_place: bool) -> None:
         self.results.show_answer(answer, keep_place)
-        self._follow(embedding, answer)
+        self.results.finding = finding
+        self._follow(embedding, answer, finding.arguments[1:])
         if not keep_place:
             self.passages.forget()
         self.on_descendant_focus()
 
-    def _follow(self, embedding: Embedding, answer: Answer | None) -> None:
+    def _follow(self, embedding: Embedding, answer: Answer | None, arguments: Sequence[str] = ()) -> None:
         """The views of one word show the query's or, for a longer query, its first answer."""
-        self.map.follow(embedding, self.options.matrix, answer)
+        self.map.follow(embedding, self.options.matrix, answer, arguments)
         terms = (answer.inputs if len(answer.inputs) == 1 else [row[0] for row in answer.table.rows]) if answer else []
         for view in (self.views.timeline, self.views.counts):
             view.follow(embedding, self.options.matrix, terms[0] if terms else None)
@@ -339,6 +343,7 @@ how many it is among the top ten, and the spread of its score.
 
     def action_next_view(self) -> None:
         self.views.choose_next()
+        self.views.current.focus()
 
     def action_group_by(self) -> None:
         if not isinstance(self.views.current, WordView):
@@ -377,15 +382,8 @@ how many it is among the top ten, and the spread of its score.
         self.views.choose(0)
         self.map.choose()
 
-    def action_save_map(self) -> None:
-        self.map.save()
-
-    def _save_picture(self, picture: str) -> None:
-        def write(path: Path) -> None:
-            with atomic_write(path) as file:
-                file.write(picture.encode())
-
-        self.ask_where("Save the map", "map.svg", lambda path: [Output(path, PICTURE)], write)
+    def other_findings(self) -> list[Finding]:
+        return model_findings(self._embedding) if self._embedding else []
 
     def action_pin(self) -> None:
         row = self.results.current if self.focused is self.results else None
