@@ -149,3 +149,10 @@ def test_the_command_that_is_offered_repeats_the_result(cli, library, line):
     name, *rest = line.split()
     first = cli(name, library, *rest, "--json", "--explain")
     assert first.json and cli(*shlex.split(first.err.partition("Command: w2vtui ")[2]), "--json").json == first.json
+
+
+@pytest.mark.parametrize("line", ["counts @mine.svg", "query a1+@mine.svg"])
+def test_a_figure_never_replaces_the_list_that_it_shows(cli, library, line):
+    name, word = line.split()
+    mine = write("mine.svg", "bank\nb1\n")
+    assert "is an input" in cli(name, library, word, "-o", mine, "--force").err and mine.read_text() == "bank\nb1\n"

@@ -53,5 +53,4 @@ def count(study: Study, word: str, field: str = "", step: str = "", most: int | 
         ["counts", term.name, *["--by", field] * bool(field), *["--step", step] * bool(step), *study.scope.arguments()],
         Bars(f"{term.name}, by {kind}", kind, "per million tokens", bars, f"Beside each bar is the count.{shown}"),
         notes=notes,
-        reads=term.files,
     )

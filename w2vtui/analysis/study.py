@@ -17,7 +17,7 @@ from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.corpus.sources import reopen_corpus
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
-from w2vtui.files.saved_lists import find_list, read_list
+from w2vtui.files.saved_lists import read_list
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.settings import flag
 from w2vtui.tokenizers import Tokenizer
@@ -53,7 +53,6 @@ class Term(NamedTuple):
     found: NDArray[np.intp]  # rows of (first token, tokens), in order
     words: list[str]  # that it stands for
     notes: Sequence[str] = ()
-    files: Sequence[Path] = ()  # a list's own
 
 
 class Study:
@@ -173,4 +172,4 @@ class Study:
         words = set(self.corpus.as_read.words) | set(self.origin.replacements.values())
         absent = [word for word, runs in spelled.items() if not any(words.issuperset(run) for run in runs)]
         notes = [f"Of {name}, the text lacks {listed(absent)}."] if absent else []
-        return Term(name, found, list(spelled), notes, list(filter(None, [find_list(name)])))
+        return Term(name, found, list(spelled), notes)

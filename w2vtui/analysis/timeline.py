@@ -26,7 +26,7 @@ THIN = f"fewer than {_FEWEST_DOCUMENTS} documents, or too little text to expect 
 def _chart(name: str, field: str, records: list[dict[str, Any]]) -> Bars:
     bars = [
         Bar(
-            record["label"],
+            record["label"] + "*" * record["thin"],
             record["per_million"],
             None if record["low"] is None else (record["low"], record["high"]),
             ", ".join(record["neighbours"][:4]),
@@ -34,7 +34,7 @@ def _chart(name: str, field: str, records: list[dict[str, Any]]) -> Bars:
         )
         for record in records
     ]
-    hollow = f" A hollow bar has {THIN}." * any(bar.is_doubtful for bar in bars)
+    hollow = f" A period with * has {THIN}." * any(bar.is_doubtful for bar in bars)
     footnote = f"Lines are 95% intervals from resampling documents. Beside each bar are the nearest contexts.{hollow}"
     return Bars(f"{name}, by {field}", field, "per million tokens", bars, footnote)
 
@@ -79,5 +79,4 @@ def timeline(
         _chart(term.name, groups.field, records),
         records,
         [*term.notes, *groups.notes],
-        term.files,
     )

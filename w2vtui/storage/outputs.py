@@ -1,9 +1,11 @@
 """The one check of where a command or the app is about to write."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from w2vtui.corpus.locations import place_of
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.figures.finding import Finding
 from w2vtui.files.atomic import check_writable
+from w2vtui.files.saved_lists import find_list
 from w2vtui.model.model import Model
 from w2vtui.settings import OPTIONS, flag
 from w2vtui.storage.container import holds_model
@@ -62,7 +65,17 @@ class Inputs:
         return replace(self, files=[*self.files, (Path(path), role)]) if path else self
 
     def with_finding(self, finding: Finding) -> "Inputs":
-        return replace(self, files=[*self.files, *((path, "an input of this result") for path in finding.reads)])
+        """Its command names the lists and the table of fields that it read."""
+        words = finding.arguments
+        lists = [
+            find_list(name)
+            for word in words
+            for name in [word, *re.findall(r'@[^\s,;:()"+~*=]+', word)]
+            if name[:1] == "@"
+        ]
+        tables = [Path(value) for name, value in pairwise(words) if name == "--metadata"]
+        files = [(path, "an input of this result") for path in (*finding.reads, *lists, *tables) if path]
+        return replace(self, files=[*self.files, *files])
 
     def with_training(self, sources: Sequence[str], choices: dict[str, Any]) -> "Inputs":
         files = [
