@@ -1,0 +1,164 @@
+"""An index for ranking all of a corpus's passages against a direction.
+
+A passage's vector is a sum over its words, so its dot product with a query is a sum of one number for each word.
+The index therefore holds no vectors: only the text as rows of the model, and the length of each passage's vector.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32
+
+from w2vtui.analysis.study import Block, Study
+from w2vtui.corpus.corpus import OnProgress, mapped
+from w2vtui.files.cache import CacheEntry
+from w2vtui.model.tables import Floats
+from w2vtui.vectors.text_vectors import TextVectors
+from w2vtui.vectors.vectors import best_rows
+
+Ints = NDArray[np.int64]
+SHORTEST = 15  # tokens. Each sentence begins a passage, which takes in further sentences until it has so many.
+LONGEST = 60  # tokens; a longer sentence is cut into even pieces
+FEWEST_KNOWN = 8  # words. A passage with fewer comes close by chance too easily, so its score is scaled down.
+_VERSION = 1  # raise it when passages are cut, or text vectors made, in another way
+_STEP = 2**12  # pieces or words at once; few enough for the temporary arrays to stay in the CPU's cache
+
+
+def _layout(words: int) -> dict[str, Any]:
+    """A piece is a sentence, or a part of a long one."""
+    return {
+        "rows": np.uint16 if words < 2**16 else np.uint32,  # by token; one past the last row for an unknown word
+        "factors": np.float32,  # by word, from its whitened vector to what it adds to a text
+        "starts": np.int64,  # each piece's first token, and then the corpus's end
+        "spans": np.uint8,  # the pieces in the passage that each piece begins
+        "scales": np.float32,  # from that passage's dot product to its score; 0 if no word is known
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class PassageIndex:
+    """It covers every document, so one serves any condition."""
+
+    texts: TextVectors
+    rows: NDArray[np.unsignedinteger]
+    factors: Floats
+    starts: Ints
+    spans: NDArray[np.uint8]
+    scales: Floats
+
+    def _scores(self, direction: Floats, is_chosen: NDArray[np.bool_], progress: OnProgress) -> Floats:
+        by_word = np.append(self.texts.projections(direction) * self.factors, np.float32(0))
+        scores = np.full(len(self.spans), -np.inf, np.float32)
+        for first in range(0, len(scores), _STEP):
+            progress(first / len(scores))
+            part = slice(first, first + _STEP)
+            if (wanted := is_chosen[part] & (self.scales[part] > 0)).any():
+                edges = self.starts[first : first + _STEP + SHORTEST]
+                by_token = by_word.take(self.rows[edges[0] : edges[-1]], mode="wrap")  # the quickest mode
+                totals = np.append(0, np.add.reduceat(by_token, edges[:-1] - edges[0]).cumsum(dtype=np.float64))
+                sums = totals[np.arange(len(wanted)) + self.spans[part]] - totals[: len(wanted)]
+                scores[part] = np.where(wanted, sums * self.scales[part], -np.inf)
+        return scores
+
+    def nearest(
+        self, direction: Floats, study: Study, most: int, progress: OnProgress = lambda _: None
+    ) -> list[tuple[int, int, float]]:
+        """The first token, tokens and score of the best passages in the chosen documents. No two overlap."""
+        is_chosen = np.repeat(study.is_chosen, np.diff(np.searchsorted(self.starts, study.documents.starts)))
+        scores, found, taken = self._scores(direction, is_chosen, progress), list[tuple[int, int, float]](), set[int]()
+        for first in best_rows(scores, most * 2 * SHORTEST):  # no passage overlaps more others than that
+            if len(found) < most and taken.isdisjoint(pieces := range(first, first + int(self.spans[first]))):
+                taken.update(pieces)
+                start, end = int(self.starts[first]), int(self.starts[pieces.stop])
+                found.append((start, end - start, min(float(scores[first]), 1.0)))
+        return found
+
+
+def _pieces(block: Block, study: Study) -> tuple[Ints, Ints]:
+    """The edges of a block's pieces, and the span of the passage that each begins."""
+    size, documents = len(block.rows), study.documents.starts
+    low, high = np.searchsorted(documents, [block.start, block.start + size])
+    walls = np.concatenate([[0], documents[low:high] - block.start, [size]])  # which no passage crosses
+    is_edge = np.append(block.begins_sentence, True)
+    is_edge[walls] = True
+    sentences = np.flatnonzero(is_edge)
+    if study.origin.sentence_rule == "line":  # a line need have nothing to do with the next
+        walls = sentences
+    lengths = np.diff(sentences)
+    parts = -(-lengths // LONGEST)
+    owners = np.repeat(np.arange(len(parts)), parts)
+    numbers = np.arange(len(owners)) - (parts.cumsum() - parts)[owners]
+    starts = sentences[owners] + numbers * lengths[owners] // parts[owners]
+    edges = np.append(starts, size)
+    least_ends = np.minimum(starts + SHORTEST, walls[np.searchsorted(walls, starts, "right")])
+    return edges, np.searchsorted(edges, least_ends) - np.arange(len(starts))
+
+
+def _sums(table: Floats, rows: NDArray[np.integer], firsts: Ints, sizes: Ints) -> Floats:
+    """Of the table's rows in each run of `rows`."""
+    sums = np.empty((len(sizes), table.shape[1]), np.float32)
+    for size in np.unique(sizes).tolist():  # runs of one size make a rectangle
+        alike, step = np.flatnonzero(sizes == size), 1 + 512 // size
+        for at in range(0, len(alike), step):
+            part = alike[at : at + step]
+            sums[part] = table.take(rows[firsts[part] + np.arange(size)[:, None]], axis=0).sum(axis=0)
+    return sums
+
+
+def _lengths(table: Floats, rows: NDArray[np.integer], edges: Ints, spans: Ints) -> Iterator[Floats]:
+    """Of the passages' vectors, some at a time."""
+    for first in range(0, len(spans), _STEP):
+        near, some = edges[first : first + _STEP + SHORTEST], spans[first : first + _STEP]
+        pieces = _sums(table, rows, near[:-1], np.diff(near))
+        passages = _sums(pieces, np.arange(len(pieces)), np.arange(len(some)), some)
+        yield np.sqrt(np.vecdot(passages, passages))
+
+
+def _build(folder: Path, study: Study, texts: TextVectors, words: int, progress: OnProgress) -> None:
+    layout, table = _layout(words), np.zeros((words + 1, texts.dim), np.float32)
+    with ExitStack() as stack:
+        files = {name: stack.enter_context((folder / name).open("wb")) for name in layout}
+
+        def write(**arrays: Any) -> None:
+            for name, values in arrays.items():
+                files[name].write(np.asarray(values, layout[name]).data)
+
+        for first in range(0, words, _STEP):
+            progress(0)
+            part = slice(first, min(first + _STEP, words))
+            table[part], factors = texts.word_table(part)
+            write(factors=factors)
+        for block in study.blocks(progress):
+            rows, (edges, spans) = np.where(block.rows < 0, words, block.rows), _pieces(block, study)
+            lengths = np.concatenate(list(_lengths(table, rows, edges, spans)))
+            known_before = np.append(0, (block.rows >= 0).cumsum())[edges]
+            known = known_before[np.arange(len(spans)) + spans] - known_before[:-1]
+            scales = np.sqrt(np.minimum(known / FEWEST_KNOWN, 1)) / np.where(lengths > 0, lengths, np.inf)
+            write(rows=rows, starts=block.start + edges[:-1], spans=spans, scales=scales)
+        write(starts=[len(study.ids)])
+
+
+def _checksums(texts: TextVectors) -> list[int]:
+    """Of all that text vectors are made from."""
+    vocabulary = texts.lexicon.vocabulary
+    parts: list[Any] = [texts.matrix[at : at + _STEP] for at in range(0, len(vocabulary), _STEP)]
+    parts += [vocabulary.known_counts, vocabulary.dropped_counts]
+    return [crc32("\0".join(vocabulary.words).encode()), *(crc32(np.ascontiguousarray(part).data) for part in parts)]
+
+
+def open_index(study: Study, texts: TextVectors, progress: OnProgress = lambda _: None) -> PassageIndex:
+    """From the cache, where it is built first if need be."""
+    source, origin, words = study.corpus.as_read.folder, study.origin, len(texts.matrix)
+    assert source
+
+    def load(folder: Path) -> PassageIndex:
+        return PassageIndex(texts, **{name: mapped(folder / name, kind) for name, kind in _layout(words).items()})
+
+    text = [source.name, origin.digest, origin.sentence_rule, origin.replacements, study.phrases]
+    entry = CacheEntry("corpora", ["search", _VERSION, text, _checksums(texts)], load, needs=[source])
+    return entry.get(lambda folder: _build(folder, study, texts, words, progress), lambda: progress(0))

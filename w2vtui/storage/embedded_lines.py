@@ -1,0 +1,86 @@
+"""Writes a vector for each line of a file, as a NumPy matrix."""
+
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from w2vtui import limits
+from w2vtui.corpus.corpus import OnProgress
+from w2vtui.display import counted
+from w2vtui.errors import W2VError
+from w2vtui.files.atomic import compressing_write
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
+from w2vtui.storage.outputs import Kind
+from w2vtui.vectors.text_vectors import TextVectors
+
+_LINES_AT_ONCE = 256
+
+
+def _is_matrix(path: Path) -> bool:
+    with explaining_read_errors(str(path)), path.open("rb") as raw:
+        return decompressed(raw, ExpansionLimit(str(path), 0)).peek(1).startswith(np.lib.format.MAGIC_PREFIX)
+
+
+MATRIX = Kind("a NumPy matrix", _is_matrix, is_text=False)
+
+
+@contextmanager
+def _rereadable(path: Path | None, name: str) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        with explaining_read_errors(name):
+            raw: IO[bytes] = stack.enter_context(path.open("rb")) if path else sys.stdin.buffer
+            if not (path and raw.seekable()):
+                shutil.copyfileobj(raw, copy := stack.enter_context(tempfile.TemporaryFile()))
+                raw = copy
+        yield raw
+
+
+def _lines(raw: IO[bytes], name: str) -> Iterator[str]:
+    with explaining_read_errors(name):
+        expansion = ExpansionLimit(name, raw.seek(0, os.SEEK_END))
+        raw.seek(0)
+        text = io.TextIOWrapper(decompressed(raw, expansion), "utf-8-sig")
+        try:
+            while line := text.readline(limits.RECORD_CHARACTERS + 1):
+                if "\0" in line:
+                    raise UnicodeError("zero bytes")
+                if len(line) > limits.RECORD_CHARACTERS:
+                    raise W2VError(f"{name} has a line of over {limits.RECORD_CHARACTERS:,} characters.", "Split it.")
+                yield line
+        except UnicodeError:
+            raise W2VError(
+                f"{name} is not UTF-8 text.", "Save it again as UTF-8, with one text on each line."
+            ) from None
+
+
+def embed_lines(texts: TextVectors, source: Path | None, output: Path, progress: OnProgress) -> tuple[int, list[str]]:
+    """With no source it reads standard input. Returns the rows written, and what the user should be told."""
+    name, total, zeros = str(source or "Standard input"), 0, 0
+    with _rereadable(source, name) as raw:
+        for total, _ in enumerate(_lines(raw, name), 1):  # the header comes first, and holds the count
+            if total % _LINES_AT_ONCE == 0:
+                progress(0)
+        with compressing_write(output) as file:
+            header = {"descr": "<f4", "fortran_order": False, "shape": (total, texts.dim)}
+            np.lib.format.write_array_header_1_0(file, header)
+            written = 0
+            for line in _lines(raw, name):
+                if written % _LINES_AT_ONCE == 0:
+                    progress(written / max(total, 1))
+                vector = texts.vector(line)
+                file.write(vector.astype("<f4").tobytes())
+                written, zeros = written + 1, zeros + (not vector.any())
+            if written != total:
+                raise W2VError(f"{name} changed while it was being read.", "Try again.")
+    notes = [f"{zeros:,} of {counted(total, 'line')} had no known word, and got zeros."] * (zeros > 0)
+    return total, notes + ["Whatever its name says, the file is in NumPy's .npy format."] * (
+        ".npy" not in output.suffixes
+    )
