@@ -25,6 +25,7 @@ Ints = NDArray[np.int64]
 SHORTEST = 15  # tokens. Each sentence begins a passage, which takes in further sentences until it has so many.
 LONGEST = 60  # tokens; a longer sentence is cut into even pieces
 FEWEST_KNOWN = 8  # words. A passage with fewer comes close by chance too easily, so its score is scaled down.
+_MOST_MATCHED = 32  # words of a long query, the weightiest first
 _VERSION = 1  # raise it when passages are cut, or text vectors made, in another way
 _STEP = 2**12  # pieces or words at once; few enough for the temporary arrays to stay in the CPU's cache
 
@@ -36,7 +37,7 @@ def _layout(words: int) -> dict[str, Any]:
         "factors": np.float32,  # by word, from its whitened vector to what it adds to a text
         "starts": np.int64,  # each piece's first token, and then the corpus's end
         "spans": np.uint8,  # the pieces in the passage that each piece begins
-        "scales": np.float32,  # from that passage's dot product to its score; 0 if no word is known
+        "scales": np.float32,  # from that passage's dot product to its cosine, times _trust; 0 if no word is known
     }
 
 
@@ -51,7 +52,7 @@ class PassageIndex:
     spans: NDArray[np.uint8]
     scales: Floats
 
-    def _scores(self, direction: Floats, is_chosen: NDArray[np.bool_], progress: OnProgress) -> Floats:
+    def _cosines(self, direction: Floats, is_chosen: NDArray[np.bool_], progress: OnProgress) -> Floats:
         by_word = np.append(self.texts.projections(direction) * self.factors, np.float32(0))
         scores = np.full(len(self.spans), -np.inf, np.float32)
         for first in range(0, len(scores), _STEP):
@@ -65,18 +66,44 @@ class PassageIndex:
                 scores[part] = np.where(wanted, sums * self.scales[part], -np.inf)
         return scores
 
+    def _coverage(self, query: str, firsts: Ints) -> Floats:
+        """How well some passages match each word of a query. By cosine alone, one word said thrice would win."""
+        sizes = self.starts[firsts + self.spans[firsts]] - self.starts[firsts]
+        offsets = sizes.cumsum() - sizes
+        rows = self.rows[np.repeat(self.starts[firsts] - offsets, sizes) + np.arange(sizes.sum())]
+        words, places = np.unique(rows, return_inverse=True)
+        table = self.texts.word_table(words[words < len(self.factors)])[0]
+        table /= np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-30)
+        wanted = sorted(self.texts.word_vectors(query).values(), key=lambda vector: -vector @ vector)[:_MOST_MATCHED]
+        matched = sum(np.maximum.reduceat(np.append(table @ vector, 0)[places], offsets) for vector in wanted)
+        known = np.add.reduceat(rows < len(self.factors), offsets)
+        return np.asarray(matched / np.linalg.norm(wanted, axis=1).sum() * _trust(known), np.float32)
+
     def nearest(
-        self, direction: Floats, study: Study, most: int, progress: OnProgress = lambda _: None
+        self, query: str, study: Study, most: int, progress: OnProgress = lambda _: None
     ) -> list[tuple[int, int, float]]:
         """The first token, tokens and score of the best passages in the chosen documents. No two overlap."""
         is_chosen = np.repeat(study.is_chosen, np.diff(np.searchsorted(self.starts, study.documents.starts)))
-        scores, found, taken = self._scores(direction, is_chosen, progress), list[tuple[int, int, float]](), set[int]()
-        for first in best_rows(scores, most * 2 * SHORTEST):  # no passage overlaps more others than that
-            if len(found) < most and taken.isdisjoint(pieces := range(first, first + int(self.spans[first]))):
+        cosines = self._cosines(self.texts.vector(query), is_chosen, progress)
+        firsts = np.array(best_rows(cosines, shortlist(most)), np.int64)
+        scores = (cosines[firsts] + self._coverage(query, firsts)) / 2 if len(firsts) else cosines[:0]
+        found, taken = list[tuple[int, int, float]](), set[int]()
+        for at in np.argsort(-scores, kind="stable").tolist():
+            pieces = range(firsts[at], firsts[at] + self.spans[firsts[at]])
+            if len(found) < most and taken.isdisjoint(pieces):
                 taken.update(pieces)
-                start, end = int(self.starts[first]), int(self.starts[pieces.stop])
-                found.append((start, end - start, min(float(scores[first]), 1.0)))
+                start, end = int(self.starts[pieces.start]), int(self.starts[pieces.stop])
+                found.append((start, end - start, min(float(scores[at]), 1.0)))
         return found
+
+
+def shortlist(most: int) -> int:
+    """How many passages are scored in full. None overlaps 2 * SHORTEST others, so enough of them lie apart."""
+    return max(most, 50) * 2 * SHORTEST
+
+
+def _trust(known: NDArray[np.integer]) -> NDArray[np.float64]:
+    return np.asarray(np.sqrt(np.minimum(known / FEWEST_KNOWN, 1)))
 
 
 def _pieces(block: Block, study: Study) -> tuple[Ints, Ints]:
@@ -138,7 +165,7 @@ def _build(folder: Path, study: Study, texts: TextVectors, words: int, progress:
             lengths = np.concatenate(list(_lengths(table, rows, edges, spans)))
             known_before = np.append(0, (block.rows >= 0).cumsum())[edges]
             known = known_before[np.arange(len(spans)) + spans] - known_before[:-1]
-            scales = np.sqrt(np.minimum(known / FEWEST_KNOWN, 1)) / np.where(lengths > 0, lengths, np.inf)
+            scales = _trust(known) / np.where(lengths > 0, lengths, np.inf)
             write(rows=rows, starts=block.start + edges[:-1], spans=spans, scales=scales)
         write(starts=[len(study.ids)])
 
@@ -151,8 +178,10 @@ def _checksums(texts: TextVectors) -> list[int]:
     return [crc32("\0".join(vocabulary.words).encode()), *(crc32(np.ascontiguousarray(part).data) for part in parts)]
 
 
-def open_index(study: Study, texts: TextVectors, progress: OnProgress = lambda _: None) -> PassageIndex:
-    """From the cache, where it is built first if need be."""
+def open_index(
+    study: Study, texts: TextVectors, progress: OnProgress = lambda _: None, is_live: bool = False
+) -> PassageIndex:
+    """From the cache, where it is built first if need be. That of a live run replaces the last such."""
     source, origin, words = study.corpus.as_read.folder, study.origin, len(texts.matrix)
     assert source
 
@@ -160,5 +189,6 @@ def open_index(study: Study, texts: TextVectors, progress: OnProgress = lambda _
         return PassageIndex(texts, **{name: mapped(folder / name, kind) for name, kind in _layout(words).items()})
 
     text = [source.name, origin.digest, origin.sentence_rule, origin.replacements, study.phrases]
-    entry = CacheEntry("corpora", ["search", _VERSION, text, _checksums(texts)], load, needs=[source])
+    subject = ["search of a live run", source.name] if is_live else None
+    entry = CacheEntry("corpora", ["search", _VERSION, text, _checksums(texts)], load, subject, needs=[source])
     return entry.get(lambda folder: _build(folder, study, texts, words, progress), lambda: progress(0))

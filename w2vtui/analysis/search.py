@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from w2vtui.analysis.passage_index import FEWEST_KNOWN, PassageIndex
+from w2vtui.analysis.passage_index import FEWEST_KNOWN, PassageIndex, shortlist
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.concordance import Passage
 from w2vtui.corpus.corpus import OnProgress
@@ -12,11 +12,11 @@ from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
-from w2vtui.model.tables import Floats
 from w2vtui.vectors.text_vectors import SMOOTHING, WHITENING, TextVectors
 
 _COLUMNS = ("file", "line", "text", "score", "place")
-_CONTEXT = 400  # characters on each side, for reading on
+_CONTEXT = 300  # characters on each side, for reading on
+_ENDS = ".!?…'\"’”»)]_。！？"
 _OPENING = re.compile(r"(?<!\S)(?:[^\w\s]|_){1,4}$")
 _CLOSING = re.compile(r"(?:[^\w\s]|_){1,5}(?!\S)|[.,;:!?。！？]")
 
@@ -26,10 +26,17 @@ class Hit(NamedTuple):
     score: float
     fields: dict[str, str]
 
+    @property
+    def shown(self) -> str:
+        """With a mark where a long sentence was cut."""
+        item = self.passage
+        is_late = item.match[:1].islower() and bool(item.before.strip())
+        return "…" * is_late + item.match + "…" * (item.match[-1:] not in _ENDS and bool(item.after.strip()))
+
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    direction: Floats
+    query: str
     hits: list[Hit]
     finding: Finding
 
@@ -42,22 +49,24 @@ def _with_punctuation(passage: Passage) -> Passage:
     return replace(passage, before=passage.before[:start], match=match, after=passage.after[end:])
 
 
-def direction_of(texts: TextVectors, study: Study, query: str) -> Floats:
+def check_query(texts: TextVectors, query: str) -> None:
     """Raises if no word is known."""
-    if (direction := texts.vector(query)).any():
-        return direction
+    if texts.vector(query).any():
+        return
     if not (words := list(texts.words(query))):
         raise UsageError("There is no word to search for.", "Describe what to find, such as 'a storm at sea'.")
     if len(words) == 1:
-        study.lexicon.row(words[0])  # raises, with suggestions
+        texts.lexicon.row(words[0])  # raises, with suggestions
     raise W2VError(f"No word of “{query[:100]}” is in the vocabulary.", "Say it in words that the corpus uses.")
 
 
-def _method(study: Study, query: str) -> str:
+def _method(study: Study, query: str, top: int) -> str:
     return (
         f"Passages of {study.description()} were ranked by their cosine to “{query}”. A text's vector was the sum of "
         f"its word2vec vectors, each centred, whitened with strength {WHITENING}, scaled to the square root of its "
         f"length and weighted by a / (a + its share of the corpus), with a = {SMOOTHING} (Arora et al. 2017). "
+        f"The best {shortlist(top):,} were ranked again by the mean of that cosine and the weighted mean cosine of "
+        "each of the query's words to its nearest word in the passage. "
         f"Scores of passages with under {FEWEST_KNOWN} known words were scaled down."
     )
 
@@ -81,8 +90,8 @@ def search(
     progress: OnProgress = lambda _: None,
 ) -> Found:
     """`matrix` is what the index was opened with."""
-    direction, hits = direction_of(index.texts, study, query), list[Hit]()
-    best = index.nearest(direction, study, top, lambda share: progress(share / 2))
+    check_query(index.texts, query)
+    best, hits = index.nearest(query, study, top, lambda share: progress(share / 2)), list[Hit]()
     for token, length, score in best:
         progress((1 + len(hits) / len(best)) / 2)
         passage = _with_punctuation(study.concordance.passage(token, length, _CONTEXT))
@@ -92,7 +101,7 @@ def search(
     finding = Finding(
         f"{query} passages",
         table,
-        _method(study, query),
+        _method(study, query, top),
         ["search", f" {query}" if query.startswith("-") else query, *options],  # or it would be read as a flag
         as_json=[
             {**dict(zip(_COLUMNS, row, strict=False)), "fields": hit.fields}
@@ -100,4 +109,4 @@ def search(
         ],
         notes=[f"Not in the vocabulary, so left out: {listed(unknown)}."] if unknown else [],
     )
-    return Found(direction, hits, finding)
+    return Found(query, hits, finding)

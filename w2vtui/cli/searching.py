@@ -27,10 +27,10 @@ from w2vtui.vectors.text_vectors import TextVectors
 def _for_reading(hits: list[searching.Hit]) -> Table:
     """On a terminal each passage is wrapped below its place. Elsewhere it is one line."""
     if not sys.stdout.isatty():
-        return Table(("", "", ""), [(hit.score, hit.passage.place, hit.passage.match) for hit in hits])
+        return Table(("", "", ""), [(hit.score, hit.passage.place, hit.shown) for hit in hits])
     width, rows = min(max(shutil.get_terminal_size().columns - 10, 20), 110), list[tuple[float | None, str]]()
     for hit in hits:
-        rows += [(hit.score, hit.passage.place), *((None, line) for line in textwrap.wrap(hit.passage.match, width))]
+        rows += [(hit.score, hit.passage.place), *((None, line) for line in textwrap.wrap(hit.shown, width))]
         rows.append((None, ""))
     return Table(("", ""), rows[:-1])
 
@@ -47,7 +47,7 @@ def search(args: Namespace) -> None:
     embedding = open_model(args.model, args.limit)
     study, vectors = open_study(args, embedding), embedding.vectors(args.matrix)
     texts = TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams)
-    searching.direction_of(texts, study, args.text)  # before an index is built for nothing
+    searching.check_query(texts, args.text)  # before an index is built for nothing
     with progress_bar("indexing") as progress:
         index = open_index(study, texts, progress)
     with progress_bar("searching") as progress:

@@ -52,7 +52,7 @@ class TextVectors:
                 return centre, ((axes * gains) @ axes.T).astype(np.float32)
         return np.zeros(self.dim, np.float32), np.eye(self.dim, dtype=np.float32)
 
-    def word_table(self, rows: slice) -> tuple[Floats, Floats]:
+    def word_table(self, rows: slice | NDArray[np.integer]) -> tuple[Floats, Floats]:
         """What some words add to a text, and the factor by which each whitened vector was scaled for that."""
         whitened = (self.matrix[rows] - self._centre) @ self._whitening
         factors = self._weights[rows] * _evening(whitened) * self.matrix[rows].any(axis=1)
@@ -126,12 +126,15 @@ class TextVectors:
         stop_words = self._vocabulary.stop_words or ()
         return [word for word in dict.fromkeys(self.words(text)) if self._word(word) is None and word not in stop_words]
 
-    def telling_words(self, text: str, direction: Floats) -> list[str]:
-        """Those that bring a text furthest in a direction."""
-        pulls = {
-            word: float(vector @ direction) for word in self.words(text) if (vector := self._word(word)) is not None
-        }
-        return [word for word, pull in pulls.items() if pull > max(pulls.values()) / 2 > 0]
+    def word_vectors(self, text: str) -> dict[str, Floats]:
+        """What each of its known words adds to a text."""
+        return {word: vector for word in self.words(text) if (vector := self._word(word)) is not None}
+
+    def telling_words(self, text: str, query: str) -> set[str]:
+        """Those that bring a text nearest to a query."""
+        direction = self.vector(query)
+        pulls = {word: float(vector @ direction) for word, vector in self.word_vectors(text).items()}
+        return {word for word, pull in pulls.items() if pull > max(pulls.values()) / 3 > 0}
 
     def vector(self, text: str) -> Floats:
         """Of length 1, or zeros if no word is known."""
