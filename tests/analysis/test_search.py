@@ -40,7 +40,7 @@ def test_search_finds_passages_where_they_are_and_a_condition_reuses_the_index(c
     assert "Did you mean" in cli("search", "m.w2v", "c1x").err
     assert "no word to search for" in cli("search", "m.w2v", "?").err
 
-    train(seed=2)
+    w2vtui.train("books", **SMALL, sample=0, sentences="punctuation", seed=2).save("m.w2v")
     assert cli("search", "m.w2v", "C1 c2, c3", "--json").json != hits
     assert len(set(home.glob("cache/corpora/*/")) - entries) == 1
 

@@ -30,7 +30,7 @@ from w2vtui.tui.widgets.task_bar import TaskBar
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.text_vectors import TextVectors
 
-_TOP = 50
+_TOP = 30
 
 
 @dataclass(frozen=True)
