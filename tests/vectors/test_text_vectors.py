@@ -1,4 +1,5 @@
 import gzip
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,7 @@ def test_a_text_is_spelled_as_the_model_spells_and_depends_on_no_other():
     texts = TextVectors(Lexicon(Vocabulary(WORDS)), MATRIX)
     assert list(texts.words("The storm-tossed ship's, “New York”.")) == ["the", "storm", "tossed", "ship", "new_york"]
     batch = texts.embed(iter(["word7 ship", "", "zzz", "the storm", "ship word7 zzz"]))
-    assert np.array_equal(batch[3], TextVectors(Lexicon(Vocabulary(WORDS)), MATRIX).embed(["the storm"])[0])
+    assert np.array_equal(batch[3], pickle.loads(pickle.dumps(texts)).embed(["the storm"])[0])
     assert np.linalg.norm(batch, axis=1) == pytest.approx([1, 0, 0, 1, 1])
     assert np.array_equal(batch[0], batch[4])
     assert batch[3] @ texts.vector("storm") > batch[3] @ texts.vector("the")  # by rank, as there are no counts

@@ -31,6 +31,10 @@ class TextVectors:
         self._centre, self._whitening = self._fit()
         self._spelled, self._word = lru_cache(_KEPT_WORDS)(self._spell), lru_cache(_KEPT_WORDS)(self._word_vector)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """The caches cannot be pickled, and would keep a `Vectors` from going to another process."""
+        return TextVectors, (self.lexicon, self.matrix, self._ngrams)
+
     def _shares_of_corpus(self) -> NDArray[np.float64]:
         counts = self._vocabulary.counts
         if counts is not None and counts.any():
@@ -63,20 +67,13 @@ class TextVectors:
         turned = self._whitening @ direction
         return np.asarray(self.matrix @ turned - self._centre @ turned)
 
-    @cached_property
-    def _centre_of_composed(self) -> Floats:
-        """Composed words lack a row of their own and an output vector, so they lie about another point."""
-        assert self._vocabulary.subwords and self._ngrams is not None
-        sample = self._vocabulary.words[:: 1 + len(self.matrix) // 1000]
-        return np.asarray(self._vocabulary.subwords.members(sample).means(self._ngrams).mean(axis=0))
-
     def _composed(self, word: str) -> Floats | None:
         subwords = self._vocabulary.subwords
         if subwords is None or self._ngrams is None or word in (self._vocabulary.stop_words or ()):
             return None
         if not (vector := subwords.members([word]).means(self._ngrams)[0]).any():
             return None
-        whitened = (vector - self._centre_of_composed) @ self._whitening[: len(vector)]
+        whitened = (vector - self._centre[: len(vector)]) @ self._whitening[: len(vector)]  # it may be half a row
         return np.asarray(whitened * _evening(whitened))
 
     def _word_vector(self, word: str) -> Floats | None:
