@@ -19,6 +19,7 @@ PARTS = (
     "dump",
     "events",
     "findings",
+    "search",
     "word_lists",
     "app",
     "large",

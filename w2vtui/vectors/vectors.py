@@ -14,6 +14,7 @@ from w2vtui.errors import UnknownWordError, UsageError, W2VError
 from w2vtui.files.saved_lists import read_list
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.lexicon import Lexicon
+from w2vtui.vectors.text_vectors import TextVectors
 
 Term = str | NDArray[Any] | tuple[str | NDArray[Any], float]
 
@@ -158,6 +159,14 @@ class Vectors:
         scores[rows_of(given)] = -np.inf
         words = self.lexicon.vocabulary.words
         return [(words[row], float(scores[row])) for row in best_rows(scores, max(topn, 0))]
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """A row of length 1 for each text, or of zeros where no word is known."""
+        return self._text_vectors.embed(texts)
+
+    @cached_property
+    def _text_vectors(self) -> TextVectors:
+        return TextVectors(self.lexicon, self.matrix, self.ngrams)
 
     def _as_vector(self, item: Any) -> Floats:
         with suppress(TypeError, ValueError):
