@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from w2vtui.analysis.scoring import HitRate, Task, score
+from w2vtui.analysis.hit_rate import HitRate
+from w2vtui.analysis.scoring import Task, score
 from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors

@@ -29,6 +29,8 @@ class Score:
     mistakes: list[tuple[Any, ...]] = field(default_factory=list)  # for pairs: all of them, the worst placed first
     baseline: float | None = None  # the hit rate of recommending the most popular items
     path: Path | None = None  # of the questions
+    baselines: dict[str, float | None] = field(default_factory=dict)  # for hits: popular, next and together
+    outcomes: NDArray[np.float64] | None = None  # for each question in order: 1, 0, or NaN if it was not answered
 
     def mistake_table(self) -> Table:
         columns = (

@@ -8,7 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
-from w2vtui.analysis.scoring import HitRate, Task, score
+from w2vtui.analysis.hit_rate import HitRate
+from w2vtui.analysis.scoring import Task, score
 from w2vtui.corpus.locations import sample_named
 from w2vtui.experiments import run_index
 from w2vtui.files.table import Table
