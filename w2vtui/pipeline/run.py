@@ -47,8 +47,10 @@ def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine
 class Run:
     """`execute` blocks; other threads may watch and steer. It trains into OUTPUT.partial and ends with OUTPUT."""
 
-    def __init__(self, plan: Plan, on_saved: OnSaved = lambda output, model: None) -> None:
-        self.plan, self._on_saved = plan, on_saved
+    def __init__(
+        self, plan: Plan, on_saved: OnSaved = lambda output, model: None, after_epoch: Callable[[], None] | None = None
+    ) -> None:
+        self.plan, self._on_saved, self._after_epoch = plan, on_saved, after_epoch
         self.share_read = 0.0
         self.seconds = {"read": 0.0, "compile": 0.0, "train": 0.0}
         self.notes: list[str] = []
@@ -89,7 +91,7 @@ class Run:
                 require_gpu()
             trainer = self._prepare(when_read)
             self._phase = "training"
-            trainer.run(self._checkpoint if self.plan.output else None)
+            self._train(trainer)
             self.seconds["train"] = trainer.snapshot.progress.seconds
             model = self._as_model(trainer.weights())
             assert model.record and self.training
@@ -104,6 +106,22 @@ class Run:
             raise
         self._phase = "done" if self.model.complete else "stopped"
         return self.model
+
+    def _train(self, trainer: Trainer) -> None:
+        try:
+            trainer.run(self._checkpoint if self.plan.output else None, self._after_epoch and self._end_epoch)
+        except KeyboardInterrupt:
+            self._save_result(self._as_model(trainer.weights()))
+            raise
+
+    def _end_epoch(self) -> None:
+        """A fault in a caller's function must not lose the run."""
+        assert self._after_epoch and self.trainer
+        try:
+            self._after_epoch()
+        except Exception:
+            self._save_result(self._as_model(self.trainer.weights()))
+            raise
 
     def _enter(self, phase: str) -> None:
         """Leave the phase of training. Whoever waits for the weights to stand still is answered now."""

@@ -42,6 +42,9 @@ class Trainer:
         self._speeds: list[tuple[float, float]] = []
         self._validation = Validation(training) if training.settings.validate else None
         self._held_out_loss = self.snapshot.progress.held_out_loss
+        start = self.snapshot.progress
+        reached = min(start.next_ticket // start.schedule.blocks, start.schedule.epochs - 1)
+        self._epochs_ended = len(self._held_out_loss) if self._validation else reached
         self._worst_loss = _DIVERGED * training.first_loss()
 
     def pause(self) -> None:
@@ -63,8 +66,8 @@ class Trainer:
         dim = self.training.settings.dim
         return {name: table[:, :dim] for name, table in self.engine.weights().items()}
 
-    def run(self, checkpoint: Callable[[], None] | None = None) -> None:
-        """Train to the end, or until stopped."""
+    def run(self, checkpoint: Callable[[], None] | None = None, after_epoch: Callable[[], None] | None = None) -> None:
+        """Train to the end, or until stopped. Both functions are called while the weights stand still."""
         every = (self.training.settings.checkpoint_every if checkpoint else 0) or math.inf
         due = self._seconds + every
         while not (self.snapshot.progress.complete or self._stop_wanted):
@@ -72,7 +75,7 @@ class Trainer:
             if self.is_paused:
                 time.sleep(_POLL_SECONDS / 5)
             else:
-                self._train_until(due)
+                self._train_until(due, after_epoch)
             if checkpoint and self._seconds >= due and not (self.snapshot.progress.complete or self._stop_wanted):
                 began = time.perf_counter()
                 checkpoint()
@@ -86,12 +89,13 @@ class Trainer:
         while not self._pending_calls.empty():
             self._pending_calls.get()()
 
-    def _train_until(self, due: float) -> None:
+    def _train_until(self, due: float, after_epoch: Callable[[], None] | None) -> None:
         began = time.perf_counter() - self._seconds
         schedule = self.snapshot.progress.schedule
-        last_ticket = (len(self._held_out_loss) + 1) * schedule.blocks if self._validation else schedule.tickets
-        self.engine.start(last_ticket)
+        by_epoch = self._validation or after_epoch
+        last_ticket = (self._epochs_ended + 1) * schedule.blocks if by_epoch else schedule.tickets
         try:
+            self.engine.start(last_ticket)
             while not self.engine.wait(_POLL_SECONDS):
                 self._seconds = time.perf_counter() - began
                 self._observe()
@@ -100,7 +104,10 @@ class Trainer:
         finally:
             self.engine.halt()
             self.engine.wait(None)
-        if self._validation and self.engine.progress().has_reached(last_ticket):
+            self.snapshot = replace(self.snapshot, progress=self._progress())  # Ctrl-C must leave it exact
+        has_ended = self.snapshot.progress.has_reached(last_ticket)
+        self._epochs_ended += has_ended
+        if self._validation and has_ended:
             with np.errstate(all="ignore"):
                 self._held_out_loss += (self._validation.loss(self.weights()),)
         self._seconds = time.perf_counter() - began
@@ -109,13 +116,14 @@ class Trainer:
         with np.errstate(all="ignore"):
             if not all(np.isfinite(table.sum()) for table in self.engine.weights().values()):
                 raise self._diverged()
+        if after_epoch and has_ended:
+            after_epoch()
+
+    def _progress(self) -> Progress:
+        return replace(self.engine.progress(), seconds=self._seconds, held_out_loss=self._held_out_loss)
 
     def _observe(self) -> None:
-        settings = self.training.settings
-        now, then = (
-            replace(self.engine.progress(), seconds=self._seconds, held_out_loss=self._held_out_loss),
-            self._recent[0],
-        )
+        settings, now, then = self.training.settings, self._progress(), self._recent[0]
         self._recent.append(now)
         speed = (now.tokens_done - then.tokens_done) / max(now.seconds - then.seconds, 1e-9)
         self._record_speed(now.seconds, speed)
