@@ -1,6 +1,6 @@
 """A word in the text that a model was trained on, as in a concordance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +64,13 @@ class PassageList:
             progress(len(passages) / len(found))
             passages[token] = self.study.concordance.passage(token, length, context)
         return [passages[token] for token in found[:, 0].tolist()]
+
+    def sample(self, most: int | None, skip: int = 0, progress: OnProgress = lambda _: None) -> list[Passage]:
+        """As `page`, but spreading only chooses the passages, and they come as they do in the text."""
+        chosen = self.found[skip:][:most]
+        return replace(self, found=chosen[chosen[:, 0].argsort()] if self.order == "spread" else chosen).page(
+            progress=progress
+        )
 
     def finding(self, passages: list[Passage]) -> Finding:
         fields = self.study.documents.fields

@@ -1,7 +1,7 @@
 """What `import w2vtui` offers."""
 
-from w2vtui.api.functions import load, train
+from w2vtui.api.functions import load, resume, train
 from w2vtui.api.model import Model
 from w2vtui.vectors.vectors import Vectors
 
-__all__ = ["Model", "Vectors", "load", "train"]
+__all__ = ["Model", "Vectors", "load", "resume", "train"]

@@ -1,22 +1,77 @@
-"""A model, as programs see it."""
+"""A model, as programs see it. Each question calls what its command calls, and returns what that prints as JSON."""
 
 import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
+from w2vtui.analysis import scoring
+from w2vtui.analysis.association_finding import association_finding
+from w2vtui.analysis.contrast import contrast
+from w2vtui.analysis.counts import count
+from w2vtui.analysis.passage_index import open_index
+from w2vtui.analysis.passages import ORDERS, find_passages
+from w2vtui.analysis.search import search
+from w2vtui.analysis.sides import choose_sides
+from w2vtui.analysis.study import Scope, Study
+from w2vtui.analysis.timeline import timeline
+from w2vtui.errors import UsageError
+from w2vtui.experiments.replicas import load_replicas
+from w2vtui.figures.finding import Finding
+from w2vtui.files.list_text import written
 from w2vtui.model import model as data
+from w2vtui.settings import checked_choices
+from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.model_file import save_model
 from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
+from w2vtui.vectors.answers import Options
 from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.evaluation import RESTRICT
+from w2vtui.vectors.stability import ask_with_replicas
+from w2vtui.vectors.text_vectors import TextVectors
 from w2vtui.vectors.vectors import Vectors
+
+PathLike = str | os.PathLike[str]
+Record = dict[str, Any]
+Words = PathLike | Iterable[str]
+
+
+class Documents(TypedDict, total=False):
+    where: str | Sequence[str]
+    metadata: PathLike
+    fields_from: str
+
+
+def warn(notes: Iterable[str], depth: int = 1) -> None:
+    """At the caller's line, so many of our functions up."""
+    for note in notes:
+        warnings.warn(note, stacklevel=depth + 2)
+
+
+def _plain(finding: Finding) -> Any:
+    warn(finding.notes, depth=2)
+    return finding.table.records() if finding.as_json is None else finding.as_json
+
+
+def _one_of(name: str, value: object, choices: Iterable[str]) -> None:
+    if value not in list(choices):
+        raise UsageError(f"There is no {name} called {value!r:.60}.", f"Choose from: {', '.join(choices)}.")
+
+
+def _positive(top: Any) -> Any:
+    if top is not None and (isinstance(top, bool) or not hasattr(top, "__index__") or top < 1):
+        raise UsageError(f"top must be a whole number of at least 1, not {top!r:.60}.")
+    return top
 
 
 class Model:
     """Word vectors, trained here or imported."""
 
-    def __init__(self, model: data.Model, path: Path | None = None) -> None:
-        self._model, self._path = model, path and path.absolute()
+    def __init__(self, model: data.Model, path: Path | None = None, stop: Callable[[], None] = lambda: None) -> None:
+        self._model, self._path, self._stop = model, path and path.absolute(), stop
         self._embedding = Embedding(model)
+        self._replicas: list[Embedding] | None = None
 
     @property
     def vectors(self) -> Vectors:
@@ -36,10 +91,115 @@ class Model:
     def complete(self) -> bool:
         return self._model.complete
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    @property
+    def loss(self) -> list[float | None]:
+        """The mean loss of each epoch so far. Empty for imported vectors."""
+        return self._model.record.progress.loss_by_epoch() if self._model.record else []
+
+    @property
+    def held_out_loss(self) -> list[float]:
+        """After each epoch, if it was trained with `validate=True`."""
+        return list(self._model.record.progress.held_out_loss) if self._model.record else []
+
+    def stop(self) -> None:
+        """Within a callback: end the run when the callback returns."""
+        self._stop()
+
+    def save(self, path: PathLike) -> None:
         """Write the model atomically, though never over what it was made from."""
         check_outputs([Output(Path(path), MODEL)], Inputs().with_parent(self._model, self._path))
         save_model(self._model, Path(path))
+
+    def export(self, path: PathLike, format: str | None = None, *, matrix: str | None = None, top: int = 10) -> None:
+        """Write the vectors for other tools. By default the path's ending chooses the format."""
+        _one_of("format", format := format or format_by_ending(Path(path)) or "text", FORMATS)
+        export = Export(self._embedding, Path(path), format, matrix, _positive(top))
+        verdict = check_outputs(export.outputs(), Inputs().with_model(self._model, self._path))
+        for output in verdict.foreign:
+            raise UsageError(f"{output.path} exists, and is not {output.kind.name}.", "Choose another name.")
+        warn([*verdict.warnings, *export.write()])
+
+    def evaluate(
+        self, sets: PathLike | Iterable[PathLike], *, matrix: str | None = None, restrict: int = RESTRICT
+    ) -> list[Record]:
+        """A score for each file of questions, catalog entry or name such as "hit@10"."""
+        names = [sets] if isinstance(sets, str | os.PathLike) else sets
+        tasks = scoring.open_tasks([os.fspath(name) for name in names])
+        warn(note for task in tasks for note in getattr(task, "notes", ()))
+        return [scoring.score(self._embedding, task, matrix, restrict).as_json() for task in tasks]
+
+    def query(
+        self,
+        expression: str,
+        *,
+        top: int = 10,
+        matrix: str | None = None,
+        method: str = "3cosadd",
+        include_inputs: bool = False,
+        min_count: int = 0,
+        pattern: str = "",
+    ) -> Record:
+        """Answer a query as it is typed in the app, such as "king - man + woman"."""
+        _one_of("method", method, ("3cosadd", "3cosmul"))
+        options = Options(_positive(top), matrix, method, include_inputs, min_count, pattern)
+        answer = ask_with_replicas(self._embedding, self._own_replicas(), expression, options)
+        warn(answer.notes)
+        return answer.as_json()
+
+    def _own_replicas(self) -> list[Embedding]:
+        if self._replicas is None:
+            self._replicas = load_replicas(self._path, self._model)
+        return self._replicas
+
+    def _study(self, documents: Documents) -> Study:
+        for name in documents:
+            _one_of("keyword", name, Documents.__annotations__)
+        study = Study(self._embedding, Scope(**checked_choices(documents)))
+        warn(study.notes, depth=2)
+        return study
+
+    def passages(
+        self,
+        word: str,
+        neighbour: str | None = None,
+        *,
+        top: int | None = 20,
+        order: str = "spread",
+        **documents: Unpack[Documents],
+    ) -> list[Record]:
+        """The word in the original text. `top=None` gives every passage."""
+        _one_of("order", order, ORDERS)
+        found = find_passages(self._study(documents), word, neighbour, order)
+        return list(_plain(found.finding(found.sample(_positive(top)))))
+
+    def counts(
+        self, word: str, by: str = "", *, step: float | str = "", **documents: Unpack[Documents]
+    ) -> list[Record]:
+        """The word's count in each document, or for each value of a field."""
+        return list(_plain(count(self._study(documents), word, by, str(step))))
+
+    def timeline(self, word: str, by: str, *, step: float | str = "", **documents: Unpack[Documents]) -> list[Record]:
+        """The word's rate and contexts through the values of a field."""
+        return list(_plain(timeline(self._study(documents), self.vectors, word, by, str(step))))
+
+    def contrast(self, a: str, b: str = "", *, unit: str = "", **documents: Unpack[Documents]) -> Record:
+        """Test which words two groups of documents use differently. Each group is a condition, such as "year<1880"."""
+        study = self._study(documents)
+        return dict(_plain(contrast(study, self.vectors, choose_sides(study, a, b, unit)).finding()))
+
+    def search(self, text: str, *, top: int = 10, **documents: Unpack[Documents]) -> list[Record]:
+        """The passages nearest in meaning."""
+        study, vectors = self._study(documents), self.vectors
+        index = open_index(study, TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams), lambda _: None)
+        return list(_plain(search(study, index, text, _positive(top)).finding))
+
+    def weat(self, x: Words, y: Words, a: Words, b: Words) -> Record:
+        """Test whether x goes with a, and y with b. Each is some words, a file or the name of a saved list."""
+        lists = [
+            os.fspath(words) if isinstance(words, str | os.PathLike) else ",".join(map(written, words)) + ","
+            for words in (x, y, a, b)
+        ]
+        return dict(_plain(association_finding(self._embedding, lists, None, self._own_replicas())[0]))
 
     def __repr__(self) -> str:
         return f"<w2vtui.Model: {len(self._model.vocabulary):,} words, {self._model.dim} dimensions>"

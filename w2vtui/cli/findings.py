@@ -1,7 +1,6 @@
 """passages, counts, timeline and contrast: a model's words in its own text."""
 
 from argparse import Namespace
-from dataclasses import replace
 
 from w2vtui.analysis import contrast as contrasts
 from w2vtui.analysis.counts import count
@@ -37,11 +36,8 @@ _SHOWN_WORDS, _MOST_WORDS = 30, 20_000
 def passages(args: Namespace) -> None:
     embedding = open_model(args.model, args.limit)
     found = find_passages(open_study(args, embedding), args.word, args.neighbour, args.order)
-    chosen = found.found[args.skip :][: None if args.all else args.top]
-    if args.order == "spread":  # it chooses the passages, and they are printed as they come in the text
-        chosen = chosen[chosen[:, 0].argsort()]
     with progress_bar("passages") as progress:
-        page = replace(found, found=chosen).page(progress=progress)
+        page = found.sample(None if args.all else args.top, args.skip, progress)
     tell(
         f"{' with '.join(found.words)}: {len(page):,} of {counted(len(found), 'passage')} "
         f"in {counted(found.documents, 'document')}."

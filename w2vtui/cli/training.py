@@ -74,17 +74,6 @@ def _stop(run: Run) -> None:
         raise CancelledError
 
 
-def _status(run: Run) -> tuple[str, float | None]:
-    snapshot = run.snapshot
-    if run.phase != "training" or snapshot is None or snapshot.loss is None:
-        return (f"reading {run.share_read:.0%}", run.share_read) if run.phase == "reading" else (run.phase, None)
-    progress = snapshot.progress
-    return (
-        f"epoch {progress.epoch}/{progress.schedule.epochs} · loss {snapshot.loss:.3f} · "
-        f"{short_number(snapshot.words_per_second)} words/s · {duration(snapshot.seconds_left or 0)} left"
-    ), progress.share
-
-
 def _introduce(run: Run) -> None:
     assert run.training
     training, settings = run.training, run.training.settings
@@ -106,7 +95,7 @@ def _introduce(run: Run) -> None:
 def _execute(plan: Plan, args: Namespace) -> None:
     run = Run(plan, run_index.note_saved)
     try:
-        with stopping_on_signals(lambda: _stop(run)), showing(lambda: _status(run)):
+        with stopping_on_signals(lambda: _stop(run)), showing(run.status):
             model = run.execute(lambda: _introduce(run))
     except CancelledError:
         tell("Interrupted before training began.")

@@ -5,8 +5,8 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import IO
 
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.samples import Sample, samples
@@ -45,21 +45,21 @@ def is_missing(source: str) -> bool:
     return not (_is_known(source) or os.path.exists(_absolute(source)))  # noqa: PTH110 (Path.exists raises for a long name)
 
 
-def _spool(stream: IO[bytes]) -> Path:
+def spool(parts: Iterable[bytes], name: str = "stdin") -> Path:
     """Keep what can be read only once, so that it can be resumed and searched like any file."""
     root = cache_folder() / "input"
     with explaining_os_errors(f"keep the input in {root}", CACHE_REMEDY):
         root.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=root) as draft:
             digest = hashlib.sha256()
-            with Path(draft, "stdin").open("wb") as copy:
-                while data := stream.read(2**20):
+            with Path(draft, name).open("wb") as copy:
+                for data in parts:
                     digest.update(data)
                     copy.write(data)
-            kept = root / digest.hexdigest()[:24] / "stdin"
+            kept = root / digest.hexdigest()[:24] / name
             if not kept.exists():
                 kept.parent.mkdir(exist_ok=True)
-                Path(draft, "stdin").replace(kept)
+                Path(draft, name).replace(kept)
     return kept
 
 
@@ -71,12 +71,12 @@ def locate_source(source: str, progress: OnProgress) -> tuple[Path, str]:
         return downloaded(CATALOG[source]), source
     path = _absolute(source)
     if source == "-":
-        path = _spool(sys.stdin.buffer)
+        path = spool(iter(partial(sys.stdin.buffer.read, 2**20), b""))
     elif not source or is_missing(source):
         raise W2VError(
             f"There is no file, folder or sample called {source[:200]!r}.", f"The samples are {', '.join(samples())}."
         )
     elif path.is_fifo():
         with explaining_os_errors(f"read {source}"), path.open("rb") as pipe:
-            path = _spool(pipe)
+            path = spool(iter(partial(pipe.read, 2**20), b""))
     return path, str(path)

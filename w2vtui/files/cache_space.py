@@ -17,7 +17,7 @@ KINDS = {
     "corpora": "encoded corpora",
     "kernels": "compiled code",
     "samples": "text gathered for the samples",
-    "input": "copies of standard input, for resume and passages",
+    "input": "copies of standard input and of texts from Python, for resume and passages",
     "downloads": "files from the catalog",
 }
 REBUILT = ("corpora", "kernels", "samples")  # the kinds that are made again when needed

@@ -3,7 +3,9 @@
 import hashlib
 import os
 import shutil
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -64,7 +66,26 @@ class Kernel:
         self._ready = False
 
     def compile_for(self, *arguments: Any) -> None:
+        """Ctrl-C would wait for LLVM, or be lost in its callbacks, so the main thread only waits, and may leave."""
         signature = tuple(numba.typeof(argument) for argument in arguments)
+        if threading.current_thread() is not threading.main_thread():
+            return self._compile(signature)
+        compiled: Future[None] = Future()
+
+        def work() -> None:
+            try:
+                self._compile(signature)
+                compiled.set_result(None)
+            except BaseException as error:
+                compiled.set_exception(error)
+
+        (thread := threading.Thread(target=work, name="compile", daemon=True)).start()
+        while not wait([compiled], 0.1).done:  # on Windows, a wait without an end cannot be interrupted
+            pass
+        thread.join()
+        return compiled.result()
+
+    def _compile(self, signature: tuple[Any, ...]) -> None:
         try:
             folder = _cache_folder(f"{self.dispatcher.__name__}{signature}")
             # Numba's cache index is not safe when two processes add to it at once, so each signature has its own.

@@ -67,7 +67,8 @@ class Progress:
 
     def loss_by_epoch(self) -> list[float | None]:
         """The mean loss of each epoch begun. None where subsampling left nothing to predict."""
-        totals = self.loss_bins.reshape(self.schedule.epochs, -1, 2).sum(axis=1)[: self.epoch]
+        begun = max(-(-self.tokens_done // self.schedule.tokens), 1)
+        totals = self.loss_bins.reshape(self.schedule.epochs, -1, 2).sum(axis=1)[:begun]
         return [float(loss / count) if count else None for loss, count in totals]
 
     def loss_curve(self, points: int = _BINS) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

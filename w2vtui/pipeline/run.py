@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from w2vtui.display import duration, short_number
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.files.atomic import check_writable
 from w2vtui.model.model import Model
@@ -74,6 +75,21 @@ class Run:
     @property
     def snapshot(self) -> Snapshot | None:
         return self.trainer.snapshot if self.trainer else None
+
+    def status(self) -> tuple[str, float | None]:
+        """A line of text, and the share done if that is known."""
+        snapshot = self.snapshot
+        if snapshot and self.phase in ENDED:
+            return f"{self.phase} after {duration(snapshot.progress.seconds)}", snapshot.progress.share
+        if self.phase != "training" or snapshot is None or snapshot.loss is None:
+            return (
+                (f"reading {self.share_read:.0%}", self.share_read) if self.phase == "reading" else (self.phase, None)
+            )
+        progress = snapshot.progress
+        return (
+            f"epoch {progress.epoch}/{progress.schedule.epochs} · loss {snapshot.loss:.3f} · "
+            f"{short_number(snapshot.words_per_second)} words/s · {duration(snapshot.seconds_left or 0)} left"
+        ), progress.share
 
     def stop(self) -> None:
         self._stop_wanted = True
