@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 
 import docx
+import numpy as np
 import psutil
 import pytest
 
@@ -66,7 +67,8 @@ def treebank(*rows):
 
 
 def place(corpus, word):
-    concordance = Concordance(corpus, Tokenizer())
+    documents = Documents.read(corpus.folder)
+    concordance = Concordance(corpus, Tokenizer(), documents, np.ones(len(documents), bool))
     return concordance.passage(int(concordance.occurrences([(word,)])[0, 0]), 1, 40).place
 
 

@@ -31,6 +31,7 @@ def engine_for(sentences, windows=None, **choices):
 
 
 def finish(engine):
+    engine.compile()
     engine.start(engine.progress().schedule.tickets)
     engine.wait(None)
 

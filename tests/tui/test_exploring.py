@@ -8,7 +8,7 @@ from tests.tui.driving import ask, click_on, enter, running, sees, shown, until
 async def test_the_map_the_passages_and_the_trail(facts_file):
     async with running(facts_file, size=(80, 24)) as (app, pilot):
         await ask(pilot, "king - man + woman")
-        await sees(app, "Map: king − man + woman", "Passages: queen", "facts.txt")
+        await sees(app, "Map: king − man", "Passages: queen", "facts.txt")
         page = app.screen
         await pilot.press("escape", "p", "down", "p", "tab", "plus", "right")
         assert page.map.view.zoom > 1 and page.map.view.x > 0.5

@@ -15,7 +15,7 @@ async def test_a_word_over_time_by_author_and_between_groups(library):
         await pilot.press("F")
         await sees(app, "Only the documents where")
         await pilot.press("enter", "enter", "enter", "enter")
-        await sees(app, "author=Author0", "in 1 of 1", "in 2 documents")
+        await sees(app, "author=Author0", "in 1 of 1", "21 in 2 documents")
         await pilot.press("F")
         await sees(app, "Use all the documents")
         await pilot.press("down", "enter")

@@ -123,8 +123,8 @@ async def test_every_passage_is_saved_and_counted(model):
         await sees(app, f"{total} in 1 document")
         app.screen.passages.focus()
         await pilot.press("C", "enter")
-        await is_told(app, f"Saved passages-a1.csv. It holds {total} rows.")
-    assert len(list(csv.reader(Path("passages-a1.csv").read_text().splitlines()))) == total + 1
+        await is_told(app, f"Saved a1-passages.csv. It holds {total} rows.")
+    assert len(list(csv.reader(Path("a1-passages.csv").read_text().splitlines()))) == total + 1
 
 
 async def test_quitting_waits_for_a_save(royal, monkeypatch):

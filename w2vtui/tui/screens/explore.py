@@ -168,7 +168,7 @@ how many it is among the top ten, and the spread of its score.
         """Another page may have changed it."""
         self.views.timeline.update()
         self.views.counts.update()
-        self.on_descendant_focus()
+        self.passages.follow_scope()
 
     def redraw(self) -> None:
         self.views.draw_tabs()
@@ -355,7 +355,7 @@ how many it is among the top ten, and the spread of its score.
 
     def action_scope(self) -> None:
         if self._embedding:
-            offer_scope_menu(self, self._embedding, self.redraw)
+            offer_scope_menu(self, self._embedding, self._follow_scope)
 
     def action_order(self) -> None:
         self.passages.action_choose_order()

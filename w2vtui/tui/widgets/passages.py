@@ -73,7 +73,11 @@ class Passages(ResultTable):
 
         if self._asked != (asked := (embedding.lexicon, studies.scope_of(embedding), word, neighbour)):
             self.list_from(find)
-            self._asked, self._apart_from = asked, neighbour and word
+            self._asked, self._apart_from, self._embedding = asked, neighbour and word, embedding
+
+    def follow_scope(self) -> None:
+        if self._asked:
+            self.look_up(self._embedding, *self._asked[2:])
 
     def list_from(self, find: Finder) -> None:
         self._find, order = find, self.order
