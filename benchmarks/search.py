@@ -9,6 +9,7 @@ from statistics import median
 
 import numpy as np
 from scipy.stats import spearmanr
+from threadpoolctl import threadpool_limits
 
 from benchmarks.bench import Bench, table, timed
 from w2vtui.analysis.passage_index import open_index
@@ -48,7 +49,8 @@ def searching(bench: Bench, model: Path) -> list[object]:
     study, vectors = Study(embedding), embedding.vectors()
     index = open_index(study, TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams))
     size = sum(part.nbytes for part in (index.rows, index.factors, index.starts, index.spans, index.scales))
-    each = median(timed(partial(search, study, index, query)) for query in _QUERIES)
+    with threadpool_limits(1, "blas"):  # as the command does
+        each = median(timed(partial(search, study, index, query)) for query in _QUERIES)
     return [f"{len(study.ids):,}", first - again, round(peak / 1e6), round(size / 1e6), each, again]
 
 

@@ -7,6 +7,8 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from w2vtui.analysis import search as searching
 from w2vtui.analysis.passage_index import open_index
 from w2vtui.cli import flags
@@ -50,7 +52,8 @@ def search(args: Namespace) -> None:
     searching.check_query(texts, args.text)  # before an index is built for nothing
     with progress_bar("indexing") as progress:
         index = open_index(study, texts, progress)
-    with progress_bar("searching") as progress:
+    # The products are small, and on a busy machine BLAS's threads would spend longer waiting for each other.
+    with progress_bar("searching") as progress, threadpool_limits(1, "blas"):
         found = searching.search(study, index, args.text, args.top, args.matrix, progress)
     limit = ["--limit", str(args.limit)] if args.limit else []
     finding = replace(found.finding, arguments=[*found.finding.arguments, *limit])
