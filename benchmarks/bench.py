@@ -1,6 +1,5 @@
 """What the parts share: the data, running both programs, and printing."""
 
-import csv
 import json
 import lzma
 import os
@@ -20,7 +19,7 @@ import psutil
 
 import w2vtui
 from w2vtui.vectors.evaluation import evaluate
-from w2vtui.vectors.question_sets import PairSet, QuestionSet, read_set
+from w2vtui.vectors.question_sets import QuestionSet, read_set
 
 COMMAND = [sys.executable, "-m", "w2vtui"]
 CLASSIC = "--preset classic --threads 2"
@@ -116,14 +115,12 @@ class Bench:
         """SimLex-999 comes with gensim."""
         from gensim.test.utils import datapath
 
-        def by_headings(name: str) -> PairSet:
-            with (self.data / f"eval/{name}.csv").open() as file:
-                rows = [row for row in csv.DictReader(file) if row["similarity"]]
-            return PairSet(name, [(row["word1"], row["word2"], float(row["similarity"])) for row in rows])
-
         return {
             "wordsim": read_set(self.data / "eval/wordsim353.tsv"),
-            **{name: by_headings(name) for name in ("wordsim353-sim", "mturk-287", "semeval17", "simverb-3500")},
+            **{
+                name: read_set(self.data / f"eval/{name}.csv")
+                for name in ("wordsim353-sim", "mturk-287", "semeval17", "simverb-3500")
+            },
             "simlex": read_set(Path(datapath("simlex999.txt"))),
         }
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import w2vtui
 from tests.helpers import shared_data, write, write_vectors
 from w2vtui import W2VError
-from w2vtui.vectors import evaluation
 from w2vtui.vectors.evaluation import evaluate
+from w2vtui.vectors.kinds import analogies as analogy_kind
 from w2vtui.vectors.question_sets import read_set
 
 PAIRS = [("king", "prince", 9), ("king", "queen", 8), ("man", "woman", 8), ("man", "apple", 1), ("man", "zzz", 5)]
@@ -63,7 +63,7 @@ def test_any_bytes_give_a_score_or_our_error(royal, content):
 
 @pytest.mark.parametrize("restrict", [25, 300_000])
 def test_scores_equal_gensims_with_mixed_case(monkeypatch, restrict):
-    monkeypatch.setattr(evaluation, "_MOST_COSINES", 500)
+    monkeypatch.setattr(analogy_kind, "_MOST_COSINES", 500)
     generator = np.random.default_rng(0)
     words = generator.permutation([f"w{n}" for n in range(20)] + [f"W{n}" for n in range(12)]).tolist()
     path = write_vectors("v.txt", words, generator.normal(size=(32, 4)))

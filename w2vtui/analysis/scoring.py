@@ -13,14 +13,14 @@ from w2vtui.vectors.question_sets import QuestionSet, read_set
 Task = QuestionSet | HitRate
 
 
-def open_task(name: str) -> Task:
+def open_task(name: str, columns: Sequence[str] = ()) -> Task:
     """A file, a catalog entry, or hit@K."""
-    return hit_task(name) or read_set(locate(name))
+    return hit_task(name) or read_set(locate(name), columns)
 
 
-def open_tasks(names: Sequence[str]) -> list[Task]:
+def open_tasks(names: Sequence[str], columns: Sequence[str] = ()) -> list[Task]:
     """Sets of one name are told apart by their paths."""
-    tasks = [open_task(name) for name in dict.fromkeys(names)]
+    tasks = [open_task(name, columns) for name in dict.fromkeys(names)]
     shared = Counter(task.name for task in tasks)
     return [
         replace(task, name=name) if shared[task.name] > 1 and not isinstance(task, HitRate) else task

@@ -4,9 +4,11 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
+from w2vtui.analysis.standings import CHANCE
 from w2vtui.cli import flags
+from w2vtui.cli.evaluating import compare_scores
 from w2vtui.cli.flags import choices_of, command, count, one_of, option, positive, switch
-from w2vtui.cli.opening import open_model, open_tasks
+from w2vtui.cli.opening import COLUMNS, open_model, open_tasks
 from w2vtui.cli.output import print_json, print_table, report, showing, showing_table, tell
 from w2vtui.cli.overwriting import writing
 from w2vtui.cli.presenting import present_from
@@ -37,13 +39,17 @@ from w2vtui.vectors.score_findings import comparison_finding
         option("--diff", nargs="+", metavar="RUN", help="show the settings that differ"),
         option("--curves", nargs="+", metavar="RUN", help="give their loss curves, which -o draws"),
     ),
+    option("--eval", dest="sets", action="append", metavar="SET", help="with --diff, compare the runs' scores on this"),
+    COLUMNS,
     switch("--yes", "confirm --delete"),
     flags.FINDING,
     flags.FIGURE,
 )
 def runs(args: Namespace) -> None:
-    if (args.output or args.explain) and not args.curves:
-        raise UsageError("-o and --explain go with --curves.")
+    if args.sets and not args.diff:
+        raise UsageError("--eval goes with --diff.")
+    if (args.output or args.explain) and not (args.curves or args.sets):
+        raise UsageError("-o and --explain go with --curves or --eval.")
     if args.curves:
         chosen, inputs = [run_index.find(name) for name in args.curves], Inputs()
         for entry in chosen:
@@ -60,7 +66,14 @@ def runs(args: Namespace) -> None:
     elif args.command:
         print(printable(run_index.find(args.command).command()))
     elif args.diff:
-        report(args, run_index.differences([run_index.find(name) for name in args.diff]))
+        chosen, tasks = [run_index.find(name) for name in args.diff], open_tasks(args.sets or [], args.columns)
+        if not tasks:
+            report(args, run_index.differences(chosen))
+            return
+        if not (args.json or args.csv or args.output):
+            print_table(run_index.differences(chosen))
+            print()
+        compare_scores(args, [(entry.name, str(entry.path)) for entry in chosen], tasks)
     else:
         entries = run_index.ordered(run_index.entries(), args.sort)
         report(args, run_index.overview(entries), [entry.as_json() for entry in entries])
@@ -133,6 +146,7 @@ def replicas(args: Namespace) -> None:
     ),
     option("-o", "--output", type=Path, required=True, metavar="DIR", help="a folder for the models"),
     flags.RESTRICT,
+    COLUMNS,
     flags.SCHEDULER,
     flags.FORCE,
     flags.TABLE,
@@ -146,7 +160,9 @@ def sweep(args: Namespace) -> None:
         name if Path(name) == args.output else source
         for name, source in zip(args.corpus, as_sources(args.corpus), strict=True)
     ]
-    job = Sweep(sources, choices, varied, open_tasks(args.sets), args.output, args.scheduler, args.restrict)
+    job = Sweep(
+        sources, choices, varied, open_tasks(args.sets, args.columns), args.output, args.scheduler, args.restrict
+    )
     inputs = Inputs([(Path(name), "a set of questions") for name in args.sets]).with_training(sources, choices)
 
     def stop() -> None:
@@ -168,4 +184,5 @@ def sweep(args: Namespace) -> None:
         print_table(job.table())
     if not (best := job.ranked()[0].path):
         raise W2VError("No trial finished.")
-    tell(f"The best is {best}.")
+    ties = sum(bool(trial.standing and trial.standing.within_chance) for trial in job.trials)
+    tell(f"The best is {best}." + f" Within chance of it: {ties} of the others. {CHANCE}" * (len(job.trials) > 1))

@@ -25,7 +25,7 @@ COMMANDS = {
     "embed": ("searching.embed", "write a vector for each line of a file"),
     "lists": ("word_lists.lists", "show, save and grow lists of words"),
     "weat": ("word_lists.weat", "test an association between lists of words"),
-    "eval": ("querying.evaluate_sets", "score a model on questions"),
+    "eval": ("evaluating.evaluate_sets", "score a model on questions"),
     "info": ("model_views.info", "describe a model or vector file"),
     "export": ("exporting.export_model", "write vectors for other tools"),
     "words": ("model_views.words", "list a model's words"),

@@ -35,6 +35,7 @@ class Entry:
     path: Path  # the file that there is now
     record: Record
     scores: dict[str, float] = field(default_factory=dict)
+    remarks: dict[str, str] = field(default_factory=dict)  # for a score: its interval and baselines, in words
 
     def choices(self) -> dict[str, Any]:
         """The settings that differ from the run's preset."""
@@ -127,7 +128,7 @@ def register(output: Path, **changes: Any) -> None:
 
 def note_saved(output: Path, model: Model) -> None:
     """Listens to a run. A model's scores stay until a finished one replaces it."""
-    register(output, **({"scores": {}, "sets": {}} if model.complete else {}))
+    register(output, **({"scores": {}, "sets": {}, "remarks": {}} if model.complete else {}))
 
 
 def _read(index_path: Path) -> Entry | None:
@@ -136,7 +137,8 @@ def _read(index_path: Path) -> Entry | None:
         output = Path(stored["path"])
         path = partial_path(output) if partial_path(output).exists() else output
         if record := read_record(path):
-            return Entry(stored["name"], output, path, record, dict(stored["scores"]) if path == output else {})
+            scores = dict(stored["scores"]) if path == output else {}
+            return Entry(stored["name"], output, path, record, scores, dict(stored.get("remarks", {})))
     return None
 
 
@@ -171,7 +173,7 @@ def add_scores(path: Path, scores: Sequence[Score]) -> None:
     stored = _stored(_index_path(path))
     if not isinstance(values := stored.get("scores"), dict):
         return
-    sets = dict(stored.get("sets", {}))
+    sets, remarks = dict(stored.get("sets", {})), dict(stored.get("remarks", {}))
     for score in (score for score in scores if score.score is not None):
         name, earlier = score.name, sets.get(score.name)
         if score.path:
@@ -180,7 +182,8 @@ def add_scores(path: Path, scores: Sequence[Score]) -> None:
             )
             sets[name] = str(score.path)
         values[name] = score.score
-    register(path, scores=values, sets=sets)
+        remarks[name] = score.summary()
+    register(path, scores=values, sets=sets, remarks=remarks)
 
 
 def delete(entry: Entry) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from w2vtui.analysis.hit_rate import HitRate
 from w2vtui.analysis.scoring import Task, score
+from w2vtui.analysis.standings import Standing, Standings
 from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
@@ -35,6 +36,7 @@ class Trial:
     error: str = ""
     seconds: float | None = None
     scores: list[Score] = field(default_factory=list)
+    standing: Standing | None = None  # on the first task, and the words that all finished trials know
 
     @property
     def path(self) -> Path | None:
@@ -49,6 +51,7 @@ class Trial:
             "settings": self.settings or self.varied,
             "scores": {item.name: item.score for item in self.scores},
             "coverage": [item.as_json() for item in self.scores],
+            "shared": self.standing and self.standing.as_json(),
             "state": self.state,
             "error": self.error or None,
             "seconds": self.seconds,
@@ -72,6 +75,8 @@ class Sweep:
     ) -> None:
         self.trials, self.tasks, self.folder = [Trial(values) for values in varied], tasks, folder
         self.runner = PlanRunner(scheduler)
+        self._standings = Standings(tasks[0], restrict=restrict)
+        self._compared: list[Trial] = []
         self._sources, self._restrict = sources, restrict
         self._choices = {**choices, "hold_out": True} if any(isinstance(task, HitRate) for task in tasks) else choices
 
@@ -94,6 +99,7 @@ class Sweep:
         first_presets, reading = self._as_begun()
         for trial in self.trials:
             self._plan(trial, first_presets, reading)
+        self._compare()
         by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
         plans = [trial.plan for trial in by_output.values() if trial.plan]
         self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
@@ -138,6 +144,7 @@ class Sweep:
         assert trial.plan and trial.plan.output
         if error is None:
             self._score(trial, trial.plan.output)
+            self._compare()
             return
         trial.state, trial.error = "diverged" if isinstance(error, DivergedError) else "failed", str(error)
         if trial.state == "diverged":  # other failures may pass, and are tried again next time
@@ -157,26 +164,40 @@ class Sweep:
         if not run_index.entry_for(output):
             run_index.register(output, name=f"{self.folder.name}: {trial.label()}")
         run_index.add_scores(output, trial.scores)
+        self._standings.add(trial.label(), lambda: Embedding(read_model(output)), trial.scores[0])
+        self._compared.append(trial)
+
+    def _compare(self) -> None:
+        for trial, standing in zip(self._compared, self._standings.results() if self._compared else [], strict=True):
+            trial.standing = standing
 
     def ranked(self) -> list[Trial]:
-        """By the first score, best first."""
+        """By the first score on the shared vocabulary, best first."""
 
         def merit(trial: Trial) -> tuple[float, bool]:
-            first = trial.scores[0].score if trial.scores else None
+            first = trial.standing.score.score if trial.standing else None
             return -2 if first is None else first, trial.state in ("done", "waiting")
 
         return sorted(self.trials, key=merit, reverse=True)
 
     def table(self) -> Table:
-        extras = ["most popular", "answered"] if isinstance(self.tasks[0], HitRate) else ["answered"]
-        columns = (*self.trials[0].varied, *(task.name for task in self.tasks), *extras, "time", "state")
-        return Table(columns, [self._row(trial, extras) for trial in self.ranked()])
+        facts = [self._facts(trial) for trial in self.ranked()]
+        usual = ["most popular", "answered"] if isinstance(self.tasks[0], HitRate) else ["answered"]
+        names = (*self.trials[0].varied, *(task.name for task in self.tasks), *usual, "time", "state")
+        extras = list(dict.fromkeys(name for _, more in facts for name in more if name not in names))
+        rows = [(*start, *map(more.get, [*usual, "time", "state", *extras])) for start, more in facts]
+        return Table((*names, *extras), rows)
 
-    def _row(self, trial: Trial, extras: list[str]) -> tuple[Any, ...]:
-        first = trial.scores[0] if trial.scores else None
-        facts = {"most popular": first.baseline, "answered": first.answered} if first else {}
-        scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
+    def _facts(self, trial: Trial) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """Its settings and scores, and the rest by column."""
         share = self.runner.share(trial.plan) if trial.plan else None
-        state = trial.state if share is None else f"training {share:.0%}"
-        time = None if trial.seconds is None else duration(trial.seconds)
-        return (*map(str, trial.varied.values()), *scores, *map(facts.get, extras), time, state)
+        facts: dict[str, Any] = {
+            "time": None if trial.seconds is None else duration(trial.seconds),
+            "state": trial.state if share is None else f"training {share:.0%}",
+        }
+        if standing := trial.standing:
+            facts |= {"shared": standing.score.score, "verdict": standing.verdict()}
+        if trial.scores:
+            facts |= {"answered": trial.scores[0].answered, **trial.scores[0].named_baselines()}
+        scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
+        return (*map(str, trial.varied.values()), *scores), facts

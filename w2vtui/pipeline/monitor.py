@@ -14,7 +14,7 @@ from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import Score, evaluate
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.question_sets import QuestionSet, read_set, thinned, with_set
+from w2vtui.vectors.question_sets import QuestionSet, read_set, with_set
 
 # Each task rests in proportion to what it last cost, so that its share of one core holds at any size.
 _COPY_SHARE, _SCORE_SHARE = 0.04, 0.05
@@ -113,5 +113,5 @@ class Monitor:
                 questions,
             )
             if not history or history[-1][0] != epochs:
-                score = evaluate(embedding.vectors(), thinned(questions, LIVE_QUESTIONS), LIVE_RESTRICT)
+                score = evaluate(embedding.vectors(), questions.thinned(LIVE_QUESTIONS), LIVE_RESTRICT)
                 self.scores = {**self.scores, questions.name: [*history, (epochs, score)]}

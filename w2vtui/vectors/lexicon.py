@@ -3,15 +3,17 @@
 import bisect
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import counted
-from w2vtui.errors import UnknownWordError
+from w2vtui.errors import UnknownWordError, W2VError
 from w2vtui.files.saved_lists import find_list, no_such_list, saved_lists
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
@@ -114,17 +116,31 @@ class Lexicon:
             )
         folded = _FOLD.normalise("_".join(typed.split()))
         near = process.extract(folded, self._folded, scorer=OSA.distance, limit=3, score_cutoff=1 + (len(folded) > 4))
-        suggestions = tuple(self.vocabulary.words[row] for _, _, row in near)
+        start = f"{folded}_"  # as in cat_NOUN
+        tagged = [
+            word
+            for word, plain in zip(self.vocabulary.words, self._folded, strict=True)
+            if plain.startswith(start) and word.rpartition("_")[2].isupper() and "_" not in plain[len(start) :]
+        ]
+        suggestions = tuple(dict.fromkeys([*tagged, *(self.vocabulary.words[row] for _, _, row in near)]))[:3]
+        reason = self._reason(typed)
         remedy = f"Did you mean {', '.join(suggestions)}?" if suggestions else ""
-        if " " in typed and not suggestions:
+        if " " in typed and not (suggestions or reason):
             remedy = "To combine words, put + between them."
         lists = f" {no_such_list(typed)}" if typed.startswith("@") and saved_lists() else ""
-        cause = f"“{typed[:100]}” is not in the vocabulary.{self._reason(typed)}{lists}"
+        cause = f"“{typed[:100]}” is not in the vocabulary.{reason}{lists}"
         return UnknownWordError(cause, remedy, suggestions)
 
     def _reason(self, typed: str) -> str:
         vocabulary, settings = self.vocabulary, self.settings
         word = max(self._spellings(typed), key=vocabulary.dropped_count)
+        if settings and settings.labels and not vocabulary.dropped_count(word):
+            from w2vtui.corpus.word_lists import read_labels
+
+            with suppress(W2VError, LookupError, ValueError):  # a model keeps only the titles of items with vectors
+                titles = read_labels(Path(settings.labels), vocabulary.dropped_words)
+                at = list(map(_FOLD.normalise, titles)).index(_FOLD.normalise(" ".join(typed.split())))
+                word = vocabulary.dropped_words[at]
         if not (settings and (seen := vocabulary.dropped_count(word))):
             return ""
         times, least = f" Seen {counted(seen, 'time')}", vocabulary.count(len(vocabulary) - 1) or 0

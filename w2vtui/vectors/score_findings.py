@@ -10,35 +10,52 @@ from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import RESTRICT, Score
 from w2vtui.vectors.methods import about_model, about_vectors, flags_for
 
-_MEASURES = {"analogies": "accuracy", "pairs": "Spearman's ρ", "hits": "hit rate"}
-_METHODS = {
-    "analogies": "Analogies were solved by 3CosAdd, leaving out the question's own words.",
-    "pairs": "Word pairs were scored by Spearman's correlation between cosines and ratings.",
-    "hits": "The hit rate is the share of held-out items among the k nearest to the item before, or to their basket.",
-}
+
+def baseline_bars(score: Score, group: str) -> list[Bar]:
+    return [
+        Bar(name, value, remark=f"baseline of {score.name}", is_doubtful=True, group=group)
+        for name, value in score.named_baselines().items()
+        if value is not None
+    ]
+
+
+def scores_table(scores: Sequence[Score]) -> Table:
+    baselines = list(dict.fromkeys(name for score in scores for name in score.all_baselines))
+    rows = [
+        (s.name, s.score, s.answered, s.total, *(s.interval or (None, None)), *map(s.all_baselines.get, baselines))
+        for s in scores
+    ]
+    return Table(("name", "score", "answered", "total", "low", "high", *baselines), rows)
 
 
 def scores_finding(
     embedding: Embedding, matrix: str | None, scores: Sequence[Score], restrict: int, with_sections: bool
 ) -> Finding:
     parts = [part for score in scores for part in [*(score.sections if with_sections else []), score]]
-    kinds = list(dict.fromkeys(score.kind for score in scores))
-    rules = f"Case was folded, and questions with a word outside the {restrict:,} commonest were skipped."
-    bars = [
-        Bar(part.name, part.score, remark=part.coverage(), group=_MEASURES[part.kind] * (len(kinds) > 1))
-        for part in parts
-        if part.score is not None
-    ]
-    flags = flags_for(matrix=matrix, restrict=restrict != RESTRICT and restrict, sections=with_sections)
+    measures = list(dict.fromkeys(score.measure.name for score in scores))
+    methods = list(dict.fromkeys(score.measure.method for score in scores))
+    if any(score.kind != "hits" for score in scores):
+        methods.append(f"Case was folded, and words outside the {restrict:,} commonest counted as unknown.")
+    bars = []
+    for part in parts:
+        if part.score is not None:
+            group = part.measure.name * (len(measures) > 1)
+            bars += [
+                Bar(part.name, part.score, part.interval, part.coverage(), group=group),
+                *baseline_bars(part, group),
+            ]
+    footnote = "Lines are 95% intervals." + " Hollow bars are baselines." * any(bar.is_doubtful for bar in bars)
+    columns = {",".join(score.columns) for score in scores if score.path} or {""}
+    flags = flags_for(
+        matrix=matrix, restrict=restrict != RESTRICT and restrict, sections=with_sections, columns=min(columns)
+    )
     return Finding(
         "scores",
-        Table(
-            ("name", "score", "answered", "total"),
-            [(part.name, part.score, part.answered, part.total) for part in parts],
-        ),
-        " ".join([*map(_METHODS.__getitem__, kinds), *[rules] * (kinds != ["hits"]), about_vectors(embedding, matrix)]),
-        ["eval", *(str(score.path or score.name) for score in scores), *flags],
-        Bars("Scores", "questions", " or ".join(_MEASURES[kind] for kind in kinds), bars) if bars else None,
+        scores_table(parts),
+        " ".join([*methods, about_vectors(embedding, matrix)]),
+        # One command reads all its sets by the same columns.
+        ["eval", *(str(score.path or score.name) for score in scores), *flags] * (len(columns) == 1),
+        Bars("Scores", "questions", " or ".join(measures), bars, footnote) if bars else None,
         [score.as_json() for score in scores],
         reads=[score.path for score in scores if score.path],
     )

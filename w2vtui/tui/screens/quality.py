@@ -1,18 +1,17 @@
 """Scores by section, and the questions that the model got wrong."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import DataTable
+from textual.widgets import DataTable, Static
 
 from w2vtui.analysis.hit_rate import HitRate
 from w2vtui.analysis.scoring import Task, score
 from w2vtui.corpus.locations import sample_named
 from w2vtui.experiments import run_index
-from w2vtui.files.table import Table
 from w2vtui.pipeline.monitor import usual_sets
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
@@ -24,7 +23,7 @@ from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.evaluation import RESTRICT, Score
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.question_sets import QuestionSet
-from w2vtui.vectors.score_findings import scores_finding
+from w2vtui.vectors.score_findings import scores_finding, scores_table
 
 _FEWER = 30_000
 
@@ -32,7 +31,10 @@ _FEWER = 30_000
 class QualityPage(SidePage):
     HELP = """
 Scores follow gensim's rules: case is folded, and a question with an unknown word is skipped. So read each score \
-with the number answered. Tab moves to the mistakes; Enter there asks that question on Explore.
+with the number answered. The interval says how far it might move with other questions of the same sort; a \
+baseline is what a simpler method scores.
+
+Tab moves to the mistakes; Enter there asks that question on Explore.
 """
     AUTO_FOCUS = "#sections"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -44,11 +46,13 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(matrix)
         self.sections, self.mistakes = ResultTable("Scores", "sections"), ResultTable("Mistakes", "mistakes")
+        self.baselines = Static(id="summary")
         self.scores: list[Score] = []
         self._restrict = RESTRICT
 
     def body(self) -> ComposeResult:
         yield self.sections
+        yield self.baselines
         yield self.mistakes
 
     def on_mount(self) -> None:
@@ -86,21 +90,19 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
             name = plain(part.name, "bold") if any(part is whole for whole in scores) else plain(f"  {part.name}")
             return [
                 name,
-                Text(part.text(), justify="right"),
-                Text(bar(part.score or 0, 12), colours.primary),
+                Text(part.figure(part.score), justify="right"),
+                Text(part.interval_text(), colours.muted),
+                Text(bar(part.score or 0, 12 if self.size.width >= 100 else 5), colours.primary),
                 Text(f"{part.answered:,} of {part.total:,}", colours.muted, justify="right"),
             ]
 
-        table = Table(
-            ("name", "score", "answered", "total"),
-            [(part.name, part.score, part.answered, part.total) for part in self.scores],
-        )
+        table = scores_table(self.scores)
         title = (
             f"Scores within the {self._restrict:,} commonest words"
             if scores
             else "No questions yet. Press a to add some."
         )
-        self.sections.show(table, title, ("set", "score", "", "answered") if scores else (), cells)
+        self.sections.show(table, title, ("set", "score", "95% interval", "", "answered") if scores else (), cells)
         self.sections.finding = (
             scores_finding(self.embedding, self.matrix, scores, self._restrict, with_sections=True) if scores else None
         )
@@ -110,25 +112,15 @@ with the number answered. Tab moves to the mistakes; Enter there asks that quest
     def _show_mistakes(self) -> None:
         if self.sections.current:
             part = self.scores[self.sections.cursor_row]
-            titles = {
-                "analogies": f"Wrong in {part.name}: a is to b as c is to ?",
-                "pairs": f"Worst placed in {part.name}",
-            }
-            self.mistakes.display = part.kind in titles
-            self.mistakes.show(part.mistake_table(), titles.get(part.kind))
+            self.baselines.display = bool(baselines := part.baselines_text())
+            self.baselines.update(plain(f"Beside {part.name}, {baselines}"))
+            self.mistakes.display = bool(part.measure.mistakes_title)
+            self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
 
     @on(DataTable.RowSelected, "#mistakes")
     def _ask(self) -> None:
-        row: Any = self.mistakes.current
-        if row is None:
-            return
-        self.request(
-            requests.Explore(
-                "{} ~ {}".format(*map(quoted, row[:2]))
-                if len(row) == 4
-                else "{} : {} :: {} : {}".format(*map(quoted, row[:4]))
-            )
-        )
+        if (row := self.mistakes.current) and (query := self.scores[self.sections.cursor_row].measure.query):
+            self.request(requests.Explore(query.format(*(quoted(str(cell)) for cell in row))))
 
     def action_add(self) -> None:
         def add(questions: QuestionSet) -> None:

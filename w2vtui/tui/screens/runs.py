@@ -8,9 +8,10 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.widgets import DataTable
+from textual.widgets import DataTable, Static
 
-from w2vtui.analysis.scoring import Task, score
+from w2vtui.analysis.hit_rate import HitRate
+from w2vtui.analysis.scoring import Task
 from w2vtui.experiments import run_index
 from w2vtui.experiments.curves import runs_finding
 from w2vtui.experiments.replicas import Replication
@@ -18,20 +19,19 @@ from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
-from w2vtui.storage.model_file import read_model
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify, notifying_refusals
 from w2vtui.tui.dialogs.pickers import FilePicker, pick
-from w2vtui.tui.dialogs.questions import Confirm, Pick, ask_for, whole_number
+from w2vtui.tui.dialogs.questions import Confirm, Pick, ask_for, offer_menu, whole_number
 from w2vtui.tui.screens.compare import ComparePage
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.shared_actions import choose_questions
+from w2vtui.tui.screens.standings import StandingsPage
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_sweep
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
 from w2vtui.tui.widgets.results import ResultTable, default_cells
-from w2vtui.vectors.embedding import Embedding
 
 _MOST_MARKED = 7
 
@@ -51,7 +51,7 @@ tell what is stable from what is chance.
         Binding("p", "replicate", "Replicas", tooltip="Train replicas of the run"),
         Binding("w", "sweep", "Sweep", tooltip="Try variations of the run's settings, or return to the sweep"),
         Binding("x", "stop_job", "Stop job", tooltip="Stop the sweep or the replicas; they can go on later"),
-        Binding("e", "score", "Score", show=False, tooltip="Score the marked runs, or this one, on some questions"),
+        Binding("e", "score", "Score", show=False, tooltip="Score this run, or compare the marked ones"),
         Binding("s", "sort", "Sort", show=False, tooltip="Choose the order of the list"),
         Binding("r", "rename", "Rename", show=False, tooltip="Rename the run"),
         Binding("d,delete", "delete", "Delete", show=False, tooltip="Delete the run, after asking"),
@@ -64,6 +64,7 @@ tell what is stable from what is chance.
         super().__init__()
         self.runs, self.details = ResultTable("Runs", "runs"), ResultTable("Settings", "differences")
         self.curves = Chart("Loss", id="curves")
+        self.remarks = Static(id="summary")
         self.entries: list[Entry] = []
         self._marked: list[Any] = []
         self._order = "date"
@@ -72,6 +73,7 @@ tell what is stable from what is chance.
 
     def body(self) -> ComposeResult:
         yield self.runs
+        yield self.remarks
         with Horizontal(id="run-details"):
             yield self.curves
             yield self.details
@@ -128,6 +130,10 @@ tell what is stable from what is chance.
     @on(DataTable.RowHighlighted, "#runs")
     def _show_details(self) -> None:
         chosen, series = self.chosen, palette(self).series
+        run = self.current
+        remarks = [f"{name} {run.remarks[name]}" for name in run.scores if name in run.remarks] if run else []
+        self.remarks.display = bool(remarks)
+        self.remarks.update(plain(" · ".join(remarks), palette(self).muted))
         kind = run_index.loss_kind(chosen[0]) if chosen else ""
         alike = [(at, entry) for at, entry in enumerate(chosen) if run_index.loss_kind(entry) == kind]
         self.curves.border_title = plain(f"Loss: {kind}" if kind else "Loss")
@@ -215,11 +221,17 @@ tell what is stable from what is chance.
     def action_score(self) -> None:
         chosen = self.chosen
 
-        def score_all(task: Task) -> None:
-            for entry in chosen:
-                run_index.add_scores(entry.path, [score(Embedding(read_model(entry.path)), task)])
+        def show(task: Task) -> None:
+            self.app.push_screen(StandingsPage(chosen, task))
 
-        choose_questions(self, lambda questions: Background(self).start(lambda: score_all(questions), self.reload))
+        if all(entry.record.settings.hold_out for entry in chosen):
+            ways = {
+                "Hit rate on held-out items": lambda: show(HitRate(10)),
+                "Questions…": lambda: choose_questions(self, show),
+            }
+            offer_menu(self.app, "Score by what?", ways)
+        else:
+            choose_questions(self, show)
 
     def action_compare(self) -> None:
         paths = [entry.path for entry in self.chosen]

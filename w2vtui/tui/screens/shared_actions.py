@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from w2vtui.corpus.samples import FOLDER, samples
 from w2vtui.display import byte_size
+from w2vtui.errors import explain
 from w2vtui.files import cache_space
 from w2vtui.files.catalog import CATALOG, Download, fetch, locate
 from w2vtui.files.folders import cache_folder
@@ -46,16 +47,24 @@ def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
 
 
 def choose_questions(page: Page, then: Callable[["QuestionSet"], object], sources: Sequence[str] = ()) -> None:
-    from w2vtui.tui.dialogs.pickers import FilePicker, pick
-    from w2vtui.vectors.question_sets import PairSet, read_set
+    from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick
+    from w2vtui.vectors.question_sets import read_set
+    from w2vtui.vectors.set_table import UnclearColumnsError
 
     def loaded(questions: "QuestionSet") -> None:
-        for note in questions.notes if isinstance(questions, PairSet) else []:
+        for note in questions.notes:
             notify(page, note, "warning")
         then(questions)
 
-    def load(name: str) -> None:
-        Background(page.app).start(lambda: read_set(locate(name)), loaded)
+    def load(name: str, columns: Sequence[str] = ()) -> None:
+        def failed(error: Exception) -> None:
+            if isinstance(error, UnclearColumnsError):
+                ways = {f"Score {way}": partial(load, name, chosen) for way, chosen in error.choices.items()}
+                offer_menu(page.app, f"Which columns of {Path(name).name}?", ways)
+            else:
+                notify(page, explain(error), "error")
+
+        Background(page.app).start(lambda: read_set(locate(name), columns), loaded, failed)
 
     def load_own(path: Path) -> None:
         remember_latest("questions", str(path), 5)
@@ -79,7 +88,8 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
                 f"The analogies of {sample.name} (synthetic)": partial(load, str(FOLDER / sample.analogies)),
                 **choices,
             }
-    choices["A file of your own…"] = lambda: pick(page.app, FilePicker("Open analogies or word pairs"), load_own)
+    choices["A file of your own…"] = lambda: pick(page.app, FilePicker("Open a set of questions"), load_own)
+    choices["A folder of analogies (BATS)…"] = lambda: pick(page.app, FolderPicker("Open a BATS folder"), load_own)
     offer_menu(page.app, "Score on which questions?", choices)
 
 

@@ -26,7 +26,7 @@ from w2vtui.tui.dialogs.saving import confirm_outputs
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import with_questions
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 
 _FIRST_GRID = "window=2,5,10 dim=64,128"
@@ -34,8 +34,9 @@ _FIRST_GRID = "window=2,5,10 dim=64,128"
 
 class SweepPage(SidePage):
     HELP = """
-Trials are ranked by their score as they finish. Settings that change the vocabulary also change how many questions \
-are answered, so compare that column too. A stopped sweep goes on where it was when you start it again.
+Trials are ranked as they finish, by their score on the words that they all know (shared). The verdict says whether \
+one is behind the best by more than the choice of questions explains; it leaves out the luck of the seed. \
+A stopped sweep goes on where it was when you start it again.
 """
     AUTO_FOCUS = "ResultTable"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "stop", "Stop", tooltip="Stop the sweep; it can go on later")]
@@ -56,9 +57,9 @@ are answered, so compare that column too. A stopped sweep goes on where it was w
     @on(DataTable.RowHighlighted)
     def _describe(self) -> None:
         trial = self.sweep.ranked()[self.trials.cursor_row]
-        self.detail.update(
-            plain(trial.error or (f"Enter opens {trial.path}" if trial.path else ""), palette(self).muted)
-        )
+        standing = f"{trial.standing.verdict() or 'shared'}: {trial.standing.score.summary()}" if trial.standing else ""
+        advice = trial.error or (f"Enter opens {trial.path}" if trial.path else "")
+        self.detail.update(lines(*[plain(standing)] * bool(standing), plain(advice, palette(self).muted)))
 
     @on(DataTable.RowSelected)
     def _open(self) -> None:

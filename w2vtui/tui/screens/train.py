@@ -47,9 +47,10 @@ def _scores(monitor: Monitor) -> Finding:
         points = [(epoch, score.score) for epoch, score in history if score.score is not None]
         series.append(Series(name, [x for x, _ in points], [y for _, y in points]))
     method = (
-        "Copies of the weights were scored during training, within the 30,000 commonest words: by accuracy on "
-        "analogies, of which a larger set gives a fixed sample of about 1,500, and by Spearman's correlation on pairs."
+        "Copies of the weights were scored during training, within the 30,000 commonest words: on a fixed "
+        "sample of about 1,500 analogies, or 500 sentence pairs or words in categories, where a set is larger."
     )
+    method = " ".join([method, *dict.fromkeys(history[-1][1].measure.method for history in monitor.scores.values())])
     chart = Lines(f"Scores during training: {', '.join(line.name for line in series)}", "epoch", "score", series)
     return lines_finding("scores during training", chart, method)
 
@@ -198,7 +199,10 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             lines.append(Line([x for x, _ in points], [y for _, y in points], colour))
             latest = history[-1][1]
             legend.append(
-                plain(f"{latest.text()} {name} ({latest.answered:,}/{latest.total:,})", series[colour % len(series)])
+                plain(
+                    f"{latest.figure(latest.score)} {name} ({latest.answered:,}/{latest.total:,})",
+                    series[colour % len(series)],
+                )
             )
         self.scores.border_title = legend[0] if legend else "Scores"
         self.scores.border_subtitle = Text(" ").join(legend[1:]) or "epochs"

@@ -1,0 +1,131 @@
+"""Compares models fairly: on the words that they all know, and question by question."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from w2vtui.analysis.scoring import Task, score
+from w2vtui.figures.charts import Interval
+from w2vtui.vectors.candidates import Candidates
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.evaluation import RESTRICT, Score, evaluate
+from w2vtui.vectors.question_sets import QuestionSet
+
+CHANCE = "Chance here is the choice of questions; it leaves out how much a score moves from seed to seed."
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    score: Score  # on the shared vocabulary
+    words: int  # in that vocabulary
+    is_best: bool = False
+    difference: float | None = None  # from the best
+    interval: Interval = None  # of the difference
+
+    @property
+    def within_chance(self) -> bool | None:
+        return None if self.interval is None else self.interval[0] <= 0 <= self.interval[1]
+
+    def verdict(self) -> str:
+        if self.is_best or self.score.score is None:
+            return "best" * self.is_best
+        return {True: "within chance", False: "worse", None: "cannot tell"}[self.within_chance]
+
+    def as_json(self) -> dict[str, Any]:
+        low, high = self.interval or (None, None)
+        return self.score.as_json() | {
+            "words": self.words,
+            "difference": self.difference,
+            "difference_low": low,
+            "difference_high": high,
+            "within_chance": self.within_chance,
+        }
+
+
+def difference_interval(score: Score, best: Score, comparisons: int = 1) -> Interval:
+    """At 95% for all the comparisons together."""
+    ours, theirs = score.uncertainty, best.uncertainty
+    if not (ours and theirs) or score.score is None or best.score is None or len(ours.pulls) != len(theirs.pulls):
+        return None
+    spread = ours.minus(theirs)
+    if (reach := spread.reach(0.025 / comparisons)) is None or not (score.interval and best.interval):
+        return None
+    variance = spread.variance()
+    if score.outcomes is not None and best.outcomes is not None:  # McNemar's, which a few questions cannot fool
+        variance = max(variance, float(np.nansum((score.outcomes - best.outcomes) ** 2)) / score.answered**2)
+    half = reach * math.sqrt(variance)
+    return score.score - best.score - half, score.score - best.score + half
+
+
+def _narrowed(embedding: Embedding, shared: frozenset[str]) -> Embedding:
+    """As if the model had only those items."""
+    model, vocabulary = embedding.model, embedding.vocabulary
+    rows = [row for row, word in enumerate(vocabulary.words) if word in shared]
+    kept = replace(
+        vocabulary, words=[vocabulary.words[row] for row in rows], counts=vocabulary.known_counts[rows], labels=None
+    )
+    by_word = ("in", "out") if "out" in embedding.matrices else ("in",)
+    tables = {name: table[rows] if name in by_word else table for name, table in model.tables.items()}
+    return Embedding(replace(model, vocabulary=kept, tables=tables))
+
+
+@dataclass
+class _Entrant:
+    name: str
+    load: Callable[[], Embedding]
+    words: int
+    text: str | None  # which the held-out items come from
+    score: Score | None
+    scored_on: int  # words; the shared ones only shrink, so their number tells whether they have changed
+
+
+class Standings:
+    """Holds one model at a time, and scores one again only when the shared vocabulary has shrunk."""
+
+    def __init__(self, task: Task, matrix: str | None = None, restrict: int = RESTRICT) -> None:
+        self._task, self._matrix, self._restrict = task, matrix, restrict
+        self._entrants: list[_Entrant] = []
+        self._shared: frozenset[str] = frozenset()
+
+    def add(self, name: str, load: Callable[[], Embedding], own: Score | None = None) -> None:
+        """`own` is its score on all its words, where that is at hand."""
+        embedding, text = load(), None
+        if isinstance(self._task, QuestionSet):
+            words = Candidates(embedding.vectors(self._matrix), self._restrict).vocabulary()
+        else:
+            words, text = frozenset(embedding.vocabulary.words), embedding.record and embedding.record.origin.digest
+        self._shared = self._shared & words if self._entrants else words
+        self._entrants.append(_Entrant(name, load, len(words), text, own, len(words)))
+
+    def _score(self, entrant: _Entrant) -> Score:
+        if entrant.score is None or entrant.scored_on != len(self._shared):
+            embedding, task = entrant.load(), self._task
+            is_whole = all(other.words == len(self._shared) for other in self._entrants)
+            if is_whole:
+                entrant.score = score(embedding, task, self._matrix, self._restrict)
+            elif isinstance(task, QuestionSet):
+                entrant.score = evaluate(embedding.vectors(self._matrix), task, self._restrict, self._shared)
+            elif self._shared and embedding.record:
+                entrant.score = score(_narrowed(embedding, self._shared), task, self._matrix)
+            else:
+                entrant.score = Score(task.name, "hits", None, 0, 0)
+            entrant.scored_on = len(self._shared)
+        return entrant.score
+
+    def results(self) -> list[Standing]:
+        """In the order of adding. Any of the models might have come first, so every two count as a comparison."""
+        scores = [self._score(entrant) for entrant in self._entrants]
+        top = max(range(len(scores)), key=lambda at: -2 if (value := scores[at].score) is None else value)
+        best, found = scores[top], []
+        for at, (entrant, own) in enumerate(zip(self._entrants, scores, strict=True)):
+            standing = Standing(entrant.name, own, len(self._shared), at == top and own.score is not None)
+            if at != top and own.score is not None and best.score is not None:
+                is_paired = entrant.text == self._entrants[top].text
+                interval = difference_interval(own, best, math.comb(len(scores), 2)) if is_paired else None
+                standing = replace(standing, difference=own.score - best.score, interval=interval)
+            found.append(standing)
+        return found

@@ -1,0 +1,144 @@
+"""Finds the two texts and the rating in a table of pairs, whether of words or of sentences."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+from w2vtui.errors import W2VError
+from w2vtui.vectors.kinds.analogies import is_section
+from w2vtui.vectors.set_table import FORMATS, SetTable, UnclearColumnsError, cell, key, number
+
+_FAILED_SCORE = re.compile(r"n/?a|nan|null|[-+]?inf(inity)?|#.+|.*\d[.,]\d.*", re.IGNORECASE)
+_TEXT = re.compile(r"(w|word|term|concept|item|lemma|s|sent|sentence|text|question)[12ab]|(first|second)(word)?")
+_INDEX = re.compile(r"|(pair|row|item)?(id|idx|index|no|nr|number)|unnamed\d*|row")
+_TAG = re.compile(r"[nvajr]|noun|verb|adj|adv|nn|vb|jj", re.IGNORECASE)
+_MEANS = {"mean", "average", "avg"}
+_RATINGS = _MEANS | {"similarity", "sim", "simlex", "score", "rating", "relatedness", "gold", "human", "label"}
+_NO_RATINGS = {"sd", "std", "stdev", "stddev", "deviation", "var", "variance", "se", "error", "count", "freq", "age"}
+_SENTENCE_WORDS = 3.5  # a cell's mean; names and terms have fewer
+
+
+@dataclass(frozen=True)
+class Rated:
+    pairs: list[tuple[str, str, float]]
+    notes: list[str]
+    are_sentences: bool
+
+
+class _Columns:
+    def __init__(self, table: SetTable, scored: list[list[str]]) -> None:
+        self.table, self.width = table, Counter(map(len, scored)).most_common(1)[0][0]
+        full = [cells for cells in scored if len(cells) == self.width][:500]
+        self.values = list(zip(*full, strict=True))
+        self.numeric = [
+            at for at, cells in enumerate(self.values) if 2 * sum(number(c) is not None for c in cells) > len(cells)
+        ]
+        self.headings = self._headings()
+        self.notes: list[str] = []
+
+    def _headings(self) -> list[str]:
+        """The last full row with words above the numbers."""
+        found: list[str] = []
+        for _, cells in self.table.rows:
+            if len(cells) == self.width - 1 and sum(bool(_TEXT.fullmatch(key(text))) for text in cells) == 2:
+                found = ["", *cells] if 0 in self.numeric else [*cells, ""]  # R gives row names no heading
+            elif len(cells) >= self.width:
+                above = [cells[at] for at in self.numeric if cells[at] and not _FAILED_SCORE.fullmatch(cells[at])]
+                if all(number(text) is not None for text in above):
+                    break
+                found = cells
+        return found
+
+    def name(self, at: int) -> str:
+        """As --columns takes it."""
+        heading = cell(self.headings, at)
+        is_plain = key(heading) and not heading.isdecimal() and "," not in heading
+        return heading if is_plain and self.headings.count(heading) == 1 else str(at + 1)
+
+    def is_sentences(self, at: int) -> bool:
+        return sum(len(text.split()) for text in self.values[at]) > _SENTENCE_WORDS * len(self.values[at])
+
+    def _is_index(self, at: int) -> bool:
+        if self.headings:
+            return bool(_INDEX.fullmatch(key(self.headings[at])))
+        counted = [number(text) or 0 for text in self.values[at]]
+        return at == 0 and len(counted) > 10 and all(b - a == 1 for a, b in pairwise(counted))
+
+    def texts(self) -> tuple[int, int]:
+        texts = [at for at in range(self.width) if at not in self.numeric and any(self.values[at])]
+        for found in (
+            [at for at, heading in enumerate(self.headings[: self.width]) if _TEXT.fullmatch(key(heading))],
+            [at for at in texts if self.is_sentences(at)],
+        ):
+            if len(found) == 2:
+                return found[0], found[1]
+        if len(texts) > 2:
+            untagged = [at for at in texts if not all(map(_TAG.fullmatch, self.values[at]))]
+            texts = untagged if len(untagged) >= 2 else texts
+        if len(texts) < 2:  # numbers, such as items' IDs, stand for words
+            return (1, 2) if self.width > 3 and self.headings and not self.headings[0] else (0, 1)
+        if self.headings and len(before := [at for at in texts if at < max(self.numeric, default=0)]) > 2:
+            rating = self.name(self.rating(before[0], before[1]))
+            ways = {f"{a} with {b}": (a, b, rating) for a, b in combinations(map(self.name, before), 2)}
+            raise UnclearColumnsError(f"The headings of {self.table.path} do not say which are the words.", ways)
+        return texts[0], texts[1]
+
+    def rating(self, first: int, second: int) -> int:
+        others = [at for at in self.numeric if at not in (first, second)]
+        numbers = [at for at in others if not self._is_index(at)]
+        if not numbers and others and (others[0] < first or any(map(self.headings.__getitem__, others))):
+            raise W2VError(
+                f"{self.table.path} has no ratings: its only numbers count the rows.",
+                "If it holds categories, head the columns category and word.",
+            )
+        numbers = numbers or others or [2]
+        if len(numbers) == 1:
+            return numbers[0]
+        if not self.headings:
+            at = next((at for at in numbers if at > second), numbers[-1] if self.is_sentences(first) else numbers[0])
+            self.notes.append(
+                f"{self.table.path.name} has several columns of numbers and no headings; the scores are taken from "
+                f"column {at + 1}. A heading such as score, or --columns, chooses another."
+            )
+            return at
+        words = {at: set(re.findall(r"[a-z]+", self.headings[at].casefold())) for at in numbers}
+        possible = [at for at in numbers if not words[at] & _NO_RATINGS]
+        named = [at for at in possible if words[at] & _RATINGS]
+        for found in ([at for at in named if words[at] <= _RATINGS and words[at] & _MEANS], named, possible):
+            if len(found) == 1:
+                return found[0]
+        ways = {f"the ratings under “{self.headings[at]}”": (self.name(at),) for at in numbers}
+        raise UnclearColumnsError(f"The headings of {self.table.path} do not say which are the ratings.", ways)
+
+
+def _has_score(cells: list[str]) -> bool:
+    return len(cells) >= 3 and any(number(text) is not None for text in (cells if len(cells) == 3 else cells[1:]))
+
+
+def rated_pairs(table: SetTable) -> Rated | None:
+    """The user may have chosen the ratings' column, or all three."""
+    if len(table.columns) not in (0, 1, 3) or any(is_section(cells) for _, cells in table.rows):
+        return None
+    is_headed = bool(table.headed("w(ord)?1", "w(ord)?2"))
+    scored = [cells for _, cells in table.rows if _has_score(cells) or (is_headed and number(cells[0]) is not None)]
+    if not scored or 2 * len(scored) < len(table.rows) - 3 or (columns := _Columns(table, scored)).width < 3:
+        return None
+    chosen = table.chosen()[0] if table.columns else []
+    first, second = chosen[:2] if len(chosen) == 3 else columns.texts()
+    rating = chosen[-1] if chosen else columns.rating(first, second)
+    pairs: list[tuple[str, str, float]] = []
+    below_header = False
+    for line, cells in table.rows:
+        a, b, text = (cell(cells, at) for at in (first, second, rating))
+        if cells == columns.headings or not (a or b or text):
+            pass
+        elif (score := number(text)) is not None:
+            pairs += [(a, b, score)] if a and b else []  # such as a row of totals
+        elif pairs or (a and b and (_FAILED_SCORE.fullmatch(text) or (below_header and not text))):
+            raise W2VError(f"Line {line} of {table.path} has no score in column {rating + 1}.", FORMATS)
+        below_header = len(cells) == columns.width  # other rows above the data are titles
+    if not pairs:
+        raise W2VError(f"{table.path} has no ratings in column {rating + 1}.", FORMATS)
+    are_long = all(at < columns.width and columns.is_sentences(at) for at in (first, second))
+    return Rated(pairs, columns.notes, are_long or key(cell(columns.headings, first)).startswith("sent"))

@@ -1,0 +1,99 @@
+"""A score, with its interval and its baselines."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from w2vtui.figures.charts import Interval
+from w2vtui.files.table import Table
+from w2vtui.vectors.intervals import Numbers, Spread, correlation_interval, share_interval, spread_of_share
+
+_BASELINE_NAMES = {"popular": "most popular", "random": "random clusters", "mean": "plain mean"}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What the scores of one kind are, in words."""
+
+    name: str
+    method: str
+    mistakes_title: str = ""  # with {} for the set
+    mistake_columns: tuple[str, ...] = ("a", "b", "c", "expected", "answer")
+    query: str = ""  # that looks into a mistake, with {} for its cells
+    is_correlation: bool = False  # or else a share
+
+
+HIT_RATE = Measure(
+    "hit rate",
+    "The hit rate is the share of held-out items among the k that were recommended; its interval is over baskets.",
+)
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    kind: str  # "hits", or that of a set of questions
+    score: float | None  # None if it cannot be told
+    answered: int
+    total: int
+    sections: list["Score"] = field(default_factory=list)
+    mistakes: list[tuple[Any, ...]] = field(default_factory=list)  # for pairs: all of them, the worst placed first
+    baseline: float | None = None  # the hit rate of recommending the most popular items
+    path: Path | None = None  # of the questions
+    baselines: dict[str, float | None] = field(default_factory=dict)  # for hits: popular, next and together
+    # For each question in order: 1, 0, or NaN if it was not answered.
+    outcomes: Numbers | None = field(default=None, compare=False)
+    measure: Measure = HIT_RATE
+    spread: Spread | None = field(default=None, compare=False)  # if none, the outcomes are independent
+    columns: tuple[str, ...] = ()  # those that the user chose
+
+    @property
+    def uncertainty(self) -> Spread | None:
+        return self.spread or (None if self.outcomes is None else spread_of_share(self.outcomes))
+
+    @cached_property
+    def interval(self) -> Interval:
+        """At 95%, over samples of questions. Too few give none."""
+        if self.score is None or (spread := self.uncertainty) is None:
+            return None
+        find = correlation_interval if self.measure.is_correlation else share_interval
+        return find(self.score, self.answered, spread)
+
+    @property
+    def all_baselines(self) -> dict[str, float | None]:
+        return ({"popular": self.baseline} if self.kind == "hits" else {}) | self.baselines
+
+    def named_baselines(self) -> dict[str, float | None]:
+        return {_BASELINE_NAMES.get(name, name): value for name, value in self.all_baselines.items()}
+
+    def mistake_table(self) -> Table:
+        return Table(self.measure.mistake_columns, self.mistakes)
+
+    def figure(self, value: float | None) -> str:
+        return "n/a" if value is None else f"{value:.3f}" if self.measure.is_correlation else f"{value:.1%}"
+
+    def interval_text(self) -> str:
+        return " to ".join(map(self.figure, self.interval or ()))
+
+    def baselines_text(self) -> str:
+        known = [(name, value) for name, value in self.named_baselines().items() if value is not None]
+        return ", ".join(f"{name}: {self.figure(value)}" for name, value in known)
+
+    def text(self) -> str:
+        baselines = "" if self.score is None else self.baselines_text()
+        return self.figure(self.score) + f" ({baselines})" * bool(baselines)
+
+    def summary(self) -> str:
+        interval = f" ({self.interval_text()})" * bool(self.interval)
+        return "; ".join(filter(None, [self.figure(self.score) + interval, self.baselines_text()]))
+
+    def coverage(self) -> str:
+        return f"{self.answered:,} of {self.total:,} answered"
+
+    def as_json(self) -> dict[str, Any]:
+        summary = {name: getattr(self, name) for name in ("name", "kind", "score", "answered", "total")}
+        summary["low"], summary["high"] = self.interval or (None, None)
+        summary |= {"baseline": self.baseline} if self.kind == "hits" else {}
+        summary |= {"baselines": self.all_baselines} if self.all_baselines else {}
+        return summary | ({"sections": [section.as_json() for section in self.sections]} if self.sections else {})
