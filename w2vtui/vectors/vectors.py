@@ -15,6 +15,7 @@ from w2vtui.files.saved_lists import read_list
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.text_vectors import TextVectors
+from w2vtui.vectors.top_k import Rows, top_k
 
 Term = str | NDArray[Any] | tuple[str | NDArray[Any], float]
 
@@ -27,6 +28,12 @@ def best_rows(scores: NDArray[Any], count: int) -> list[int]:
         rows = np.flatnonzero(scores >= np.partition(scores[::32], -count)[-count])
     rows = rows[scores[rows] > -np.inf]
     return [int(row) for row in rows[np.argsort(-scores[rows], kind="stable")[:count]]]
+
+
+def _count(topn: object) -> int:
+    if not isinstance(topn, Integral):
+        raise UsageError(f"topn must be a whole number, not {topn!r:.60}.")
+    return max(int(topn), 0)
 
 
 def _has_weight(term: Any) -> bool:
@@ -147,8 +154,7 @@ class Vectors:
         topn: int = 10,
     ) -> list[tuple[str, float]]:
         """The words nearest to a sum of unit vectors, leaving out those given. A term may be a (word, weight) pair."""
-        if not isinstance(topn, Integral):
-            raise UsageError(f"topn must be a whole number, not {topn!r:.60}.")
+        count = _count(topn)
         target, given = np.zeros(self.dim, np.float32), []
         for sign, terms in ((1.0, positive), (-1.0, negative)):
             for item, weight in _weighted(terms):
@@ -158,7 +164,29 @@ class Vectors:
         scores = self.cosines(target)
         scores[rows_of(given)] = -np.inf
         words = self.lexicon.vocabulary.words
-        return [(words[row], float(scores[row])) for row in best_rows(scores, max(topn, 0))]
+        return [(words[row], float(scores[row])) for row in best_rows(scores, count)]
+
+    def neighbours(self, words: Iterable[str], topn: int = 10) -> list[list[tuple[str, float]]]:
+        """`most_similar` for each of many words."""
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            raise UsageError(f"words must be a list of words, not {words!r:.60}. For one word, use most_similar.")
+        count, asked = _count(topn), [self.resolve(word) for word in words]
+        units = np.array([word.unit for word in asked], np.float32).reshape(-1, self.dim)
+        own = np.array([-1 if word.row is None else word.row for word in asked], np.intp)
+        # A list's members are left out afterwards, so there must be room for them.
+        spare = max((len(word.members) for word in asked), default=0)
+        names, found = self.lexicon.vocabulary.words, []
+        for start, rows, scores in self.nearest(units, count + spare, own):
+            for index, (line, cosines) in enumerate(zip(rows.tolist(), scores.tolist(), strict=True), start):
+                given = set(rows_of([asked[index]]))
+                pairs = zip(line, cosines, strict=True)
+                found.append([(names[row], c) for row, c in pairs if c > -np.inf and row not in given][:count])
+        return found
+
+    def nearest(self, units: Floats, count: int, own: Rows) -> Iterator[tuple[int, Rows, Floats]]:
+        """`top_k` by cosine."""
+        unranked = np.where(self.norms > 0, np.float32(0), np.float32(-np.inf))
+        return top_k(units, self.matrix, count, scale=self._inverse_norms, bias=unranked, own=own)
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """A row of length 1 for each text, or of zeros where no word is known."""
