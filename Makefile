@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint monkey gpu-check
+.PHONY: run test trials lint monkey gpu-check
 
 run: .venv/ready
 	@$(BIN)/w2vtui $(ARGS)
 
 test: .venv/ready-dev
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+trials: .venv/ready-dev
+	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .
