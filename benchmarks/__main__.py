@@ -20,6 +20,7 @@ PARTS = (
     "events",
     "findings",
     "search",
+    "intervals",
     "word_lists",
     "app",
     "large",

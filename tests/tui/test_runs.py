@@ -59,3 +59,17 @@ async def test_replicas_and_a_sweep(runs):
         await pilot.press("enter")
         await ask(pilot, "a1")
         await sees(app, "2 replicas", "2/2", "±0.0")
+
+
+async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs):
+    rows = "".join(f"a{n},a{n + 1},9,1\nb{n},c{n},1,9\n" for n in range(9))
+    remember_latest("questions", str(path := write("rated.csv", "word1,word2,ann,bob\n" + rows)), 5)
+    assert "within chance" in cli("runs", "--diff", "one", "two", "--eval", path, "--columns=ann").out
+    async with running(size=(80, 24)) as (app, pilot):
+        await by_name(app, pilot)
+        await pilot.press("space", "down", "down", "space", "e", "end", "up", "up", "enter")
+        await sees(app, "Which columns of rated.csv?", "bob")
+        await pilot.press("enter")
+        await sees(app, "best", "within chance", "40 shared words")
+        await pilot.press("escape")
+        await sees(app, "rated:ann 0.8")
