@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from w2vtui.display import duration, short_number
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.files.atomic import check_writable
 from w2vtui.model.model import Model
@@ -47,8 +48,10 @@ def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine
 class Run:
     """`execute` blocks; other threads may watch and steer. It trains into OUTPUT.partial and ends with OUTPUT."""
 
-    def __init__(self, plan: Plan, on_saved: OnSaved = lambda output, model: None) -> None:
-        self.plan, self._on_saved = plan, on_saved
+    def __init__(
+        self, plan: Plan, on_saved: OnSaved = lambda output, model: None, after_epoch: Callable[[], None] | None = None
+    ) -> None:
+        self.plan, self._on_saved, self._after_epoch = plan, on_saved, after_epoch
         self.share_read = 0.0
         self.seconds = {"read": 0.0, "compile": 0.0, "train": 0.0}
         self.notes: list[str] = []
@@ -73,6 +76,21 @@ class Run:
     def snapshot(self) -> Snapshot | None:
         return self.trainer.snapshot if self.trainer else None
 
+    def status(self) -> tuple[str, float | None]:
+        """A line of text, and the share done if that is known."""
+        snapshot = self.snapshot
+        if snapshot and self.phase in ENDED:
+            return f"{self.phase} after {duration(snapshot.progress.seconds)}", snapshot.progress.share
+        if self.phase != "training" or snapshot is None or snapshot.loss is None:
+            return (
+                (f"reading {self.share_read:.0%}", self.share_read) if self.phase == "reading" else (self.phase, None)
+            )
+        progress = snapshot.progress
+        return (
+            f"epoch {progress.epoch}/{progress.schedule.epochs} · loss {snapshot.loss:.3f} · "
+            f"{short_number(snapshot.words_per_second)} words/s · {duration(snapshot.seconds_left or 0)} left"
+        ), progress.share
+
     def stop(self) -> None:
         self._stop_wanted = True
         if self.trainer:
@@ -89,7 +107,7 @@ class Run:
                 require_gpu()
             trainer = self._prepare(when_read)
             self._phase = "training"
-            trainer.run(self._checkpoint if self.plan.output else None)
+            self._train(trainer)
             self.seconds["train"] = trainer.snapshot.progress.seconds
             model = self._as_model(trainer.weights())
             assert model.record and self.training
@@ -104,6 +122,22 @@ class Run:
             raise
         self._phase = "done" if self.model.complete else "stopped"
         return self.model
+
+    def _train(self, trainer: Trainer) -> None:
+        try:
+            trainer.run(self._checkpoint if self.plan.output else None, self._after_epoch and self._end_epoch)
+        except KeyboardInterrupt:
+            self._save_result(self._as_model(trainer.weights()))
+            raise
+
+    def _end_epoch(self) -> None:
+        """A fault in a caller's function must not lose the run."""
+        assert self._after_epoch and self.trainer
+        try:
+            self._after_epoch()
+        except Exception:
+            self._save_result(self._as_model(self.trainer.weights()))
+            raise
 
     def _enter(self, phase: str) -> None:
         """Leave the phase of training. Whoever waits for the weights to stand still is answered now."""
