@@ -54,7 +54,9 @@ def rated(count: int, words: int) -> Draw:
         for _ in range(2):
             cosines = ratings + random.normal(size=count) + random.normal(size=words)[units].sum(axis=1) / 2
             value, spread, _ = spearman(cosines, ratings, units)
-            scores.append(Score("", "", value, count, count, measure=Measure("", "", is_correlation=True), spread=spread))
+            scores.append(
+                Score("", "", value, count, count, measure=Measure("", "", is_correlation=True), spread=spread)
+            )
         return scores[0], scores[1]
 
     return draw

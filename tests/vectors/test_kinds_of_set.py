@@ -39,7 +39,11 @@ def vectors():
         ("word\tclass\ncat\tpet\ndog\tpet\nsun\tstar\n", "categories", 3),
         (""",category,outliers,words\n0,pet,"['sun', 'car', '']","['cat', 'dog']"\n""", "outliers", 2),
         ('"A cat, at home.",The dog is here.,5\nThe cat is here.,The sun is out.,0\n', "sentences", 2),
-        ('news\t2012\t1\t5.0\t"My cat is here\tA dog is here\nnews\t2012\t2\t0.0\tA cat is here\tA sun is out\n', "sentences", 2),
+        (
+            'news\t2012\t1\t5.0\t"My cat is here\tA dog is here\nnews\t2012\t2\t0.0\tA cat is here\tA sun is out\n',
+            "sentences",
+            2,
+        ),
     ],
 )
 def test_each_layout_scores_in_full(vectors, text, kind, total):
@@ -78,6 +82,14 @@ def test_columns_are_chosen_by_heading_or_number(cli, vectors):
     assert scores == pytest.approx([1, -1])
     assert "word1, word2, ann, bob" in cli("eval", "v.txt", path, "--columns", "eve").err
     assert evaluate(vectors, read_set(write("set.txt", "cat\tpet\ndog\tpet\nsun\tstar\n"), ["2", "1"])).score == 1
+
+
+def test_python_chooses_columns_by_keyword(vectors):
+    model, path = w2vtui.load("v.txt"), write("raters.csv", RATERS)
+    with pytest.raises(W2VError, match=r"keyword columns: ann .* bob"):
+        model.evaluate(path)
+    scores = [model.evaluate(path, columns=chosen)[0]["score"] for chosen in ("ann", 4, ["word1", "word2", 3])]
+    assert scores == pytest.approx([1, -1, 1])
 
 
 @pytest.mark.parametrize(

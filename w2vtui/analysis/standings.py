@@ -97,7 +97,8 @@ class Standings:
         if isinstance(self._task, QuestionSet):
             words = Candidates(embedding.vectors(self._matrix), self._restrict).vocabulary()
         else:
-            words, text = frozenset(embedding.vocabulary.words), embedding.record and embedding.record.origin.digest
+            words = frozenset(embedding.vocabulary.words)
+            text = embedding.record.origin.digest if embedding.record else None
         self._shared = self._shared & words if self._entrants else words
         self._entrants.append(_Entrant(name, load, len(words), text, own, len(words)))
 

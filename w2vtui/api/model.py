@@ -28,6 +28,7 @@ from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
 from w2vtui.vectors.answers import Options
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import RESTRICT
+from w2vtui.vectors.set_table import UnclearColumnsError
 from w2vtui.vectors.stability import ask_with_replicas
 from w2vtui.vectors.text_vectors import TextVectors
 from w2vtui.vectors.vectors import Vectors
@@ -120,11 +121,23 @@ class Model:
         warn([*verdict.warnings, *export.write()])
 
     def evaluate(
-        self, sets: PathLike | Iterable[PathLike], *, matrix: str | None = None, restrict: int = RESTRICT
+        self,
+        sets: PathLike | Iterable[PathLike],
+        *,
+        matrix: str | None = None,
+        restrict: int = RESTRICT,
+        columns: str | int | Sequence[str | int] = (),
     ) -> list[Record]:
-        """A score for each file of questions, catalog entry or name such as "hit@10"."""
+        """A score for each file of questions, BATS folder, catalog entry or name such as "hit@10".
+
+        `columns`, by heading or by number from 1, settle what a file's headings leave open.
+        """
         names = [sets] if isinstance(sets, str | os.PathLike) else sets
-        tasks = scoring.open_tasks([os.fspath(name) for name in names])
+        chosen = str(columns).split(",") if isinstance(columns, str | int) else map(str, columns)
+        try:
+            tasks = scoring.open_tasks([os.fspath(name) for name in names], [name.strip() for name in chosen])
+        except UnclearColumnsError as error:
+            raise UnclearColumnsError(error.cause, error.choices, "the keyword columns") from None
         warn(note for task in tasks for note in getattr(task, "notes", ()))
         return [scoring.score(self._embedding, task, matrix, restrict).as_json() for task in tasks]
 

@@ -76,7 +76,7 @@ def runs(args: Namespace) -> None:
         compare_scores(args, [(entry.name, str(entry.path)) for entry in chosen], tasks)
     else:
         entries = run_index.ordered(run_index.entries(), args.sort)
-        report(args, run_index.overview(entries), [entry.as_json() for entry in entries])
+        report(args, run_index.detailed_overview(entries, args.csv), [entry.as_json() for entry in entries])
 
 
 @command(

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -35,7 +35,7 @@ class Entry:
     path: Path  # the file that there is now
     record: Record
     scores: dict[str, float] = field(default_factory=dict)
-    remarks: dict[str, str] = field(default_factory=dict)  # for a score: its interval and baselines, in words
+    details: dict[str, dict[str, Any]] = field(default_factory=dict)  # for a score: low, high, baselines and text
 
     def choices(self) -> dict[str, Any]:
         """The settings that differ from the run's preset."""
@@ -61,6 +61,7 @@ class Entry:
             "complete": record.progress.complete,
             "settings": record.settings.as_dict(),
             "scores": self.scores,
+            "details": self.details,
         }
 
     def command(self) -> str:
@@ -128,7 +129,7 @@ def register(output: Path, **changes: Any) -> None:
 
 def note_saved(output: Path, model: Model) -> None:
     """Listens to a run. A model's scores stay until a finished one replaces it."""
-    register(output, **({"scores": {}, "sets": {}, "remarks": {}} if model.complete else {}))
+    register(output, **({"scores": {}, "sets": {}, "details": {}} if model.complete else {}))
 
 
 def _read(index_path: Path) -> Entry | None:
@@ -138,7 +139,8 @@ def _read(index_path: Path) -> Entry | None:
         path = partial_path(output) if partial_path(output).exists() else output
         if record := read_record(path):
             scores = dict(stored["scores"]) if path == output else {}
-            return Entry(stored["name"], output, path, record, scores, dict(stored.get("remarks", {})))
+            details = {name: dict(found) for name, found in dict(stored.get("details", {})).items() if name in scores}
+            return Entry(stored["name"], output, path, record, scores, details)
     return None
 
 
@@ -173,7 +175,7 @@ def add_scores(path: Path, scores: Sequence[Score]) -> None:
     stored = _stored(_index_path(path))
     if not isinstance(values := stored.get("scores"), dict):
         return
-    sets, remarks = dict(stored.get("sets", {})), dict(stored.get("remarks", {}))
+    sets, details = dict(stored.get("sets", {})), dict(stored.get("details", {}))
     for score in (score for score in scores if score.score is not None):
         name, earlier = score.name, sets.get(score.name)
         if score.path:
@@ -182,8 +184,9 @@ def add_scores(path: Path, scores: Sequence[Score]) -> None:
             )
             sets[name] = str(score.path)
         values[name] = score.score
-        remarks[name] = score.summary()
-    register(path, scores=values, sets=sets, remarks=remarks)
+        low, high = score.interval or (None, None)
+        details[name] = {"low": low, "high": high, "baselines": score.all_baselines, "text": score.summary()}
+    register(path, scores=values, sets=sets, details=details)
 
 
 def delete(entry: Entry) -> None:
@@ -218,6 +221,20 @@ def overview(listed: list[Entry]) -> Table:
         model = (settings.label(), settings.dim, settings.epochs)
         rows.append((entry.name, entry.record.origin.title(), *scores, *model, time_taken, date))
     return Table(("name", "corpus", *names, "model", "dim", "epochs", "time", "date"), rows)
+
+
+def detailed_overview(listed: list[Entry], with_intervals: bool) -> Table:
+    """With more columns at the end, for what stands beside each score."""
+
+    def beside(entry: Entry) -> Iterator[tuple[str, float | None]]:
+        for name, found in entry.details.items():
+            ends = {end: found.get(end) for end in ("low", "high") if with_intervals}
+            yield from ((f"{name} {part}", value) for part, value in {**ends, **found.get("baselines", {})}.items())
+
+    table, extras = overview(listed), [dict(beside(entry)) for entry in listed]
+    names = list(dict.fromkeys(name for extra in extras for name in extra))
+    rows = [(*row, *map(extra.get, names)) for row, extra in zip(table.rows, extras, strict=True)]
+    return Table((*table.columns, *names), rows)
 
 
 def differences(chosen: list[Entry]) -> Table:

@@ -198,6 +198,10 @@ class Sweep:
         if standing := trial.standing:
             facts |= {"shared": standing.score.score, "verdict": standing.verdict()}
         if trial.scores:
-            facts |= {"answered": trial.scores[0].answered, **trial.scores[0].named_baselines()}
+            first = trial.scores[0]
+            low, high = first.interval or (None, None)
+            facts |= {"answered": first.answered, **first.named_baselines(), "low": low, "high": high}
+            for other in trial.scores[1:]:
+                facts |= {f"{other.name} {name}": value for name, value in other.all_baselines.items()}
         scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
         return (*map(str, trial.varied.values()), *scores), facts

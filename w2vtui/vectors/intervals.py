@@ -122,7 +122,7 @@ def spearman(ours: Numbers, theirs: Numbers, units: NDArray[np.intp]) -> tuple[f
     gaps = abs(ranks[0] - ranks[1])
     if count < 2 or not all(map(np.ptp, ranks)):
         return None, None, gaps
-    correlation = float(np.corrcoef(*ranks)[0, 1])
+    correlation = float(np.corrcoef(ranks[0], ranks[1])[0, 1])
     x, y = ((rank - rank.mean()) / rank.std() for rank in ranks)
     # A pair pulls by its own ranks, and by shifting those of the others.
     pull = x * y - correlation * (x**2 + y**2) / 2

@@ -74,7 +74,9 @@ class Score:
         return "n/a" if value is None else f"{value:.3f}" if self.measure.is_correlation else f"{value:.1%}"
 
     def interval_text(self) -> str:
-        return " to ".join(map(self.figure, self.interval or ()))
+        if self.interval:
+            return " to ".join(map(self.figure, self.interval))
+        return "too few to tell" if self.score is not None and self.uncertainty else ""
 
     def baselines_text(self) -> str:
         known = [(name, value) for name, value in self.named_baselines().items() if value is not None]

@@ -23,9 +23,9 @@ Row = tuple[int, list[str]]  # its line, and its cells
 class UnclearColumnsError(W2VError):
     """The file could be read in several ways. `choices` holds, for each in words, the columns that ask for it."""
 
-    def __init__(self, cause: str, choices: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, cause: str, choices: Mapping[str, Sequence[str]], means: str = "--columns") -> None:
         ways = [f"{','.join(columns)} for {way}" for way, columns in choices.items()]
-        super().__init__(cause, f"Choose with --columns: {'; '.join(ways[:12])}.")
+        super().__init__(cause, f"Choose with {means}: {'; '.join(ways[:12])}.")
         self.choices = choices
 
 

@@ -131,7 +131,7 @@ tell what is stable from what is chance.
     def _show_details(self) -> None:
         chosen, series = self.chosen, palette(self).series
         run = self.current
-        remarks = [f"{name} {run.remarks[name]}" for name in run.scores if name in run.remarks] if run else []
+        remarks = [f"{name} {found.get('text', '')}" for name, found in run.details.items()] if run else []
         self.remarks.display = bool(remarks)
         self.remarks.update(plain(" · ".join(remarks), palette(self).muted))
         kind = run_index.loss_kind(chosen[0]) if chosen else ""

@@ -66,7 +66,8 @@ shows the loss on withheld tokens after each epoch: once it stops falling, more 
 Position weights multiply each context word. A bar is their size at one distance before or after the centre.
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
-brackets is how many could be answered. Explore scores the whole set.
+brackets is how many could be answered. The last line gives the latest, with their 95% intervals and baselines. \
+Explore scores the whole set.
 
 Every run is saved by itself: as a checkpoint while it trains, and when it stops or ends. Explore works meanwhile.
 """
@@ -87,7 +88,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         super().__init__()
         self.loss, self.speed = Chart("Loss", id="loss"), Chart("Words/s", short_number, id="speed")
         self.scores, self.watching = Chart("Scores", "{:.2g}".format, id="scores"), WatchList()
-        self.positions = PositionChart()
+        self.positions, self.latest = PositionChart(), Static(id="summary")
+        self.latest.display = False
         self._polls = 0
         self._phase = ""
 
@@ -102,6 +104,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             with Vertical(id="train-side"):
                 yield self.watching
                 yield self.positions
+        yield self.latest
 
     def poll(self) -> None:
         run, monitor, panel = self.state.runs.run, self.state.runs.monitor, self.query_one("#progress", Static)
@@ -193,6 +196,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def _draw_scores(self, monitor: Monitor, epochs: int) -> None:
         series, histories = palette(self).series, monitor.scores
         self.scores.display = bool(monitor.sets)
+        self.latest.display = bool(histories)
+        summaries = (f"{name} {history[-1][1].summary()}" for name, history in histories.items())
+        self.latest.update(plain(" · ".join(summaries), palette(self).muted))
         lines, legend = [], []
         for colour, (name, history) in enumerate(histories.items(), 2):
             points = [(epoch, score.score) for epoch, score in history if score.score is not None]

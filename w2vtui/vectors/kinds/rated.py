@@ -45,7 +45,8 @@ class _Columns:
                 found = ["", *cells] if 0 in self.numeric else [*cells, ""]  # R gives row names no heading
             elif len(cells) >= self.width:
                 above = [cells[at] for at in self.numeric if cells[at] and not _FAILED_SCORE.fullmatch(cells[at])]
-                if all(number(text) is not None for text in above):
+                heads_row_numbers = self.numeric == [0] and not cells[0]  # as pandas writes them
+                if not heads_row_numbers and all(number(text) is not None for text in above):
                     break
                 found = cells
         return found

@@ -27,7 +27,8 @@ _MEASURE = Measure(
 def _cosines(vectors: Floats) -> Numbers:
     """Of each even row with the next; NaN where one is zero. Rounded, so that equal texts tie."""
     lengths = np.linalg.norm(vectors[::2], axis=1) * np.linalg.norm(vectors[1::2], axis=1)
-    return np.round(np.vecdot(vectors[::2], vectors[1::2]) / np.where(lengths > 0, lengths, np.nan), 5).astype(float)
+    cosines = np.vecdot(vectors[::2], vectors[1::2]) / np.where(lengths > 0, lengths, np.nan)
+    return np.asarray(np.round(cosines, 5), np.float64)
 
 
 @dataclass(frozen=True)
