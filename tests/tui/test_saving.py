@@ -89,7 +89,7 @@ async def test_compared_models_and_questions_are_inputs(model, cli):
         await is_refused(app, pilot, "n.w2v", "being compared")
         await pilot.press("escape", "escape", "enter")
         await ask(pilot, "a1")
-        await pilot.press("escape", "s", "a", "end", "up", "enter")
+        await pilot.press("escape", "s", "a", "end", "up", "up", "enter")
         await sees(app, "3 of 3")
         await pilot.press("C")
         await is_refused(app, pilot, "pairs.txt", "is a set of questions")
@@ -102,7 +102,7 @@ async def test_a_sweep_asks_before_it_replaces_its_table(model, home):
         async def sweep():
             await pilot.press("w")
             await enter(pilot, "window=2")
-            await pilot.press("end", "up", "enter")
+            await pilot.press("end", "up", "up", "enter")
 
         await sees(app, "24,000 tokens")
         app.screen.form.load(SMALL)

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -96,7 +97,20 @@ def _cells(line: str, delimiter: str) -> list[str]:
     cells = line.split() if delimiter == " " else next(csv.reader([line], delimiter=delimiter))
     if delimiter == "\t" and len(cells) <= line.count("\t"):  # a quotation mark that opens a sentence
         cells = line.split("\t")
-    cells = [text.strip() for text in cells]
+    return _trimmed(cells)
+
+
+def _rows(lines: list[tuple[int, str]], delimiter: str) -> list[Row]:
+    """In well-formed CSV a quoted cell may span lines. Elsewhere a quotation mark spoils no line but its own."""
+    if delimiter in ",;":
+        with suppress(csv.Error):
+            reader = csv.reader((f"{line}\n" for _, line in lines), delimiter=delimiter, strict=True)
+            return [(lines[reader.line_num - 1][0], _trimmed(cells)) for cells in reader]
+    return [(at, _cells(line, delimiter)) for at, line in lines]
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    cells = [text.strip().replace("\n", " ") for text in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells
@@ -127,7 +141,7 @@ def read_table(path: Path, columns: Sequence[str] = ()) -> SetTable:
     lines = [(at, line) for at, line in lines if not line.lstrip().startswith("#")]
     delimiter = _delimiter([line for _, line in lines if not line.startswith(":") and line.strip(",; \t")][:500])
     try:
-        rows = [(at, cells) for at, line in lines if (cells := _cells(line, delimiter))]
+        rows = [(at, cells) for at, cells in _rows(lines, delimiter) if cells]
     except csv.Error as error:
         raise W2VError(f"{path} cannot be read as a table: {error}.", FORMATS) from None
     if not rows:

@@ -92,7 +92,7 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
                 name,
                 Text(part.figure(part.score), justify="right"),
                 Text(part.interval_text(), colours.muted),
-                Text(bar(part.score or 0, 12 if self.size.width >= 100 else 5), colours.primary),
+                Text(bar(part.score or 0, 12) if self.size.width >= 100 else "", colours.primary),
                 Text(f"{part.answered:,} of {part.total:,}", colours.muted, justify="right"),
             ]
 

@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.candidates import Candidates
 from w2vtui.vectors.intervals import Numbers, numbered, spread_of_share
-from w2vtui.vectors.kinds.base import QuestionSet, tally
+from w2vtui.vectors.kinds.base import CATEGORY, QuestionSet, tally
 from w2vtui.vectors.score import Measure, Score
 from w2vtui.vectors.set_table import FORMATS, SetTable
 
@@ -126,7 +127,15 @@ def read(table: SetTable) -> AnalogySet | None:
     """Four words a line, under lines such as `: family`."""
     sections: dict[str, list[list[str]]] = {}
     section = "all"
-    for line, cells in [] if table.columns else table.rows:
+    if table.columns:
+        return None
+    first = replace(table, rows=table.rows[:1])
+    if first.headed("(word|sentence)[1-4]") or first.headed(CATEGORY, "words?|outliers"):
+        raise W2VError(
+            f"{table.path} has no questions under its headings: {listed(table.rows[0][1], 20)}.",
+            "Analogies need word1, word2, word3 and target; pairs need word1, word2 and score.",
+        )
+    for line, cells in table.rows:
         if is_section(cells):
             section = " ".join(cells).lstrip(": ")
         elif len(cells) == 4:

@@ -106,6 +106,8 @@ def read(table: SetTable) -> CategorySet | None:
         if not category:
             raise W2VError(f"Line {line} of {table.path} has no category.", "Fill it in.")
     members = list(dict.fromkeys((category, word) for _, (category, word) in records if word))
+    if not members:
+        raise W2VError(f"{table.path} has categories, but no words in them.", "Fill them in.")
     if len(members) > _MOST_WORDS:
         raise W2VError(f"{table.path} has {len(members):,} words in categories; the limit is {_MOST_WORDS:,}.")
     return CategorySet(table.name, members)

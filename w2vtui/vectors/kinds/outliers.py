@@ -51,6 +51,7 @@ class OutlierSet(QuestionSet):
 
 def _words(text: str) -> list[str]:
     """A list as Python prints it, or words with commas or spaces between them."""
+    text = " ".join(text.split())
     with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         if text.startswith("["):
             return [str(word) for word in ast.literal_eval(text) if word]

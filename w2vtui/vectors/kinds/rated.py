@@ -68,10 +68,8 @@ class _Columns:
 
     def texts(self) -> tuple[int, int]:
         texts = [at for at in range(self.width) if at not in self.numeric and any(self.values[at])]
-        for found in (
-            [at for at, heading in enumerate(self.headings[: self.width]) if _TEXT.fullmatch(key(heading))],
-            [at for at in texts if self.is_sentences(at)],
-        ):
+        named = [at for at, heading in enumerate(self.headings[: self.width]) if _TEXT.fullmatch(key(heading))]
+        for found in (named, [at for at in texts if self.is_sentences(at)]):
             if len(found) == 2:
                 return found[0], found[1]
         if len(texts) > 2:
@@ -79,9 +77,10 @@ class _Columns:
             texts = untagged if len(untagged) >= 2 else texts
         if len(texts) < 2:  # numbers, such as items' IDs, stand for words
             return (1, 2) if self.width > 3 and self.headings and not self.headings[0] else (0, 1)
-        if self.headings and len(before := [at for at in texts if at < max(self.numeric, default=0)]) > 2:
-            rating = self.name(self.rating(before[0], before[1]))
-            ways = {f"{a} with {b}": (a, b, rating) for a, b in combinations(map(self.name, before), 2)}
+        before = [at for at in texts if at < max(self.numeric, default=0)]
+        if self.headings and (len(before) > 2 or (len(named) == 1 and self.width > 3)):
+            rating = self.name(self.rating(texts[0], texts[1]))
+            ways = {f"{a} with {b}": (a, b, rating) for a, b in combinations(map(self.name, texts), 2)}
             raise UnclearColumnsError(f"The headings of {self.table.path} do not say which are the words.", ways)
         return texts[0], texts[1]
 
