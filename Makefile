@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint monkey gpu-check
+.PHONY: run test lint monkey gensim-tests gpu-check
 
 run: .venv/ready
 	@$(BIN)/w2vtui $(ARGS)
@@ -20,6 +20,11 @@ STEPS ?= 100
 SEEDS ?= 1-3
 monkey: .venv/ready-dev
 	MONKEY_STEPS=$(STEPS) MONKEY_SEEDS=$(SEEDS) $(BIN)/pytest tests/tui/test_monkey.py $(ARGS)
+
+# The installed gensim's own tests, against w2vtui.compat.
+FILES ?= keyedvectors word2vec fasttext
+gensim-tests: .venv/ready-dev
+	$(BIN)/python -m pytest -p tests.compat.gensim_plugin --pyargs $(FILES:%=gensim.test.test_%) $(ARGS)
 
 # Needs an NVIDIA GPU. DATA is the folder that docs/performance.md describes.
 gpu-check: .venv/ready-dev

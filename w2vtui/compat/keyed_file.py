@@ -1,0 +1,79 @@
+"""`KeyedVectors` in our model format: imported vectors, and further tensors that other readers pass over."""
+
+import errno
+import json
+import os
+from typing import IO, Any
+
+import numpy as np
+
+from w2vtui.compat.keyed_rows import Array, KeyedRows
+from w2vtui.compat.opening import PathLike, local_path
+from w2vtui.compat.refusals import unsupported
+from w2vtui.errors import UsageError
+from w2vtui.files.atomic import atomic_write
+from w2vtui.model.model import Model
+from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.storage import format1
+from w2vtui.storage.container import damaged, holds_model, read_container, write_container
+from w2vtui.storage.loading import load_model
+from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
+from w2vtui.vectors.embedding import Embedding
+
+_DESCRIPTION, _PRECISE = "keyed_vectors", "keyed_vectors_f64"
+
+
+def _describe(keyed: KeyedRows) -> Array:
+    keys = keyed.index_to_key
+    for key in keys:
+        if not isinstance(key, str | int | np.integer | None) or "\0" in str(key):
+            raise UsageError(f"The key {key!r:.60} cannot be saved.", "Use whole numbers, or strings without NUL.")
+    others = [[row, key if key is None else int(key)] for row, key in enumerate(keys) if not isinstance(key, str)]
+    attributes = {name: [values.dtype.str, values.tolist()] for name, values in keyed.expandos.items()}
+    try:
+        return format1.pack_json({"dtype": keyed.vectors.dtype.str, "other_keys": others, "attributes": attributes})
+    except TypeError as error:
+        raise UsageError(f"An attribute cannot be saved: {error}.", "Keep to numbers and strings.") from None
+
+
+def save_keyed(keyed: KeyedRows, target: PathLike | IO[bytes]) -> None:
+    if keyed.vectors.shape != (len(keyed), keyed.vector_size):
+        raise UsageError(f"There are {len(keyed):,} keys, but vectors of the shape {keyed.vectors.shape}.")
+    model = Model(Vocabulary(list(map(str, keyed.index_to_key))), {"in": np.asarray(keyed.vectors, np.float32)})
+    arrays = format1.encode(model) | {_DESCRIPTION: _describe(keyed)}
+    if keyed.vectors.dtype == np.float64:
+        arrays[_PRECISE] = keyed.vectors
+    if not isinstance(target, str | os.PathLike):
+        write_container(target, arrays, 1)  # type: ignore[arg-type]
+        return
+    check_outputs([Output(path := local_path(target), MODEL)], Inputs())
+    with atomic_write(path) as file:
+        write_container(file, arrays, 1)
+
+
+def load_keyed(source: PathLike, mmap: str | None) -> tuple[list[Any], Array, dict[str, Array]]:
+    """The keys, vectors and attributes of any file that w2vtui opens."""
+    if mmap not in (None, "r"):
+        raise unsupported(f"mmap={mmap!r}", "Use mmap='r', or leave it out for vectors that can be changed.")
+    if not (path := local_path(source)).exists():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+    model, is_ours = load_model(path), holds_model(path)
+    keys: list[Any] = list(model.vocabulary.words)
+    vectors: Array = Embedding(model).vectors().matrix
+    attributes = {} if model.vocabulary.counts is None else {"count": np.array(model.vocabulary.counts)}
+    mapped = read_container(path, only=(_DESCRIPTION, _PRECISE, *["in"] * bool(mmap))) if is_ours else {}
+    dtype = vectors.dtype
+    if _DESCRIPTION in mapped:
+        try:
+            stored = json.loads(mapped[_DESCRIPTION].tobytes())
+            for row, key in stored["other_keys"]:
+                keys[row] = key
+            attributes = {name: np.fromiter(values, kind) for name, (kind, values) in stored["attributes"].items()}
+            dtype = np.dtype(stored["dtype"])
+        except (ValueError, LookupError, TypeError):
+            raise damaged(path, "its keys and attributes cannot be read") from None
+    if not mmap:
+        return keys, np.array(mapped.get(_PRECISE, vectors), dtype), attributes
+    if not (is_ours and np.may_share_memory(vectors, model.tables["in"]) and dtype.itemsize >= 4):
+        raise unsupported(f"mmap='r' for {path}, which does not hold its vectors as they are used", "Leave mmap out.")
+    return keys, mapped.get(_PRECISE, mapped["in"]), attributes
