@@ -1,7 +1,8 @@
 """The one error that users see, and the one that ends work early."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 class W2VError(Exception):
@@ -26,6 +27,33 @@ class UnknownWordError(W2VError, KeyError):
     def __init__(self, cause: str, remedy: str = "", suggestions: tuple[str, ...] = ()) -> None:
         super().__init__(cause, remedy)
         self.suggestions = suggestions
+
+    @classmethod
+    def deferred(cls, explained: Callable[[], "UnknownWordError"]) -> "UnknownWordError":
+        """One that searches for its message only if that is read, since a script often just catches it."""
+        error = cls.__new__(cls)
+        vars(error)["_explained"] = explained
+        return error
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("cause", "remedy", "suggestions") or "_explained" not in vars(self):
+            raise AttributeError(name)
+        vars(self).update(vars(self._explained()))
+        return vars(self)[name]
+
+    @property
+    def args(self) -> tuple[Any, ...]:
+        return super().args or (self.cause, self.remedy)
+
+    @args.setter
+    def args(self, value: tuple[Any, ...]) -> None:
+        vars(BaseException)["args"].__set__(self, value)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self.args!r}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.cause, self.remedy, self.suggestions)
 
 
 class CancelledError(Exception):

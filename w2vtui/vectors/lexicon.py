@@ -38,6 +38,10 @@ class Lexicon:
             self._word_list = WordList(self.vocabulary.words)
         return self._word_list
 
+    def expect_many_lookups(self) -> None:
+        """A command asks for a few words, but a program for any number."""
+        self._lookups = _SCANNED_LOOKUPS
+
     def exact(self, word: str) -> int | None:
         self._lookups += 1
         if self._lookups > _SCANNED_LOOKUPS:
@@ -86,6 +90,9 @@ class Lexicon:
         if row is None:
             raise self._unknown(typed)
         return row
+
+    def deferred_error(self, typed: str) -> UnknownWordError:
+        return UnknownWordError.deferred(lambda: self._unknown(typed))
 
     @cached_property
     def _folded(self) -> list[str]:

@@ -87,19 +87,28 @@ class Vectors:
 
     def __contains__(self, word: object) -> bool:
         """Whether this very spelling has a vector."""
+        self.lexicon.expect_many_lookups()
         return isinstance(word, str) and self.lexicon.exact(word) is not None
 
     def __getitem__(self, word: str) -> Floats:
-        return np.array(self.resolve(word).vector)
+        return np.array(self._look_up(word).vector)
 
-    def resolve(self, typed: object) -> Word:
+    def _look_up(self, typed: object) -> Word:
+        """For programs. The app has its errors explained at once, off the thread that draws."""
+        self.lexicon.expect_many_lookups()
+        return self.resolve(typed, explain_later=True)
+
+    def resolve(self, typed: object, explain_later: bool = False) -> Word:
         if not isinstance(typed, str):
             raise UnknownWordError(f"A word is a string, not {typed!r:.60}.")
         if self.lexicon.is_list(typed):
             return self.centre(typed, read_list(typed))
-        if self.lexicon.find(typed) is None and (composed := self.composed(typed)):
-            return composed
-        row = self.lexicon.row(typed)
+        if (row := self.lexicon.find(typed)) is None:
+            if composed := self.composed(typed):
+                return composed
+            if explain_later:
+                raise self.lexicon.deferred_error(typed)
+            row = self.lexicon.row(typed)
         return Word(self.lexicon.vocabulary.words[row], row, self.matrix[row])
 
     def can_resolve(self, typed: str) -> bool:
@@ -138,7 +147,7 @@ class Vectors:
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words."""
-        return float(self.resolve(first).unit @ self.resolve(second).unit)
+        return float(self._look_up(first).unit @ self._look_up(second).unit)
 
     def most_similar(
         self,
@@ -153,7 +162,7 @@ class Vectors:
         for sign, terms in ((1.0, positive), (-1.0, negative)):
             for item, weight in _weighted(terms):
                 if isinstance(item, str):
-                    given.append(self.resolve(item))
+                    given.append(self._look_up(item))
                 target += sign * weight * (given[-1].unit if isinstance(item, str) else self._as_vector(item))
         scores = self.cosines(target)
         scores[rows_of(given)] = -np.inf
