@@ -10,6 +10,7 @@ import os
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from contextlib import ExitStack, chdir
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -50,9 +51,11 @@ def public_names(module_name):
 
 def pytest_configure(config):
     os.environ.setdefault("NUMBA_CACHE_DIR", str(config.rootpath / ".pytest_cache" / "kernels"))
-    home = tempfile.TemporaryDirectory()
-    config.add_cleanup(home.cleanup)
-    os.environ["W2VTUI_HOME"] = home.name
+    scratch = ExitStack()
+    config.add_cleanup(scratch.close)
+    folder = scratch.enter_context(tempfile.TemporaryDirectory())
+    scratch.enter_context(chdir(folder))  # the tests leave files where they run
+    os.environ["W2VTUI_HOME"] = str(Path(folder, "home"))
     models = import_module("gensim.models")
     for module, name in (path.split(".") for path in DISABLED_CLASSES):
         getattr(getattr(models, module), name).__new__ = refuse  # and so for FastText's, which are subclasses
