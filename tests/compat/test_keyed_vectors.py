@@ -11,6 +11,7 @@ from gensim.test.utils import datapath
 
 import w2vtui
 from w2vtui import W2VError, compat
+from w2vtui.compat.keyedvectors import KeyedVectors
 from w2vtui.compat.sentences import TextFiles, files_of
 
 WORDS = ["the", "The", "naïve", "ice\u00a0cream", *(f"w{number}" for number in range(40))]
@@ -114,6 +115,14 @@ def test_word2vec_files_are_gensims_to_the_byte(binary):
         compat.KeyedVectors.load_word2vec_format("short", binary=binary)
 
 
+@pytest.mark.parametrize("datatype", [np.float32, np.float64])
+@pytest.mark.parametrize(("text", "message"), [("1 3\na 1 2\n", "Line 2"), ("1 0\na\n", "0 dim"), ("", "begin")])
+def test_a_damaged_word2vec_file_is_explained(text, message, datatype):
+    Path("v.txt").write_text(text)
+    with pytest.raises(W2VError, match=message):
+        compat.KeyedVectors.load_word2vec_format("v.txt", datatype=datatype)
+
+
 def test_intersecting_takes_shared_words_and_locks_them():
     Path("v.txt").write_text("2 6\nother 1 1 1 1 1 1\nThe 2 2 2 2 2 2\n")
     keyed = filled(compat)
@@ -124,7 +133,7 @@ def test_intersecting_takes_shared_words_and_locks_them():
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_saved_vectors_come_back_whole_and_are_a_model(dtype):
-    keyed = compat.KeyedVectors(2, dtype=dtype)
+    keyed = KeyedVectors(2, dtype=dtype)
     keyed.add_vectors(["a b", 7], [[0.1, 0.2], [0.3, 0.4]], extras={"count": [3, 2]})
     keyed.set_vecattr(7, "tag", "noun")
     keyed.save("k.kv")
@@ -135,6 +144,16 @@ def test_saved_vectors_come_back_whole_and_are_a_model(dtype):
     if dtype is not np.float16:
         mapped = compat.KeyedVectors.load("k.kv", mmap="r").vectors
         assert not mapped.flags.writeable and (mapped == keyed.vectors).all()
+
+
+def test_arguments_that_gensim_ignores_are_obeyed():
+    keyed = filled(compat)
+    assert {word for word, _ in keyed.most_similar_cosmul("w1", restrict_vocab=3)} == set(WORDS[:3])
+    triples = [(f"w{at}", f"w{at + 1}", f"w{at + 2}") for at in range(38)]
+    answered = [(a, b, c, keyed.most_similar_cosmul([b, c], [a])[0][0]) for a, b, c in triples]
+    Path("a.txt").write_text("\n".join([": all", *map(" ".join, answered)]), "utf-8")
+    by_product, _ = keyed.evaluate_word_analogies("a.txt", similarity_function="most_similar_cosmul")
+    assert by_product == 1 > keyed.evaluate_word_analogies("a.txt")[0]
 
 
 def test_a_trained_model_opens_with_its_counts(facts_file):

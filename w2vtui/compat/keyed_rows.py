@@ -179,7 +179,7 @@ class KeyedRows:
     def sort_by_descending_frequency(self) -> None:
         if not len(self):
             return
-        order = np.argsort(self.expandos["count"])[::-1]  # which leaves ties where gensim does
+        order = np.argsort(self.expandos["count"], kind="stable")[::-1]  # of ties the last comes first, as in gensim
         self.allocate_vecattrs()
         self.expandos = {name: values[order] for name, values in self.expandos.items()}
         if len(self.vectors):

@@ -3,8 +3,7 @@
 import codecs
 import logging
 import shutil
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from w2vtui.files.atomic import compressing_write
 from w2vtui.files.streams import peekable
 from w2vtui.machine import require_memory
 from w2vtui.storage.container import is_container
-from w2vtui.storage.importers import HEADER, Layout, _binary_batches, _text_batches, detect_layout
+from w2vtui.storage.importers import HEADER, Layout, detect_layout, read_batches
 from w2vtui.storage.outputs import TABLE, Inputs, Output, check_outputs
 
 _log = logging.getLogger(__name__)
@@ -42,6 +41,8 @@ def _layout(name: str, head: bytes, binary: bool, no_header: bool) -> Layout:
         return Layout(seen.dim, None, False, skip)
     if not (header := HEADER.match(head, skip)):
         raise UsageError(f"{name} does not begin with its numbers of rows and dimensions.", "Try no_header=True.")
+    if not 0 < int(header[2]) <= limits.DIM:
+        raise UsageError(f"{name} claims {int(header[2]):,} dimensions; the limit is 1 to {limits.DIM:,}.")
     # A short binary file can pass for text, but not with all its numbers on each line.
     lines = head[header.end() :].splitlines()[:2]
     if binary and seen and not seen.binary and lines and all(len(line.split()) == seen.dim + 1 > 2 for line in lines):
@@ -49,13 +50,6 @@ def _layout(name: str, head: bytes, binary: bool, no_header: bool) -> Layout:
     if not binary and seen and seen.binary:
         raise UsageError(f"{name} is binary.", "Pass binary=True.")
     return Layout(int(header[2]), int(header[1]), binary, header.end())
-
-
-def _precise_batches(stream: IO[bytes], dim: int, wanted: int) -> Iterator[tuple[list[bytes], Array]]:
-    """Our own reader keeps only a float32's digits."""
-    for line in islice(filter(bytes.strip, stream), wanted):
-        word, *numbers = line.rstrip().rsplit(None, dim)
-        yield [word], np.array(numbers, np.float64).reshape(1, dim)
 
 
 def read_vectors(
@@ -77,12 +71,8 @@ def read_vectors(
         expected = 0 if layout.rows is None else wanted
         require_memory(np.dtype(dtype).itemsize * expected * layout.dim, f"The vectors of {name}", "Pass limit=.")
         matrix = np.empty((expected, layout.dim), dtype)
-        if not binary and matrix.itemsize > 4:
-            batches = _precise_batches(stream, layout.dim, wanted)
-        else:
-            batches = (_binary_batches if binary else _text_batches)(name, stream, layout, wanted)
         try:
-            for raw, block in batches:
+            for raw, block in read_batches(name, stream, layout, wanted, dtype):
                 if (end := len(words) + len(raw)) > len(matrix):
                     matrix.resize((end * 9 // 8, layout.dim), refcheck=False)
                 matrix[len(words) : end] = block

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from w2vtui import limits
 from w2vtui.display import counted, listed
@@ -78,18 +79,18 @@ def _parse_row(name: str, number: int, line: bytes, dim: int) -> tuple[bytes, li
     return word, [float(field) for field in fields]
 
 
-def _parse_lines(name: str, first: int, lines: list[bytes], dim: int) -> Batch:
+def _parse_lines(name: str, first: int, lines: list[bytes], dim: int, dtype: DTypeLike = np.float32) -> Batch:
     halves = [line.partition(b" ") for line in lines]
     try:
         with warnings.catch_warnings(action="ignore"):
-            block = np.loadtxt([half[2] for half in halves], np.float32, comments=None, ndmin=2, encoding="ascii")
+            block = np.loadtxt([half[2] for half in halves], dtype, comments=None, ndmin=2, encoding="ascii")
         if block.shape == (len(lines), dim):
             return [half[0] for half in halves], block
     except ValueError:
         pass
     rows = [_parse_row(name, number, line, dim) for number, line in enumerate(lines, first) if line.strip()]
     with np.errstate(over="ignore"):
-        return [word for word, _ in rows], np.array([values for _, values in rows], np.float32).reshape(-1, dim)
+        return [word for word, _ in rows], np.array([values for _, values in rows], dtype).reshape(-1, dim)
 
 
 def _parse_split(name: str, first: int, lines: list[bytes], dim: int, split: Split) -> Batch:
@@ -102,7 +103,9 @@ def _parse_split(name: str, first: int, lines: list[bytes], dim: int, split: Spl
     return [row[0] for row in rows if row], block
 
 
-def _text_batches(name: str, stream: io.BufferedReader, layout: Layout, wanted: int) -> Iterator[Batch]:
+def _text_batches(
+    name: str, stream: io.BufferedReader, layout: Layout, wanted: int, dtype: DTypeLike
+) -> Iterator[Batch]:
     number, rest = 1 + (layout.has_names or (layout.rows is not None and not layout.words_in)), b""
     while True:
         data = stream.read(_BATCH_BYTES)
@@ -115,7 +118,7 @@ def _text_batches(name: str, stream: io.BufferedReader, layout: Layout, wanted: 
             if layout.split:
                 words, block = _parse_split(name, number, part, layout.dim, layout.split)
             else:
-                words, block = _parse_lines(name, number, part, layout.dim)
+                words, block = _parse_lines(name, number, part, layout.dim, dtype)
             number, wanted = number + len(part), wanted - len(words)
             yield words, block
         if not (data and wanted):
@@ -142,6 +145,15 @@ def _binary_batches(name: str, stream: io.BufferedReader, layout: Layout, wanted
         )
 
 
+def read_batches(
+    name: str, stream: io.BufferedReader, layout: Layout, wanted: int, dtype: DTypeLike = np.float32
+) -> Iterator[Batch]:
+    """The rows after the header, with their words as written. Plain text is read as `dtype`."""
+    if layout.binary:
+        return _binary_batches(name, stream, layout, wanted)
+    return _text_batches(name, stream, layout, wanted, dtype)
+
+
 def _check_claims(name: str, layout: Layout, size: int | None) -> None:
     if not 0 < layout.dim <= limits.DIM:
         raise W2VError(f"{name} has {layout.dim:,} dimensions; the limit is 1 to {limits.DIM:,}.")
@@ -163,7 +175,7 @@ def read_rows(
     wanted = limit or limits.VOCABULARY + 1
     expected = None if layout.rows is None else min(layout.rows, wanted)
     rows = Rows(name, layout.dim, expected or 0)
-    for words, block in (_binary_batches if layout.binary else _text_batches)(name, stream, layout, wanted):
+    for words, block in read_batches(name, stream, layout, wanted):
         rows.add(words, block)
     if expected is not None and rows.read != expected:
         held = f"{rows.read:,}{' or more' if rows.read == limit else ''}"
