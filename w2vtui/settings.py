@@ -185,6 +185,11 @@ class Settings:
             raise UsageError("NPMI runs from -1 to 1, and --phrase-threshold must too.", "Try 0.5.")
         return self
 
+    @property
+    def has_items(self) -> bool:
+        """Whether its sentences are baskets."""
+        return self.preset == "items" or bool(self.group_by) or self.whole_basket or self.hold_out
+
     def obstacle_to_positions(self) -> str:
         obstacles = {
             "skip-gram, which has no window of inputs to weigh": self.architecture != "cbow",

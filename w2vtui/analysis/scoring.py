@@ -14,7 +14,7 @@ Task = QuestionSet | HitRate
 
 
 def open_task(name: str, columns: Sequence[str] = ()) -> Task:
-    """A file, a catalog entry, or hit@K."""
+    """A file, a catalog entry, recommend@K or hit@K."""
     return hit_task(name) or read_set(locate(name), columns)
 
 

@@ -2,12 +2,14 @@
 
 import sys
 from argparse import Namespace
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.opening import open_model
-from w2vtui.cli.output import tell, tell_notes
+from w2vtui.cli.output import progress_bar, tell, tell_notes
 from w2vtui.cli.overwriting import writing
 from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable
@@ -23,7 +25,7 @@ from w2vtui.storage.outputs import Inputs
     flags.MATRIX,
     flags.LABELS,
     flags.CLUSTERS,
-    flags.top(10, "neighbours of each word"),
+    flags.top(10, "neighbours or recommendations of each word"),
     flags.VERBATIM,
     flags.FORCE,
 )
@@ -40,11 +42,16 @@ def export_model(args: Namespace) -> None:
     embedding = open_model(args.model, args.limit, args.labels)
     export = Export(embedding, path, format, args.matrix, args.top, args.clusters, args.verbatim)
     if is_piped:
-        tell_notes(export.write_to(sys.stdout.buffer))
+        # On one terminal, a bar would be drawn among the rows.
+        with nullcontext(export.progress) if sys.stdout.isatty() else progress_bar("exporting") as progress:
+            notes = replace(export, progress=progress).write_to(sys.stdout.buffer)
+        tell_notes(notes)
         return
     inputs = Inputs().with_model(embedding.model, locate(args.model)).with_file(args.labels, "the table of labels")
     with writing(args, export.outputs(), inputs):
-        tell_notes(export.write())
+        with progress_bar("exporting") as progress:
+            notes = replace(export, progress=progress).write()
+        tell_notes(notes)
     if not args.format and format != "text":
         tell_notes([f"The ending chose --format {format}. For word2vec text, add --format text."])
     tell(f"Wrote {len(embedding.vocabulary):,} words to {path}.")

@@ -88,7 +88,7 @@ def choices_of(args: Namespace) -> dict[str, Any]:
     return {**(read_config(args.config) if getattr(args, "config", None) else {}), **checked_choices(flags)}
 
 
-SET_HELP = "a file of questions, a BATS folder, a catalog entry, or hit@K"
+SET_HELP = "a file of questions, a BATS folder, a catalog entry, recommend@K or hit@K"
 CORPUS = option(
     "corpus",
     nargs="+",

@@ -1,7 +1,7 @@
 """Follows a run from the side: fresh copies of its vectors, watched queries, and scores."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
 from w2vtui.files.catalog import locate
 from w2vtui.pipeline.run import ENDED, Run
+from w2vtui.settings import Settings
 from w2vtui.vectors.answers import Answer, Options, ask
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import Score, evaluate
@@ -26,6 +27,7 @@ _USUAL_WATCH = {
     "happy": ("happy",),
     "three": ("three",),
 }
+Scorer = Callable[[Embedding], Score]
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,15 @@ def default_watch(lexicon: Lexicon) -> list[str]:
     vocabulary = lexicon.vocabulary
     usual = [query for query, words in _USUAL_WATCH.items() if None not in map(lexicon.exact, words)]
     # Words of middling rank are common enough to be learned, and rare enough to mean something.
-    others = [quoted(vocabulary.words[min(rank, len(vocabulary) * rank // 1000)]) for rank in (300, 500, 700, 150, 900)]
+    rows = [min(rank, len(vocabulary) * rank // 1000) for rank in (300, 500, 700, 150, 900)]
+    others = [quoted(lexicon.shown(row)) for row in rows]
+    if _recommends(lexicon.settings):
+        usual = [f"basket({others[0]})", f"basket({others[3]}, {others[1]})"]
     return list(dict.fromkeys(usual + others))[:5]
+
+
+def _recommends(settings: Settings | None) -> bool:
+    return bool(settings and settings.has_items and settings.objective != "hierarchical")
 
 
 def usual_sets(sample: Sample | None) -> list[QuestionSet]:
@@ -56,8 +65,17 @@ def usual_sets(sample: Sample | None) -> list[QuestionSet]:
 
 
 class Monitor:
-    def __init__(self, run: Run, watch: Sequence[str] = (), sets: Sequence[QuestionSet] = ()) -> None:
-        self.run = run
+    def __init__(
+        self,
+        run: Run,
+        watch: Sequence[str] = (),
+        sets: Sequence[QuestionSet] = (),
+        make_scorers: Callable[[Embedding, int], list[Scorer]] = lambda embedding, most: [],
+    ) -> None:
+        """`make_scorers` gives scores beyond those of the sets, on so many questions at most."""
+        self.run, self._make_scorers = run, make_scorers
+        self._scorers: list[Scorer] | None = None
+        self._scorers_saw: float | None = None  # epochs
         self.watch: list[str] | None = list(watch) or None
         self.sets = list(sets)
         self.embedding: Embedding | None = None
@@ -91,7 +109,9 @@ class Monitor:
         before = {item.query: item for item in self.watched}
         self.watched = [self._answer(embedding, query, before.get(query)) for query in self.watch]
         self._copy_due = began + max(_SHORTEST_REST, (time.thread_time() - working) / _COPY_SHARE)
-        if self.sets and (score_now or began >= self._score_due):
+        if self._scorers is None:
+            self._scorers = self._make_scorers(embedding, LIVE_QUESTIONS)
+        if (self.sets or self._scorers) and (score_now or began >= self._score_due):
             working = time.thread_time()
             self._score(embedding)
             self._score_due = began + (time.thread_time() - working) / _SCORE_SHARE
@@ -106,6 +126,10 @@ class Monitor:
     def _score(self, embedding: Embedding) -> None:
         assert embedding.record
         epochs = embedding.record.progress.share * embedding.record.settings.epochs
+        if epochs != self._scorers_saw:
+            self._scorers_saw = epochs
+            for score in (scorer(embedding) for scorer in self._scorers or ()):
+                self.scores = {**self.scores, score.name: [*self.scores.get(score.name, []), (epochs, score)]}
         for questions in self.sets:
             is_same_set = self._scored.get(questions.name) == questions  # its file may have been edited
             history, self._scored[questions.name] = (

@@ -18,10 +18,11 @@ from w2vtui.files.table import apostrophe_notes
 from w2vtui.storage.fasttext import FASTTEXT_MARK, write_fasttext
 from w2vtui.storage.importers import detect_layout, read_rows
 from w2vtui.storage.outputs import Kind, Output
-from w2vtui.storage.table_exports import export_neighbours, export_vectors
+from w2vtui.storage.table_exports import export_rankings, export_vectors
 from w2vtui.storage.vector_exports import word_lines, words_path, write_apart, write_with_words
 from w2vtui.vectors.clusters import cluster
 from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.recommender import Recommender
 from w2vtui.vectors.vectors import Vectors
 
 
@@ -33,9 +34,10 @@ class Export:
     path: Path
     format: str = "text"
     matrix: str | None = None
-    top: int = 10  # neighbours of each word
+    top: int = 10  # neighbours or recommendations of each word
     clusters: int | None = None
     verbatim: bool = False  # CSV without the apostrophes that make it safe for spreadsheets
+    progress: Callable[[float], None] = lambda share: None  # of the slow formats; it may raise to stop the work
 
     @property
     def vectors(self) -> Vectors:
@@ -102,6 +104,20 @@ def _clusters(export: Export, file: IO[bytes]) -> None:
     file.write(cluster(export.vectors, export.clusters).table().as_csv(verbatim=export.verbatim).encode())
 
 
+def _neighbours(export: Export, file: IO[bytes]) -> None:
+    vectors = export.vectors
+    blocks = (
+        (start, rows, np.where(vectors.norms[start : start + len(rows), None] > 0, cosines, -np.inf))
+        for start, rows, cosines in vectors.nearest(vectors.units(slice(None)), export.top, np.arange(len(vectors)))
+    )
+    export_rankings(export.embedding.vocabulary, file, "neighbour", blocks, export.verbatim, export.progress)
+
+
+def _recommendations(export: Export, file: IO[bytes]) -> None:
+    blocks = Recommender(export.embedding).for_each_item(export.top)
+    export_rankings(export.embedding.vocabulary, file, "recommendation", blocks, export.verbatim, export.progress)
+
+
 FORMATS = {
     "text": Format("word2vec text", "vectors.txt", lambda it, file: write_with_words(it.vectors, file)),
     "binary": Format(
@@ -120,15 +136,14 @@ FORMATS = {
     "projector": Format("Embedding Projector TSV, with a file of words beside it", "vectors.tsv", _apart, True),
     "npy": Format("a NumPy matrix, with a file of words beside it", "vectors.npy", _apart, True),
     "clusters": Format("every word's cluster, as CSV", "clusters.csv", _clusters),
-    "neighbours": Format(
-        "every word's ten nearest, as CSV",
-        "neighbours.csv",
-        lambda it, file: export_neighbours(it.vectors, file, it.top, it.verbatim),
-    ),
+    "neighbours": Format("every word's ten nearest, as CSV", "neighbours.csv", _neighbours),
+    "recommendations": Format("ten recommendations for every item, as CSV", "recommendations.csv", _recommendations),
     "csv": Format("the vectors, as CSV", "vectors.csv", lambda it, file: export_vectors(it.vectors, file, it.verbatim)),
 }
 _NPY = b"\x93NUMPY"
-_OUR_TABLES = re.compile(rb"(\xef\xbb\xbf)?word,(cluster\r?\n|rank,neighbour,score|v1(,v\d+)*(\r?\n|,?v?$))")
+_OUR_TABLES = re.compile(
+    rb"(\xef\xbb\xbf)?word,(cluster\r?\n|rank,(neighbour|recommendation),score|v1(,v\d+)*(\r?\n|,?v?$))"
+)
 _LONG_FRACTION = re.compile(rb"\d\.\d{5}")
 _ONLY_NUMBERS = re.compile(rb"[-\d.e+\t]+\n")
 

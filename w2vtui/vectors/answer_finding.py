@@ -4,7 +4,7 @@ from w2vtui.figures.charts import MOST_BARS, Bar, Bars
 from w2vtui.figures.finding import Finding
 from w2vtui.vectors.answers import Answer, Options
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import about_vectors, flags_for
+from w2vtui.vectors.methods import about_model, about_vectors, flags_for
 
 
 def query_arguments(text: str, options: Options) -> list[str]:
@@ -39,7 +39,7 @@ def _wording(answer: Answer, options: Options) -> tuple[str, str, str]:
         case "odd":
             how = f"Each of {words} was scored by its cosine with the mean of their unit vectors."
             return title, "cosine with the mean", how
-        case "predict" | "fill":
+        case "predict" | "fill" | "basket":
             return title, "probability", f"Words were ranked by the probability that the model gives them from {words}."
     return title, "cosine similarity", f"Similarity is the cosine between the vectors of {words}."
 
@@ -66,13 +66,14 @@ def _chart(embedding: Embedding, answer: Answer, title: str, score: str) -> Bars
 
 def answer_finding(embedding: Embedding, text: str, options: Options, answer: Answer) -> Finding:
     title, score, how = _wording(answer, options)
-    is_ranked, replicas = answer.kind in ("nearest", "axis", "predict", "fill"), answer.facts.get("replicas")
+    is_ranked, replicas = answer.kind in ("nearest", "axis", "predict", "fill", "basket"), answer.facts.get("replicas")
     sentences = {
         how: True,
         f"The search was limited to words seen at least {options.min_count:,} times.": is_ranked and options.min_count,
         f"The search was limited to words that match {options.pattern}.": is_ranked and options.pattern,
         f"The query was repeated on {replicas} replicas of the model.": replicas,
-        about_vectors(embedding, options.matrix): True,
+        about_vectors(embedding, options.matrix): answer.kind != "basket",
+        f"That is {about_model(embedding)}.": answer.kind == "basket",
     }
     return Finding(
         f"{' '.join(answer.inputs[:4])} {answer.kind}",

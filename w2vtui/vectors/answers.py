@@ -16,6 +16,7 @@ from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.filters import allowed
 from w2vtui.vectors.prediction import probabilities
 from w2vtui.vectors.query_syntax import FUNCTIONS, Call, Similarity, Sum, parse, split_list, unquote, word_list
+from w2vtui.vectors.recommender import Recommender
 from w2vtui.vectors.vectors import Word, best_rows, rows_of
 
 _ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
@@ -237,6 +238,23 @@ class _Asker:
             texts = list(run)
             tokens += [text.rstrip(".,!?") for text in texts] if is_list else lexicon.tokenizer.tokens(" ".join(texts))
         return tokens
+
+    def basket(self, argument: str) -> Answer:
+        recommender, lexicon = Recommender(self.embedding), self.embedding.lexicon
+        typed = [argument.strip()] if lexicon.find(argument.strip()) is not None else word_list(argument)
+        if not typed:
+            raise W2VError("The basket is empty.", f"Write {FUNCTIONS['basket']}.")
+        known = [item for item in typed if lexicon.find(item) is not None or lexicon.is_list(item)]
+        if not known:
+            lexicon.row(typed[0])  # raises, with suggestions
+        if unknown := [item for item in typed if item not in known]:
+            self.missing |= dict.fromkeys(unknown)
+            self.notes.append(f"Not in the vocabulary, so left out: {listed(unknown)}.")
+        words = [self._word(item) for item in known]
+        scores = recommender.probabilities(np.array(rows_of(words)), self.options.include_inputs)
+        table = self._table(best_rows(self._filtered(scores, words), self.options.top), scores)
+        title = f"Recommended with {', '.join(map(self.embedding.vocabulary.label, _names(words)))}"
+        return Answer("basket", title, table, _names(words))
 
     def axis(self, argument: str) -> Answer:
         pairs, *typed = split_list(argument, ";") or [""]

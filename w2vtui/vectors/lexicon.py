@@ -75,6 +75,11 @@ class Lexicon:
         row = self._rows_by_folded.get(_FOLD.normalise("_".join(typed.split())))
         return self._rows_by_title.get(_FOLD.normalise(" ".join(typed.split()))) if row is None else row
 
+    def shown(self, row: int) -> str:
+        """An item's title if typing that finds it, or else the word itself."""
+        word = self.vocabulary.words[row]
+        return title if (title := self.vocabulary.label(word)) == word or self.find(title) == row else word
+
     def is_list(self, typed: str) -> bool:
         """Whether it is @ and the name of a list. A string that is in the vocabulary is still a word."""
         return typed.startswith("@") and self.find(typed) is None and find_list(typed) is not None

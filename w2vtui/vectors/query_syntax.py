@@ -14,6 +14,7 @@ FUNCTIONS = {
     "grid": "grid(cat, dog, car)",
     "predict": "predict(king)",
     "fill": "fill(the _ sat on the throne)",
+    "basket": "basket(bread, butter, jam)",
     "axis": "axis(he:she, man:woman; nurse, doctor)",
 }
 _FORMS = "Try: king · king - man + woman · man : king :: woman : ? · cat ~ dog. Quote a word with symbols in it."

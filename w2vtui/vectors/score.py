@@ -9,7 +9,12 @@ from w2vtui.figures.charts import Interval
 from w2vtui.files.table import Table
 from w2vtui.vectors.intervals import Numbers, Spread, correlation_interval, share_interval, spread_of_share
 
-_BASELINE_NAMES = {"popular": "most popular", "random": "random clusters", "mean": "plain mean"}
+_BASELINE_NAMES = {
+    "popular": "most popular",
+    "basket": "same basket",
+    "random": "random clusters",
+    "mean": "plain mean",
+}
 
 
 @dataclass(frozen=True)

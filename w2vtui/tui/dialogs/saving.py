@@ -7,7 +7,7 @@ from typing import Any
 
 from textual.app import App
 
-from w2vtui.errors import W2VError
+from w2vtui.errors import CancelledError, W2VError
 from w2vtui.figures.finding import Finding
 from w2vtui.figures.formats import figure_format
 from w2vtui.storage.figure_files import save_figure
@@ -53,8 +53,10 @@ def ask_where(
     state = state_of(app)
 
     def write(path: Path) -> None:
-        notes = save(path) or []
-        state.tell(" ".join([f"Saved {path}.", *notes]))
+        try:
+            state.tell(" ".join([f"Saved {path}.", *(save(path) or [])]))
+        except CancelledError:
+            state.tell(f"Stopped. Nothing was written to {path}.")
 
     def chosen(typed: str) -> None:
         if "\0" in typed:

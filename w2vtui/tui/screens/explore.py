@@ -25,10 +25,10 @@ from w2vtui.tui.dialogs.questions import Read, ask_for, offer_menu, whole_number
 from w2vtui.tui.screens.analyses import ANALYSES
 from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.documents import DocumentsPage
+from w2vtui.tui.screens.exporting import export_model
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.quality import QualityPage
 from w2vtui.tui.screens.scoping import offer_scope_menu, with_fields
-from w2vtui.tui.screens.shared_actions import export_model
 from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.text import lines, palette, plain, word
 from w2vtui.tui.widgets.answer_table import AnswerTable
@@ -69,6 +69,7 @@ how many it is among the top ten, and the spread of its score.
             (FUNCTIONS["grid"], "every pair's cosine"),
             (FUNCTIONS["predict"], "what it predicts around it"),
             (FUNCTIONS["fill"], "what best fills the gap"),
+            (FUNCTIONS["basket"], "what to recommend next"),
             ("axis(he:she, man:woman)", "the extremes of an axis"),
             ("axis(he:she; nurse, doctor)", "some words along it"),
             ("axis(@men:@women; @jobs)", "your lists (L), wherever a word may stand"),
@@ -115,7 +116,7 @@ how many it is among the top ten, and the spread of its score.
             tooltip="Show the size of the weights at each place in the window",
         ),
         Binding("D", "documents", "Documents", show=False, tooltip="List the documents that the model was trained on"),
-        Binding("E", "export", "Export", show=False, tooltip="Export the vectors for other tools"),
+        Binding("E", "export", "Export", show=False, tooltip="Export vectors, neighbours or recommendations"),
     ]
 
     def __init__(self) -> None:

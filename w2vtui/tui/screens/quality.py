@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Static
 
-from w2vtui.analysis.hit_rate import HitRate
+from w2vtui.analysis.hit_rate import usual_tasks
 from w2vtui.analysis.scoring import Task, score
 from w2vtui.corpus.locations import sample_named
 from w2vtui.experiments import run_index
@@ -60,7 +60,7 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
 
     def _score(self) -> list[Score]:
         embedding, path = self.embedding, self.state.opened.path
-        tasks: list[Task] = [HitRate(10)] if embedding.record and embedding.record.settings.hold_out else []
+        tasks: list[Task] = [*usual_tasks(embedding)]
         sets = [
             *self.state.runs.sets,
             *([] if tasks else usual_sets(sample_named(embedding.record.origin.sources) if embedding.record else None)),

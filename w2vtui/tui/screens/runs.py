@@ -227,6 +227,7 @@ tell what is stable from what is chance.
         if all(entry.record.settings.hold_out for entry in chosen):
             ways = {
                 "Hit rate on held-out items": lambda: show(HitRate(10)),
+                "The same, by prediction from the basket (recommend@10)": lambda: show(HitRate(10, predicts=True)),
                 "Questions…": lambda: choose_questions(self, show),
             }
             offer_menu(self.app, "Score by what?", ways)

@@ -1,4 +1,4 @@
-"""Short exchanges with the user that more than one page starts: downloads, question sets, exports and the cache."""
+"""Short exchanges with the user that more than one page starts: downloads, question sets and the cache."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,7 +12,6 @@ from w2vtui.files import cache_space
 from w2vtui.files.catalog import CATALOG, Download, fetch, locate
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.preferences import recall_list, remember_latest
-from w2vtui.files.table import looks_like_formula
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.dialogs.questions import Confirm, Pick, offer_menu
 from w2vtui.tui.screens.page import Page
@@ -91,30 +90,6 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
     choices["A file of your own…"] = lambda: pick(page.app, FilePicker("Open a set of questions"), load_own)
     choices["A folder of analogies (BATS)…"] = lambda: pick(page.app, FolderPicker("Open a BATS folder"), load_own)
     offer_menu(page.app, "Score on which questions?", choices)
-
-
-def export_model(page: Page, matrix: str | None) -> None:
-    from w2vtui.storage.exporters import FORMATS, Export
-
-    embedding = page.state.opened.embedding
-    if embedding is None:
-        return
-
-    def choose(name: str, verbatim: bool = False) -> None:
-        def export(path: Path) -> Export:
-            return Export(embedding, path, name, matrix, verbatim=verbatim)
-
-        page.ask_where(
-            "Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), lambda path: export(path).write()
-        )
-
-    choices: dict[str, Callable[[], object]] = {
-        format.description: partial(choose, name) for name, format in FORMATS.items()
-    }
-    if any(map(looks_like_formula, [*embedding.vocabulary.words, *(embedding.vocabulary.labels or ())])):
-        tables = {name: format for name, format in FORMATS.items() if format.ending == ".csv"}
-        choices |= {f"{format.description}, verbatim": partial(choose, name, True) for name, format in tables.items()}
-    offer_menu(page.app, "Export as", choices)
 
 
 def manage_cache(page: Page) -> None:

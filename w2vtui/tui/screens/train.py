@@ -47,8 +47,8 @@ def _scores(monitor: Monitor) -> Finding:
         points = [(epoch, score.score) for epoch, score in history if score.score is not None]
         series.append(Series(name, [x for x, _ in points], [y for _, y in points]))
     method = (
-        "Copies of the weights were scored during training, within the 30,000 commonest words: on a fixed "
-        "sample of about 1,500 analogies, or 500 sentence pairs or words in categories, where a set is larger."
+        "Copies of the weights were scored during training, within the 30,000 commonest words: on a fixed sample "
+        "of about 1,500 analogies or baskets, or 500 sentence pairs or words in categories, if there are more."
     )
     method = " ".join([method, *dict.fromkeys(history[-1][1].measure.method for history in monitor.scores.values())])
     chart = Lines(f"Scores during training: {', '.join(line.name for line in series)}", "epoch", "score", series)
@@ -67,7 +67,8 @@ Position weights multiply each context word. A bar is their size at one distance
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
 brackets is how many could be answered. The last line gives the latest, with their 95% intervals and baselines. \
-Explore scores the whole set.
+Explore scores the whole set. With hold out on in Setup, items are \
+scored too: recommend@10 ranks by what the model predicts from a basket, and hit@10 by cosine.
 
 Every run is saved by itself: as a checkpoint while it trains, and when it stops or ends. Explore works meanwhile.
 """
@@ -195,7 +196,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
 
     def _draw_scores(self, monitor: Monitor, epochs: int) -> None:
         series, histories = palette(self).series, monitor.scores
-        self.scores.display = bool(monitor.sets)
+        self.scores.display = bool(monitor.sets or histories)
         self.latest.display = bool(histories)
         summaries = (f"{name} {history[-1][1].summary()}" for name, history in histories.items())
         self.latest.update(plain(" · ".join(summaries), palette(self).muted))

@@ -7,6 +7,7 @@ from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
 from w2vtui.tui.failures import reported
+from w2vtui.tui.state.exports import Exports
 from w2vtui.tui.state.job_runner import JobRunner
 from w2vtui.tui.state.open_model import OpenModel
 from w2vtui.tui.state.run_controller import RunController
@@ -22,6 +23,7 @@ class AppState:
         self.runs = RunController(self.threads)
         self.opened = OpenModel(self.runs)
         self.studies = Studies()
+        self.exports = Exports()
         self.jobs = JobRunner(self.threads, self.tell)
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
@@ -29,8 +31,8 @@ class AppState:
 
     def status(self) -> list[str]:
         """Most important first."""
-        if self.activity:
-            return [self.activity]
+        if work := self.exports.status() or [self.activity] * bool(self.activity):
+            return work
         if self.runs.is_training:
             return self.runs.status()
         return [job] if (job := self.jobs.status()) else self.opened.status() or self.runs.status()

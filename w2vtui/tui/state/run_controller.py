@@ -52,6 +52,7 @@ class RunController:
 
     def start(self, plan: "Plan", parent_path: Path | None = None) -> None:
         """The app saves every run by itself, in the runs folder unless the plan names a place."""
+        from w2vtui.analysis.hit_rate import usual_scorers
         from w2vtui.corpus.locations import sample_named
         from w2vtui.experiments.run_index import new_run_path, note_saved
         from w2vtui.pipeline.monitor import Monitor
@@ -60,7 +61,7 @@ class RunController:
         assert isinstance(plan.sources, Sequence)
         sample = sample_named(plan.sources)
         self.run = run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)), note_saved)
-        self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets)
+        self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets, usual_scorers)
         self.parent_path, self.failure, self._notes_told = parent_path, "", 0
         self._looking = looking = threading.Lock()
         self._thread = self._threads.start("run", lambda: self._train(run, monitor, sample, looking))

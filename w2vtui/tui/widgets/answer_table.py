@@ -29,7 +29,7 @@ class AnswerTable(ResultTable):
         if answer.kind == "similarity":
             self.show(answer.table, answer.title, ("word", "other", "cosine", ""), self._pair_cells)
             return
-        is_chance = answer.kind in ("predict", "fill")
+        is_chance = answer.kind in ("predict", "fill", "basket")
         largest = max([abs(row[1]) for row in rows] + [1e-9 if is_chance or answer.axis else 1.0])
         has_labels, replicas = "label" in answer.table.columns, answer.facts.get("replicas")
         room = self.size.width - 17 - 15 * bool(replicas)  # for the word and its bar

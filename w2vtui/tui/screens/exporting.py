@@ -1,0 +1,39 @@
+"""Exporting the open model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from w2vtui.files.table import looks_like_formula
+from w2vtui.storage.exporters import FORMATS, Export
+from w2vtui.tui.background import notifying_refusals
+from w2vtui.tui.dialogs.questions import offer_menu
+from w2vtui.tui.screens.page import Page
+from w2vtui.vectors.recommender import require_outputs
+
+
+def export_model(page: Page, matrix: str | None) -> None:
+    embedding, exports = page.state.opened.embedding, page.state.exports
+    if embedding is None:
+        return
+
+    def choose(name: str, verbatim: bool = False) -> None:
+        def export(path: Path) -> Export:
+            return Export(embedding, path, name, matrix, verbatim=verbatim)
+
+        def write(path: Path) -> list[str]:
+            with exports.following(path) as progress:
+                return replace(export(path), progress=progress).write()
+
+        with notifying_refusals(page):
+            if name == "recommendations":
+                require_outputs(embedding)
+            page.ask_where("Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), write)
+
+    choices: dict[str, Callable[[], object]] = {f"Stop writing {task.path}": task.stop for task in exports.under_way()}
+    choices |= {format.description: partial(choose, name) for name, format in FORMATS.items()}
+    if any(map(looks_like_formula, [*embedding.vocabulary.words, *(embedding.vocabulary.labels or ())])):
+        tables = {name: format for name, format in FORMATS.items() if format.ending == ".csv"}
+        choices |= {f"{format.description}, verbatim": partial(choose, name, True) for name, format in tables.items()}
+    offer_menu(page.app, "Export as", choices)
