@@ -18,6 +18,7 @@ PARTS = (
     "phrases",
     "dump",
     "events",
+    "items",
     "findings",
     "search",
     "intervals",

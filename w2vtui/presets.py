@@ -19,14 +19,15 @@ _LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and 
 _ITEMS = {
     "tokenizer": "whitespace",
     "sentences": "line",
-    "dim": 64,
+    "dim": 96,
     "window": 3,
-    "negative": 7,
+    "negative": 15,
     "ns_exponent": 0.25,
     "min_count": 2,
     "sample": 1e-3,
     "matrix": "mean",
 }
+_WHOLE_BASKETS = {"dim": 64, "negative": 7}  # they have many more pairs, and gain nothing from more of either
 
 
 def _preset(name: str, tokens: int) -> dict[str, Any]:
@@ -69,6 +70,7 @@ def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settin
         values |= {"tokenizer": choices.get("tokenizer", "whitespace"), "sentences": "line"}
     if values.get("whole_basket"):
         values |= {"window": limits.WINDOW, "fixed_window": True}
+        values |= {key: value for key, value in _WHOLE_BASKETS.items() if name == "items" and key not in choices}
     if name in _TUNED:
         asked = Settings(**values)
         values.setdefault("positions", asked.objective == "negative" and not asked.obstacle_to_positions())

@@ -33,6 +33,8 @@ def first_release_choices(sources: Sequence[str], choices: Mapping[str, Any], to
             "matrix": "in",
             **choices,
         }
+    if choices.get("preset") == "items":
+        return {"dim": 64, "negative": 7, **choices}
     sizes = {"quick": (128, 5, 7, 4), "balanced": (128, 6, 7, 11), "best": (192, 8, 11, 14)}
     if (preset := choices.get("preset", "balanced")) not in sizes:
         return dict(choices)

@@ -64,7 +64,7 @@ class Recommender:
                 self._popularity[:] = np.log(noise_probabilities(model.vocabulary.known_counts, settings.ns_exponent))
             if settings.architecture == "skipgram":  # which learns each pair twice, once in each direction
                 self._sides.append((outputs, inputs))
-                self._gain /= 2
+                self._gain.fill(0.5)
 
     def for_each_item(self, top: int) -> Iterator[tuple[int, Rows, Floats]]:
         """`top_k` for every basket of one. A score is the log of its probability, plus a constant for each basket."""
@@ -75,7 +75,10 @@ class Recommender:
     def probabilities(self, basket: Rows, repeats: bool = False) -> Floats:
         """Of every item. Those in the basket get -inf, unless they may be repeated."""
         scores = next(self.scores([basket], repeats))
-        scores = scores / (scores[scores > 0].sum() or 1) if self._mixes else _normalise(scores[None])[0]
+        if self._mixes:
+            scores /= scores[scores > 0].sum() or 1
+        else:
+            _normalise(scores[None])
         if not repeats:
             scores[basket] = -np.inf
         return scores

@@ -1,0 +1,115 @@
+import csv
+import random
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, write
+from w2vtui import W2VError
+from w2vtui.analysis import hit_rate, pair_counts
+from w2vtui.analysis.hit_rate import HitRate
+from w2vtui.errors import CancelledError
+from w2vtui.storage.exporters import Export
+from w2vtui.vectors import recommender
+
+K = 3
+
+
+def walks(count=400):
+    """Short steps round a ring of items, mostly forwards, so that order tells something and some items come twice."""
+    chance = random.Random(0)
+    steps = (
+        [chance.randrange(60), *chance.choices([-2, 1, 2, 3, 9], [1, 4, 3, 2, 1], k=chance.randrange(7))]
+        for _ in range(count)
+    )
+    return [[f"i{place % 60}" for place in np.cumsum(walk)] for walk in steps]
+
+
+def trained(baskets, **settings):
+    path = write("baskets.txt", "".join(" ".join(basket) + "\n" for basket in baskets))
+    return w2vtui.train(path, **SMALL | {"hold_out": True, "sample": 0, "min_count": 1, "epochs": 100} | settings)
+
+
+def counted_by_hand(baskets, words, offsets, asked_with):
+    pairs = defaultdict(Counter)
+    for seen in (basket[:-1] if len(basket) > 2 else basket for basket in baskets):
+        for at, item in enumerate(seen):
+            pairs[item].update(seen[at + offset] for offset in offsets if 0 <= at + offset < len(seen))
+    hits = []
+    for *rest, target in (basket for basket in baskets if len(basket) > 2):
+        asked, scores = rest[asked_with], Counter()
+        for nth, item in enumerate(reversed(asked), 1):
+            scores.update({other: count / pairs[item].total() / nth**1.5 for other, count in pairs[item].items()})
+        ranked = sorted((word for word in words if word not in asked), key=lambda word: -scores[word])
+        hits.append(target in ranked[:K])
+    return np.mean(hits)
+
+
+@pytest.mark.parametrize(("task", "asked_with"), [("hit", slice(-1, None)), ("recommend", slice(None))])
+def test_the_baselines_count_only_what_training_saw_and_know_what_the_model_knows(monkeypatch, task, asked_with):
+    monkeypatch.setattr(pair_counts, "_PAIRS_AT_ONCE", 600)  # so that baskets straddle the parts
+    model = trained(baskets := walks())
+    (score,) = model.evaluate(f"{task}@{K}")
+    offsets = {"popular": [], "next": [1], "together": [-3, -2, -1, 1, 2, 3]}
+    expected = {name: counted_by_hand(baskets, model.vectors.words, at, asked_with) for name, at in offsets.items()}
+    assert score["baselines"] == pytest.approx(expected) and score["baseline"] == score["baselines"]["popular"]
+    assert score["baseline"] < 0.1 and 0.2 < score["low"] < score["score"] < score["high"]
+
+
+@pytest.mark.parametrize("whole_basket", [False, True])
+def test_the_score_is_that_of_the_query(monkeypatch, whole_basket):
+    model = trained(baskets := walks(150), whole_basket=whole_basket)
+    hits = [
+        target in [row["word"] for row in model.query(f"basket({', '.join(rest)})", top=K)["results"]]
+        for *rest, target in (basket for basket in baskets if len(basket) > 2)
+    ]
+    monkeypatch.setattr(recommender, "MOST_SCORES", 7 * 60)
+    score = hit_rate.hit_rate(model._embedding, HitRate(K, predicts=True), None)
+    assert score.outcomes.tolist() == hits and 0.2 < score.score == np.mean(hits)
+    assert ("basket" in score.baselines) == whole_basket
+
+
+def test_a_basket_gets_the_models_prediction_with_its_latest_item_counting_most():
+    model = trained(walks())
+    vocabulary, inputs, outputs = model._model.vocabulary, *map(model._model.tables.get, ("in", "out"))
+    rows, weights = vocabulary.rows(["i5", "i30"]), np.array([2**-1.5, 1]) / (1 + 2**-1.5)
+    odds = np.exp(weights @ (inputs[rows] @ outputs.T + outputs[rows] @ inputs.T) / 2) * vocabulary.counts**0.75
+    odds[rows] = 0
+    with pytest.warns(UserWarning, match="left out: sold_out"):
+        answer = model.query("basket(i5, sold_out, i30)", top=100)
+    found = {row["word"]: row["score"] for row in answer["results"]}
+    expected = {word: odd / odds.sum() for word, odd in zip(vocabulary.words, odds, strict=True) if odd}
+    assert found == pytest.approx(expected, rel=1e-3) and answer["missing"] == ["sold_out"]
+    assert len(model.query("basket(i5, i30)", top=100, include_inputs=True)["results"]) == 60
+    for query, message in {"basket()": "empty", "basket(sold_out)": "sold_out"}.items():
+        with pytest.raises(W2VError, match=message):
+            model.query(query)
+
+
+def test_the_export_holds_each_items_own_basket_query_and_can_be_stopped():
+    model = trained(walks(), labels=write("titles.csv", 'id,title\ni1,"Tea, ""green"""\ni2,Apple pie\n'))
+    model.export("next.csv", "recommendations", top=4)
+    exported = list(csv.DictReader((before := Path("next.csv").read_text("utf-8-sig")).splitlines()))
+    for word in model.vectors.words:
+        asked = [row["word"] for row in model.query(f"basket({word})", top=4)["results"]]
+        assert [row["recommendation"] for row in exported if row["word"] == word] == asked
+    assert {row["recommendation_label"] for row in exported} == {"", 'Tea, "green"', "Apple pie"}
+    assert model.query("basket(Apple pie)") == model.query("basket(i2)")
+
+    def stop(share):
+        raise CancelledError
+
+    with pytest.raises(CancelledError):
+        Export(model._embedding, Path("next.csv"), "neighbours", progress=stop).write()
+    assert Path("next.csv").read_text("utf-8-sig") == before
+
+
+def test_recommending_needs_output_vectors(cli, royal):
+    trained(walks(50), objective="hierarchical").save("tree.w2v")
+    for model, cause in ((royal, "imported vectors lack"), ("tree.w2v", "a hierarchical model lacks")):
+        for line in ("query {} basket(king)", "eval {} recommend@5", "export {} r.csv --format recommendations"):
+            result = cli(*line.format(model).split())
+            assert result.status == 1 and cause in result.err and not Path("r.csv").exists()
