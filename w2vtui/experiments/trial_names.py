@@ -33,12 +33,13 @@ def first_release_choices(sources: Sequence[str], choices: Mapping[str, Any], to
             "matrix": "in",
             **choices,
         }
+    smallness = 17_000_000 / tokens
     if choices.get("preset") == "items":
-        return {"dim": 64, "negative": 7, **choices}
+        return {"dim": 64, "negative": 7, "epochs": max(5, round(10 * min(smallness**0.33, 4))), **choices}
     sizes = {"quick": (128, 5, 7, 4), "balanced": (128, 6, 7, 11), "best": (192, 8, 11, 14)}
     if (preset := choices.get("preset", "balanced")) not in sizes:
         return dict(choices)
-    (dim, window, negative, epochs), smallness = sizes[preset], 17_000_000 / tokens
+    dim, window, negative, epochs = sizes[preset]
     values = {
         "architecture": "cbow",
         "dim": dim if tokens >= 8_000_000 else 128,
