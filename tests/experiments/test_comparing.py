@@ -20,7 +20,11 @@ def test_runs_are_listed_scored_sorted_renamed_and_deleted(cli, topics):
     cli("eval", "two.w2v", write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\nc1 d1 2\n"))
     listed = cli("runs", "--sort", "pairs", "--json").json
     assert [run["name"] for run in listed] == ["two", "one"] and listed[0]["scores"]["pairs"] > 0.5
-    cli("eval", "one.w2v", write("kinds.csv", "category,word\n" + "".join(f"{k},{k}{n}\n" for k in "ab" for n in range(6))))
+    cli(
+        "eval",
+        "one.w2v",
+        write("kinds.csv", "category,word\n" + "".join(f"{k},{k}{n}\n" for k in "ab" for n in range(6))),
+    )
     found = next(run for run in cli("runs", "--json").json if run["name"] == "one")["details"]["kinds"]
     assert 0.5 <= found["baselines"]["random"] < found["low"] + 0.1 < found["high"]
     assert "kinds low,kinds high,kinds random" in cli("runs", "--csv").out and "kinds random" in cli("runs").out

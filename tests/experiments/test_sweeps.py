@@ -44,6 +44,17 @@ def test_a_grid_is_ranked_and_a_diverged_trial_does_not_stop_the_rest(cli, topic
     assert cli(*command).json == trials  # with the same seconds, so nothing was trained again
 
 
+def test_trials_are_ranked_on_the_words_that_they_share(cli, topics):
+    corpus = write("more.txt", topics.read_text() + "rare a1\n" * 3)
+    rated = write("rated.txt", "".join(f"a{n} a{n + 1} 9\nb{n} c{n} 1\nrare a{n} 0\n" for n in range(9)))
+    trials = cli("sweep", corpus, *SMALL_FLAGS, "--vary=min_count=1,5", "--eval", rated, "-o", "out", "--json").json
+    assert sorted(trial["coverage"][0]["answered"] for trial in trials) == [18, 27]
+    assert [(trial["shared"]["answered"], trial["shared"]["within_chance"]) for trial in trials] == [
+        (18, None),
+        (18, True),
+    ]
+
+
 def test_an_interrupted_sweep_goes_on_where_it_stopped(topics, pairs):
     def sweep():
         return Sweep([str(topics)], SMALL, variations(["epochs=1,400"]), [open_task(str(pairs))], Path("out"))

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import SMALL_FLAGS, write
+from tests.helpers import SMALL, SMALL_FLAGS, write
 from tests.tui.driving import ask, enter, running, sees, until
 from w2vtui.files.preferences import remember_latest
 
@@ -73,3 +73,15 @@ async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs)
         await sees(app, "best", "within chance", "40 shared words")
         await pilot.press("escape")
         await sees(app, "rated:ann 0.8")
+
+
+async def test_train_shows_intervals_and_baselines(topics):
+    members = "".join(f"{kind},{kind}{n}\n" for kind in "ab" for n in range(6))
+    remember_latest("questions", str(write("kinds.csv", "category,word\n" + members)), 5)
+    async with running(str(topics), size=(80, 24)) as (app, pilot):
+        await sees(app, "24,000 tokens")
+        app.screen.form.load(SMALL)
+        await pilot.press("enter")
+        await sees(app, "Saved as")
+        await pilot.press("e", "end", "up", "up", "enter")
+        await sees(app, "to 100.0%); random clusters: 6")

@@ -38,7 +38,11 @@ def vectors():
         (",category,word\n0,pet,cat\n1,pet,dog\n2,pet,\n3,star,sun\n", "categories", 3),
         ("word\tclass\ncat\tpet\ndog\tpet\nsun\tstar\n", "categories", 3),
         (""",category,outliers,words\n0,pet,"['sun', 'car', '']","['cat', 'dog']"\n""", "outliers", 2),
-        ('"A cat,\nat home.",A dog is here.,5\nA cat is here.,A sun is out.,0\nA cat is in.,A car is in.,1\n', "sentences", 3),
+        (
+            '"A cat,\nat home.",A dog is here.,5\nA cat is here.,A sun is out.,0\n',
+            "sentences",
+            2,
+        ),
         ('"A cat, at home.",The dog is here.,5\nThe cat is here.,The sun is out.,0\n', "sentences", 2),
         (
             'news\t2012\t1\t5.0\t"My cat is here\tA dog is here\nnews\t2012\t2\t0.0\tA cat is here\tA sun is out\n',

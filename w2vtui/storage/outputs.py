@@ -42,11 +42,16 @@ def _is_picture(path: Path) -> bool:
     return _head(path).startswith(b"<svg ") or figure_holds(path, FIGURE_MARK)
 
 
+def _is_ranking(path: Path) -> bool:
+    headings = _head(path).partition(b"\n")[0].rstrip()
+    return headings.endswith(b",time,state") or b",time,state,shared,verdict," in headings
+
+
 FIGURE_MARK = "w2vtui figure of numbers "
 MODEL = Kind("a model", holds_model, is_text=False)
 PICTURE = Kind("a figure of w2vtui's", _is_picture)
 TABLE = Kind("a table of results", lambda path: False)  # nothing tells one from a user's own
-RANKING = Kind("a sweep's table", lambda path: _head(path).partition(b"\n")[0].rstrip().endswith(b",time,state"))
+RANKING = Kind("a sweep's table", _is_ranking)
 
 
 @dataclass(frozen=True)

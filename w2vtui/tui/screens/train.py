@@ -197,8 +197,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         series, histories = palette(self).series, monitor.scores
         self.scores.display = bool(monitor.sets)
         self.latest.display = bool(histories)
-        summaries = (f"{name} {history[-1][1].summary()}" for name, history in histories.items())
-        self.latest.update(plain(" · ".join(summaries), palette(self).muted))
+        summaries = " · ".join(f"{name} {history[-1][1].summary()}" for name, history in histories.items())
+        if (text := plain(summaries, palette(self).muted)) != self.latest.content:  # each update lays the page out
+            self.latest.update(text)
         lines, legend = [], []
         for colour, (name, history) in enumerate(histories.items(), 2):
             points = [(epoch, score.score) for epoch, score in history if score.score is not None]
