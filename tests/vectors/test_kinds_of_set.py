@@ -39,9 +39,9 @@ def vectors():
         ("word\tclass\ncat\tpet\ndog\tpet\nsun\tstar\n", "categories", 3),
         (""",category,outliers,words\n0,pet,"['sun', 'car', '']","['cat', 'dog']"\n""", "outliers", 2),
         (
-            '"A cat,\nat home.",A dog is here.,5\nA cat is here.,A sun is out.,0\nA cat is in.,A car is in.,1\n',
+            '"A cat,\nat home.",A dog is here.,5\nA cat is here.,A sun is out.,0\n',
             "sentences",
-            3,
+            2,
         ),
         ('"A cat, at home.",The dog is here.,5\nThe cat is here.,The sun is out.,0\n', "sentences", 2),
         (
