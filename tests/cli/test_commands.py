@@ -127,7 +127,7 @@ def test_light_commands_load_neither_numba_nor_textual(facts_file, arguments):
 
 
 def test_the_public_names():
-    assert sorted(w2vtui.__all__) == ["Model", "Vectors", "W2VError", "load", "train"]
+    assert sorted(w2vtui.__all__) == ["Model", "Vectors", "W2VError", "load", "resume", "train"]
     assert all(getattr(w2vtui, name) for name in w2vtui.__all__)
 
 
@@ -140,7 +140,7 @@ def test_python_trains_on_a_generator_of_token_lists():
 @pytest.mark.parametrize(
     ("corpus", "settings", "message"),
     [
-        (iter(["not split"]), {}, "list of tokens"),
+        (iter([["split"], "not split"]), {}, "list of tokens"),
         ([[1, 2]], {}, "must be a string"),
         ([], {}, "empty"),
         ("tiny", {"vector_size": 5}, "no setting"),
