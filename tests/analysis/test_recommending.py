@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, write
+from tests.helpers import SMALL, SMALL_FLAGS, write
 from w2vtui import W2VError
 from w2vtui.analysis import hit_rate, pair_counts
 from w2vtui.analysis.hit_rate import HitRate
@@ -113,3 +113,8 @@ def test_recommending_needs_output_vectors(cli, royal):
         for line in ("query {} basket(king)", "eval {} recommend@5", "export {} r.csv --format recommendations"):
             result = cli(*line.format(model).split())
             assert result.status == 1 and cause in result.err and not Path("r.csv").exists()
+    sweep = ["sweep", "baskets.txt", *SMALL_FLAGS, "--min-count=1", "--vary", "objective=hierarchical,negative"]
+    assert [trial["state"] for trial in cli(*sweep, "--eval", "recommend@5", "-o", "out", "--json").json] == [
+        "done",
+        "failed",
+    ]

@@ -40,7 +40,7 @@ class Entry:
     def choices(self) -> dict[str, Any]:
         """The settings that differ from the run's preset."""
         values = self.record.settings.as_dict()
-        shape = {name: values[name] for name in ("preset", "architecture", "objective", "cbow_update")}
+        shape = {name: values[name] for name in ("preset", "architecture", "objective", "cbow_update", "whole_basket")}
         alone, shaped = (
             resolve(part, self.record.origin.tokens).as_dict() for part in ({"preset": values["preset"]}, shape)
         )

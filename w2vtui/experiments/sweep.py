@@ -130,6 +130,9 @@ class Sweep:
     def _plan(self, trial: Trial, first_presets: bool, reading: int) -> None:
         try:
             trial.plan, settings = self._read(trial, first_presets, reading)
+            for task in self.tasks:
+                if isinstance(task, HitRate) and task.predicts and settings.objective == "hierarchical":
+                    raise UsageError(f"{task.name} needs output vectors, which a hierarchical model lacks.")
         except UsageError as error:  # settings that do not go together
             trial.state, trial.error = "failed", str(error)
             return

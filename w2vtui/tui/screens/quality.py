@@ -99,6 +99,8 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         table = scores_table(self.scores)
         title = (
             f"Scores within the {self._restrict:,} commonest words"
+            if any(item.kind != "hits" for item in scores)
+            else "Hit rates on held-out items"
             if scores
             else "No questions yet. Press a to add some."
         )

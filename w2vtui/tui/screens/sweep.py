@@ -101,7 +101,8 @@ def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]
         page.state.jobs.require_idle()
         remember("vary", vary)
         if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
-            start(varied, scheduler, HitRate(10))
+            have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
+            start(varied, scheduler, HitRate(10, predicts=have_outputs))
         else:
             choose_questions(page, lambda questions: start(varied, scheduler, questions), sources)
 
