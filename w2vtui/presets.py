@@ -36,8 +36,8 @@ def _preset(name: str, tokens: int) -> dict[str, Any]:
     # A smaller corpus needs more passes, and can spare fewer of its tokens.
     smallness = _TYPICAL_TOKENS / tokens
     if name == "items":
-        # Past 30, items that are seen a few times each are learned by heart.
-        return {**_ITEMS, "epochs": max(5, round(10 * min(smallness**0.33, 3)))}
+        most = 40 if tokens < 50_000 else 30  # a tiny corpus needs the steps; in others, rare items would overfit
+        return {**_ITEMS, "epochs": min(max(5, round(10 * smallness**0.33)), most)}
     epochs = max(2, round(_TUNED[name]["epochs"] * min(smallness**0.33, 5)))
     sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
     return {
