@@ -8,7 +8,8 @@ import io
 import re
 import struct
 from collections.abc import Iterator
-from typing import IO, Any
+from dataclasses import dataclass
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -26,9 +27,39 @@ from w2vtui.vectors.embedding import Embedding
 FASTTEXT_MARK, _VERSION = struct.pack("<i", 793712314), 12
 # The older layout has no mark, but begins with small integers.
 _OLDER_START = re.compile(rb"(?s)(?:..\0\0){5}")
-_ARGUMENTS = "<12id"  # dim, window, epochs, min count, negatives, word n-grams, loss, model, buckets, min n, max n, ...
-_SUPERVISED = 3
+_ARGUMENTS = "<12id"
+HIERARCHICAL, NEGATIVE = 1, 2  # losses
+CBOW, SKIPGRAM, _SUPERVISED = 1, 2, 3  # models
 _ROWS_AT_ONCE = 2**13
+
+
+class Arguments(NamedTuple):
+    dim: int
+    window: int
+    epochs: int
+    min_count: int
+    negative: int
+    word_ngrams: int
+    loss: int
+    model: int
+    buckets: int
+    min_n: int
+    max_n: int
+    rate_updates: int
+    sample: float
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a file holds beyond its vectors, for training on."""
+
+    arguments: Arguments
+    counts: list[int]
+    output: Floats | None = None
+
+
+class ClassifierError(W2VError, NotImplementedError):
+    """Also a NotImplementedError, as it is in gensim."""
 
 
 def is_fasttext(head: bytes) -> bool:
@@ -50,36 +81,51 @@ class _Reader:
     def fields(self, layout: str) -> tuple[Any, ...]:
         return struct.unpack(layout, self.exactly(struct.calcsize(layout)))
 
-    def word(self) -> bytes:
+    def entry(self) -> tuple[bytes, int]:
+        """A word and its count."""
         word = bytearray()
         while (byte := self.exactly(1)) != b"\0":
             word += byte
             if len(word) > limits.TOKEN_BYTES:
                 raise self.damaged()
-        self.exactly(9)  # its count and its kind
-        return bytes(word)
+        return bytes(word), self.fields("<qx")[0]
 
     def blocks(self, rows: int, dim: int) -> Iterator[tuple[int, Floats]]:
         for start in range(0, rows, _ROWS_AT_ONCE):
             data = self.exactly(4 * dim * min(_ROWS_AT_ONCE, rows - start))
             yield start, np.frombuffer(data, "<f4").reshape(-1, dim)
 
+    def matrix(self, rows: int, dim: int) -> Floats:
+        matrix = np.empty((rows, dim), np.float32)
+        for start, block in self.blocks(rows, dim):
+            if not np.isfinite(block).all():
+                raise self.damaged()
+            matrix[start : start + len(block)] = block
+        return matrix
+
 
 def read_fasttext(name: str, stream: io.BufferedReader, limit: int | None) -> Model:
+    return read_with_training(name, stream, limit)[0]
+
+
+def read_with_training(
+    name: str, stream: io.BufferedReader, limit: int | None = None, encoding: str = "", with_output: bool = False
+) -> tuple[Model, Training]:
     reader = _Reader(name, stream)
     if is_new := stream.peek(4)[:4] == FASTTEXT_MARK:
         reader.fields("<2i")
-    dim, *_, model, buckets, min_n, max_n, _, _ = reader.fields(_ARGUMENTS)
+    dim, *_, model, buckets, min_n, max_n, _, _ = arguments = Arguments(*reader.fields(_ARGUMENTS))
     entries, count, labels, _ = reader.fields("<3iq")
     pruned = reader.fields("<q")[0] if is_new else -1
     if labels > 0 and model == _SUPERVISED:
-        raise W2VError(f"{name} is a fastText classifier.", "Export its words with `fasttext print-word-vectors`.")
+        raise ClassifierError(f"{name} is a fastText classifier.", "Export its words with `fasttext print-word-vectors`.")
     sizes_fit = (
         0 < dim <= limits.DIM and 0 < count <= entries <= limits.VOCABULARY and 0 <= buckets <= limits.VOCABULARY
     )
     if not (sizes_fit and min_n >= 0 and 0 <= max_n <= limits.NGRAM):
         raise reader.damaged()
-    raw_words = [reader.word() for _ in range(entries)][: min(count, limit or count)]
+    dictionary = [reader.entry() for _ in range(entries)][: min(count, limit or count)]
+    raw_words = [word.decode(encoding, "backslashreplace").encode() if encoding else word for word, _ in dictionary]
     if pruned >= 0 or (is_new and reader.fields("?")[0]):
         raise W2VError(f"{name} is a quantized fastText model.", "Open the .bin that it was made from.")
     if reader.fields("<2q") != (count + buckets, dim):
@@ -90,19 +136,21 @@ def read_fasttext(name: str, stream: io.BufferedReader, limit: int | None) -> Mo
         kept = raw_words[start : start + len(block)]
         rows.add(kept, block[: len(kept)])
     words, own, notes = rows.finish()
-    if not (buckets and 0 < max_n >= min_n):
-        return Model(Vocabulary(words), {"in": own}, notes=notes)
-    ngrams = np.empty((buckets, dim), np.float32)
-    for start, block in reader.blocks(buckets, dim):
-        if not np.isfinite(block).all():
+    has_ngrams = buckets and 0 < max_n >= min_n
+    ngrams = reader.matrix(buckets if has_ngrams or with_output else 0, dim)
+    training = Training(arguments, [seen for _, seen in dictionary])
+    if with_output:
+        if (is_new and reader.fields("?")[0]) or reader.fields("<2q") != (count, dim):
             raise reader.damaged()
-        ngrams[start : start + len(block)] = block
+        training = Training(arguments, training.counts, reader.matrix(count, dim))
+    if not has_ngrams:
+        return Model(Vocabulary(words), {"in": own}, notes=notes), training
     subwords = Subwords(max(min_n, 1), max_n, buckets, np.arange(buckets))
     for start in range(0, len(words), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
         sums, sizes = _ngram_sums(subwords, ngrams, words[part])
         own[part] = (own[part] + sums) / (sizes + 1)
-    return Model(Vocabulary(words, subwords=subwords), {"in": own, "subwords": ngrams}, notes=notes)
+    return Model(Vocabulary(words, subwords=subwords), {"in": own, "subwords": ngrams}, notes=notes), training
 
 
 def _ngram_sums(subwords: Subwords, table: Floats, words: list[str]) -> tuple[Floats, Any]:
@@ -111,7 +159,7 @@ def _ngram_sums(subwords: Subwords, table: Floats, words: list[str]) -> tuple[Fl
     return members.means(table) * members.sizes[:, None].astype(np.float32), subwords.counts(words)[:, None]
 
 
-def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None) -> None:
+def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None, training: Training | None = None) -> None:
     """Each own row is chosen so that fastText's mean comes out as our vector."""
     vectors, subwords, settings = embedding.vectors(matrix), embedding.vocabulary.subwords, embedding.settings
     words, counts, dim = embedding.vocabulary.words, embedding.vocabulary.counts, vectors.dim
@@ -119,13 +167,13 @@ def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None) ->
         raise W2VError("N-grams make no 'out' vectors, so fastText cannot hold these.", "Use another --matrix.")
     # Readers sort by count, and drop a word that has none.
     counts = np.arange(len(words), 0, -1) if counts is None else np.maximum(counts, 1)
+    counts = np.array(training.counts) if training else counts
     shape = (subwords.buckets, subwords.min_n, subwords.max_n) if subwords else (0, 0, 0)
     run = settings or Settings()
-    kind = 1 if run.architecture == "cbow" else 2
+    kind = CBOW if run.architecture == "cbow" else SKIPGRAM
+    usual = Arguments(dim, run.window, run.epochs, 1, run.negative or 5, 1, NEGATIVE, kind, *shape, 100, run.sample)
     file.write(FASTTEXT_MARK + struct.pack("<i", _VERSION))
-    file.write(
-        struct.pack(_ARGUMENTS, dim, run.window, run.epochs, 1, run.negative or 5, 1, 2, kind, *shape, 100, run.sample)
-    )
+    file.write(struct.pack(_ARGUMENTS, *(training.arguments if training else usual)))
     file.write(struct.pack("<3i2q", len(words), len(words), 0, int(counts.sum()), -1))
     for word, count in zip(words, counts.tolist(), strict=True):
         file.write(word.encode() + struct.pack("<xqx", count))
@@ -142,7 +190,10 @@ def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None) ->
         used = slice(*np.searchsorted(subwords.used, [start, start + len(block)]))
         block[subwords.used[used] - start] = vectors.widened(vectors.ngrams[used])
         file.write(block.tobytes())
-    # Ours predicts from other input rows than these, so the output matrix is left as training would start it.
     file.write(struct.pack("<?2q", False, len(words), dim))
+    if training and training.output is not None:
+        file.write(training.output.astype("<f4").tobytes())
+        return
+    # Ours predicts from other input rows than these, so the output matrix is left as training would start it.
     for start in range(0, len(words), _ROWS_AT_ONCE):
         file.write(bytes(4 * dim * min(_ROWS_AT_ONCE, len(words) - start)))

@@ -18,9 +18,11 @@ from w2vtui.storage.format1 import Arrays
 from w2vtui.storage.paths import PARTIAL
 
 
-def write_model(file: BinaryIO, model: Model) -> None:
+def write_model(file: BinaryIO, model: Model, extras: Arrays | None = None) -> None:
+    """`extras` are tensors that a reader of the model can do without."""
     additions = format2.encode(model)
-    write_container(file, format1.encode(model) | additions | provenance.encode(model), 2 if additions else 1)
+    arrays = format1.encode(model) | additions | provenance.encode(model) | (extras or {})
+    write_container(file, arrays, 2 if additions else 1)
 
 
 def save_model(model: Model, path: Path) -> None:

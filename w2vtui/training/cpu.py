@@ -27,6 +27,14 @@ class CpuEngine:
     def compile(self) -> None:
         train_blocks.compile_for(self.variant, self.shared, self.workspaces[0], True)
 
+    def set_rates(self, first: float, last: float) -> None:
+        """Of the whole run, from the next `start` on."""
+        self.shared = self.shared._replace(first_rate=float(first), last_rate=float(last))
+
+    def total_loss(self) -> float:
+        """Summed over every prediction so far. A long run measures only some, which stand for the rest."""
+        return float(self.progress().loss_bins[:, 0].sum()) * (self.shared.loss_mask + 1)
+
     def start(self, last_ticket: int) -> None:
         self.shared.control[[NEXT_TICKET, LAST_TICKET, HALT]] = self._next_ticket(), last_ticket, 0
         self._threads.start(self._work, self.workspaces)

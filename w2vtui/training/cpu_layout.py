@@ -11,7 +11,6 @@ from w2vtui.kernels.tile import PREFETCH_ROWS
 from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model import positions
 from w2vtui.model.progress import Progress
-from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Tables
 from w2vtui.model.vocabulary import BLOCK, noise_probabilities
 from w2vtui.training.training_input import TrainingInput
@@ -110,7 +109,7 @@ def make_shared_arrays(
         first_rate=float(settings.lr),
         last_rate=float(settings.min_lr),
         position_rate=positions.RATE,
-        own_share=OWN_SHARE,
+        own_share=training.own_share,
         batch_centres=batch_centres,
         loss_mask=min(2 ** (schedule.tokens * schedule.epochs // _MEASURED_CENTRES // 2).bit_length(), 256) - 1,
         threads=threads,

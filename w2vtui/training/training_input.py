@@ -12,6 +12,7 @@ from w2vtui.display import counted
 from w2vtui.errors import W2VError
 from w2vtui.model.huffman import Tree, build_tree
 from w2vtui.model.progress import Schedule
+from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Shape
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, Vocabulary, keep_probabilities, noise_probabilities
 from w2vtui.settings import Settings
@@ -44,6 +45,7 @@ class TrainingInput:
     corpus: Corpus
     vocabulary: Vocabulary
     settings: Settings
+    own_share: float = OWN_SHARE  # under subwords
 
     def __post_init__(self) -> None:
         require_words(self.corpus, int(np.count_nonzero(self.rows >= 0)), self.settings)

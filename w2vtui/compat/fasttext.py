@@ -1,0 +1,172 @@
+"""gensim's `FastText`, and fastText's own files."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from w2vtui.compat.counting import TrimRule
+from w2vtui.compat.fasttext_vectors import FastTextKeyedVectors
+from w2vtui.compat.layout import Layout, counts_of
+from w2vtui.compat.trainable_files import Saved
+from w2vtui.compat.word2vec import Sentences, Word2Vec
+from w2vtui.corpus.corpus import Corpus
+from w2vtui.errors import UsageError, W2VError
+from w2vtui.files.atomic import atomic_write
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, peekable
+from w2vtui.model.model import Model
+from w2vtui.settings import Settings
+from w2vtui.storage import fasttext as native
+from w2vtui.storage.outputs import Inputs, Kind, Output, check_outputs
+from w2vtui.training.training_input import TrainingInput
+from w2vtui.vectors.embedding import Embedding
+
+__all__ = ["FastText", "FastTextKeyedVectors", "load_facebook_model", "load_facebook_vectors", "save_facebook_model"]
+
+
+class FastText(Word2Vec):
+    """A `Word2Vec` that also learns from character n-grams."""
+
+    word_ngrams = 1
+
+    def __init__(
+        self,
+        sentences: Sentences | None = None,
+        corpus_file: Any = None,
+        sg: int = 0,
+        hs: int = 0,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        word_ngrams: int = 1,
+        sample: float = 1e-3,
+        seed: int = 1,
+        workers: int = 3,
+        min_alpha: float = 0.0001,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        hashfxn: Callable[[Any], int] = hash,
+        epochs: int = 5,
+        null_word: int = 0,
+        min_n: int = 3,
+        max_n: int = 6,
+        sorted_vocab: int = 1,
+        bucket: int = 2_000_000,
+        trim_rule: TrimRule | None = None,
+        batch_words: int = 10000,
+        callbacks: Sequence[Any] = (),
+        max_final_vocab: int | None = None,
+        shrink_windows: bool = True,
+    ) -> None:
+        if word_ngrams != 1:
+            raise NotImplementedError("word_ngrams must be 1. To train without character n-grams, pass max_n=0.")
+        self._ngram_sizes = min_n, max_n, bucket
+        super().__init__(
+            sentences, corpus_file, vector_size, alpha, window, min_count, max_vocab_size, sample, seed, workers,
+            min_alpha, sg, hs, negative, ns_exponent, cbow_mean, hashfxn, epochs, null_word, trim_rule, sorted_vocab,
+            batch_words, callbacks=callbacks, max_final_vocab=max_final_vocab, shrink_windows=shrink_windows,
+        )  # fmt: skip
+
+    def _new_vectors(self) -> FastTextKeyedVectors:
+        return FastTextKeyedVectors(self.vector_size, *self._ngram_sizes)
+
+    def prepare_weights(self, update: bool = False) -> None:
+        """A new word starts from what its n-grams have learned."""
+        known = len(self.wv.vectors) if update else 0
+        super().prepare_weights(update)
+        if not update:
+            self.wv.vectors_ngrams = np.zeros((self.wv.bucket, self.vector_size), np.float32)
+        if self.wv.bucket:
+            members = self.wv.buckets_of(self.wv.index_to_key[known:])
+            self.wv.vectors[known:] /= members.sizes[:, None] + 1
+            self.wv.vectors[known:] += members.means(self.wv.vectors_ngrams) if update else 0
+
+    def _layout(self) -> Layout:
+        return Layout(self, self.wv.subwords())
+
+    def _layout_to_save(self) -> Layout:
+        return Layout(self, self.wv.subwords(with_all_learned=True))
+
+    def _training_input(self, corpus: Corpus, layout: Layout, settings: Settings) -> TrainingInput:
+        """As in fastText, a word's own row counts for no more than one of its n-grams."""
+        vocabulary = layout.vocabulary
+        if not (vocabulary.subwords and vocabulary.ngram_members):
+            return super()._training_input(corpus, layout, settings)
+        settings = replace(settings, subwords=True, min_n=vocabulary.subwords.min_n, max_n=vocabulary.subwords.max_n)
+        own_share = np.average(1 / (vocabulary.ngram_members.sizes + 1), weights=vocabulary.known_counts)
+        return TrainingInput(corpus, vocabulary, settings, float(own_share))
+
+    def _arguments(self) -> dict[str, Any]:
+        return super()._arguments() | {"min_n": self.wv.min_n, "max_n": self.wv.max_n, "bucket": self.wv.bucket}
+
+    def _restore(self, saved: Saved) -> None:
+        super()._restore(saved)
+        self.wv.take_ngrams(saved.model)
+
+
+def _read(path: Any, encoding: str, with_output: bool) -> tuple[Model, native.Training]:
+    name, size = os.fspath(path), os.path.getsize(path)
+    with explaining_read_errors(name), open(path, "rb") as file:
+        stream = peekable(decompressed(file, ExpansionLimit(name, size)))
+        if not native.is_fasttext(stream.peek(32)):
+            raise W2VError(f"{name} is not a fastText .bin.", "Open a .vec with KeyedVectors.load_word2vec_format.")
+        return native.read_with_training(name, stream, encoding=encoding, with_output=with_output)
+
+
+def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> FastTextKeyedVectors:
+    model, training = _read(path, encoding, with_output=False)
+    wv = FastTextKeyedVectors.of_model(model)
+    if len(training.counts) == len(wv):
+        wv.expandos["count"] = np.array(training.counts)
+    return wv
+
+
+def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
+    """A model that can train on. fastText builds another tree, so `syn1` starts again."""
+    model, training = _read(path, encoding, with_output=True)
+    if len(training.counts) != len(model.vocabulary):
+        raise W2VError(f"{path} has repeated or unreadable words, so it cannot train on.", "Use load_facebook_vectors.")
+    given = training.arguments
+    arguments = {name: getattr(given, name) for name in ("window", "epochs", "min_count", "negative", "sample")}
+    result = FastText(
+        vector_size=given.dim,
+        sg=int(given.model == native.SKIPGRAM),
+        hs=int(given.loss == native.HIERARCHICAL),
+        min_n=given.min_n,
+        max_n=given.max_n,
+        bucket=given.buckets,
+        **arguments,
+    )
+    assert training.output is not None
+    outputs = {"syn1": np.zeros_like(training.output)} if result.hs else {}
+    if result.negative:
+        outputs["syn1neg"] = np.zeros_like(training.output) if result.hs else training.output
+    facts = {"attributes": {"corpus_total_words": sum(training.counts)}}
+    result._restore(Saved(model, facts, list(model.vocabulary.words), np.array(training.counts), model.inputs, outputs))
+    return result
+
+
+def save_facebook_model(
+    model: FastText, path: Any, encoding: str = "utf-8", lr_update_rate: int = 100, word_ngrams: int = 1
+) -> None:
+    """To a path, or to an open file."""
+    if encoding.lower().replace("-", "") != "utf8":
+        raise UsageError(f"A fastText model is saved in UTF-8, not {encoding}.", "Leave out encoding.")
+    wv = model.wv
+    arguments = native.Arguments(
+        model.vector_size, model.window, model.epochs, model.min_count, model.negative, word_ngrams,
+        native.HIERARCHICAL if model.hs else native.NEGATIVE, native.SKIPGRAM if model.sg else native.CBOW,
+        wv.bucket, wv.min_n, wv.max_n, lr_update_rate, model.sample,
+    )  # fmt: skip
+    training = native.Training(arguments, counts_of(wv).tolist(), None if model.hs else model.syn1neg)
+    if is_path := isinstance(path, str | os.PathLike):
+        check_outputs([Output(Path(path), Kind("a fastText model", lambda _: False, is_text=False))], Inputs())
+    with atomic_write(Path(path)) if is_path else nullcontext(path) as file:
+        native.write_fasttext(file, Embedding(wv.as_model()), "in", training)

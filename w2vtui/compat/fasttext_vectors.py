@@ -1,0 +1,102 @@
+"""Vectors that also answer for unknown words, from their n-grams."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from w2vtui.compat.arguments import checked_argument
+from w2vtui.compat.keyed_vectors import KeyedVectors
+from w2vtui.compat.trainable_files import write_to
+from w2vtui.errors import UsageError
+from w2vtui.model.model import Model
+from w2vtui.model.subwords import Members, Subwords, ngram_hashes
+from w2vtui.model.tables import Floats
+from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.storage.loading import load_model
+
+
+class FastTextKeyedVectors(KeyedVectors):
+    """`vectors` and `vectors_ngrams` are what is kept, and `vectors_vocab` follows from them."""
+
+    compatible_hash = True
+
+    def __init__(
+        self, vector_size: int, min_n: int, max_n: int, bucket: int, count: int = 0, dtype: Any = np.float32
+    ) -> None:
+        super().__init__(vector_size, count, dtype)
+        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket if max_n >= max(min_n, 1) else 0
+        if self.bucket:
+            checked_argument("max_n", "max_n", max_n)
+        self.vectors_ngrams = np.zeros((self.bucket, vector_size), np.float32)
+        self.vectors_vocab_lockf, self.vectors_ngrams_lockf = np.ones(1, np.float32), np.ones(1, np.float32)
+
+    def buckets_of(self, words: list[Any]) -> Members:
+        if odd := [word for word in words if not isinstance(word, str)]:
+            raise UsageError(f"FastText needs tokens of text, not {odd[0]!r:.60}.", "Convert them with str().")
+        owners, hashes = ngram_hashes(words, max(self.min_n, 1), self.max_n)
+        return Members(np.searchsorted(owners, np.arange(len(words) + 1)), (hashes % self.bucket).astype(np.int32))
+
+    def subwords(self, with_all_learned: bool = False) -> Subwords | None:
+        """With a row for each bucket of the vocabulary's words, and perhaps for each other that is not zero."""
+        if not self.bucket:
+            return None
+        is_used = self.vectors_ngrams.any(axis=1) if with_all_learned else np.zeros(self.bucket, bool)
+        is_used[self.buckets_of(self.index_to_key).rows] = True
+        return Subwords(max(self.min_n, 1), self.max_n, self.bucket, np.flatnonzero(np.asarray(is_used)))
+
+    @property
+    def vectors_vocab(self) -> Floats:
+        """Each word's own row, whose mean with its n-grams' rows is its vector. Read-only: change `vectors`."""
+        own = self.vectors.copy()
+        if self.bucket:
+            members = self.buckets_of(self.index_to_key)
+            own += (own - members.means(self.vectors_ngrams)) * members.sizes[:, None]
+        own.flags.writeable = False
+        return np.asarray(own)
+
+    def adjust_vectors(self) -> None:
+        """`vectors` is always up to date, so only their lengths can be stale."""
+        self.norms = None
+
+    def __contains__(self, word: Any) -> bool:
+        return bool(self.bucket) or self.has_index_for(word)
+
+    def get_vector(self, word: Any, norm: bool = False) -> Floats:
+        """An unknown word has the mean of its n-grams, which is zero if none was ever trained."""
+        if not self.bucket or not isinstance(word, str) or word in self.key_to_index:
+            return super().get_vector(word, norm)
+        vector = self.buckets_of([word]).means(self.vectors_ngrams)[0]
+        return np.asarray(vector / (np.linalg.norm(vector) or 1) if norm else vector)
+
+    def get_sentence_vector(self, sentence: Iterable[Any]) -> Floats:
+        return self.get_mean_vector(list(sentence))
+
+    def as_model(self) -> Model:
+        subwords = self.subwords(with_all_learned=True)
+        tables = {"in": self.vectors} | ({"subwords": self.vectors_ngrams[subwords.used]} if subwords else {})
+        return Model(Vocabulary(list(self.index_to_key), subwords=subwords), tables)
+
+    def take_ngrams(self, model: Model) -> None:
+        if subwords := model.vocabulary.subwords:
+            table = model.tables["subwords"]
+            if len(table) == self.bucket and table.flags.writeable:  # fastText's own can be gigabytes
+                self.vectors_ngrams = table
+            else:
+                self.vectors_ngrams[subwords.used] = table
+
+    @classmethod
+    def of_model(cls, model: Model) -> Self:
+        subwords = model.vocabulary.subwords
+        wv = cls(model.dim, *((subwords.min_n, subwords.max_n, subwords.buckets) if subwords else (0, 0, 0)))
+        wv.add_vectors(model.vocabulary.words, model.inputs)
+        wv.take_ngrams(model)
+        return wv
+
+    def save(self, fname_or_handle: Any) -> None:
+        write_to(fname_or_handle, self.as_model(), {})
+
+    @classmethod
+    def load(cls, fname: Any, mmap: str | None = None) -> Self:
+        return cls.of_model(load_model(Path(fname)))

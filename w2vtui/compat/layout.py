@@ -1,0 +1,64 @@
+"""A script's arrays as our tables. It keeps words in any order, and the trainer and the file want the commonest first."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.errors import UsageError
+from w2vtui.model.subwords import Subwords
+from w2vtui.model.tables import Floats
+from w2vtui.model.vocabulary import Vocabulary
+
+OUTPUTS = {"negative": "syn1neg", "hierarchical": "syn1"}  # a model's attribute for each objective
+
+
+def counts_of(wv: Any) -> NDArray[np.int64]:
+    """A word that a script added without a count has 1."""
+    known = np.asarray(wv.expandos.get("count", ()))[: len(wv.index_to_key)]
+    counts = np.ones(len(wv.index_to_key), np.int64)
+    counts[: len(known)] = np.maximum(known, 1)
+    return counts
+
+
+class Layout:
+    def __init__(self, model: Any, subwords: Subwords | None = None) -> None:
+        self._model, counts = model, counts_of(model.wv)
+        self.order = np.argsort(-counts, kind="stable")
+        words = [model.wv.index_to_key[row] for row in self.order.tolist()]
+        self.vocabulary = Vocabulary(words, counts[self.order], subwords=subwords)
+
+    def _array(self, owner: Any, name: str) -> Floats:
+        array, shape = getattr(owner, name, None), (len(self.order), self._model.vector_size)
+        if np.shape(array) != shape:
+            raise UsageError(
+                f"{name} has the shape {np.shape(array)}, and this vocabulary needs {shape}.",
+                "Add words with build_vocab(update=True).",
+            )
+        setattr(owner, name, array := np.require(array, np.float32, "W"))
+        return array
+
+    def _rows(self, objective: str) -> Any:
+        """The nodes of the tree are not words, and keep the trainer's order."""
+        return self.order if objective == "negative" else slice(None)
+
+    def inputs(self) -> dict[str, Floats]:
+        own = self._array(self._model.wv, "vectors")[self.order]
+        if not ((subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members)):
+            return {"in": own}
+        ngrams = np.asarray(self._model.wv.vectors_ngrams[subwords.used], np.float32)
+        return {"in": own - members.means(ngrams), "subwords": ngrams}
+
+    def set_inputs(self, tables: dict[str, Floats]) -> None:
+        wv, vectors = self._model.wv, tables["in"]
+        if (subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members):
+            wv.vectors_ngrams[subwords.used] = tables["subwords"]
+            vectors = vectors + members.means(tables["subwords"])
+        self._array(wv, "vectors")[self.order] = vectors
+        wv.norms = None
+
+    def output(self, objective: str) -> Floats:
+        return np.asarray(self._array(self._model, OUTPUTS[objective])[self._rows(objective)])
+
+    def set_output(self, objective: str, table: Floats) -> None:
+        self._array(self._model, OUTPUTS[objective])[self._rows(objective)] = table

@@ -1,0 +1,122 @@
+"""A `Word2Vec` in our model file. Further tensors, which other readers pass over, hold what only a script needs."""
+
+import json
+import numbers
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.compat.arguments import arguments_of
+from w2vtui.compat.layout import OUTPUTS, Layout
+from w2vtui.errors import UsageError, W2VError
+from w2vtui.files.atomic import atomic_write
+from w2vtui.model.model import Model
+from w2vtui.model.record import Record
+from w2vtui.model.tables import Floats
+from w2vtui.storage.container import holds_model, read_container
+from w2vtui.storage.format1 import Arrays, pack_json
+from w2vtui.storage.loading import load_model
+from w2vtui.storage.model_file import write_model
+from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
+
+_FACTS, _ORDER, _COUNTS, _NUMBERS = "script", "script_order", "script_counts", "script_numbers"
+_EXTRAS = (_FACTS, _ORDER, _COUNTS, _NUMBERS, *OUTPUTS.values())
+
+
+class NotTrainableError(W2VError, AttributeError):
+    """Also an AttributeError, as it is in gensim."""
+
+
+@dataclass(frozen=True)
+class Saved:
+    """The rows are in the script's order."""
+
+    model: Model
+    facts: dict[str, Any]  # "arguments" of the constructor, and other "attributes"
+    keys: list[Any]
+    counts: NDArray[np.int64]
+    vectors: Floats
+    outputs: dict[str, Floats]  # by attribute
+
+
+def _spelling(key: Any) -> str:
+    if not isinstance(key, str | numbers.Integral) or (word := str(key)).encode(errors="replace").decode() != word:
+        raise UsageError(f"The key {key!r:.60} cannot be saved.", "Use text or whole numbers as tokens.")
+    if "\0" in word:
+        raise UsageError(f"The key {key!r:.60} cannot be saved.", "Remove NUL characters from the tokens.")
+    return word
+
+
+def write_saved(target: Any, layout: Layout, record: Record | None, objectives: list[str], facts: Any) -> None:
+    """Without a record, as before any training, others open the file as plain vectors."""
+    keys = layout.vocabulary.words
+    vocabulary = replace(layout.vocabulary, words=list(map(_spelling, keys)))
+    tables = layout.inputs()
+    extras: Arrays = {OUTPUTS[objective]: layout.output(objective) for objective in objectives}
+    if record and record.settings.objective in objectives and record.settings.subwords == bool(vocabulary.subwords):
+        tables["out"] = extras.pop(OUTPUTS[record.settings.objective])
+    else:
+        record = None
+        if members := vocabulary.ngram_members:
+            tables["in"] += members.means(tables["subwords"])
+    extras |= {
+        _FACTS: pack_json(json.loads(json.dumps(facts, default=_plain))),
+        _ORDER: layout.order.astype(np.int64),
+        _COUNTS: vocabulary.known_counts,
+        _NUMBERS: np.array([row for row, key in enumerate(keys) if not isinstance(key, str)], np.int64),
+    }
+    write_to(target, Model(vocabulary, tables, record), extras)
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else str(value)
+
+
+def write_to(target: Any, model: Model, extras: Arrays) -> None:
+    """To a path, or to an open file."""
+    if not isinstance(target, str | os.PathLike):
+        return write_model(target, model, extras)
+    check_outputs([Output(Path(target), MODEL)], Inputs().with_parent(model, None))
+    with atomic_write(Path(target)) as file:
+        write_model(file, model, extras)
+
+
+def read_saved(path: Path) -> Saved:
+    os.stat(path)  # scripts catch FileNotFoundError
+    model = load_model(path)
+    extras = read_container(path, _EXTRAS) if holds_model(path) else {}
+    facts = json.loads(extras[_FACTS].tobytes()) if _FACTS in extras else _facts_of_run(path, model)
+    keys: list[Any] = list(model.vocabulary.words)
+    for row in extras.get(_NUMBERS, ()):
+        keys[row] = int(keys[row])
+    rows = np.argsort(extras[_ORDER]) if _ORDER in extras else np.arange(len(keys))
+    outputs = {name: extras[name] for name in OUTPUTS.values() if name in extras}
+    if model.settings:
+        outputs[OUTPUTS[model.settings.objective]] = model.tables["out"]
+    return Saved(
+        model,
+        facts,
+        [keys[row] for row in rows.tolist()],
+        (extras[_COUNTS] if _COUNTS in extras else model.vocabulary.known_counts)[rows],
+        model.inputs[rows],
+        {name: table[rows] if name == "syn1neg" else table.copy() for name, table in outputs.items()},
+    )
+
+
+def _facts_of_run(path: Path, model: Model) -> dict[str, Any]:
+    """Of a model that the app or a command trained."""
+    remedy = "Open its vectors with KeyedVectors.load."
+    if not (record := model.record) or model.is_limited:
+        raise NotTrainableError(f"{path} holds only vectors, not a model that can train.", remedy)
+    if record.settings.positions or record.settings.objective not in OUTPUTS:
+        raise NotTrainableError(f"{path} has position weights or a full softmax, which Word2Vec lacks.", remedy)
+    arguments = arguments_of(record.settings)
+    if subwords := model.vocabulary.subwords:
+        arguments |= {"min_n": subwords.min_n, "max_n": subwords.max_n, "bucket": subwords.buckets}
+    origin = record.origin
+    attributes = {"corpus_count": origin.sentences, "corpus_total_words": origin.tokens, "train_count": 1, "_runs": 1}
+    return {"arguments": arguments, "attributes": attributes}

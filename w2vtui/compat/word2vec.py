@@ -1,0 +1,400 @@
+"""gensim's `Word2Vec`, over our trainer."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.compat.arguments import checked_argument, checked_rates, settings_of
+from w2vtui.compat.counting import Text, TrimRule, check_source, count_that_leaves, count_words, is_kept, read_text
+from w2vtui.compat.epochs import Epochs
+from w2vtui.compat.keyed_vectors import KeyedVectors
+from w2vtui.compat.layout import OUTPUTS, Layout, counts_of
+from w2vtui.compat.trainable_files import NotTrainableError, Saved, read_saved, write_saved
+from w2vtui.corpus.corpus import Corpus
+from w2vtui.errors import UsageError, W2VError
+from w2vtui.model.huffman import build_tree
+from w2vtui.model.record import Record
+from w2vtui.model.tables import Floats
+from w2vtui.settings import Settings
+from w2vtui.training.training_input import TrainingInput
+
+logger = logging.getLogger(__name__)
+
+Sentences = Iterable[Iterable[Any]]
+_ARGUMENTS = (
+    "vector_size", "alpha", "window", "min_count", "max_vocab_size", "sample", "seed", "workers", "min_alpha", "sg",
+    "hs", "negative", "ns_exponent", "cbow_mean", "epochs", "sorted_vocab", "batch_words", "max_final_vocab",
+    "shrink_windows",
+)  # fmt: skip
+_ATTRIBUTES = (
+    "comment", "compute_loss", "corpus_count", "corpus_total_words", "effective_min_count", "min_alpha_yet_reached",
+    "running_training_loss", "total_train_time", "train_count", "_runs",
+)  # fmt: skip
+
+
+def _load_on_instance(*_: Any, **__: Any) -> NoReturn:
+    raise AttributeError("load returns a new model. Call it on the class: model = Word2Vec.load(path).")
+
+
+class Word2Vec:
+    """Trains at once if it is given `sentences` or `corpus_file`; otherwise call `build_vocab` and `train`."""
+
+    syn1neg: Floats
+    syn1: Floats
+
+    def __init__(
+        self,
+        sentences: Sentences | None = None,
+        corpus_file: Any = None,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        sample: float = 1e-3,
+        seed: int = 1,
+        workers: int = 3,
+        min_alpha: float = 0.0001,
+        sg: int = 0,
+        hs: int = 0,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        hashfxn: Callable[[Any], int] = hash,
+        epochs: int = 5,
+        null_word: int = 0,
+        trim_rule: TrimRule | None = None,
+        sorted_vocab: int = 1,
+        batch_words: int = 10000,
+        compute_loss: bool = False,
+        callbacks: Sequence[Any] = (),
+        comment: Any = None,
+        max_final_vocab: int | None = None,
+        shrink_windows: bool = True,
+    ) -> None:
+        self.vector_size = self.layer1_size = int(vector_size)
+        self.sg, self.hs, self.negative, self.ns_exponent = int(sg), int(hs), int(negative), ns_exponent
+        self.window, self.shrink_windows, self.cbow_mean = int(window), bool(shrink_windows), int(cbow_mean)
+        self.alpha, self.min_alpha, self.min_alpha_yet_reached = float(alpha), float(min_alpha), float(alpha)
+        self.min_count = self.effective_min_count = min_count
+        self.max_vocab_size, self.max_final_vocab, self.sorted_vocab = max_vocab_size, max_final_vocab, sorted_vocab
+        self.sample, self.seed, self.workers, self.epochs = sample, seed, int(workers), epochs
+        self.hashfxn, self.null_word, self.batch_words, self.comment = hashfxn, null_word, batch_words, comment
+        self.compute_loss, self.running_training_loss = bool(compute_loss), 0.0
+        self.corpus_count = self.corpus_total_words = self.train_count = self._runs = 0
+        self.total_train_time = 0.0
+        self.raw_vocab: dict[Any, int] = {}
+        self._record: Record | None = None
+        vars(self)["load"] = _load_on_instance
+        settings_of(self)  # refused before a long read
+        self.wv = self._new_vectors()
+        if sentences is None and corpus_file is None:
+            for name in ["trim_rule"] * bool(trim_rule) + ["callbacks"] * bool(callbacks):
+                logger.warning("Without a corpus the constructor has no use for %s. Pass it with the corpus.", name)
+            return
+        check_source(sentences, corpus_file, passes=2)
+        text = read_text(sentences, corpus_file)
+        self._scan(text, trim_rule)
+        self.prepare_vocab(trim_rule=trim_rule)
+        self.prepare_weights()
+        self._require_vocabulary()
+        self._train(text.corpus, callbacks)
+
+    def _new_vectors(self) -> Any:
+        wv: Any = KeyedVectors(self.vector_size)
+        wv.vectors_lockf = np.ones(1, np.float32)
+        return wv
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
+
+    def build_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: Any = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """Under `update`, old words keep their indices and vectors, and new ones follow them."""
+        self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
+        self.prepare_weights(update)
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Any, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        self.raw_vocab, self.corpus_count = dict(word_freq), corpus_count or 0
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule)
+        self.prepare_weights(update)
+
+    def scan_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: Any = None,
+        progress_per: int = 10000,
+        workers: int | None = None,
+        trim_rule: TrimRule | None = None,
+    ) -> tuple[int, int]:
+        """Count the words into `raw_vocab`. Returns the number of tokens and of sentences."""
+        check_source(corpus_iterable, corpus_file, passes=1)
+        self._scan(read_text(corpus_iterable, corpus_file), trim_rule)
+        return self.corpus_total_words, self.corpus_count
+
+    def _scan(self, text: Text, trim_rule: TrimRule | None) -> None:
+        self.raw_vocab = count_words(text.corpus, self.max_vocab_size, trim_rule)
+        self.corpus_total_words, self.corpus_count = len(text.corpus.ids), text.sentences
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Choose the words from `raw_vocab`."""
+        if update and not len(self.wv):
+            raise RuntimeError("There is no vocabulary to update. Call build_vocab without update first.")
+        raw = self.raw_vocab
+        least = self.effective_min_count = max(
+            min_count or self.min_count, count_that_leaves(raw, self.max_final_vocab)
+        )
+        kept = {word: count for word, count in raw.items() if is_kept(word, count, least, trim_rule)}
+        report = {
+            "drop_unique": len(raw) - len(kept),
+            "retain_total": sum(kept.values()),
+            "num_retained_words": len(kept),
+        }
+        if dry_run:
+            return report
+        self.min_count, self.sample = min_count or self.min_count, sample or self.sample
+        if update:
+            old = dict(zip(self.wv.index_to_key, counts_of(self.wv).tolist(), strict=True))
+            kept = old | {word: old.get(word, 0) + count for word, count in kept.items()}
+        elif self.sorted_vocab:  # of equally common words, the last to appear comes first
+            kept = dict(sorted(reversed(kept.items()), key=lambda item: -item[1]))
+        self._set_words(list(kept), np.array(list(kept.values()), np.int64), keep_attributes=update)
+        self.raw_vocab = raw if keep_raw_vocab else {}
+        logger.info("The vocabulary has %d words.", len(kept))
+        return report
+
+    def _set_words(self, keys: list[Any], counts: NDArray[np.int64], keep_attributes: bool = False) -> None:
+        wv = self.wv
+        wv.index_to_key, wv.key_to_index = keys, {key: row for row, key in enumerate(keys)}
+        earlier = wv.expandos if keep_attributes else {}
+        wv.expandos = {name: _grown(values, np.zeros(len(keys), values.dtype)) for name, values in earlier.items()}
+        wv.expandos["count"], wv.next_index, wv.norms = counts, len(keys), None
+
+    def prepare_weights(self, update: bool = False) -> None:
+        """Give every word a row. New counts make a new tree, so `syn1` always starts again."""
+        shape = (len(self.wv.index_to_key), self.vector_size)
+        vectors = (np.random.default_rng(self.seed).random(shape, np.float32) * 2 - 1) / self.vector_size
+        self.wv.vectors, self.wv.norms = _grown(self.wv.vectors, vectors) if update else vectors, None
+        if self.negative:
+            zeros = np.zeros(shape, np.float32)
+            self.syn1neg = _grown(getattr(self, "syn1neg", zeros), zeros) if update else zeros
+        if self.hs:
+            self.syn1 = np.zeros(shape, np.float32)
+        self._record = self._record if update else None
+
+    def reset_from(self, other_model: "Word2Vec") -> None:
+        """Take another model's vocabulary, with untrained weights."""
+        self._set_words(list(other_model.wv.index_to_key), counts_of(other_model.wv))
+        self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+        self.prepare_weights()
+
+    def train(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: Any = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Sequence[Any] = (),
+    ) -> tuple[int, int]:
+        """Returns the tokens that subsampling is expected to have left, and all tokens, over all the epochs."""
+        self._require_vocabulary()
+        if total_examples is None and total_words is None:
+            raise UsageError("train needs total_examples or total_words.", "Pass total_examples=model.corpus_count.")
+        if epochs is None:
+            raise UsageError("train needs epochs.", "Pass epochs=model.epochs.")
+        if word_count:
+            raise UsageError("word_count is not supported.", "To start at a lower rate, pass start_alpha.")
+        self.epochs, self.compute_loss = checked_argument("epochs", "epochs", epochs), compute_loss
+        check_source(corpus_iterable, corpus_file, passes=epochs)
+        self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
+        if self.alpha > self.min_alpha_yet_reached:
+            logger.warning("alpha (%g) is above the rate at which earlier training ended.", self.alpha)
+        text = read_text(corpus_iterable, corpus_file)
+        given, found = (total_examples, text.sentences) if total_examples else (total_words, len(text.corpus.ids))
+        if given != found:
+            logger.warning("The corpus has %d sentences or words, not %s. The rate falls over those.", found, given)
+        return self._train(text.corpus, callbacks)
+
+    def _require_vocabulary(self) -> None:
+        if not self.wv.key_to_index:
+            raise RuntimeError("The vocabulary is empty. Call build_vocab first, or lower min_count.")
+
+    def _layout(self) -> Layout:
+        return Layout(self)
+
+    def _training_input(self, corpus: Corpus, layout: Layout, settings: Settings) -> TrainingInput:
+        return TrainingInput(corpus, layout.vocabulary, settings)
+
+    def _prepare(self, corpus: Corpus) -> Epochs | None:
+        """None if the text has nothing to teach, which is no error for a script."""
+        for name, locks in vars(self.wv).items():
+            if name.endswith("_lockf") and (np.asarray(locks) != 1).any():
+                raise UsageError(f"wv.{name} must be all ones: vectors cannot be locked or slowed.")
+        layout = self._layout()
+        objectives = settings_of(self, int(layout.vocabulary.known_counts.sum()), self._runs)
+        try:
+            trainings = [self._training_input(corpus, layout, settings) for settings in objectives]
+        except W2VError:
+            logger.warning("No two words of the vocabulary share a sentence, so no vector changes.")
+            return None
+        return Epochs(layout, trainings, continued=self._runs > 0)
+
+    def _train(self, corpus: Corpus, callbacks: Sequence[Any]) -> tuple[int, int]:
+        def announce(event: str) -> None:
+            for callback in callbacks:
+                getattr(callback, event)(self)
+
+        began, epochs, self.running_training_loss = time.perf_counter(), self.epochs, 0.0
+        announce("on_train_begin")
+        run = self._prepare(corpus)
+        self._runs += 1
+        counted_loss = 0.0
+        for epoch in range(1, epochs + 1):
+            announce("on_epoch_begin")
+            if run:
+                # Callbacks may read and change the weights. Without any, these are copied only at the ends.
+                self._train_epoch(run, take=bool(callbacks) or epoch == 1, give=bool(callbacks) or epoch == epochs)
+                if self.compute_loss:  # by adding, since callbacks often set it back to 0
+                    self.running_training_loss += run.total_loss() - counted_loss
+                counted_loss = run.total_loss()
+            self.min_alpha_yet_reached = self.alpha + (self.min_alpha - self.alpha) * epoch / epochs
+            logger.info("Epoch %d of %d ended after %.1f s.", epoch, epochs, time.perf_counter() - began)
+            announce("on_epoch_end")
+        self.train_count += 1
+        self.total_train_time += time.perf_counter() - began
+        announce("on_train_end")
+        return (run.kept_tokens() if run else 0) * epochs, len(corpus.ids) * epochs
+
+    def _train_epoch(self, run: Epochs, take: bool, give: bool) -> None:
+        if take:
+            run.take_weights()
+        try:
+            run.train_one(*checked_rates(self))
+        except KeyboardInterrupt:  # a notebook keeps what was learned
+            run.give_weights()
+            raise
+        if give:
+            run.give_weights()
+            self._record = run.record()
+
+    def get_latest_training_loss(self) -> float:
+        """Summed over the latest call of `train` so far, if it had `compute_loss`."""
+        return self.running_training_loss
+
+    def init_sims(self, replace: bool = False) -> None:
+        if replace:
+            self.wv.unit_normalize_all()
+
+    def predict_output_word(self, context_words_list: Iterable[Any], topn: int = 10) -> list[tuple[Any, Any]] | None:
+        """The likeliest words amid these, or None if none of them is known."""
+        if not self.negative or not hasattr(self, "syn1neg"):
+            raise RuntimeError("predict_output_word needs a model that was trained with negative above 0.")
+        rows = [self.wv.get_index(word) for word in context_words_list if self.wv.has_index_for(word)]
+        if not rows:
+            logger.warning("None of the context words is in the vocabulary.")
+            return None
+        scores = self.syn1neg @ (self.wv.vectors[rows].sum(axis=0) / (len(rows) if self.cbow_mean else 1))
+        weights = np.exp(scores - scores.max())
+        chances = weights / weights.sum()
+        return [(self.wv.index_to_key[row], chances[row]) for row in np.argsort(-chances)[:topn]]
+
+    def score(
+        self,
+        sentences: Sentences,
+        total_sentences: int = 1_000_000,
+        chunksize: int = 100,
+        queue_factor: int = 2,
+        report_delay: float = 1,
+    ) -> Floats:
+        """The log probability of each sentence, over whole windows. Unknown words are left out."""
+        self._require_vocabulary()
+        if not self.hs:
+            raise RuntimeError("score needs a model that was trained with hs=1.")
+        layout = Layout(self)
+        tree, index = build_tree(layout.vocabulary.known_counts), layout.vocabulary.index
+
+        def log_probability(sentence: Iterable[Any]) -> float:
+            rows = [index[word] for word in sentence if word in index]
+            vectors, total = self.wv.vectors[layout.order[rows]], 0.0
+            for at, row in enumerate(rows if len(rows) > 1 else []):
+                context = np.vstack([vectors[max(at - self.window, 0) : at], vectors[at + 1 : at + 1 + self.window]])
+                nodes, signs = tree.path(row)
+                scores = (context if self.sg else context.mean(axis=0)) @ self.syn1[nodes].T
+                total -= np.logaddexp(0, -signs * scores).sum()
+            return total
+
+        limited = zip(range(total_sentences), sentences, strict=False)
+        return np.array([log_probability(sentence) for _, sentence in limited], np.float32)
+
+    def _arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _ARGUMENTS}
+
+    def save(
+        self, fname_or_handle: Any, separately: Any = None, sep_limit: int = 0, ignore: Any = (), pickle_protocol: Any = 4
+    ) -> None:
+        """Write one model file, which the app and the commands open too. It is never split, and never a pickle."""
+        if ignore:
+            raise UsageError("ignore is not supported: a model is saved whole.", "For less, use model.wv.save.")
+        facts = {"arguments": self._arguments(), "attributes": {name: getattr(self, name) for name in _ATTRIBUTES}}
+        objectives = [objective for objective, name in OUTPUTS.items() if hasattr(self, name)]
+        write_saved(fname_or_handle, self._layout_to_save(), self._record, objectives, facts)
+
+    def _layout_to_save(self) -> Layout:
+        return Layout(self)
+
+    @classmethod
+    def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Self:
+        """Open what `save` wrote, or a plain word2vec model of the app's, to query it or to train on."""
+        saved = read_saved(Path(fname))
+        if "bucket" in saved.facts["arguments"] and not hasattr(cls, "word_ngrams"):
+            raise NotTrainableError(f"{fname} has subwords.", "Open it with FastText.load.")
+        model = cls(**({"bucket": 0} if hasattr(cls, "word_ngrams") else {}) | saved.facts["arguments"])
+        model._restore(saved)
+        return model
+
+    def _restore(self, saved: Saved) -> None:
+        self._set_words(saved.keys, saved.counts)
+        self.wv.vectors, self._record = saved.vectors, saved.model.record
+        attributes = saved.facts["attributes"]
+        vars(self).update({name: attributes[name] for name in _ATTRIBUTES if name in attributes}, **saved.outputs)
+
+
+def _grown(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+    new[: len(old)] = old[: len(new)]
+    return new
