@@ -10,6 +10,7 @@ from pathlib import Path
 
 PARTS = (
     "training",
+    "compat",
     "softmax",
     "scaling",
     "presets",

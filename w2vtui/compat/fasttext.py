@@ -4,20 +4,20 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from w2vtui.compat.counting import TrimRule
 from w2vtui.compat.fasttext_vectors import FastTextKeyedVectors
 from w2vtui.compat.layout import Layout, counts_of
+from w2vtui.compat.opening import local_path, reading
 from w2vtui.compat.trainable_files import Saved
 from w2vtui.compat.word2vec import Sentences, Word2Vec
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.atomic import atomic_write
-from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, peekable
+from w2vtui.files.streams import explaining_read_errors, peekable
 from w2vtui.model.model import Model
 from w2vtui.settings import Settings
 from w2vtui.storage import fasttext as native
@@ -106,15 +106,18 @@ class FastText(Word2Vec):
     def _arguments(self) -> dict[str, Any]:
         return super()._arguments() | {"min_n": self.wv.min_n, "max_n": self.wv.max_n, "bucket": self.wv.bucket}
 
+    @classmethod
+    def _with_arguments(cls, arguments: dict[str, Any]) -> Self:
+        return cls(**{"bucket": 0, **arguments})
+
     def _restore(self, saved: Saved) -> None:
         super()._restore(saved)
         self.wv.take_ngrams(saved.model)
 
 
 def _read(path: Any, encoding: str, with_output: bool) -> tuple[Model, native.Training]:
-    name, size = os.fspath(path), os.path.getsize(path)
-    with explaining_read_errors(name), open(path, "rb") as file:
-        stream = peekable(decompressed(file, ExpansionLimit(name, size)))
+    with reading(path) as file, explaining_read_errors(name := str(path)):
+        stream = peekable(file)
         if not native.is_fasttext(stream.peek(32)):
             raise W2VError(f"{name} is not a fastText .bin.", "Open a .vec with KeyedVectors.load_word2vec_format.")
         return native.read_with_training(name, stream, encoding=encoding, with_output=with_output)
@@ -167,6 +170,6 @@ def save_facebook_model(
     )  # fmt: skip
     training = native.Training(arguments, counts_of(wv).tolist(), None if model.hs else model.syn1neg)
     if is_path := isinstance(path, str | os.PathLike):
-        check_outputs([Output(Path(path), Kind("a fastText model", lambda _: False, is_text=False))], Inputs())
-    with atomic_write(Path(path)) if is_path else nullcontext(path) as file:
+        check_outputs([Output(local_path(path), Kind("a fastText model", lambda _: False, is_text=False))], Inputs())
+    with atomic_write(local_path(path)) if is_path else nullcontext(path) as file:
         native.write_fasttext(file, Embedding(wv.as_model()), "in", training)

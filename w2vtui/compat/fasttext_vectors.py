@@ -1,19 +1,21 @@
 """Vectors that also answer for unknown words, from their n-grams."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from w2vtui.compat.arguments import checked_argument
 from w2vtui.compat.keyed_vectors import KeyedVectors
-from w2vtui.compat.trainable_files import write_to
+from w2vtui.compat.layout import counts_of
+from w2vtui.compat.opening import local_path
+from w2vtui.compat.trainable_files import COUNTS, write_to
 from w2vtui.errors import UsageError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Members, Subwords, ngram_hashes
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.storage.container import holds_model, read_container
 from w2vtui.storage.loading import load_model
 
 
@@ -90,13 +92,18 @@ class FastTextKeyedVectors(KeyedVectors):
     def of_model(cls, model: Model) -> Self:
         subwords = model.vocabulary.subwords
         wv = cls(model.dim, *((subwords.min_n, subwords.max_n, subwords.buckets) if subwords else (0, 0, 0)))
-        wv.add_vectors(model.vocabulary.words, model.inputs)
+        wv._set_keys(list(model.vocabulary.words))
+        wv.vectors = np.require(model.inputs, requirements="W")
         wv.take_ngrams(model)
         return wv
 
     def save(self, fname_or_handle: Any) -> None:
-        write_to(fname_or_handle, self.as_model(), {})
+        write_to(fname_or_handle, self.as_model(), {COUNTS: counts_of(self)})
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Self:
-        return cls.of_model(load_model(Path(fname)))
+        """The arrays are read into memory, whatever `mmap` says."""
+        wv = cls.of_model(load_model(path := local_path(fname)))
+        if holds_model(path) and (stored := read_container(path, only=(COUNTS,))):
+            wv.expandos["count"] = stored[COUNTS].copy()
+        return wv

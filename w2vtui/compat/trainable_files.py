@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from w2vtui.compat.arguments import arguments_of
 from w2vtui.compat.layout import OUTPUTS, Layout
+from w2vtui.compat.opening import local_path
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.model.model import Model
@@ -23,8 +24,8 @@ from w2vtui.storage.loading import load_model
 from w2vtui.storage.model_file import write_model
 from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
 
-_FACTS, _ORDER, _COUNTS, _NUMBERS = "script", "script_order", "script_counts", "script_numbers"
-_EXTRAS = (_FACTS, _ORDER, _COUNTS, _NUMBERS, *OUTPUTS.values())
+_FACTS, _ORDER, COUNTS, _NUMBERS = "script", "script_order", "script_counts", "script_numbers"
+_EXTRAS = (_FACTS, _ORDER, COUNTS, _NUMBERS, *OUTPUTS.values())
 
 
 class NotTrainableError(W2VError, AttributeError):
@@ -44,10 +45,10 @@ class Saved:
 
 
 def _spelling(key: Any) -> str:
-    if not isinstance(key, str | numbers.Integral) or (word := str(key)).encode(errors="replace").decode() != word:
-        raise UsageError(f"The key {key!r:.60} cannot be saved.", "Use text or whole numbers as tokens.")
-    if "\0" in word:
-        raise UsageError(f"The key {key!r:.60} cannot be saved.", "Remove NUL characters from the tokens.")
+    word = str(key)
+    is_text = "\0" not in word and word.encode(errors="replace").decode() == word
+    if not (is_text and isinstance(key, str | numbers.Integral)) or isinstance(key, bool):
+        raise UsageError(f"The key {key!r:.60} cannot be saved.", "Use whole numbers, or text without NUL.")
     return word
 
 
@@ -66,7 +67,7 @@ def write_saved(target: Any, layout: Layout, record: Record | None, objectives: 
     extras |= {
         _FACTS: pack_json(json.loads(json.dumps(facts, default=_plain))),
         _ORDER: layout.order.astype(np.int64),
-        _COUNTS: vocabulary.known_counts,
+        COUNTS: vocabulary.known_counts,
         _NUMBERS: np.array([row for row, key in enumerate(keys) if not isinstance(key, str)], np.int64),
     }
     write_to(target, Model(vocabulary, tables, record), extras)
@@ -80,8 +81,8 @@ def write_to(target: Any, model: Model, extras: Arrays) -> None:
     """To a path, or to an open file."""
     if not isinstance(target, str | os.PathLike):
         return write_model(target, model, extras)
-    check_outputs([Output(Path(target), MODEL)], Inputs().with_parent(model, None))
-    with atomic_write(Path(target)) as file:
+    check_outputs([Output(path := local_path(target), MODEL)], Inputs().with_parent(model, None))
+    with atomic_write(path) as file:
         write_model(file, model, extras)
 
 
@@ -101,7 +102,7 @@ def read_saved(path: Path) -> Saved:
         model,
         facts,
         [keys[row] for row in rows.tolist()],
-        (extras[_COUNTS] if _COUNTS in extras else model.vocabulary.known_counts)[rows],
+        (extras[COUNTS] if COUNTS in extras else model.vocabulary.known_counts)[rows],
         model.inputs[rows],
         {name: table[rows] if name == "syn1neg" else table.copy() for name, table in outputs.items()},
     )

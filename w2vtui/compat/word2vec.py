@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -14,14 +13,19 @@ from w2vtui.compat.counting import Text, TrimRule, check_source, count_that_leav
 from w2vtui.compat.epochs import Epochs
 from w2vtui.compat.keyed_vectors import KeyedVectors
 from w2vtui.compat.layout import OUTPUTS, Layout, counts_of
+from w2vtui.compat.opening import local_path
+from w2vtui.compat.sentences import LineSentence, PathLineSentences, Text8Corpus
 from w2vtui.compat.trainable_files import NotTrainableError, Saved, read_saved, write_saved
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.huffman import build_tree
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
+from w2vtui.model.vocabulary import noise_probabilities
 from w2vtui.settings import Settings
 from w2vtui.training.training_input import TrainingInput
+
+__all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]  # as gensim's module of this name has
 
 logger = logging.getLogger(__name__)
 
@@ -185,18 +189,19 @@ class Word2Vec:
         if update:
             old = dict(zip(self.wv.index_to_key, counts_of(self.wv).tolist(), strict=True))
             kept = old | {word: old.get(word, 0) + count for word, count in kept.items()}
-        elif self.sorted_vocab:  # of equally common words, the last to appear comes first
-            kept = dict(sorted(reversed(kept.items()), key=lambda item: -item[1]))
-        self._set_words(list(kept), np.array(list(kept.values()), np.int64), keep_attributes=update)
+        self._set_words(list(kept), np.array(list(kept.values()), np.int64), update)
+        if self.sorted_vocab and not update:
+            self.wv.sort_by_descending_frequency()
         self.raw_vocab = raw if keep_raw_vocab else {}
         logger.info("The vocabulary has %d words.", len(kept))
         return report
 
-    def _set_words(self, keys: list[Any], counts: NDArray[np.int64], keep_attributes: bool = False) -> None:
+    def _set_words(self, keys: list[Any], counts: NDArray[np.int64], update: bool = False) -> None:
         wv = self.wv
+        if not update:
+            wv.vectors, wv.expandos = np.zeros((0, self.vector_size), np.float32), {}
         wv.index_to_key, wv.key_to_index = keys, {key: row for row, key in enumerate(keys)}
-        earlier = wv.expandos if keep_attributes else {}
-        wv.expandos = {name: _grown(values, np.zeros(len(keys), values.dtype)) for name, values in earlier.items()}
+        wv.allocate_vecattrs()
         wv.expandos["count"], wv.next_index, wv.norms = counts, len(keys), None
 
     def prepare_weights(self, update: bool = False) -> None:
@@ -265,7 +270,7 @@ class Word2Vec:
         """None if the text has nothing to teach, which is no error for a script."""
         for name, locks in vars(self.wv).items():
             if name.endswith("_lockf") and (np.asarray(locks) != 1).any():
-                raise UsageError(f"wv.{name} must be all ones: vectors cannot be locked or slowed.")
+                raise UsageError(f"Vectors cannot be locked or slowed, so wv.{name} must be all ones.", "Fill it with 1, or pass lockf=1.0 to intersect_word2vec_format.")
         layout = self._layout()
         objectives = settings_of(self, int(layout.vocabulary.known_counts.sum()), self._runs)
         try:
@@ -313,6 +318,12 @@ class Word2Vec:
             run.give_weights()
             self._record = run.record()
 
+    @property
+    def cum_table(self) -> NDArray[np.uint32]:
+        """The running total of the words' chances of being drawn as noise, out of 2**31 - 1."""
+        chances = noise_probabilities(counts_of(self.wv), self.ns_exponent)
+        return np.asarray(np.rint(np.cumsum(chances) * (2**31 - 1)), np.uint32)
+
     def get_latest_training_loss(self) -> float:
         """Summed over the latest call of `train` so far, if it had `compute_loss`."""
         return self.running_training_loss
@@ -359,7 +370,7 @@ class Word2Vec:
                 total -= np.logaddexp(0, -signs * scores).sum()
             return total
 
-        limited = zip(range(total_sentences), sentences, strict=False)
+        limited = zip(range(int(total_sentences)), sentences, strict=False)
         return np.array([log_probability(sentence) for _, sentence in limited], np.float32)
 
     def _arguments(self) -> dict[str, Any]:
@@ -381,12 +392,16 @@ class Word2Vec:
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Self:
         """Open what `save` wrote, or a plain word2vec model of the app's, to query it or to train on."""
-        saved = read_saved(Path(fname))
-        if "bucket" in saved.facts["arguments"] and not hasattr(cls, "word_ngrams"):
-            raise NotTrainableError(f"{fname} has subwords.", "Open it with FastText.load.")
-        model = cls(**({"bucket": 0} if hasattr(cls, "word_ngrams") else {}) | saved.facts["arguments"])
+        saved = read_saved(local_path(fname))
+        model = cls._with_arguments(saved.facts["arguments"])
         model._restore(saved)
         return model
+
+    @classmethod
+    def _with_arguments(cls, arguments: dict[str, Any]) -> Self:
+        if "bucket" in arguments:
+            raise NotTrainableError("This model has subwords.", "Open it with FastText.load.")
+        return cls(**arguments)
 
     def _restore(self, saved: Saved) -> None:
         self._set_words(saved.keys, saved.counts)

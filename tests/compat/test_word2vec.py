@@ -1,0 +1,116 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, topics_text, write
+from w2vtui.compat import Word2Vec
+
+# As SMALL, so that they share its kernel.
+PLAIN = {"vector_size": 16, "sg": 1, "workers": 1, "min_count": 1, "sample": 0}
+TEXT = [line.split() for line in topics_text(600).splitlines()]
+
+
+def knows_topics(wv, words):
+    return all(other[0] == word[0] for word in words for other, _ in wv.most_similar(word, topn=5))
+
+
+def train(model, text=TEXT, **arguments):
+    return model.train(text, total_examples=len(text), **{"epochs": 1, **arguments})
+
+
+class Watcher:
+    def __init__(self, at_epoch_end):
+        self.events, self.at_epoch_end = [], at_epoch_end
+
+    def __getattr__(self, event):
+        return lambda model: self.events.append(self.at_epoch_end(model) if event == "on_epoch_end" else event)
+
+
+def test_the_constructor_trains_as_its_two_steps_do_from_lists_or_a_file():
+    model, steps = Word2Vec(TEXT, **PLAIN), Word2Vec(**PLAIN)
+    steps.build_vocab(TEXT)
+    assert train(steps, epochs=5) == (24_000, 24_000)
+    from_file = Word2Vec(corpus_file=write("text.txt", topics_text(600)), **PLAIN)
+    assert knows_topics(model.wv, model.wv.index_to_key)
+    assert np.array_equal(model.wv.vectors, steps.wv.vectors) and np.array_equal(model.syn1neg, from_file.syn1neg)
+    assert (model.corpus_count, model.corpus_total_words, model.train_count) == (600, 4800, 1)
+    assert {word[0] for word, _ in model.predict_output_word(["b1", "b2", "unknown"], topn=5)} == {"b"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"max_final_vocab": 20}, {"max_vocab_size": 35}, {"trim_rule": lambda word, *_: "abc".find(word[0]) % 3}],
+)
+def test_vocabulary_and_first_vectors_are_gensims(arguments):
+    models = pytest.importorskip("gensim.models")
+    ours, theirs = (kind(min_count=110, **arguments) for kind in (Word2Vec, models.Word2Vec))
+    for model in (ours, theirs):
+        model.build_vocab(TEXT)
+        model.build_vocab([["new", "a1"]] * 200, update=True)
+    assert ours.wv.index_to_key == theirs.wv.index_to_key
+    assert np.array_equal(ours.wv.expandos["count"], theirs.wv.expandos["count"])
+    assert np.array_equal(ours.wv.vectors, theirs.wv.vectors)
+
+
+def test_an_update_keeps_indices_and_a_saved_model_trains_on_alike_and_opens_elsewhere():
+    model = Word2Vec(TEXT, **PLAIN)
+    words, vectors = list(model.wv.index_to_key), model.wv.vectors.copy()
+    more = [line.split() for line in topics_text(600, topics="ef").splitlines()] + [[7, ""]]
+    model.build_vocab(more, update=True)
+    assert model.wv.index_to_key[:40] == words and np.array_equal(model.wv.vectors[:40], vectors)
+    model.save("model")
+    copies = [Word2Vec.load("model"), pickle.loads(pickle.dumps(model))]
+    for each in (model, *copies):
+        train(each, more, epochs=5)
+        assert each.wv.index_to_key == model.wv.index_to_key and np.array_equal(each.wv.vectors, model.wv.vectors)
+    assert np.array_equal(model.wv.vectors[:40], vectors) and model.wv.similarity("e1", "e2") > 0.9
+    model.save("model")
+    opened = w2vtui.load("model")
+    assert opened.vectors.words[0][0] in "ef" and opened.complete and not opened.settings["positions"]
+    assert np.array_equal(opened.vectors["e1"], model.wv["e1"])
+    w2vtui.train(TEXT, start_from=opened, **SMALL).save("ours.w2v")
+    assert np.array_equal(Word2Vec.load("ours.w2v").wv["a1"], w2vtui.load("ours.w2v").vectors["a1"])
+
+
+def test_callbacks_see_each_epoch_and_change_nothing():
+    def at_epoch_end(model):
+        model.save("epoch")
+        return model.get_latest_training_loss(), w2vtui.load("epoch").settings["epochs"], model.wv["a1"].copy()
+
+    watcher = Watcher(at_epoch_end)
+    model = Word2Vec(TEXT, epochs=2, compute_loss=True, callbacks=[watcher], **PLAIN)
+    begin, epoch, first, _, second, end = watcher.events
+    assert (begin, epoch, end, first[1], second[1]) == ("on_train_begin", "on_epoch_begin", "on_train_end", 1, 2)
+    assert 0 < second[0] - first[0] < first[0] and not np.array_equal(first[2], second[2])
+    assert np.array_equal(model.wv.vectors, Word2Vec(TEXT, epochs=2, **PLAIN).wv.vectors)
+
+
+def test_training_starts_from_edited_vectors_and_never_repeats_its_random_numbers():
+    model, results = Word2Vec(**PLAIN), []
+    model.build_vocab(TEXT)
+    for _ in range(2):
+        model.wv.vectors[:], model.syn1neg[:] = 0.25, 0
+        train(model, start_alpha=1e-3)
+        results.append(model.wv.vectors.copy())
+    assert np.allclose(results, 0.25, atol=0.1) and not np.array_equal(*results)
+
+
+def test_text_that_teaches_nothing_is_no_error():
+    model = Word2Vec([["alone"], ["apart"], []], **PLAIN)
+    model.save("model")
+    assert Word2Vec.load("model").wv.index_to_key == ["apart", "alone"] and model.corpus_count == 3
+
+
+@pytest.mark.parametrize("arguments", [{"cbow_mean": 0}, {"null_word": 1}, {"negative": 0}, {"workers": -1}])
+def test_what_cannot_be_honoured_is_refused_by_name(arguments):
+    with pytest.raises(ValueError, match=next(iter(arguments))):
+        Word2Vec(**arguments)
+
+
+def test_locked_vectors_are_refused():
+    model = Word2Vec(TEXT, **PLAIN)
+    model.wv.vectors_lockf = np.zeros(40)
+    with pytest.raises(ValueError, match="vectors_lockf"):
+        train(model)
