@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from w2vtui.compat.opening import local_path
+from w2vtui.compat.sentences import LineSentence
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.token_lists import number_tokens
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
@@ -33,7 +35,7 @@ def check_source(sentences: Any, corpus_file: Any, passes: int) -> None:
     if (sentences is None) == (corpus_file is None):
         raise TypeError("Give either the sentences or corpus_file, and only one of them.")
     if corpus_file is not None:
-        if not isinstance(corpus_file, str | os.PathLike) or not os.path.isfile(corpus_file):
+        if not isinstance(corpus_file, str | os.PathLike) or not local_path(corpus_file).is_file():
             raise TypeError(f"corpus_file must be the path of a file, not {corpus_file!r:.80}.")
         if os.fspath(corpus_file).endswith((".gz", ".bz2", ".xz", ".zst")):
             raise TypeError(f"corpus_file cannot be compressed. Pass LineSentence({corpus_file!r}) as the sentences.")
@@ -48,7 +50,7 @@ def read_text(sentences: Iterable[Any] | None, corpus_file: Any) -> Text:
 
     def counted() -> Iterator[Any]:
         nonlocal seen
-        for sentence in _lines(corpus_file) if sentences is None else sentences:
+        for sentence in LineSentence(corpus_file) if sentences is None else sentences:
             if not seen and isinstance(sentence, str):
                 logger.warning("The sentence %.60r is a string, so its characters are the words. Split it.", sentence)
             seen += 1
@@ -56,11 +58,6 @@ def read_text(sentences: Iterable[Any] | None, corpus_file: Any) -> Text:
 
     corpus = number_tokens(counted())
     return Text(corpus, seen)
-
-
-def _lines(path: Any) -> Iterator[list[str]]:
-    with open(path, encoding="utf-8-sig", newline="\n") as file:
-        yield from filter(None, map(str.split, file))
 
 
 def is_kept(word: Any, count: int, min_count: int, rule: TrimRule | None) -> bool:

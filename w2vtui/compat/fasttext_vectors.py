@@ -44,9 +44,9 @@ class FastTextKeyedVectors(KeyedVectors):
         """With a row for each bucket of the vocabulary's words, and perhaps for each other that is not zero."""
         if not self.bucket:
             return None
-        is_used = self.vectors_ngrams.any(axis=1) if with_all_learned else np.zeros(self.bucket, bool)
+        is_used = np.array(self.vectors_ngrams.any(axis=1)) if with_all_learned else np.zeros(self.bucket, bool)
         is_used[self.buckets_of(self.index_to_key).rows] = True
-        return Subwords(max(self.min_n, 1), self.max_n, self.bucket, np.flatnonzero(np.asarray(is_used)))
+        return Subwords(max(self.min_n, 1), self.max_n, self.bucket, np.flatnonzero(is_used))
 
     @property
     def vectors_vocab(self) -> Floats:

@@ -1,4 +1,4 @@
-"""A script's arrays as our tables. It keeps words in any order, and the trainer and the file want the commonest first."""
+"""A script's arrays as our tables. Its words are in any order; the trainer and the file want the commonest first."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ class Layout:
         self.vocabulary = Vocabulary(words, counts[self.order], subwords=subwords)
 
     def _array(self, owner: Any, name: str) -> Floats:
-        array, shape = getattr(owner, name, None), (len(self.order), self._model.vector_size)
+        array, shape = getattr(owner, name, ()), (len(self.order), self._model.vector_size)
         if np.shape(array) != shape:
             raise UsageError(
                 f"{name} has the shape {np.shape(array)}, and this vocabulary needs {shape}.",

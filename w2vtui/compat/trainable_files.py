@@ -87,7 +87,7 @@ def write_to(target: Any, model: Model, extras: Arrays) -> None:
 
 
 def read_saved(path: Path) -> Saved:
-    os.stat(path)  # scripts catch FileNotFoundError
+    path.stat()  # scripts catch FileNotFoundError
     model = load_model(path)
     extras = read_container(path, _EXTRAS) if holds_model(path) else {}
     facts = json.loads(extras[_FACTS].tobytes()) if _FACTS in extras else _facts_of_run(path, model)
@@ -96,13 +96,14 @@ def read_saved(path: Path) -> Saved:
         keys[row] = int(keys[row])
     rows = np.argsort(extras[_ORDER]) if _ORDER in extras else np.arange(len(keys))
     outputs = {name: extras[name] for name in OUTPUTS.values() if name in extras}
+    counts: Any = model.vocabulary.counts
     if model.settings:
         outputs[OUTPUTS[model.settings.objective]] = model.tables["out"]
     return Saved(
         model,
         facts,
         [keys[row] for row in rows.tolist()],
-        (extras[COUNTS] if COUNTS in extras else model.vocabulary.known_counts)[rows],
+        extras.get(COUNTS, counts)[rows],
         model.inputs[rows],
         {name: table[rows] if name == "syn1neg" else table.copy() for name, table in outputs.items()},
     )

@@ -96,6 +96,8 @@ class Word2Vec:
         self._record: Record | None = None
         vars(self)["load"] = _load_on_instance
         settings_of(self)  # refused before a long read
+        if self.hs and self.negative:
+            logger.warning("Both objectives will train, which takes longer. For the tree alone, pass negative=0.")
         self.wv = self._new_vectors()
         if sentences is None and corpus_file is None:
             for name in ["trim_rule"] * bool(trim_rule) + ["callbacks"] * bool(callbacks):
@@ -270,7 +272,10 @@ class Word2Vec:
         """None if the text has nothing to teach, which is no error for a script."""
         for name, locks in vars(self.wv).items():
             if name.endswith("_lockf") and (np.asarray(locks) != 1).any():
-                raise UsageError(f"Vectors cannot be locked or slowed, so wv.{name} must be all ones.", "Fill it with 1, or pass lockf=1.0 to intersect_word2vec_format.")
+                raise UsageError(
+                    f"Vectors cannot be locked or slowed, so wv.{name} must be all ones.",
+                    "Fill it with 1, or pass lockf=1.0 to intersect_word2vec_format.",
+                )
         layout = self._layout()
         objectives = settings_of(self, int(layout.vocabulary.known_counts.sum()), self._runs)
         try:
@@ -377,7 +382,12 @@ class Word2Vec:
         return {name: getattr(self, name) for name in _ARGUMENTS}
 
     def save(
-        self, fname_or_handle: Any, separately: Any = None, sep_limit: int = 0, ignore: Any = (), pickle_protocol: Any = 4
+        self,
+        fname_or_handle: Any,
+        separately: Any = None,
+        sep_limit: int = 0,
+        ignore: Any = (),
+        pickle_protocol: Any = 4,
     ) -> None:
         """Write one model file, which the app and the commands open too. It is never split, and never a pickle."""
         if ignore:

@@ -118,7 +118,9 @@ def read_with_training(
     entries, count, labels, _ = reader.fields("<3iq")
     pruned = reader.fields("<q")[0] if is_new else -1
     if labels > 0 and model == _SUPERVISED:
-        raise ClassifierError(f"{name} is a fastText classifier.", "Export its words with `fasttext print-word-vectors`.")
+        raise ClassifierError(
+            f"{name} is a fastText classifier.", "Export its words with `fasttext print-word-vectors`."
+        )
     sizes_fit = (
         0 < dim <= limits.DIM and 0 < count <= entries <= limits.VOCABULARY and 0 <= buckets <= limits.VOCABULARY
     )
