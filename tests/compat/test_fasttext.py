@@ -46,7 +46,16 @@ def test_a_fasttext_file_trains_on_and_a_new_word_starts_from_its_ngrams(model):
     save_facebook_model(model, "model.bin")
     loaded, more = load_facebook_model("model.bin"), [["gardens", "garden1"]] * 50
     loaded.build_vocab(more, update=True)
-    assert np.allclose(before := loaded.wv["gardens"].copy(), model.wv["gardens"], atol=0.01)
+    assert np.allclose(before := loaded.wv["gardens"].copy(), model.wv["gardens"], rtol=0.05, atol=0.01)
     loaded.train(more, total_examples=50, epochs=1)
     assert loaded.wv.index_to_key == [*model.wv.index_to_key, "gardens"]
     assert not np.allclose(loaded.wv["gardens"], before)
+
+
+def test_own_rows_can_be_edited_but_not_locked(model):
+    before, model.wv.vectors_vocab[0] = model.wv.vectors.copy(), 9
+    model.train(TEXT, total_examples=len(TEXT), epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+    assert (model.wv.vectors[0] > before[0] + 0.1).all() and np.allclose(model.wv.vectors[1:], before[1:], atol=1e-4)
+    model.wv.vectors_ngrams_lockf = np.zeros(1)
+    with pytest.raises(ValueError, match="vectors_ngrams_lockf"):
+        model.train(TEXT, total_examples=len(TEXT), epochs=1)

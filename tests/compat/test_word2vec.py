@@ -5,7 +5,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
-from w2vtui.compat import Word2Vec
+from w2vtui.compat import KeyedVectors, Word2Vec
 
 # As SMALL, so that they share its kernel.
 PLAIN = {"vector_size": 16, "sg": 1, "workers": 1, "min_count": 1, "sample": 0}
@@ -109,8 +109,25 @@ def test_what_cannot_be_honoured_is_refused_by_name(arguments):
         Word2Vec(**arguments)
 
 
-def test_locked_vectors_are_refused():
-    model = Word2Vec(TEXT, **PLAIN)
-    model.wv.vectors_lockf = np.zeros(40)
-    with pytest.raises(ValueError, match="vectors_lockf"):
-        train(model)
+def test_a_lock_holds_or_slows_its_word_while_the_others_learn():
+    model = Word2Vec(**PLAIN | {"workers": 2})
+    model.build_vocab(TEXT)
+    before, model.wv.vectors_lockf = model.wv.vectors.copy(), np.array([0, 0.001] + [1] * 38)
+    train(model, TEXT * 5, epochs=5)
+    moved = np.linalg.norm(model.wv.vectors - before, axis=1)
+    assert moved[0] == 0 < moved[1] < moved[2:].min() / 2 and knows_topics(model.wv, model.wv.index_to_key[2:])
+
+
+def test_scores_follow_the_paths_of_the_tree_and_survive_saving():
+    model = Word2Vec(hs=1, negative=0, window=1, **PLAIN)
+    model.build_vocab(TEXT)
+    model.build_vocab([["new"]] * 500, update=True)  # so that the rows are out of order
+    model.syn1[:] = np.random.default_rng(1).normal(size=model.syn1.shape) * 5
+    model.wv.vectors[:] = model.wv.vectors[0]
+    pairs = [[word, word] for word in model.wv.index_to_key]
+    assert np.exp(model.score(pairs) / 2).sum() == pytest.approx(1, abs=1e-4)
+    model.save("model")
+    model.wv.save("vectors")
+    assert np.array_equal(Word2Vec.load("model").score(pairs), model.score(pairs))
+    assert len(KeyedVectors.load("vectors").get_vecattr("new", "code")) < len(model.wv.get_vecattr("a1", "code"))
+    assert model.estimate_memory()["syn1"] == model.syn1.nbytes

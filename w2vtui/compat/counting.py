@@ -17,6 +17,7 @@ from w2vtui.corpus.token_lists import number_tokens
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 
 RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
+Sentences = Iterable[Iterable[Any]]
 TrimRule = Callable[[Any, int, int], int | None]
 
 logger = logging.getLogger(__name__)

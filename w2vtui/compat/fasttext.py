@@ -3,26 +3,24 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from w2vtui.compat.counting import TrimRule
+from w2vtui.compat.counting import Sentences, TrimRule
 from w2vtui.compat.fasttext_vectors import FastTextKeyedVectors
 from w2vtui.compat.layout import Layout, counts_of
 from w2vtui.compat.opening import local_path, reading
 from w2vtui.compat.trainable_files import Saved
-from w2vtui.compat.word2vec import Sentences, Word2Vec
-from w2vtui.corpus.corpus import Corpus
+from w2vtui.compat.word2vec import Word2Vec
+from w2vtui.compat.word_model import grown
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.streams import explaining_read_errors, peekable
 from w2vtui.model.model import Model
-from w2vtui.settings import Settings
 from w2vtui.storage import fasttext as native
 from w2vtui.storage.outputs import Inputs, Kind, Output, check_outputs
-from w2vtui.training.training_input import TrainingInput
 from w2vtui.vectors.embedding import Embedding
 
 __all__ = ["FastText", "FastTextKeyedVectors", "load_facebook_model", "load_facebook_vectors", "save_facebook_model"]
@@ -79,14 +77,16 @@ class FastText(Word2Vec):
 
     def prepare_weights(self, update: bool = False) -> None:
         """A new word starts from what its n-grams have learned."""
-        known = len(self.wv.vectors) if update else 0
+        wv = self.wv
+        known = wv.vectors_vocab if update else wv.vectors[:0]
         super().prepare_weights(update)
         if not update:
-            self.wv.vectors_ngrams = np.zeros((self.wv.bucket, self.vector_size), np.float32)
-        if self.wv.bucket:
-            members = self.wv.buckets_of(self.wv.index_to_key[known:])
-            self.wv.vectors[known:] /= members.sizes[:, None] + 1
-            self.wv.vectors[known:] += members.means(self.wv.vectors_ngrams) if update else 0
+            wv.vectors_ngrams = np.zeros((wv.bucket, self.vector_size), np.float32)
+        wv.vectors_vocab = grown(known, wv.vectors)
+        wv.adjust_vectors()
+
+    def _matrix_rows(self, words: int) -> dict[str, int]:
+        return super()._matrix_rows(words) | {"syn0_vocab": words, "syn0_ngrams": self.wv.bucket}
 
     def _layout(self) -> Layout:
         return Layout(self, self.wv.subwords())
@@ -94,14 +94,15 @@ class FastText(Word2Vec):
     def _layout_to_save(self) -> Layout:
         return Layout(self, self.wv.subwords(with_all_learned=True))
 
-    def _training_input(self, corpus: Corpus, layout: Layout, settings: Settings) -> TrainingInput:
+    def _own_shares(self, layout: Layout) -> NDArray[np.float64] | None:
         """As in fastText, a word's own row counts for no more than one of its n-grams."""
-        vocabulary = layout.vocabulary
-        if not (vocabulary.subwords and vocabulary.ngram_members):
-            return super()._training_input(corpus, layout, settings)
-        settings = replace(settings, subwords=True, min_n=vocabulary.subwords.min_n, max_n=vocabulary.subwords.max_n)
-        own_share = np.average(1 / (vocabulary.ngram_members.sizes + 1), weights=vocabulary.known_counts)
-        return TrainingInput(corpus, vocabulary, settings, float(own_share))
+        for name, locks in vars(self.wv).items():
+            if name.endswith("_lockf") and (np.asarray(locks) != 1).any():
+                raise UsageError(
+                    f"FastText cannot lock or slow a vector, so wv.{name} must be all ones.", "Use Word2Vec."
+                )
+        members = layout.vocabulary.ngram_members
+        return 1 / (members.sizes + 1) if members else None
 
     def _arguments(self) -> dict[str, Any]:
         return super()._arguments() | {"min_n": self.wv.min_n, "max_n": self.wv.max_n, "bucket": self.wv.bucket}
@@ -153,6 +154,8 @@ def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
         outputs["syn1neg"] = np.zeros_like(training.output) if result.hs else training.output
     facts = {"attributes": {"corpus_total_words": sum(training.counts)}}
     result._restore(Saved(model, facts, list(model.vocabulary.words), np.array(training.counts), model.inputs, outputs))
+    if result.wv.bucket:
+        result.wv.vectors_vocab = training.own
     return result
 
 
@@ -168,7 +171,8 @@ def save_facebook_model(
         native.HIERARCHICAL if model.hs else native.NEGATIVE, native.SKIPGRAM if model.sg else native.CBOW,
         wv.bucket, wv.min_n, wv.max_n, lr_update_rate, model.sample,
     )  # fmt: skip
-    training = native.Training(arguments, counts_of(wv).tolist(), None if model.hs else model.syn1neg)
+    output = None if model.hs else model.syn1neg
+    training = native.Training(arguments, counts_of(wv).tolist(), output, wv.vectors_vocab)
     if is_path := isinstance(path, str | os.PathLike):
         check_outputs([Output(local_path(path), Kind("a fastText model", lambda _: False, is_text=False))], Inputs())
     with atomic_write(local_path(path)) if is_path else nullcontext(path) as file:

@@ -1,15 +1,16 @@
 """Vectors that also answer for unknown words, from their n-grams."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from w2vtui.compat.arguments import checked_argument
 from w2vtui.compat.keyed_vectors import KeyedVectors
-from w2vtui.compat.layout import counts_of
+from w2vtui.compat.layout import counts_of, own_rows, whole_words
 from w2vtui.compat.opening import local_path
-from w2vtui.compat.trainable_files import COUNTS, write_to
+from w2vtui.compat.trainable_files import COUNTS, warn_if_mapped, write_to
 from w2vtui.errors import UsageError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Members, Subwords, ngram_hashes
@@ -20,7 +21,7 @@ from w2vtui.storage.loading import load_model
 
 
 class FastTextKeyedVectors(KeyedVectors):
-    """`vectors` and `vectors_ngrams` are what is kept, and `vectors_vocab` follows from them."""
+    """A row of `vectors` is the mean of the word's row of `vectors_vocab` and its rows of `vectors_ngrams`."""
 
     compatible_hash = True
 
@@ -48,19 +49,20 @@ class FastTextKeyedVectors(KeyedVectors):
         is_used[self.buckets_of(self.index_to_key).rows] = True
         return Subwords(max(self.min_n, 1), self.max_n, self.bucket, np.flatnonzero(is_used))
 
-    @property
+    @cached_property
     def vectors_vocab(self) -> Floats:
-        """Each word's own row, whose mean with its n-grams' rows is its vector. Read-only: change `vectors`."""
-        own = self.vectors.copy()
-        if self.bucket:
-            members = self.buckets_of(self.index_to_key)
-            own += (own - members.means(self.vectors_ngrams)) * members.sizes[:, None]
-        own.flags.writeable = False
-        return np.asarray(own)
+        """Each word's own row. Those of a loaded model are worked out when first needed."""
+        if not self.bucket:
+            return self.vectors
+        members = self.buckets_of(self.index_to_key[: len(self.vectors)])
+        return own_rows(self.vectors, members.means(self.vectors_ngrams), members)
 
     def adjust_vectors(self) -> None:
-        """`vectors` is always up to date, so only their lengths can be stale."""
-        self.norms = None
+        """Bring `vectors` up to date after a change to `vectors_vocab` or `vectors_ngrams`."""
+        self.vectors, self.norms = self.vectors_vocab, None
+        if self.bucket:
+            members = self.buckets_of(self.index_to_key)
+            self.vectors = whole_words(self.vectors_vocab, members.means(self.vectors_ngrams), members)
 
     def __contains__(self, word: Any) -> bool:
         return bool(self.bucket) or self.has_index_for(word)
@@ -102,7 +104,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Self:
-        """The arrays are read into memory, whatever `mmap` says."""
+        warn_if_mapped(mmap)
         wv = cls.of_model(load_model(path := local_path(fname)))
         if holds_model(path) and (stored := read_container(path, only=(COUNTS,))):
             wv.expandos["count"] = stored[COUNTS].copy()

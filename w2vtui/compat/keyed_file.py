@@ -23,13 +23,18 @@ from w2vtui.vectors.embedding import Embedding
 _DESCRIPTION, _PRECISE = "keyed_vectors", "keyed_vectors_f64"
 
 
+def _listed(values: Array) -> list[Any]:
+    """Under hs=1, each word has arrays of its own."""
+    return [value.tolist() if isinstance(value, np.ndarray) else value for value in values.tolist()]
+
+
 def _describe(keyed: KeyedRows) -> Array:
     keys = keyed.index_to_key
     for key in keys:
         if not isinstance(key, str | int | np.integer | None) or "\0" in str(key):
             raise UsageError(f"The key {key!r:.60} cannot be saved.", "Use whole numbers, or strings without NUL.")
     others = [[row, key if key is None else int(key)] for row, key in enumerate(keys) if not isinstance(key, str)]
-    attributes = {name: [values.dtype.str, values.tolist()] for name, values in keyed.expandos.items()}
+    attributes = {name: [values.dtype.str, _listed(values)] for name, values in keyed.expandos.items()}
     try:
         return format1.pack_json({"dtype": keyed.vectors.dtype.str, "other_keys": others, "attributes": attributes})
     except TypeError as error:

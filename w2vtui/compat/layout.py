@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.errors import UsageError
-from w2vtui.model.subwords import Subwords
+from w2vtui.model.subwords import Members, Subwords
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
 
@@ -19,6 +19,17 @@ def counts_of(wv: Any) -> NDArray[np.int64]:
     counts = np.ones(len(wv.index_to_key), np.int64)
     counts[: len(known)] = np.maximum(known, 1)
     return counts
+
+
+def whole_words(own: Floats, ngram_means: Floats, members: Members) -> Floats:
+    """fastText's vector is the mean of the own row and the n-grams' rows. Ours adds the own row to their mean."""
+    sizes = members.sizes[:, None].astype(np.float32)
+    return np.asarray((own + ngram_means * sizes) / (sizes + 1), np.float32)
+
+
+def own_rows(vectors: Floats, ngram_means: Floats, members: Members) -> Floats:
+    """Undoes `whole_words`."""
+    return np.asarray(vectors + (vectors - ngram_means) * members.sizes[:, None].astype(np.float32), np.float32)
 
 
 class Layout:
@@ -43,17 +54,19 @@ class Layout:
         return self.order if objective == "negative" else slice(None)
 
     def inputs(self) -> dict[str, Floats]:
-        own = self._array(self._model.wv, "vectors")[self.order]
+        wv = self._model.wv
         if not ((subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members)):
-            return {"in": own}
-        ngrams = np.asarray(self._model.wv.vectors_ngrams[subwords.used], np.float32)
-        return {"in": own - members.means(ngrams), "subwords": ngrams}
+            return {"in": self._array(wv, "vectors")[self.order]}
+        ngrams = np.asarray(wv.vectors_ngrams[subwords.used], np.float32)
+        own, means = self._array(wv, "vectors_vocab")[self.order], members.means(ngrams)
+        return {"in": whole_words(own, means, members) - means, "subwords": ngrams}
 
     def set_inputs(self, tables: dict[str, Floats]) -> None:
         wv, vectors = self._model.wv, tables["in"]
         if (subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members):
-            wv.vectors_ngrams[subwords.used] = tables["subwords"]
-            vectors = vectors + members.means(tables["subwords"])
+            wv.vectors_ngrams[subwords.used], means = tables["subwords"], members.means(tables["subwords"])
+            self._array(wv, "vectors_vocab")[self.order] = own = own_rows(vectors + means, means, members)
+            vectors = whole_words(own, means, members)
         self._array(wv, "vectors")[self.order] = vectors
         wv.norms = None
 

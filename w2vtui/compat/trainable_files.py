@@ -1,6 +1,7 @@
 """A `Word2Vec` in our model file. Further tensors, which other readers pass over, hold what only a script needs."""
 
 import json
+import logging
 import numbers
 import os
 from dataclasses import dataclass, replace
@@ -84,6 +85,12 @@ def write_to(target: Any, model: Model, extras: Arrays) -> None:
     check_outputs([Output(path := local_path(target), MODEL)], Inputs().with_parent(model, None))
     with atomic_write(path) as file:
         write_model(file, model, extras)
+
+
+def warn_if_mapped(mmap: str | None) -> None:
+    """No error, since only the use of memory differs."""
+    if mmap:
+        logging.getLogger(__name__).warning("This model is read into memory. Only KeyedVectors.load can use mmap.")
 
 
 def read_saved(path: Path) -> Saved:

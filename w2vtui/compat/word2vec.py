@@ -2,34 +2,37 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.compat.arguments import checked_argument, checked_rates, settings_of
-from w2vtui.compat.counting import Text, TrimRule, check_source, count_that_leaves, count_words, is_kept, read_text
+from w2vtui.compat.counting import (
+    Sentences,
+    TrimRule,
+    check_source,
+    read_text,
+)
 from w2vtui.compat.epochs import Epochs
 from w2vtui.compat.keyed_vectors import KeyedVectors
-from w2vtui.compat.layout import OUTPUTS, Layout, counts_of
+from w2vtui.compat.layout import OUTPUTS, Layout
 from w2vtui.compat.opening import local_path
 from w2vtui.compat.sentences import LineSentence, PathLineSentences, Text8Corpus
-from w2vtui.compat.trainable_files import NotTrainableError, Saved, read_saved, write_saved
+from w2vtui.compat.trainable_files import NotTrainableError, Saved, read_saved, warn_if_mapped, write_saved
+from w2vtui.compat.word_model import WordModel
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.model.huffman import build_tree
-from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
-from w2vtui.model.vocabulary import noise_probabilities
-from w2vtui.settings import Settings
 from w2vtui.training.training_input import TrainingInput
 
 __all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]  # as gensim's module of this name has
 
 logger = logging.getLogger(__name__)
 
-Sentences = Iterable[Iterable[Any]]
 _ARGUMENTS = (
     "vector_size", "alpha", "window", "min_count", "max_vocab_size", "sample", "seed", "workers", "min_alpha", "sg",
     "hs", "negative", "ns_exponent", "cbow_mean", "epochs", "sorted_vocab", "batch_words", "max_final_vocab",
@@ -45,11 +48,8 @@ def _load_on_instance(*_: Any, **__: Any) -> NoReturn:
     raise AttributeError("load returns a new model. Call it on the class: model = Word2Vec.load(path).")
 
 
-class Word2Vec:
+class Word2Vec(WordModel):
     """Trains at once if it is given `sentences` or `corpus_file`; otherwise call `build_vocab` and `train`."""
-
-    syn1neg: Floats
-    syn1: Floats
 
     def __init__(
         self,
@@ -92,8 +92,7 @@ class Word2Vec:
         self.compute_loss, self.running_training_loss = bool(compute_loss), 0.0
         self.corpus_count = self.corpus_total_words = self.train_count = self._runs = 0
         self.total_train_time = 0.0
-        self.raw_vocab: dict[Any, int] = {}
-        self._record: Record | None = None
+        self.raw_vocab, self._record = {}, None
         vars(self)["load"] = _load_on_instance
         settings_of(self)  # refused before a long read
         if self.hs and self.negative:
@@ -118,111 +117,6 @@ class Word2Vec:
 
     def __str__(self) -> str:
         return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
-
-    def build_vocab(
-        self,
-        corpus_iterable: Sentences | None = None,
-        corpus_file: Any = None,
-        update: bool = False,
-        progress_per: int = 10000,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule | None = None,
-        **kwargs: Any,
-    ) -> None:
-        """Under `update`, old words keep their indices and vectors, and new ones follow them."""
-        self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
-        self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
-        self.prepare_weights(update)
-
-    def build_vocab_from_freq(
-        self,
-        word_freq: Mapping[Any, int],
-        keep_raw_vocab: bool = False,
-        corpus_count: int | None = None,
-        trim_rule: TrimRule | None = None,
-        update: bool = False,
-    ) -> None:
-        self.raw_vocab, self.corpus_count = dict(word_freq), corpus_count or 0
-        self.prepare_vocab(update, keep_raw_vocab, trim_rule)
-        self.prepare_weights(update)
-
-    def scan_vocab(
-        self,
-        corpus_iterable: Sentences | None = None,
-        corpus_file: Any = None,
-        progress_per: int = 10000,
-        workers: int | None = None,
-        trim_rule: TrimRule | None = None,
-    ) -> tuple[int, int]:
-        """Count the words into `raw_vocab`. Returns the number of tokens and of sentences."""
-        check_source(corpus_iterable, corpus_file, passes=1)
-        self._scan(read_text(corpus_iterable, corpus_file), trim_rule)
-        return self.corpus_total_words, self.corpus_count
-
-    def _scan(self, text: Text, trim_rule: TrimRule | None) -> None:
-        self.raw_vocab = count_words(text.corpus, self.max_vocab_size, trim_rule)
-        self.corpus_total_words, self.corpus_count = len(text.corpus.ids), text.sentences
-
-    def prepare_vocab(
-        self,
-        update: bool = False,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule | None = None,
-        min_count: int | None = None,
-        sample: float | None = None,
-        dry_run: bool = False,
-    ) -> dict[str, int]:
-        """Choose the words from `raw_vocab`."""
-        if update and not len(self.wv):
-            raise RuntimeError("There is no vocabulary to update. Call build_vocab without update first.")
-        raw = self.raw_vocab
-        least = self.effective_min_count = max(
-            min_count or self.min_count, count_that_leaves(raw, self.max_final_vocab)
-        )
-        kept = {word: count for word, count in raw.items() if is_kept(word, count, least, trim_rule)}
-        report = {
-            "drop_unique": len(raw) - len(kept),
-            "retain_total": sum(kept.values()),
-            "num_retained_words": len(kept),
-        }
-        if dry_run:
-            return report
-        self.min_count, self.sample = min_count or self.min_count, sample or self.sample
-        if update:
-            old = dict(zip(self.wv.index_to_key, counts_of(self.wv).tolist(), strict=True))
-            kept = old | {word: old.get(word, 0) + count for word, count in kept.items()}
-        self._set_words(list(kept), np.array(list(kept.values()), np.int64), update)
-        if self.sorted_vocab and not update:
-            self.wv.sort_by_descending_frequency()
-        self.raw_vocab = raw if keep_raw_vocab else {}
-        logger.info("The vocabulary has %d words.", len(kept))
-        return report
-
-    def _set_words(self, keys: list[Any], counts: NDArray[np.int64], update: bool = False) -> None:
-        wv = self.wv
-        if not update:
-            wv.vectors, wv.expandos = np.zeros((0, self.vector_size), np.float32), {}
-        wv.index_to_key, wv.key_to_index = keys, {key: row for row, key in enumerate(keys)}
-        wv.allocate_vecattrs()
-        wv.expandos["count"], wv.next_index, wv.norms = counts, len(keys), None
-
-    def prepare_weights(self, update: bool = False) -> None:
-        """Give every word a row. New counts make a new tree, so `syn1` always starts again."""
-        shape = (len(self.wv.index_to_key), self.vector_size)
-        vectors = (np.random.default_rng(self.seed).random(shape, np.float32) * 2 - 1) / self.vector_size
-        self.wv.vectors, self.wv.norms = _grown(self.wv.vectors, vectors) if update else vectors, None
-        if self.negative:
-            zeros = np.zeros(shape, np.float32)
-            self.syn1neg = _grown(getattr(self, "syn1neg", zeros), zeros) if update else zeros
-        if self.hs:
-            self.syn1 = np.zeros(shape, np.float32)
-        self._record = self._record if update else None
-
-    def reset_from(self, other_model: "Word2Vec") -> None:
-        """Take another model's vocabulary, with untrained weights."""
-        self._set_words(list(other_model.wv.index_to_key), counts_of(other_model.wv))
-        self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
-        self.prepare_weights()
 
     def train(
         self,
@@ -251,35 +145,30 @@ class Word2Vec:
         check_source(corpus_iterable, corpus_file, passes=epochs)
         self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
         if self.alpha > self.min_alpha_yet_reached:
-            logger.warning("alpha (%g) is above the rate at which earlier training ended.", self.alpha)
+            logger.info("alpha (%g) is above the rate at which earlier training ended.", self.alpha)
         text = read_text(corpus_iterable, corpus_file)
         given, found = (total_examples, text.sentences) if total_examples else (total_words, len(text.corpus.ids))
         if given != found:
             logger.warning("The corpus has %d sentences or words, not %s. The rate falls over those.", found, given)
         return self._train(text.corpus, callbacks)
 
-    def _require_vocabulary(self) -> None:
-        if not self.wv.key_to_index:
-            raise RuntimeError("The vocabulary is empty. Call build_vocab first, or lower min_count.")
-
     def _layout(self) -> Layout:
         return Layout(self)
 
-    def _training_input(self, corpus: Corpus, layout: Layout, settings: Settings) -> TrainingInput:
-        return TrainingInput(corpus, layout.vocabulary, settings)
+    def _own_shares(self, layout: Layout) -> NDArray[np.float64] | None:
+        """As in gensim, a short `vectors_lockf` is repeated."""
+        locks = np.asarray(self.wv.vectors_lockf, np.float64)
+        return np.resize(locks, len(layout.order))[layout.order] if (locks != 1).any() else None
 
     def _prepare(self, corpus: Corpus) -> Epochs | None:
         """None if the text has nothing to teach, which is no error for a script."""
-        for name, locks in vars(self.wv).items():
-            if name.endswith("_lockf") and (np.asarray(locks) != 1).any():
-                raise UsageError(
-                    f"Vectors cannot be locked or slowed, so wv.{name} must be all ones.",
-                    "Fill it with 1, or pass lockf=1.0 to intersect_word2vec_format.",
-                )
         layout = self._layout()
         objectives = settings_of(self, int(layout.vocabulary.known_counts.sum()), self._runs)
+        if subwords := layout.vocabulary.subwords:
+            objectives = [replace(one, subwords=True, min_n=subwords.min_n, max_n=subwords.max_n) for one in objectives]
+        shares = self._own_shares(layout)
         try:
-            trainings = [self._training_input(corpus, layout, settings) for settings in objectives]
+            trainings = [TrainingInput(corpus, layout.vocabulary, settings, shares) for settings in objectives]
         except W2VError:
             logger.warning("No two words of the vocabulary share a sentence, so no vector changes.")
             return None
@@ -323,12 +212,6 @@ class Word2Vec:
             run.give_weights()
             self._record = run.record()
 
-    @property
-    def cum_table(self) -> NDArray[np.uint32]:
-        """The running total of the words' chances of being drawn as noise, out of 2**31 - 1."""
-        chances = noise_probabilities(counts_of(self.wv), self.ns_exponent)
-        return np.asarray(np.rint(np.cumsum(chances) * (2**31 - 1)), np.uint32)
-
     def get_latest_training_loss(self) -> float:
         """Summed over the latest call of `train` so far, if it had `compute_loss`."""
         return self.running_training_loss
@@ -362,21 +245,18 @@ class Word2Vec:
         self._require_vocabulary()
         if not self.hs:
             raise RuntimeError("score needs a model that was trained with hs=1.")
-        layout = Layout(self)
-        tree, index = build_tree(layout.vocabulary.known_counts), layout.vocabulary.index
+        scores = [self._log_probability(sentence) for sentence in islice(sentences, int(total_sentences))]
+        return np.array(scores, np.float32)
 
-        def log_probability(sentence: Iterable[Any]) -> float:
-            rows = [index[word] for word in sentence if word in index]
-            vectors, total = self.wv.vectors[layout.order[rows]], 0.0
-            for at, row in enumerate(rows if len(rows) > 1 else []):
-                context = np.vstack([vectors[max(at - self.window, 0) : at], vectors[at + 1 : at + 1 + self.window]])
-                nodes, signs = tree.path(row)
-                scores = (context if self.sg else context.mean(axis=0)) @ self.syn1[nodes].T
-                total -= np.logaddexp(0, -signs * scores).sum()
-            return total
-
-        limited = zip(range(int(total_sentences)), sentences, strict=False)
-        return np.array([log_probability(sentence) for _, sentence in limited], np.float32)
+    def _log_probability(self, sentence: Iterable[Any]) -> float:
+        wv = self.wv
+        rows = [wv.key_to_index[word] for word in sentence if word in wv.key_to_index]
+        vectors, total = wv.vectors[rows], 0.0
+        for at, row in enumerate(rows if len(rows) > 1 else []):
+            context = np.vstack([vectors[max(at - self.window, 0) : at], vectors[at + 1 : at + 1 + self.window]])
+            scores = (context if self.sg else context.mean(axis=0)) @ self.syn1[wv.expandos["point"][row]].T
+            total -= np.logaddexp(0, np.where(wv.expandos["code"][row], scores, -scores)).sum()
+        return total
 
     def _arguments(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _ARGUMENTS}
@@ -402,6 +282,7 @@ class Word2Vec:
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Self:
         """Open what `save` wrote, or a plain word2vec model of the app's, to query it or to train on."""
+        warn_if_mapped(mmap)
         saved = read_saved(local_path(fname))
         model = cls._with_arguments(saved.facts["arguments"])
         model._restore(saved)
@@ -418,8 +299,5 @@ class Word2Vec:
         self.wv.vectors, self._record = saved.vectors, saved.model.record
         attributes = saved.facts["attributes"]
         vars(self).update({name: attributes[name] for name in _ATTRIBUTES if name in attributes}, **saved.outputs)
-
-
-def _grown(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
-    new[: len(old)] = old[: len(new)]
-    return new
+        if self.hs:
+            self._note_paths()

@@ -24,6 +24,7 @@ class SharedArrays(NamedTuple):
     ngrams: Floats
     ngram_starts: Ints  # word w's n-grams have the rows ngram_rows[ngram_starts[w] : ngram_starts[w + 1]]
     ngram_rows: NDArray[np.int32]
+    own_shares: NDArray[np.float64]  # by word: how much of a composed word's change its own row takes
     alias: Ints  # by slot: the other word << 32 | the slot's own chance, out of 2**31
     path_starts: Ints
     path_nodes: NDArray[np.int32]
@@ -41,7 +42,6 @@ class SharedArrays(NamedTuple):
     first_rate: float
     last_rate: float
     position_rate: float  # times the rate
-    own_share: float  # of a composed word's change
     batch_centres: int  # centres between two looks at HALT
     loss_mask: int  # the loss is measured on one centre in loss_mask + 1
     threads: int

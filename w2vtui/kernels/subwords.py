@@ -87,5 +87,5 @@ def write_batch_back(variant: Variant, shared: SharedArrays, workspace: Workspac
         start, end = batch.starts[uint64(slot)], batch.starts[uint64(slot + 1)]
         own = row_address(variant, shared.w_in, workspace.hot_in, batch.words[uint64(slot)])
         composed, entered = address(batch.rows, slot * width), address(batch.entered, slot * width)
-        share = shared.own_share if end > start else 1.0
+        share = shared.own_shares[uint64(batch.words[uint64(slot)])]
         _write_back(variant, own, address(batch.ngrams, start), end - start, share, composed, entered)

@@ -56,6 +56,7 @@ class Training:
     arguments: Arguments
     counts: list[int]
     output: Floats | None = None
+    own: Floats | None = None  # the words' own rows
 
 
 class ClassifierError(W2VError, NotImplementedError):
@@ -144,7 +145,7 @@ def read_with_training(
     if with_output:
         if (is_new and reader.fields("?")[0]) or reader.fields("<2q") != (count, dim):
             raise reader.damaged()
-        training = Training(arguments, training.counts, reader.matrix(count, dim))
+        training = Training(arguments, training.counts, reader.matrix(count, dim), own.copy())
     if not has_ngrams:
         return Model(Vocabulary(words), {"in": own}, notes=notes), training
     subwords = Subwords(max(min_n, 1), max_n, buckets, np.arange(buckets))
@@ -182,7 +183,9 @@ def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None, tr
     file.write(struct.pack("<?2q", False, len(words) + shape[0], dim))
     for start in range(0, len(words), _ROWS_AT_ONCE):
         own = vectors.matrix[start : start + _ROWS_AT_ONCE]
-        if subwords and vectors.ngrams is not None:
+        if training and training.own is not None:
+            own = training.own[start : start + _ROWS_AT_ONCE]
+        elif subwords and vectors.ngrams is not None:
             sums, sizes = _ngram_sums(subwords, vectors.ngrams, words[start : start + _ROWS_AT_ONCE])
             own = own * (sizes + 1) - vectors.widened(sums)
         file.write(own.astype("<f4").tobytes())

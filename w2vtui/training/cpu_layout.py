@@ -11,6 +11,7 @@ from w2vtui.kernels.tile import PREFETCH_ROWS
 from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model import positions
 from w2vtui.model.progress import Progress
+from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Tables
 from w2vtui.model.vocabulary import BLOCK, noise_probabilities
 from w2vtui.training.training_input import TrainingInput
@@ -56,7 +57,7 @@ def choose_variant(training: TrainingInput, windows: int) -> Variant:
         windows=windows,
         noise=settings.negative if windows > 1 else 0,
         placed=min(positions.placed_dimensions(settings.dim) // lanes, slices) if settings.positions else 0,
-        subwords=settings.subwords,
+        subwords=settings.subwords or training.own_shares is not None,
     )
 
 
@@ -81,6 +82,8 @@ def make_shared_arrays(
     batch_centres = max(1, min(_BATCH_CENTRES, _BATCH_MULTIPLIES // multiplies))
     one_round = min(_ROUND_SOFTMAX if variant.softmax else _ROUND, schedule.tokens * schedule.epochs // _FEWEST_ROUNDS)
     members, no_table = training.vocabulary.ngram_members, np.zeros((0, weights["in"].shape[1]), np.float32)
+    ngram_starts = members.starts if members else np.zeros(variant.subwords * (len(training.vocabulary) + 1), np.int64)
+    usual_shares = np.where(np.diff(ngram_starts), OWN_SHARE, 1.0)
     ids = training.ids.view()
     ids.flags.writeable = False  # one type for Numba, whether or not the ids are mapped from a file
     return SharedArrays(
@@ -90,8 +93,9 @@ def make_shared_arrays(
         w_out=weights["out"],
         positions=weights.get("positions", no_table),
         ngrams=weights.get("subwords", no_table),
-        ngram_starts=members.starts if members else np.zeros(0, np.int64),
+        ngram_starts=ngram_starts,
         ngram_rows=members.rows if members else np.zeros(0, np.int32),
+        own_shares=usual_shares if training.own_shares is None else training.own_shares,
         alias=training.alias_table() if variant.negative else np.zeros(0, np.int64),
         path_starts=training.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
         path_nodes=training.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
@@ -109,7 +113,6 @@ def make_shared_arrays(
         first_rate=float(settings.lr),
         last_rate=float(settings.min_lr),
         position_rate=positions.RATE,
-        own_share=training.own_share,
         batch_centres=batch_centres,
         loss_mask=min(2 ** (schedule.tokens * schedule.epochs // _MEASURED_CENTRES // 2).bit_length(), 256) - 1,
         threads=threads,

@@ -12,7 +12,6 @@ from w2vtui.display import counted
 from w2vtui.errors import W2VError
 from w2vtui.model.huffman import Tree, build_tree
 from w2vtui.model.progress import Schedule
-from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Shape
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, Vocabulary, keep_probabilities, noise_probabilities
 from w2vtui.settings import Settings
@@ -45,7 +44,8 @@ class TrainingInput:
     corpus: Corpus
     vocabulary: Vocabulary
     settings: Settings
-    own_share: float = OWN_SHARE  # under subwords
+    # By word, how much of an update its own row takes. N-grams take the rest; without any, a share of 0 locks the word.
+    own_shares: NDArray[np.float64] | None = None
 
     def __post_init__(self) -> None:
         require_words(self.corpus, int(np.count_nonzero(self.rows >= 0)), self.settings)
