@@ -1,4 +1,5 @@
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from w2vtui.compat import KeyedVectors, Word2Vec
+from w2vtui.training.trainer import Trainer
 
 # As SMALL, so that they share its kernel.
 PLAIN = {"vector_size": 16, "sg": 1, "workers": 1, "min_count": 1, "sample": 0}
@@ -95,6 +97,20 @@ def test_training_starts_from_edited_vectors_and_never_repeats_its_random_number
         train(model, start_alpha=1e-3)
         results.append(model.wv.vectors.copy())
     assert np.allclose(results, 0.25, atol=0.1) and not np.array_equal(*results)
+
+
+def test_ctrl_c_keeps_what_was_learned_and_leaves_no_thread(monkeypatch):
+    def interrupt_second_epoch(trainer):
+        if trainer.engine.progress().tokens_done > 4800:
+            raise KeyboardInterrupt
+        observe(trainer)
+
+    model, observe, threads = Word2Vec(**PLAIN), Trainer._observe, threading.active_count()
+    model.build_vocab(TEXT)
+    monkeypatch.setattr(Trainer, "_observe", interrupt_second_epoch)
+    with pytest.raises(KeyboardInterrupt):
+        train(model, epochs=5)
+    assert model.syn1neg.any() and model.train_count == 0 and threading.active_count() <= threads
 
 
 def test_text_that_teaches_nothing_is_no_error():

@@ -24,6 +24,7 @@ class Epochs:
         self._layout, self._trainings, self._continued = layout, trainings, continued
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
         self._dim, self._seconds, self._done = trainings[0].settings.dim, 0.0, 0
+        self.has_subwords = trainings[0].settings.subwords
         tables = [fresh_weights(training.shape) for training in trainings]
         self._engines = [
             CpuEngine(training, tables[0] | {"out": own["out"]}, training.schedule.start())

@@ -11,6 +11,7 @@ from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
 
 OUTPUTS = {"negative": "syn1neg", "hierarchical": "syn1"}  # a model's attribute for each objective
+_ROWS_AT_ONCE = 2**12  # a first write to all the buckets takes seconds, and Ctrl-C would wait for it
 
 
 def counts_of(wv: Any) -> NDArray[np.int64]:
@@ -64,7 +65,10 @@ class Layout:
     def set_inputs(self, tables: dict[str, Floats]) -> None:
         wv, vectors = self._model.wv, tables["in"]
         if (subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members):
-            wv.vectors_ngrams[subwords.used], means = tables["subwords"], members.means(tables["subwords"])
+            for start in range(0, len(subwords.used), _ROWS_AT_ONCE):
+                part = slice(start, start + _ROWS_AT_ONCE)
+                wv.vectors_ngrams[subwords.used[part]] = tables["subwords"][part]
+            means = members.means(tables["subwords"])
             self._array(wv, "vectors_vocab")[self.order] = own = own_rows(vectors + means, means, members)
             vectors = whole_words(own, means, members)
         self._array(wv, "vectors")[self.order] = vectors

@@ -205,8 +205,9 @@ class Word2Vec(WordModel):
             run.take_weights()
         try:
             run.train_one(*checked_rates(self))
-        except KeyboardInterrupt:  # a notebook keeps what was learned
-            run.give_weights()
+        except KeyboardInterrupt:
+            if not run.has_subwords:  # a notebook keeps what was learned, unless handing it back takes seconds
+                run.give_weights()
             raise
         if give:
             run.give_weights()
