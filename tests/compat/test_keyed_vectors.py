@@ -12,7 +12,6 @@ from gensim.test.utils import datapath
 import w2vtui
 from w2vtui import W2VError, compat
 from w2vtui.compat.keyedvectors import KeyedVectors
-from w2vtui.compat.sentences import TextFiles, files_of
 
 WORDS = ["the", "The", "naïve", "ice\u00a0cream", *(f"w{number}" for number in range(40))]
 ROWS = np.random.default_rng(0).normal(size=(len(WORDS), 6)).astype(np.float32)
@@ -186,7 +185,6 @@ def test_readers_yield_gensims_sentences():
     ]:
         ours = getattr(compat, name)(*arguments)
         assert list(ours) == list(ours) == list(getattr(gensim.word2vec, name)(*arguments))
-    assert files_of(compat.LineSentence("a", limit=3)) == TextFiles([Path("a")], True, 10_000, 3)
     with Path("texts/b.txt").open("rb") as file:
         opened = compat.LineSentence(file)
-        assert files_of(opened) is None and list(opened) == list(opened) == list(compat.LineSentence("texts/b.txt"))
+        assert list(opened) == list(opened) == list(compat.LineSentence("texts/b.txt"))

@@ -1,36 +1,14 @@
 """Corpora that are read from files again at each pass, as lists of tokens."""
 
-import os
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from w2vtui.compat.opening import PathLike, local_path, reading
 from w2vtui.errors import UsageError
 
 _LONGEST = 10_000
 _CHUNK = 2**16
-
-
-class TextFiles(NamedTuple):
-    """What a reader would yield: UTF-8 files, perhaps packed, split as `str.split` does."""
-
-    paths: list[Path]
-    by_line: bool  # whether a line feed ends a sentence
-    max_sentence_length: int  # a longer sentence is cut into several
-    limit: int | None  # of the lines of each file
-
-
-def files_of(corpus: object) -> TextFiles | None:
-    """Lets the trainer use its own fast reader. None for anything else, such as a subclass, which may alter tokens."""
-    if type(corpus) is Text8Corpus and isinstance(corpus.fname, str | os.PathLike):
-        return TextFiles([local_path(corpus.fname)], False, corpus.max_sentence_length, None)
-    if type(corpus) is LineSentence and isinstance(corpus.source, str | os.PathLike):
-        return TextFiles([local_path(corpus.source)], True, corpus.max_sentence_length, corpus.limit)
-    if type(corpus) is PathLineSentences:
-        return TextFiles(list(map(Path, corpus.input_files)), True, corpus.max_sentence_length, corpus.limit)
-    return None
 
 
 def _sentences(source: PathLike | IO[Any], longest: int, limit: int | None) -> Iterator[list[str]]:
