@@ -27,6 +27,13 @@ def unit(vector: Array) -> Array:
     return vector / length if length else vector
 
 
+def _cosine(first: Array, second: Array) -> Any:
+    """One root of the product, so that a vector's similarity to itself is exactly 1."""
+    wide = first.astype(np.float64), second.astype(np.float64)
+    lengths = np.sqrt((wide[0] @ wide[0]) * (wide[1] @ wide[1]))
+    return first.dtype.type(wide[0] @ wide[1] / lengths if lengths else 0)
+
+
 def _terms(given: Any) -> list[Any]:
     if isinstance(given, KEY_TYPES) or (isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind == "f"):
         return [given]
@@ -125,11 +132,7 @@ class KeyedQueries(KeyedRows):
         return self.most_similar([vector], topn=topn, restrict_vocab=restrict_vocab)
 
     def similarity(self, w1: Key, w2: Key) -> Any:
-        first, second = self[w1], self[w2]
-        # One root of the product, so that a word's similarity to itself is exactly 1.
-        wide = first.astype(np.float64), second.astype(np.float64)
-        lengths = np.sqrt((wide[0] @ wide[0]) * (wide[1] @ wide[1]))
-        return first.dtype.type(wide[0] @ wide[1] / lengths if lengths else 0)
+        return _cosine(self[w1], self[w2])
 
     def distance(self, w1: Key, w2: Key) -> Any:
         return 1 - self.similarity(w1, w2)
@@ -138,8 +141,7 @@ class KeyedQueries(KeyedRows):
         """The cosine of the two sets' means."""
         if not (len(ws1) and len(ws2)):
             raise ZeroDivisionError("An empty list of keys has no mean to compare.")
-        first, second = (self.get_mean_vector(keys, pre_normalize=False, post_normalize=True) for keys in (ws1, ws2))
-        return first @ second
+        return _cosine(*(self.get_mean_vector(keys, pre_normalize=False) for keys in (ws1, ws2)))
 
     @staticmethod
     def cosine_similarities(vector_1: Array, vectors_all: Array) -> Array:
