@@ -21,6 +21,7 @@ PARTS = (
     "events",
     "findings",
     "search",
+    "intervals",
     "word_lists",
     "app",
     "large",

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import SMALL_FLAGS, write
+from tests.helpers import SMALL, SMALL_FLAGS, write
 from tests.tui.driving import ask, enter, running, sees, until
 from w2vtui.files.preferences import remember_latest
 
@@ -52,10 +52,36 @@ async def test_replicas_and_a_sweep(runs):
         await pilot.press("w")
         await enter(pilot, "lr=0.025,50")
         await sees(app, "pairs.txt")
-        await pilot.press("end", "up", "enter")
+        await pilot.press("end", "up", "up", "enter")
         await sees(app, "2 of 2 trials", "done", "diverged")
         await pilot.press("escape")
         await until(lambda: len(app.screen.entries) == 4)
         await pilot.press("enter")
         await ask(pilot, "a1")
         await sees(app, "2 replicas", "2/2", "±0.0")
+
+
+async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs):
+    rows = "".join(f"a{n},a{n + 1},9,1\nb{n},c{n},1,9\n" for n in range(9))
+    remember_latest("questions", str(path := write("rated.csv", "word1,word2,ann,bob\n" + rows)), 5)
+    assert "within chance" in cli("runs", "--diff", "one", "two", "--eval", path, "--columns=ann").out
+    async with running(size=(80, 24)) as (app, pilot):
+        await by_name(app, pilot)
+        await pilot.press("space", "down", "down", "space", "e", "end", "up", "up", "enter")
+        await sees(app, "Which columns of rated.csv?", "bob")
+        await pilot.press("enter")
+        await sees(app, "best", "within chance", "40 shared words")
+        await pilot.press("escape")
+        await sees(app, "rated:ann 0.8")
+
+
+async def test_train_shows_intervals_and_baselines(topics):
+    members = "".join(f"{kind},{kind}{n}\n" for kind in "ab" for n in range(6))
+    remember_latest("questions", str(write("kinds.csv", "category,word\n" + members)), 5)
+    async with running(str(topics), size=(80, 24)) as (app, pilot):
+        await sees(app, "24,000 tokens")
+        app.screen.form.load(SMALL)
+        await pilot.press("enter")
+        await sees(app, "Saved as")
+        await pilot.press("e", "end", "up", "up", "enter")
+        await sees(app, "to 100.0%); random clusters: 6")

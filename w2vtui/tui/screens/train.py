@@ -47,9 +47,10 @@ def _scores(monitor: Monitor) -> Finding:
         points = [(epoch, score.score) for epoch, score in history if score.score is not None]
         series.append(Series(name, [x for x, _ in points], [y for _, y in points]))
     method = (
-        "Copies of the weights were scored during training, within the 30,000 commonest words: by accuracy on "
-        "analogies, of which a larger set gives a fixed sample of about 1,500, and by Spearman's correlation on pairs."
+        "Copies of the weights were scored during training, within the 30,000 commonest words: on a fixed "
+        "sample of about 1,500 analogies, or 500 sentence pairs or words in categories, where a set is larger."
     )
+    method = " ".join([method, *dict.fromkeys(history[-1][1].measure.method for history in monitor.scores.values())])
     chart = Lines(f"Scores during training: {', '.join(line.name for line in series)}", "epoch", "score", series)
     return lines_finding("scores during training", chart, method)
 
@@ -65,7 +66,8 @@ shows the loss on withheld tokens after each epoch: once it stops falling, more 
 Position weights multiply each context word. A bar is their size at one distance before or after the centre.
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
-brackets is how many could be answered. Explore scores the whole set.
+brackets is how many could be answered. The last line gives the latest, with their 95% intervals and baselines. \
+Explore scores the whole set.
 
 Every run is saved by itself: as a checkpoint while it trains, and when it stops or ends. Explore works meanwhile.
 """
@@ -86,7 +88,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         super().__init__()
         self.loss, self.speed = Chart("Loss", id="loss"), Chart("Words/s", short_number, id="speed")
         self.scores, self.watching = Chart("Scores", "{:.2g}".format, id="scores"), WatchList()
-        self.positions = PositionChart()
+        self.positions, self.latest = PositionChart(), Static(id="summary")
+        self.latest.display = False
         self._polls = 0
         self._phase = ""
 
@@ -101,6 +104,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             with Vertical(id="train-side"):
                 yield self.watching
                 yield self.positions
+        yield self.latest
 
     def poll(self) -> None:
         run, monitor, panel = self.state.runs.run, self.state.runs.monitor, self.query_one("#progress", Static)
@@ -192,13 +196,20 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def _draw_scores(self, monitor: Monitor, epochs: int) -> None:
         series, histories = palette(self).series, monitor.scores
         self.scores.display = bool(monitor.sets)
+        self.latest.display = bool(histories)
+        summaries = " · ".join(f"{name} {history[-1][1].summary()}" for name, history in histories.items())
+        if (text := plain(summaries, palette(self).muted)) != self.latest.content:  # each update lays the page out
+            self.latest.update(text)
         lines, legend = [], []
         for colour, (name, history) in enumerate(histories.items(), 2):
             points = [(epoch, score.score) for epoch, score in history if score.score is not None]
             lines.append(Line([x for x, _ in points], [y for _, y in points], colour))
             latest = history[-1][1]
             legend.append(
-                plain(f"{latest.text()} {name} ({latest.answered:,}/{latest.total:,})", series[colour % len(series)])
+                plain(
+                    f"{latest.figure(latest.score)} {name} ({latest.answered:,}/{latest.total:,})",
+                    series[colour % len(series)],
+                )
             )
         self.scores.border_title = legend[0] if legend else "Scores"
         self.scores.border_subtitle = Text(" ").join(legend[1:]) or "epochs"
