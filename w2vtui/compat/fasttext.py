@@ -82,6 +82,10 @@ class FastText(Word2Vec):
         super().prepare_weights(update)
         if not update:
             wv.vectors_ngrams = np.zeros((wv.bucket, self.vector_size), np.float32)
+        if not update and (subwords := wv.subwords()):
+            # Words that are spelt alike then start alike, which is worth several points on a small corpus.
+            noise = np.random.default_rng([self.seed, 1]).random((len(subwords.used), self.vector_size), np.float32)
+            wv.vectors_ngrams[subwords.used] = (noise * 2 - 1) / self.vector_size
         wv.vectors_vocab = grown(known, wv.vectors)
         wv.adjust_vectors()
 

@@ -32,5 +32,5 @@ def optional(module: str, needed_by: str) -> Any:
         return import_module(module)
     except ImportError as error:
         raise MissingLibraryError(
-            f"{needed_by} needs a library that is not installed ({error}).", "Run pip install 'w2vtui[compat]'."
+            f"{needed_by} needs a library that is not installed ({error}).", "Run pip install pot scipy."
         ) from error
