@@ -57,7 +57,7 @@ def choose_variant(training: TrainingInput, windows: int) -> Variant:
         windows=windows,
         noise=settings.negative if windows > 1 else 0,
         placed=min(positions.placed_dimensions(settings.dim) // lanes, slices) if settings.positions else 0,
-        subwords=settings.subwords,
+        subwords=settings.subwords or training.own_shares is not None,
     )
 
 
@@ -82,6 +82,8 @@ def make_shared_arrays(
     batch_centres = max(1, min(_BATCH_CENTRES, _BATCH_MULTIPLIES // multiplies))
     one_round = min(_ROUND_SOFTMAX if variant.softmax else _ROUND, schedule.tokens * schedule.epochs // _FEWEST_ROUNDS)
     members, no_table = training.vocabulary.ngram_members, np.zeros((0, weights["in"].shape[1]), np.float32)
+    ngram_starts = members.starts if members else np.zeros(variant.subwords * (len(training.vocabulary) + 1), np.int64)
+    usual_shares = np.where(np.diff(ngram_starts), OWN_SHARE, 1.0)
     ids = training.ids.view()
     ids.flags.writeable = False  # one type for Numba, whether or not the ids are mapped from a file
     return SharedArrays(
@@ -91,8 +93,9 @@ def make_shared_arrays(
         w_out=weights["out"],
         positions=weights.get("positions", no_table),
         ngrams=weights.get("subwords", no_table),
-        ngram_starts=members.starts if members else np.zeros(0, np.int64),
+        ngram_starts=ngram_starts,
         ngram_rows=members.rows if members else np.zeros(0, np.int32),
+        own_shares=usual_shares if training.own_shares is None else training.own_shares,
         alias=training.alias_table() if variant.negative else np.zeros(0, np.int64),
         path_starts=training.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
         path_nodes=training.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
@@ -110,7 +113,6 @@ def make_shared_arrays(
         first_rate=float(settings.lr),
         last_rate=float(settings.min_lr),
         position_rate=positions.RATE,
-        own_share=OWN_SHARE,
         batch_centres=batch_centres,
         loss_mask=min(2 ** (schedule.tokens * schedule.epochs // _MEASURED_CENTRES // 2).bit_length(), 256) - 1,
         threads=threads,

@@ -44,6 +44,8 @@ class TrainingInput:
     corpus: Corpus
     vocabulary: Vocabulary
     settings: Settings
+    # By word, how much of an update its own row takes. N-grams take the rest; without any, a share of 0 locks the word.
+    own_shares: NDArray[np.float64] | None = None
 
     def __post_init__(self) -> None:
         require_words(self.corpus, int(np.count_nonzero(self.rows >= 0)), self.settings)
