@@ -1,16 +1,19 @@
-PYTHON ?= python3
+# The first of these that is new enough is used.
+PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14
 BIN := .venv/bin
+new_enough = $(shell for python in $(1); do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python; done)
 
-.PHONY: run test trials lint monkey gensim-tests gpu-check
+.PHONY: run test trials lint monkey gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
 
 run: .venv/ready
 	@$(BIN)/w2vtui $(ARGS)
 
 test: .venv/ready-dev
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest $(ARGS)
 
 trials: .venv/ready-dev
-	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
+	$(BIN)/pytest -m slow $(ARGS)
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .
@@ -27,20 +30,43 @@ monkey: .venv/ready-dev
 # The installed gensim's own tests, against w2vtui.compat.
 FILES ?= keyedvectors word2vec fasttext
 gensim-tests: .venv/ready-dev
-	$(BIN)/python -m pytest -p tests.compat.gensim_plugin --pyargs $(FILES:%=gensim.test.test_%) $(ARGS)
+	$(BIN)/python -m pytest -n 0 -p tests.compat.gensim_plugin --pyargs $(FILES:%=gensim.test.test_%) $(ARGS)
+
+# The GPU path on Numba's simulator. It installs the CUDA libraries, which `make test` does not.
+cuda-tests: .venv/ready-cuda
+	$(BIN)/pytest tests/kernels/test_cuda.py $(ARGS)
 
 # Needs an NVIDIA GPU. DATA is the folder that docs/performance.md describes.
-gpu-check: .venv/ready-dev
+gpu-check: .venv/ready-cuda
 	$(BIN)/pytest tests/kernels/cuda_checks.py
 	$(BIN)/python -m benchmarks $(DATA) --only gpu
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Windows and Arm, emulated on x86-64 Linux. ARGS goes to pytest, and replaces the usual journey.
+wine-check:
+	tests/platforms/emulate.sh wine $(ARGS)
 
-.venv/ready: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --editable .
+arm-check:
+	tests/platforms/emulate.sh arm $(ARGS)
+
+# Made again if its Python is too old or has gone.
+.venv/pyvenv.cfg: $(if $(call new_enough,$(BIN)/python),,FORCE)
+	@python='$(firstword $(call new_enough,$(PYTHON)))'; \
+	if [ -z "$$python" ]; then \
+		echo "No Python 3.11 or later among: $(PYTHON). Set PYTHON to one, or use: uv run w2vtui" >&2; exit 1; \
+	fi; \
+	"$$python" -m venv --clear .venv
+
+# An environment that uv made has no pip.
+INSTALL = { [ -x $(BIN)/pip ] || $(BIN)/python -m ensurepip --default-pip; } && $(BIN)/python -m pip install --editable
+
+.venv/ready: pyproject.toml .venv/pyvenv.cfg
+	$(INSTALL) .
 	@touch $@
 
-.venv/ready-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --editable '.[dev]'
+.venv/ready-dev: pyproject.toml .venv/pyvenv.cfg
+	$(INSTALL) '.[dev]'
 	@touch $@ .venv/ready
+
+.venv/ready-cuda: pyproject.toml .venv/pyvenv.cfg
+	$(INSTALL) '.[dev,cuda]'
+	@touch $@ .venv/ready-dev .venv/ready

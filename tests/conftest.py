@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +12,14 @@ from hypothesis import HealthCheck, settings
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from w2vtui.cli.main import main
+from w2vtui.machine import usable_cores
 
 # Each test has a home of its own, but all share the compiled kernels.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
 os.environ["W2VTUI_HOME"] = tempfile.mkdtemp()
+
+# It needs a pseudo-terminal.
+collect_ignore = ["tui/test_terminal.py"] if sys.platform == "win32" else []
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
@@ -92,6 +97,11 @@ def royal(tmp_path):
         "6 3\n" + "".join(f"{word} {' '.join(map(str, np.array(row, float)))}\n" for word, row in rows.items())
     )
     return path
+
+
+def pytest_xdist_auto_num_workers(config):
+    """The whole suite runs in parallel. A few files would only wait for the workers to start."""
+    return 0 if config.option.file_or_dir else min(usable_cores(), 4)
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -1,4 +1,6 @@
 import random
+import re
+import shlex
 import sys
 import time
 from pathlib import Path
@@ -10,6 +12,7 @@ from w2vtui.corpus.sources import open_corpus
 from w2vtui.settings import Settings
 
 COMMAND = [sys.executable, "-m", "w2vtui"]
+unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix's signals, links or file names")
 # Most tests train with these, so that they share one compiled kernel.
 SMALL = {"preset": "classic", "dim": 16, "threads": 1}
 SMALL_FLAGS = [f"--{name}={value}" for name, value in SMALL.items()]
@@ -33,6 +36,17 @@ def shared_data(name):
     if not path.exists():
         pytest.skip("needs the real data in ../shared/data, which is not part of the repository")
     return path
+
+
+def from_gensim(module):
+    return pytest.importorskip(f"gensim.{module}")
+
+
+def shell_words(line):
+    """Undoes `shell_line`."""
+    if sys.platform != "win32":
+        return shlex.split(line)
+    return [quoted.replace('""', '"') or plain for quoted, plain in re.findall(r'"((?:[^"]|"")*)"|(\S+)', line)]
 
 
 def read(*sources, **settings):

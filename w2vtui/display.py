@@ -4,6 +4,8 @@ import re
 import shlex
 from collections.abc import Iterable
 
+from w2vtui import system
+
 # Controls, separators of lines, overrides of direction and lone surrogates all disturb a terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -14,8 +16,15 @@ def printable(text: str) -> str:
 
 
 def shell_line(words: Iterable[str]) -> str:
-    """A command that can be pasted."""
-    return shlex.join(words)
+    """A command, or a part of one, that can be pasted into this system's shell."""
+    return " ".join(map(_quoted_for_windows if system.IS_WINDOWS else shlex.quote, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    """For cmd and PowerShell alike. subprocess.list2cmdline would leave < and & bare, and its \\" suits neither."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 
 
 def short_number(value: float) -> str:

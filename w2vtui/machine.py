@@ -6,12 +6,16 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+from w2vtui import system
 from w2vtui.display import byte_size
 from w2vtui.errors import W2VError
 
-STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# SIGBREAK is Windows' Ctrl-Break.
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+_EFFICIENCY_CORE = 1 / 3  # of the speed of a performance core; a guess, not measured
 _ROOT = Path("/")
 
 
@@ -41,6 +45,23 @@ def usable_cores() -> int:
             case [time, period] if time > 0:
                 cores = min(cores, math.ceil(time / period))
     return cores
+
+
+@cache
+def _performance_cores() -> int | None:
+    import subprocess
+
+    with suppress(OSError, ValueError, subprocess.SubprocessError):
+        asked = ["/usr/sbin/sysctl", "-n", "hw.perflevel0.logicalcpu"]
+        return int(subprocess.run(asked, capture_output=True, timeout=2, check=True).stdout)
+    return None
+
+
+def worth_of(threads: int) -> float:
+    """In fast cores. On a Mac, threads beyond the performance cores land on slower ones."""
+    cores = min(threads, usable_cores())
+    fast = min(cores, (system.IS_MAC and _performance_cores()) or cores)
+    return fast + (cores - fast) * _EFFICIENCY_CORE
 
 
 def lower_priority() -> None:

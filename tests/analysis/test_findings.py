@@ -1,12 +1,10 @@
 """Counts, timelines and contrasts, on a corpus with one planted change."""
 
-import shlex
-
 import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, topics_text, write
+from tests.helpers import SMALL, shell_words, topics_text, write
 from w2vtui.analysis.group_test import false_discovery_rates, run_test
 from w2vtui.analysis.grouping import group_by, round_step
 from w2vtui.analysis.resampling import rate_interval
@@ -148,7 +146,7 @@ def test_counts_by_document_and_field_for_a_word_or_a_list_with_fields_added_lat
 def test_the_command_that_is_offered_repeats_the_result(cli, library, line):
     name, *rest = line.split()
     first = cli(name, library, *rest, "--json", "--explain")
-    assert first.json and cli(*shlex.split(first.err.partition("Command: w2vtui ")[2]), "--json").json == first.json
+    assert first.json and cli(*shell_words(first.err.partition("Command: w2vtui ")[2]), "--json").json == first.json
 
 
 @pytest.mark.parametrize("line", ["counts @mine.svg", "query a1+@mine.svg"])

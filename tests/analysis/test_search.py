@@ -1,11 +1,10 @@
-import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, topics_text, write
+from tests.helpers import SMALL, shell_words, topics_text, write
 from w2vtui.analysis import passage_index, study
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding
@@ -34,7 +33,7 @@ def test_search_finds_passages_where_they_are_and_a_condition_reuses_the_index(c
     result = cli("search", "m.w2v", "c1 zzz", *scope, "--top=500", "--json", "--explain")
     assert {tuple(hit["fields"].values()) for hit in result.json} == {("early", "1850")}
     assert "left out: zzz" in result.err and set(home.glob("cache/corpora/*/")) == entries
-    assert cli(*shlex.split(result.err.partition("Command: w2vtui")[2]), "--json").json == result.json
+    assert cli(*shell_words(result.err.partition("Command: w2vtui")[2]), "--json").json == result.json
     assert cli("search", "m.w2v", "c1", *scope, "--csv").out.startswith("file,line,text,score,place,name,score (field)")
     assert "No word of “xx yy”" in cli("search", "m.w2v", "xx yy").err
     assert "Did you mean" in cli("search", "m.w2v", "c1x").err

@@ -1,9 +1,8 @@
-import shlex
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import write
+from tests.helpers import shell_words, write
 from w2vtui.experiments import run_index
 
 
@@ -53,7 +52,7 @@ def test_what_cannot_be_drawn_is_refused(cli, royal):
 def test_the_command_that_is_given_repeats_the_result(cli, facts_file, line):
     write("pairs.csv", "king,queen,9\nking,paris,1\nman,woman,8\n")
     run_index.register(facts_file)
-    first = cli(*(facts_file if word == "M" else word for word in shlex.split(line)), "--json", "--explain")
+    first = cli(*(facts_file if word == "M" else word for word in shell_words(line)), "--json", "--explain")
     method, command = first.err.splitlines()[-2:]
     assert first.json and method.startswith("Method: ") and "window" in method
-    assert cli(*shlex.split(command.removeprefix("Command: w2vtui ")), "--json").json == first.json
+    assert cli(*shell_words(command.removeprefix("Command: w2vtui ")), "--json").json == first.json

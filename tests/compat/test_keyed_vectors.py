@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim import models as gensim
-from gensim.test.utils import datapath
 
 import w2vtui
 from w2vtui import W2VError, compat
 from w2vtui.compat.keyedvectors import KeyedVectors
+
+gensim = pytest.importorskip("gensim.models")
+datapath = pytest.importorskip("gensim.test.utils").datapath
 
 WORDS = ["the", "The", "naïve", "ice\u00a0cream", *(f"w{number}" for number in range(40))]
 ROWS = np.random.default_rng(0).normal(size=(len(WORDS), 6)).astype(np.float32)

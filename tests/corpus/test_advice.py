@@ -1,11 +1,10 @@
 """Advice about encodings works when it is pasted, and spares the files that were read."""
 
 import re
-import shlex
 
 import pytest
 
-from tests.helpers import counts, read, write
+from tests.helpers import counts, read, shell_words, write
 
 UTF8, CP1252 = "café one\n".encode(), "café two\n".encode("cp1252")
 
@@ -31,7 +30,7 @@ def test_following_the_advice_reads_every_file_rightly(cli, files, one_by_one):
     for _ in range(3):
         result = cli("vocab", *(paths if one_by_one else ["m"]), "--min-count=1", "--json", *flags)
         if result.status:
-            flags += shlex.split(re.search(r"with (--encoding .*) if that", result.err)[1])
+            flags += shell_words(re.search(r"with (--encoding .*) if that", result.err)[1])
     assert flags and result.json[0] == {"word": "café", "count": len(files)}
 
 

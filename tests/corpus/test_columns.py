@@ -2,7 +2,6 @@
 
 import io
 import json
-import shlex
 import tarfile
 import zipfile
 
@@ -10,7 +9,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from tests.helpers import counts, read, sentences, write
+from tests.helpers import counts, read, sentences, shell_words, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.sources import open_corpus
@@ -139,7 +138,7 @@ def test_a_header_is_no_event(header):
 def test_a_lone_heading_is_left_out_or_pointed_at(cli):
     assert sentences(read(write("g.csv", "review\ngood film\nbad film\n"))) == ["good film", "bad film"]
     advice = notes(read(path := write("h.csv", "Meine Meinung\ngut\n"))).partition("If it is a header, use ")[2]
-    rows = cli("documents", path, *shlex.split(advice.removesuffix(".")), "--json").json
+    rows = cli("documents", path, *shell_words(advice.removesuffix(".")), "--json").json
     assert [row["tokens"] for row in rows] == [1]
 
 

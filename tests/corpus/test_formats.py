@@ -1,7 +1,6 @@
 import bz2
 import gzip
 import io
-import shlex
 import subprocess
 import sys
 import zipfile
@@ -12,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
-from tests.helpers import counts, read, sentences, shared_data, write
+from tests.helpers import counts, read, sentences, shared_data, shell_words, write
 from w2vtui import W2VError, limits
 from w2vtui.corpus.concordance import Concordance
 from w2vtui.corpus.documents import Documents
@@ -261,7 +260,7 @@ def test_a_format_that_is_not_read_is_named(content, what):
 
 def test_the_advice_for_other_xml_works(cli):
     path = write("my feed.xml", "<rss><a>good</a><b><![CDATA[film]]></b></rss>")
-    _, rule = shlex.split(cli("vocab", path).err.partition(", add ")[2])
+    _, rule = shell_words(cli("vocab", path).err.partition(", add ")[2])
     assert sentences(read(path, read_as=rule)) == ["good", "film"]
 
 

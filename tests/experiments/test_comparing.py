@@ -1,13 +1,12 @@
 """The library, comparing two models, and replicas."""
 
-import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, SMALL_FLAGS, same_weights, topics_text, write, write_vectors
+from tests.helpers import SMALL, SMALL_FLAGS, same_weights, shell_words, topics_text, write, write_vectors
 
 
 def train(cli, corpus, name, *flags):
@@ -40,7 +39,7 @@ def test_a_runs_command_trains_it_again(cli):
     first = w2vtui.load("first.w2v")
     Path("first.w2v").rename("kept.w2v")
     first.save("first.w2v")
-    assert cli(*shlex.split(cli("runs", "--command", "first").out)[1:]).status == 0
+    assert cli(*shell_words(cli("runs", "--command", "first").out)[1:]).status == 0
     assert w2vtui.load("first.w2v")._model.record.progress.seconds != first._model.record.progress.seconds
     assert same_weights(w2vtui.load("first.w2v"), first)
 

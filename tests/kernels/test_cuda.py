@@ -11,7 +11,7 @@ import pytest
 from tests.helpers import COMMAND
 from w2vtui.training import cuda_layout
 
-needs_extra = pytest.mark.skipif(find_spec("numba_cuda") is None, reason="needs the [cuda] extra")
+needs_extra = pytest.mark.skipif(find_spec("numba_cuda") is None, reason="needs the [cuda] extra: make cuda-tests")
 
 
 @needs_extra

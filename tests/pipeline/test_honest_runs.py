@@ -1,13 +1,12 @@
 """A run says what it did, and what it is told by is its content and not a path."""
 
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
+from tests.helpers import SMALL, SMALL_FLAGS, shell_words, topics_text, write
 from w2vtui import W2VError
 from w2vtui.experiments import run_index
 from w2vtui.pipeline.monitor import Monitor
@@ -114,7 +113,7 @@ def test_the_command_of_a_continued_run_names_its_parent(cli, topics):
     cli("train", topics, "-o", "a.w2v", *SMALL_FLAGS)
     cli("train", topics, "--from", "a.w2v", "-o", "b.w2v", "--threads=1")
     expected = w2vtui.load("b.w2v").vectors.matrix.tolist()
-    assert cli(*shlex.split(cli("runs", "--command", "b").out)[1:]).status == 0
+    assert cli(*shell_words(cli("runs", "--command", "b").out)[1:]).status == 0
     assert w2vtui.load("b.w2v").vectors.matrix.tolist() == expected
     cli("train", topics, "--from", "b.w2v", "-o", "b.w2v")
     assert "no command trains it again" in cli("runs", "--command", "b").err

@@ -17,11 +17,13 @@ from tests.helpers import (
     learned_topics,
     same_weights,
     topics_text,
+    unix_only,
     wait_for,
     write,
     write_vectors,
 )
 from w2vtui import W2VError
+from w2vtui.machine import STOP_SIGNALS
 from w2vtui.pipeline import run as run_module
 
 FROZEN = {"lr": 1e-12, "epochs": 1, "threads": 1}
@@ -35,7 +37,8 @@ def interrupted(corpus, number, epochs=1500):
     return process.communicate()[1], process.returncode
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@unix_only
+@pytest.mark.parametrize("number", STOP_SIGNALS)
 def test_a_signal_saves_a_resumable_run_and_spares_the_finished_model(cli, topics, number):
     finished = w2vtui.train(topics, **SMALL)
     finished.save("m.w2v")
@@ -46,7 +49,7 @@ def test_a_signal_saves_a_resumable_run_and_spares_the_finished_model(cli, topic
 
 
 def test_after_a_kill_resume_checks_the_corpus_and_ends_as_a_straight_run(cli, topics):
-    interrupted(topics, signal.SIGKILL)
+    interrupted(topics, getattr(signal, "SIGKILL", signal.SIGTERM))  # which kills, on Windows
     text = topics.read_text()
     topics.unlink()
     assert "moved or gone" in cli("resume", "m.w2v").err
@@ -64,6 +67,7 @@ def save_for_ever(models):
             model.save("m.w2v")
 
 
+@unix_only
 @pytest.mark.filterwarnings("ignore:.*fork.*")
 def test_200_kills_at_random_times_leave_the_old_model_or_the_new(topics):
     models = [w2vtui.load(write_vectors("v.txt", range(500), np.full((500, 200), value))) for value in (1.0, 2.0)]

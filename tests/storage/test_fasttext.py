@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,6 +11,8 @@ import w2vtui
 from tests.helpers import SMALL, shared_data
 from w2vtui import W2VError
 from w2vtui.model.subwords import ngram_hashes
+
+gensim = pytest.importorskip("gensim.models.fasttext")
 
 STEMS = ["walk", "grüß", "книг", "किताब", "東京都", "𝒜𝒷𝒸"]
 UNKNOWN = [f"{stem}zq" for stem in STEMS]
@@ -25,13 +26,13 @@ def cosine(a, b):
 def test_ngrams_hash_as_in_fasttext(words, min_n, max_n):
     owners, hashes = ngram_hashes(words, min_n, max_n)
     for at, word in enumerate(words):
-        assert sorted(hashes[owners == at].tolist()) == sorted(ft_ngram_hashes(word, min_n, max_n, 2**32))
+        assert sorted(hashes[owners == at].tolist()) == sorted(gensim.ft_ngram_hashes(word, min_n, max_n, 2**32))
 
 
 @pytest.mark.parametrize("name", ["fasttext-native.bin", "lee_fasttext.bin", "lee_fasttext_new.bin"])
 def test_real_files_of_both_layouts_open_with_their_ngrams(name):
     path = shared_data(f"formats/{name}")
-    ours, theirs = w2vtui.load(path).vectors, load_facebook_vectors(str(path))
+    ours, theirs = w2vtui.load(path).vectors, gensim.load_facebook_vectors(str(path))
     assert ours.words == theirs.index_to_key
     np.testing.assert_allclose(ours.matrix, theirs.vectors, atol=1e-5)
     for word in UNKNOWN if theirs.bucket else ():
@@ -51,14 +52,16 @@ def test_an_export_points_known_and_unknown_words_the_same_way(cli, model, matri
     assert cli("export", "m.w2v", "m.bin", "--format", "fasttext", "--matrix", matrix).status == 0
     ours = model.vectors_of(matrix)
     w2vtui.load("m.bin").save("again.w2v")
-    for theirs in (load_facebook_vectors("m.bin"), w2vtui.load("again.w2v").vectors):
+    for theirs in (gensim.load_facebook_vectors("m.bin"), w2vtui.load("again.w2v").vectors):
         assert all(cosine(ours[word], theirs[word]) > 0.9999 for word in ours.words + UNKNOWN)
 
 
 def test_vectors_without_ngrams_export_too(cli, royal):
     cli("export", royal, "m.bin", "--format", "fasttext")
     assert (
-        load_facebook_vectors("m.bin")["queen"].tolist() == w2vtui.load("m.bin").vectors["queen"].tolist() == [0, 3, 3]
+        gensim.load_facebook_vectors("m.bin")["queen"].tolist()
+        == w2vtui.load("m.bin").vectors["queen"].tolist()
+        == [0, 3, 3]
     )
 
 

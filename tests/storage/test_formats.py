@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
 import w2vtui
-from tests.helpers import SMALL, shared_data, write, write_vectors
+from tests.helpers import SMALL, from_gensim, shared_data, write, write_vectors
 from w2vtui import W2VError
 from w2vtui.storage import importers
 from w2vtui.storage.exporters import Export
@@ -164,7 +163,9 @@ def test_exports_round_trip_exactly_through_us_and_gensim(format, name):
     vectors = model.vectors
     Export(model._embedding, Path(name), format).write()
     ours = w2vtui.load(name).vectors
-    theirs = KeyedVectors.load_word2vec_format(name, binary=format == "binary", no_header=format == "glove")
+    theirs = from_gensim("models").KeyedVectors.load_word2vec_format(
+        name, binary=format == "binary", no_header=format == "glove"
+    )
     assert ours.words == theirs.index_to_key == vectors.words
     assert np.array_equal(ours.matrix, matrix) and np.array_equal(theirs.vectors, matrix)
 

@@ -1,6 +1,6 @@
-import shlex
 from pathlib import Path
 
+from tests.helpers import shell_words
 from tests.tui.driving import ask, is_told, running, sees
 
 
@@ -23,4 +23,4 @@ async def test_a_figure_its_method_and_its_command_are_taken_away(royal, cli):
         page.query_one("#answer-row").display = False
         await pilot.press("t")
         await is_told(app, "nothing to take away")
-    assert cli(*shlex.split(command)[1:], "--json").json["results"] == answers
+    assert cli(*shell_words(command)[1:], "--json").json["results"] == answers

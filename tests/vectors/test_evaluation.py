@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
 import w2vtui
-from tests.helpers import shared_data, write, write_vectors
+from tests.helpers import from_gensim, shared_data, write, write_vectors
 from w2vtui import W2VError
 from w2vtui.vectors.evaluation import evaluate
 from w2vtui.vectors.kinds import analogies as analogy_kind
@@ -72,7 +71,7 @@ def test_scores_equal_gensims_with_mixed_case(monkeypatch, restrict):
         "p.txt",
         "".join("\t".join([*generator.choice(words[:12], 1), f"w{n % 9 + 13}", str(n % 7)]) + "\n" for n in range(80)),
     )
-    ours, theirs = w2vtui.load(path).vectors, KeyedVectors.load_word2vec_format(path)
+    ours, theirs = w2vtui.load(path).vectors, from_gensim("models").KeyedVectors.load_word2vec_format(path)
     expected, sections = theirs.evaluate_word_analogies(analogies, restrict_vocab=restrict)
     result = evaluate(ours, read_set(analogies), restrict)
     assert result.score == pytest.approx(expected) and result.answered == len(

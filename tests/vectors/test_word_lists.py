@@ -1,13 +1,12 @@
 import itertools
 import json
-import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL_FLAGS, shared_data, write, write_vectors
+from tests.helpers import SMALL_FLAGS, shared_data, shell_words, write, write_vectors
 from w2vtui.files.list_text import KeptList
 from w2vtui.files.saved_lists import saved_path
 from w2vtui.model.subwords import Subwords
@@ -126,7 +125,7 @@ def test_weat_with_replicas(cli, topics):
     assert result["effect"] == pytest.approx((values[:4].mean() - values[4:].mean()) / values.std(ddof=1))
     assert (result["p"], result["exact"], result["missing"]) == (1 / 70, True, ["nowhere"])
     assert len(set(result["replicas"]["effects"])) == 2 and all(row["low"] < row["high"] for row in result["words"])
-    assert cli(*shlex.split(given.err.partition("Command: ")[2])[1:], "--json").json == result
+    assert cli(*shell_words(given.err.partition("Command: ")[2])[1:], "--json").json == result
     assert "both hold a0" in cli("weat", "m.w2v", *lists, "--a", "A0,a9").err
     assert "1 word in the vocabulary" in cli("weat", "m.w2v", *lists, "--b", "b5,nowhere").err
     assert "spread" in cli("query", "m.w2v", "@first", "--json").json["results"][0]

@@ -1,6 +1,5 @@
 """runs, compare, replicas and sweep."""
 
-import shlex
 from argparse import Namespace
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from w2vtui.cli.overwriting import writing
 from w2vtui.cli.presenting import present_from
 from w2vtui.cli.signals import stopping_on_signals
 from w2vtui.corpus.locations import as_sources
-from w2vtui.display import printable
+from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
 from w2vtui.experiments import run_index
 from w2vtui.experiments.curves import runs_finding
@@ -132,7 +131,7 @@ def replicas(args: Namespace) -> None:
             job.execute()
     except CancelledError:
         raise _interrupted() from None
-    tell(f"{job.status()}. `w2vtui query {shlex.quote(str(args.model))} WORD` and `compare` now use them.")
+    tell(f"{job.status()}. `w2vtui query {shell_line([str(args.model)])} WORD` and `compare` now use them.")
     if args.json:
         print_json([{"model": str(path)} for path in job.outputs])
 

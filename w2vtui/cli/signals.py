@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and SIGHUP all ask the work to stop and save."""
+"""Ctrl-C, Ctrl-Break, SIGTERM and SIGHUP all ask the work to stop and save."""
 
 import signal
 from collections.abc import Callable, Iterator

@@ -1,7 +1,6 @@
 """train and resume."""
 
 import os
-import shlex
 import tempfile
 from argparse import Namespace
 from contextlib import suppress
@@ -15,7 +14,7 @@ from w2vtui.cli.output import print_json, showing, tell, tell_notes
 from w2vtui.cli.overwriting import writing
 from w2vtui.cli.signals import stopping_on_signals
 from w2vtui.corpus.locations import as_sources
-from w2vtui.display import duration, short_number
+from w2vtui.display import duration, shell_line, short_number
 from w2vtui.errors import CancelledError, UsageError, W2VError
 from w2vtui.experiments import run_index
 from w2vtui.files.atomic import check_writable
@@ -107,7 +106,7 @@ def _execute(plan: Plan, args: Namespace) -> None:
     assert model.record and run.plan.output
     progress = model.record.progress
     if not model.complete:
-        command = f"w2vtui resume {shlex.quote(str(run.plan.output))}"
+        command = f"w2vtui resume {shell_line([str(run.plan.output)])}"
         tell(f"Stopped at {progress.share:.0%} and saved {run.saved_to}. Finish it with: {command}")
         raise KeyboardInterrupt
     losses = [loss for loss in progress.loss_by_epoch() if loss is not None]

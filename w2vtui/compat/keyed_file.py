@@ -66,7 +66,9 @@ def load_keyed(source: PathLike, mmap: str | None) -> tuple[list[Any], Array, di
     keys: list[Any] = list(model.vocabulary.words)
     vectors: Array = Embedding(model).vectors().matrix
     attributes = {} if model.vocabulary.counts is None else {"count": np.array(model.vocabulary.counts)}
-    mapped = read_container(path, only=(_DESCRIPTION, _PRECISE, *["in"] * bool(mmap))) if is_ours else {}
+    mapped = (
+        read_container(path, only=(_DESCRIPTION, _PRECISE, *["in"] * bool(mmap)), mapped=bool(mmap)) if is_ours else {}
+    )
     dtype = vectors.dtype
     if _DESCRIPTION in mapped:
         try:

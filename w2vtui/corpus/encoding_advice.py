@@ -1,6 +1,5 @@
 """What to tell a user whose files are in another encoding. The advice never touches a file that was read."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from posixpath import dirname
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from w2vtui.corpus.patterns import matches, pattern_for
 from w2vtui.corpus.readers.base import Source
-from w2vtui.display import listed
+from w2vtui.display import listed, shell_line
 from w2vtui.errors import W2VError
 
 _MARKS = {b"\xff\xfe\0\0": "utf-32", b"\0\0\xfe\xff": "utf-32", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
@@ -53,7 +52,7 @@ def encoding_error(misread: Sequence[Misread], files: Sequence[tuple[str, str]])
             if len(patterns) < 50 and not any(matches(file.name, pattern, file.place) for pattern in patterns):
                 patterns.append(_pattern(file, others))
         rules += [f"{pattern}={offered}" for pattern in patterns] or [offered]
-    flags = " ".join(f"--encoding {shlex.quote(rule)}" for rule in rules)
+    flags = " ".join(f"--encoding {shell_line([rule])}" for rule in rules)
     remedy = f"Name the encoding, with {flags} if that is what it is."
     if len(misread) == 1:
         return W2VError(f"{misread[0].name} is not {misread[0].failed.upper()} text.", remedy)

@@ -10,10 +10,12 @@ from pathlib import Path
 
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.samples import Sample, samples
+from w2vtui.display import shell_line
 from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.files.cache import CACHE_REMEDY
 from w2vtui.files.catalog import CATALOG, downloaded
 from w2vtui.files.folders import cache_folder
+from w2vtui.files.windows import patiently
 
 
 def as_sources(typed: Iterable[str]) -> list[str]:
@@ -59,7 +61,7 @@ def spool(parts: Iterable[bytes], name: str = "stdin") -> Path:
             kept = root / digest.hexdigest()[:24] / name
             if not kept.exists():
                 kept.parent.mkdir(exist_ok=True)
-                Path(draft, name).replace(kept)
+                patiently(lambda: Path(draft, name).replace(kept))
     return kept
 
 
@@ -73,9 +75,10 @@ def locate_source(source: str, progress: OnProgress) -> tuple[Path, str]:
     if source == "-":
         path = spool(iter(partial(sys.stdin.buffer.read, 2**20), b""))
     elif not source or is_missing(source):
-        raise W2VError(
-            f"There is no file, folder or sample called {source[:200]!r}.", f"The samples are {', '.join(samples())}."
-        )
+        remedy = f"The samples are {', '.join(samples())}."
+        if "*" in path.name:  # Windows' shells pass a wildcard on as it is
+            remedy = f"Name the folder, and choose its files with {shell_line(['--include', path.name[:200]])}."
+        raise W2VError(f"There is no file, folder or sample called {source[:200]!r}.", remedy)
     elif path.is_fifo():
         with explaining_os_errors(f"read {source}"), path.open("rb") as pipe:
             path = spool(iter(partial(pipe.read, 2**20), b""))

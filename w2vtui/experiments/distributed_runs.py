@@ -19,7 +19,7 @@ from w2vtui.files.atomic import atomic_write
 from w2vtui.pipeline.plan import OnEnded, Plan
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model, save_model, write_model
-from w2vtui.storage.paths import partial_path
+from w2vtui.storage.paths import discard_partial
 
 _CONNECT_SECONDS = 15
 
@@ -66,7 +66,7 @@ def _receive(plan: Plan, future: Any) -> W2VError | None:
         return result
     with atomic_write(plan.output) as file:
         file.write(result)
-    partial_path(plan.output).unlink(missing_ok=True)
+    discard_partial(plan.output)
     if labels := plan.choices.get("labels"):
         save_model(with_labels(read_model(plan.output), Path(labels)), plan.output)
     return None

@@ -11,7 +11,7 @@ from w2vtui.model.model import Model
 from w2vtui.pipeline.plan import Plan
 from w2vtui.settings import OPTIONS, Settings
 from w2vtui.storage.model_file import read_model, read_record
-from w2vtui.storage.paths import partial_path, replica_folder
+from w2vtui.storage.paths import discard_partial, partial_path, replica_folder
 from w2vtui.vectors.embedding import Embedding
 
 KINDS = ("seed", "documents")
@@ -81,7 +81,7 @@ class Replication:
         plans = []
         for number, output in enumerate(self.outputs, 1):
             if not _replica_in(partial_path(output), model):
-                partial_path(output).unlink(missing_ok=True)
+                discard_partial(output)
             if not _replica_in(output, model):
                 seed = (record.settings.seed + number) % 2**63
                 plans.append(Plan(corpus, {**choices, "seed": seed}, output, stop_words=left_out))

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -13,11 +12,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from w2vtui.display import duration
+from w2vtui.display import duration, shell_line
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.table import Table
+from w2vtui.files.windows import patiently, portable
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.presets import resolve
@@ -76,7 +76,7 @@ class Entry:
                 words += [] if is_plain else [flag(name if value else f"no_{name}")]
             elif value not in (None, ""):
                 words.append(f"{flag(name)}={value}")
-        return shlex.join(words)
+        return shell_line(words)
 
 
 ORDERS: dict[str, Callable[[Entry], Any]] = {
@@ -89,7 +89,7 @@ ORDERS: dict[str, Callable[[Entry], Any]] = {
 
 
 def _slug(name: str) -> str:
-    return re.sub(r"\W+", "-", name).strip("-")[:40] or "run"
+    return portable(re.sub(r"\W+", "-", name).strip("-")[:40] or "run")
 
 
 def new_run_path(name: str) -> Path:
@@ -192,7 +192,7 @@ def add_scores(path: Path, scores: Sequence[Score]) -> None:
 def delete(entry: Entry) -> None:
     """Deletes the entry's file and its replicas. A finished model that an unfinished run was to replace stays."""
     with explaining_os_errors(f"delete {entry.path}"):
-        entry.path.unlink(missing_ok=True)
+        patiently(lambda: entry.path.unlink(missing_ok=True))
         if not entry.output.exists():
             _index_path(entry.output).unlink(missing_ok=True)
             shutil.rmtree(replica_folder(entry.output), ignore_errors=True)

@@ -139,7 +139,7 @@ class Sweep:
         trial.settings, output = settings.as_dict(), trial.plan.output
         assert output
         with suppress(OSError):
-            trial.error, trial.state = output.with_suffix(".diverged").read_text(), "diverged"
+            trial.error, trial.state = output.with_suffix(".diverged").read_text("utf-8"), "diverged"
         with suppress(W2VError):  # missing or damaged, so it is trained
             self._score(trial, output)
 

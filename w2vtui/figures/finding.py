@@ -9,6 +9,7 @@ from typing import Any
 from w2vtui.display import shell_line
 from w2vtui.figures.charts import Chart, Lines
 from w2vtui.files.table import Table
+from w2vtui.files.windows import portable
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Finding:
 def file_name(subject: str, ending: str) -> str:
     """Marks are kept with letters and digits, since they are the vowels of some scripts."""
     words = "".join(sign if unicodedata.category(sign)[0] in "LMN" else " " for sign in subject.lower()).split()
-    return ("-".join(words)[:48].rstrip("-") or "result") + ending
+    return portable("-".join(words)[:48].rstrip("-") or "result") + ending
 
 
 def lines_finding(subject: str, chart: Lines, method: str, arguments: Sequence[str] = (), **more: Any) -> Finding:

@@ -7,7 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
+from w2vtui import system
 from w2vtui.errors import W2VError, explaining_os_errors
+from w2vtui.files import windows
 
 _COMPRESSED: dict[str, Any] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _REMEDY = "Free some space or choose another place."
@@ -47,6 +49,17 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
+def _replace(temporary: Path, target: Path) -> None:
+    try:
+        windows.patiently(lambda: temporary.replace(target))
+    except PermissionError as error:
+        if not system.IS_WINDOWS:
+            raise
+        raise W2VError(
+            f"Cannot replace {target}: it is open in a program, or read-only.", "Close it or choose another name."
+        ) from error
+
+
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     with explaining_os_errors(f"write {path}", _REMEDY):
@@ -59,12 +72,12 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         temporary = _temporary(target)
         try:
             with temporary.open("xb") as file:
-                if target.exists():
+                if target.exists() and not system.IS_WINDOWS:  # where a read-only draft could not be deleted
                     temporary.chmod(target.stat().st_mode)
                 yield file
                 file.flush()
                 _sync(file.fileno())
-            temporary.replace(target)
+            _replace(temporary, target)
             _sync_folder(target.parent)
         finally:
             temporary.unlink(missing_ok=True)
@@ -90,8 +103,10 @@ def check_writable(path: Path) -> None:
             raise W2VError(f"{path} is a folder.", "Give the name of a file.")
         if path.exists() and not path.is_file():
             return
+        if system.IS_WINDOWS and windows.forbids(path.name):  # with a colon it would be a hidden part of another file
+            raise W2VError(f"Windows allows no file called “{path.name}”.", 'Choose a name without <>:"|?*.')
         if not path.parent.is_dir():
             raise W2VError(f"Cannot write {path}: there is no folder {path.parent}.", "Create it or choose another.")
         probe = _temporary(Path(os.path.realpath(path)))
         probe.touch()
-        probe.unlink()
+        windows.patiently(probe.unlink)

@@ -16,6 +16,7 @@ from w2vtui.errors import explaining_os_errors
 from w2vtui.files.cache_space import trim
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.manifest import is_whole, seal
+from w2vtui.files.windows import patiently
 
 Loaded = TypeVar("Loaded")
 CACHE_REMEDY = "Free some space, or set W2VTUI_HOME to a folder that you can write."
@@ -65,7 +66,7 @@ class CacheEntry(Generic[Loaded]):
             draft.mkdir()
             build(draft)
             seal(draft, subject=self.subject and _hashed(self.subject), needs=[str(path) for path in self.needs])
-            draft.rename(folder)
+            patiently(lambda: draft.rename(folder))
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         trim(in_use=[folder, *self.needs])

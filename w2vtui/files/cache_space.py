@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from w2vtui import system
 from w2vtui.errors import UsageError, explaining_os_errors
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.manifest import MANIFEST, facts_of
@@ -48,12 +49,15 @@ def cap() -> int:
 
 
 def _remove(path: Path) -> None:
-    """What another process is building stays, and what one has mapped lasts until it ends."""
-    with suppress(Timeout, FileNotFoundError):
+    """What another process is building stays. What one has mapped lasts until it ends, or on Windows stays."""
+    with suppress(Timeout, FileNotFoundError, *[PermissionError] * system.IS_WINDOWS):
         if path.is_file():
             path.unlink()
             return
         with FileLock(path.with_suffix(".lock"), timeout=0):
+            if system.IS_WINDOWS and path != (draft := path.with_suffix(".draft")):
+                shutil.rmtree(draft, ignore_errors=True)
+                path = path.rename(draft)  # refused if any file is in use, so that an entry never loses only some
             shutil.rmtree(path)
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +12,10 @@ from w2vtui.files.folders import config_folder
 from w2vtui.files.list_text import KeptList, has_scores, parse_list, parse_table
 from w2vtui.files.streams import read_small_text
 from w2vtui.files.table import Table
+from w2vtui.files.windows import is_device
 
 _LONGEST_NAME = 50  # characters, so that its bytes fit any file system
 _MOST_CHARACTERS = 2**22
-_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")  # no file can have these names on Windows
 
 
 def lists_folder() -> Path:
@@ -38,7 +37,7 @@ def checked_name(typed: str) -> str:
         raise UsageError(
             f"A list cannot be called “{typed[:60]}”.", f"Use up to {_LONGEST_NAME} letters, digits, _ or -."
         )
-    if _DEVICES.fullmatch(name):
+    if is_device(name):
         raise UsageError(f"A list cannot be called “{typed}”, which Windows reserves.", "Choose another name.")
     return name
 
@@ -46,7 +45,7 @@ def checked_name(typed: str) -> str:
 def unused_name(word: str) -> str:
     stem = "".join(filter(_suits_name, _folded(word).replace(" ", "_"))).lstrip("-")[: _LONGEST_NAME - 10] or "list"
     names, taken = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2))), saved_lists()
-    return next(name for name in names if name not in taken and not _DEVICES.fullmatch(name))
+    return next(name for name in names if name not in taken and not is_device(name))
 
 
 def saved_lists() -> dict[str, Path]:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numba
 from filelock import FileLock
+from llvmlite.binding import get_process_triple
 from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
@@ -128,4 +129,5 @@ def vector_unit() -> tuple[int, int]:
         return 16, 32
     if "+avx" in features or "+avx2" in features:
         return 8, 16
-    return (4, 32) if "+neon" in features else (4, 16)
+    # Every 64-bit Arm has NEON, but LLVM lists no features for Apple Silicon.
+    return (4, 32) if get_process_triple().startswith(("aarch64", "arm64")) else (4, 16)

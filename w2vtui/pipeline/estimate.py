@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from w2vtui.display import duration
-from w2vtui.machine import usable_cores
+from w2vtui.machine import worth_of
 from w2vtui.model.vocabulary import keep_probabilities
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import padded_width
@@ -35,7 +35,7 @@ def seconds(training: TrainingInput) -> float:
     per_centre = padded_width(settings.dim) * (inputs * outputs * _PER_PRODUCT + fetched * _PER_FETCH)
     tokens, counts = len(training.corpus.ids), training.counts
     centres = tokens * float(np.average(keep_probabilities(counts, settings.sample), weights=counts))
-    cores = min(settings.threads, usable_cores(), training.schedule.blocks)
+    cores = worth_of(min(settings.threads, training.schedule.blocks))
     return settings.epochs * (centres * per_centre + tokens * _PER_TOKEN) / cores
 
 

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -22,7 +21,7 @@ from w2vtui.pipeline.diagnosis import diagnose
 from w2vtui.pipeline.plan import Plan
 from w2vtui.presets import resolve
 from w2vtui.storage.model_file import save_model
-from w2vtui.storage.paths import partial_path
+from w2vtui.storage.paths import discard_partial, partial_path
 from w2vtui.training.cuda_layout import require_gpu
 from w2vtui.training.engine import Engine
 from w2vtui.training.trainer import Trainer
@@ -220,8 +219,10 @@ class Run:
             save_model(model, target)
             self.saved_to = target
             if target != partial_path(output):
-                with suppress(OSError):
-                    partial_path(output).unlink()
+                try:
+                    discard_partial(output)
+                except W2VError as error:
+                    self.notes.append(str(error))
             self._on_saved(output, model)
 
     def summary(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import json
 import math
 import mmap
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from zlib_ng.zlib_ng import crc32
 
+from w2vtui import system
 from w2vtui.errors import W2VError, explaining_os_errors
 
 FORMAT = "w2vtui"
@@ -80,11 +82,22 @@ def damaged(path: Path, detail: str) -> W2VError:
     return W2VError(f"{path} is damaged: {detail}.", "Restore it from a copy, or train again.")
 
 
-def read_container(path: Path, only: tuple[str, ...] = ()) -> dict[str, NDArray[Any]]:
-    """The arrays in a file, checked. With `only`, the others are not touched."""
+def read_container(path: Path, only: tuple[str, ...] = (), mapped: bool = False) -> dict[str, NDArray[Any]]:
+    """The arrays in a file, checked. With `only`, the others are not touched.
+
+    Windows cannot replace or delete a mapped file, so there none stays mapped unless `mapped` asks for it.
+    """
     with explaining_os_errors(f"read {path}"), path.open("rb") as file:
-        mapped = path.stat().st_size >= (1 if only else _MAPPED_FROM)
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if mapped else file.read()
+        size = path.stat().st_size
+        mapped = mapped or (size >= _MAPPED_FROM and not (only or system.IS_WINDOWS))
+        if not (size and (mapped or only)):
+            return _checked_arrays(path, file.read(), only, copy=False)
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    with nullcontext() if mapped else data:
+        return _checked_arrays(path, data, only, copy=not mapped)
+
+
+def _checked_arrays(path: Path, data: bytes | mmap.mmap, only: tuple[str, ...], copy: bool) -> dict[str, NDArray[Any]]:
     try:
         start = 8 + int.from_bytes(data[:8], "little")
         if start > len(data):
@@ -100,7 +113,8 @@ def read_container(path: Path, only: tuple[str, ...] = ()) -> dict[str, NDArray[
         end = start + max(entry["data_offsets"][1] for entry in header.values())
         if end != len(data):
             raise damaged(path, "it is cut short" if end > len(data) else "it has extra bytes at its end")
-        arrays = {name: _array(data, start, header[name]) for name in header if name in only or not only}
+        source = data if copy else memoryview(data)  # a slice of a map is a copy, and one of a view is not
+        arrays = {name: _array(source, start, header[name]) for name in header if name in only or not only}
         for name, array in arrays.items():
             if _checksum(array) != metadata[f"crc32:{name}"]:
                 raise damaged(path, f"the checksum of '{name}' is wrong")
@@ -121,7 +135,7 @@ def _check_version(path: Path, metadata: dict[str, str]) -> None:
 
 def _array(data: Any, start: int, entry: dict[str, Any]) -> NDArray[Any]:
     first, last = entry["data_offsets"]
-    array = np.frombuffer(data, _TYPES[entry["dtype"]], math.prod(entry["shape"]), start + first)
-    if array.nbytes != last - first:
+    array = np.frombuffer(data[start + first : start + last], _TYPES[entry["dtype"]])
+    if first < 0 or array.size != math.prod(entry["shape"]):
         raise ValueError
     return array.reshape(entry["shape"])

@@ -16,6 +16,7 @@ from textual.widgets import Input
 from w2vtui.files.preferences import recall, remember
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify, notifying_refusals
+from w2vtui.tui.clipboard import copy
 from w2vtui.tui.commands import commands_for, help_for
 from w2vtui.tui.dialogs.palette import offer_commands
 from w2vtui.tui.dialogs.questions import Confirm
@@ -187,10 +188,9 @@ class W2VApp(SavingApp):
             selected := (isinstance(self.focused, Input) and self.focused.selected_text)
             or self.screen.get_selected_text()
         ):
-            self.copy_to_clipboard(selected)
+            copy(self, selected, "the selection. Press ctrl+c again to quit.")
             self.clear_selection()
             if isinstance(self.focused, Input):
                 self.focused.action_end()
-            notify(self, "Copied. Press ctrl+c again to quit.")
         else:
             await self.action_quit()

@@ -1,12 +1,13 @@
 """Every way in which the app ends: a key, a signal, a closed terminal or a failure. Each saves first."""
 
 import asyncio
-import sys
+import signal
 from typing import Any
 
 from rich.console import Console, RenderableType
 from textual.app import App
 
+from w2vtui import system
 from w2vtui.machine import STOP_SIGNALS
 from w2vtui.tui import terminal
 from w2vtui.tui.background import Background
@@ -37,7 +38,10 @@ class SavingApp(App[None]):
             return
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(self._log_stray_error)
-        if sys.platform != "win32":
+        if system.IS_WINDOWS:  # whose event loop takes no signal handlers
+            for number in STOP_SIGNALS:
+                signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(self._interrupt))
+        else:
             for number in STOP_SIGNALS:
                 loop.add_signal_handler(number, self._interrupt)
             # SIGHUP reaches the shell, which need not pass it on.

@@ -30,7 +30,9 @@ class _Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            start_new_session=True,  # Ctrl-C is for the parent to answer
+            # Ctrl-C is for the parent to answer. On Windows it reaches whatever shares the console.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
     def call(self, function: Callable[[Any], Any], item: Any) -> Any:

@@ -1,7 +1,6 @@
 """TEI: the text of each work, with fields from its header."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -13,6 +12,7 @@ from w2vtui.corpus.readers.base import Source, Text, UnreadableError
 from w2vtui.corpus.readers.extraction import in_parts, note_library, one_line
 from w2vtui.corpus.readers.markup import SAFE_XML, explaining_xml_errors, feed_by_line
 from w2vtui.corpus.readers.prose import Prose
+from w2vtui.display import shell_line
 
 _WORKS = ("TEI", "TEI.2")
 _BLOCKS = {
@@ -79,7 +79,7 @@ class _Edition:
         if self._is_tei:
             return
         if not value_for(source.name, source.place, source.settings.read_as):
-            rule = shlex.quote(f"{pattern_for(source.name)}=tei")
+            rule = shell_line([f"{pattern_for(source.name)}=tei"])
             raise UnreadableError("XML of no known kind", f"To read all the text in it, add --read-as {rule}")
         self._work = _Work()
 

@@ -1,7 +1,6 @@
 """Rows of cells between separators: CSV, TSV and their kin."""
 
 import csv
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -11,7 +10,7 @@ from w2vtui.corpus.tables.headers import could_be_header, is_header
 from w2vtui.corpus.tables.layout import Dialect, filled, find_layout
 from w2vtui.corpus.tables.lines import Lines
 from w2vtui.corpus.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
-from w2vtui.display import counted
+from w2vtui.display import counted, shell_line
 from w2vtui.errors import W2VError
 
 Parsed = TypeVar("Parsed")
@@ -69,7 +68,7 @@ class Delimited(Table):
         if self.has_header:
             self.notes.append(f"{row} was taken for its header. If it is data, add a header above it.")
         elif heading and could_be_header(self.layout.rows):
-            self.notes.append(f"{row} was read as data. If it is a header, use {flag} {shlex.quote(heading)}.")
+            self.notes.append(f"{row} was read as data. If it is a header, use {flag} {shell_line([heading])}.")
 
     def select(self, columns: Columns) -> Iterator[Row]:
         if not self.headings:

@@ -8,7 +8,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button, Label
 
 from w2vtui.display import printable
-from w2vtui.tui.background import notify
+from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.text import palette, plain
 
@@ -39,5 +39,4 @@ class Method(Dialog[None]):
 
     def action_copy(self, name: str) -> None:
         if text := self._texts.get(name):
-            self.app.copy_to_clipboard(printable(text))
-            notify(self, f"Copied the {name}.")
+            copy(self, printable(text), f"the {name}.")

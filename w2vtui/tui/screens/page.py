@@ -17,6 +17,7 @@ from w2vtui.figures.finding import Finding, file_name
 from w2vtui.files.table import Table, apostrophe_notes
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify
+from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.method import Method
 from w2vtui.tui.dialogs.questions import offer_menu
 from w2vtui.tui.panel_results import Result, panel_results
@@ -185,8 +186,7 @@ class Page(Screen[None]):
             offer_menu(self.app, "Save which figure?", menu)
 
     def _copy(self, result: Result) -> None:
-        self.app.copy_to_clipboard(result.table.as_csv("\t"))
-        notify(self, f"Copied {counted(len(result.table.rows), 'row')}.")
+        copy(self, result.table.as_csv("\t"), f"{counted(len(result.table.rows), 'row')}.", "C saves a file instead.")
 
     def _save_numbers(self, result: Result) -> None:
         make = result.whole_table or (lambda: result.table)

@@ -22,6 +22,7 @@ from w2vtui.files.table import Table
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify, notifying_refusals
+from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.pickers import FilePicker, pick
 from w2vtui.tui.dialogs.questions import Confirm, Pick, ask_for, offer_menu, whole_number
 from w2vtui.tui.screens.compare import ComparePage
@@ -207,9 +208,7 @@ tell what is stable from what is chance.
     def action_copy_command(self) -> None:
         if entry := self.current:
             with notifying_refusals(self):
-                command = entry.command()
-                self.app.copy_to_clipboard(command)
-                notify(self, f"Copied: {command}")
+                copy(self, entry.command(), "the command.", "`w2vtui runs --command NAME` prints it.")
 
     def inputs(self) -> Inputs:
         inputs = super().inputs()
