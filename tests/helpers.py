@@ -38,6 +38,15 @@ def shared_data(name):
     return path
 
 
+def link(name, target):
+    try:
+        Path(name).symlink_to(target, Path(target).is_dir())
+    except (OSError, NotImplementedError):
+        pytest.skip("needs symbolic links, which Windows allows only in developer mode")
+    if not Path(name).is_symlink():
+        pytest.skip("needs symbolic links, which Wine only pretends to make")
+
+
 def from_gensim(module):
     return pytest.importorskip(f"gensim.{module}")
 

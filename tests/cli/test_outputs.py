@@ -10,7 +10,7 @@ import pytest
 from xopen import xopen
 
 import w2vtui
-from tests.helpers import SMALL_FLAGS, topics_text, write
+from tests.helpers import SMALL_FLAGS, link, topics_text, write
 from w2vtui import W2VError
 from w2vtui.storage.exporters import FORMATS
 
@@ -29,9 +29,9 @@ def work(cli):
     }.items():
         write(name, content)
     assert cli(*TRAIN.split(), "--stop-words=stop.txt", "-o", "m.w2v").status == 0
-    Path("soft").symlink_to("texts/one.txt")
+    link("soft", "texts/one.txt")
     os.link("texts/inner/two.txt", "hard")
-    Path("elsewhere").symlink_to(".")
+    link("elsewhere", ".")
 
 
 def everything():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
+from tests.helpers import SMALL, SMALL_FLAGS, link, topics_text, write
 from tests.tui.driving import ask, enter, is_told, running, sees, start_long_run, until
 from w2vtui.errors import W2VError
 from w2vtui.experiments import run_index
@@ -41,7 +41,7 @@ async def is_refused(app, pilot, name, reason):
 
 @pytest.mark.parametrize("keys", [("E", "enter"), ("C",), ("M",)], ids=["export", "table", "map"])
 async def test_no_save_overwrites_an_input(model, keys):
-    Path("link").symlink_to(model)
+    link("link", model)
     async with running(model) as (app, pilot):
         await ask(pilot, "a1")
         await sees(app, "Map: a1")

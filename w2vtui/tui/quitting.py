@@ -34,8 +34,10 @@ class SavingApp(App[None]):
             self.state.close()
 
     def on_mount(self) -> None:
-        if self.is_headless:
-            return
+        if not self.is_headless:
+            self.listen_for_the_end()
+
+    def listen_for_the_end(self) -> None:
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(self._log_stray_error)
         if system.IS_WINDOWS:  # whose event loop takes no signal handlers
