@@ -1,5 +1,9 @@
 import hashlib
+import shutil
 import socket
+import ssl
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -9,6 +13,7 @@ import pytest
 
 from tests.helpers import topics_text, write
 from tests.tui.driving import click_on, running, sees
+from w2vtui.files import transfer
 from w2vtui.files.catalog import CATALOG, Download
 
 BODY = topics_text(100).encode()
@@ -17,12 +22,17 @@ BODY = topics_text(100).encode()
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        mode = self.path.split("/")[1]
-        self.send_response({"moved": 302, "missing": 404}.get(mode, 200))
+        mode, is_first = self.path.split("/")[1], len(self.server.requests) == 1
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * (mode != "rangeless")
+        self.server.starts.append(start)
+        statuses = {"moved": 302, "missing": 404, "down": 503, "busy": 503 * is_first}
+        self.send_response(statuses.get(mode) or (206 if start else 200))
         self.send_header("Location", "/good/toy.txt")
-        self.send_header("Content-Length", str(len(BODY)))
+        self.send_header("Retry-After", "1" if mode == "busy" else "0")
+        self.send_header("Content-Length", str(len(BODY) - start))
         self.end_headers()
-        self.wfile.write({"cut": BODY[:100], "wrong": BODY.upper()}.get(mode, BODY))
+        ends = {"cut": 1200, "flaky": start + 400, "rangeless": 1200 if is_first else None}
+        self.wfile.write((BODY.upper() if mode == "wrong" else BODY)[start : ends.get(mode)])
 
     def log_message(self, *_):
         pass
@@ -32,10 +42,11 @@ class Handler(BaseHTTPRequestHandler):
 def offer(monkeypatch):
     """Makes the catalog one entry, on a server on loopback."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(transfer, "PAUSES", (0, 0))
     for name in list(CATALOG):
         monkeypatch.delitem(CATALOG, name)
     server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.requests = []
+    server.requests, server.starts = [], []
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
 
     def add(mode):
@@ -44,6 +55,7 @@ def offer(monkeypatch):
         monkeypatch.setitem(CATALOG, "toy", entry)
         return entry, server.requests
 
+    add.server = server
     yield add
     server.shutdown()
     server.server_close()
@@ -57,11 +69,54 @@ def test_a_download_happens_only_when_asked_follows_a_redirect_and_is_cached(cli
     assert requests == ["/moved/toy.txt", "/good/toy.txt"]
 
 
-@pytest.mark.parametrize(("mode", "message"), [("cut", "cut off"), ("wrong", "wrong checksum"), ("missing", "404")])
-def test_a_failed_download_leaves_nothing(cli, offer, mode, message):
-    entry, _ = offer(mode)
+@pytest.mark.parametrize(
+    ("mode", "message", "tries"), [("wrong", "wrong checksum", 1), ("missing", "404", 1), ("down", "503", 3)]
+)
+def test_a_failed_download_keeps_nothing_wrong(cli, offer, mode, message, tries):
+    entry, requests = offer(mode)
     result = cli("fetch", "toy")
-    assert result.status == 1 and message in result.err and not list(entry.path.parent.iterdir())
+    assert result.status == 1 and message in result.err and len(requests) == tries
+    assert not any(path.stat().st_size for path in entry.path.parent.glob("toy*")) and not entry.is_here
+
+
+@pytest.mark.parametrize(
+    ("mode", "starts"), [("flaky", [0, 400, 800, 1200, 1600, 2000]), ("rangeless", [0, 0]), ("busy", [0, 0])]
+)
+def test_a_download_goes_on_by_itself(cli, offer, mode, starts):
+    entry, _ = offer(mode)
+    assert cli("fetch", "toy").status == 0 and entry.path.read_bytes() == BODY and offer.server.starts == starts
+
+
+def test_the_next_command_goes_on_from_what_arrived(cli, offer):
+    offer("cut")
+    assert "cut off. The 50% that arrived is kept" in cli("fetch", "toy").err
+    entry, _ = offer("good")
+    assert cli("fetch", "toy").status == 0 and entry.path.read_bytes() == BODY and offer.server.starts[-1] == 1200
+    assert [path.name for path in entry.path.parent.glob("toy*")] == ["toy.txt"]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="needs OpenSSL's own store")
+def test_a_certificate_is_trusted_only_if_the_system_trusts_it(cli, offer, monkeypatch):
+    making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=test"
+    subprocess.run(["openssl", *making.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain("cert", "key")
+    offer.server.socket = context.wrap_socket(offer.server.socket, server_side=True)
+    entry, _ = offer("good")
+    CATALOG["toy"] = replace(entry, url=entry.url.replace("http", "https"))
+    message = cli("fetch", "toy").err
+    assert "does not trust the certificate" in message and "offline" not in message
+    monkeypatch.setenv("SSL_CERT_FILE", "cert")
+    assert cli("fetch", "toy").status == 0
+
+
+def test_a_proxy_that_fails_is_named_but_not_its_password(cli, offer, monkeypatch):
+    offer("good")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("no_proxy", "elsewhere.invalid")
+        monkeypatch.setenv("http_proxy", f"http://me:secret@127.0.0.1:{closed.getsockname()[1]}")
+        message = cli("fetch", "toy").err
+    assert "through the proxy" in message and "secret" not in message and "offline" not in message
 
 
 def test_offline_it_says_where_to_put_the_file_and_checks_what_is_put_there(cli, offer):

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 from w2vtui.display import byte_size
 from w2vtui.errors import W2VError, explaining_os_errors
-from w2vtui.files.atomic import atomic_write
 from w2vtui.files.cache import CACHE_REMEDY
 from w2vtui.files.folders import cache_folder
 
@@ -19,7 +18,6 @@ _GENSIM = (
     "https://raw.githubusercontent.com/piskvorky/gensim/37f90ec121eb7cd401448a947e80953e0c53ccdc/gensim/test/test_data"
 )
 _GENSIM_DATA = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
-_TIMEOUT = 20  # seconds without a byte
 
 
 @dataclass(frozen=True)
@@ -103,16 +101,21 @@ _ENTRIES = [
 CATALOG = {entry.name: entry for entry in _ENTRIES}
 
 
+def _matches(path: Path, checksum: str) -> bool:
+    algorithm, _, digest = checksum.partition(":")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest() == digest
+
+
 def _is_intact(entry: Download) -> bool:
     """A stamp beside the file saves reading it every time. A file put there by hand is checked at first use."""
-    algorithm, _, digest = entry.checksum.partition(":")
-    with explaining_os_errors(f"read {entry.path}"), entry.path.open("rb") as file:
+    with explaining_os_errors(f"read {entry.path}"):
         status, stamp = entry.path.stat(), entry.path.with_name(f".{entry.path.name}.checked")
         seen = f"{entry.checksum} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         with suppress(OSError):
             if stamp.read_text() == seen:
                 return True
-        if hashlib.file_digest(file, algorithm).hexdigest() != digest:
+        if not _matches(entry.path, entry.checksum):
             return False
     with suppress(OSError):
         stamp.write_text(seen)
@@ -135,44 +138,26 @@ def downloaded(entry: Download) -> Path:
 
 
 def fetch(entry: Download, progress: Callable[[float], None] = lambda _: None) -> Path:
+    """`progress` may raise to stop it. What has arrived is kept, and the next try goes on from there."""
+    from filelock import FileLock, Timeout
+
+    from w2vtui.files.transfer import transfer
+
     if entry.is_here and _is_intact(entry):
         return entry.path
-    with explaining_os_errors(f"create {entry.path.parent}", CACHE_REMEDY):
-        entry.path.parent.mkdir(parents=True, exist_ok=True)
-    algorithm, _, digest = entry.checksum.partition(":")
-    checksum, size = hashlib.new(algorithm), 0
-    with atomic_write(entry.path) as file:
-        for data in _received(entry):
-            checksum.update(data)
-            file.write(data)
-            if (size := size + len(data)) > entry.size:
-                break
-            progress(size / entry.size)
-        if checksum.hexdigest() != digest:
-            raise W2VError(
-                f"What {entry.host} sent for {entry.name} has the wrong checksum, and was discarded.", _by_hand(entry)
-            )
+    by_hand = f"get {entry.url} by hand and put it at {entry.path}"
+    part = entry.path.with_name(f"{entry.path.name}.part")
+    with explaining_os_errors(f"write {part}", CACHE_REMEDY):
+        part.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(entry.path.with_name(f".{entry.path.name}.lock"), timeout=0).acquire()
+        except Timeout:
+            raise W2VError(f"{entry.name} is being downloaded already.", "Wait for that to finish.") from None
+        with lock:
+            transfer(entry.url, part, entry.size, progress, by_hand)
+            if not _matches(part, entry.checksum):
+                part.unlink()
+                cause = f"What {entry.host} sent for {entry.name} has the wrong checksum, and was discarded."
+                raise W2VError(cause, f"Try again, or {by_hand}")
+            part.replace(entry.path)
     return entry.path
-
-
-def _by_hand(entry: Download) -> str:
-    return f"Try again, or get {entry.url} by hand and put it at {entry.path}"
-
-
-def _received(entry: Download) -> Iterator[bytes]:
-    from http.client import HTTPException
-    from urllib.error import HTTPError, URLError
-    from urllib.request import urlopen
-
-    cut = f"The download of {entry.name} was cut off."
-    try:
-        with urlopen(entry.url, timeout=_TIMEOUT) as response:
-            yield from iter(lambda: response.read1(2**20), b"")
-            if response.length:  # promised, but never sent
-                raise W2VError(cut, _by_hand(entry))
-    except HTTPError as error:
-        raise W2VError(f"{entry.host} answered {error.code} {error.reason}.", _by_hand(entry)) from error
-    except URLError as error:
-        raise W2VError(f"Cannot reach {entry.host} ({error.reason}); you may be offline.", _by_hand(entry)) from error
-    except (OSError, HTTPException) as error:
-        raise W2VError(cut, _by_hand(entry)) from error
