@@ -51,6 +51,11 @@ def cli(capsys):
 
 
 @pytest.fixture
+def pairs():
+    return write("pairs.txt", "".join(f"{a}1 {b}2 {9 if a == b else 1}\n" for a in "abcd" for b in "abcd"))
+
+
+@pytest.fixture
 def topics(tmp_path):
     path = tmp_path / "topics.txt"
     path.write_text(topics_text())

@@ -9,6 +9,7 @@ NGRAM = 32
 PHRASE_PASSES = 8
 THREADS = 1_024
 VOCABULARY = 200_000_000
+CLUSTER_BYTES = 4 * 10**9  # dask sends a corpus as one msgpack value, which must be under 4 GiB
 QUERY_CHARACTERS = 10_000
 RECORD_CHARACTERS = 64 * 2**20
 SMALL_FILE_CHARACTERS = 256 * 2**20  # question sets, stop words and labels

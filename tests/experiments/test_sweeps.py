@@ -1,6 +1,3 @@
-import re
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -12,11 +9,6 @@ from w2vtui.analysis.scoring import open_task
 from w2vtui.errors import CancelledError
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
-
-
-@pytest.fixture
-def pairs():
-    return write("pairs.txt", "".join(f"{a}1 {b}2 {9 if a == b else 1}\n" for a in "abcd" for b in "abcd"))
 
 
 def test_a_grid_is_ranked_and_a_diverged_trial_does_not_stop_the_rest(cli, topics, pairs, home):
@@ -86,54 +78,3 @@ def test_a_random_search_is_repeatable_and_stays_in_range():
 def test_a_search_that_makes_no_sense_is_refused(vary):
     with pytest.raises(w2vtui.W2VError):
         variations(vary)
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A scheduler and two workers on this machine. Each has a home and a folder of its own, and logs to NAME.log."""
-    pytest.importorskip("distributed")
-    processes = {}
-
-    def start(name, *arguments):
-        (folder := tmp_path / name).mkdir()
-        command = ["env", f"W2VTUI_HOME={folder}", sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1"]
-        with Path(f"{name}.log").open("w") as log:
-            flags = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-            processes[name] = subprocess.Popen([*command, *flags], stderr=log, cwd=folder)
-
-    def logged(name, pattern):
-        return re.findall(pattern, Path(f"{name}.log").read_text())
-
-    try:
-        start("scheduler", "scheduler", "--port", "0")
-        wait_for(lambda: logged("scheduler", "Scheduler at"))
-        (address,) = logged("scheduler", r"Scheduler at: +(\S+)")
-        for name in ("doomed", "survivor"):
-            start(name, "worker", address, "--nthreads", "1", "--no-nanny")
-        wait_for(lambda: logged("doomed", "Registered to") and logged("survivor", "Registered to"))
-        yield address, processes, logged
-    finally:
-        for process in processes.values():
-            process.kill()
-            process.wait()
-
-
-def test_on_a_cluster_a_killed_worker_loses_no_trial_and_none_counts_twice(cli, topics, pairs, cluster):
-    address, processes, logged = cluster
-
-    def kill_midway():
-        wait_for(lambda: logged("doomed", "starting a trial"))
-        processes["doomed"].kill()
-
-    threading.Thread(target=kill_midway).start()
-    flags = ["--vary", "window=1,2,3", "--vary", "lr=0.025,50", "--epochs=20", "--eval", pairs, "-o", "out"]
-    trials = cli("sweep", topics, *SMALL_FLAGS, *flags, "--scheduler", address, "--json").json
-    assert processes["doomed"].wait() == -9
-    outcomes = sorted((trial["settings"]["window"], trial["state"]) for trial in trials)
-    assert outcomes == [(window, state) for window in (1, 2, 3) for state in ("diverged", "done")]
-    assert len(list(Path("out").glob("*.w2v"))) == len(cli("runs", "--json").json) == 3
-    assert [len(logged(name, "received the corpus")) for name in ("doomed", "survivor")] == [1, 1]
-    best = w2vtui.load(trials[0]["model"])
-    assert same_weights(best, w2vtui.train(topics, **SMALL, epochs=20, window=best.settings["window"]))
-    assert cli("passages", trials[0]["model"], "a1", "--json").json
-    assert len(cli("replicas", trials[0]["model"], "-n", 2, "--scheduler", address, "--json").json) == 2

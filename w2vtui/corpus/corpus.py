@@ -55,9 +55,9 @@ def mapped(path: Path, dtype: Any) -> NDArray[Any]:
     return np.asarray(np.memmap(path, dtype, "r")) if path.stat().st_size else np.frombuffer(b"", dtype)
 
 
-def temporary_ids(parts: Iterable[Any]) -> NDArray[np.uint32]:
+def temporary_ids(parts: Iterable[Any], folder: str | None = None) -> NDArray[np.uint32]:
     """Ids in a mapped file that goes when they do."""
-    with explaining_os_errors("write a temporary file"), tempfile.TemporaryFile() as file:
+    with explaining_os_errors("write a temporary file"), tempfile.TemporaryFile(dir=folder) as file:
         file.writelines(parts)
         file.flush()
         return np.asarray(np.memmap(file, np.uint32, "r")) if file.tell() else np.zeros(0, np.uint32)

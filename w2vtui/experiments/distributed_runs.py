@@ -1,5 +1,6 @@
 """Trains plans on a dask.distributed cluster, with no shared file system."""
 
+import asyncio
 import io
 import logging
 import time
@@ -7,13 +8,16 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, WorkerPlugin, get_worker
+from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
+from w2vtui import limits
 from w2vtui.corpus.corpus import Corpus, temporary_ids
 from w2vtui.corpus.word_lists import stop_words, with_labels
+from w2vtui.display import byte_size
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.pipeline.plan import OnEnded, Plan
@@ -30,9 +34,10 @@ class _CorpusOnWorker(WorkerPlugin):  # type: ignore[misc]
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = replace(corpus, folder=None, whole=None)
         self.runs: list[Run] = []
+        self.version = version("w2vtui")
 
     def setup(self, worker: Any) -> None:
-        self.corpus = replace(self.corpus, ids=temporary_ids([self.corpus.ids.data]))
+        self.corpus = replace(self.corpus, ids=temporary_ids([self.corpus.ids.data], worker.local_directory))
         logging.getLogger("distributed.worker").info("w2vtui: received the corpus %s", self.corpus.origin.digest)
 
     def teardown(self, worker: Any) -> None:
@@ -40,8 +45,28 @@ class _CorpusOnWorker(WorkerPlugin):  # type: ignore[misc]
             run.stop()
 
 
+class _DropWithClient(SchedulerPlugin):  # type: ignore[misc]
+    """A client that was killed cannot take its corpus back, and the scheduler would give it to every later worker."""
+
+    def __init__(self, client: str, name: str) -> None:
+        self.client, self.name = client, name
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.client:
+            self._dropping = asyncio.ensure_future(self._drop(scheduler))
+
+    async def _drop(self, scheduler: Any) -> None:
+        with suppress(ValueError):  # it never arrived
+            await scheduler.unregister_worker_plugin(None, self.name)
+        scheduler.remove_plugin(self.name)
+        logging.getLogger("distributed.scheduler").info("w2vtui: dropped the corpus")
+
+
 def _train_on_worker(plugin_name: str, settings: dict[str, Any], left_out: frozenset[str]) -> bytes | W2VError:
     plugin: Any = get_worker().plugins[plugin_name]
+    # Not in `setup`, where an error would end a worker that joins later, and that others may be using.
+    if (here := version("w2vtui")) != plugin.version:
+        return W2VError(f"A worker has w2vtui {here}, and this machine {plugin.version}.", "Install the same on both.")
     run = Run(Plan(plugin.corpus, settings, stop_words=left_out, reads_labels=False))
     plugin.runs.append(run)
     logging.getLogger("distributed.worker").info("w2vtui: starting a trial")
@@ -81,45 +106,55 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-def train_on_cluster(address: str, plans: Sequence[Plan], ended: OnEnded, check: Callable[[float], None]) -> None:
+def train_on_cluster(
+    address: str,
+    plans: Sequence[Plan],
+    ended: OnEnded,
+    check: Callable[[float], None],
+    count_workers: Callable[[int], None],
+) -> None:
     """Dask runs a lost trial again. Only this process writes results, once for each plan, so none counts twice."""
     plugins: dict[str, str] = {}
     waiting: dict[Any, Plan] = {}
     with _connect(address) as client:
-        try:
-            for plan in plans:
-                try:
-                    corpus, settings = plan.read_text(check)
-                    left_out = (
-                        stop_words(settings, corpus.origin.reading) if plan.stop_words is None else plan.stop_words
-                    )
-                except W2VError as error:
-                    ended(plan, error)
-                    continue
-                if corpus.origin.digest not in plugins:
-                    plugins[corpus.origin.digest] = f"w2vtui-{uuid.uuid4().hex}"
-                    _register(client, plugins[corpus.origin.digest], corpus)
-                # Dask gives each of a worker's cores a task of its own.
-                values = {**settings.as_dict(), "threads": plan.choices.get("threads", 1)}
-                waiting[
-                    client.submit(_train_on_worker, plugins[corpus.origin.digest], values, left_out, pure=False)
-                ] = plan
-            while waiting:
+        for plan in plans:
+            try:
+                corpus, settings = plan.read_text(check)
+                left_out = stop_words(settings, corpus.origin.reading) if plan.stop_words is None else plan.stop_words
+            except W2VError as error:
+                ended(plan, error)
+                continue
+            if (digest := corpus.origin.digest) not in plugins:
+                plugins[digest] = _send(client, corpus)
+            # Dask gives each of a worker's cores a task of its own.
+            values = {**settings.as_dict(), "threads": plan.choices.get("threads", 1)}
+            waiting[client.submit(_train_on_worker, plugins[digest], values, left_out, pure=False)] = plan
+        while waiting:
+            with suppress(Exception):  # if the scheduler is gone, the trials will say so
+                count_workers(len(client.nthreads()))
+            for _ in range(10):
                 check(0)
                 time.sleep(0.1)
                 for future in [future for future in waiting if future.done()]:
                     plan = waiting.pop(future)
+                    count_workers(1)  # at least, since one has answered
                     ended(plan, _receive(plan, future))
                     future.release()
-        finally:
-            for name in plugins.values():
-                with suppress(Exception):  # the scheduler may be gone
-                    client.unregister_worker_plugin(name)
 
 
-def _register(client: Any, name: str, corpus: Corpus) -> None:
+def _send(client: Any, corpus: Corpus) -> str:
+    """Returns the name of its plugin."""
+    size = corpus.ids.nbytes + corpus.counts.nbytes + sum(len(word.encode()) + 8 for word in corpus.words)
+    if size > limits.CLUSTER_BYTES:
+        raise W2VError(
+            f"The encoded corpus is {byte_size(size)}, and a cluster takes at most {byte_size(limits.CLUSTER_BYTES)}.",
+            "Choose a part with --where, or train without --scheduler.",
+        )
+    name = f"w2vtui-{uuid.uuid4().hex}"
     try:
+        client.register_plugin(_DropWithClient(client.id, name), name=name)
         client.register_plugin(_CorpusOnWorker(corpus), name=name)
     except Exception as error:
-        remedy = "The scheduler and every worker need this version of w2vtui[cluster]."
+        remedy = "The scheduler and every worker need this version of w2vtui, with its [cluster] extra."
         raise W2VError(f"The cluster could not take the corpus ({type(error).__name__}: {error}).", remedy) from error
+    return name

@@ -17,6 +17,7 @@ class PlanRunner:
     def __init__(self, scheduler: str | None = None) -> None:
         self.scheduler = scheduler
         self.is_stopping = False
+        self.hold_up = ""  # ends a line of status
         self._current: tuple[Plan, Run] | None = None
 
     def stop(self) -> None:
@@ -44,7 +45,7 @@ class PlanRunner:
                 raise W2VError(
                     "--scheduler needs dask.distributed.", "Install w2vtui with its [cluster] extra."
                 ) from error
-            train_on_cluster(self.scheduler, plans, ended, self.check)
+            train_on_cluster(self.scheduler, plans, ended, self.check, self._count_workers)
             return
         for plan in plans:
             self.check()
@@ -54,6 +55,9 @@ class PlanRunner:
                 ended(plan, error)
             else:
                 ended(plan, None)
+
+    def _count_workers(self, count: int) -> None:
+        self.hold_up = "" if count else " · the cluster has no workers yet"
 
     def _train_here(self, plan: Plan) -> None:
         assert plan.output

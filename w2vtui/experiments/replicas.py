@@ -64,7 +64,7 @@ class Replication:
         self.runner.stop()
 
     def status(self) -> str:
-        return f"replicas: {self._done} of {len(self.outputs)}"
+        return f"replicas: {self._done} of {len(self.outputs)}{self.runner.hold_up}"
 
     def execute(self) -> None:
         """Raises CancelledError if it is stopped."""

@@ -84,7 +84,8 @@ class Sweep:
         self.runner.stop()
 
     def status(self) -> str:
-        return f"sweep: {sum(trial.state != 'waiting' for trial in self.trials)} of {len(self.trials)} trials"
+        ended = sum(trial.state != "waiting" for trial in self.trials)
+        return f"sweep: {ended} of {len(self.trials)} trials{self.runner.hold_up}"
 
     def outputs(self) -> list[Output]:
         """Makes the folder. Trials' own files have names that nothing else would."""

@@ -1,0 +1,112 @@
+import os
+import re
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, SMALL_FLAGS, same_weights, wait_for
+from w2vtui import limits
+from w2vtui.analysis.scoring import open_task
+from w2vtui.experiments.sweep import Sweep
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers on this machine. Each has a home and a folder of its own, and logs to NAME.log."""
+    pytest.importorskip("distributed")
+    processes = {}
+
+    def start(name, *arguments):
+        (folder := tmp_path / name).mkdir()
+        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1"]
+        with Path(f"{name}.log").open("w") as log:
+            flags = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            processes[name] = subprocess.Popen(
+                [*command, *flags], stderr=log, cwd=folder, env=os.environ | {"W2VTUI_HOME": str(folder)}
+            )
+
+    def logged(name, pattern):
+        return re.findall(pattern, Path(f"{name}.log").read_text())
+
+    try:
+        start("scheduler", "scheduler", "--port", "0")
+        wait_for(lambda: logged("scheduler", "Scheduler at"))
+        (address,) = logged("scheduler", r"Scheduler at: +(\S+)")
+        for name in ("doomed", "survivor"):
+            start(name, "worker", address, "--nthreads", "1", "--no-nanny")
+        wait_for(lambda: logged("doomed", "Registered to") and logged("survivor", "Registered to"))
+        yield address, processes, logged
+    finally:
+        for process in processes.values():
+            process.kill()
+            process.wait()
+
+
+@pytest.mark.slow
+def test_on_a_cluster_a_killed_worker_loses_no_trial_and_none_counts_twice(cli, topics, pairs, cluster):
+    address, processes, logged = cluster
+
+    def kill_midway():
+        wait_for(lambda: logged("doomed", "starting a trial"))
+        processes["doomed"].kill()
+
+    threading.Thread(target=kill_midway).start()
+    flags = ["--vary", "window=1,2,3", "--vary", "lr=0.025,50", "--epochs=20", "--eval", pairs, "-o", "out"]
+    trials = cli("sweep", topics, *SMALL_FLAGS, *flags, "--scheduler", address, "--json").json
+    assert processes["doomed"].wait() == -9
+    outcomes = sorted((trial["settings"]["window"], trial["state"]) for trial in trials)
+    assert outcomes == [(window, state) for window in (1, 2, 3) for state in ("diverged", "done")]
+    assert len(list(Path("out").glob("*.w2v"))) == len(cli("runs", "--json").json) == 3
+    assert [len(logged(name, "received the corpus")) for name in ("doomed", "survivor")] == [1, 1]
+    best = w2vtui.load(trials[0]["model"])
+    assert same_weights(best, w2vtui.train(topics, **SMALL, epochs=20, window=best.settings["window"]))
+    assert cli("passages", trials[0]["model"], "a1", "--json").json
+    assert len(cli("replicas", trials[0]["model"], "-n", 2, "--scheduler", address, "--json").json) == 2
+
+
+@pytest.mark.slow
+def test_a_killed_client_leaves_no_corpus_on_the_cluster(topics, pairs, cluster):
+    from distributed import Client
+
+    address, _, logged = cluster
+    flags = ["--vary", "window=1,2", "--epochs=50000", "--eval", pairs, "-o", "out", "--scheduler", address]
+    sweep = subprocess.Popen([sys.executable, "-m", "w2vtui", "sweep", topics, *map(str, [*SMALL_FLAGS, *flags])])
+    wait_for(lambda: logged("survivor", "starting a trial"))
+    sweep.kill(), sweep.wait()
+    wait_for(lambda: logged("scheduler", "dropped the corpus"))
+    with Client(address, set_as_default=False) as client:
+        held = client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.worker_plugins, *dask_scheduler.plugins])
+        assert "w2vtui" not in f"{held} {client.run(lambda dask_worker: list(dask_worker.plugins))}"
+
+
+@pytest.fixture
+def threaded_cluster():
+    """In this process, and with no worker yet."""
+    distributed = pytest.importorskip("distributed")
+    details = {"processes": False, "protocol": "inproc://", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, threads_per_worker=1, **details) as cluster:
+        yield cluster
+
+
+def test_it_says_that_there_are_no_workers_and_refuses_one_of_another_version(
+    topics, pairs, threaded_cluster, monkeypatch
+):
+    address = threaded_cluster.scheduler_address
+    sweep = Sweep([str(topics)], SMALL, [{"window": 1}], [open_task(str(pairs))], Path("out"), scheduler=address)
+    sweep.outputs()
+    (thread := threading.Thread(target=sweep.execute, daemon=True)).start()
+    wait_for(lambda: "no workers yet" in sweep.status())
+    monkeypatch.setattr("w2vtui.experiments.distributed_runs.version", lambda _: "9.9")
+    threaded_cluster.scale(1)
+    thread.join(30)
+    assert "A worker has w2vtui 9.9" in str(sweep.trials[0].error) and "no workers" not in sweep.status()
+
+
+def test_a_corpus_too_large_to_send_is_refused_by_name(cli, topics, pairs, threaded_cluster, monkeypatch):
+    monkeypatch.setattr(limits, "CLUSTER_BYTES", 1000)
+    flags = ["--vary", "window=1,2", "--eval", pairs, "-o", "out", "--scheduler", threaded_cluster.scheduler_address]
+    assert "a cluster takes at most 1" in cli("sweep", topics, *SMALL_FLAGS, *flags).err
