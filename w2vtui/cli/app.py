@@ -1,5 +1,6 @@
 """Opens the app."""
 
+import codecs
 import os
 import sys
 from argparse import Namespace
@@ -24,6 +25,12 @@ def open_app(args: Namespace) -> None:
         raise W2VError(f"There is no command, file, folder or sample called {path!r}.", "See `w2vtui --help`.")
     if not sys.stdin.isatty():
         raise UsageError("The app needs a terminal.", "In a script, use the commands that `w2vtui --help` lists.")
+    encoding = (sys.__stderr__ or sys.stderr).encoding  # where Textual draws
+    if codecs.lookup(encoding).name != "utf-8":
+        raise W2VError(
+            f"The app needs UTF-8, and this terminal is set to {encoding}.",
+            "Set LANG to a UTF-8 locale, such as C.UTF-8, and unset PYTHONIOENCODING. The commands work as it is.",
+        )
     from w2vtui.tui.app import W2VApp
 
     app = W2VApp(path, args.limit)

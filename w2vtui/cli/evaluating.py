@@ -12,7 +12,7 @@ from w2vtui.analysis.standings_finding import about_standings, shown_standings, 
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option, switch
 from w2vtui.cli.opening import COLUMNS, open_model, open_tasks
-from w2vtui.cli.output import print_table, showing, tell, tell_notes
+from w2vtui.cli.output import insist, print_table, showing, tell_notes
 from w2vtui.cli.presenting import present, present_from
 from w2vtui.errors import UsageError
 from w2vtui.experiments import run_index
@@ -85,6 +85,6 @@ def compare_scores(args: Namespace, models: Sequence[tuple[str, str]], tasks: Se
             print_table(Table(("",), [(about_standings(results),)]), header=False)
             print_table(shown_standings(results))
         if args.explain:
-            tell(f"Method: {finding.method}")
-            tell(f"Command: {finding.command(None, limit=limit)}")
+            insist(f"Method: {finding.method}")
+            insist(f"Command: {finding.command(None, limit=limit)}")
     tell_notes([CHANCE])

@@ -9,7 +9,7 @@ from w2vtui.cli import flags
 from w2vtui.cli.evaluating import compare_scores
 from w2vtui.cli.flags import choices_of, command, count, one_of, option, positive, switch
 from w2vtui.cli.opening import COLUMNS, open_model, open_tasks
-from w2vtui.cli.output import print_json, print_table, report, showing, showing_table, tell
+from w2vtui.cli.output import insist, print_json, print_table, report, showing, showing_table, tell
 from w2vtui.cli.overwriting import writing
 from w2vtui.cli.presenting import present_from
 from w2vtui.cli.signals import stopping_on_signals
@@ -114,7 +114,7 @@ def compare_models(args: Namespace) -> None:
 
 
 def _interrupted() -> KeyboardInterrupt:
-    tell("Stopped. The same command goes on from here.")
+    insist("Stopped. The same command goes on from here.")
     return KeyboardInterrupt()
 
 
@@ -177,7 +177,7 @@ def sweep(args: Namespace) -> None:
         raise _interrupted() from None
     for trial in job.trials:
         if trial.error:
-            tell(f"Note: {trial.label()}: {trial.error}")
+            insist(f"Note: {trial.label()}: {trial.error}")
     if args.json or args.csv:
         report(args, job.table(), [trial.as_json() for trial in job.ranked()])
     else:

@@ -11,7 +11,7 @@ from w2vtui.analysis.timeline import timeline as follow
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option, switch
 from w2vtui.cli.opening import open_model, open_study
-from w2vtui.cli.output import progress_bar, tell
+from w2vtui.cli.output import insist, progress_bar, tell
 from w2vtui.cli.presenting import present
 from w2vtui.display import counted
 from w2vtui.errors import UsageError
@@ -98,7 +98,7 @@ def timeline(args: Namespace) -> None:
     shown = Table((args.by, "documents", "count", "per million", "95%", "nearest contexts"), rows)
     present(args, embedding, finding.with_matrix(args.matrix), shown)
     if any(period["thin"] for period in finding.as_json) and not (args.json or args.csv or args.output):
-        tell(f"* {THIN.capitalize()}.")
+        insist(f"* {THIN.capitalize()}.")
 
 
 @command(

@@ -76,9 +76,11 @@ def _add_settings(parser: ArgumentParser, names: Iterable[str]) -> None:
                 "action": "append" if option.repeatable else "store",
                 "metavar": "|".join(option.choices) or plain,
             }
-        groups[option.group].add_argument(
+        action: Any = groups[option.group].add_argument(
             flag(name), dest=f"setting_{name}", default=SUPPRESS, help=option.help, **details
         )
+        if option.choices:  # for Tab; the settings check themselves, with better messages than argparse's
+            action.completer = lambda choices=option.choices, **_: choices
     if names is OPTIONS:
         parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings in a file; flags override it")
 

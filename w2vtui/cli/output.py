@@ -13,16 +13,28 @@ from w2vtui.display import cell_text, printable
 from w2vtui.files.table import Table, apostrophe_notes
 
 _LOG_EVERY = 30  # seconds between lines of progress where there is no terminal
+_quiet = threading.Event()
+
+
+def set_quiet(is_quiet: bool) -> None:
+    _quiet.set() if is_quiet else _quiet.clear()
 
 
 def tell(message: str) -> None:
+    """What was done, which --quiet leaves out."""
+    if not _quiet.is_set():
+        insist(message)
+
+
+def insist(message: str) -> None:
+    """An error, a warning, or something that was asked for."""
     with suppress(OSError):  # the terminal may be gone
         print(printable(message), file=sys.stderr, flush=True)
 
 
 def tell_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        tell(f"Note: {note}")
+        insist(f"Note: {note}")
 
 
 def print_json(value: Any) -> None:
@@ -64,6 +76,8 @@ def _live(picture: Callable[[], str], log_line: Callable[[], str]) -> Iterator[N
     over = threading.Event()
 
     def draw() -> None:
+        if _quiet.is_set():
+            return
         if not sys.stderr.isatty():
             while not over.wait(_LOG_EVERY):
                 tell(log_line())

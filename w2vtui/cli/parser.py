@@ -10,34 +10,52 @@ from typing import Any, NoReturn
 from w2vtui.cli.flags import Command
 from w2vtui.errors import UsageError
 
-COMMANDS = {
-    "train": ("training.train", "train a model and save it"),
-    "resume": ("training.resume", "finish the stopped run in MODEL.partial"),
-    "documents": ("corpus_views.documents", "list a corpus's documents and their fields"),
-    "vocab": ("corpus_views.vocab", "count words as train would"),
-    "phrases": ("corpus_views.phrases", "preview what --phrases would join"),
-    "query": ("querying.query", "answer a query"),
-    "passages": ("findings.passages", "show a word in the source text"),
-    "counts": ("findings.counts", "count a word by document or by field"),
-    "timeline": ("findings.timeline", "follow a word through periods or categories"),
-    "contrast": ("findings.contrast", "test which words two groups use differently"),
-    "search": ("searching.search", "find the passages nearest in meaning to a text"),
-    "embed": ("searching.embed", "write a vector for each line of a file"),
-    "lists": ("word_lists.lists", "show, save and grow lists of words"),
-    "weat": ("word_lists.weat", "test an association between lists of words"),
-    "eval": ("evaluating.evaluate_sets", "score a model on questions"),
-    "info": ("model_views.info", "describe a model or vector file"),
-    "export": ("exporting.export_model", "write vectors for other tools"),
-    "words": ("model_views.words", "list a model's words"),
-    "clusters": ("model_views.clusters", "group the words by k-means"),
-    "map": ("model_views.draw_map", "place words on a plane"),
-    "runs": ("experimenting.runs", "list and manage past runs"),
-    "compare": ("experimenting.compare_models", "rank words by change"),
-    "replicas": ("experimenting.replicas", "train a model again several times"),
-    "sweep": ("experimenting.sweep", "train and rank variations"),
-    "fetch": ("fetch_and_cache.fetch", "list the catalog, or download an entry"),
-    "cache": ("fetch_and_cache.show_cache", "show the cache's size, or clear it"),
+JOBS = {
+    "Check a corpus": {
+        "documents": ("corpus_views.documents", "list a corpus's documents and their fields"),
+        "vocab": ("corpus_views.vocab", "count words as train would"),
+        "phrases": ("corpus_views.phrases", "preview what --phrases would join"),
+    },
+    "Train": {
+        "train": ("training.train", "train a model and save it"),
+        "resume": ("training.resume", "finish the stopped run in MODEL.partial"),
+    },
+    "Ask a model": {
+        "query": ("querying.query", "answer a query"),
+        "words": ("model_views.words", "list a model's words"),
+        "clusters": ("model_views.clusters", "group the words by k-means"),
+        "map": ("model_views.draw_map", "place words on a plane"),
+        "info": ("model_views.info", "describe a model or vector file"),
+    },
+    "Go back to the text": {
+        "passages": ("findings.passages", "show a word in the source text"),
+        "counts": ("findings.counts", "count a word by document or by field"),
+        "timeline": ("findings.timeline", "follow a word through periods or categories"),
+        "contrast": ("findings.contrast", "test which words two groups use differently"),
+        "search": ("searching.search", "find the passages nearest in meaning to a text"),
+    },
+    "Study concepts": {
+        "lists": ("word_lists.lists", "show, save and grow lists of words"),
+        "weat": ("word_lists.weat", "test an association between lists of words"),
+    },
+    "Score and compare": {
+        "eval": ("evaluating.evaluate_sets", "score a model on questions"),
+        "runs": ("experimenting.runs", "list and manage past runs"),
+        "compare": ("experimenting.compare_models", "rank words by change"),
+        "replicas": ("experimenting.replicas", "train a model again several times"),
+        "sweep": ("experimenting.sweep", "train and rank variations"),
+    },
+    "Take vectors away": {
+        "export": ("exporting.export_model", "write vectors for other tools"),
+        "embed": ("searching.embed", "write a vector for each line of a file"),
+    },
+    "Housekeeping": {
+        "fetch": ("fetch_and_cache.fetch", "list the catalog, or download an entry"),
+        "cache": ("fetch_and_cache.show_cache", "show the cache's size, or clear it"),
+        "completion": ("completion.completion", "print a script that makes Tab complete commands"),
+    },
 }
+COMMANDS = {name: command for commands in JOBS.values() for name, command in commands.items()}
 
 
 class _Parser(ArgumentParser):
@@ -58,16 +76,19 @@ class _Version(argparse.Action):
 
 
 def _overview() -> ArgumentParser:
+    jobs = (
+        "\n".join([f"{job}:", *(f"  {name:<12}{help}" for name, (_, help) in commands.items())])
+        for job, commands in JOBS.items()
+    )
     parser = _Parser(
         prog="w2vtui",
         usage="w2vtui [PATH]\n       w2vtui COMMAND ...",
-        description="Train word2vec and explore the result. With no command the app opens: on Setup if PATH is a "
-        "corpus, on Explore if it is a model or vector file.",
+        description="Train word2vec and explore the result. With no command the app opens: on Setup\n"
+        "if PATH is a corpus, on Explore if it is a model, a vector file or a run.",
+        epilog="\n\n".join([*jobs, "`w2vtui COMMAND --help` lists a command's flags."]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, (_, help) in COMMANDS.items():
-        commands.add_parser(name, help=help)
     return parser
 
 
@@ -75,17 +96,25 @@ def _parser_of(place: str, **details: Any) -> ArgumentParser:
     module, _, name = place.partition(".")
     command: Command = getattr(import_module(f"w2vtui.cli.{module}"), name)
     parser = _Parser(**details)
-    parser.set_defaults(handler=command.handler, json=False, csv=False)
+    parser.set_defaults(handler=command.handler, json=False, csv=False, quiet=False)
     for add in command.flags:
         add(parser)
     return parser
 
 
+def command_parser(name: str) -> ArgumentParser:
+    place, help = COMMANDS[name]
+    parser = _parser_of(place, prog=f"w2vtui {name}", description=help)
+    parser.add_argument("--quiet", action="store_true", help="print only results, warnings and errors")
+    return parser
+
+
 def parse_arguments(arguments: list[str]) -> Namespace:
+    if arguments[:1] == ["--quiet"] and arguments[1:2] and arguments[1] in COMMANDS:
+        arguments = [arguments[1], "--quiet", *arguments[2:]]
     first = arguments[0] if arguments else ""
     if first in COMMANDS:
-        place, help = COMMANDS[first]
-        return _parser_of(place, prog=f"w2vtui {first}", description=help).parse_intermixed_args(arguments[1:])
+        return command_parser(first).parse_intermixed_args(arguments[1:])
     if first in ("-h", "--help", "--version"):
         _overview().parse_args([first])
     if not os.path.lexists(first) and (close := difflib.get_close_matches(first, COMMANDS, 1, 0.75)):

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from w2vtui.cli.flags import choices_of
-from w2vtui.cli.output import report, showing, tell, tell_notes
+from w2vtui.cli.output import insist, report, showing, tell, tell_notes
 from w2vtui.cli.overwriting import writing
 from w2vtui.errors import W2VError
 from w2vtui.figures.finding import Finding
@@ -35,8 +35,8 @@ def present_from(
         report(args, finding.table if shown is None or args.json or args.csv else shown, finding.as_json, header)
     if args.explain:
         model, limit = getattr(args, "model", None), getattr(args, "limit", None)
-        tell(f"Method: {finding.method}")
-        tell(f"Command: {finding.command(model, limit=limit, labels=labels, output=output)}")
+        insist(f"Method: {finding.method}")
+        insist(f"Command: {finding.command(model, limit=limit, labels=labels, output=output)}")
 
 
 def _save(args: Namespace, path: Path, inputs: Inputs, finding: Finding) -> None:

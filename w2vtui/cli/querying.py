@@ -8,7 +8,7 @@ from w2vtui.cli import flags
 from w2vtui.cli.asking import ANSWERS, options_of
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.opening import open_model
-from w2vtui.cli.output import print_json, tell
+from w2vtui.cli.output import insist, print_json
 from w2vtui.cli.presenting import present
 from w2vtui.display import counted
 from w2vtui.errors import UsageError, W2VError
@@ -49,7 +49,7 @@ def query(args: Namespace) -> None:
                 answer(text)
             except W2VError as error:
                 failures += 1
-                tell(f"Error: {error}")
+                insist(f"Error: {error}")
                 if args.json:  # keeps answers in step with queries
                     print_json({"error": str(error)})
             if not args.json:

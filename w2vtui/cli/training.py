@@ -11,7 +11,7 @@ from pathlib import Path
 from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command, option
 from w2vtui.cli.opening import open_model
-from w2vtui.cli.output import print_json, showing, tell, tell_notes
+from w2vtui.cli.output import insist, print_json, showing, tell, tell_notes
 from w2vtui.cli.overwriting import writing
 from w2vtui.cli.signals import stopping_on_signals
 from w2vtui.corpus.locations import as_sources
@@ -85,11 +85,9 @@ def _introduce(run: Run) -> None:
     tell_notes([*run.notes, *filter(None, [slow_warning(training)])])
     run.notes.clear()
     if settings.device == "cuda":
-        tell_notes(["On a GPU, runs will differ even from one seed; --device cpu --threads 1 repeats exactly."])
+        tell("On a GPU, runs will differ even from one seed; --device cpu --threads 1 repeats exactly.")
     elif settings.threads > 1:
-        tell_notes(
-            [f"With {settings.threads} threads, runs will differ even from one seed; --threads 1 repeats exactly."]
-        )
+        tell(f"With {settings.threads} threads, runs will differ even from one seed; --threads 1 repeats exactly.")
 
 
 def _execute(plan: Plan, args: Namespace) -> None:
@@ -108,7 +106,7 @@ def _execute(plan: Plan, args: Namespace) -> None:
     progress = model.record.progress
     if not model.complete:
         command = f"w2vtui resume {shlex.quote(str(run.plan.output))}"
-        tell(f"Stopped at {progress.share:.0%} and saved {run.saved_to}. Finish it with: {command}")
+        insist(f"Stopped at {progress.share:.0%} and saved {run.saved_to}. Finish it with: {command}")
         raise KeyboardInterrupt
     losses = [loss for loss in progress.loss_by_epoch() if loss is not None]
     tell(
