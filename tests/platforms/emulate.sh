@@ -50,7 +50,7 @@ wheel=$(echo "$scratch"/*.whl)
 uv pip install --quiet "${target[@]}" --python-version 3.12 --only-binary :all: --reinstall-package w2vtui "$wheel[dev]"
 
 # The tests are copied away from the checkout, so that they import the wheel.
-cp -r "$checkout/tests" "$checkout/docs" "$checkout/README.md" "$checkout/pyproject.toml" "$scratch"
+cp -r "$checkout/tests" "$checkout/docs" "$checkout/README.md" "$checkout/sample_corpora" "$checkout/pyproject.toml" "$scratch"
 cd "$scratch"
 unset PYTHONDONTWRITEBYTECODE
 if [[ $platform == wine ]]; then

@@ -95,7 +95,7 @@ def clusters(args: Namespace) -> None:
     option("-o", "--output", type=Path, metavar="FIGURE", help="save a .svg, .pdf or .png, and its numbers as CSV"),
     option("--words", metavar="WORDS", help="draw just these, with commas between them"),
     *(
-        option(axis, metavar="PAIRS", help="an axis such as 'he:she, man:woman', in place of PCA")
+        option(axis, metavar="PAIRS", help='an axis such as "he:she, man:woman", in place of PCA')
         for axis in ("--x", "--y")
     ),
     flags.top(40, "neighbours"),

@@ -39,7 +39,7 @@ def _for_reading(hits: list[searching.Hit]) -> Table:
 
 @command(
     flags.MODEL,
-    option("text", metavar="TEXT", help="what to find, such as 'a storm at sea'"),
+    option("text", metavar="TEXT", help='what to find, such as "a storm at sea"'),
     flags.top(10, "passages"),
     flags.MATRIX,
     flags.SCOPE,
