@@ -2,7 +2,7 @@
 PYTHON ?= python3 python3.13 python3.12 python3.11 python3.14
 BIN := .venv/bin
 new_enough = $(shell for python in $(1); do \
-	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python; done)
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python; done; true)
 
 .PHONY: run test trials lint monkey gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
 
