@@ -88,6 +88,8 @@ def test_helper_processes_work(monkeypatch):
 
 
 async def test_the_app_trains_answers_and_draws_every_page(home):
+    # Compiled first, since an emulated interface would leave the compiler little time.
+    answer("train", "facts", "-o", "compiled.w2v", "--epochs=1")
     async with W2VApp("facts").run_test(size=(100, 30)) as pilot:
         app, state = pilot.app, pilot.app.state
         await until(lambda: not state.opened.opening, PATIENCE)
