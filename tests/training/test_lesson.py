@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
+from w2vtui.training.lesson import Lesson
 
 from w2vtui import W2VError
-from w2vtui.training.lesson import Lesson
 
 
 @pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])

@@ -36,12 +36,12 @@ def _weights(prediction: Prediction) -> Matrix | float:
     return 1.0 if prediction.weights is None else prediction.weights
 
 
-def _hidden(w_in: Matrix, prediction: Prediction) -> Matrix:
+def hidden_of(w_in: Matrix, prediction: Prediction) -> Matrix:
     return np.asarray((_weights(prediction) * w_in[list(prediction.inputs)]).mean(axis=0))
 
 
 def predict(w_in: Matrix, w_out: Matrix, prediction: Prediction, objective: str, tree: Tree | None = None) -> Outcome:
-    hidden = _hidden(w_in, prediction)
+    hidden = hidden_of(w_in, prediction)
     if objective == "softmax":
         rows, scores = np.arange(len(w_out)), w_out @ hidden
         log_probabilities = scores - np.logaddexp.reduce(scores)
@@ -78,7 +78,7 @@ def step(
     for prediction, outcome in zip(predictions, outcomes, strict=True):
         inputs, error = list(prediction.inputs), outcome.probabilities - outcome.labels
         share = 1 / len(inputs) if cbow_update == "exact" else 1
-        np.add.at(w_out, outcome.rows, -rate * np.outer(error, _hidden(old_in, prediction)))
+        np.add.at(w_out, outcome.rows, -rate * np.outer(error, hidden_of(old_in, prediction)))
         np.add.at(w_in, inputs, -rate * share * _weights(prediction) * (error @ old_out[outcome.rows]))
     return outcomes
 

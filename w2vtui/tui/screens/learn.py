@@ -1,145 +1,167 @@
-"""Learn: step through training, one example at a time."""
+"""Learn: short lessons on how word2vec works, and free play."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
-import numpy as np
-from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.widgets import Static
 
-from w2vtui.figures.charts import Lines, Series
-from w2vtui.figures.finding import Finding, lines_finding
-from w2vtui.settings import OPTIONS
-from w2vtui.training.lesson import Lesson
+from w2vtui.figures.finding import Finding
+from w2vtui.files.table import Table
+from w2vtui.training.toy import ToyText
 from w2vtui.tui.dialogs.questions import ask_for
+from w2vtui.tui.lessons import guide
+from w2vtui.tui.lessons.base import Lesson
+from w2vtui.tui.lessons.course import COURSE, TEXT
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
-from w2vtui.tui.text import palette, plain
-from w2vtui.tui.widgets import lesson_views
-from w2vtui.tui.widgets.chart import Chart, Line
-from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.widgets.canvas import Canvas
 
-_FORMULAS = {
-    "negative": "−log p(target) − Σ log(1 − p(noise))",
-    "hierarchical": "−Σ log p(the turn taken)",
-    "softmax": "−log p(target)",
-}
-_STEPS_A_POLL = 10
-_SMOOTHING = 20  # examples
+_FRAME = 1 / 15  # seconds
+_FIRST, _SECOND = (76, 15), (76, 11)  # the least that a lesson's pictures are drawn at
+_BARS, _BORDERS = 4, 4  # lines
+_OPTIONAL = {name: name for name in ("step", "run", "reset", "variant")} | dict.fromkeys(
+    ("take_away", "save_figure", "copy_table", "save_table"), "take_away"
+)
 
 
 class LearnPage(Page):
     HELP = """
-Each word has a row in W_in and one in W_out. The input is a row of W_in (skip-gram) or the mean of several (CBOW). \
-Its dot product with a row of W_out is that row's score, and the score becomes a probability p: by the sigmoid, or by \
-softmax over all rows. Each row then moves by the rate times (want − p) times the other row.
+Eight short lessons, then free play. Every number is worked out as you watch, by the reference implementation that \
+the fast kernels are tested against. The things to change are on the line under the pictures. A terminal of 38 lines \
+or more shows a second picture.
 
-Under hierarchical softmax the rows of W_out are nodes of the Huffman tree, and p is the chance of turning left. \
-W_out starts at zero, so at first only it moves.
+In the formulas, u·h is the dot product: multiply two rows number by number, and add up. Σ adds over the rows shown, \
+e^x is 2.718 to the power x, log undoes that, and ← means “becomes”. “want” is the p that would be right.
 
-In the sentence, the centre is in [brackets], its window is underlined, and words that subsampling dropped are in \
-(parentheses). ▶ marks the rows that the step changed. The numbers come from the reference implementation that the \
-fast kernels are tested against.
+A real run differs a little. Its vectors are longer and start much smaller, with W_out at zero. Its rate falls as it \
+goes, its window's reach is drawn for each centre, and it may draw a noise word twice.
 """
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "step", "Step", tooltip="Train on the next example"),
-        Binding("r", "run", "Run", tooltip="Run on, or stop running"),
-        Binding("0", "reset", "Reset", tooltip="Start again"),
-        Binding("a", "turn('architecture')", "Architecture", tooltip="Switch between skip-gram and CBOW"),
-        Binding("j", "turn('objective')", "Objective", tooltip="Switch between negative, hierarchical and softmax"),
-        Binding("T", "type", "Text", tooltip="Type a text of your own"),
+        Binding(
+            "n,enter,pagedown", "move(1)", "Next", key_display="n", tooltip="Go to the next lesson; Enter does too"
+        ),
+        Binding("b,backspace,pageup", "move(-1)", "Back", key_display="b", tooltip="Go back a lesson"),
+        Binding("right", "turn(1)", "Change", key_display="←→", tooltip="Change the marked value"),
+        Binding("left", "turn(-1)", show=False),
+        Binding("down,tab", "choose(1)", "Choose", key_display="↑↓", tooltip="Choose what to change; Tab does too"),
+        Binding("up,shift+tab", "choose(-1)", show=False),
+        Binding("space", "step", "Step", tooltip="Take one step"),
+        Binding("r", "run", "Run", tooltip="On the map and in free play: run on, or pause"),
+        Binding("T", "type", "Text", tooltip="Type sentences of your own"),
+        Binding("0", "reset", "Reset", tooltip="On the map and in free play: start again"),
+        Binding("a", "variant('guess')", "Architecture", show=False, tooltip="In free play: skip-gram or CBOW"),
+        Binding(
+            "j", "variant('score')", "Objective", show=False, tooltip="In free play: negative, hierarchical or softmax"
+        ),
         *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.lesson = Lesson()
-        self.example = self.lesson.step()
-        self.sentence, self.heat = Static(id="sentence", classes="panel"), Static()
-        self.scores, self.loss = ResultTable(id="lesson-scores"), Chart("Loss", id="lesson-loss")
-        self._runs_on = False
+        self.text = ToyText(TEXT)
+        self.at = self.chosen = 0  # the lesson, and its knob
+        self._begun: dict[int, Lesson] = {}
+        self.words = Canvas(lambda sheet: guide.draw_words(sheet, self.lesson), "lesson-words")
+        self.first = Canvas(lambda sheet: self.lesson.draw(sheet), "lesson-first", _FIRST, "panel")
+        self.second = Canvas(lambda sheet: self.lesson.draw_more(sheet), "lesson-second", _SECOND, "panel")
+
+    @property
+    def lesson(self) -> Lesson:
+        if self.at not in self._begun:
+            self._begun[self.at] = COURSE[self.at](self.text)
+        return self._begun[self.at]
 
     def body(self) -> ComposeResult:
-        yield self.sentence
-        with Horizontal():
-            with Vertical(id="lesson-side"):
-                yield self.scores
-                yield self.loss
-            with VerticalScroll(id="heat", classes="panel") as panel:
-                panel.border_title, panel.border_subtitle = "The matrices", "▶ moved in this step"
-                yield self.heat
+        yield Canvas(lambda sheet: guide.draw_steps(sheet, COURSE, self.at), "lesson-steps")
+        yield self.words
+        yield self.first
+        yield self.second
+        yield Canvas(lambda sheet: guide.draw_knobs(sheet, self.lesson, self.chosen), "lesson-knobs")
+
+    def on_mount(self) -> None:
+        self._timer = self.set_interval(_FRAME, self._tick, pause=True)
+        self._arrange()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.redraw)
+        self._arrange()
 
-    def poll(self) -> None:
-        if self._runs_on:
-            for _ in range(_STEPS_A_POLL - 1):
-                self.lesson.step()
-            self._step()
-
-    def redraw(self) -> None:
-        lesson, example, colours = self.lesson, self.example, palette(self)
-        name = "CBOW" if lesson.architecture == "cbow" else "Skip-gram"
-        self.sentence.border_title = (
-            f"{name}, {lesson.objective} · epoch {example.epoch} · example {len(lesson.losses):,}"
-        )
-        self.sentence.update(lesson_views.sentence(lesson, example, colours))
-        self.heat.update(lesson_views.heat_maps(lesson, example, colours, self.query_one("#heat").size.width))
-
-        def cells(row: tuple[Any, ...]) -> list[Text]:
-            output, role, score, chance, want = row
-            label = plain(output, f"bold {colours.primary}" if role == "target" else "")
-            label.truncate(8, overflow="ellipsis")
-            return [
-                label,
-                Text(role, colours.muted),
-                Text(f"{score:+.2f}"),
-                Text(f"{chance:.2f}"),
-                Text(str(want), justify="right"),
-            ]
-
-        self.scores.show(lesson_views.scores(lesson, example), f"Loss {example.outcome.loss:.3f}", cells=cells)
-        self.scores.border_subtitle = _FORMULAS[lesson.objective]
-        curve = self._loss_curve()
-        self.loss.border_title = f"Mean loss of the last {_SMOOTHING}"
-        self.loss.show([curve], max(len(curve.x), 10), from_zero=True)
-
-    def _loss_curve(self) -> Line:
-        totals, ends = np.cumsum([0, *self.lesson.losses]), np.arange(1, len(self.lesson.losses) + 1)
-        starts = np.maximum(ends - _SMOOTHING, 0)
-        return Line(ends, (totals[ends] - totals[starts]) / (ends - starts))
-
-    def other_findings(self) -> list[Finding]:
-        curve, kind = self._loss_curve(), f"{self.lesson.architecture}, {self.lesson.objective}"
-        chart = Lines(f"Loss: {kind}", "example", "loss", [Series(kind, curve.x.tolist(), curve.y.tolist())])
-        return [lines_finding("lesson loss", chart, f"Each point is the mean loss of the last {_SMOOTHING} examples.")]
-
-    def _step(self) -> None:
-        self.example = self.lesson.step()
+    def _arrange(self) -> None:
+        lesson, (width, height) = self.lesson, self.app.size
+        words = 3 if height < 28 else 5 if width < 124 else 4
+        room = height - _BARS - _BORDERS - words - 2 * self.has_class("tall")
+        self.words.styles.height = words
+        self.second.display = room >= _FIRST[1] + _SECOND[1]
+        self.second.styles.height = 2 + max(min(round(room * (1 - lesson.SHARE)), room - _FIRST[1]), _SECOND[1])
+        number = f"{self.at + 1} of {len(COURSE) - 1} · " * (self.at < len(COURSE) - 1)
+        self.first.border_title, self.second.border_title = number + lesson.TITLE, lesson.MORE
         self.redraw()
 
-    def _begin(self, **changes: str) -> None:
-        settings = {name: getattr(self.lesson, name) for name in ("text", "architecture", "objective")}
-        self.lesson, self._runs_on = Lesson(**settings | changes), False
-        self._step()
+    def redraw(self) -> None:
+        for canvas in self.query(Canvas):
+            canvas.redraw()
+        (self._timer.resume if self.lesson.is_running else self._timer.pause)()
+
+    def _tick(self) -> None:
+        if self.is_current and self.lesson.is_running:
+            self.lesson.tick()
+            self.first.redraw()
+            self.second.redraw()
+
+    async def on_click(self, event: events.Click) -> None:  # type: ignore[override]
+        if action := event.style.meta.get("action"):
+            await self.run_action(action)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action not in _OPTIONAL or _OPTIONAL[action] in self.lesson.KEYS
+
+    def current_table(self) -> Table | None:
+        return self.lesson.table()
+
+    def other_findings(self) -> list[Finding]:
+        return self.lesson.findings()
+
+    def action_go(self, at: int) -> None:
+        self.at, self.chosen = at, 0
+        self._arrange()
+        self.refresh_bindings()
+
+    def action_move(self, by: int) -> None:
+        if 0 <= self.at + by < len(COURSE):
+            self.action_go(self.at + by)
+
+    def action_choose(self, by: int) -> None:
+        self.chosen = (self.chosen + by) % len(self.lesson.knobs)
+        self.redraw()
+
+    def action_turn(self, by: int, knob: int | None = None) -> None:
+        # A click may come from the lesson that was on show a moment ago.
+        self.chosen = self.chosen if knob is None else min(knob, len(self.lesson.knobs) - 1)
+        if by:
+            self.lesson.turn(self.lesson.knobs[self.chosen], by)
+        self.redraw()
+
+    def action_variant(self, name: str) -> None:
+        self.action_turn(1, next((at for at, knob in enumerate(self.lesson.knobs) if knob.name == name), None))
 
     def action_step(self) -> None:
-        self._runs_on = False
-        self._step()
+        self.lesson.is_running = False
+        self.lesson.step()
+        self.redraw()
 
     def action_run(self) -> None:
-        self._runs_on = not self._runs_on
+        self.lesson.run_or_pause()
+        self.redraw()
 
     def action_reset(self) -> None:
-        self._begin()
-
-    def action_turn(self, setting: str) -> None:
-        choices = OPTIONS[setting].choices
-        self._begin(**{setting: choices[(choices.index(getattr(self.lesson, setting)) + 1) % len(choices)]})
+        self.lesson.reset()
+        self.redraw()
 
     def action_type(self) -> None:
-        fields = {"A sentence or a few": self.lesson.text}
-        ask_for(self.app, "A text of your own", fields, lambda text: self._begin(text=text))
+        def use(typed: str) -> None:
+            self.text, self._begun = ToyText(typed or TEXT), {}
+            self.action_go(len(COURSE) - 1 if self.lesson.text is not self.text else self.at)
+
+        ask_for(
+            self.app, "A text of your own", {"A few sentences, or nothing for the usual ones": self.text.typed}, use
+        )

@@ -1,0 +1,64 @@
+"""Why the full softmax is slow, and negative sampling."""
+
+from math import log10
+
+import numpy as np
+
+from w2vtui.training.toy import Step, ToyModel, ToyText
+from w2vtui.tui.lessons.base import Lesson
+from w2vtui.tui.lessons.parts import chart, meter
+from w2vtui.tui.lessons.sheet import Sheet
+from w2vtui.tui.lessons.working import draw_step
+
+_RATE = 0.5
+
+
+class NoiseLesson(Lesson):
+    NAME, TITLE = "Noise", "Negative sampling"
+    SAYS = (
+        "Softmax scores the whole *vocabulary* (every different word) for each pair: too slow. *Negative sampling* "
+        "scores just the target and a few random *noise words*. It asks of each “is this a real pair?”, and wants "
+        "p = 1 for yes and 0 for no."
+    )
+    TRY = "Grow the vocabulary: softmax's work grows with it, and sampling's stays. Space draws other noise words."
+    MORE = "Noise is drawn by count to the power 0.75, which favours rare words a little"
+    SHARE = 0.53
+    KEYS = ("step",)
+
+    def __init__(self, text: ToyText) -> None:
+        super().__init__(text)
+        size = len(text.words)
+        self.size = self.knob("vocabulary", (size, 1000, 10_000, 100_000, 1_000_000), 3, "{:,}".format)
+        self.count = self.knob("noise", range(1, min(size, 6)), 2)
+        self.pair = self.pair_knob()
+        self._draw = 0
+
+    def step(self) -> None:
+        self._draw += 1
+
+    def _step(self) -> Step:
+        prediction = self.text.with_noise(self.pair.value, self.count.value, np.random.default_rng(self._draw))
+        return ToyModel(self.text, "negative").step(prediction, _RATE)
+
+    def draw(self, sheet: Sheet) -> None:
+        step, size = self._step(), self.size.value
+        rows = len(step.outcome.rows)
+        sheet.say(
+            ("Rows of W_out to score for one pair", "bold"), (" (each ten times more is an equal length)", sheet.muted)
+        )
+        for name, count, style, remark in (
+            ("softmax", size, sheet.colours.warning, f"{size / rows:,.{int(size < 100)}f}× the work"),
+            ("sampling", rows, sheet.colours.good, "target + noise"),
+        ):
+            gauge = meter(sheet, log10(count) / log10(self.size.values[-1]), sheet.width - 38, style)
+            sheet.say(f"{name:9}", *gauge, (f"{count:10,}", f"bold {style}"), (f"  {remark}", sheet.muted))
+        sheet.y += 1
+        draw_step(sheet, step, _RATE)
+
+    def draw_more(self, sheet: Sheet) -> None:
+        text = self.text
+        columns = {
+            "share of the text": text.counts / text.counts.sum(),
+            "chance as noise (▶ drawn)": text.noise_chances,
+        }
+        chart(sheet, text.words, columns, sheet.left, self._step().prediction.noise)
