@@ -31,7 +31,7 @@ async def test_a_click_in_an_empty_table_does_nothing(key):
 async def test_charts_are_drawn_without_colour(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with running(size=(80, 24)) as (app, pilot):
-        for key, text in {"2": "Nothing is training", "4": "No runs yet", "5": "example 1 "}.items():
+        for key, text in {"2": "Nothing is training", "4": "No runs yet", "5": "one-hot"}.items():
             await pilot.press(key)
             await sees(app, text)
 
@@ -43,7 +43,7 @@ async def test_a_text_dialog_replies_once():
         app.focused.value = "owls hunt at night"
         burst(app, "enter", "enter")
         await closed(app, pilot)
-        assert app.screen.lesson.text == "owls hunt at night"
+        assert app.screen.lesson.text.typed == "owls hunt at night"
 
 
 async def test_keys_after_a_menu_has_replied_do_not_reach_the_page(royal):

@@ -1,4 +1,4 @@
-"""Explore's map, passages and side pages, and Learn."""
+"""Explore's map, passages and side pages."""
 
 from pathlib import Path
 
@@ -58,21 +58,6 @@ async def test_imported_vectors_say_what_is_missing(royal):
         }.items():
             await ask(pilot, query)
             await sees(app, expected)
-
-
-async def test_learn_steps_runs_resets_and_takes_a_text():
-    async with running(size=(80, 24)) as (app, pilot):
-        await pilot.press("5")
-        await sees(app, "example 1 ", "Loss 2.773", "noise", "▶")
-        await pilot.press("space")
-        await sees(app, "example 2 ")
-        await pilot.press("r")
-        await until(lambda: len(app.screen.lesson.losses) > 20)
-        await pilot.press("j")
-        await sees(app, "hierarchical", "node 0", "example 1 ")
-        await pilot.press("a", "j", "T")
-        await enter(pilot, "owls hunt 老鼠 at night")
-        await sees(app, "CBOW, softmax", "老鼠", "Loss 1.609")
 
 
 async def test_a_refused_reply_is_asked_again_as_it_was_typed(royal):

@@ -20,12 +20,12 @@ _ANALOGIES = (  # a − b + c ≈ d
     ("queen", "girl", "boy", "king"),
 )
 _STORY = (
-    "The king rules his castle. He is a grown king. The queen rules her castle. She is a grown queen. "
+    "The king rules in his castle. He is a grown king. The queen rules in her castle. She is a grown queen. "
     "The man works in his town. He is a grown man. The woman works in her town. She is a grown woman. "
     "The boy plays in his town. He is a young boy. The girl plays in her town. She is a young girl."
 )
-_DIM, _REACH, _RATE, _EPOCHS = 8, 4, 0.05, 40
-_FRAMES_AN_EPOCH, _PAIRS_A_STEP = 3, 8
+_DIM, _REACH, _RATE, _EPOCHS = 20, 5, 0.15, 30
+_FRAMES, _PAIRS_A_STEP = 100, 8
 _PANEL = 24  # columns
 
 
@@ -37,11 +37,16 @@ def _story() -> ToyText:
 class AnalogyLesson(Lesson):
     NAME, TITLE = "Map", "An analogy appears"
     SAYS = (
-        "Now skip-gram reads twelve sentences about six people, over and over; each pass is an *epoch*. The *map* is "
-        "a flat shadow of their vectors. Nobody tells it about gender, yet the step from man to woman becomes the "
-        "step from king to queen."
+        "Skip-gram now reads twelve sentences over and over; each pass is an *epoch*. The *map* is a flat shadow of "
+        "six vectors. Watch for an *analogy*: the step from man to woman becomes the same as the step from king to "
+        "queen."
     )
-    TRY = "Change the seed, which picks the random start: the words take other roads to the same shape. 0 replays it."
+    TRY = "Change the seed, which picks the random start. The words take other roads to the same shape."
+    NOTES = (
+        "King and queen differ only in “he, his” and “she, her”. So do the other two couples: hence one step for all.",
+        "Each vector has 20 numbers. The map shows the two directions in which these six differ most.",
+        "The answer does not come from the map. It is Explore's query, over every word of the text.",
+    )
     MORE = "What it reads, and how the loss falls"
     SHARE = 0.68
     KEYS = ("step", "run", "reset")
@@ -55,10 +60,12 @@ class AnalogyLesson(Lesson):
 
     def reset(self) -> None:
         self.model = ToyModel(self.text, dim=_DIM, seed=self.seed.value)
-        self.model.w_in *= 0.4
+        self.model.w_in *= 0.15
         self.model.w_out[:] = 0
         self.plane, self.losses, self.is_running = Plane(_DIM), list[float](), True
         self._pairs = [example.prediction for example in self.model.epoch("skipgram", _REACH, 0)]
+        self._order = (at for _ in range(_EPOCHS) for at in self.model.chance.permutation(len(self._pairs)).tolist())
+        self._done, self._total = 0, _EPOCHS * len(self._pairs)
 
     def turn(self, knob: Knob[Any], by: int) -> None:
         knob.turn(by)
@@ -73,20 +80,22 @@ class AnalogyLesson(Lesson):
 
     @property
     def share_done(self) -> float:
-        return len(self.losses) / (_EPOCHS * _FRAMES_AN_EPOCH)
+        return self._done / self._total
 
     def step(self) -> None:
-        for _ in range(_FRAMES_AN_EPOCH):
+        for _ in range(3):
             self.tick()
 
     def tick(self) -> None:
+        """Most is learned early, so the first frames are slow motion."""
         if self.share_done == 1:
             self.is_running = False
             return
-        rate, losses = _RATE * (1 - self.share_done), list[float]()
-        pairs = islice(self._pairs, len(self.losses) % _FRAMES_AN_EPOCH, None, _FRAMES_AN_EPOCH)
-        while batch := list(islice(pairs, _PAIRS_A_STEP)):
-            losses += [outcome.loss for outcome in self.model.learn(batch, rate)]
+        share, losses = (len(self.losses) + 1) / _FRAMES, list[float]()
+        while self.share_done < (share + 9 * share**2) / 10:
+            batch = [self._pairs[at] for at in islice(self._order, _PAIRS_A_STEP)]
+            losses += [outcome.loss for outcome in self.model.learn(batch, _RATE * (1 - self.share_done))]
+            self._done += len(batch)
         self.losses.append(float(np.mean(losses)))
         points = self.points()
         self.plane.follow(np.array(list(points.values())), points["woman"] - points["man"])
@@ -107,13 +116,13 @@ class AnalogyLesson(Lesson):
         styles = [sheet.given, sheet.wanted, sheet.wanted, verdict if is_right else "bold", sheet.muted, sheet.muted]
         marks = [*(("●", word, style) for word, style in zip(order, styles, strict=True)), ("✕", "", verdict)]
         places = np.array([*(points[word] for word in order), points[a] - points[b] + points[c]]) @ self.plane.axes
-        cells = draw_map(sheet, places, marks, sheet.width - _PANEL - 2, len(marks))
+        cells = draw_map(sheet, places, marks, sheet.width - _PANEL - 2)
         sheet.line([cells[1], cells[0]], sheet.faint, dashed=True)
         sheet.line([cells[2], cells[-1]], sheet.faint, dashed=True)
         sheet.line([cells[1], cells[2]], sheet.colours.primary)
         sheet.line([cells[0], cells[-1]], verdict)
 
-        x, epoch = sheet.width - _PANEL, len(self.losses) // _FRAMES_AN_EPOCH
+        x, epoch = sheet.width - _PANEL, self._done // len(self._pairs)
         sheet.put(x, 0, (f"epoch {epoch} of {_EPOCHS}", "bold"))
         sheet.put(x, 1, *meter(sheet, self.share_done, _PANEL, sheet.colours.primary))
         sheet.put(x, 3, ("✕", verdict), " = ", (a, sheet.given), " − ", (b, sheet.wanted), " + ", (c, sheet.wanted))
@@ -129,7 +138,7 @@ class AnalogyLesson(Lesson):
         sentences = [f"{sentence.strip()}." for sentence in _STORY.split(".")[:-1]]
         sheet.y = (sheet.height - len(_PEOPLE)) // 2
         for person, first, second in zip(_PEOPLE, sentences[::2], sentences[1::2], strict=True):
-            before, middle, after = f"{first:29}{second}".split(person)
+            before, middle, after = f"{first:32}{second}".split(person)
             sheet.say(before, (person, sheet.wanted), middle, (person, sheet.wanted), after)
         sheet.y = 0
-        draw_losses(sheet, self.losses, 55, _EPOCHS * _FRAMES_AN_EPOCH, _FRAMES_AN_EPOCH)
+        draw_losses(sheet, self.losses, 56, _FRAMES, 5)

@@ -34,7 +34,8 @@ class Lesson:
     NAME: ClassVar[str]  # one short word
     TITLE: ClassVar[str]
     SAYS: ClassVar[str]  # three lines of 78 columns; a term that it explains stands between asterisks
-    TRY: ClassVar[str]  # shown where there is room, as is the second picture
+    TRY: ClassVar[str]  # shown where there is room, as are the notes and the second picture
+    NOTES: ClassVar[tuple[str, ...]] = ()
     MORE: ClassVar[str]  # the second picture's title
     SHARE: ClassVar[float] = 0.55  # of the height, for the first picture
     KEYS: ClassVar[tuple[str, ...]] = ()  # which of the page's actions apply: step, run, reset, variant, take_away
@@ -86,10 +87,10 @@ class Lesson:
         return self.knob(name, range(len(self.text.words)), word, self._name)
 
     def place_knob(self) -> Knob[Place]:
-        return self.knob("centre", self.text.places, 2, lambda place: self._name(place.word))
+        return self.knob("centre", self.text.places, 3, lambda place: self._name(place.word))
 
     def pair_knob(self) -> Knob[Prediction]:
         """Each pair of next-door words, once."""
         pairs = dict.fromkeys((place.word, word) for place in self.text.places for word in place.context(1))
         predictions = [Prediction([centre], word) for centre, word in pairs]
-        return self.knob("pair", predictions, 2, lambda it: f"{self._name(it.inputs[0])} → {self._name(it.target)}")
+        return self.knob("pair", predictions, 4, lambda it: f"{self._name(it.inputs[0])} → {self._name(it.target)}")

@@ -16,10 +16,15 @@ class CbowLesson(Lesson):
     NAME, TITLE = "CBOW", "CBOW turns the guess round"
     SAYS = (
         "Skip-gram guesses each context word from the centre. *CBOW* (continuous bag of words) guesses the centre "
-        "from the mean of the context's vectors *v*. One guess for the whole window is faster, but a rare word is "
-        "blurred with its neighbours."
+        "from the mean of the context's vectors *v*. One guess a window is faster, but it blurs a rare word with its "
+        "neighbours."
     )
     TRY = "Change the window: skip-gram's work grows with it, and CBOW still makes one guess."
+    NOTES = (
+        "The *mean* adds the rows and divides by how many there are. Their order is lost, as in a bag.",
+        "Strictly, each v is owed only its share of the move. word2vec gives each all of it.",
+        "The two are word2vec's *architectures*. Skip-gram is the usual choice for a small text.",
+    )
     MORE = "CBOW's step in full: from h on, it is skip-gram's"
     SHARE = 0.5
     KEYS = ("step",)
@@ -72,7 +77,7 @@ class CbowLesson(Lesson):
         )
         was, now = (model.chance_of(step.prediction) for model in (step.before, step.after))
         sheet.put(half + width + 12, top + 1, f"{was:.2f} → {now:.2f}")
-        sheet.y = top + max(2 * self.reach.value, 2)
+        sheet.y = top + 2 * self.reach.value
 
     def draw_more(self, sheet: Sheet) -> None:
         draw_step(sheet, self._step(), self.rate.value)

@@ -12,8 +12,8 @@ from w2vtui.tui.lessons.tree import TreeLesson
 from w2vtui.tui.lessons.window import WindowLesson
 
 TEXT = (
-    "The king rules the land from the castle. The queen rules the land from the castle. "
-    "The king wears the crown. The queen wears the crown. The cat drinks the milk."
+    "The old king rules the land from the castle. The old queen rules the land from the castle. "
+    "The king wears the crown. The queen wears the crown. The cat wears nothing."
 )
 COURSE: list[type[Lesson]] = [
     MatricesLesson,

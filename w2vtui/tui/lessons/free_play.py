@@ -27,8 +27,12 @@ class FreePlay(Lesson):
         "variants."
     )
     TRY = "Show the map and press r: words that keep the same company draw together."
+    NOTES = (
+        "*a* switches the way to guess, or architecture, and *j* the way to score, or objective.",
+        "*t* saves the step's numbers, or the curve of the loss.",
+    )
     MORE = "The matrices, and the loss"
-    SHARE = 0.56
+    SHARE = 0.5
     KEYS = ("step", "run", "reset", "variant", "take_away")
 
     def __init__(self, text: ToyText) -> None:
@@ -79,7 +83,7 @@ class FreePlay(Lesson):
         else:
             names, _ = sheet.names(self.text.words)
             marks = [("●", name, sheet.given * (word == self.place.word)) for word, name in enumerate(names)]
-            draw_map(sheet, units(self.model.w_in) @ self.plane.axes, marks, sheet.width, 0)
+            draw_map(sheet, units(self.model.w_in) @ self.plane.axes, marks, sheet.width)
 
     def _draw_losses(self, sheet: Sheet, x: int) -> None:
         draw_losses(sheet, self.losses, x, max(len(self.losses), 20), _SMOOTHING)

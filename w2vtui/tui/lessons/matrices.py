@@ -12,16 +12,21 @@ from w2vtui.tui.lessons.sheet import Part, Sheet, around, padded
 class MatricesLesson(Lesson):
     NAME, TITLE = "Vectors", "Words become rows of numbers"
     SAYS = (
-        "A word starts as a *one-hot* row: a 1 in its own place and 0 elsewhere. Times the table *W_in*, that picks "
-        "out the word's *vector*. A second table, *W_out*, is for the word as a neighbour. Both start random, "
-        "and are all that word2vec learns."
+        "A word starts as a *one-hot* row: 1 in its own place, 0 elsewhere. Times the table *W_in*, that picks out "
+        "its *vector*. *W_out* has a second row for it, as a neighbour. Both tables start random, and are all that "
+        "word2vec learns."
     )
-    TRY = "Change the word, and follow its 1 down to its row. Real vectors have 100 to 300 numbers, or dimensions."
-    MORE = "The text, one-hot: no word is more like one word than another"
+    TRY = "Change the word, and follow its 1 down to its row."
+    NOTES = (
+        "A *matrix* is a table of numbers. Multiplying by a one-hot row only looks up one of its rows.",
+        "The numbers in a vector are its *dimensions*. Real vectors have 100 to 300.",
+        "When training ends, W_in is what you explore: words that are used alike have rows that are alike.",
+    )
+    MORE = "The text as one-hot rows, which say nothing of what words mean"
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
-        self.word = self.word_knob("word", text.places[1].word)
+        self.word = self.word_knob("word", text.places[:3][-1].word)
         self.dim = self.knob("numbers in a vector", (2, 3, 4), 1)
 
     def _one_hot(self, sheet: Sheet, word: int, width: int, cell: int) -> list[Part]:
@@ -36,7 +41,7 @@ class MatricesLesson(Lesson):
     def draw(self, sheet: Sheet) -> None:
         chosen, dim, size = self.word.value, self.dim.value, len(self.text.words)
         model, (names, width) = ToyModel(self.text, dim=dim), sheet.names(self.text.words)
-        cell = min((sheet.width - width - 18) // (2 * dim), 14)
+        cell = min((sheet.width - width - 18) // (2 * dim), 18)
         name = padded(f"  {names[chosen]}", width + 3), sheet.given
         sheet.say(name, "= ", *self._one_hot(sheet, chosen, sheet.width - width - 5, 3))
         sheet.air()

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from rich.cells import cell_len
 
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.training.reference import Matrix
 from w2vtui.tui.lessons.sheet import Sheet
 from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vectors.map_layout import View, lay_out
 from w2vtui.vectors.vectors import Vectors
-from w2vtui.vectors.word_map import Subject, WordMap
 
 _EASE = 0.15  # of the way to the best view, in one frame
 
@@ -43,12 +42,22 @@ class Plane:
             self.axes = self.axes @ [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
 
 
-def draw_map(sheet: Sheet, places: Matrix, marks: Sequence[tuple[str, str, str]], width: int, strong: int) -> Matrix:
-    """A mark is a symbol, a label and a style; the first `strong` keep their places. Gives each one's cell."""
-    labels = [label for _, label, _ in marks]
-    layout = lay_out(WordMap(Subject("", {}, strong), labels, places), width, sheet.left, View())
-    for (x, y), point in layout.markers.items():
-        sheet.put(x, sheet.y + y, (marks[point][0], marks[point][2]))
-    for label in layout.labels:
-        sheet.put(label.x, sheet.y + label.y, (label.text, marks[label.point][2]))
-    return np.asarray(np.floor(layout.cells) + np.array([0.5, sheet.y + 0.5]))
+def draw_map(sheet: Sheet, places: Matrix, marks: Sequence[tuple[str, str, str]], width: int) -> Matrix:
+    """A mark is a symbol, a label and a style, and the first have first claim on the room. Gives each one's cell."""
+    span = np.ptp(places, axis=0)
+    shares = 0.5 + (places - places.min(axis=0) - span / 2) / np.where(span > 1e-9, span, 1)
+    margin = np.array([9, sheet.is_roomy])
+    room = np.array([width, sheet.left]) - 1 - 2 * margin
+    cells = np.round(shares * room + margin + np.array([0, sheet.y]))
+    spots = cells.astype(int).tolist()
+    for (x, y), (symbol, _, style) in zip(spots, marks, strict=True):
+        if sheet.is_free(x, y, 1):
+            sheet.put(x, y, (symbol, style))
+    for (x, y), (_, label, style) in zip(spots, marks, strict=True):
+        size = cell_len(label) + 2
+        sides = [(x - size, y), (x + 1, y)][:: 1 if x < width / 2 else -1]  # outwards, clear of the lines
+        for left, line in [*sides, (x - size // 2, y - 1), (x - size // 2, y + 1)] * bool(label):
+            if line >= sheet.y and left + size <= width and sheet.is_free(left, line, size):
+                sheet.put(left, line, (f" {label} ", style))
+                break
+    return np.asarray(cells + 0.5)

@@ -17,12 +17,17 @@ class NoiseLesson(Lesson):
     NAME, TITLE = "Noise", "Negative sampling"
     SAYS = (
         "Softmax scores the whole *vocabulary* (every different word) for each pair: too slow. *Negative sampling* "
-        "scores just the target and a few random *noise words*. It asks of each “is this a real pair?”, and wants "
-        "p = 1 for yes and 0 for no."
+        "scores just the target and a few random *noise words*, asking of each “is this a real pair?” It wants p = 1 "
+        "or p = 0."
     )
-    TRY = "Grow the vocabulary: softmax's work grows with it, and sampling's stays. Space draws other noise words."
+    TRY = "Grow the vocabulary: only softmax's work grows with it. Space draws other noise words."
+    NOTES = (
+        "p now comes from the *sigmoid*, 1 ÷ (1 + e^−score), which squeezes one score between 0 and 1.",
+        "Each row is judged alone, so the p need not add up to 1, and no other row is read.",
+        "Real runs use about 5 noise words, or up to 20 for a small text.",
+    )
     MORE = "Noise is drawn by count to the power 0.75, which favours rare words a little"
-    SHARE = 0.53
+    SHARE = 0.5
     KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
@@ -44,7 +49,7 @@ class NoiseLesson(Lesson):
         step, size = self._step(), self.size.value
         rows = len(step.outcome.rows)
         sheet.say(
-            ("Rows of W_out to score for one pair", "bold"), (" (each ten times more is an equal length)", sheet.muted)
+            ("Rows of W_out to score for one pair", "bold"), (" (each tenfold adds the same length)", sheet.muted)
         )
         for name, count, style, remark in (
             ("softmax", size, sheet.colours.warning, f"{size / rows:,.{int(size < 100)}f}× the work"),

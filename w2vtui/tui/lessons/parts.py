@@ -61,9 +61,9 @@ def sentence(
         if at == place.at:
             parts.append((f"[{name}]", sheet.colours.accent if is_faded else sheet.given))
         elif abs(at - place.at) <= reach:
-            parts += [" ", (name, f"underline {sheet.muted if is_faded else sheet.wanted}"), " "]
+            parts += [" ", (name, f"underline {sheet.colours.primary if is_faded else sheet.wanted}"), " "]
         else:
-            parts.append((f" {name} ", sheet.faint if is_faded else sheet.muted))
+            parts.append((f" {name} ", sheet.muted))
     return [*parts, ("…" * (end < len(sizes)), sheet.muted)]
 
 

@@ -50,7 +50,7 @@ class Sheet:
     def __init__(self, width: int, height: int, colours: Palette) -> None:
         self.width, self.height, self.colours = width, height, colours
         self.y = 0  # where `say` writes next
-        self.is_roomy = height >= 19
+        self.is_roomy = height >= 18
         self.muted, self.faint = colours.muted, colours.faint
         self.given, self.wanted = f"bold {colours.accent}", f"bold {colours.primary}"  # the input, and the target
         self.good = f"bold {colours.good}"
@@ -69,16 +69,17 @@ class Sheet:
         names = [shortened(word, 10 if self.width < 100 else 16) for word in words]
         return names, max(6, *map(cell_len, names))
 
+    def is_free(self, x: int, y: int, size: int) -> bool:
+        return 0 <= x <= self.width - size and 0 <= y < self.height and not self._taken[y] >> x & (1 << size) - 1
+
     def put(self, x: int, y: int, *parts: Part) -> int:
         """Gives the column after the last."""
         for part in parts:
             text, style = (part, "") if isinstance(part, str) else part
-            size = cell_len(text)
-            cells = ((1 << size) - 1) << max(x, 0)
-            if x < 0 or x + size > self.width or not 0 <= y < self.height or self._taken[y] & cells:
+            if not self.is_free(x, y, size := cell_len(text)):
                 self.lost += [text] * bool(text.strip())
             elif size:
-                self._taken[y] |= cells
+                self._taken[y] |= (1 << size) - 1 << x
                 self._rows[y][x] = Segment(text, Style.parse(style) if isinstance(style, str) else style)
             x += size
         return x

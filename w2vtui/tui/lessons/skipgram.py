@@ -13,9 +13,14 @@ class SkipgramLesson(Lesson):
         "gets a score, and *softmax* makes those probabilities *p*. Rows then move by *rate* × error, which lowers "
         "the *loss*: how bad the guess is."
     )
-    TRY = "Space takes the step again: watch the target's p climb. u·h is the dot product, and Σ adds over all rows."
+    TRY = "Space takes the step again: watch the target's p climb. Then change the rate."
+    NOTES = (
+        "*u·h*, the dot product, multiplies two rows number by number and adds up. It is high when they agree.",
+        "*e^score* is 2.718 to that power, and *log* undoes it. *Σ* adds over all the rows.",
+        "*want* is the p that would be right. So the target's u moves towards h, and every other u away.",
+    )
     MORE = "What moved: one row of W_in, and every row of W_out"
-    SHARE = 0.62
+    SHARE = 0.65
     KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:

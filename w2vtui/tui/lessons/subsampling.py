@@ -10,13 +10,17 @@ from w2vtui.tui.lessons.sheet import Part, Sheet
 
 
 class SubsamplingLesson(Lesson):
-    NAME, TITLE = "Thinning", "Subsampling thins out common words"
+    NAME, TITLE = "Thinning", "Subsampling common words"
     SAYS = (
         "The commonest words are in most pairs, and say the least. *Subsampling* drops words at random before the "
-        "window slides: the further a word's share of the text is above the *threshold* t, the less of it is kept. "
-        "Rare words are left alone."
+        "window slides. The further a word's share of the text is above the *threshold* t, the less of it is kept."
     )
-    TRY = "Lower the threshold until the rare words suffer too. Space draws again. Real texts use about 0.001."
+    TRY = "Lower the threshold until the rare words suffer too. Space draws again."
+    NOTES = (
+        "Each pass over the text draws anew, so no place is lost for good.",
+        "The words that are left close up, so a window reaches further.",
+        "Real texts have far more words, each with a smaller share. There t is about 0.001.",
+    )
     MORE = "Where the training goes"
     SHARE = 0.6
     KEYS = ("step",)

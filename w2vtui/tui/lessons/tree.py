@@ -30,20 +30,23 @@ def _turn_lines(sheet: Sheet, outcome: Outcome, turns: Matrix, most: int) -> lis
 class TreeLesson(Lesson):
     NAME, TITLE = "Tree", "Hierarchical softmax"
     SAYS = (
-        "Another short cut, *hierarchical softmax*, hangs the words on a *Huffman tree*, the commonest nearest the "
-        "root. Each *fork* has a row u of W_out, which gives the chance of turning up. A word's probability is its "
-        "turns' chances multiplied."
+        "*Hierarchical softmax*, another short cut, hangs the words on a *Huffman tree*: the commonest nearest the "
+        "root. Each *fork* has a row u of W_out, which gives the chance of turning up. Multiply a word's turns to get "
+        "its p."
     )
-    TRY = (
-        "Change the target to follow another path. Space trains on this pair, and every turn on the path gets likelier."
+    TRY = "Change the target to follow another path. Space trains on the pair, and each turn gets likelier."
+    NOTES = (
+        "The *root* is the dot on the left. *×2* is how often a word is in the text.",
+        "The tree is built by joining the two rarest words or branches, again and again.",
+        "A million words need only about 20 turns, in place of a million rows.",
     )
     MORE = "Every word's path, and its probability by the same rule"
-    SHARE = 0.62
+    SHARE = 0.65
     KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
-        pair = text.places[min(2, len(text.places) - 1)]
+        pair = text.places[:4][-1]
         self.target = self.word_knob("target", pair.word)
         self.centre = self.word_knob("centre", pair.context(1)[0])
         self.times = self.knob("steps trained", range(9))

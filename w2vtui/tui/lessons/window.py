@@ -18,8 +18,14 @@ class WindowLesson(Lesson):
         "*centre*, and those within reach are its *context*. The centre makes a *pair* with each, and pairs are all "
         "that the model ever sees."
     )
-    TRY = "Slide the centre, then widen the window. Real runs draw a reach for each centre, so near words count more."
+    TRY = "Slide the centre, then widen the window."
+    NOTES = (
+        "A window never crosses the end of a sentence.",
+        "A narrow window finds words that could replace each other; a wide one, words on the same topic.",
+        "Real runs draw a reach for each centre, up to the window, so near words make more pairs than far ones.",
+    )
     MORE = "Every pair, counted: words whose rows are alike will get vectors that are alike"
+    SHARE = 0.45
     KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
@@ -41,8 +47,7 @@ class WindowLesson(Lesson):
             style, context = ("bold" if is_chosen else sheet.muted), place.context(reach)
             start = f"{' ▶'[is_chosen]} {counted(len(context), 'pair'):8}"
             sheet.say((start, style), *sentence(sheet, words, place, reach, sheet.width - 10, not is_chosen))
-            sheet.y += sheet.height >= 2 * len(chosen.sentence) + 5
-        sheet.y += not sheet.is_roomy
+        sheet.y += 1
         sheet.say(("The pairs of this window", "bold"), (" (centre → context)", sheet.muted))
         centre = names[chosen.word], sheet.given
         sheet.flow([[centre, " → ", (names[word], sheet.wanted)] for word in chosen.context(reach)], 3, gap=3)

@@ -72,7 +72,7 @@ def _rules(step: Step) -> list[list[Part]]:
 def _sums(sheet: Sheet, step: Step) -> list[list[Part]]:
     outcome, target = step.outcome, step.prediction.target
     factors = zip(step.before.w_out[target], step.before.hidden(step.prediction), strict=True)
-    products = " + ".join(f"{signed(u)}×{signed(h)}".replace("+", "") for u, h in factors)
+    products = " + ".join(f"({signed(u)} × {signed(h)})".replace("+", "") for u, h in factors)
     powers, chance = np.exp(outcome.scores), outcome.probabilities[target]
     return [
         ["score", f"= u·h = {products} = ", (signed(outcome.scores[target]), sheet.wanted)],

@@ -5,6 +5,7 @@ from typing import ClassVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
 
 from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
@@ -18,7 +19,8 @@ from w2vtui.tui.widgets.canvas import Canvas
 
 _FRAME = 1 / 15  # seconds
 _FIRST, _SECOND = (76, 15), (76, 11)  # the least that a lesson's pictures are drawn at
-_BARS, _BORDERS = 4, 4  # lines
+_WITH_SIDE = (120, 32)
+_BARS_AND_BORDERS = 6  # lines
 _OPTIONAL = {name: name for name in ("step", "run", "reset", "variant")} | dict.fromkeys(
     ("take_away", "save_figure", "copy_table", "save_table"), "take_away"
 )
@@ -27,8 +29,8 @@ _OPTIONAL = {name: name for name in ("step", "run", "reset", "variant")} | dict.
 class LearnPage(Page):
     HELP = """
 Eight short lessons, then free play. Every number is worked out as you watch, by the reference implementation that \
-the fast kernels are tested against. The things to change are on the line under the pictures. A terminal of 38 lines \
-or more shows a second picture.
+the fast kernels are tested against. The things to change stand between ‹ and ›. A terminal of 120×32 or more \
+shows notes and a second picture.
 
 In the formulas, u·h is the dot product: multiply two rows number by number, and add up. Σ adds over the rows shown, \
 e^x is 2.718 to the power x, log undoes that, and ← means “becomes”. “want” is the p that would be right.
@@ -44,7 +46,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         Binding("b,backspace,pageup", "move(-1)", "Back", key_display="b", tooltip="Go back a lesson"),
         Binding("right", "turn(1)", "Change", key_display="←→", tooltip="Change the marked value"),
         Binding("left", "turn(-1)", show=False),
-        Binding("down,tab", "choose(1)", "Choose", key_display="↑↓", tooltip="Choose what to change; Tab does too"),
+        Binding("down", "choose(1)", "Choose", key_display="↑↓", tooltip="Choose what to change; Tab does too"),
+        Binding("tab", "choose(1)", show=False),
         Binding("up,shift+tab", "choose(-1)", show=False),
         Binding("space", "step", "Step", tooltip="Take one step"),
         Binding("r", "run", "Run", tooltip="On the map and in free play: run on, or pause"),
@@ -62,7 +65,6 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         self.text = ToyText(TEXT)
         self.at = self.chosen = 0  # the lesson, and its knob
         self._begun: dict[int, Lesson] = {}
-        self.words = Canvas(lambda sheet: guide.draw_words(sheet, self.lesson), "lesson-words")
         self.first = Canvas(lambda sheet: self.lesson.draw(sheet), "lesson-first", _FIRST, "panel")
         self.second = Canvas(lambda sheet: self.lesson.draw_more(sheet), "lesson-second", _SECOND, "panel")
 
@@ -73,11 +75,22 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         return self._begun[self.at]
 
     def body(self) -> ComposeResult:
-        yield Canvas(lambda sheet: guide.draw_steps(sheet, COURSE, self.at), "lesson-steps")
-        yield self.words
-        yield self.first
-        yield self.second
-        yield Canvas(lambda sheet: guide.draw_knobs(sheet, self.lesson, self.chosen), "lesson-knobs")
+        """The guide stands above and below the pictures, or beside them where there is room."""
+        course, words, knobs = (
+            lambda sheet: guide.draw_course(sheet, COURSE, self.at),
+            lambda sheet: guide.draw_words(sheet, self.lesson),
+            lambda sheet: guide.draw_knobs(sheet, self.lesson, self.chosen),
+        )
+        yield Canvas(course, "lesson-tabs", classes="across")
+        yield Canvas(words, "lesson-words", (78, 3), "across")
+        with Horizontal():
+            with Vertical(id="lesson-side"):
+                for draw, name in ((course, "Lessons"), (words, "About"), (knobs, "Change")):
+                    panel = Canvas(draw, f"side-{name.lower()}", classes="panel")
+                    panel.border_title = name
+                    yield panel
+            yield Vertical(self.first, self.second)
+        yield Canvas(knobs, "lesson-knobs", classes="across")
 
     def on_mount(self) -> None:
         self._timer = self.set_interval(_FRAME, self._tick, pause=True)
@@ -88,9 +101,12 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
 
     def _arrange(self) -> None:
         lesson, (width, height) = self.lesson, self.app.size
-        words = 3 if height < 28 else 5 if width < 124 else 4
-        room = height - _BARS - _BORDERS - words - 2 * self.has_class("tall")
-        self.words.styles.height = words
+        has_side = width >= _WITH_SIDE[0] and height >= _WITH_SIDE[1]
+        self.query_one("#lesson-side").display = has_side
+        self.query(".across").set(display=not has_side)
+        words = 3 if height < 27 else 5
+        self.query_one("#lesson-words").styles.height = words
+        room = height - _BARS_AND_BORDERS - (0 if has_side else words + 2)
         self.second.display = room >= _FIRST[1] + _SECOND[1]
         self.second.styles.height = 2 + max(min(round(room * (1 - lesson.SHARE)), room - _FIRST[1]), _SECOND[1])
         number = f"{self.at + 1} of {len(COURSE) - 1} · " * (self.at < len(COURSE) - 1)
