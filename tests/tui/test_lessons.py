@@ -1,6 +1,7 @@
 """What the lessons draw. Numbers are read off the pictures, and worked out again here without the reference."""
 
 import math
+import random
 import re
 from itertools import product
 
@@ -10,6 +11,7 @@ import pytest
 from w2vtui.training.toy import ToyText
 from w2vtui.tui.lessons import guide
 from w2vtui.tui.lessons.course import COURSE, TEXT
+from w2vtui.tui.lessons.free_play import FreePlay
 from w2vtui.tui.lessons.sheet import Sheet
 from w2vtui.tui.text import Palette
 
@@ -157,7 +159,8 @@ def test_an_analogy_appears_on_a_steady_map(seed):
         assert np.diag(axes.T @ lesson.plane.axes).min() > 0.9
         drawn(lesson.draw)
     unit = {word: row / np.linalg.norm(row) for word, row in zip(lesson.text.words, lesson.model.w_in, strict=True)}
-    for lesson.analogy.at, (a, b, c, d) in enumerate(lesson.analogy.values):
+    for at, (a, b, c, d) in enumerate(lesson.analogy.values):
+        lesson.analogy.at = at
         aim = unit[a] - unit[b] + unit[c]
         cosines = {word: unit[word] @ aim / np.linalg.norm(aim) for word in unit.keys() - {a, b, c}}
         picture = drawn(lesson.draw)
@@ -168,20 +171,16 @@ def test_an_analogy_appears_on_a_steady_map(seed):
 
 
 def each_setting(lesson, is_thorough):
-    """Every value of each knob in turn; or all their combinations, with no more than a dozen values of each."""
+    """Every combination of the knobs' values, or so many at random."""
     knobs = [knob for knob in lesson.knobs if knob.name != "seed"]
-    most = 12 if is_thorough else 4
-    spread = [dict.fromkeys(np.linspace(0, len(knob.values) - 1, most).astype(int).tolist()) for knob in knobs]
-    singly = [
-        [at if knob is turned else knob.at for knob in knobs] for turned in knobs for at in range(len(turned.values))
-    ]
-    together = [[list(ats)[at % len(ats)] for ats in spread] for at in range(12)]
-    for ats in [
-        *singly[:: 1 + len(singly) // (200 if is_thorough else 20)],
-        *(product(*spread) if is_thorough else together),
-    ]:
+    settings = list(product(*(range(len(knob.values)) for knob in knobs)))
+    random.Random(0).shuffle(settings)
+    for ats in settings[: 2000 if is_thorough else 10]:
         for knob, at in zip(knobs, ats, strict=True):
             lesson.turn(knob, at - knob.at)
+        if isinstance(lesson, FreePlay):
+            for _ in range(30 if is_thorough else 1):
+                lesson.tick()
         yield
 
 
@@ -197,7 +196,7 @@ def test_every_lesson_fits(text, is_thorough):
                 drawn(lambda sheet, lesson=lesson: guide.draw_knobs(sheet, lesson, 0), *size)
             if number % 7 == 0:
                 drawn(lesson.draw_more, 76, 11)
-                drawn(lesson.draw, 116, 22)
+                drawn(lesson.draw, 116, 18 + number % 11)
                 drawn(lesson.draw_more, 116, 18)
 
 

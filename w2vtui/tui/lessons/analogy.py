@@ -8,7 +8,7 @@ import numpy as np
 
 from w2vtui.training.toy import ToyModel, ToyText
 from w2vtui.tui.lessons.base import Knob, Lesson
-from w2vtui.tui.lessons.moving_map import Plane, draw_map, units, vectors_of
+from w2vtui.tui.lessons.moving_map import Plane, draw_arrow, draw_map, units, vectors_of
 from w2vtui.tui.lessons.parts import draw_losses, meter, signed
 from w2vtui.tui.lessons.sheet import Sheet
 
@@ -45,7 +45,7 @@ class AnalogyLesson(Lesson):
     NOTES = (
         "King and queen differ only in “he, his” and “she, her”. So do the other two couples: hence one step for all.",
         "Each vector has 20 numbers. The map shows the two directions in which these six differ most.",
-        "The answer does not come from the map. It is Explore's query, over every word of the text.",
+        "The answer does not come from the map. It is a real query, over every word of the text.",
     )
     MORE = "What it reads, and how the loss falls"
     SHARE = 0.68
@@ -110,18 +110,21 @@ class AnalogyLesson(Lesson):
 
     def draw(self, sheet: Sheet) -> None:
         (a, b, c, d), points = self.analogy.value, self.points()
-        answers = self.answers(sheet.height - 11)
+        answers = self.answers(min(sheet.height - 11, 10))
         is_right, order = answers[0][0] == d, [a, b, c, d, *(word for word in _PEOPLE if word not in (a, b, c, d))]
         verdict = sheet.good if is_right else f"bold {sheet.colours.warning}"
         styles = [sheet.given, sheet.wanted, sheet.wanted, verdict if is_right else "bold", sheet.muted, sheet.muted]
         marks = [*(("●", word, style) for word, style in zip(order, styles, strict=True)), ("✕", "", verdict)]
         places = np.array([*(points[word] for word in order), points[a] - points[b] + points[c]]) @ self.plane.axes
         cells = draw_map(sheet, places, marks, sheet.width - _PANEL - 2)
-        sheet.line([cells[1], cells[0]], sheet.faint, dashed=True)
-        sheet.line([cells[2], cells[-1]], sheet.faint, dashed=True)
-        sheet.line([cells[1], cells[2]], sheet.colours.primary)
-        sheet.line([cells[0], cells[-1]], verdict)
+        sheet.line([cells[1], cells[0]], sheet.muted, dashed=True)
+        sheet.line([cells[2], cells[-1]], sheet.muted, dashed=True)
+        draw_arrow(sheet, cells[1], cells[2], sheet.colours.primary)
+        draw_arrow(sheet, cells[0], cells[-1], verdict)
+        self._draw_answers(sheet, answers, verdict)
 
+    def _draw_answers(self, sheet: Sheet, answers: list[tuple[str, float]], verdict: str) -> None:
+        a, b, c, d = self.analogy.value
         x, epoch = sheet.width - _PANEL, self._done // len(self._pairs)
         sheet.put(x, 0, (f"epoch {epoch} of {_EPOCHS}", "bold"))
         sheet.put(x, 1, *meter(sheet, self.share_done, _PANEL, sheet.colours.primary))
@@ -130,9 +133,9 @@ class AnalogyLesson(Lesson):
         for y, (word, cosine) in enumerate(answers, 5):
             style = verdict if y == 5 else sheet.muted
             sheet.put(x, y, (f"{word:7}", style), *meter(sheet, cosine, 9, style), (f" {signed(cosine)}", style))
-        sheet.put(x, sheet.height - 5, (f"✓ It answers {d}." if is_right else f"It is not {d} yet.", verdict))
+        sheet.put(x, 6 + len(answers), (f"✓ It answers {d}." if answers[0][0] == d else f"It is not {d} yet.", verdict))
         for y, line in enumerate(("Likeness is the cosine:", "1 points the same way.", "Words asked are skipped."), -3):
-            sheet.put(x, sheet.height + y, (line, sheet.muted))
+            sheet.put(x, 11 + len(answers) + y, (line, sheet.muted))
 
     def draw_more(self, sheet: Sheet) -> None:
         sentences = [f"{sentence.strip()}." for sentence in _STORY.split(".")[:-1]]

@@ -16,6 +16,7 @@ from w2vtui.tui.lessons.working import draw_matrices, draw_step, output_names
 
 _REACH, _NOISE = 2, 3
 _STEPS_A_FRAME = 8
+_STEP_LINES = 17  # enough for most steps; the map has the rest
 _SMOOTHING = 50  # examples
 
 
@@ -32,7 +33,7 @@ class FreePlay(Lesson):
         "*t* saves the step's numbers, or the curve of the loss.",
     )
     MORE = "The matrices, and the loss"
-    SHARE = 0.5
+    SHARE = 0.66
     KEYS = ("step", "run", "reset", "variant", "take_away")
 
     def __init__(self, text: ToyText) -> None:
@@ -76,14 +77,21 @@ class FreePlay(Lesson):
         sheet.air()
         if self.view.value == "step":
             draw_step(sheet, self.last, self._last_rate)
+            if sheet.height >= _STEP_LINES + 9 and self.objective.value != "softmax" and sheet.y <= _STEP_LINES:
+                sheet.y = _STEP_LINES
+                sheet.say(("── The map ".ljust(sheet.width, "─"), sheet.muted))
+                self._draw_map(sheet)
         elif self.view.value == "matrices":
             draw_matrices(sheet, self.last)
         elif self.view.value == "loss":
             self._draw_losses(sheet, 0)
         else:
-            names, _ = sheet.names(self.text.words)
-            marks = [("●", name, sheet.given * (word == self.place.word)) for word, name in enumerate(names)]
-            draw_map(sheet, units(self.model.w_in) @ self.plane.axes, marks, sheet.width)
+            self._draw_map(sheet)
+
+    def _draw_map(self, sheet: Sheet) -> None:
+        names, _ = sheet.names(self.text.words)
+        marks = [("●", name, sheet.given * (word == self.place.word)) for word, name in enumerate(names)]
+        draw_map(sheet, units(self.model.w_in) @ self.plane.axes, marks, sheet.width)
 
     def _draw_losses(self, sheet: Sheet, x: int) -> None:
         draw_losses(sheet, self.losses, x, max(len(self.losses), 20), _SMOOTHING)

@@ -61,3 +61,11 @@ def draw_map(sheet: Sheet, places: Matrix, marks: Sequence[tuple[str, str, str]]
                 sheet.put(left, line, (f" {label} ", style))
                 break
     return np.asarray(cells + 0.5)
+
+
+def draw_arrow(sheet: Sheet, start: Matrix, end: Matrix, style: str) -> None:
+    """Its head is half-way, where no word hides it."""
+    (x, y), (across, down) = ((start + end) / 2).astype(int).tolist(), end - start
+    if sheet.is_free(x, y, 1):
+        sheet.put(x, y, ("◀▶"[int(across > 0)] if abs(across) > 2 * abs(down) else "▲▼"[int(down > 0)], style))
+    sheet.line([start, end], style)

@@ -13,6 +13,10 @@ from w2vtui.tui.lessons.working import draw_step
 _RATE = 0.5
 
 
+def _times(ratio: float) -> str:
+    return f"{ratio:,.{int(ratio < 10)}f}× the work"
+
+
 class NoiseLesson(Lesson):
     NAME, TITLE = "Noise", "Negative sampling"
     SAYS = (
@@ -27,7 +31,7 @@ class NoiseLesson(Lesson):
         "Real runs use about 5 noise words, or up to 20 for a small text.",
     )
     MORE = "Noise is drawn by count to the power 0.75, which favours rare words a little"
-    SHARE = 0.5
+    SHARE = 0.6
     KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
@@ -51,8 +55,9 @@ class NoiseLesson(Lesson):
         sheet.say(
             ("Rows of W_out to score for one pair", "bold"), (" (each tenfold adds the same length)", sheet.muted)
         )
+        sizes = self.size.values if sheet.is_roomy else [size]
         for name, count, style, remark in (
-            ("softmax", size, sheet.colours.warning, f"{size / rows:,.{int(size < 100)}f}× the work"),
+            *(("softmax", it, sheet.colours.warning if it == size else sheet.muted, _times(it / rows)) for it in sizes),
             ("sampling", rows, sheet.colours.good, "target + noise"),
         ):
             gauge = meter(sheet, log10(count) / log10(self.size.values[-1]), sheet.width - 38, style)

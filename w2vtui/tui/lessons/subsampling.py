@@ -62,5 +62,5 @@ class SubsamplingLesson(Lesson):
     def draw_more(self, sheet: Sheet) -> None:
         counts = self.text.counts
         left = counts * keep_probabilities(counts, self.threshold.value)
-        columns = {"share of the text": counts / counts.sum(), "share of what is kept, on average": left / left.sum()}
+        columns = {"share of the text": counts / counts.sum(), "share of what is kept": left / left.sum()}
         chart(sheet, self.text.words, columns, sheet.left, [self.word.value])

@@ -25,7 +25,7 @@ class WindowLesson(Lesson):
         "Real runs draw a reach for each centre, up to the window, so near words make more pairs than far ones.",
     )
     MORE = "Every pair, counted: words whose rows are alike will get vectors that are alike"
-    SHARE = 0.45
+    SHARE = 0.6
     KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
@@ -42,12 +42,14 @@ class WindowLesson(Lesson):
     def draw(self, sheet: Sheet) -> None:
         chosen, reach, words = self.place.value, self.reach.value, self.text.words
         names, _ = sheet.names(words)
+        is_airy = sheet.height >= 2 * len(chosen.sentence) + 6
         for at in around(range(len(chosen.sentence)), chosen.at, sheet.height - 7):
             place, is_chosen = Place(chosen.sentence, at), at == chosen.at
             style, context = ("bold" if is_chosen else sheet.muted), place.context(reach)
             start = f"{' ▶'[is_chosen]} {counted(len(context), 'pair'):8}"
             sheet.say((start, style), *sentence(sheet, words, place, reach, sheet.width - 10, not is_chosen))
-        sheet.y += 1
+            sheet.y += is_airy
+        sheet.y += not is_airy
         sheet.say(("The pairs of this window", "bold"), (" (centre → context)", sheet.muted))
         centre = names[chosen.word], sheet.given
         sheet.flow([[centre, " → ", (names[word], sheet.wanted)] for word in chosen.context(reach)], 3, gap=3)
