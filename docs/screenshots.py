@@ -43,9 +43,7 @@ async def tutorial() -> None:
         await until(pilot, lambda: app.state.runs.run and app.state.runs.run.phase == "done")
         await pilot.press("slash", *"king - man + woman", "enter")
         await save(pilot, "explore")
-        await pilot.press("escape", "5", "r")
-        await pilot.pause(6)
-        await pilot.press("space")
+        await pilot.press("escape", "5", *"nnnnn")
         await save(pilot, "learn")
 
 

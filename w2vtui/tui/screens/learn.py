@@ -21,6 +21,8 @@ _FRAME = 1 / 15  # seconds
 _FIRST, _SECOND = (76, 15), (76, 11)  # the least that a lesson's pictures are drawn at
 _WITH_SIDE = (120, 32)
 _BARS_AND_BORDERS = 6  # lines
+_KNOBS = "#lesson-knobs, #side-change"
+_CHANGING = f"{_KNOBS}, #lesson-first, #lesson-second"
 _OPTIONAL = {name: name for name in ("step", "run", "reset", "variant")} | dict.fromkeys(
     ("take_away", "save_figure", "copy_table", "save_table"), "take_away"
 )
@@ -113,8 +115,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         self.first.border_title, self.second.border_title = number + lesson.TITLE, lesson.MORE
         self.redraw()
 
-    def redraw(self) -> None:
-        for canvas in self.query(Canvas):
+    def redraw(self, which: str = "Canvas") -> None:
+        for canvas in self.query(which).results(Canvas):
             canvas.redraw()
         (self._timer.resume if self.lesson.is_running else self._timer.pause)()
 
@@ -148,14 +150,14 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
 
     def action_choose(self, by: int) -> None:
         self.chosen = (self.chosen + by) % len(self.lesson.knobs)
-        self.redraw()
+        self.redraw(_KNOBS)
 
     def action_turn(self, by: int, knob: int | None = None) -> None:
         # A click may come from the lesson that was on show a moment ago.
         self.chosen = self.chosen if knob is None else min(knob, len(self.lesson.knobs) - 1)
         if by:
             self.lesson.turn(self.lesson.knobs[self.chosen], by)
-        self.redraw()
+        self.redraw(_CHANGING)
 
     def action_variant(self, name: str) -> None:
         self.action_turn(1, next((at for at, knob in enumerate(self.lesson.knobs) if knob.name == name), None))
@@ -163,15 +165,15 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
     def action_step(self) -> None:
         self.lesson.is_running = False
         self.lesson.step()
-        self.redraw()
+        self.redraw(_CHANGING)
 
     def action_run(self) -> None:
         self.lesson.run_or_pause()
-        self.redraw()
+        self.redraw(_CHANGING)
 
     def action_reset(self) -> None:
         self.lesson.reset()
-        self.redraw()
+        self.redraw(_CHANGING)
 
     def action_type(self) -> None:
         def use(typed: str) -> None:
