@@ -20,8 +20,10 @@ def output_names(model: ToyModel) -> list[str]:
 def draw_step(sheet: Sheet, step: Step, rate: float, in_full: bool = False) -> None:
     """Takes the rest of the sheet. `in_full` also does the sums for the target, under softmax."""
     formulas = [*(_sums(sheet, step) if in_full else _rules(step)), *_update(sheet, step, rate)]
-    _rows(sheet, step, sheet.left - len(formulas) - (in_full or sheet.is_roomy))
-    sheet.y += sheet.left > len(formulas)
+    _rows(sheet, step, sheet.left - len(formulas) - in_full - sheet.is_roomy)
+    sheet.y += sheet.left > len(formulas) + in_full
+    if in_full:
+        sheet.say(("u·h is the dot product, Σ adds over all rows, and want is the right p:", sheet.muted))
     for name, *parts in formulas:
         sheet.say((f"{name:7}", "bold"), *parts)
 
