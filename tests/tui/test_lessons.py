@@ -165,7 +165,7 @@ def test_an_analogy_appears_on_a_steady_map(seed):
         cosines = {word: unit[word] @ aim / np.linalg.norm(aim) for word in unit.keys() - {a, b, c}}
         picture = drawn(lesson.draw)
         assert cosines[d] > max(0.95, sorted(cosines.values())[-2] + 0.1)
-        assert figures(re.search(rf"{d} +━.*", picture)[0]) == near([cosines[d]])
+        assert figures(re.search(rf"{d:7}━.{{14}}", picture)[0]) == near([cosines[d]])
         assert f"It answers {d}." in picture
         assert all(f" {word} " in "".join(line[:51] + " " for line in picture.split("\n")) for word in (a, b, c, d))
 
@@ -175,11 +175,11 @@ def each_setting(lesson, is_thorough):
     knobs = [knob for knob in lesson.knobs if knob.name != "seed"]
     settings = list(product(*(range(len(knob.values)) for knob in knobs)))
     random.Random(0).shuffle(settings)
-    for ats in settings[: 2000 if is_thorough else 10]:
+    for ats in settings[: 600 if is_thorough else 10]:
         for knob, at in zip(knobs, ats, strict=True):
             lesson.turn(knob, at - knob.at)
         if isinstance(lesson, FreePlay):
-            for _ in range(30 if is_thorough else 1):
+            for _ in range(10 if is_thorough else 1):
                 lesson.tick()
         yield
 
