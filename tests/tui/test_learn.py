@@ -21,7 +21,8 @@ async def test_next_goes_through_the_course_and_nothing_is_cut(size):
             for canvas in app.screen.query("Canvas"):
                 if canvas.size:
                     assert ((canvas.sheet.width, canvas.sheet.height), canvas.sheet.lost) == (canvas.size, [])
-            point_at(app, "Next ›")
+            if kind is not COURSE[-1]:  # or the keys below could overtake the click
+                point_at(app, "Next ›")
         burst(app, "n", "b")
         await sees(app, "8 of 8")
         await until(lambda: len(app.screen.lesson.losses) > 2)  # the map moves by itself
