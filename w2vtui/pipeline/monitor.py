@@ -9,24 +9,16 @@ from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
 from w2vtui.files.catalog import locate
 from w2vtui.pipeline.run import ENDED, Run
-from w2vtui.settings import Settings
 from w2vtui.vectors.answers import Answer, Options, ask
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import Score, evaluate
-from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.question_sets import QuestionSet, read_set, with_set
+from w2vtui.vectors.starters import starters
 
 # Each task rests in proportion to what it last cost, so that its share of one core holds at any size.
 _COPY_SHARE, _SCORE_SHARE = 0.04, 0.05
 _SHORTEST_REST = 0.3
 LIVE_QUESTIONS, LIVE_RESTRICT = 1500, 30_000
-_USUAL_WATCH = {
-    "king - man + woman": ("king", "man", "woman"),
-    "paris": ("paris",),
-    "happy": ("happy",),
-    "three": ("three",),
-}
 Scorer = Callable[[Embedding], Score]
 
 
@@ -36,21 +28,6 @@ class Watched:
     answer: Answer | None
     error: str = ""
     earlier: tuple[str, ...] = ()  # the words of the answer before this one
-
-
-def default_watch(lexicon: Lexicon) -> list[str]:
-    vocabulary = lexicon.vocabulary
-    usual = [query for query, words in _USUAL_WATCH.items() if None not in map(lexicon.exact, words)]
-    # Words of middling rank are common enough to be learned, and rare enough to mean something.
-    rows = [min(rank, len(vocabulary) * rank // 1000) for rank in (300, 500, 700, 150, 900)]
-    others = [quoted(lexicon.shown(row)) for row in rows]
-    if _recommends(lexicon.settings):
-        usual = [f"basket({others[0]})", f"basket({others[3]}, {others[1]})"]
-    return list(dict.fromkeys(usual + others))[:5]
-
-
-def _recommends(settings: Settings | None) -> bool:
-    return bool(settings and settings.has_items and settings.objective != "hierarchical")
 
 
 def usual_sets(sample: Sample | None) -> list[QuestionSet]:
@@ -77,6 +54,7 @@ class Monitor:
         self._scorers: list[Scorer] | None = None
         self._scorers_saw: float | None = None  # epochs
         self.watch: list[str] | None = list(watch) or None
+        self.telling = list(watch)  # Explore opens on the first of these that is a word
         self.sets = list(sets)
         self.embedding: Embedding | None = None
         self.watched: list[Watched] = []
@@ -105,7 +83,9 @@ class Monitor:
         if (embedding := self.embedding) is None:
             return
         if self.watch is None:
-            self.watch = default_watch(embedding.lexicon)
+            training = self.run.training
+            found = starters(embedding, (training.corpus.ids, training.rows) if training else None)
+            self.telling, self.watch = found.words, found.watch
         before = {item.query: item for item in self.watched}
         self.watched = [self._answer(embedding, query, before.get(query)) for query in self.watch]
         self._copy_due = began + max(_SHORTEST_REST, (time.thread_time() - working) / _COPY_SHARE)

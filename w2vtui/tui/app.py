@@ -114,12 +114,12 @@ class W2VApp(SavingApp):
         await self.show_page(name)
 
     async def action_query(self) -> None:
-        (await self.show_page("explore")).box.focus()
+        (await self.show_page("explore")).box.expect_text()
 
     @on(requests.Explore)
     async def _explore(self, request: requests.Explore) -> None:
         if request.text is None:
-            await self.action_query()
+            (await self.show_page("explore")).box.focus()
         else:
             (await self.show_page("explore")).go(request.text, request.is_word)
 

@@ -19,7 +19,7 @@ from w2vtui.vectors.query_syntax import FUNCTIONS, Call, Similarity, Sum, parse,
 from w2vtui.vectors.recommender import Recommender
 from w2vtui.vectors.vectors import Word, best_rows, rows_of
 
-_ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
+ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
 _MOST_IN_GRID = 200
 
 
@@ -164,7 +164,7 @@ class _Asker:
         vocabulary = self.embedding.vocabulary
         if vocabulary.counts is not None and vocabulary.counts[-1] and not self.embedding.model.synthetic:
             tokens = int(vocabulary.counts.sum() + vocabulary.dropped_counts.sum())
-            if tokens < _ENOUGH_FOR_ANALOGIES:
+            if tokens < ENOUGH_FOR_ANALOGIES:
                 self.notes.append(f"A corpus of {tokens:,} tokens is too small for analogies; they need millions.")
 
     def _rank(self, expected: Word, scores: NDArray[Any]) -> dict[str, Any]:

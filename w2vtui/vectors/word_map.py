@@ -1,6 +1,6 @@
 """Words as points on a plane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ class Subject:
     is_analogy: bool = False  # the first four are a, b, c and the answer
     axis: Axis | None = None  # that runs from left to right
     is_clusters: bool = False
+    closeness: dict[str, float] = field(default_factory=dict)  # of each answer to the query
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,10 @@ def of_answer(answer: Answer) -> Subject:
     given = [*answer.inputs, *(answer.members if len(answer.inputs) == 1 else [])]  # a lone list shows its members
     groups = {word: int(word in given) for word in [*corners, *given, *found]}
     is_analogy = len(set(corners)) == 4
-    return Subject(answer.title, groups, 4 if is_analogy else len(set(answer.inputs)), is_analogy, answer.axis)
+    is_ranked = answer.kind in ("nearest", "predict", "fill", "basket")
+    closeness = {row[0]: row[1] for row in answer.table.rows if row[0] not in given} if is_ranked else {}
+    strong = 4 if is_analogy else len(set(answer.inputs))
+    return Subject(answer.title, groups, strong, is_analogy, answer.axis, closeness=closeness)
 
 
 def of_words(title: str, words: list[str]) -> Subject:

@@ -1,4 +1,4 @@
-"""The pages that Explore offers under Analyse, by their keys."""
+"""The side pages that Explore offers, by their keys. Each is imported when it is first opened."""
 
 from importlib import import_module
 from typing import NamedTuple
@@ -7,19 +7,23 @@ from w2vtui.tui.screens.page import SidePage
 
 
 class Analysis(NamedTuple):
-    name: str  # of its module and its class too
+    name: str
     question: str
-    needs_text: bool
+    needs_text: bool = False
+    module: str = ""  # and its class, where the name does not give them
 
     def page(self, matrix: str | None) -> SidePage:
-        module = import_module(f"w2vtui.tui.screens.{self.name.lower()}")
-        page: SidePage = getattr(module, f"{self.name}Page")(matrix)
+        name = self.module or self.name.lower()
+        page: SidePage = getattr(import_module(f"w2vtui.tui.screens.{name}"), f"{name.title()}Page")(matrix)
         return page
 
 
 ANALYSES = {
-    "X": Analysis("Contrast", "Which words do two groups use differently?", True),
+    "k": Analysis("Clusters", "Clusters: sort all the words into groups by meaning"),
+    "v": Analysis("Words", "Browse the vocabulary", module="vocabulary"),
     "S": Analysis("Search", "Find passages by meaning", True),
-    "L": Analysis("Lists", "Build a list of words", False),
-    "A": Analysis("Association", "Is an association between lists real?", False),
+    "X": Analysis("Contrast", "Which words do two groups use differently?", True),
+    "L": Analysis("Lists", "Build a list of words"),
+    "A": Analysis("Association", "Is an association between lists real?"),
+    "s": Analysis("Scores", "How good is the model? Score it on test questions", module="quality"),
 }

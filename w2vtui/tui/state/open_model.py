@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from w2vtui.display import counted
 from w2vtui.tui.state.run_controller import RunController
 
 if TYPE_CHECKING:
@@ -39,4 +40,5 @@ class OpenModel:
         if not self._file:
             return []
         model, path = self._file[0].model, self._file[1]
-        return [path.name + " (synthetic)" * model.synthetic, f"{len(model.vocabulary):,} × {model.dim}"]
+        noun = "item" if model.settings and model.settings.has_items else "word"
+        return [path.name + " (synthetic)" * model.synthetic, counted(len(model.vocabulary), f"different {noun}")]

@@ -17,7 +17,7 @@ from w2vtui.vectors.methods import flags_for
 from w2vtui.vectors.query_syntax import quoted, word_list
 from w2vtui.vectors.word_map import Subject, WordMap
 
-_SUBJECTS = {"query": "The query and its neighbours", "pinned": "The pinned words", "clusters": "The clusters"}
+_SUBJECTS = {"query": "The query and its answers", "pinned": "The pinned words", "clusters": "The clusters"}
 
 
 class MapPanel(MapView):
@@ -106,7 +106,7 @@ class MapPanel(MapView):
             **actions,
             "Edit the pinned words…": self._edit_pins,
             "Use two axes of your own…": self._ask_axes,
-            "Use PCA": self._set_axes,
+            "Let the words place themselves (PCA)": self._set_axes,
             "Save as a figure…": self.save,
         }
         offer_menu(self.app, "Map", menu)

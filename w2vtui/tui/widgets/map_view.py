@@ -12,12 +12,13 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widget import Widget
 
-from w2vtui.tui.text import lines, palette, plain
+from w2vtui.tui.text import Palette, lines, palette, plain
 from w2vtui.vectors.map_layout import Layout, View, lay_out
 from w2vtui.vectors.word_map import WordMap
 
 _BRAILLE_DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 _GROUP_MARKS = "•◆▪▴×+○"  # so that colour is not all that tells groups apart
+_QUERY_MARK, _CLOSENESS_MARKS = "◆", "●•·"
 _ZOOM_STEP = 1.4
 
 
@@ -29,6 +30,25 @@ def _edge_cells(layout: Layout, edges: list[tuple[int, int]], width: int, height
         for x, y in dots[((dots >= 0) & (dots < [2 * width, 4 * height])).all(axis=1)].tolist():
             cells[x // 2, y // 4] = cells.get((x // 2, y // 4), 0) | _BRAILLE_DOTS[x % 2][y % 4]
     return cells
+
+
+def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, tuple[str, str]]:
+    """Each point's mark and style. Answers fall into thirds by their closeness; other words go by their group."""
+    subject, words, looks = word_map.subject, word_map.words, {}
+    ranked = sorted(
+        (at for at in drawn if words[at] in subject.closeness), key=lambda at: -subject.closeness[words[at]]
+    )
+    shades = (f"bold {colours.primary}", "", colours.muted)
+    for at in drawn:
+        group = subject.groups[words[at]]
+        if subject.is_clusters:
+            looks[at] = _GROUP_MARKS[group % len(_GROUP_MARKS)], colours.series[group % len(colours.series)]
+        elif at in ranked:
+            third = 3 * ranked.index(at) // len(ranked)
+            looks[at] = _CLOSENESS_MARKS[third], shades[third]
+        else:
+            looks[at] = (_QUERY_MARK, f"bold {colours.accent}") if group else ("●", colours.primary)
+    return looks
 
 
 class MapView(Widget, can_focus=True):
@@ -62,6 +82,7 @@ class MapView(Widget, can_focus=True):
         self._message = ""
         self._in_view: list[int] = []
         self._dragged = False
+        self._covered = 0
 
     def points_in_view(self) -> list[int] | None:
         """None when all are."""
@@ -78,8 +99,28 @@ class MapView(Widget, can_focus=True):
         ):
             self.view = View()
         self.word_map = word_map
-        self.border_title = plain(f"Map: {word_map.subject.title}")
         self._move(self.view)
+
+    def leave_room(self, cells: int) -> None:
+        """Tabs cover so much of the top border."""
+        self._covered = cells
+        self._label_border()
+
+    def on_resize(self) -> None:
+        self._label_border()
+
+    def _label_border(self) -> None:
+        if not (drawn := self.word_map):
+            return
+        title, zoom = plain(f"Map: {drawn.subject.title}"), self.view.zoom
+        self.border_title = title if title.cell_len <= self.size.width - self._covered - 5 else "Map"
+        if drawn.axes:
+            key = f"↔ {drawn.axes[0]} · ↕ {drawn.axes[1]}"
+        elif drawn.subject.closeness:
+            key = "● closest  • close  · further"
+        else:
+            key = "a colour for each cluster" if drawn.subject.is_clusters else "words used alike lie together"
+        self.border_subtitle = plain(key + f"  ×{zoom:.1f}" * (zoom > 1))
 
     def say(self, message: str) -> None:
         self.word_map, self._message = None, message
@@ -87,28 +128,28 @@ class MapView(Widget, can_focus=True):
         self.refresh()
 
     def select(self, word: str | None) -> None:
-        self.selected = word
-        self.refresh()
+        if word != self.selected:
+            self.selected = word
+            self.refresh()
 
     def _move(self, view: View) -> None:
         self.view = View(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
-        axes = self.word_map.axes if self.word_map else None
-        kind = f"x: {axes[0]} · y: {axes[1]}" if axes else "PCA"
-        self.border_subtitle = plain(kind + (f" · ×{view.zoom:.1f}" if view.zoom > 1 else ""))
+        self._label_border()
         self.refresh()
 
     def render(self) -> Text:
         colours, (width, height) = palette(self), self.size
         if self.word_map is None:
-            return lines(*plain(self._message, colours.muted).wrap(self.app.console, max(width, 1)))
+            wrapped = plain(self._message, colours.muted).wrap(self.app.console, max(width, 1), justify="center")
+            return lines(*[Text()] * ((height - len(wrapped)) // 2), *wrapped)
         words, subject = self.word_map.words, self.word_map.subject
         chosen = words.index(self.selected) if self.selected in subject.groups and self.selected else None
         layout = lay_out(self.word_map, width, height, self.view, chosen)
-        self._in_view = [at for at, (x, y) in enumerate(layout.cells.tolist()) if 0 <= x < width and 0 <= y < height]
+        self._in_view = sorted(layout.markers.values())
+        looks = _looks(self.word_map, self._in_view, colours)
 
         def style(point: int, is_label: bool) -> Style:
-            colour = colours.series[subject.groups[words[point]] % len(colours.series)]
-            look = f"{colour} {'bold' * (point < subject.strong)} {'reverse' * (is_label and point == chosen)}"
+            look = f"{looks[point][1]} {'reverse' * (is_label and point == chosen)}".strip()
             return Style.parse(look) + Style(meta={"point": words[point]})
 
         edges = _edge_cells(layout, self.word_map.edges, width, height)
@@ -117,7 +158,7 @@ class MapView(Widget, can_focus=True):
             cells.pop((label.x - 1, label.y), None)
             cells.pop((label.x + cell_len(label.text), label.y), None)
         for cell, point in layout.markers.items():
-            cells[cell] = (_GROUP_MARKS[subject.groups[words[point]] % len(_GROUP_MARKS)], style(point, False))
+            cells[cell] = (looks[point][0], style(point, False))
         cells |= {(label.x, label.y): (label.text, style(label.point, True)) for label in layout.labels}
         rows, ends = [Text() for _ in range(height)], [0] * height
         for (x, y), (text, look) in sorted(cells.items(), key=lambda item: item[0]):

@@ -61,7 +61,7 @@ class Passages(ResultTable):
         self._asked: tuple[Any, ...] | None = None
         self._find: Finder | None = None
         self._apart_from: str | None = None
-        self._finder = Background(self)
+        self._finder, self._drawn_for = Background(self), 0
 
     def look_up(self, embedding: Embedding, word: str, neighbour: str | None = None) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
@@ -119,7 +119,7 @@ class Passages(ResultTable):
 
     def _show_found(self, found: PassageList, shown: list[Passage], keep_place: bool = False) -> None:
         self.found, self.shown, colours = found, shown, palette(self)
-        label = found.study.lexicon.vocabulary.label
+        label, self._drawn_for = found.study.lexicon.vocabulary.label, self.size.width
         apart = f" (never beside {label(self._apart_from)})" if self._apart_from and len(found.words) == 1 else ""
         sources = [self._source_of(found, item) for item in shown]
         place_width = min(max((cell_len("".join(source)) for source in sources), default=0), self.size.width // 4)
@@ -157,6 +157,10 @@ class Passages(ResultTable):
         return fetch
 
     def on_resize(self) -> None:
+        if self._drawn_for != self.size.width:
+            self.redraw()
+
+    def redraw(self) -> None:
         if self.found is not None:
             self._show_found(self.found, self.shown, keep_place=True)
 

@@ -1,5 +1,7 @@
 """The place beside Explore's answers, which shows one of three views."""
 
+from typing import TYPE_CHECKING
+
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -10,12 +12,17 @@ from textual.widgets import Static
 
 from w2vtui.tui.text import palette
 from w2vtui.tui.widgets.map_panel import MapPanel
-from w2vtui.tui.widgets.word_views import CountsView, TimelineView, WordView
+from w2vtui.vectors.embedding import Embedding
+
+if TYPE_CHECKING:
+    from w2vtui.tui.widgets.word_views import WordView
 
 _NAMES, _SHORT_NAMES = ("Map", "Over time", "Documents"), ("Map", "Time", "Docs")
 
 
 class Views(Container):
+    """The two views of a word are built when they are first chosen."""
+
     DEFAULT_CSS = """
     Views {
         width: 1fr; layers: panels tabs; align-horizontal: right;
@@ -26,53 +33,63 @@ class Views(Container):
 
     def __init__(self, map: MapPanel) -> None:
         super().__init__()
-        self.timeline, self.counts = TimelineView("timeline"), CountsView("counts")
-        self.panels: tuple[Widget, ...] = (map, self.timeline, self.counts)
-        self.current: Widget = map
-        self._tabs = Static(id="tabs")
-        self.timeline.display = self.counts.display = False
+        self.at = 0
+        self._map, self._tabs = map, Static(id="tabs")
+        self._word_views: dict[int, WordView] = {}
+        self._subject: tuple[Embedding, str | None, str | None] | None = None
+
+    @property
+    def word_view(self) -> "WordView | None":
+        return self._word_views.get(self.at)
+
+    @property
+    def current(self) -> Widget:
+        return self._word_views.get(self.at, self._map)
 
     def compose(self) -> ComposeResult:
-        yield from (*self.panels, self._tabs)
+        yield from (self._map, self._tabs)
 
     def set_has_text(self, has_text: bool) -> None:
         """Without a corpus there is only the map."""
         self._tabs.display = has_text
         if not has_text:
             self.choose(0)
-
-    def choose(self, at: int) -> None:
-        had_focus, self.current = self.current.has_focus, self.panels[at % len(self.panels)]
-        for panel in self.panels:
-            panel.display = panel is self.current
-        if had_focus:
-            self.current.focus()
-        if isinstance(self.current, WordView):
-            self.call_after_refresh(self.current.update)
         self.draw_tabs()
-        self.refresh_bindings()
 
-    def choose_next(self) -> None:
-        self.choose(self.panels.index(self.current) + 1)
+    def follow(self, embedding: Embedding, matrix: str | None, term: str | None) -> None:
+        self._subject = (embedding, matrix, term)
+        self.update()
+
+    def update(self) -> None:
+        if self._subject and (view := self.word_view) and view.is_mounted:
+            view.follow(*self._subject)
+
+    def choose(self, at: int, focus: bool = False) -> None:
+        focus, self.at = focus or self.current.has_focus, at % len(_NAMES)
+        if self.at and self.at not in self._word_views:
+            from w2vtui.tui.widgets.word_views import CountsView, TimelineView
+
+            self._word_views[self.at] = TimelineView("timeline") if self.at == 1 else CountsView("counts")
+            self.mount(self.current, before=self._tabs)
+        for panel in (self._map, *self._word_views.values()):
+            panel.display = panel is self.current
+        if focus:
+            self.screen.set_focus(self.current)
+        self.call_after_refresh(self.update)
+        self.draw_tabs()
 
     def on_resize(self) -> None:
         self.draw_tabs()
 
     def draw_tabs(self) -> None:
-        colours = palette(self)
+        colours, names = palette(self), _NAMES if self.size.width > 60 else _SHORT_NAMES
+        looks = [f"bold underline {colours.primary}" if at == self.at else colours.muted for at in range(len(names))]
         tabs = [
-            Text.assemble(
-                (
-                    name,
-                    Style.parse(f"bold underline {colours.primary}" if panel is self.current else colours.muted)
-                    + Style(meta={"tab": at}),
-                )
-            )
-            for at, (name, panel) in enumerate(
-                zip(_NAMES if self.size.width > 60 else _SHORT_NAMES, self.panels, strict=True)
-            )
+            Text.assemble((name, Style.parse(looks[at]) + Style(meta={"tab": at}))) for at, name in enumerate(names)
         ]
-        self._tabs.update(Text.assemble(" ", Text(" │ ", colours.faint).join(tabs), " "))
+        if (text := Text.assemble(" ", Text(" │ ", colours.faint).join(tabs), " ")) != self._tabs.content:
+            self._tabs.update(text)
+        self._map.leave_room(text.cell_len * self._tabs.display)
 
     def on_click(self, event: events.Click) -> None:
         if "tab" in event.style.meta:

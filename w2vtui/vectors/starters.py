@@ -1,0 +1,144 @@
+"""What to ask a model first: telling words of its own corpus, and forms of query that suit it."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.vectors.answers import ENOUGH_FOR_ANALOGIES, Options, ask
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.vectors import Vectors, best_rows
+
+Rows = NDArray[np.intp]
+Tokens = tuple[NDArray[np.uint32], NDArray[Any]]  # a corpus's ids, and the row of each id or -1
+
+_WORDS, _CANDIDATES = 5, 600
+_GRAMMAR_SHARE = 0.55  # of a text's tokens: its commonest words, which carry grammar and no topic
+_STRETCH, _MOST_STRETCHES, _PARTS = 200, 4000, 12  # a stretch of tokens is about a paragraph
+_ANALOGY, _ANALOGY_WORDS = "king - man + woman", ("king", "man", "woman", "queen")
+
+
+@dataclass(frozen=True)
+class Example:
+    meaning: str
+    query: str
+    brief: str  # the same query, with IDs in place of items' titles
+
+
+@dataclass(frozen=True)
+class Starters:
+    words: list[str]  # the most telling first
+    examples: list[Example]
+    watch: list[str]  # queries to follow during training
+
+
+def starters(embedding: Embedding, tokens: Tokens | None = None, words: Sequence[str] = ()) -> Starters:
+    """With `tokens` the weights need not have learned anything yet. `words` were chosen earlier, and are kept."""
+    lexicon, settings = embedding.lexicon, embedding.settings
+    has_items = bool(settings and settings.has_items)
+    kept = [row for word in words if (row := lexicon.exact(word)) is not None]
+    rows = kept or (_popular_items(embedding) if has_items else _telling_rows(embedding, tokens))
+
+    def example(meaning: str, form: str, *chosen: int) -> Example:
+        titles, ids = map(lexicon.shown, chosen), (embedding.vocabulary.words[row] for row in chosen)
+        return Example(meaning, form.format(*map(quoted, titles)), form.format(*map(quoted, ids)))
+
+    watch = [quoted(lexicon.shown(row)) for row in rows]
+    examples = []
+    if len(rows) > 1:
+        first, second, near = rows[0], rows[1], _nearest(embedding.vectors(), rows[:2])
+        examples.append(example("compare", "{} ~ {}", first, second))
+        if has_items and settings and settings.objective != "hierarchical":
+            baskets = [example("goes with", "basket({})", first), example("with both", "basket({}, {})", first, second)]
+            examples = [*baskets, *examples]
+            watch = [basket.query for basket in baskets] + watch
+        elif not has_items and _suits_analogies(embedding, is_trained=tokens is None):
+            examples.append(Example("analogy", _ANALOGY, _ANALOGY))
+            watch.insert(1, _ANALOGY)
+        else:
+            examples.append(example("mix", "{} + {}", first, second))
+        if near is not None:
+            examples.append(example("odd one out", "odd({}, {}, {})", first, near, second))
+    return Starters([embedding.vocabulary.words[row] for row in rows], examples[:3], watch[:_WORDS])
+
+
+def _nearest(vectors: Vectors, rows: list[int]) -> int | None:
+    """To the first of the rows, among the common words."""
+    scores = vectors.units(slice(20 * _CANDIDATES)) @ vectors.units(rows[:1])[0]
+    scores[[row for row in rows if row < len(scores)]] = -np.inf
+    return next(iter(best_rows(scores, 1)), None)
+
+
+def _suits_analogies(embedding: Embedding, is_trained: bool) -> bool:
+    rows, counts = [embedding.lexicon.exact(word) for word in _ANALOGY_WORDS], embedding.vocabulary.counts
+    if any(row is None or not embedding.vectors().matrix[row].any() for row in rows):
+        return False
+    if counts is not None and not embedding.model.synthetic:
+        if counts.sum() < ENOUGH_FOR_ANALOGIES or min(counts[row] for row in rows) < 100:
+            return False
+    return not is_trained or "queen" in [row[0] for row in ask(embedding, _ANALOGY, Options(top=1)).table.rows]
+
+
+def _popular_items(embedding: Embedding) -> list[int]:
+    size = len(embedding.vocabulary)
+    return list(dict.fromkeys(min(rank, size * rank // 40) for rank in (0, 2, 5, 10, 20)))
+
+
+def _telling_rows(embedding: Embedding, tokens: Tokens | None) -> list[int]:
+    rows, vectors = _candidates(embedding), embedding.vectors()
+    if tokens:
+        return [int(row) for row in rows[np.argsort(-_topicality(rows, tokens), kind="stable")[:_WORDS]]]
+    # A word of one topic is pulled one way all through training, so its vector is long and its neighbours are close.
+    units = vectors.units(rows)
+    near = np.sort(units @ vectors.units(slice(10 * _CANDIDATES)).T)[:, -11:].mean(axis=1)
+    order = np.argsort(-_standing(np.linalg.norm(vectors.matrix[rows], axis=1)) - _standing(near), kind="stable")
+    chosen: list[int] = []
+    for at in order.tolist():  # each from another topic, while there are any
+        if len(chosen) < _WORDS and all(units[at] @ units[other] < near[other] / 2 for other in chosen):
+            chosen.append(at)
+    return [int(rows[at]) for at in dict.fromkeys([*chosen, *order[:_WORDS].tolist()])][:_WORDS]
+
+
+def _standing(values: NDArray[Any]) -> NDArray[Any]:
+    return np.argsort(np.argsort(values, kind="stable"), kind="stable")
+
+
+def _is_spelled_out(word: str) -> bool:
+    """Letters alone, and more than an initial or a title such as mr. One wide character can be a whole word."""
+    is_wide = any(unicodedata.east_asian_width(letter) == "W" for letter in word)
+    return len(word) >= (2 if is_wide else 4) and all(unicodedata.category(letter)[0] in "LM" for letter in word)
+
+
+def _candidates(embedding: Embedding) -> Rows:
+    """Common enough to be learned well, but not the words of grammar. Without counts, rank stands for count."""
+    vocabulary, matrix = embedding.vocabulary, embedding.vectors().matrix
+    size, counts = len(vocabulary), vocabulary.counts
+    start = 300 if counts is None else int(np.searchsorted(np.cumsum(counts), _GRAMMAR_SHARE * counts.sum()))
+    start = min(start, size // 3)
+    band = range(start, min(size, start + max(min(size // 8, 2 * _CANDIDATES), 40)))
+    usable = [row for row in band if matrix[row].any()] or list(band)
+    spelled = [row for row in usable if _is_spelled_out(vocabulary.words[row])]
+    return np.array((spelled if len(spelled) >= _WORDS else usable)[:_CANDIDATES], np.intp)
+
+
+def _topicality(rows: Rows, tokens: Tokens) -> NDArray[Any]:
+    """A topic's word comes back within a paragraph more than chance has it. Unlike a name, it is in every part too."""
+    ids, row_of = tokens
+    length = max(min(_STRETCH, len(ids) // _PARTS), 1)
+    starts = np.linspace(0, len(ids) - length, min(len(ids) // length, _MOST_STRETCHES)).astype(np.intp)
+    found = row_of[ids[starts[:, None] + np.arange(length)] & ID_MASK]
+    places = np.minimum(np.searchsorted(rows, found), len(rows) - 1)
+    is_candidate = rows[places] == found
+    pairs, repeats = np.unique(np.nonzero(is_candidate)[0] * len(rows) + places[is_candidate], return_counts=True)
+    stretches, columns = np.divmod(pairs, len(rows))
+    seen, within = (np.bincount(columns, weights, len(rows)) for weights in (repeats, None))
+    by_chance = len(starts) * (1 - np.exp(-seen / len(starts)))
+    by_part = np.zeros((_PARTS, len(rows)))
+    np.add.at(by_part, (stretches * _PARTS // len(starts), columns), 1)
+    evenness = np.minimum(by_part / np.maximum(within, 1), 1 / _PARTS).sum(axis=0)
+    return np.asarray((by_chance - within) / (by_chance + 20) * evenness**4)
