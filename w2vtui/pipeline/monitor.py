@@ -84,7 +84,7 @@ class Monitor:
             return
         if self.watch is None:
             training = self.run.training
-            found = starters(embedding, (training.corpus.ids, training.rows) if training else None)
+            found = starters(embedding, (training.corpus.ids, training.rows) if training else None, is_trained=False)
             self.telling, self.watch = found.words, found.watch
         before = {item.query: item for item in self.watched}
         self.watched = [self._answer(embedding, query, before.get(query)) for query in self.watch]

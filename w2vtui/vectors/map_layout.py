@@ -91,7 +91,7 @@ def lay_out(word_map: WordMap, width: int, height: int, view: View, first: int |
     cells = _cells(word_map.places, framed, width, height, view)
     spots = np.floor(cells).astype(int).tolist()
     in_view = [point for point in order if 0 <= spots[point][0] < width and 0 <= spots[point][1] < height]
-    taken, markers, labels, bare = np.zeros((height, width), bool), {}, [], []
+    taken, markers, labels, bare = np.zeros((height, width), bool), {}, list[Label](), []
     for point in in_view:
         x, y = spots[point]
         if len(labels) < most and (room := _room_for(cell_len(texts[point]), x, y, taken)):

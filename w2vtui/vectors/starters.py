@@ -17,8 +17,8 @@ from w2vtui.vectors.vectors import Vectors, best_rows
 Rows = NDArray[np.intp]
 Tokens = tuple[NDArray[np.uint32], NDArray[Any]]  # a corpus's ids, and the row of each id or -1
 
-_WORDS, _CANDIDATES = 5, 600
-_GRAMMAR_SHARE = 0.55  # of a text's tokens: its commonest words, which carry grammar and no topic
+_WORDS, _SHORTLIST, _CANDIDATES = 5, 25, 600
+_GRAMMAR_SHARE = 0.7  # of a text's tokens: its commonest words, which carry grammar and no topic
 _STRETCH, _MOST_STRETCHES, _PARTS = 200, 4000, 12  # a stretch of tokens is about a paragraph
 _ANALOGY, _ANALOGY_WORDS = "king - man + woman", ("king", "man", "woman", "queen")
 
@@ -37,12 +37,14 @@ class Starters:
     watch: list[str]  # queries to follow during training
 
 
-def starters(embedding: Embedding, tokens: Tokens | None = None, words: Sequence[str] = ()) -> Starters:
-    """With `tokens` the weights need not have learned anything yet. `words` were chosen earlier, and are kept."""
+def starters(
+    embedding: Embedding, tokens: Tokens | None = None, is_trained: bool = True, words: Sequence[str] = ()
+) -> Starters:
+    """The text tells most, but imported vectors have none. `words` were chosen earlier, and are kept."""
     lexicon, settings = embedding.lexicon, embedding.settings
     has_items = bool(settings and settings.has_items)
     kept = [row for word in words if (row := lexicon.exact(word)) is not None]
-    rows = kept or (_popular_items(embedding) if has_items else _telling_rows(embedding, tokens))
+    rows = kept or (_popular_items(embedding) if has_items else _telling_rows(embedding, tokens, is_trained))
 
     def example(meaning: str, form: str, *chosen: int) -> Example:
         titles, ids = map(lexicon.shown, chosen), (embedding.vocabulary.words[row] for row in chosen)
@@ -57,13 +59,13 @@ def starters(embedding: Embedding, tokens: Tokens | None = None, words: Sequence
             baskets = [example("goes with", "basket({})", first), example("with both", "basket({}, {})", first, second)]
             examples = [*baskets, *examples]
             watch = [basket.query for basket in baskets] + watch
-        elif not has_items and _suits_analogies(embedding, is_trained=tokens is None):
+        elif not has_items and _suits_analogies(embedding, is_trained):
             examples.append(Example("analogy", _ANALOGY, _ANALOGY))
             watch.insert(1, _ANALOGY)
         else:
             examples.append(example("mix", "{} + {}", first, second))
         if near is not None:
-            examples.append(example("odd one out", "odd({}, {}, {})", first, near, second))
+            examples.append(example("odd one", "odd({}, {}, {})", first, near, second))
     return Starters([embedding.vocabulary.words[row] for row in rows], examples[:3], watch[:_WORDS])
 
 
@@ -78,10 +80,11 @@ def _suits_analogies(embedding: Embedding, is_trained: bool) -> bool:
     rows, counts = [embedding.lexicon.exact(word) for word in _ANALOGY_WORDS], embedding.vocabulary.counts
     if any(row is None or not embedding.vectors().matrix[row].any() for row in rows):
         return False
-    if counts is not None and not embedding.model.synthetic:
-        if counts.sum() < ENOUGH_FOR_ANALOGIES or min(counts[row] for row in rows) < 100:
-            return False
-    return not is_trained or "queen" in [row[0] for row in ask(embedding, _ANALOGY, Options(top=1)).table.rows]
+    if is_trained:  # then it can be tried, though a small corpus gets it right only by luck
+        least, works = ENOUGH_FOR_ANALOGIES, ask(embedding, _ANALOGY, Options(top=1)).table.rows[0][0] == "queen"
+    else:
+        least, works = 10 * ENOUGH_FOR_ANALOGIES, True
+    return works and (counts is None or embedding.model.synthetic or bool(counts.sum() >= least))
 
 
 def _popular_items(embedding: Embedding) -> list[int]:
@@ -89,19 +92,35 @@ def _popular_items(embedding: Embedding) -> list[int]:
     return list(dict.fromkeys(min(rank, size * rank // 40) for rank in (0, 2, 5, 10, 20)))
 
 
-def _telling_rows(embedding: Embedding, tokens: Tokens | None) -> list[int]:
+def _telling_rows(embedding: Embedding, tokens: Tokens | None, is_trained: bool) -> list[int]:
     rows, vectors = _candidates(embedding), embedding.vectors()
+    grammar = int(rows[0])
     if tokens:
-        return [int(row) for row in rows[np.argsort(-_topicality(rows, tokens), kind="stable")[:_WORDS]]]
-    # A word of one topic is pulled one way all through training, so its vector is long and its neighbours are close.
-    units = vectors.units(rows)
-    near = np.sort(units @ vectors.units(slice(10 * _CANDIDATES)).T)[:, -11:].mean(axis=1)
-    order = np.argsort(-_standing(np.linalg.norm(vectors.matrix[rows], axis=1)) - _standing(near), kind="stable")
-    chosen: list[int] = []
-    for at in order.tolist():  # each from another topic, while there are any
-        if len(chosen) < _WORDS and all(units[at] @ units[other] < near[other] / 2 for other in chosen):
+        rows = rows[np.argsort(-_topicality(rows, tokens), kind="stable")[:_SHORTLIST]]
+    if not is_trained:
+        return [int(row) for row in rows[:_WORDS]]
+    rows = rows[np.argsort(-_distinctness(vectors, rows, grammar), kind="stable")]
+    units, chosen = vectors.units(rows), list[int]()
+    for at in range(len(rows)):  # each from another topic, while there are any
+        if len(chosen) < _WORDS and all(units[at] @ units[other] < 0.3 for other in chosen):
             chosen.append(at)
-    return [int(rows[at]) for at in dict.fromkeys([*chosen, *order[:_WORDS].tolist()])][:_WORDS]
+    return [int(rows[at]) for at in dict.fromkeys([*chosen, *range(len(rows))])][:_WORDS]
+
+
+def _distinctness(vectors: Vectors, rows: Rows, grammar: int) -> NDArray[Any]:
+    """A topic's word is far from the words of grammar, and has a few rarer words much nearer than the rest.
+
+    Names have that too, but also the longest vectors, which count against them.
+    """
+    cosines = vectors.units(rows) @ vectors.units(slice(10 * _CANDIDATES)).T
+    nearest = np.argsort(-cosines)[:, :100]
+    best = np.take_along_axis(cosines, nearest, axis=1)
+    signs = (
+        best[:, :11].mean(axis=1) - best.mean(axis=1),
+        np.log1p(nearest[:, :11]).mean(axis=1),
+        -np.sort(cosines[:, : max(grammar, 1)])[:, -5:].mean(axis=1),
+    )
+    return np.asarray(sum(map(_standing, signs)) - _standing(np.linalg.norm(vectors.matrix[rows], axis=1)) / 2)
 
 
 def _standing(values: NDArray[Any]) -> NDArray[Any]:
@@ -118,7 +137,7 @@ def _candidates(embedding: Embedding) -> Rows:
     """Common enough to be learned well, but not the words of grammar. Without counts, rank stands for count."""
     vocabulary, matrix = embedding.vocabulary, embedding.vectors().matrix
     size, counts = len(vocabulary), vocabulary.counts
-    start = 300 if counts is None else int(np.searchsorted(np.cumsum(counts), _GRAMMAR_SHARE * counts.sum()))
+    start = 800 if counts is None else int(np.searchsorted(np.cumsum(counts), _GRAMMAR_SHARE * counts.sum()))
     start = min(start, size // 3)
     band = range(start, min(size, start + max(min(size // 8, 2 * _CANDIDATES), 40)))
     usable = [row for row in band if matrix[row].any()] or list(band)

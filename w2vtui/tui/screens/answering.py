@@ -1,6 +1,7 @@
 """Explore's panels: asking the open model, and keeping the answer, the map and the passages together."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,6 +11,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import DataTable, Input
 
+from w2vtui.errors import W2VError
 from w2vtui.figures.finding import Finding
 from w2vtui.tui.background import Background
 from w2vtui.tui.screens.page import Page
@@ -26,7 +28,7 @@ from w2vtui.vectors.answers import Answer, Options
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.stability import ask_with_replicas
-from w2vtui.vectors.starters import Starters, starters
+from w2vtui.vectors.starters import Starters, Tokens, starters
 
 if TYPE_CHECKING:
     from w2vtui.storage.outputs import Inputs
@@ -146,7 +148,20 @@ class AnsweringPage(Page):
             )
 
         self._indexer.cancel()
-        self._greeter.start(lambda: starters(embedding, words=words), begin)
+        self._greeter.start(lambda: starters(embedding, self._tokens(embedding, words), words=words), begin)
+
+    def _tokens(self, embedding: Embedding, chosen: Sequence[str]) -> Tokens | None:
+        """The model's text, if words are still to be chosen and it is at hand: the first answer waits for no reading."""
+
+        def refuse(_: float) -> None:
+            raise W2VError("The text is not in the cache.")
+
+        if chosen or self.has_items or not self.has_text:
+            return None
+        with suppress(W2VError, OSError):
+            corpus = self.state.studies.open(embedding, refuse).corpus
+            return corpus.ids, embedding.vocabulary.rows(corpus.words)
+        return None
 
     def _was_asked(self, embedding: Embedding) -> bool:
         """The user's last query is put to a new model too, if that knows its words."""
@@ -234,8 +249,11 @@ class AnsweringPage(Page):
     def _point_chosen(self, event: MapPanel.Chosen) -> None:
         self.go(event.word, is_word=True)
 
-    @on(DataTable.RowHighlighted, "#answers")
     def on_descendant_focus(self) -> None:
+        self._follow_cursor()
+
+    @on(DataTable.RowHighlighted, "#answers")
+    def _follow_cursor(self) -> None:
         """Passages show the query's word while the box has the focus, and follow the cursor among the answers."""
         if self.focused in (self.box, self.results) or not self.passages.shown:
             row = self.results.current if self.focused is self.results else None
@@ -270,7 +288,7 @@ class AnsweringPage(Page):
         if is_new or not self.hints.problem:  # newer weights do not wipe out the reply to a mistake
             self.hints.remark(answer.notes)
         self._follow(embedding, answer, finding.arguments[1:])
-        self.on_descendant_focus()
+        self._follow_cursor()
         if is_new and len(self.trail) <= 2:  # the keys for going back and for watching come and go
             self.refresh_bindings()
 

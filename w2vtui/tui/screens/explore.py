@@ -73,6 +73,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         _hidden("escape", "leave", "Answers", "Leave the query box for the answers"),
         Binding("ctrl+t", "tools", "Menu: save, export, analyse…", tooltip="The menu, from the query box too"),
         Binding("a", "menu", "Menu", tooltip="Everything that can be done with this model"),
+        Binding("ctrl+t", "menu", show=False),
         *TABLE_BINDINGS,
         Binding("E", "export", "Export", tooltip="Export vectors, neighbours or recommendations"),
         *(

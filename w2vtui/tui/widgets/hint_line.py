@@ -74,7 +74,7 @@ class HintLine(Static):
         return plain(explain(error), colours.warning)
 
     def _example_text(self) -> Text:
-        """On one line if they can be, and otherwise one to a line."""
+        """On one line if they can be, and otherwise on two."""
         colours = palette(self)
 
         def written(is_brief: bool) -> list[Text]:
@@ -84,9 +84,9 @@ class HintLine(Static):
                 for item in self._examples
             ]
 
-        lead = plain("Try  ", colours.muted)
-        for is_brief in (False, True):
-            if (line := lead + Text("   ").join(written(is_brief))).cell_len <= self.size.width:
-                return line if self._examples else Text()
-        *first, last = written(True) or [Text()]
-        return lead + Text("   ").join(first) + "\n     " + last
+        lead, gap = plain("Try  " * bool(self._examples), colours.muted), Text("   ")
+        for line in (lead + gap.join(written(False)), lead + gap.join(written(True)), gap.join(written(True))):
+            if line.cell_len <= self.size.width:
+                return line
+        *first, last = written(True)
+        return lead + gap.join(first) + "\n     " + last
