@@ -1,5 +1,6 @@
 """Follows a run from the side: fresh copies of its vectors, watched queries, and scores."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
 from w2vtui.files.catalog import locate
+from w2vtui.machine import usable_cores
+from w2vtui.model.model import Model
 from w2vtui.pipeline.run import ENDED, Run
 from w2vtui.settings import Settings
 from w2vtui.vectors.answers import Answer, Options, ask
@@ -17,9 +20,9 @@ from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.question_sets import QuestionSet, read_set, with_set
 
-# Each task rests in proportion to what it last cost, so that its share of one core holds at any size.
-_COPY_SHARE, _SCORE_SHARE = 0.04, 0.05
-_SHORTEST_REST = 0.3
+# Each task rests in proportion to what it last cost, so that its share of the cores holds at any size.
+_COPY_SHARE, _SCORE_SHARE, _MOST_CORES = 0.02, 0.015, 8
+_SHORTEST_REST = 0.2
 LIVE_QUESTIONS, LIVE_RESTRICT = 1500, 30_000
 _USUAL_WATCH = {
     "king - man + woman": ("king", "man", "woman"),
@@ -36,6 +39,18 @@ class Watched:
     answer: Answer | None
     error: str = ""
     earlier: tuple[str, ...] = ()  # the words of the answer before this one
+    first: tuple[str, ...] = ()  # as they were shown before any training
+    title: str = ""  # the query, with its items' titles for their IDs
+    is_untrained: bool = False
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """The answer's words, or its items' titles."""
+        if not self.answer:
+            return ()
+        columns = self.answer.table.columns
+        at = columns.index("label") if "label" in columns else 0
+        return tuple(row[at] or row[0] for row in self.answer.table.rows)
 
 
 def default_watch(lexicon: Lexicon) -> list[str]:
@@ -64,6 +79,14 @@ def usual_sets(sample: Sample | None) -> list[QuestionSet]:
     return sets
 
 
+def _titled(query: str, embedding: Embedding) -> str:
+    def title(match: re.Match[str]) -> str:
+        name = match[0].strip('"')
+        return match[0] if embedding.lexicon.exact(name) is None else embedding.vocabulary.label(name)
+
+    return re.sub(r'"[^"]+"|[^\s,()]+', title, query) if embedding.vocabulary.labels else query
+
+
 class Monitor:
     def __init__(
         self,
@@ -83,6 +106,13 @@ class Monitor:
         self.scores: dict[str, list[tuple[float, Score]]] = {}  # by set: (epochs done, score)
         self._scored: dict[str, QuestionSet] = {}
         self._copy_due = self._score_due = 0.0
+        self._cores = min(usable_cores(), _MOST_CORES)
+        self._start: Model | None = None
+        self._is_ready = False
+
+    def note_start(self) -> None:
+        """For the run's `when_ready`, so that the first look is at weights that have not moved."""
+        self._start, self._is_ready = self.run.current_model(), True
 
     def add_set(self, questions: QuestionSet) -> None:
         self.sets = with_set(self.sets, questions)
@@ -90,9 +120,11 @@ class Monitor:
     def follow(self) -> None:
         """Blocks until the run has ended."""
         while self.run.phase not in ENDED:
-            if time.monotonic() >= self._copy_due:
+            if self._is_ready and time.monotonic() >= self._copy_due:
                 self.refresh()
             time.sleep(0.05)
+        if self._start:
+            self.refresh()
         self.refresh(score_now=True)
 
     def refresh(self, score_now: bool = False) -> None:
@@ -100,7 +132,8 @@ class Monitor:
         snapshot, last = self.run.snapshot, self.embedding.record if self.embedding else None
         has_moved = snapshot and (not last or last.progress.tokens_done != snapshot.progress.tokens_done)
         is_final = self.run.model and not (self.embedding and self.embedding.model is self.run.model)
-        if (has_moved or is_final) and (model := self.run.current_model()):
+        start, self._start = self._start, None
+        if model := start or (self.run.current_model() if has_moved or is_final else None):
             self.embedding = Embedding(model, self.embedding.lexicon if self.embedding else None)
         if (embedding := self.embedding) is None:
             return
@@ -108,20 +141,25 @@ class Monitor:
             self.watch = default_watch(embedding.lexicon)
         before = {item.query: item for item in self.watched}
         self.watched = [self._answer(embedding, query, before.get(query)) for query in self.watch]
-        self._copy_due = began + max(_SHORTEST_REST, (time.thread_time() - working) / _COPY_SHARE)
+        self._copy_due = began + max(_SHORTEST_REST, (time.thread_time() - working) / (_COPY_SHARE * self._cores))
         if self._scorers is None:
             self._scorers = self._make_scorers(embedding, LIVE_QUESTIONS)
         if (self.sets or self._scorers) and (score_now or began >= self._score_due):
             working = time.thread_time()
             self._score(embedding)
-            self._score_due = began + (time.thread_time() - working) / _SCORE_SHARE
+            self._score_due = began + (time.thread_time() - working) / (_SCORE_SHARE * self._cores)
 
     def _answer(self, embedding: Embedding, query: str, before: Watched | None) -> Watched:
         earlier = tuple(row[0] for row in before.answer.table.rows) if before and before.answer else ()
+        first = before.first if before else ()
+        if before and before.is_untrained:
+            first = before.shown
+        is_untrained = not (embedding.record and embedding.record.progress.tokens_done)
+        title = _titled(query, embedding)
         try:
-            return Watched(query, ask(embedding, query, Options(top=8)), earlier=earlier)
+            return Watched(query, ask(embedding, query, Options(top=12)), "", earlier, first, title, is_untrained)
         except W2VError as error:
-            return Watched(query, None, error.cause)
+            return Watched(query, None, error.cause, title=title)
 
     def _score(self, embedding: Embedding) -> None:
         assert embedding.record

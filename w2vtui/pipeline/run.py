@@ -62,7 +62,7 @@ class Run:
         self._phase = "reading"
         self._stop_wanted = False
         earlier = plan.stopped.record if plan.stopped else None
-        self._continued = earlier.continued if earlier else plan.parent is not None
+        self.is_continued = earlier.continued if earlier else plan.parent is not None
         self._parent = earlier.parent if earlier else list(plan.parent_flags)
         self._ending = threading.Lock()  # so that no call is queued after the last ones have run
         self._started = earlier.started if earlier else datetime.now(UTC).isoformat(timespec="seconds")
@@ -96,8 +96,8 @@ class Run:
         if self.trainer:
             self.trainer.stop()
 
-    def execute(self, when_read: Callable[[], None] = lambda: None) -> Model:
-        """Returns the model, finished or stopped."""
+    def execute(self, when_ready: Callable[[], None] = lambda: None) -> Model:
+        """Returns the model, finished or stopped. `when_ready` is called just before the weights start to move."""
         try:
             if self.plan.output:
                 for path in (self.plan.output, partial_path(self.plan.output)):
@@ -105,7 +105,8 @@ class Run:
             if self.plan.choices.get("device") == "cuda":  # before a long read
                 resolve(self.plan.choices)
                 require_gpu()
-            trainer = self._prepare(when_read)
+            trainer = self._prepare()
+            when_ready()
             self._phase = "training"
             self._train(trainer)
             self.seconds["train"] = trainer.snapshot.progress.seconds
@@ -151,7 +152,7 @@ class Run:
         if self._stop_wanted:
             raise CancelledError
 
-    def _prepare(self, when_read: Callable[[], None]) -> Trainer:
+    def _prepare(self) -> Trainer:
         began = time.perf_counter()
         self.training = training = self.plan.training_input(self._report_reading)
         self.notes += training.corpus.origin.notes
@@ -160,7 +161,6 @@ class Run:
         self._report_reading(1.0)
 
         self._phase = "compiling"
-        when_read()
         weights = fresh_weights(training.shape)
         if earlier := self.plan.stopped or self.plan.parent:
             earlier.carry_into(weights, training.shape)
@@ -173,17 +173,18 @@ class Run:
         self._report_reading(1.0)
         return self.trainer
 
-    def _as_model(self, tables: Tables) -> Model:
+    def _as_model(self, tables: Tables, progress: Progress | None = None) -> Model:
         assert self.training and self.trainer
-        corpus, progress = self.training.corpus, self.trainer.snapshot.progress
-        record = Record(self.training.settings, corpus.origin, progress, self._started, self._continued, self._parent)
+        corpus, progress = self.training.corpus, progress or self.trainer.snapshot.progress
+        record = Record(self.training.settings, corpus.origin, progress, self._started, self.is_continued, self._parent)
         return Model(self.training.vocabulary, tables, record, corpus.phrases)
 
     def current_model(self) -> Model | None:
         """The result or, while training goes on, a copy of the weights as they are now."""
         if self.model or not self.trainer or self._phase == "failed":
             return self.model
-        return self._as_model({name: table.copy() for name, table in self.trainer.weights().items()})
+        copies = {name: table.copy() for name, table in self.trainer.weights().items()}
+        return self._as_model(copies, self.trainer.progress())
 
     def save_as(self, path: Path) -> "Future[None]":
         """Save the run as it stands, without ending it."""

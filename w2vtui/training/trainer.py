@@ -45,7 +45,7 @@ class Trainer:
         start = self.snapshot.progress
         reached = min(start.next_ticket // start.schedule.blocks, start.schedule.epochs - 1)
         self._epochs_ended = len(self._held_out_loss) if self._validation else reached
-        self._worst_loss = _DIVERGED * training.first_loss()
+        self.first_loss = training.first_loss()
 
     def pause(self) -> None:
         self._pause_wanted = True
@@ -104,7 +104,7 @@ class Trainer:
         finally:
             self.engine.halt()
             self.engine.wait(None)
-            self.snapshot = replace(self.snapshot, progress=self._progress())  # Ctrl-C must leave it exact
+            self.snapshot = replace(self.snapshot, progress=self.progress())  # Ctrl-C must leave it exact
         has_ended = self.snapshot.progress.has_reached(last_ticket)
         self._epochs_ended += has_ended
         if self._validation and has_ended:
@@ -119,11 +119,12 @@ class Trainer:
         if after_epoch and has_ended:
             after_epoch()
 
-    def _progress(self) -> Progress:
+    def progress(self) -> Progress:
+        """Later than the snapshot's, which on a small corpus may be whole epochs behind."""
         return replace(self.engine.progress(), seconds=self._seconds, held_out_loss=self._held_out_loss)
 
     def _observe(self) -> None:
-        settings, now, then = self.training.settings, self._progress(), self._recent[0]
+        settings, now, then = self.training.settings, self.progress(), self._recent[0]
         self._recent.append(now)
         speed = (now.tokens_done - then.tokens_done) / max(now.seconds - then.seconds, 1e-9)
         self._record_speed(now.seconds, speed)
@@ -138,7 +139,7 @@ class Trainer:
             now.seconds * (1 - now.share) / now.share if now.share else None,
             tuple(self._speeds),
         )
-        if not math.isfinite(total) or (count >= 20 and total / count > self._worst_loss):
+        if not math.isfinite(total) or (count >= 20 and total / count > _DIVERGED * self.first_loss):
             raise self._diverged()
 
     def _record_speed(self, seconds: float, speed: float) -> None:

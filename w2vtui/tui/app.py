@@ -1,9 +1,7 @@
 """The app: moving between pages, and acting on what they ask."""
 
 import asyncio
-import sys
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
 from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
@@ -21,26 +19,15 @@ from w2vtui.tui.dialogs.palette import offer_commands
 from w2vtui.tui.dialogs.questions import Confirm
 from w2vtui.tui.monochrome import EnsureStyle
 from w2vtui.tui.opening import Opener
-from w2vtui.tui.quitting import SavingApp
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.switching import SwitchingApp
 from w2vtui.tui.widgets.top_bar import PAGES
 
 
-def _page_class(name: str) -> Any:
-    """Pages are imported late, so that the first is up quickly."""
-    return getattr(import_module(f"w2vtui.tui.screens.{name}"), f"{name.title()}Page")
-
-
-def _page_maker(name: str) -> Callable[[], Screen[Any]]:
-    return lambda: _page_class(name)()
-
-
-class W2VApp(SavingApp):
+class W2VApp(SwitchingApp):
     TITLE = "w2vtui"
     CSS_PATH = "app.tcss"
-    MODES: ClassVar[dict[str, str | Callable[[], Screen[Any]]]] = {name: _page_maker(name) for name in PAGES}
     ENABLE_COMMAND_PALETTE = False  # ours takes its place
-    DEFAULT_MODE = "setup"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "short"), (34, "tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -71,10 +58,8 @@ class W2VApp(SavingApp):
         asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
-        sys.setswitchinterval(0.001)  # background Python, such as compiling, then delays a key by little
         self.theme_changed_signal.subscribe(self, lambda theme: remember("theme", theme.name))
         self.set_interval(0.25, self._tell_messages)
-        self.set_timer(1, lambda: self.state.threads.start("imports", lambda: list(map(_page_class, PAGES))))
         if self._first_path:
             self.state.opened.opening = self._first_path
             self.call_after_refresh(self._opener.open, self._first_path)
@@ -103,12 +88,6 @@ class W2VApp(SavingApp):
             notify(self, note, "warning")
         while self.state.messages:
             notify(self, *self.state.messages.popleft())
-
-    async def show_page(self, name: str) -> Any:
-        while len(self.screen_stack) > 1:
-            await self.pop_screen()
-        await self.switch_mode(name)
-        return self.screen
 
     async def action_page(self, name: str) -> None:
         await self.show_page(name)

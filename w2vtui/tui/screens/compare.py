@@ -45,7 +45,7 @@ against its passages.
     AUTO_FOCUS = "#changed"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("w", "choose_word", "Word", tooltip="Show a word of your choice side by side"),
-        Binding("f", "choose_floor", "Floor", tooltip="Set how often a word must occur in each corpus"),
+        Binding("f", "choose_floor", "Fewest uses", tooltip="Set how often a word must occur in each corpus"),
     ]
 
     def __init__(self, *paths: Path) -> None:
@@ -108,10 +108,10 @@ against its passages.
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name = plain(label(row[0]))
-            name.truncate(self.changed.size.width - 9 - 7 * has_noise, overflow="ellipsis")
+            name.truncate(self.changed.size.width - 11 - 7 * has_noise, overflow="ellipsis")
             return [name, Text(f"{row[1]:.2f}"), *([Text(f"{row[4]:.2f}", palette(self).muted)] if has_noise else [])]
 
-        self.changed.show(result.table, "Most changed", ("word", "dist", *["noise"] * has_noise), cells, keep_place)
+        self.changed.show(result.table, "Most changed", ("word", "change", *["noise"] * has_noise), cells, keep_place)
         self.changed.finding = comparison_finding(list(map(str, self._paths)), self._embeddings, None, result, top=40)
         self._follow_cursor()
 
@@ -152,5 +152,5 @@ against its passages.
         ask_for(self.app, "Side by side", {"Word": ""}, self.show_word)
 
     def action_choose_floor(self) -> None:
-        fields = {"Minimum count in each corpus (empty to go by their size)": ""}
-        ask_for(self.app, "Frequency floor", fields, lambda floor: self._start(whole_number(floor)))
+        fields = {"The fewest uses in each text (empty to go by their size)": ""}
+        ask_for(self.app, "Leave out rare words", fields, lambda floor: self._start(whole_number(floor)))

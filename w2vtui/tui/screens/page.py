@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -57,7 +57,7 @@ class Page(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TopBar(self.state)
         yield from self.body()
-        yield KeyBar(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -65,6 +65,10 @@ class Page(Screen[None]):
     def on_mount(self) -> None:
         self.set_interval(0.25, lambda: self.poll() if self.is_current else None)
         self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self.redraw))
+
+    @on(events.ScreenResume)
+    def _keep_styles(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # the app restyles a page if the theme has changed
 
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self.poll)

@@ -7,48 +7,82 @@ from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.widgets import DataTable, Static
 
 from w2vtui.analysis.hit_rate import HitRate
 from w2vtui.analysis.scoring import Task
 from w2vtui.experiments import run_index
 from w2vtui.experiments.curves import runs_finding
-from w2vtui.experiments.replicas import Replication
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
+from w2vtui.settings import MODEL, OPTIONS
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify, notifying_refusals
 from w2vtui.tui.dialogs.pickers import FilePicker, pick
-from w2vtui.tui.dialogs.questions import Confirm, Pick, ask_for, offer_menu, whole_number
+from w2vtui.tui.dialogs.questions import Confirm, Pick, ask_for, offer_menu
 from w2vtui.tui.screens.compare import ComparePage
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.replicating import ask_for_replicas
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.screens.standings import StandingsPage
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_sweep
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
-from w2vtui.tui.widgets.results import ResultTable, default_cells
+from w2vtui.tui.widgets.empty_state import EmptyState
+from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.widgets.run_report import short_path
+from w2vtui.tui.widgets.run_table import RunTable
 
 _MOST_MARKED = 7
+_PLAIN_NAMES = {
+    "dim": "numbers a word (dim)",
+    "window": "reach (window)",
+    "epochs": "passes (epochs)",
+    "min_count": "fewest uses (min-count)",
+    "lr": "step size (lr)",
+    "negative": "noise words (negative)",
+    "sample": "thinning (sample)",
+}
+
+
+def _setting_cells(row: tuple[Any, ...]) -> list[Text]:
+    plain_values = {"True": "yes", "False": "no", "None": ""}
+    name = _PLAIN_NAMES.get(row[0], row[0].replace("_", "-"))
+    return [plain(name), *(plain(plain_values.get(value, value)) for value in row[1:])]
+
+
+def _main_settings(entry: Entry) -> Table:
+    """Those of the model, and any that the user changed."""
+    chosen = entry.choices()
+    rows = [
+        (name, str(value))
+        for name, value in entry.record.settings.as_dict().items()
+        if value not in (None, "") and (name in chosen or name in _PLAIN_NAMES or OPTIONS[name].group == MODEL)
+    ]
+    return Table(("setting", "value"), rows)
 
 
 class RunsPage(Page):
     HELP = """
-Every run is listed, from the app and from the command line. Mark runs with Space to overlay their loss curves and \
-see which settings differ. Losses of different objectives add up different terms, so they are never drawn together.
+Every run is listed, from the app and from the command line; Enter opens one on Explore. Mark runs with Space to draw \
+their loss curves together and see which settings differ.
 
+The loss says how wrong a model's guesses were. It is no measure of quality between runs with other settings or texts: \
+for that, mark them and press e to score them. Losses of different methods are never drawn together.
+
+A sweep trains a run again with other values of a setting, and ranks the results. \
 Replicas train a model again from other seeds, or from documents drawn afresh. Explore and Compare then use them to \
 tell what is stable from what is chance.
 """
-    AUTO_FOCUS = "#runs"
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Mark", tooltip="Mark the run, to overlay or compare it"),
         Binding("m", "compare", "Compare", tooltip="Compare two marked runs, or this one with a file"),
-        Binding("p", "replicate", "Replicas", tooltip="Train replicas of the run"),
+        Binding("p", "replicate", "Replicas", tooltip="Train the run again several times, to tell what is chance"),
         Binding("w", "sweep", "Sweep", tooltip="Try variations of the run's settings, or return to the sweep"),
         Binding("x", "stop_job", "Stop job", tooltip="Stop the sweep or the replicas; they can go on later"),
         Binding("e", "score", "Score", show=False, tooltip="Score this run, or compare the marked ones"),
@@ -62,21 +96,29 @@ tell what is stable from what is chance.
 
     def __init__(self) -> None:
         super().__init__()
-        self.runs, self.details = ResultTable("Runs", "runs"), ResultTable("Settings", "differences")
+        self.runs, self.details = RunTable(), ResultTable("Settings", "differences")
         self.curves = Chart("Loss", id="curves")
         self.remarks = Static(id="summary")
+        self._empty, self._content = EmptyState("No runs yet.", "Press 1 to train one."), Vertical()
+        self._empty.display = self._content.display = False
         self.entries: list[Entry] = []
         self._marked: list[Any] = []
         self._order = "date"
         self._seen: object = None
+        self._listed: object = None
         self._lister = Background(self)
 
     def body(self) -> ComposeResult:
-        yield self.runs
-        yield self.remarks
-        with Horizontal(id="run-details"):
-            yield self.curves
-            yield self.details
+        yield self._empty
+        with self._content:
+            yield self.runs
+            yield self.remarks
+            with Horizontal(id="run-details"):
+                yield self.curves
+                yield self.details
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
 
     @property
     def current(self) -> Entry | None:
@@ -96,35 +138,30 @@ tell what is stable from what is chance.
             self.reload()
 
     def reload(self, _: object = None) -> None:
-        self._lister.start(run_index.entries, self._list)
+        self._lister.start(run_index.entries, self._list_if_changed)
+
+    def _list_if_changed(self, entries: list[Entry]) -> None:
+        listed = [(entry.name, entry.path, entry.record.progress.seconds, entry.scores) for entry in entries]
+        if listed != self._listed:
+            self._listed = listed
+            self._list(entries)
+        self.refresh_bindings()
 
     def _list(self, entries: list[Entry]) -> None:
         at = self.current.output if self.current else None
         self.entries = run_index.ordered(
             entries, self._order if self._order in (*run_index.ORDERS, *run_index.score_names(entries)) else "date"
         )
+        self._empty.display, self._content.display = not entries, bool(entries)
+        if not (entries and self.focused):
+            self.set_focus(self.runs if entries else None)
         self.redraw()
         self.runs.move_cursor(
             row=next((row for row, entry in enumerate(self.entries) if entry.output == at), self.runs.cursor_row)
         )
-        self.refresh_bindings()
 
     def redraw(self) -> None:
-        table, series = run_index.overview(self.entries), palette(self).series
-        marked = [entry.output for entry in self.chosen] if self._marked else []
-        outputs = (entry.output for entry in self.entries)
-
-        def cells(row: tuple[Any, ...]) -> list[Text]:
-            mark, name = Text(" "), row[0]
-            if (output := next(outputs)) in marked:
-                at = marked.index(output)
-                mark = Text(str(at + 1), f"bold reverse {series[at % len(series)]}")
-            if len(name) > (most := max(self.size.width // 3, 10)):
-                name = "…" + name[1 - most :]  # a trial's name ends with what tells it apart
-            return [mark, *default_cells(table, (name, *row[1:]))]
-
-        title = f"Runs, by {self._order}" if self.entries else "No runs yet. Press 1 to train one."
-        self.runs.show(table, title, ("", *table.columns) if self.entries else (), cells, keep_place=True)
+        self.runs.list_runs(self.entries, [entry.output for entry in self.chosen] if self._marked else [], self._order)
         self._show_details()
 
     @on(DataTable.RowHighlighted, "#runs")
@@ -132,29 +169,34 @@ tell what is stable from what is chance.
         chosen, series = self.chosen, palette(self).series
         run = self.current
         remarks = [f"{name} {found.get('text', '')}" for name, found in run.details.items()] if run else []
-        self.remarks.display = bool(remarks)
-        self.remarks.update(plain(" · ".join(remarks), palette(self).muted))
+        muted = palette(self).muted
+        place = plain("Saved as ", muted) + plain(short_path(run.path, self.size.width - 11)) if run else Text()
+        self.remarks.update(lines(place, *[plain(" · ".join(remarks), muted)] * bool(remarks)))
         kind = run_index.loss_kind(chosen[0]) if chosen else ""
         alike = [(at, entry) for at, entry in enumerate(chosen) if run_index.loss_kind(entry) == kind]
-        self.curves.border_title = plain(f"Loss: {kind}" if kind else "Loss")
+        self.curves.border_title = plain(f"Loss: {kind}" if kind and self.has_class("wide") else "Loss")
         others = [str(at) for at, entry in enumerate(chosen, 1) if run_index.loss_kind(entry) != kind]
         legend = Text(" ").join(Text(f"━{at + 1}", series[at % len(series)]) for at, _ in alike if self._marked)
-        self.curves.border_subtitle = legend + (f" not comparable: {', '.join(others)}" if others else "")
+        self.curves.border_subtitle = legend + (
+            f" not comparable: {', '.join(others)}" if others else " passes over the text"
+        )
         curves = [Line(*entry.record.progress.loss_curve(100), at) for at, entry in alike]
-        self.curves.show(curves, max((entry.record.settings.epochs for _, entry in alike), default=1))
+        self.curves.show(
+            curves,
+            max((entry.record.settings.epochs for _, entry in alike), default=1),
+            caption="How wrong its guesses were.",
+        )
         if len(chosen) > 1:
             table = run_index.differences(chosen)
             self.details.show(
                 table,
                 "Settings that differ" if table.rows else "The settings are the same",
                 ("", *map(str, range(1, len(chosen) + 1))),
+                _setting_cells,
             )
         else:
-            values = chosen[0].record.settings.as_dict().items() if chosen else ()
-            self.details.show(
-                Table(("setting", "value"), [(name, str(value)) for name, value in values if value not in (None, "")]),
-                "Settings",
-            )
+            table = _main_settings(chosen[0]) if chosen else Table((), [])
+            self.details.show(table, "Settings", cells=_setting_cells)
 
     @on(DataTable.RowSelected, "#runs")
     def _open(self) -> None:
@@ -165,7 +207,19 @@ tell what is stable from what is chance.
         return [runs_finding(chosen)] if (chosen := self.chosen) else []
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action in ("mark", "compare", "replicate", "score", "rename", "delete", "to_setup", "copy_command", "sweep"):
+        if action in (
+            "mark",
+            "compare",
+            "replicate",
+            "score",
+            "rename",
+            "delete",
+            "to_setup",
+            "copy_command",
+            "sweep",
+            "sort",
+            "take_away",
+        ):
             return bool(self.entries) or (action == "sweep" and self.state.jobs.job is not None)
         return self.state.jobs.is_working if action == "stop_job" else True
 
@@ -248,16 +302,7 @@ tell what is stable from what is chance.
 
     def action_replicate(self) -> None:
         if entry := self.current:
-
-            def start(count: str, kind: str, scheduler: str) -> None:
-                self.state.jobs.start(Replication(entry.path, whole_number(count) or 0, kind, scheduler or None))
-
-            fields = {
-                "How many?": "5",
-                "By seed, or by documents (drawn afresh)": "seed",
-                "Dask scheduler (empty for this machine)": "",
-            }
-            ask_for(self.app, f"Replicas of {entry.name}", fields, start)
+            ask_for_replicas(self, entry)
 
     def action_sweep(self) -> None:
         if isinstance(job := self.state.jobs.job, Sweep) and self.state.jobs.is_working:

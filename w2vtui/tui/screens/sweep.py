@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,7 +22,7 @@ from w2vtui.files.preferences import recall, remember
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
 from w2vtui.tui.background import notify, notifying_refusals
-from w2vtui.tui.dialogs.questions import ask_for, whole_number
+from w2vtui.tui.dialogs.questions import ask_for, offer_menu, whole_number
 from w2vtui.tui.dialogs.saving import confirm_outputs
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.shared_actions import choose_questions
@@ -30,10 +31,22 @@ from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 
 _FIRST_GRID = "window=2,5,10 dim=64,128"
+SCHEDULER = "The address of a dask cluster's scheduler (empty for this machine)"
+_USUAL_GRIDS = {
+    "window=2,5,10": "How far around a word it looks",
+    "dim=50,100,200": "How many numbers describe a word",
+    "epochs=5,10,20": "How many passes over the text",
+    "lr=0.0125,0.025,0.05": "How large a step it takes",
+    "sample=0.001,0.0001,0.00001": "How far common words are thinned",
+    "ns-exponent=-0.5,0,0.75": "How often noise is a common word",
+    _FIRST_GRID: "Two of these together",
+}
 
 
 class SweepPage(SidePage):
     HELP = """
+A sweep trains one model (a trial) for each choice of settings, and scores each on the same questions.
+
 Trials are ranked as they finish, by their score on the words that they all know (shared). The verdict says whether \
 one is behind the best by more than the choice of questions explains; it leaves out the luck of the seed. \
 A stopped sweep goes on where it was when you start it again.
@@ -113,7 +126,15 @@ def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]
         return
     fields = {
         "Settings to vary; a range such as lr=0.01..0.1 needs random trials": recall("vary") or _FIRST_GRID,
-        "Random trials (empty for the whole grid)": "",
-        "Dask scheduler (empty for this machine)": "",
+        "Random trials (empty for every combination)": "",
+        SCHEDULER: "",
     }
-    ask_for(page.app, f"Sweep on {Path(sources[0]).name}", fields, answered)
+
+    def picked(vary: str) -> None:
+        with notifying_refusals(page):
+            answered(vary, "", "")
+
+    title = f"Sweep on {Path(sources[0]).name}"
+    menu = {f"{meaning:<34}{grid}": partial(picked, grid) for grid, meaning in _USUAL_GRIDS.items()}
+    menu["Other values, random trials, or a cluster…"] = partial(ask_for, page.app, title, fields, answered)
+    offer_menu(page.app, f"{title}: what to vary?", menu)

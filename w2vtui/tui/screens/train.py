@@ -6,15 +6,13 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
-from w2vtui.display import duration, short_number
 from w2vtui.experiments.curves import loss_finding, positions_finding
 from w2vtui.figures.charts import Lines, Series
 from w2vtui.figures.finding import Finding, lines_finding
-from w2vtui.model.progress import Progress, Snapshot
-from w2vtui.pipeline.diagnosis import about_epochs
+from w2vtui.model.progress import Snapshot
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import resuming
 from w2vtui.pipeline.run import ENDED, Run
@@ -25,14 +23,18 @@ from w2vtui.tui.dialogs.questions import Pick, ask_for
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import inputs_of
-from w2vtui.tui.text import Palette, lines, palette, plain
+from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
+from w2vtui.tui.widgets.empty_state import EmptyState
 from w2vtui.tui.widgets.position_chart import PositionChart
+from w2vtui.tui.widgets.run_report import latest_loss, report, untrained_loss
 from w2vtui.tui.widgets.watch_list import WatchList
 
-# Polls between redraws. A chart takes some 15 ms, which training would rather have once the curves have settled.
-_REDRAW_EARLY, _REDRAW_LATER, _EARLY_SECONDS = 2, 4, 4
-_MOST_NOTES = 3  # kept on screen when a run has ended; the latest judge its result
+# Training would rather have the time that redraws take, once the curves have settled.
+_EARLY_SECONDS, _POLLS_BETWEEN_REDRAWS = 4, 4
+_FEWEST_SCORES = 3  # that make a curve
+_ABOUT_LOSS = "How wrong its guesses are. It falls as it learns."
+_ABOUT_HELD_OUT = "How wrong its guesses are, on text it trains on and on text held out."
 
 
 def _speed(snapshot: Snapshot) -> Finding:
@@ -55,14 +57,25 @@ def _scores(monitor: Monitor) -> Finding:
     return lines_finding("scores during training", chart, method)
 
 
+def _update(panel: Static, parts: list[Text], width: int) -> None:
+    """Lays the page out again only if the height may have changed."""
+    if (text := lines(*parts)) != panel.content:
+        panel.update(text, layout=len(text.wrap(panel.app.console, max(width, 1))) != panel.size.height)
+
+
 class TrainPage(Page):
     HELP = """
-The loss is the mean cost of a prediction, by epoch; it should fall and then level off. Words per second counts the \
-corpus's tokens, before subsampling.
+The model reads the text several times over (each pass is an epoch), guesses which words stand together, and corrects \
+itself. Words that keep the same company end up alike.
 
-That loss is optimistic, since the model is judged on text that it has seen. With validate on in Setup, a second curve \
-shows the loss on withheld tokens after each epoch: once it stops falling, more epochs do not help.
+Watching shows the words most like a few chosen ones, with a similarity of up to 1. At first they are random. Words \
+that have just arrived are green, or marked as new. Press w to watch a word of your own.
 
+The loss says how wrong the guesses are; it should fall and then level off. It is optimistic, since the model is \
+judged on text that it has seen. With validate on in Setup, a second curve shows the loss on text held out from training: \
+once that stops falling, more passes do not help.
+
+A large window also charts the scores, and any position weights; t saves these charts, and the speed, at any size. \
 Position weights multiply each context word. A bar is their size at one distance before or after the centre.
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
@@ -74,147 +87,117 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
 """
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "explore", "Explore", tooltip="Ask the model about your words"),
         Binding("space", "pause", "Pause", tooltip="Pause, or go on"),
         Binding("space", "go_on", "Go on", tooltip="Go on with the paused or stopped run"),
         Binding("s", "stop", "Stop", tooltip="Stop and save; the run can be resumed"),
         Binding("S", "save", "Save as", tooltip="Save the run, as it stands, to a file of your choice"),
-        Binding("w", "add_watch", "Watch", tooltip="Add a query to the watch list"),
+        Binding("w", "add_watch", "Watch a word", tooltip="Watch a word, or any query"),
         Binding("W", "remove_watch", "Unwatch", show=False, tooltip="Take a query off the watch list"),
-        Binding("e", "add_questions", "Score", tooltip="Plot scores on a catalog set or a file of your own"),
+        Binding("e", "add_questions", "Score", tooltip="Test it as it learns, on public questions or your own"),
         Binding("y", "logarithm", "Log axis", show=False, tooltip="Show the loss on a logarithmic axis"),
         *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.loss, self.speed = Chart("Loss", id="loss"), Chart("Words/s", short_number, id="speed")
-        self.scores, self.watching = Chart("Scores", "{:.2g}".format, id="scores"), WatchList()
-        self.positions, self.latest = PositionChart(), Static(id="summary")
-        self.latest.display = False
+        self.loss, self.scores = Chart("Loss", id="loss"), Chart("Scores", "{:.2g}".format, id="scores")
+        self.watching, self.positions = WatchList(), PositionChart()
+        self.progress, self.latest = Static(id="progress", classes="panel"), Static(id="latest-scores")
+        self._empty = EmptyState("Nothing is training yet.", "Press 1 to choose a text.")
+        self._content, self._expert = Vertical(), Vertical(id="expert-charts")
+        self._content.display = self._expert.display = self.latest.display = False
         self._polls = 0
-        self._phase = ""
+        self._phase: object = None
+        self._drawn_for: object = None
 
     def body(self) -> ComposeResult:
-        yield Static(id="progress", classes="panel")
-        with Horizontal():
-            with Vertical(id="charts"):
-                yield self.loss
-                with Horizontal(id="small-charts"):
-                    yield self.speed
-                    yield self.scores
-            with Vertical(id="train-side"):
+        yield self._empty
+        with self._content:
+            yield self.progress
+            with Container(id="learning"):
                 yield self.watching
-                yield self.positions
-        yield self.latest
+                with Horizontal(id="charts"):
+                    yield self.loss
+                    with self._expert:
+                        yield self.scores
+                        yield self.positions
+            yield self.latest
+
+    def redraw(self) -> None:
+        self._phase = None
+        self.poll()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
 
     def poll(self) -> None:
-        run, monitor, panel = self.state.runs.run, self.state.runs.monitor, self.query_one("#progress", Static)
+        run, monitor = self.state.runs.run, self.state.runs.monitor
         if not (run and monitor):
-            panel.update(plain("Nothing is training. Press 1 to choose a corpus.", palette(self).muted))
             return
         self._polls += 1
-        if changed := run.phase != self._phase:
-            self._phase = run.phase
+        if has_changed := (phase := (id(run), run.phase)) != self._phase:
+            self._phase = phase
+            self._empty.display, self._content.display = False, True
             self.refresh_bindings()
+        self.watching.show(monitor.watched, run.phase not in ENDED)
+        seconds = run.snapshot.progress.seconds if run.snapshot else 0
+        is_resting = run.phase == "training" and seconds > _EARLY_SECONDS and self._polls % _POLLS_BETWEEN_REDRAWS
+        state = (seconds, run.share_read, id(monitor.scores), id(monitor.embedding), self.state.runs.failure)
+        if has_changed or (state != self._drawn_for and not is_resting):
+            self._drawn_for = state
+            self._report(run)
+            self._draw_loss(run)
+            self._draw_expert_charts(run, monitor)
+
+    def _report(self, run: Run) -> None:
+        width, title, settings = self.app.size.width - 4, "", ""
         if run.training:
-            panel.border_title = plain(f"{run.training.corpus.origin.title()} · {run.training.settings.summary()}")
-        text = self._progress(run, panel.size.width, palette(self))
-        panel.update(text, layout=changed or not self.state.runs.is_training or len(text.split()) > panel.size.height)
-        self.watching.show(monitor.watched)
-        self.positions.show(monitor.embedding.model.tables.get("positions") if monitor.embedding else None)
-        settled = run.phase == "training" and run.snapshot and run.snapshot.progress.seconds > _EARLY_SECONDS
-        if changed or self._polls % (_REDRAW_LATER if settled else _REDRAW_EARLY) == 0:
-            self._draw_charts(run.snapshot, monitor)
+            title, settings = run.training.corpus.origin.title(), run.training.settings.summary()
+        self.progress.border_title = plain(title)
+        self.progress.border_subtitle = plain(settings) if self.has_class("wide") and len(settings) < width - 4 else ""
+        _update(self.progress, report(run, self.state.runs.failure, width, palette(self)), width)
 
-    def _progress(self, run: Run, width: int, colours: Palette) -> Text:
-        snapshot, phase = run.snapshot, run.phase
-        share = snapshot.progress.share if snapshot else run.share_read if phase == "reading" else 0.0
-        colour = {"done": colours.good, "failed": colours.bad, "training": colours.primary}.get(phase, colours.warning)
-        room = max(width - 16, 4)
-        done = round(share * room)
-        first = Text.assemble(
-            (f"{phase:<10}", f"bold {colour}"), ("━" * done, colour), ("━" * (room - done), colours.faint)
-        )
-        first.append(f"{share:6.0%}")
-        if self.state.runs.failure:
-            advice = "Press S to save it elsewhere." if run.model else "Press 1 to change the settings."
-            return lines(first, plain(f"{self.state.runs.failure} {advice}", colours.bad))
-        if snapshot is None:
-            waiting = {"reading": "Counting and encoding the text; it is cached for the next run.",
-                       "compiling": "Compiling for these settings; it is cached for the next run."}  # fmt: skip
-            return lines(first, plain(waiting.get(phase, "Press 1 to choose a corpus."), colours.muted))
-        parts = [first, self._figures(snapshot, phase, colours)]
-        if run.saved_to:
-            following = "Press / to ask it something." if phase == "done" else "Space goes on."
-            parts.append(plain(f"{following} ", colours.accent) + plain(f"Saved as {run.saved_to.name}", colours.muted))
-        if advice := about_epochs(snapshot.progress):
-            parts.append(plain(advice, colours.accent))
-        if phase in ENDED:
-            parts += [plain(f"⚠ {note}", colours.warning) for note in reversed(run.notes[-_MOST_NOTES:])]
-        return lines(*parts)
+    def _draw_loss(self, run: Run) -> None:
+        progress, series = run.snapshot.progress if run.snapshot else None, palette(self).series
+        title, legend = "Loss (log)" if self.loss.logarithmic else "Loss", Text("passes over the text")
+        if progress is None:
+            self.loss.show([], 1, caption=_ABOUT_LOSS)
+        else:
+            epochs, losses = (values.tolist() for values in progress.loss_curve(max(self.loss.size.width, 40)))
+            if first := untrained_loss(run):
+                epochs, losses = [0, *epochs], [first, *losses]
+            held_out = progress.held_out_loss
+            curves = [Line(epochs, losses), Line(range(1, len(held_out) + 1), held_out, 1)]
+            self.loss.show(curves, progress.schedule.epochs, caption=_ABOUT_HELD_OUT if held_out else _ABOUT_LOSS)
+            title += f" {loss:.2f}" if (loss := latest_loss(progress)) else ""
+            if held_out:
+                legend = plain(f"━ held-out {held_out[-1]:.2f}", series[1 % len(series)]) + " · passes"
+        self.loss.border_title, self.loss.border_subtitle = plain(title), legend
 
-    def _figures(self, snapshot: Snapshot, phase: str, colours: Palette) -> Text:
-        progress, running = snapshot.progress, phase in ("training", "paused")
-        figures = {
-            "epoch": f"{progress.epoch}/{progress.schedule.epochs}",
-            "loss": "–" if snapshot.loss is None else f"{snapshot.loss:.3f}",
-            "words/s": short_number(snapshot.words_per_second if running else progress.words_per_second),
-            "rate": f"{snapshot.rate:.4f}",
-            "time": duration(progress.seconds),
-        }
-        if running and snapshot.seconds_left is not None:
-            figures["left"] = duration(snapshot.seconds_left)
-        return Text("  ").join(
-            Text.assemble((f"{name} ", colours.muted), (value, "bold")) for name, value in figures.items()
-        )
-
-    def _draw_charts(self, snapshot: Snapshot | None, monitor: Monitor) -> None:
-        self._draw_scores(monitor, snapshot.progress.schedule.epochs if snapshot else 1)
-        if snapshot is None:
-            for chart in (self.loss, self.speed):
-                chart.show([], 1)
-            return
-        progress = snapshot.progress
-        self._draw_loss(progress)
-        self.speed.border_subtitle = "seconds"
-        seconds, speeds = zip(*snapshot.speeds, strict=True) if snapshot.speeds else ((), ())
-        self.speed.show([Line(seconds, speeds, 1)], progress.seconds, from_zero=True)
-
-    def _draw_loss(self, progress: Progress) -> None:
-        held_out, series = progress.held_out_loss, palette(self).series
-        curves = [
-            Line(*progress.loss_curve(max(self.loss.size.width, 40))),
-            Line(range(1, len(held_out) + 1), held_out, 1),
-        ]
-        self.loss.show(curves, progress.schedule.epochs)
-        legend = (
-            plain("━ training ", series[0]) + plain(f"━ held-out {held_out[-1]:.3f} ", series[1 % len(series)])
-            if held_out
-            else Text()
-        )
-        self.loss.border_subtitle = legend + "epochs"
-
-    def _draw_scores(self, monitor: Monitor, epochs: int) -> None:
-        series, histories = palette(self).series, monitor.scores
-        self.scores.display = bool(monitor.sets or histories)
-        self.latest.display = bool(histories)
-        summaries = " · ".join(f"{name} {history[-1][1].summary()}" for name, history in histories.items())
-        if (text := plain(summaries, palette(self).muted)) != self.latest.content:  # each update lays the page out
-            self.latest.update(text)
-        lines, legend = [], []
-        for colour, (name, history) in enumerate(histories.items(), 2):
-            points = [(epoch, score.score) for epoch, score in history if score.score is not None]
-            lines.append(Line([x for x, _ in points], [y for _, y in points], colour))
-            latest = history[-1][1]
-            legend.append(
-                plain(
-                    f"{latest.figure(latest.score)} {name} ({latest.answered:,}/{latest.total:,})",
-                    series[colour % len(series)],
+    def _draw_expert_charts(self, run: Run, monitor: Monitor) -> None:
+        colours, has_room = palette(self), self.has_class("wide", "tall")
+        curves, summaries = [], []
+        for colour, (name, history) in enumerate(monitor.scores.items(), 2):
+            latest, points = history[-1][1], [(at, score.score) for at, score in history if score.score is not None]
+            if latest.score is not None:
+                curves.append(Line([x for x, _ in points], [y for _, y in points], colour))
+                mark = plain(name, colours.series[colour % len(colours.series)])
+                coverage = f" · {latest.measure.name}, {latest.coverage()}" * has_room
+                summaries.append(
+                    plain("Score on ", colours.muted) + mark + plain(f" {latest.summary()}{coverage}", colours.muted)
                 )
-            )
-        self.scores.border_title = legend[0] if legend else "Scores"
-        self.scores.border_subtitle = Text(" ").join(legend[1:]) or "epochs"
-        self.scores.show(lines, epochs, from_zero=True)
+            elif any(questions.name == name for questions in self.state.runs.sets):
+                summaries.append(plain(f"No score on {name}: {latest.coverage()}", colours.muted))
+        self.latest.display = bool(summaries)
+        _update(self.latest, summaries, self.app.size.width - 4)
+        self.positions.show(monitor.embedding.model.tables.get("positions") if monitor.embedding and has_room else None)
+        self.scores.display = has_room and any(len(curve.x) >= _FEWEST_SCORES for curve in curves)
+        self._expert.display = self.scores.display or self.positions.display
+        if self.scores.display and run.snapshot:
+            self.scores.border_subtitle = "passes over the text"
+            caption = "How well it does on test questions."
+            self.scores.show(curves, run.snapshot.progress.schedule.epochs, from_zero=True, caption=caption)
 
     def other_findings(self) -> list[Finding]:
         run, monitor = self.state.runs.run, self.state.runs.monitor
@@ -230,6 +213,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         run = self.state.runs.run
         phase = run.phase if run else ""
         applies = {
+            "explore": bool(self.state.runs.monitor and run and run.trainer and (run.model or phase != "failed")),
+            "take_away": run is not None,
+            "add_questions": run is not None,
             "pause": phase == "training",
             "go_on": phase == "paused" or bool(run and run.model and phase == "stopped"),
             "stop": phase in ("reading", "compiling", "training", "paused"),
@@ -238,6 +224,10 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             "remove_watch": bool(self.state.runs.monitor and self.state.runs.monitor.watch),
         }
         return applies.get(action, True)
+
+    def action_explore(self) -> None:
+        self.state.opened.follow_run()
+        self.request(requests.Explore())
 
     def action_pause(self) -> None:
         if self.state.runs.run and self.state.runs.run.trainer:
@@ -290,6 +280,4 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
 
     def action_logarithm(self) -> None:
         self.loss.logarithmic = not self.loss.logarithmic
-        self.loss.border_title = "Loss (log)" if self.loss.logarithmic else "Loss"
-        self._phase = ""
-        self.poll()
+        self.redraw()

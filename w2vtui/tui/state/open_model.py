@@ -39,4 +39,4 @@ class OpenModel:
         if not self._file:
             return []
         model, path = self._file[0].model, self._file[1]
-        return [path.name + " (synthetic)" * model.synthetic, f"{len(model.vocabulary):,} × {model.dim}"]
+        return [path.name + " (synthetic)" * model.synthetic, f"{len(model.vocabulary):,} different words"]

@@ -64,19 +64,19 @@ class RunController:
         self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets, usual_scorers)
         self.parent_path, self.failure, self._notes_told = parent_path, "", 0
         self._looking = looking = threading.Lock()
-        self._thread = self._threads.start("run", lambda: self._train(run, monitor, sample, looking))
-
-    def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None, looking: threading.Lock) -> None:
-        from threadpoolctl import threadpool_limits
-
-        from w2vtui.pipeline.monitor import usual_sets
 
         def follow() -> None:
             with looking:
                 monitor.follow()
 
-        def when_read() -> None:
-            self._threads.start("monitor", follow)
+        self._thread = self._threads.start("run", lambda: self._train(run, monitor, sample))
+        # Not at the run's low priority: waiting for a core while it holds the GIL, it would hold up the keys too.
+        self._threads.start("monitor", follow)
+
+    def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None) -> None:
+        from threadpoolctl import threadpool_limits
+
+        from w2vtui.pipeline.monitor import usual_sets
 
         lower_priority()
         try:
@@ -84,7 +84,7 @@ class RunController:
                 monitor.add_set(questions)
             # The BLAS threads of a live query would compete with training, and spin afterwards.
             with suppress(CancelledError), threadpool_limits(1, "blas"):
-                run.execute(when_read)
+                run.execute(when_ready=monitor.note_start)
         except Exception as error:  # a failed run must not take the app down
             message = reported(error)
             if run is self.run:
@@ -133,10 +133,9 @@ class RunController:
         if not self.run:
             return []
         training, snapshot, phase = self.run.training, self.run.snapshot, self.run.phase
-        name = [training.corpus.origin.title(), training.settings.label()] if training else []
+        name = [training.corpus.origin.title()] if training else []
         if phase != "training" or not snapshot:
             return [f"reading {self.run.share_read:.0%}" if phase == "reading" else phase, *name]
         progress = snapshot.progress
         left = [f"{duration(snapshot.seconds_left)} left"] if snapshot.seconds_left is not None else []
-        epoch = f"epoch {progress.epoch}/{progress.schedule.epochs}"
-        return [f"{progress.share:.0%}", *left, *name[:1], epoch, *name[1:]]
+        return [f"{progress.share:.0%}", *left, *name]

@@ -34,6 +34,7 @@ class PositionChart(Widget):
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.border_title, self.display = "Position weights", False
+        self.border_subtitle = "how much each nearby place counts"
         self._table: Floats | None = None
 
     def show(self, table: Floats | None) -> None:

@@ -1,63 +1,115 @@
 """Queries whose answers change as the model learns."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
+
 from rich.text import Text
-from textual.widget import Widget
 
 from w2vtui.pipeline.monitor import Watched
-from w2vtui.tui.text import Palette, lines, palette, plain, word
+from w2vtui.tui.text import Palette, bar, palette, plain, word
+from w2vtui.tui.widgets.drawn import Drawn
+
+_NARROWEST_COLUMN, _FEWEST_COLUMN_ROWS = 26, 9
+_PAIRS = ("similarity", "grid")  # kinds of answer that are a figure
 
 
-def _movement(item: Watched, rank: int, colours: Palette) -> Text:
-    assert item.answer
-    name = item.answer.table.rows[rank][0]
-    if not item.earlier or (name in item.earlier and item.earlier.index(name) == rank):
+def _cut(text: Text, width: int) -> Text:
+    text.truncate(max(width, 1), overflow="ellipsis", pad=True)
+    return text
+
+
+def _whole_words(lead: Text, words: Sequence[Text], width: int, faint: str) -> Text:
+    """As many as fit. Titles have spaces of their own, so a dot parts them."""
+    gap = plain(" · ", faint) if any(" " in part.plain for part in words) else Text("  ")
+    line = lead + words[0]
+    for part in words[1:]:
+        if line.cell_len + gap.cell_len + part.cell_len > width:
+            break
+        line += gap + part
+    return line
+
+
+def _movement(item: Watched, rank: int, name: str, colours: Palette) -> Text:
+    if not item.earlier or item.earlier[rank : rank + 1] == (name,):
         return Text()
     if name not in item.earlier:
-        return plain(" new", colours.good)
+        return plain("new", colours.good)
     rise = item.earlier.index(name) - rank
-    return plain(f" ▲{rise}", colours.good) if rise > 0 else plain(f" ▼{-rise}", colours.muted)
+    return plain(f"▲{rise}", colours.good) if rise > 0 else plain(f"▼{-rise}", colours.muted)
 
 
-class WatchList(Widget):
+class WatchList(Drawn):
+    """A ranked column for each query where there is room, or else two lines."""
+
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.border_title = "Watching"
+        self.border_title = "Watching: the words it finds most alike"
         self._items: list[Watched] = []
+        self._is_live = False
 
-    def show(self, items: list[Watched]) -> None:
-        if items is not self._items:
-            self._items = items
-            self.refresh()
+    def show(self, items: list[Watched], is_live: bool) -> None:
+        """While it `is_live`, words that have just moved are marked."""
+        if items is not self._items or is_live != self._is_live:
+            self._items, self._is_live = items, is_live
+            self.draw_again()
 
-    def render(self) -> Text:
+    def draw(self, width: int, height: int) -> list[Text]:
+        items = self._items
+        if not items:
+            waiting = "Words appear here as it learns." if self._is_live else "Press w to watch a word."
+            return [*[Text()] * (height // 2), plain(waiting.center(width), palette(self).muted)]
+        if width // len(items) >= _NARROWEST_COLUMN and height >= _FEWEST_COLUMN_ROWS:
+            each = min((width + 3) // len(items) - 3, 60)
+            rows = zip_longest(*(self._column(item, each, height) for item in items), fillvalue=Text())
+            return [Text("   ").join(_cut(cell.copy(), each) for cell in row) for row in rows]
+        if height < 2 * len(items):
+            return [_cut(self._answers(item, self._heading(item) + " → ", width), width) for item in items]
+        gap = [Text()] * (height + 1 >= 3 * len(items))
+        return [line for item in items for line in [*self._two_lines(item, width), *gap]]
+
+    def _heading(self, item: Watched) -> Text:
+        return word(item.query, f"bold {palette(self).primary}", query=item.query, shown=item.title)
+
+    def _at_first(self, item: Watched, width: int) -> Text:
         colours = palette(self)
-        if not self._items:
-            return plain("Answers appear here as the model learns. Press w to watch a query.", colours.muted)
-        room = self.size.height // len(self._items)
-        shown = [line for item in self._items for line in self._lines(item, room, colours)]
-        for line in shown:
-            line.truncate(self.size.width, overflow="ellipsis")
-        return lines(*shown)
+        words = [plain(name, f"italic {colours.muted}") for name in item.first[:3]]
+        return _whole_words(plain("at first: ", colours.muted), words, width, colours.faint) if words else Text()
 
-    def _lines(self, item: Watched, room: int, colours: Palette) -> list[Text]:
-        heading = word(item.query, f"bold {colours.primary}", query=item.query)
-        if item.answer is None:
-            return [heading, plain(f"  {item.error}", colours.muted)]
-        if item.answer.kind in ("similarity", "grid"):
-            return [heading, plain(f"  {item.answer.table.rows[0][2]:.3f}")]
-        rows, titled = item.answer.table.rows, 3 * ("label" in item.answer.table.columns)
-        if room < 5:
-            answers = Text(" ").join(
-                word(row[0], "" if rank else "bold", shown=row[titled]) for rank, row in enumerate(rows)
-            )
-            return [heading, Text("  ") + answers] if room >= 2 else [heading + " " + answers]
-        ranked = [
-            Text.assemble(
-                "  ",
-                (f"{row[1]:5.2f} ", colours.muted),
-                word(row[0], shown=row[titled]),
-                _movement(item, rank, colours),
-            )
-            for rank, row in enumerate(rows[: room - 2])
-        ]
-        return [heading, *ranked, Text()]
+    def _answers(self, item: Watched, lead: Text, width: int) -> Text:
+        colours = palette(self)
+        if item.answer is None or not item.answer.table.rows:
+            return lead + plain(item.error or "no answer", colours.muted)
+        if item.answer.kind in _PAIRS:
+            return lead + plain(f"similarity {item.answer.table.rows[0][2]:.3f}")
+        words = []
+        for rank, (row, title) in enumerate(zip(item.answer.table.rows, item.shown, strict=True)):
+            is_new = self._is_live and item.earlier and row[0] not in item.earlier
+            words.append(word(row[0], colours.good if is_new else "" if rank else "bold", shown=title))
+        return _whole_words(lead, words, width, colours.faint)
+
+    def _two_lines(self, item: Watched, width: int) -> list[Text]:
+        heading = self._heading(item)
+        first = self._at_first(item, room := width - heading.cell_len - 2)
+        if first.cell_len <= room:
+            heading += Text(" " * (room + 2 - first.cell_len)) + first
+        return [_cut(heading, width), _cut(self._answers(item, Text("  "), width), width)]
+
+    def _column(self, item: Watched, width: int, height: int) -> list[Text]:
+        colours = palette(self)
+        heading = [self._heading(item), plain("─" * width, colours.faint)]
+        if item.answer is None or item.answer.kind in _PAIRS or not item.answer.table.rows:
+            return [*heading, *self._answers(item, Text(), width).wrap(self.app.console, width)]
+        rows = item.answer.table.rows[: height - 4]
+        most = max(1.0, *(abs(row[1]) for row in rows))
+        longest = max(plain(title).cell_len for title in item.shown[: len(rows)])
+        length = 6 if longest <= width - 16 else 0  # a bar gives way to a long word
+        ranked = []
+        for rank, (row, title) in enumerate(zip(rows, item.shown, strict=False)):
+            name = word(row[0], "" if rank else "bold", shown=title)
+            moved = _movement(item, rank, row[0], colours) if self._is_live else Text()
+            figure = plain(f" {row[1]:4.2f}", colours.muted)
+            meter = plain(f" {bar(row[1] / most, length)}" * bool(length), colours.primary)
+            room = width - figure.cell_len - meter.cell_len
+            name += Text(" ") + moved if name.cell_len + moved.cell_len < room else Text()
+            ranked.append(_cut(name, room) + meter + figure)
+        return [*heading, *ranked, Text(), self._at_first(item, width)]
