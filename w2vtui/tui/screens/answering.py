@@ -61,6 +61,7 @@ class AnsweringPage(Page):
         self._row = Horizontal(self.results, self.views, id="answer-row")
         self.box.border_title, self._mode = "Ask", ""
         self._has_panels: bool | None = None
+        self._suggested_early = False  # from weights that were still learning
 
     @property
     def answer(self) -> Answer | None:
@@ -82,8 +83,8 @@ class AnsweringPage(Page):
         if self._has_panels != has_model:
             self._has_panels = has_model
             for panel in (self.box, self.hints, self._row, self.passages):
-                panel.display, panel.disabled = has_model, not has_model
-            self.nothing.display = not has_model
+                panel.display = has_model
+            self.nothing.display, self.box.can_focus = not has_model, has_model
 
     def poll(self) -> None:
         opened, earlier = self.state.opened, self.embedding
@@ -97,6 +98,8 @@ class AnsweringPage(Page):
         elif not opened.is_live and self._replica_state != (state := (id(self.embedding), self.state.jobs.ended)):
             self._replica_state = state
             self._find_replicas(opened.path, self.embedding)
+            if self._suggested_early:
+                self._suggest(self.embedding)
         self._show_mode()
 
     def _say_why_empty(self) -> None:
@@ -122,9 +125,7 @@ class AnsweringPage(Page):
 
     def _greet(self, embedding: Embedding) -> None:
         """A new vocabulary, not just newer weights."""
-        lexicon, monitor, self._replicas = embedding.lexicon, self.state.runs.monitor, []
-        is_watched = monitor and monitor.embedding and monitor.embedding.lexicon is lexicon
-        words = monitor.telling if monitor and is_watched else ()
+        lexicon, self._replicas = embedding.lexicon, []
         self.box.complete = lambda _: []
         self.box.has_numbers = sum(word[:1].isdigit() for word in lexicon.vocabulary.words[:100]) > 30
         self.box.placeholder = self._invitation()
@@ -136,7 +137,15 @@ class AnsweringPage(Page):
         self._answered = None
         if self.focused is None or not self.passages.display:
             self.box.focus()
+        self._indexer.cancel()
         self.refresh_bindings()
+        self._suggest(embedding)
+
+    def _suggest(self, embedding: Embedding) -> None:
+        """A run's model opens on a word that Train has been watching."""
+        lexicon, monitor, self._suggested_early = embedding.lexicon, self.state.runs.monitor, self.state.opened.is_live
+        is_watched = monitor and monitor.embedding and monitor.embedding.lexicon is lexicon
+        words = monitor.telling if monitor and is_watched else ()
 
         def begin(found: Starters) -> None:
             self.hints.suggest(found.examples)
@@ -147,11 +156,10 @@ class AnsweringPage(Page):
                 lexicon.prepare_completion, lambda _: setattr(self.box, "complete", lexicon.completions)
             )
 
-        self._indexer.cancel()
         self._greeter.start(lambda: starters(embedding, self._tokens(embedding, words), words=words), begin)
 
     def _tokens(self, embedding: Embedding, chosen: Sequence[str]) -> Tokens | None:
-        """The model's text, if words are still to be chosen and it is at hand: the first answer waits for no reading."""
+        """The model's text, if words are still to be chosen and it is cached: the first answer must not wait."""
 
         def refuse(_: float) -> None:
             raise W2VError("The text is not in the cache.")

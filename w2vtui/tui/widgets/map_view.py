@@ -10,9 +10,9 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.widget import Widget
 
-from w2vtui.tui.text import Palette, lines, palette, plain
+from w2vtui.tui.text import Palette, palette, plain
+from w2vtui.tui.widgets.drawn import Drawn
 from w2vtui.vectors.map_layout import Layout, View, lay_out
 from w2vtui.vectors.word_map import WordMap
 
@@ -51,8 +51,7 @@ def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, t
     return looks
 
 
-class MapView(Widget, can_focus=True):
-    ALLOW_SELECT = False
+class MapView(Drawn, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "plus,equals_sign", "zoom(1)", "Zoom in", key_display="+", tooltip="In the map: zoom in, as the wheel does"
@@ -125,23 +124,23 @@ class MapView(Widget, can_focus=True):
     def say(self, message: str) -> None:
         self.word_map, self._message = None, message
         self.border_title, self.border_subtitle = "Map", ""
-        self.refresh()
+        self.draw_again()
 
     def select(self, word: str | None) -> None:
         if word != self.selected:
             self.selected = word
-            self.refresh()
+            self.draw_again()
 
     def _move(self, view: View) -> None:
         self.view = View(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
         self._label_border()
-        self.refresh()
+        self.draw_again()
 
-    def render(self) -> Text:
-        colours, (width, height) = palette(self), self.size
+    def draw(self, width: int, height: int) -> list[Text]:
+        colours = palette(self)
         if self.word_map is None:
             wrapped = plain(self._message, colours.muted).wrap(self.app.console, max(width, 1), justify="center")
-            return lines(*[Text()] * ((height - len(wrapped)) // 2), *wrapped)
+            return [*[Text()] * ((height - len(wrapped)) // 2), *wrapped]
         words, subject = self.word_map.words, self.word_map.subject
         chosen = words.index(self.selected) if self.selected in subject.groups and self.selected else None
         layout = lay_out(self.word_map, width, height, self.view, chosen)
@@ -165,7 +164,7 @@ class MapView(Widget, can_focus=True):
             if x >= ends[y]:
                 rows[y].append(" " * (x - ends[y])).append(text, look)
                 ends[y] = x + cell_len(text)
-        return lines(*rows)
+        return rows
 
     def action_zoom(self, steps: int) -> None:
         zoom = min(max(self.view.zoom * _ZOOM_STEP**steps, 1), 60)

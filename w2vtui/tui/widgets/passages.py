@@ -104,10 +104,8 @@ class Passages(ResultTable):
         offer_menu(self.app, "Order of the passages", menu)
 
     def _refuse(self, error: Exception) -> None:
-        self.found, self.finding, self.border_subtitle = None, None, ""
-        message = plain(explain(error), palette(self).muted).wrap(self.app.console, max(self.size.width - 3, 20))
-        self.show(Table(("",), [(line,) for line in message]), "Passages", cells=list)
-        self.table = Table((), [])
+        self.found, self.shown = None, []
+        self.say(explain(error), "Passages")
 
     def _source_of(self, found: PassageList, item: Passage) -> tuple[str, str]:
         """Its document's fields, or else its place: a part that may be cut, and one that may not."""
@@ -127,7 +125,8 @@ class Passages(ResultTable):
 
         def cells(_: object) -> list[Text]:
             item, (start, end) = next(passages)
-            text = _tail(item.before, room * 2 // 5) + plain(item.match, f"bold {colours.accent}") + plain(item.after)
+            text = _tail(item.before, room * 2 // 5) + plain(item.match, f"bold {colours.accent}")
+            text += plain(item.after[: max(room + 2 - len(text), 0)])
             for other in found.words[1:]:
                 text.highlight_regex(re.compile(rf"(?i)\b{re.escape(other)}\b"), f"bold {colours.primary}")
             name = plain(start, colours.muted)

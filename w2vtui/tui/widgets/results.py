@@ -3,15 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widgets import DataTable
 
 from w2vtui.display import cell_text
 from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
-from w2vtui.tui.text import plain, word
+from w2vtui.tui.text import palette, plain, word
 
 _MOST_SHOWN = 500  # rows; more would make the table slow to fill
 _WORD_COLUMNS = {"word", "other", "a", "b", "c", "expected", "answer"}
@@ -35,6 +39,11 @@ class ResultTable(DataTable[Text]):
         self.table = Table((), [])
         self.finding: Finding | None = None  # whoever fills the table may say how it was found
         self._is_cut = False
+        self._lines: list[Sequence[Text]] = []  # the headings, and then the rows
+        self._widths: list[int] = []
+        self._drawn: dict[tuple[int, Style], Strip] = {}
+        self._row_looks = (Style(), Style(), Style())
+        self._message = Text()
 
     @property
     def current(self) -> tuple[Any, ...] | None:
@@ -54,6 +63,11 @@ class ResultTable(DataTable[Text]):
         self.finding = None
         self.show(Table((), []), title)
 
+    def say(self, message: str, title: str = "") -> None:
+        """One centred sentence in place of the rows."""
+        self.empty(title)
+        self._message, self.border_subtitle = plain(message, palette(self).muted), ""
+
     def show(
         self,
         table: Table,
@@ -64,18 +78,55 @@ class ResultTable(DataTable[Text]):
     ) -> None:
         """`table` is what gets copied; `headings` and `cells` may dress it for the screen."""
         place, scroll = (self.cursor_row, self.scroll_y) if keep_place else (0, 0)
-        self.table = table
+        self.table, self._message, self._drawn = table, Text(), {}
         if title is not None:
             self.border_title = plain(title)
         rows = [cells(row) if cells else default_cells(table, row) for row in table.rows[:_MOST_SHOWN]]
         if len(table.rows) > _MOST_SHOWN or self._is_cut:
             self._is_cut = len(table.rows) > _MOST_SHOWN
             self.border_subtitle = f"{_MOST_SHOWN} of {len(table.rows):,}; C saves all" * self._is_cut
+        names = list(map(plain, table.columns if headings is None else headings))
+        self._lines = [names, *rows]
+        self._widths = [max(line[at].cell_len for line in self._lines) for at in range(len(names))]
         with self.prevent(DataTable.RowHighlighted):
             self.clear(columns=True)
-            for at, heading in enumerate(map(plain, table.columns if headings is None else headings)):
+            for at, heading in enumerate(names):
                 heading.justify = rows[0][at].justify if rows else None
-                self.add_column(heading, width=max(text.cell_len for text in [heading, *(row[at] for row in rows)]))
-            self.add_rows(rows)
+                self.add_column(heading, width=self._widths[at])
+            self.add_rows([()] * len(rows))  # DataTable keeps the cursor and scrolls; it need not measure each cell
             self.move_cursor(row=place, scroll=False)
         self.call_after_refresh(self.scroll_to, y=scroll, animate=False)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        look = self.rich_style
+        header, cursor = (self.get_component_rich_style(f"datatable--{name}") for name in ("header", "cursor"))
+        self._row_looks = (look, look + header, look + cursor)
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        """DataTable lays each cell out through Rich, which takes several times as long as joining them here."""
+        (look, header, cursor), (width, height) = self._row_looks, self.size
+        if self._message:
+            wrapped = self._message.wrap(self.app.console, max(width - 4, 1), justify="center")
+            at = y - (height - len(wrapped)) // 2
+            line = Text("  ") + wrapped[at] if 0 <= at < len(wrapped) else Text()
+            return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(look)
+        if not self._lines:  # it was filled cell by cell
+            return super().render_line(y)
+        row = -1 if self.show_header and not y else y + self.scroll_offset.y - self.show_header
+        if row + 1 >= len(self._lines):
+            return Strip.blank(width, look)
+        look = header if row < 0 else cursor if row == self.cursor_row else look
+        if (row, look) not in self._drawn:
+            self._drawn[row, look] = self._joined(row, look)
+        return self._drawn[row, look].crop_extend(self.scroll_offset.x, self.scroll_offset.x + width, look)
+
+    def _joined(self, row: int, look: Style) -> Strip:
+        look, segments = look + Style(meta={"row": row, "column": 0}), []
+        for cell, width in zip(self._lines[row + 1], self._widths, strict=False):
+            spare = width - cell.cell_len
+            left = spare if cell.justify == "right" else 0
+            whole = look + self.app.console.get_style(cell.style)
+            parts = Segment.apply_style(cell.render(self.app.console), whole)
+            segments += [Segment(" " * (left + 1), look), *parts, Segment(" " * (spare - left + 1), look)]
+        return Strip([*segments, Segment(" " * self.app.size.width, look)])

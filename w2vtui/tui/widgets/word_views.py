@@ -13,7 +13,6 @@ from w2vtui.analysis.timeline import timeline
 from w2vtui.corpus.census import FieldCensus, take_census
 from w2vtui.errors import W2VError, explain
 from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
 from w2vtui.tui.background import Background
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.state.app_state import state_of
@@ -85,7 +84,7 @@ class WordView(ResultTable):
         raise NotImplementedError
 
     def _show_finding(self, finding: Finding) -> None:
-        self.finding, self.show_header = finding, True
+        self.finding = finding
         self.draw(finding)
 
     def on_resize(self) -> None:
@@ -93,10 +92,7 @@ class WordView(ResultTable):
             self.draw(self.finding)
 
     def _refuse(self, error: Exception) -> None:
-        self.finding, self.border_subtitle, self.show_header = None, "", False
-        message = plain(explain(error), palette(self).muted).wrap(self.app.console, max(self.size.width - 3, 20))
-        self.show(Table(("",), [(line,) for line in message]), "", cells=list)
-        self.table = Table((), [])
+        self.say(explain(error))
 
     def choose_field(self, fields: Sequence[FieldCensus]) -> None:
         def use(field: str, step: str = "") -> None:
