@@ -10,7 +10,7 @@ async def test_a_figure_its_method_and_its_command_are_taken_away(royal, cli):
         await sees(app, "Map: king")
         page = app.screen
         await pilot.press("escape")
-        await sees(app, "t Take away")
+        await sees(app, "t Save")
         await pilot.press("t")
         await sees(app, "Take away: king nearest", "king map")
         await pilot.press("down", "down", "down", "enter", "m")

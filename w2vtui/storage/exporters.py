@@ -119,26 +119,38 @@ def _recommendations(export: Export, file: IO[bytes]) -> None:
 
 
 FORMATS = {
-    "text": Format("word2vec text", "vectors.txt", lambda it, file: write_with_words(it.vectors, file)),
+    "text": Format(
+        "word2vec text, which gensim and most other tools read",
+        "vectors.txt",
+        lambda it, file: write_with_words(it.vectors, file),
+    ),
     "binary": Format(
-        "word2vec binary", "vectors.bin", lambda it, file: write_with_words(it.vectors, file, binary=True)
+        "word2vec binary: the same, in a smaller file",
+        "vectors.bin",
+        lambda it, file: write_with_words(it.vectors, file, binary=True),
     ),
     "glove": Format(
-        "GloVe text, which has no header",
+        "GloVe text: a word and its numbers on each line",
         "glove.txt",
         lambda it, file: write_with_words(it.vectors, file, header=False),
     ),
     "fasttext": Format(
-        "fastText's own .bin, with any n-grams",
+        "fastText's own .bin, with any vectors for parts of words",
         "fasttext.bin",
         lambda it, file: write_fasttext(file, it.embedding, it.matrix),
     ),
-    "projector": Format("Embedding Projector TSV, with a file of words beside it", "vectors.tsv", _apart, True),
-    "npy": Format("a NumPy matrix, with a file of words beside it", "vectors.npy", _apart, True),
-    "clusters": Format("every word's cluster, as CSV", "clusters.csv", _clusters),
-    "neighbours": Format("every word's ten nearest, as CSV", "neighbours.csv", _neighbours),
-    "recommendations": Format("ten recommendations for every item, as CSV", "recommendations.csv", _recommendations),
-    "csv": Format("the vectors, as CSV", "vectors.csv", lambda it, file: export_vectors(it.vectors, file, it.verbatim)),
+    "projector": Format("two files for Embedding Projector, which draws a 3D map", "vectors.tsv", _apart, True),
+    "npy": Format("a NumPy matrix for Python, with a file of words beside it", "vectors.npy", _apart, True),
+    "clusters": Format("every word's cluster, for a spreadsheet (CSV)", "clusters.csv", _clusters),
+    "neighbours": Format("every word's ten nearest, for a spreadsheet (CSV)", "neighbours.csv", _neighbours),
+    "recommendations": Format(
+        "ten recommendations for every item, for a spreadsheet (CSV)", "recommendations.csv", _recommendations
+    ),
+    "csv": Format(
+        "every word's numbers, for a spreadsheet (CSV)",
+        "vectors.csv",
+        lambda it, file: export_vectors(it.vectors, file, it.verbatim),
+    ),
 }
 _NPY = b"\x93NUMPY"
 _OUR_TABLES = re.compile(

@@ -30,7 +30,8 @@ class Palette:
 
 def palette(node: DOMNode) -> Palette:
     variables = node.app.theme_variables
-    return _palette(tuple((name, variables[name]) for name in _NAMES))
+    too_pale = () if node.app.current_theme.dark else ("accent", "success", "warning")  # to be read on a light ground
+    return _palette(tuple((name, variables[f"text-{name}" if name in too_pale else name]) for name in _NAMES))
 
 
 @cache

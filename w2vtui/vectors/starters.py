@@ -65,7 +65,7 @@ def starters(
         else:
             examples.append(example("mix", "{} + {}", first, second))
         if near is not None:
-            examples.append(example("odd one", "odd({}, {}, {})", first, near, second))
+            examples.append(example("odd one out", "odd({}, {}, {})", first, near, second))
     return Starters([embedding.vocabulary.words[row] for row in rows], examples[:3], watch[:_WORDS])
 
 

@@ -245,7 +245,7 @@ class AnsweringPage(Page):
         self.set_focus(self.results)
 
     @on(AnswerTable.Left)
-    def _enter_box(self) -> None:
+    def _move_up(self) -> None:
         self.set_focus(self.box)
 
     @on(DataTable.RowSelected, "#answers")

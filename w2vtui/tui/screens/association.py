@@ -47,7 +47,7 @@ p is often small for any attributes; shuffling the attributes shows whether your
 Runs), the test is repeated on each.
 """
     DEFAULT_CSS = """
-    AssociationPage Options.panel { height: 6; padding: 0; text-wrap: nowrap; text-overflow: ellipsis; }
+    AssociationPage Options.panel { height: 6; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
     AssociationPage Options.panel > .option-list--option-highlighted { background: $foreground 8%; color: $foreground; }
     AssociationPage Options.panel:focus > .option-list--option-highlighted { background: $primary 30%; }
     AssociationPage #verdict { height: auto; padding: 0 1; }
@@ -95,7 +95,8 @@ Runs), the test is repeated on each.
         self.chooser.set_options(map(self._line, range(4))).highlighted = place
         self.verdict.display = self._result is not None
         if self._result is None:
-            self.words.empty("Words")
+            sentence = "Test whether your text ties two kinds of word (X, Y) to two qualities (A, B)."
+            self.words.say(sentence, "Words", "" if all(self.lists) else "Press Enter to pick each of the four lists.")
             return
         finding, (verdict, *figures) = self._result
         self.verdict.update(lines(plain(verdict, "bold"), *map(plain, figures)))
@@ -167,7 +168,7 @@ Runs), the test is repeated on each.
         self._result = None
         self.redraw()
         if not all(self.lists):
-            self.task_bar.say("Press Enter to pick each of the four lists.")
+            self.task_bar.say("")
             return
         embedding, lists, opened = self.embedding, list(self.lists), self.state.opened
         path = None if opened.is_live else opened.path

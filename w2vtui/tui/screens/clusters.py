@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
+from w2vtui.errors import explain
 from w2vtui.figures.finding import Finding
 from w2vtui.files.table import Table
 from w2vtui.tui import requests
@@ -21,17 +22,20 @@ from w2vtui.vectors.map_finding import clusters_finding
 
 
 class ClustersPage(SidePage):
-    HELP = "k-means by cosine. A cluster is listed by its typical words; Tab moves to all of them, commonest first."
+    HELP = (
+        "A cluster is a group of words that are used alike (found by k-means, on cosines). It is listed by its typical "
+        "words. Enter moves to all of them, commonest first; a word's fit is its similarity to the group as a whole."
+    )
     AUTO_FOCUS = "#clusters"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "choose_count", "Number", tooltip="Choose how many clusters, and cluster the latest vectors"),
+        Binding("n", "choose_count", "How many", tooltip="Choose how many clusters, and cluster the latest vectors"),
         Binding("m", "show_map", "Map", tooltip="Show the clusters on the map"),
-        Binding("E", "export", "Export labels", tooltip="Save every word's cluster as CSV"),
+        Binding("E", "export", "Export", tooltip="Save every word's cluster as CSV"),
     ]
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(matrix)
-        self.overview, self.members = ResultTable("Clusters", "clusters"), ResultTable("Members", "members")
+        self.overview, self.members = ResultTable("Clusters", "clusters", 2), ResultTable("Members", "members", 0)
         self.clusters: Clusters | None = None
 
     def body(self) -> ComposeResult:
@@ -43,24 +47,30 @@ class ClustersPage(SidePage):
         self._cluster(None)
 
     def _cluster(self, count: int | None) -> None:
-        self.overview.border_title = "Clustering…"
+        self.overview.say("Sorting the words into groups by meaning…", "Clusters")
+        self.members.empty("")
 
         def find() -> tuple[Clusters, Finding]:
             embedding = self.embedding
             found = cluster(embedding.vectors(self.matrix), count)
             return found, clusters_finding(embedding, self.matrix, found, count)
 
-        self.background.start(find, lambda result: self._show(*result))
+        self.background.start(find, lambda result: self._show(*result), self._refuse)
+
+    def _refuse(self, error: Exception) -> None:
+        self.overview.say(explain(error), "Clusters", "Press n to choose how many.")
 
     def _show(self, clusters: Clusters, finding: Finding) -> None:
         summary, self.overview.finding = finding.table, finding
-        self.clusters = clusters
+        self.clusters, gap = clusters, Text(" · " if self.embedding.vocabulary.labels else " ")
 
         def cells(row: tuple[int, int, str]) -> list[Text]:
-            typical = Text(" ").join(self.word(clusters.words[at]) for at in clusters.typical(row[0], 8))
+            typical = gap.join(self.word(clusters.words[at]) for at in clusters.typical(row[0], 14))
             return [*default_cells(summary, row)[:2], typical]
 
-        self.overview.show(summary, f"{len(clusters)} clusters", ("#", "size", "typical words"), cells)
+        self.overview.show(
+            summary, f"{len(clusters)} clusters of words used alike", ("#", "size", "typical words"), cells
+        )
         self._show_members()
 
     def word(self, name: str) -> Text:
@@ -75,7 +85,10 @@ class ClustersPage(SidePage):
                 [(found.words[at], float(found.closeness[at])) for at in found.members(row[0]).tolist()],
             )
             self.members.show(
-                table, f"Cluster {row[0]}", cells=lambda entry: [self.word(entry[0]), Text(f"{entry[1]:.2f}")]
+                table,
+                f"Cluster {row[0]}",
+                ("word", "fit"),
+                lambda entry: [self.word(entry[0]), Text(f"{entry[1]:.2f}")],
             )
 
     @on(DataTable.RowSelected)

@@ -22,11 +22,15 @@ from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.screens.scoping import offer_scope_menu, with_fields
 from w2vtui.tui.text import palette, plain, word
+from w2vtui.tui.widgets.empty_state import EmptyState
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.task_bar import TaskBar
 
 _UNIT_NAMES = ("author", "writer", "speaker", "user", "customer", "source")
+_INVITATION = "See which words two groups of documents use differently, such as early and late books."
+_NO_FIELDS = "Groups are chosen by fields, such as a year or an author, and the documents have none."
+_KEY = "z is the size of the difference; * marks one unlikely to be chance (q)."
 
 
 class ContrastPage(SidePage):
@@ -50,7 +54,7 @@ a difference between the groups.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "choose(0)", "Group A", tooltip="Choose the first group"),
         Binding("b", "choose(1)", "Group B", tooltip="Choose the second group; at first it is all the rest"),
-        Binding("u", "choose_unit", "Unit", tooltip="Choose what is shuffled whole, such as the author"),
+        Binding("u", "choose_unit", "Compare by", tooltip="Choose what is shuffled whole, such as the author"),
         Binding("w", "choose_word", "Word", tooltip="Show a word of your choice"),
         Binding("F", "scope", "Fields", show=False, tooltip="Give the documents fields, or use only some of them"),
     ]
@@ -61,12 +65,14 @@ a difference between the groups.
         self.result: Contrast | None = None
         self.differing, self.task_bar = ResultTable("Words that differ", "differing"), TaskBar()
         self.near, self.passages = [Static(classes="near") for _ in "AB"], [Passages() for _ in "AB"]
+        self.nothing = EmptyState("", "")
         self._fields: Sequence[FieldCensus] = []
         self._shower = Background(self)
 
     def body(self) -> ComposeResult:
         yield Static(id="groups")
-        with Horizontal():
+        yield self.nothing
+        with Horizontal(id="contrast"):
             yield self.differing
             with Vertical():
                 for near, passages in zip(self.near, self.passages, strict=True):
@@ -83,11 +89,11 @@ a difference between the groups.
             likely = [field.name for name in _UNIT_NAMES for field in fields if name in field.name.lower()]
             self.unit = self.unit or next(iter(likely), "")
             if not fields:
-                self.task_bar.say("Groups are chosen by fields, and the documents have none. Press F to add some.")
+                self.nothing.say(_NO_FIELDS, "Press F to add some.")
             elif self.groups[0]:
                 self._test()
             else:
-                self.task_bar.say("Press a to choose the first group.")
+                self.nothing.say(_INVITATION, "Press a to choose the first group.")
                 self.action_choose(0)
 
         with_fields(self, self.embedding, ask)
@@ -124,7 +130,11 @@ a difference between the groups.
             self._test()
 
         menu = {f"{field.name:<16} {field.distinct:,} values": partial(use, field.name) for field in self._fields}
-        offer_menu(self.app, "What is shuffled whole?", menu | {"Each document": partial(use, "")})
+        offer_menu(
+            self.app,
+            "Compare by: what do your documents share, such as an author?",
+            menu | {"Each document": partial(use, "")},
+        )
 
     def _show_groups(self) -> None:
         colours, sides = palette(self), self.result.sides if self.result else None
@@ -135,8 +145,9 @@ a difference between the groups.
             + plain(f" ({sides.counted(side)})" if sides else "", colours.muted)
             for side, name in enumerate(names)
         ]
-        unit = plain("unit ", colours.muted) + plain(self.unit or "document")
-        self.query_one("#groups", Static).update(Text("   ").join([*parts, unit]))
+        unit = plain("compared by ", colours.muted) + plain(self.unit or "document")
+        self.query_one("#groups", Static).update(Text("   ").join([*parts, unit] * bool(self.groups[0])))
+        self.query_one("#contrast").display, self.nothing.display = bool(sides), not sides
 
     def _test(self) -> None:
         embedding, (a, b), unit, self.result = self.embedding, self.groups, self.unit, None
@@ -152,7 +163,11 @@ a difference between the groups.
             passages.forget()
         self._show_groups()
         if a:
-            self.task_bar.start("Testing", work, self._show)
+            self.nothing.say("Testing each common word…", "")
+            hint = "Press a or b to change a group, or u to change what is compared."
+            self.task_bar.start(
+                "Testing", work, self._show, lambda: self.nothing.say("These cannot be compared.", hint)
+            )
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
@@ -162,13 +177,13 @@ a difference between the groups.
             self._show(self.result, keep_place=True)
 
     def _show(self, result: Contrast, keep_place: bool = False) -> None:
-        self.result, colours, is_wide = result, palette(self), self.differing.size.width > 40
+        self.result, colours, is_wide = result, palette(self), self.has_class("wide")
         label = result.study.lexicon.vocabulary.label
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name, z, _, q, *counts = row
             shown, style = word(name, shown=label(name)), "" if q < LEVEL else colours.muted
-            shown.truncate(self.differing.size.width - 16 - 14 * is_wide, overflow="ellipsis")
+            shown.truncate(18 if is_wide else 11, overflow="ellipsis")
             return [
                 shown,
                 Text(f"{z:.1f}", style, justify="right"),
@@ -179,7 +194,7 @@ a difference between the groups.
         title = result.summary() if is_wide else f"{result.flagged:,} of {len(result.table.rows):,} differ"
         self.differing.finding = result.finding().with_matrix(self.matrix)
         self.differing.show(result.table, title, ("word", "z", "q", *["in A", "in B"] * is_wide), cells, keep_place)
-        self.task_bar.say(" ".join([*result.sides.notes, CAUTION]))
+        self.task_bar.say(" ".join([*result.sides.notes, _KEY, CAUTION]))
         self._show_groups()
         self._follow_cursor()
 
@@ -194,6 +209,18 @@ a difference between the groups.
     def action_choose_word(self) -> None:
         ask_for(self.app, "Side by side", {"Word": ""}, partial(self.show_word, say=True))
 
+    def _fitted(self, words: list[str]) -> Text:
+        """As many whole words as the line holds."""
+        label, room, line = (
+            self.embedding.vocabulary.label,
+            self.size.width - self.differing.outer_size.width - 13,
+            Text(),
+        )
+        for name in words:
+            if not line or line.cell_len + word(label(name)).cell_len < room:
+                line += word(name, shown=label(name)) + " "
+        return line
+
     def show_word(self, typed: str, say: bool = False) -> None:
         if not (result := self.result):
             return
@@ -205,7 +232,7 @@ a difference between the groups.
             name, colours = found[0], palette(self)
             for side, words in enumerate(found[1]):
                 heading = plain(f"In {'AB'[side]}, near ", f"bold {colours.series[side]}")
-                self.near[side].update(heading + (Text(" ").join(map(word, words)) or plain("nothing of its own")))
+                self.near[side].update(heading + (self._fitted(words) or plain("nothing of its own")))
                 self.passages[side].prefix = result.sides.names()[side]
                 self.passages[side].list_from(partial(result.passages, name, side))
             if say:

@@ -35,5 +35,8 @@ def export_model(page: Page, matrix: str | None) -> None:
     choices |= {format.description: partial(choose, name) for name, format in FORMATS.items()}
     if any(map(looks_like_formula, [*embedding.vocabulary.words, *(embedding.vocabulary.labels or ())])):
         tables = {name: format for name, format in FORMATS.items() if format.ending == ".csv"}
-        choices |= {f"{format.description}, verbatim": partial(choose, name, True) for name, format in tables.items()}
-    offer_menu(page.app, "Export as", choices)
+        choices |= {
+            f"{format.description.partition(',')[0]}, verbatim: no ' before = + - @": partial(choose, name, True)
+            for name, format in tables.items()
+        }
+    offer_menu(page.app, "Export the model as", choices)

@@ -53,14 +53,14 @@ the box here, @ and a list's name or a file's path adds its words.
         Binding("e", "explore", "Explore", tooltip="Ask for the list on Explore"),
         Binding("a", "add", "Add", tooltip="Type words to add"),
         Binding("l", "overview", "Lists", tooltip="Open another list, or start a new one"),
-        Binding("down", "leave_box", "List", show=False),
+        Binding("down", "leave_box", "List", key_display="↓", priority=True),
     ]
 
     def __init__(self, matrix: str | None = None, seeds: Sequence[str] = ()) -> None:
         super().__init__(matrix)
         self.box = Input(compact=True, classes="panel search")
-        self.saved, self.suggested = ResultTable("Saved lists", "saved"), ResultTable("Suggested", "suggested")
-        self.members, self.rejected = ResultTable("Members", "accepted"), ResultTable("Rejected", "rejected")
+        self.saved, self.suggested = ResultTable("Saved lists", "saved", 2), ResultTable("Suggested", "suggested", 3)
+        self.members, self.rejected = ResultTable("Members", "accepted", 0), ResultTable("Rejected", "rejected", 0)
         self.members.show_header = self.rejected.show_header = False
         self.draft: ListDraft | None = None
         self._seeds, self._doubted = list(seeds), ""
@@ -95,7 +95,9 @@ the box here, @ and a list's name or a file's path adds its words.
         self.suggested.empty("Suggested")
         self.saved.display = draft is None
         self.suggested.display = self.query_one("#decided").display = draft is not None
-        self.box.placeholder = "more words (a)" if draft else "a few words that belong together: anger, rage, fury"
+        self.box.placeholder = (
+            "More words: ↑ or a comes here" if draft else "a few words that belong together: anger, rage, fury"
+        )
         self._show()
         (self.suggested if draft else self.box).focus()
         self.refresh_bindings()
@@ -107,13 +109,17 @@ the box here, @ and a list's name or a file's path adds its words.
         if self.draft:
             self._show_draft(self.draft)
             return
-        table = saved_lists.overview()
+        if not (table := saved_lists.overview()).rows:
+            sentence = "A list gathers the words of one theme, to count them or ask about them together."
+            self.saved.say(sentence, "Saved lists", "Type a few that belong together, and press Enter.")
+            self._say("")
+            return
         self.saved.show(
             table,
-            headings=table.columns[:3] if table.rows else (),
+            headings=table.columns[:3],
             cells=lambda row: [plain(f"@{row[0]}", "bold"), Text(str(row[1] or 0), justify="right"), plain(row[2])],
         )
-        self._say("Type a few words and press Enter to start a list" + (", or ↓ to open one." if table.rows else "."))
+        self._say("Type a few words and press Enter to start a list, or ↓ to open one.")
 
     def _label(self, word: str) -> Text:
         return plain(self.embedding.vocabulary.label(word))
@@ -154,7 +160,8 @@ the box here, @ and a list's name or a file's path adds its words.
                 Text.assemble(self._label(row[3]), style=muted),
             ]
 
-        self.suggested.show(table, None, ("word", "score", "count", "nearest to"), cells, keep_place=True)
+        self.suggested.show(table, None, ("word", "fit", "seen", "nearest to"), cells, keep_place=True)
+        self.suggested.border_subtitle = "fit: similarity to the whole list"
 
     def _refuse(self, error: Exception) -> None:
         self.suggested.empty("Suggested")
@@ -277,6 +284,7 @@ the box here, @ and a list's name or a file's path adds its words.
             if name := self.draft.name if self.draft else (self.saved.current or [""])[0]:
                 self.request(requests.Explore(f"@{name}"))
 
+    @on(ResultTable.Left)
     def action_add(self) -> None:
         self.box.focus()
 

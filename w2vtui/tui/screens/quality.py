@@ -11,6 +11,7 @@ from textual.widgets import DataTable, Static
 from w2vtui.analysis.hit_rate import usual_tasks
 from w2vtui.analysis.scoring import Task, score
 from w2vtui.corpus.locations import sample_named
+from w2vtui.errors import explain
 from w2vtui.experiments import run_index
 from w2vtui.pipeline.monitor import usual_sets
 from w2vtui.storage.outputs import Inputs
@@ -26,6 +27,7 @@ from w2vtui.vectors.question_sets import QuestionSet
 from w2vtui.vectors.score_findings import scores_finding, scores_table
 
 _FEWER = 30_000
+_HOW_TO_ADD = "Press a to choose some questions."
 
 
 class QualityPage(SidePage):
@@ -40,12 +42,12 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "add", "Add questions", tooltip="Score on a catalog set or a file of your own"),
         Binding("r", "rescore", "Again", tooltip="Score the latest vectors"),
-        Binding("T", "restrict", "Top 30k", tooltip="Score within the 30,000 commonest words, or 300,000"),
+        Binding("T", "restrict", "Common words", tooltip="Score within the 30,000 commonest words, or 300,000"),
     ]
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(matrix)
-        self.sections, self.mistakes = ResultTable("Scores", "sections"), ResultTable("Mistakes", "mistakes")
+        self.sections, self.mistakes = ResultTable("Scores", "sections", 0), ResultTable("Mistakes", "mistakes")
         self.baselines = Static(id="summary")
         self.scores: list[Score] = []
         self._restrict = RESTRICT
@@ -77,11 +79,22 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         return with_questions(super().inputs(), self.scores)
 
     def action_rescore(self) -> None:
-        self.sections.border_title = "Scoring…"
-        self.background.start(self._score, self._show)
+        if self.scores:
+            self.sections.border_title = "Scoring…"
+        else:
+            self._say("Scoring…")
+        self.background.start(self._score, self._show, lambda error: self._say(explain(error), _HOW_TO_ADD))
+
+    def _say(self, sentence: str, key_hint: str = "") -> None:
+        self.scores, self.baselines.display, self.mistakes.display = [], False, False
+        self.sections.add_class("alone").say(sentence, "Scores", key_hint)
 
     def _show(self, scores: list[Score]) -> None:
+        if not scores:
+            self._say("A model is scored on questions whose answers are known, and there are none yet.", _HOW_TO_ADD)
+            return
         colours = palette(self)
+        self.sections.remove_class("alone")
         self.scores = [part for whole in scores for part in (whole, *whole.sections)]
         parts = iter(self.scores)
 
@@ -100,14 +113,11 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         title = (
             f"Scores within the {self._restrict:,} commonest words"
             if any(item.kind != "hits" for item in scores)
-            else "Hit rates on held-out items"
-            if scores
-            else "No questions yet. Press a to add some."
+            else "How often a basket's hidden item is among the first ten"
         )
-        self.sections.show(table, title, ("set", "score", "95% interval", "", "answered") if scores else (), cells)
-        self.sections.finding = (
-            scores_finding(self.embedding, self.matrix, scores, self._restrict, with_sections=True) if scores else None
-        )
+        self.sections.show(table, title, ("test", "score", "95% interval", "", "answered"), cells)
+        self.sections.finding = scores_finding(self.embedding, self.matrix, scores, self._restrict, with_sections=True)
+        self.sections.border_subtitle = "interval: how far the score might move on other questions"
         self._show_mistakes()
 
     @on(DataTable.RowHighlighted, "#sections")

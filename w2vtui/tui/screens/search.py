@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
@@ -48,6 +49,7 @@ class SearchPage(SidePage):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "type", "Search", tooltip="Go to the box"),
+        Binding("down", "leave_box", "Passages", key_display="↓", priority=True),
         Binding("w", "restrict", "Where", tooltip="Search only some documents, chosen by their fields"),
         Binding("e", "embed", "Embed a file", tooltip="Save a vector for each line of a file, as .npy"),
         Binding("u", "update", "Latest weights", tooltip="Index the run's latest weights, and search again"),
@@ -55,7 +57,9 @@ class SearchPage(SidePage):
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(matrix)
-        self.box = Input(placeholder="Describe a passage, such as: a storm at sea", compact=True, classes="search")
+        self.box = Input(
+            placeholder="Describe a passage, such as: a storm at sea", compact=True, classes="panel search"
+        )
         self.hits, self.tasks = HitTable(), TaskBar()
         self.writing = TaskBar()  # of its own, or a search would cancel it
         self.writing.display = False
@@ -74,12 +78,15 @@ class SearchPage(SidePage):
         else:
             self.box.display = False
             self.hits.focus()
-            self.tasks.say("Imported vectors have no text to search; press e to embed the lines of a file.")
+            hint = "Press e to embed a file: to save a vector for each of its lines."
+            self.hits.say("Imported vectors have no text to search.", key_hint=hint)
 
     def redraw(self) -> None:
         self.hits.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "leave_box":
+            return self.focused is self.box
         if action == "update":
             return bool(self._indexed and self._indexed.is_live)
         return action not in ("type", "restrict") or self.embedding.record is not None
@@ -126,12 +133,17 @@ class SearchPage(SidePage):
             among = counted(int(study.is_chosen.sum()), "document") + where
             notes = study.notes
             if not query:
-                return lambda: self.tasks.say(" ".join([*notes, f"Describe what to find in {among}, and press Enter."]))
+                return lambda: self._invite(among, notes)
             found = search(study, index, query, _TOP, self.matrix, progress)
             telling = [index.texts.telling_words(hit.passage.match, query) for hit in found.hits]
             return lambda: self._show(found, telling, among, [*notes, *found.finding.notes])
 
         self._start("Searching", work)
+
+    def _invite(self, among: str, notes: list[str]) -> None:
+        self.tasks.say(" ".join(notes))
+        sentence = "Passages are found by what they mean, even where they use other words."
+        self.hits.say(sentence, "Passages", f"Describe what to find in {among}, and press Enter.")
 
     def _show(self, found: Found, telling: list[set[str]], among: str, notes: list[str]) -> None:
         self.hits.fill(found, telling, f"In {among}: {found.query}")
@@ -141,8 +153,13 @@ class SearchPage(SidePage):
         if self.box.value.strip() == found.query:  # unless the next is already being typed
             self.hits.focus()
 
+    @on(HitTable.Left)
     def action_type(self) -> None:
-        self.box.focus()
+        if self.box.display:
+            self.box.focus()
+
+    def action_leave_box(self) -> None:
+        self.hits.focus()
 
     def action_leave(self) -> None:
         """From the box, Esc first goes to where the page's keys work."""

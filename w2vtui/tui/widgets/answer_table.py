@@ -3,7 +3,6 @@
 from typing import Any
 
 from rich.text import Text
-from textual.message import Message
 
 from w2vtui.display import short_number
 from w2vtui.tui.text import Palette, bar, palette, plain, word
@@ -40,18 +39,10 @@ def _wording(answer: Answer, method: str, has_items: bool) -> tuple[str, str, st
 
 
 class AnswerTable(ResultTable):
-    class Left(Message):
-        """Upwards, from the first row."""
-
     def __init__(self, title: str = "", id: str | None = None) -> None:
         super().__init__(title, id)
         self._shown: tuple[Answer, str, bool] | None = None
         self._drawn_for = 0
-
-    def action_cursor_up(self) -> None:
-        if self.cursor_row <= 0:
-            self.post_message(self.Left())
-        super().action_cursor_up()
 
     def empty(self, title: str) -> None:
         self._shown, self.border_subtitle = None, ""

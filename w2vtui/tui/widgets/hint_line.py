@@ -77,16 +77,17 @@ class HintLine(Static):
         """On one line if they can be, and otherwise on two."""
         colours = palette(self)
 
-        def written(is_brief: bool) -> list[Text]:
+        def written(is_brief: bool, is_tight: bool = False) -> list[Text]:
             return [
-                plain(f"{item.meaning}: ", colours.muted)
+                plain(f"{item.meaning}: " * (not (is_tight and item.brief.startswith("odd("))), colours.muted)
                 + word(item.brief if is_brief else item.query, colours.primary, query=item.query)
                 for item in self._examples
             ]
 
         lead, gap = plain("Try  " * bool(self._examples), colours.muted), Text("   ")
-        for line in (lead + gap.join(written(False)), lead + gap.join(written(True)), gap.join(written(True))):
+        tight = Text("  ").join(written(True, True))
+        for line in (lead + gap.join(written(False)), lead + gap.join(written(True)), lead + tight, tight):
             if line.cell_len <= self.size.width:
                 return line
-        *first, last = written(True)
-        return lead + gap.join(first) + "\n     " + last
+        parts = written(True)
+        return lead + gap.join(parts[:2]) + "\n     " + gap.join(parts[2:])

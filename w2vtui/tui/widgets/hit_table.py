@@ -26,8 +26,8 @@ class HitTable(ResultTable):
     def fill(self, found: Found, telling: list[set[str]], title: str) -> None:
         """`telling` has the words to mark in each passage."""
         self.found, self._telling, self.finding, self.table = found, telling, found.finding, found.finding.table
-        self.border_title = plain(title)
-        self.border_subtitle = f"the best {counted(len(found.hits), 'passage')}"
+        self.border_title, self._message, self._lines = plain(title), Text(), []
+        self.border_subtitle = f"the best {counted(len(found.hits), 'passage')}, by similarity to what you typed"
         self.redraw(keep_place=False)
 
     def _marked(self, at: int, text: str) -> Text:

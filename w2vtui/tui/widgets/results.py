@@ -9,6 +9,7 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widgets import DataTable
 
@@ -18,6 +19,7 @@ from w2vtui.files.table import Table
 from w2vtui.tui.text import palette, plain, word
 
 _MOST_SHOWN = 500  # rows; more would make the table slow to fill
+_NARROWEST = 12  # cells of a shortened column
 _WORD_COLUMNS = {"word", "other", "a", "b", "c", "expected", "answer"}
 
 
@@ -30,10 +32,23 @@ def default_cells(table: Table, row: tuple[Any, ...]) -> list[Text]:
     ]
 
 
+def _shortened(cell: Text, width: int) -> Text:
+    """After a whole word, unless that would lose too much."""
+    cell = cell.copy()
+    cell.truncate(width - 1)
+    if (end := cell.plain.rfind(" ")) > len(cell) * 2 // 3:
+        cell = cell[: end + 1]
+    return cell.append("…")
+
+
 class ResultTable(DataTable[Text]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select_cursor", "Go to", show=False)]
 
-    def __init__(self, title: str = "", id: str | None = None) -> None:
+    class Left(Message):
+        """Upwards, from the first row."""
+
+    def __init__(self, title: str = "", id: str | None = None, elastic: int | None = None) -> None:
+        """The `elastic` column is shortened, where the others would not fit beside it."""
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable", id=id, classes="panel")
         self.border_title = title
         self.table = Table((), [])
@@ -43,11 +58,16 @@ class ResultTable(DataTable[Text]):
         self._widths: list[int] = []
         self._drawn: dict[tuple[int, Style], Strip] = {}
         self._row_looks = (Style(), Style(), Style())
-        self._message = Text()
+        self._message, self._elastic, self._fitted_to = Text(), elastic, 0
 
     @property
     def current(self) -> tuple[Any, ...] | None:
         return self.table.rows[self.cursor_row] if 0 <= self.cursor_row < len(self.table.rows) else None
+
+    def action_cursor_up(self) -> None:
+        if self.cursor_row <= 0:
+            self.post_message(self.Left())
+        super().action_cursor_up()
 
     def on_click(self, event: events.Click) -> None:
         """DataTable trusts what was drawn under the pointer, though an empty table has a header and no columns."""
@@ -63,10 +83,12 @@ class ResultTable(DataTable[Text]):
         self.finding = None
         self.show(Table((), []), title)
 
-    def say(self, message: str, title: str = "") -> None:
-        """One centred sentence in place of the rows."""
+    def say(self, message: str, title: str = "", key_hint: str = "") -> None:
+        """One centred sentence in place of the rows, and under it the key to press."""
         self.empty(title)
         self._message, self.border_subtitle = plain(message, palette(self).muted), ""
+        if key_hint:
+            self._message += Text("\n\n") + plain(key_hint, f"bold {palette(self).primary}")
 
     def show(
         self,
@@ -77,8 +99,7 @@ class ResultTable(DataTable[Text]):
         keep_place: bool = False,
     ) -> None:
         """`table` is what gets copied; `headings` and `cells` may dress it for the screen."""
-        place, scroll = (self.cursor_row, self.scroll_y) if keep_place else (0, 0)
-        self.table, self._message, self._drawn = table, Text(), {}
+        self.table, self._message = table, Text()
         if title is not None:
             self.border_title = plain(title)
         rows = [cells(row) if cells else default_cells(table, row) for row in table.rows[:_MOST_SHOWN]]
@@ -87,7 +108,19 @@ class ResultTable(DataTable[Text]):
             self.border_subtitle = f"{_MOST_SHOWN} of {len(table.rows):,}; C saves all" * self._is_cut
         names = list(map(plain, table.columns if headings is None else headings))
         self._lines = [names, *rows]
-        self._widths = [max(line[at].cell_len for line in self._lines) for at in range(len(names))]
+        self._fill(keep_place)
+
+    def on_resize(self) -> None:
+        if self._elastic is not None and self._lines and self._fitted_to != self.size.width:
+            self._fill(keep_place=True)
+
+    def _fill(self, keep_place: bool) -> None:
+        (names, *rows), self._drawn, self._fitted_to = self._lines, {}, self.size.width
+        place, scroll = (self.cursor_row, self.scroll_y) if keep_place else (0, 0)
+        widths = self._widths = [max(line[at].cell_len for line in self._lines) for at in range(len(names))]
+        if self._elastic is not None and self._elastic < len(widths):
+            excess = max(sum(widths) + 2 * len(widths) + 1 - self.size.width, 0)
+            widths[self._elastic] = max(widths[self._elastic] - excess, min(widths[self._elastic], _NARROWEST))
         with self.prevent(DataTable.RowHighlighted):
             self.clear(columns=True)
             for at, heading in enumerate(names):
@@ -124,6 +157,7 @@ class ResultTable(DataTable[Text]):
     def _joined(self, row: int, look: Style) -> Strip:
         look, segments = look + Style(meta={"row": row, "column": 0}), []
         for cell, width in zip(self._lines[row + 1], self._widths, strict=False):
+            cell = cell if cell.cell_len <= width else _shortened(cell, width)
             spare = width - cell.cell_len
             left = spare if cell.justify == "right" else 0
             whole = look + self.app.console.get_style(cell.style)

@@ -23,10 +23,8 @@ from w2vtui.vectors.embedding import Embedding
 _TIME_NAMES = ("year", "date", "time", "decade", "period")
 
 
-def _rate(per_million: float) -> Text:
-    return Text(
-        f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}", justify="right"
-    )
+def _rate(per_million: float) -> str:
+    return (f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}").rjust(5)
 
 
 def _interval_bar(value: float, low: float | None, high: float | None, width: int) -> str:
@@ -45,7 +43,7 @@ class WordView(ResultTable):
     DEFAULT_CSS = "WordView { overflow-x: hidden; }"
 
     def __init__(self, id: str) -> None:
-        super().__init__(id=id)
+        super().__init__(id=id, elastic=0 if isinstance(self, CountsView) else None)
         self.by: tuple[str, str] | None = None  # a field and a step; None until the user chooses
         self._subject: tuple[Embedding, str | None, str | None] | None = None
         self._shown: object = None
@@ -156,13 +154,21 @@ class TimelineView(WordView):
             shares = (None if period[name] is None else period[name] / top for name in ("per_million", "low", "high"))
             picture = _interval_bar(next(shares) or 0, next(shares), next(shares), width)
             colour = colours.muted if period["thin"] else colours.primary
-            return [label + "*" * period["thin"], _rate(period["per_million"]), Text(picture, colour), words]
+            return [
+                label + "*" * period["thin"],
+                Text.assemble(_rate(period["per_million"]), " ", (picture, colour)),
+                words,
+            ]
 
         self.show(
-            finding.table, finding.arguments[1], (finding.arguments[3], "per M", "95%", "near"), cells, keep_place=True
+            finding.table,
+            finding.arguments[1],
+            (finding.arguments[3], "per million", "used near"),
+            cells,
+            keep_place=True,
         )
-        thin = "* little text · " * any(period["thin"] for period in periods)
-        self.border_subtitle = f"{thin}G regroups"
+        thin = " · * little text" * any(period["thin"] for period in periods)
+        self.border_subtitle = f"─●─ likely range{thin}" + " · G regroups" * (self.size.width > 60 or not thin)
 
 
 class CountsView(WordView):
@@ -173,23 +179,18 @@ class CountsView(WordView):
 
     def draw(self, finding: Finding) -> None:
         colours, rows = palette(self), finding.table.rows
-        name_width = min(max(plain(row[0]).cell_len for row in rows[:500]), self.size.width // 2)
-        width, top = max(min(self.size.width - name_width - 21, 30), 1), rows[0][2] or 1
+        width, top = max(min(self.size.width // 3 - 8, 40), 5), rows[0][2] or 1
+        is_narrow = self.size.width < 60 and not (self.by and self.by[0])
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
-            name = plain(row[0])
-            name.truncate(name_width, overflow="ellipsis")
-            return [
-                name,
-                Text(f"{row[1]:,}", justify="right"),
-                _rate(row[2]),
-                Text(bar(row[2] / top, width), colours.primary),
-            ]
+            name = row[0].rpartition("/")[2].removesuffix(".txt") if is_narrow else row[0]
+            rate = Text.assemble(_rate(row[2]), " ", (bar(row[2] / top, width), colours.primary))
+            return [plain(name), Text(f"{row[1]:,}", justify="right"), rate]
 
         self.show(
             finding.table,
             finding.arguments[1],
-            ((self.by and self.by[0]) or "document", "count", "per M", ""),
+            ((self.by and self.by[0]) or "document", "seen", "per million"),
             cells,
             keep_place=True,
         )
