@@ -81,9 +81,7 @@ def lay_out(word_map: WordMap, width: int, height: int, view: View, first: int |
     Other words are left out, except among clusters and chosen words, where a bare dot still shows the shape.
     """
     subject, order = word_map.subject, _by_importance(word_map)
-    longest = min(max(width // 2 - 2, 12), _LONGEST_LABEL)
-    texts = [_shortened(label, longest) for label in word_map.labels]
-    usual = max(float(np.mean([cell_len(text) for text in texts] or [0])) / 9, 1)
+    usual = max(float(np.mean([min(len(label), width // 2) for label in word_map.labels] or [0])) / 9, 1)
     most = max(int(width * height / _CELLS_FOR_A_WORD / usual), subject.strong, 2)
     framed = order if subject.is_clusters else order[:most]
     if first is not None and first not in framed:
@@ -94,9 +92,10 @@ def lay_out(word_map: WordMap, width: int, height: int, view: View, first: int |
     taken, markers, labels, bare = np.zeros((height, width), bool), {}, list[Label](), []
     for point in in_view:
         x, y = spots[point]
-        if len(labels) < most and (room := _room_for(cell_len(texts[point]), x, y, taken)):
+        text = _shortened(word_map.labels[point], min(max(x - 1, width - x - 2, 4), _LONGEST_LABEL))
+        if len(labels) < most and (room := _room_for(cell_len(text), x, y, taken)):
             markers[x, room[0]], cells[point, 1] = point, cells[point, 1] + room[0] - y
-            labels.append(Label(point, room[1], room[0], texts[point]))
+            labels.append(Label(point, room[1], room[0], text))
         elif subject.is_clusters or point < subject.strong:
             bare.append(point)
     for point in bare:

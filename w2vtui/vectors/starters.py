@@ -17,7 +17,7 @@ from w2vtui.vectors.vectors import Vectors, best_rows
 Rows = NDArray[np.intp]
 Tokens = tuple[NDArray[np.uint32], NDArray[Any]]  # a corpus's ids, and the row of each id or -1
 
-_WORDS, _SHORTLIST, _CANDIDATES = 5, 25, 600
+_WORDS, _SHORTLIST, _CANDIDATES = 5, 20, 600
 _GRAMMAR_SHARE = 0.7  # of a text's tokens: its commonest words, which carry grammar and no topic
 _STRETCH, _MOST_STRETCHES, _PARTS = 200, 4000, 12  # a stretch of tokens is about a paragraph
 _ANALOGY, _ANALOGY_WORDS = "king - man + woman", ("king", "man", "woman", "queen")
@@ -44,7 +44,12 @@ def starters(
     lexicon, settings = embedding.lexicon, embedding.settings
     has_items = bool(settings and settings.has_items)
     kept = [row for word in words if (row := lexicon.exact(word)) is not None]
-    rows = kept or (_popular_items(embedding) if has_items else _telling_rows(embedding, tokens, is_trained))
+    if has_items:
+        rows = kept or _popular_items(embedding)
+    elif kept:
+        rows = _best_learned(embedding.vectors(), np.array(kept)).tolist()
+    else:
+        rows = _telling_rows(embedding, tokens, is_trained)
 
     def example(meaning: str, form: str, *chosen: int) -> Example:
         titles, ids = map(lexicon.shown, chosen), (embedding.vocabulary.words[row] for row in chosen)
@@ -70,10 +75,11 @@ def starters(
 
 
 def _nearest(vectors: Vectors, rows: list[int]) -> int | None:
-    """To the first of the rows, among the common words."""
+    """To the first of the rows, among the common words, and not just another form of it."""
     scores = vectors.units(slice(20 * _CANDIDATES)) @ vectors.units(rows[:1])[0]
     scores[[row for row in rows if row < len(scores)]] = -np.inf
-    return next(iter(best_rows(scores, 1)), None)
+    words = vectors.lexicon.vocabulary.words
+    return min(best_rows(scores, 5), key=lambda row: words[row][:4] == words[rows[0]][:4], default=None)
 
 
 def _suits_analogies(embedding: Embedding, is_trained: bool) -> bool:
@@ -94,12 +100,11 @@ def _popular_items(embedding: Embedding) -> list[int]:
 
 def _telling_rows(embedding: Embedding, tokens: Tokens | None, is_trained: bool) -> list[int]:
     rows, vectors = _candidates(embedding), embedding.vectors()
-    grammar = int(rows[0])
-    if tokens:
-        rows = rows[np.argsort(-_topicality(rows, tokens), kind="stable")[:_SHORTLIST]]
+    merits = _topicality(rows, tokens) if tokens else _distinctness(vectors, rows)
+    rows = rows[np.argsort(-merits, kind="stable")[:_SHORTLIST]]
     if not is_trained:
         return [int(row) for row in rows[:_WORDS]]
-    rows = rows[np.argsort(-_distinctness(vectors, rows, grammar), kind="stable")]
+    rows = _best_learned(vectors, rows) if tokens else rows
     units, chosen = vectors.units(rows), list[int]()
     for at in range(len(rows)):  # each from another topic, while there are any
         if len(chosen) < _WORDS and all(units[at] @ units[other] < 0.3 for other in chosen):
@@ -107,7 +112,13 @@ def _telling_rows(embedding: Embedding, tokens: Tokens | None, is_trained: bool)
     return [int(rows[at]) for at in dict.fromkeys([*chosen, *range(len(rows))])][:_WORDS]
 
 
-def _distinctness(vectors: Vectors, rows: Rows, grammar: int) -> NDArray[Any]:
+def _best_learned(vectors: Vectors, rows: Rows) -> Rows:
+    """First those with the closest neighbours, which make the clearest answers."""
+    cosines = np.sort(vectors.units(rows) @ vectors.units(slice(10 * _CANDIDATES)).T)
+    return rows[np.argsort(-cosines[:, -11:].mean(axis=1), kind="stable")]
+
+
+def _distinctness(vectors: Vectors, rows: Rows) -> NDArray[Any]:
     """A topic's word is far from the words of grammar, and has a few rarer words much nearer than the rest.
 
     Names have that too, but also the longest vectors, which count against them.
@@ -118,7 +129,7 @@ def _distinctness(vectors: Vectors, rows: Rows, grammar: int) -> NDArray[Any]:
     signs = (
         best[:, :11].mean(axis=1) - best.mean(axis=1),
         np.log1p(nearest[:, :11]).mean(axis=1),
-        -np.sort(cosines[:, : max(grammar, 1)])[:, -5:].mean(axis=1),
+        -np.sort(cosines[:, : max(rows[0], 1)])[:, -5:].mean(axis=1),
     )
     return np.asarray(sum(map(_standing, signs)) - _standing(np.linalg.norm(vectors.matrix[rows], axis=1)) / 2)
 

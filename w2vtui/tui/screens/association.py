@@ -95,7 +95,7 @@ Runs), the test is repeated on each.
         self.chooser.set_options(map(self._line, range(4))).highlighted = place
         self.verdict.display = self._result is not None
         if self._result is None:
-            sentence = "Test whether your text ties two kinds of word (X, Y) to two qualities (A, B)."
+            sentence = "Does your text tie two kinds of word (X, Y) to two qualities (A, B)?"
             self.words.say(sentence, "Words", "" if all(self.lists) else "Press Enter to pick each of the four lists.")
             return
         finding, (verdict, *figures) = self._result

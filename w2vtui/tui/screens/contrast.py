@@ -28,8 +28,8 @@ from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.task_bar import TaskBar
 
 _UNIT_NAMES = ("author", "writer", "speaker", "user", "customer", "source")
-_INVITATION = "See which words two groups of documents use differently, such as early and late books."
-_NO_FIELDS = "Groups are chosen by fields, such as a year or an author, and the documents have none."
+_INVITATION = "See which words two groups use differently, such as early and late books."
+_NO_FIELDS = "Groups need fields, such as a year or an author, and there are none."
 _KEY = "z is the size of the difference; * marks one unlikely to be chance (q)."
 
 

@@ -110,7 +110,7 @@ the box here, @ and a list's name or a file's path adds its words.
             self._show_draft(self.draft)
             return
         if not (table := saved_lists.overview()).rows:
-            sentence = "A list gathers the words of one theme, to count them or ask about them together."
+            sentence = "A list gathers the words of one theme, to ask about them together."
             self.saved.say(sentence, "Saved lists", "Type a few that belong together, and press Enter.")
             self._say("")
             return

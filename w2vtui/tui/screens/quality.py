@@ -91,7 +91,7 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
 
     def _show(self, scores: list[Score]) -> None:
         if not scores:
-            self._say("A model is scored on questions whose answers are known, and there are none yet.", _HOW_TO_ADD)
+            self._say("Scores need questions with known answers, and there are none yet.", _HOW_TO_ADD)
             return
         colours = palette(self)
         self.sections.remove_class("alone")

@@ -133,6 +133,7 @@ class VocabularyPage(SidePage):
 
     def body(self) -> ComposeResult:
         yield self.search
+        self.set_class(bool(self.embedding.vocabulary.labels), "titled")
         yield Horizontal(self.words, self.near)
 
     def poll(self) -> None:

@@ -77,7 +77,7 @@ class AnswerTable(ResultTable):
         has_counts = any(row[2] is not None for row in rows) and room - 7 >= min(longest, 12 + 20 * has_labels) + 10
         room -= 7 * has_counts
         word_width = min(longest, max(room - 10, 6))
-        width, texts = min(room - word_width - figure_width - 1, 28), iter(figures)
+        width, texts = min(room - word_width - figure_width - 1, 56), iter(figures)
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             label = word(row[0], shown=row[3 * has_labels])

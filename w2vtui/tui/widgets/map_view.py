@@ -116,7 +116,7 @@ class MapView(Drawn, can_focus=True):
         if drawn.axes:
             key = f"↔ {drawn.axes[0]} · ↕ {drawn.axes[1]}"
         elif drawn.subject.closeness:
-            key = "● closest  • close  · further"
+            key = "● closest  • close  · further" if self.size.width > 36 else "● closer  · further"
         else:
             key = "a colour for each cluster" if drawn.subject.is_clusters else "words used alike lie together"
         self.border_subtitle = plain(key + f"  ×{zoom:.1f}" * (zoom > 1))

@@ -47,6 +47,12 @@ def _head(text: Text, width: int) -> Text:
     return text
 
 
+def _titled(item: Passage, label: Callable[[str], str]) -> tuple[str, str, str]:
+    """A basket, with titles in place of IDs."""
+    before, after = item.before.split()[-4:], item.after.split()[:12]
+    return "".join(f"{label(id)} · " for id in before), label(item.match), "".join(f" · {label(id)}" for id in after)
+
+
 class Passages(ResultTable):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("O", "choose_order", "Order", tooltip="In the passages: spread them out, or sort them by context")
@@ -55,7 +61,7 @@ class Passages(ResultTable):
     def __init__(self, id: str | None = None) -> None:
         super().__init__("Passages", id)
         self.show_header = False
-        self.prefix, self.order = "Passages", "spread"
+        self.prefix, self.order = "", "spread"
         self.found: PassageList | None = None
         self.shown: list[Passage] = []
         self._asked: tuple[Any, ...] | None = None
@@ -119,25 +125,27 @@ class Passages(ResultTable):
         self.found, self.shown, colours = found, shown, palette(self)
         label, self._drawn_for = found.study.lexicon.vocabulary.label, self.size.width
         apart = f" (never beside {label(self._apart_from)})" if self._apart_from and len(found.words) == 1 else ""
+        has_titles, has_items = bool(found.study.lexicon.vocabulary.labels), found.study.settings.has_items
         sources = [self._source_of(found, item) for item in shown]
         place_width = min(max((cell_len("".join(source)) for source in sources), default=0), self.size.width // 4)
         room, passages = max(self.size.width - place_width - 5, 20), zip(shown, sources, strict=True)
 
         def cells(_: object) -> list[Text]:
             item, (start, end) = next(passages)
-            text = _tail(item.before, room * 2 // 5) + plain(item.match, f"bold {colours.accent}")
-            text += plain(item.after[: max(room + 2 - len(text), 0)])
-            for other in found.words[1:]:
+            before, match, after = _titled(item, label) if has_titles else (item.before, item.match, item.after)
+            text = _tail(before, room // 4 if has_titles else room * 2 // 5) + plain(match, f"bold {colours.accent}")
+            text += plain(after[: max(room + 2 - len(text), 0)])
+            for other in map(label, found.words[1:]):
                 text.highlight_regex(re.compile(rf"(?i)\b{re.escape(other)}\b"), f"bold {colours.primary}")
             name = plain(start, colours.muted)
             name.truncate(max(place_width - len(end), 1), overflow="ellipsis")
             return [name + plain(end, colours.muted), _head(text, room)]
 
         self.finding = found.finding(shown)
-        title = f"{self.prefix}: {' with '.join(map(label, found.words))}{apart}"
+        title = f"{self.prefix or ('Baskets' if has_items else 'Passages')}: {' with '.join(map(label, found.words))}{apart}"
         self.show(self.finding.table, title, ("", ""), cells, keep_place)
-        order = f" · {ORDERS[found.order]}" * (self.size.width > 70 and len(found) > 1)
-        self.border_subtitle = f"{len(found):,} in {counted(found.documents, 'document')}{order}"
+        order = f" · {ORDERS[found.order]}" * (self.size.width > 70 and len(found) > 1 and not has_items)
+        self.border_subtitle = f"{len(found):,} in {counted(found.documents, 'basket' if has_items else 'document')}{order}"
 
     def whole_table(self) -> Callable[[], Table]:
         """Slow work that fetches every passage, not only those on screen."""
