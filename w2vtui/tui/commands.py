@@ -34,8 +34,8 @@ def commands_for(page: Page) -> list[Command]:
     for owner in owners:
         for binding in _own_bindings(owner):
             if binding.description != "Commands" and owner.check_action(binding.action.partition("(")[0], ()):
-                help = f"{binding.tooltip} ({app.get_key_display(binding)})"
-                command = Command(binding.description, help, partial(owner.run_action, binding.action))
+                run = partial(owner.run_action, binding.action)
+                command = Command(binding.description, binding.tooltip, run, app.get_key_display(binding))
                 commands.setdefault(command.name, command)
     themes = [Command(name, "", partial(setattr, app, "theme", name)) for name in sorted(app.available_themes)]
     return [

@@ -5,10 +5,11 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.fuzzy import FuzzySearch
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, Label, OptionList
 
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.options import Options
@@ -19,6 +20,7 @@ class Command(NamedTuple):
     name: str
     help: str
     run: Callable[[], object]
+    key: str = ""
 
 
 class CommandPalette(Dialog[Command]):
@@ -37,12 +39,14 @@ class CommandPalette(Dialog[Command]):
         super().__init__(title)
         self._commands, self._matches = commands, list[Command]()
         self._box, self._list = Input(placeholder="type to search", compact=True), Options(compact=True)
+        self._meaning = Label(classes="muted")
         self._list.can_focus = False
         self._searched: str | None = None
 
     def body(self) -> ComposeResult:
         yield self._box
         yield self._list
+        yield self._meaning
 
     def on_mount(self) -> None:
         self.set_focus(self._box)
@@ -58,9 +62,22 @@ class CommandPalette(Dialog[Command]):
         scores = {command.name: search.match(typed, command.name)[0] if typed else 1 for command in self._commands}
         matches = [command for command in self._commands if scores[command.name]]
         self._matches = sorted(matches, key=lambda command: (-scores[command.name], command.name))
-        width, muted = max(len(command.name) for command in self._commands) + 2, palette(self).muted
-        self._list.set_options(plain(name.ljust(width)) + plain(help, muted) for name, help, _ in self._matches)
+        self._meaning.update("", layout=False)
+        self._list.set_options(map(self._line, self._matches))
         self._list.highlighted = 0 if matches else None
+
+    def _line(self, command: Command) -> Text:
+        colours = palette(self)
+        names, keys = (max(len(getattr(other, part)) for other in self._commands) + 2 for part in ("name", "key"))
+        name, key = plain(command.name.ljust(names)), plain(command.key.ljust(keys), colours.primary)
+        return name + key + plain(command.help, colours.muted)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        """The whole of a line that the list has cut."""
+        if event.option_index < len(self._matches):
+            command = self._matches[event.option_index]
+            is_cut = self._line(command).cell_len > min(self.app.size.width, 110) - 7
+            self._meaning.update(plain(command.help * is_cut), layout=False)
 
     async def action_list(self, action: str) -> None:
         typed = asyncio.Event()  # the letters before this key may still be queued for the box

@@ -1,6 +1,7 @@
 """Runs: the library of everything trained."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -49,10 +50,16 @@ _PLAIN_NAMES = {
 }
 
 
-def _setting_cells(row: tuple[Any, ...]) -> list[Text]:
-    plain_values = {"True": "yes", "False": "no", "None": ""}
-    name = _PLAIN_NAMES.get(row[0], row[0].replace("_", "-"))
-    return [plain(name), *(plain(plain_values.get(value, value)) for value in row[1:])]
+def _setting_cells(row: tuple[Any, ...], width: int, explains: bool) -> list[Text]:
+    """With the setting's meaning, or else with a plain name if there is room for that."""
+    values = [plain({"True": "yes", "False": "no", "None": ""}.get(value, value)) for value in row[1:]]
+    has_plain_name = not explains and width >= 24 + 13 * len(values)
+    name = _PLAIN_NAMES.get(row[0]) if has_plain_name else None
+    for value in values:
+        room = 40 if explains else width - (25 if has_plain_name else 18)
+        value.truncate(max(room // len(values) - 2, 6), overflow="ellipsis")
+    meaning = [plain(OPTIONS[row[0]].help if row[0] in OPTIONS else "")] * explains
+    return [plain(name or row[0].replace("_", "-")), *values, *meaning]
 
 
 def _main_settings(entry: Entry) -> Table:
@@ -82,13 +89,13 @@ tell what is stable from what is chance.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "mark", "Mark", tooltip="Mark the run, to overlay or compare it"),
         Binding("m", "compare", "Compare", tooltip="Compare two marked runs, or this one with a file"),
-        Binding("p", "replicate", "Replicas", tooltip="Train the run again several times, to tell what is chance"),
+        Binding("p", "replicate", "Replicas", tooltip="Train it again several times, to see what is chance"),
         Binding("w", "sweep", "Sweep", tooltip="Try variations of the run's settings, or return to the sweep"),
         Binding("x", "stop_job", "Stop job", tooltip="Stop the sweep or the replicas; they can go on later"),
         Binding("e", "score", "Score", show=False, tooltip="Score this run, or compare the marked ones"),
         Binding("s", "sort", "Sort", show=False, tooltip="Choose the order of the list"),
         Binding("r", "rename", "Rename", show=False, tooltip="Rename the run"),
-        Binding("d,delete", "delete", "Delete", show=False, tooltip="Delete the run, after asking"),
+        Binding("d,delete", "delete", "Delete", key_display="d", show=False, tooltip="Delete the run, after asking"),
         Binding("T", "to_setup", "To Setup", show=False, tooltip="Copy the run's corpus and settings to Setup"),
         Binding("y", "copy_command", "Copy command", show=False, tooltip="Copy a command line that trains it again"),
         *TABLE_BINDINGS,
@@ -178,25 +185,22 @@ tell what is stable from what is chance.
         others = [str(at) for at, entry in enumerate(chosen, 1) if run_index.loss_kind(entry) != kind]
         legend = Text(" ").join(Text(f"━{at + 1}", series[at % len(series)]) for at, _ in alike if self._marked)
         self.curves.border_subtitle = legend + (
-            f" not comparable: {', '.join(others)}" if others else " passes over the text"
+            f" not comparable: {', '.join(others)}" if others else " " * bool(legend) + "passes over the text"
         )
-        curves = [Line(*entry.record.progress.loss_curve(100), at) for at, entry in alike]
+        curves = [Line(*entry.record.progress.loss_curve(60), at) for at, entry in alike]
         self.curves.show(
             curves,
             max((entry.record.settings.epochs for _, entry in alike), default=1),
             caption="How wrong its guesses were.",
         )
         if len(chosen) > 1:
-            table = run_index.differences(chosen)
-            self.details.show(
-                table,
-                "Settings that differ" if table.rows else "The settings are the same",
-                ("", *map(str, range(1, len(chosen) + 1))),
-                _setting_cells,
-            )
+            table, headings = run_index.differences(chosen), ["", *map(str, range(1, len(chosen) + 1))]
+            title = "Settings that differ" if table.rows else "The settings are the same"
         else:
-            table = _main_settings(chosen[0]) if chosen else Table((), [])
-            self.details.show(table, "Settings", cells=_setting_cells)
+            table, headings, title = _main_settings(chosen[0]) if chosen else Table((), []), ["", "value"], "Settings"
+        explains = self.has_class("wide", "tall")
+        cells = partial(_setting_cells, width=self.size.width // 2, explains=explains)
+        self.details.show(table, title, headings + ["meaning"] * explains if table.rows else (), cells)
 
     @on(DataTable.RowSelected, "#runs")
     def _open(self) -> None:

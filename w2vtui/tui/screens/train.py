@@ -33,8 +33,6 @@ from w2vtui.tui.widgets.watch_list import WatchList
 # Training would rather have the time that redraws take, once the curves have settled.
 _EARLY_SECONDS, _POLLS_BETWEEN_REDRAWS = 4, 4
 _FEWEST_SCORES = 3  # that make a curve
-_ABOUT_LOSS = "How wrong its guesses are. It falls as it learns."
-_ABOUT_HELD_OUT = "How wrong its guesses are, on text it trains on and on text held out."
 
 
 def _speed(snapshot: Snapshot) -> Finding:
@@ -72,8 +70,8 @@ Watching shows the words most like a few chosen ones, with a similarity of up to
 that have just arrived are green, or marked as new. Press w to watch a word of your own.
 
 The loss says how wrong the guesses are; it should fall and then level off. It is optimistic, since the model is \
-judged on text that it has seen. With validate on in Setup, a second curve shows the loss on text held out from training: \
-once that stops falling, more passes do not help.
+judged on text that it has seen. With validate on in Setup, a second curve shows the loss on text held out from \
+training: once that stops falling, more passes do not help.
 
 A large window also charts the scores, and any position weights; t saves these charts, and the speed, at any size. \
 Position weights multiply each context word. A bar is their size at one distance before or after the centre.
@@ -161,15 +159,18 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def _draw_loss(self, run: Run) -> None:
         progress, series = run.snapshot.progress if run.snapshot else None, palette(self).series
         title, legend = "Loss (log)" if self.loss.logarithmic else "Loss", Text("passes over the text")
+        caption = "How wrong its guesses are; lower is better."
         if progress is None:
-            self.loss.show([], 1, caption=_ABOUT_LOSS)
+            self.loss.show([], 1, caption=caption)
         else:
-            epochs, losses = (values.tolist() for values in progress.loss_curve(max(self.loss.size.width, 40)))
-            if first := untrained_loss(run):
-                epochs, losses = [0, *epochs], [first, *losses]
             held_out = progress.held_out_loss
-            curves = [Line(epochs, losses), Line(range(1, len(held_out) + 1), held_out, 1)]
-            self.loss.show(curves, progress.schedule.epochs, caption=_ABOUT_HELD_OUT if held_out else _ABOUT_LOSS)
+            curves = [
+                Line(*progress.loss_curve(max(self.loss.size.width // 2, 30))),
+                Line(range(1, len(held_out) + 1), held_out, 1),
+            ]
+            caption += f" It began at {first:.2f}." if (first := untrained_loss(run)) else ""
+            caption += " The held-out curve is for text that it never trains on." * bool(held_out)
+            self.loss.show(curves, progress.schedule.epochs, caption=caption)
             title += f" {loss:.2f}" if (loss := latest_loss(progress)) else ""
             if held_out:
                 legend = plain(f"━ held-out {held_out[-1]:.2f}", series[1 % len(series)]) + " · passes"

@@ -22,8 +22,10 @@ class KeyBar(Drawn):
 
     def draw(self, width: int, height: int) -> list[Text]:
         keys: dict[str, Text] = {}
-        for _, binding, is_enabled, _ in self.screen.active_bindings.values():
-            if (binding.show or binding.action == "quit") and binding.action not in keys:
+        active = self.screen.active_bindings
+        for _, binding, is_enabled, _ in active.values():
+            is_shown = binding.show or (binding.key == "ctrl+q" and "q" not in active)  # a text box takes q
+            if is_shown and binding.action not in keys:
                 keys[binding.action] = self._key(binding, is_enabled)
         last = {action: keys.pop(action) for action in _EVERYWHERE if action in keys}
         own = list(keys.values())
