@@ -14,7 +14,7 @@ async def test_enter_on_the_first_screen_leads_to_an_answer():
         await pilot.press("slash", *"king - man + wo")
         await sees(app, "woman")
         await pilot.press("tab", "enter")
-        await until(lambda: app.screen.answer)
+        await until(lambda: app.screen.answer and app.screen.answer.analogy)
         assert app.screen.answer.table.rows[0][0] == "queen"
         assert w2vtui.load(app.state.runs.run.saved_to).complete
 
@@ -45,7 +45,7 @@ async def test_a_run_can_be_queried_paused_saved_stopped_and_resumed(topics):
         await pilot.press("3")
         first = (await ask(pilot, "a1")).table.rows
         await until(lambda: app.screen.answer.table.rows != first)
-        await sees(app, "live, epoch")
+        await sees(app, "still learning")
         await pilot.press("escape", "2")
         await sees(app, "Pause")
         await pilot.press("space")
@@ -89,7 +89,7 @@ async def test_unknown_words_suggestions_history_and_the_matrix_switch(facts_fil
         await ask(pilot, "pariss")
         await sees(app, "Did you mean paris")
         await click_on(pilot, "paris?")
-        await until(lambda: app.screen.answer)
+        await until(lambda: app.screen.answer and app.screen.answer.inputs == ["paris"])
         inner = app.screen.answer.table.rows
         await ask(pilot, "cat ~ dog")
         await pilot.press("up")

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from tests.tui.driving import ask, click_on, enter, running, sees, shown, until
+from tests.tui.driving import ask, click_on, enter, is_told, running, sees, shown, until
 
 
 async def test_the_map_the_passages_and_the_trail(facts_file):
     async with running(facts_file, size=(80, 24)) as (app, pilot):
         await ask(pilot, "king - man + woman")
-        await sees(app, "Map: king − man", "Passages: queen", "facts.txt")
+        await sees(app, "◆ king", "Passages: queen", "facts.txt")
         page = app.screen
         await pilot.press("escape", "p", "down", "p", "tab", "plus", "right")
         assert page.map.view.zoom > 1 and page.map.view.x > 0.5
@@ -33,9 +33,9 @@ async def test_the_vocabulary_the_clusters_and_the_scores(facts_file):
     async with running(facts_file) as (app, pilot):
         await ask(pilot, "king")
         await pilot.press("escape", "v")
-        await sees(app, "words, by rank")
+        await sees(app, "words, commonest first", "Words used like")
         await enter(pilot, "^pari")
-        await sees(app, "1 word, by rank")
+        await sees(app, "1 word, commonest first")
         await click_on(pilot, "paris")
         await sees(app, "Map: paris")
         await pilot.press("k")
@@ -49,7 +49,10 @@ async def test_the_vocabulary_the_clusters_and_the_scores(facts_file):
 async def test_imported_vectors_say_what_is_missing(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
-        await sees(app, "prince", "This needs the original text")
+        await sees(app, "prince")
+        assert "Passages" not in shown(app)
+        await pilot.press("down", "S")
+        await is_told(app, "This needs the original text")
         for query, expected in {
             "predict(king)": "output matrix",
             "grid(king, man)": "0.71",

@@ -21,7 +21,7 @@ async def test_an_items_run_is_scored_beside_counting_asked_about_baskets_and_ex
         app.post_message(requests.Train(Plan([str(topics)], {**SMALL, "hold_out": True})))
         await sees(app, "Press / to ask", "recommend@10", "hit@10", "together")
         await pilot.press("slash")
-        await sees(app, "Try  basket(")
+        await sees(app, "goes with: basket(")
         answer = await ask(pilot, "basket(a1, a2)")
         assert {row[0] for row in answer.table.rows[:8]} == {f"a{n}" for n in range(10)} - {"a1", "a2"}
         await pilot.press("escape", "s")

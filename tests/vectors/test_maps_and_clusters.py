@@ -67,6 +67,18 @@ def test_labels_never_overlap_each_other_or_a_marker(words, width, height, zoom)
     cells = [{(label.x + at, label.y) for at in range(cell_len(label.text))} for label in layout.labels]
     assert not any(a & b for a, b in combinations([*cells, set(layout.markers)], 2))
     assert all(0 <= x < width and 0 <= y < height for taken in cells for x, y in taken)
+    dots = {point: cell for cell, point in layout.markers.items()}
+    for label in layout.labels:
+        assert dots[label.point] in [(label.x - 2, label.y), (label.x + cell_len(label.text) + 1, label.y)]
+    assert set(dots) - {0} <= {label.point for label in layout.labels}
+
+
+def test_the_map_holds_as_many_words_as_suit_its_room_and_always_the_selected_one():
+    words = [f"word{n}" for n in range(41)]
+    places = np.random.default_rng(0).normal(size=(41, 2))
+    drawn = word_map.WordMap(word_map.Subject("", dict.fromkeys(words, 0), 1), words, places)
+    assert [len(lay_out(drawn, *size, View()).labels) for size in ((42, 10), (104, 28))] == [12, 41]
+    assert {0, 40} <= {label.point for label in lay_out(drawn, 42, 10, View(), 40).labels}
 
 
 def test_an_analogy_is_a_parallelogram_with_every_corner_labelled(facts_file):

@@ -113,9 +113,10 @@ def _telling_rows(embedding: Embedding, tokens: Tokens | None, is_trained: bool)
 
 
 def _best_learned(vectors: Vectors, rows: Rows) -> Rows:
-    """First those with the closest neighbours, which make the clearest answers."""
+    """Close neighbours make a clear answer, but by that alone the numerals would come first."""
     cosines = np.sort(vectors.units(rows) @ vectors.units(slice(10 * _CANDIDATES)).T)
-    return rows[np.argsort(-cosines[:, -11:].mean(axis=1), kind="stable")]
+    merits = _standing(cosines[:, -11:].mean(axis=1)) + _standing(_distinctness(vectors, rows))
+    return rows[np.argsort(-merits, kind="stable")]
 
 
 def _distinctness(vectors: Vectors, rows: Rows) -> NDArray[Any]:
@@ -129,7 +130,7 @@ def _distinctness(vectors: Vectors, rows: Rows) -> NDArray[Any]:
     signs = (
         best[:, :11].mean(axis=1) - best.mean(axis=1),
         np.log1p(nearest[:, :11]).mean(axis=1),
-        -np.sort(cosines[:, : max(rows[0], 1)])[:, -5:].mean(axis=1),
+        -np.sort(cosines[:, : max(rows.min(), 1)])[:, -5:].mean(axis=1),
     )
     return np.asarray(sum(map(_standing, signs)) - _standing(np.linalg.norm(vectors.matrix[rows], axis=1)) / 2)
 

@@ -13,6 +13,7 @@ from w2vtui.analysis.scoring import Task, score
 from w2vtui.corpus.locations import sample_named
 from w2vtui.errors import explain
 from w2vtui.experiments import run_index
+from w2vtui.files.table import Table
 from w2vtui.pipeline.monitor import usual_sets
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
@@ -26,6 +27,14 @@ from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.question_sets import QuestionSet
 from w2vtui.vectors.score_findings import scores_finding, scores_table
 
+_METHODS = {
+    "recommend": "what it predicts for the basket",
+    "hit": "the items most like the last",
+    "popular": "the commonest items, to everyone",
+    "next": "what most often came next",
+    "together": "what most often stood within three places",
+    "basket": "what most often shared a basket",
+}
 _FEWER = 30_000
 _HOW_TO_ADD = "Press a to choose some questions."
 
@@ -124,10 +133,27 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
     def _show_mistakes(self) -> None:
         if self.sections.current:
             part = self.scores[self.sections.cursor_row]
-            self.baselines.display = bool(baselines := part.baselines_text())
+            self.baselines.display = bool(baselines := part.baselines_text()) and part.kind != "hits"
             self.baselines.update(plain(f"Beside {part.name}, {baselines}"))
-            self.mistakes.display = bool(part.measure.mistakes_title)
-            self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
+            self.mistakes.display = bool(part.measure.mistakes_title) or part.kind == "hits"
+            if part.kind == "hits":
+                self._show_simpler_methods(part)
+            else:
+                self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
+
+    def _show_simpler_methods(self, part: Score) -> None:
+        scores = {part.name.partition("@")[0]: part.score, **part.all_baselines}
+        rows = [(name, value) for name, value in scores.items() if value is not None]
+        colours, top = palette(self), max([value for _, value in rows] + [1e-9])
+
+        def cells(row: tuple[str, float]) -> list[Text]:
+            is_model = row[0] not in part.all_baselines
+            picture = Text(bar(row[1] / top, self.size.width // 7), colours.primary if is_model else colours.muted)
+            name = plain("this model", "bold") if is_model else plain(row[0])
+            return [name, Text(part.figure(row[1]), justify="right"), picture, plain(_METHODS.get(row[0], ""))]
+
+        table = Table(("method", "score"), rows)
+        self.mistakes.show(table, f"Beside {part.name}: plain counting", ("method", "score", "", "offers"), cells)
 
     @on(DataTable.RowSelected, "#mistakes")
     def _ask(self) -> None:
