@@ -36,7 +36,7 @@ async def test_the_vocabulary_the_clusters_and_the_scores(facts_file):
         await sees(app, "words, commonest first", "Words used like")
         await enter(pilot, "^pari")
         await sees(app, "1 word, commonest first")
-        await click_on(pilot, "paris")
+        await click_on(pilot, "paris   ")
         await sees(app, "Map: paris")
         await pilot.press("k")
         await sees(app, "typical words", "Cluster 1")

@@ -1,12 +1,14 @@
 """From a query to a timeline, counts and a contrast, with fields picked from lists."""
 
-from tests.tui.driving import ask, enter, running, sees, shown, until
+from tests.tui.driving import ask, click_on, enter, running, sees, shown, until
 
 
 async def test_a_word_over_time_by_author_and_between_groups(library):
     async with running(library, (80, 24)) as (app, pilot):
         await ask(pilot, "bank")
-        await pilot.press("escape", "g")
+        await pilot.press("ctrl+t")
+        await sees(app, "over time")
+        await click_on(pilot, "over time")
         await sees(app, "1850–1859 ", "1870–1879*", "516 in 24 documents")
         await pilot.press("g", "G")
         await sees(app, "Group by")

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from w2vtui.vectors.vectors import Vectors
 
 TABLE_BINDINGS: list[BindingType] = [
-    Binding("t", "take_away", "Save", tooltip="Save or copy a figure, its numbers, its method or its command"),
+    Binding("t", "take_away", "Save result", tooltip="Save or copy a figure, its numbers, its method or its command"),
     Binding(
         "M", "save_figure", "Save figure", show=False, tooltip="Save a figure as PDF, SVG or PNG, with its numbers"
     ),

@@ -23,8 +23,10 @@ from w2vtui.vectors.embedding import Embedding
 _TIME_NAMES = ("year", "date", "time", "decade", "period")
 
 
-def _rate(per_million: float) -> str:
-    return (f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}").rjust(5)
+def _rate(per_million: float, largest: float) -> str:
+    """As wide as the largest."""
+    text = (f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}")
+    return text.rjust(max(len(f"{largest:,.0f}"), 3))
 
 
 def _interval_bar(value: float, low: float | None, high: float | None, width: int) -> str:
@@ -137,9 +139,9 @@ class TimelineView(WordView):
     def draw(self, finding: Finding) -> None:
         colours, periods = palette(self), finding.as_json
         label_width = min(max(plain(period["label"]).cell_len + period["thin"] for period in periods), 16)
-        room = self.size.width - label_width - 13
-        width = max(min(room // 3, 30), 6)
         top = max(max(period["per_million"], 0 if period["thin"] else period["high"] or 0) for period in periods) or 1
+        room = self.size.width - label_width - 8 - len(_rate(0, top))
+        width = max(min(room // 3, 30), 7)
         rows = iter(periods)
 
         def cells(_: object) -> list[Text]:
@@ -156,7 +158,7 @@ class TimelineView(WordView):
             colour = colours.muted if period["thin"] else colours.primary
             return [
                 label + "*" * period["thin"],
-                Text.assemble(_rate(period["per_million"]), " ", (picture, colour)),
+                Text.assemble(_rate(period["per_million"], top), " ", (picture, colour)),
                 words,
             ]
 
@@ -184,7 +186,7 @@ class CountsView(WordView):
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             name = row[0].rpartition("/")[2].removesuffix(".txt") if is_narrow else row[0]
-            rate = Text.assemble(_rate(row[2]), " ", (bar(row[2] / top, width), colours.primary))
+            rate = Text.assemble(_rate(row[2], top), " ", (bar(row[2] / top, width), colours.primary))
             return [plain(name), Text(f"{row[1]:,}", justify="right"), rate]
 
         self.show(
