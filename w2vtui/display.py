@@ -42,6 +42,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 3600:.0f} h" if seconds < 172_800 else f"{seconds / 86_400:.0f} days"
 
 
+def rough_duration(seconds: float) -> str:
+    """For an estimate, which has no use for tenths."""
+    return "<1 s" if seconds < 1 else f"{seconds:.0f} s" if seconds < 10 else duration(seconds)
+
+
 def counted(count: int, noun: str) -> str:
     """A remark in brackets may follow the noun."""
     noun, bracket, remark = noun.partition(" (")

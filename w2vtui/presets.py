@@ -14,6 +14,7 @@ _TUNED: dict[str, dict[str, Any]] = {
     "balanced": {"dim": 192, "window": 8, "negative": 12, "epochs": 9},
     "best": {"dim": 256, "window": 8, "negative": 20, "epochs": 12},
 }
+EVERYDAY = tuple(_TUNED)
 _LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and the blend score worse.
 # IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
 _ITEMS = {

@@ -47,7 +47,7 @@ class Settings:
     """The defaults are word2vec.c's. A preset changes some of them."""
 
     preset: str = _setting(
-        "balanced", "Values to start from, fitted to the corpus's size.", MODEL,
+        "balanced", "Values to start from. classic is the original word2vec's; items is for baskets.", MODEL,
         choices=("quick", "balanced", "best", "classic", "items"),
     )  # fmt: skip
     architecture: str = _setting(
@@ -55,17 +55,19 @@ class Settings:
         choices=("skipgram", "cbow"),
     )  # fmt: skip
     objective: str = _setting(
-        "negative", "Score against a few noise words, down a tree, or against every word (slow).", MODEL,
-        choices=("negative", "hierarchical", "softmax"),
+        "negative", "Test a guess on a few random words (negative), down a tree, or on all words (slow).",
+        MODEL, choices=("negative", "hierarchical", "softmax"),
     )  # fmt: skip
     dim: int = _setting(100, "Numbers in each word's vector. More need more text.", MODEL, low=1, high=limits.DIM)
     window: int = _setting(5, "How many words to each side count as context.", MODEL, low=1, high=limits.WINDOW)
-    epochs: int = _setting(5, "Passes over the corpus.", MODEL, low=1, high=limits.EPOCHS)
+    epochs: int = _setting(5, "Passes over the text.", MODEL, low=1, high=limits.EPOCHS)
     min_count: int = _setting(5, "Words seen fewer times than this are dropped.", MODEL, low=1)
     subwords: bool = _setting(False, "Learn from parts of words too, for rare, inflected and misspelt ones.", MODEL)
-    validate: bool = _setting(False, "Withhold a few tokens; the loss on them shows when to stop.", MODEL)
+    validate: bool = _setting(False, "Withhold a few words; the error on them shows when to stop.", MODEL)
 
-    negative: int = _setting(5, "Noise words for each prediction.", TUNING, low=0, high=limits.NEGATIVE)
+    negative: int = _setting(
+        5, "Noise words: random wrong answers for each prediction.", TUNING, low=0, high=limits.NEGATIVE
+    )
     sample: float = _setting(
         1e-3, "Words commoner than this share are thinned out; 0 keeps all.", TUNING, low=0, high=1
     )
@@ -86,7 +88,9 @@ class Settings:
         6, "Characters in the longest part of a word, under subwords.", TUNING, low=1, high=limits.NGRAM
     )
     max_vocab: int | None = _setting(None, "Keep only this many of the commonest words.", TUNING, int, low=2)
-    matrix: str = _setting("in", "The vectors that queries and exports use.", TUNING, choices=MATRICES)
+    matrix: str = _setting(
+        "in", "A word has an in and an out vector; which, or what mix, answers use.", TUNING, choices=MATRICES
+    )
 
     tokenizer: str = _setting(
         "words", "words cleans prose; social keeps #tags and emoji; whitespace changes nothing; characters splits CJK.",

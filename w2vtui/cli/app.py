@@ -12,6 +12,14 @@ from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.catalog import CATALOG
 
 
+def _path_of_run(name: str) -> str:
+    from w2vtui.experiments import run_index
+
+    if all(entry.name != name for entry in run_index.entries()):
+        raise W2VError(f"There is no command, file, folder, sample or run called {name!r}.", "See `w2vtui --help`.")
+    return str(run_index.find(name).path)
+
+
 @command(option("path", nargs="?", metavar="PATH"), flags.LIMIT)
 def open_app(args: Namespace) -> None:
     path = args.path
@@ -21,7 +29,7 @@ def open_app(args: Namespace) -> None:
         and path not in CATALOG
         and not (os.path.lexists(path) or os.path.lexists(f"{path}.partial"))
     ):
-        raise W2VError(f"There is no command, file, folder or sample called {path!r}.", "See `w2vtui --help`.")
+        path = _path_of_run(path)
     if not sys.stdin.isatty():
         raise UsageError("The app needs a terminal.", "In a script, use the commands that `w2vtui --help` lists.")
     from w2vtui.tui.app import W2VApp

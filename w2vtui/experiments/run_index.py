@@ -15,6 +15,7 @@ from typing import Any
 
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
+from w2vtui.experiments.run_names import distinct_name, telling_name
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.table import Table
@@ -89,17 +90,39 @@ ORDERS: dict[str, Callable[[Entry], Any]] = {
 
 
 def _slug(name: str) -> str:
-    return re.sub(r"\W+", "-", name).strip("-")[:40] or "run"
+    return re.sub(r"\W+", "-", name)[:40].strip("-") or "run"
 
 
-def new_run_path(name: str) -> Path:
-    """A place for a run that was given none."""
+def new_run_path(source: str) -> Path:
+    """A place for a run that was given none: its text's name, and the next number."""
     with explaining_os_errors(f"create {runs_folder()}", "Set W2VTUI_HOME to a folder that you can write."):
-        runs_folder().mkdir(parents=True, exist_ok=True)
-    while True:
-        path = runs_folder() / f"{_slug(name.partition('.')[0])}-{os.urandom(3).hex()}.w2v"
-        if not (path.exists() or partial_path(path).exists()):
-            return path
+        (runs_folder() / "index").mkdir(parents=True, exist_ok=True)
+        names = {path: str(_stored(path).get("name")) for path in (runs_folder() / "index").glob("*.json")}
+        alone = _slug(telling_name(source, ()))
+        namesakes = filter(None, (_read(path) for path, name in names.items() if alone in name))
+        stem = _slug(telling_name(source, _sources(list(namesakes))))
+        # Six digits are what ended the names of the first release.
+        taken = [int(match[1]) for name in names.values() if (match := re.fullmatch(rf"{stem}-(\d{{1,5}})", name))]
+        number = max(taken, default=0)
+        while True:
+            path = runs_folder() / f"{stem}-{(number := number + 1)}.w2v"
+            if not (path.exists() or partial_path(path).exists()):
+                with suppress(FileExistsError):  # another process has just taken it
+                    _index_path(path).touch(exist_ok=False)
+                    return path
+
+
+def _sources(listed: list[Entry]) -> set[str]:
+    return {source for entry in listed for source in entry.record.origin.sources}
+
+
+def corpus_titles(listed: list[Entry]) -> list[str]:
+    """With the folders that tell texts of the same name apart."""
+    known = _sources(listed)
+    return [
+        distinct_name(origin.sources[0], known) if len(origin.sources) == 1 and not origin.synthetic else origin.title()
+        for origin in (entry.record.origin for entry in listed)
+    ]
 
 
 def _index_path(output: Path) -> Path:
@@ -213,13 +236,13 @@ def ordered(listed: list[Entry], by: str) -> list[Entry]:
 
 def overview(listed: list[Entry]) -> Table:
     names, rows = score_names(listed), []
-    for entry in listed:
+    for entry, corpus in zip(listed, corpus_titles(listed), strict=True):
         settings, progress = entry.record.settings, entry.record.progress
         time_taken = duration(progress.seconds) if progress.complete else f"at {progress.share:.0%}"
         date = datetime.fromisoformat(entry.record.started).astimezone().strftime("%Y-%m-%d %H:%M")
         scores = [entry.scores.get(name) for name in names]
         model = (settings.label(), settings.dim, settings.epochs)
-        rows.append((entry.name, entry.record.origin.title(), *scores, *model, time_taken, date))
+        rows.append((entry.name, corpus, *scores, *model, time_taken, date))
     return Table(("name", "corpus", *names, "model", "dim", "epochs", "time", "date"), rows)
 
 
@@ -239,7 +262,8 @@ def detailed_overview(listed: list[Entry], with_intervals: bool) -> Table:
 
 def differences(chosen: list[Entry]) -> Table:
     """The settings on which some runs disagree."""
-    values = [{"corpus": entry.record.origin.title(), **entry.record.settings.as_dict()} for entry in chosen]
+    titled = zip(chosen, corpus_titles(chosen), strict=True)
+    values = [{"corpus": corpus, **entry.record.settings.as_dict()} for entry, corpus in titled]
     rows = [(name, *(str(run[name]) for run in values)) for name in values[0]]
     return Table(("setting", *(entry.name for entry in chosen)), [row for row in rows if len(set(row[1:])) > 1])
 

@@ -39,6 +39,12 @@ def require_words(corpus: Corpus, words: int, settings: Settings) -> None:
         )
 
 
+def windows_in_a_step(settings: Settings, mean_neighbours: float) -> int:
+    if settings.objective != "negative" or not settings.share_negatives or mean_neighbours > _WIDEST_SHARED:
+        return 1
+    return 4 if settings.architecture == "cbow" and settings.negative > 5 else 3
+
+
 @dataclass(frozen=True)
 class TrainingInput:
     corpus: Corpus
@@ -73,13 +79,9 @@ class TrainingInput:
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule(len(self.corpus.ids), self.settings.epochs, self._windows_in_a_step())
-
-    def _windows_in_a_step(self) -> int:
-        settings = self.settings
-        if settings.objective != "negative" or not settings.share_negatives or self.mean_neighbours > _WIDEST_SHARED:
-            return 1
-        return 4 if settings.architecture == "cbow" and settings.negative > 5 else 3
+        return Schedule(
+            len(self.corpus.ids), self.settings.epochs, windows_in_a_step(self.settings, self.mean_neighbours)
+        )
 
     @cached_property
     def withheld(self) -> NDArray[np.int64]:

@@ -167,9 +167,9 @@ class W2VApp(SavingApp):
             replace(True)
 
     def action_open_file(self) -> None:
-        from w2vtui.tui.dialogs.pickers import FilePicker, pick
+        from w2vtui.tui.dialogs.pickers import PathPicker, pick
 
-        pick(self, FilePicker("Open a corpus, a model or a vector file"), lambda path: self._opener.open(str(path)))
+        pick(self, PathPicker("Open a corpus, a model or a vector file"), lambda path: self._opener.open(str(path)))
 
     def action_help(self) -> None:
         if isinstance(self.screen, Page):

@@ -1,93 +1,102 @@
-"""Choosing a file or a folder. Import this late: the first screen does not need it."""
+"""Asking for a path: of a file, of a folder, or of where to save."""
 
+import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from textual import on
 from textual.app import App, ComposeResult
-from textual.message import Message
-from textual.visual import VisualType
-from textual.widgets import Button, Input
-from textual.worker import Worker, WorkerState
-from textual_fspicker import FileOpen, SelectDirectory
-from textual_fspicker.base_dialog import FileSystemPickerScreen
-from textual_fspicker.parts import CurrentDirectory, DirectoryNavigation
-from textual_fspicker.suggest_path import SuggestPath
+from textual.containers import VerticalScroll
+from textual.widgets import Label
 
-from w2vtui.tui.dialogs.base import RepliesOnce
-from w2vtui.tui.options import Options
-from w2vtui.tui.text import plain
+from w2vtui.errors import W2VError
+from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.path_box import PathBox
+from w2vtui.tui.text import lines, palette, plain
+from w2vtui.tui.typed_paths import here, is_folder, path_of, shortened, split
 
 
-class _PathLabel(CurrentDirectory):
-    """The picker's own reads the path as markup."""
+class PathPicker(Dialog[Path]):
+    """Replies with a file or a folder that exists."""
 
-    def update(self, content: VisualType = "", *, layout: bool = True) -> None:
-        super().update(plain(content), layout=layout)
+    VERB = "opens"
+    TAKES_FOLDERS = True
 
+    def __init__(self, title: str, typed: str = "", problem: str = "") -> None:
+        super().__init__(title)
+        self.box = PathBox(typed, "Type or paste a path", folders_only=isinstance(self, FolderPicker))
+        self._problem, self._note = problem, Label()
 
-class _Suggestions(SuggestPath):
-    """The picker's own reads the text as a pattern, which may be invalid or search every folder below."""
+    def body(self) -> ComposeResult:
+        yield self.box
+        yield self.box.listing
+        with VerticalScroll(can_focus=False):
+            yield self._note
 
-    async def get_suggestion(self, value: str) -> str | None:
-        with suppress(OSError, ValueError):
-            return None if "*" in value else await super().get_suggestion(value)
-        return None
+    def on_mount(self) -> None:
+        self.box.show_matches("")
+        self._say(self._problem)
 
+    def on_input_changed(self) -> None:
+        if self.box.selected_text:  # the name that was offered, and nothing typed yet
+            self.box.show_matches(split(self.box.value)[0])
+        else:
+            self._problem = ""
+        self._say(self._problem)
 
-class _Listing(DirectoryNavigation, Options):
-    """A folder that has gone, or holds an entry that cannot be read, must not end the app."""
+    def _say(self, problem: str) -> None:
+        colours, is_relative = palette(self), not path_of(self.box.value).is_absolute()
+        place = plain(f"In {shortened(here())}" if is_relative else "", colours.muted)
+        keys = plain(f"↑↓ browse · Tab completes · Enter {self.VERB}", colours.muted)
+        self._note.update(plain(f"✗ {problem}", colours.bad) if problem else lines(place, keys))
 
-    def run_worker(self, *arguments: Any, **options: Any) -> Worker[Any]:
-        return super().run_worker(*arguments, **{**options, "exit_on_error": False})
+    def refusal(self, path: Path) -> str:
+        return "" if os.path.lexists(path) or os.path.lexists(f"{path}.partial") else "There is no such file or folder."
 
-    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.state is WorkerState.ERROR:
-            self.clear_options()
-            self.post_message(self.PermissionError(self, self.location))
-
-
-class _Picker(FileSystemPickerScreen, RepliesOnce[Path]):
-    ERROR_PERMISSION_ERROR = "This folder cannot be read; Backspace goes up"
-
-    def compose(self) -> ComposeResult:
-        for widget in super().compose():
-            yield _Listing(".") if isinstance(widget, DirectoryNavigation) else widget
-
-
-class FilePicker(_Picker, FileOpen):
-    def __init__(self, title: str) -> None:
-        super().__init__(".", title)
-        self._suggest_path = _Suggestions()
-
-    def _header_area(self) -> ComposeResult:
-        yield _PathLabel()
-
-    @on(Input.Submitted)
-    @on(Button.Pressed, "#select")
-    def _refuse_impossible_name(self, event: Message) -> None:
-        """The picker fails on a name that is too long, or a link that leads to itself."""
-        try:
-            with suppress(FileNotFoundError):
-                (self.query_one(DirectoryNavigation).location / Path(self.query_one(Input).value).expanduser()).stat()
-        except (OSError, ValueError, RuntimeError):
-            event.prevent_default().stop()
-            self._set_error("No such file can be opened")
+    def on_input_submitted(self) -> None:
+        path = path_of(self.box.value)
+        if not self.box.value.strip():
+            self._say("Type a path, or choose one with the arrows.")
+        elif is_folder(path) and not self.TAKES_FOLDERS:
+            self._say("" if self.box.complete() else "That is a folder. Give the name of a file in it.")
+        elif problem := self.refusal(path):
+            self._say("" if self.box.complete() else problem)
+        else:
+            self.dismiss(path)
 
 
-class FolderPicker(_Picker, SelectDirectory):
-    def __init__(self, title: str) -> None:
-        super().__init__(".", title)
-
-    def _input_bar(self) -> ComposeResult:
-        yield _PathLabel()
+class FilePicker(PathPicker):
+    TAKES_FOLDERS = False
 
 
-def pick(app: App[Any], picker: _Picker, then: Callable[[Path], object]) -> None:
+class FolderPicker(PathPicker):
+    def refusal(self, path: Path) -> str:
+        return "" if is_folder(path) else "There is no such folder."
+
+
+class _SavePicker(FilePicker):
+    VERB = "saves"
+
+    def refusal(self, path: Path) -> str:
+        return "That cannot be the name of a file." if "\0" in str(path) or not path.name else ""
+
+
+def pick(app: App[Any], picker: PathPicker, then: Callable[[Path], object]) -> None:
     def picked(path: Path | None) -> None:
         if path:
             then(path.absolute())
 
     app.push_screen(picker, picked)
+
+
+def pick_new_file(app: App[Any], title: str, typed: str, then: Callable[[Path], object], problem: str = "") -> None:
+    """If `then` refuses the path, ask again and say why."""
+
+    def picked(path: Path | None) -> None:
+        if path:
+            try:
+                then(path)
+            except W2VError as error:
+                pick_new_file(app, title, str(path), then, str(error))
+
+    app.push_screen(_SavePicker(title, typed, problem), picked)

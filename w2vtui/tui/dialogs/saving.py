@@ -1,6 +1,5 @@
 """The one way in which the app writes where the user says."""
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,8 @@ from w2vtui.figures.formats import figure_format
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import PICTURE, Inputs, Output, check_outputs
 from w2vtui.tui.background import notify
-from w2vtui.tui.dialogs.questions import Confirm, ask_for
+from w2vtui.tui.dialogs.pickers import pick_new_file
+from w2vtui.tui.dialogs.questions import Confirm
 from w2vtui.tui.state.app_state import state_of
 
 
@@ -58,19 +58,13 @@ def ask_where(
         except CancelledError:
             state.tell(f"Stopped. Nothing was written to {path}.")
 
-    def chosen(typed: str) -> None:
-        if "\0" in typed:
-            raise W2VError("That cannot be the name of a file.")
-        path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-        if not path.name:
-            raise W2VError("Give the name of a file.")
-
+    def chosen(path: Path) -> None:
         def start() -> None:
             state.threads.start("save", lambda: write(path), must_finish=True)
 
         confirm_outputs(app, title, outputs(path), inputs(), start)
 
-    ask_for(app, title, {"File name": suggestion}, chosen)
+    pick_new_file(app, title, suggestion, chosen)
 
 
 def ask_where_to_draw(app: App[Any], finding: Finding, inputs: Callable[[], Inputs]) -> None:

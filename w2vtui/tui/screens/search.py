@@ -1,6 +1,5 @@
 """Searching a model's text by meaning, and writing vectors for the lines of a file."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,11 +16,10 @@ from w2vtui.corpus.census import FieldCensus, take_census
 from w2vtui.corpus.conditions import with_condition
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
-from w2vtui.errors import W2VError
 from w2vtui.storage.embedded_lines import MATRIX, embed_lines
 from w2vtui.storage.outputs import Output
 from w2vtui.tui.dialogs.conditions import ask_for_condition
-from w2vtui.tui.dialogs.pickers import FilePicker, pick
+from w2vtui.tui.dialogs.pickers import FilePicker, pick, pick_new_file
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.dialogs.saving import confirm_outputs
 from w2vtui.tui.screens.page import SidePage
@@ -195,13 +193,12 @@ class SearchPage(SidePage):
 
     def action_embed(self) -> None:
         def ask_for_name(source: Path) -> None:
-            def chosen(typed: str) -> None:
-                output = _typed_path(typed)
+            def chosen(output: Path) -> None:
                 inputs = self.inputs().with_file(source, "the file of texts")
                 confirm_outputs(self.app, title, [Output(output, MATRIX)], inputs, lambda: self._embed(source, output))
 
             title = f"Save a vector for each line of {source.name}"
-            ask_for(self.app, title, {"File name": f"{source.stem}.npy"}, chosen)
+            pick_new_file(self.app, title, f"{source.stem}.npy", chosen)
 
         pick(self.app, FilePicker("Open a file with one text on each line"), ask_for_name)
 
@@ -214,9 +211,3 @@ class SearchPage(SidePage):
 
         self.writing.display = True
         self.writing.start(f"Embedding {source.name}", work, self.writing.say)
-
-
-def _typed_path(typed: str) -> Path:
-    if "\0" in typed or not (path := Path(os.path.expanduser(typed))).name:  # noqa: PTH111 (as in dialogs/saving.py)
-        raise W2VError("Give the name of a file.")
-    return path

@@ -60,7 +60,7 @@ class RunController:
 
         assert isinstance(plan.sources, Sequence)
         sample = sample_named(plan.sources)
-        self.run = run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)), note_saved)
+        self.run = run = Run(replace(plan, output=plan.output or new_run_path(plan.sources[0])), note_saved)
         self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets, usual_scorers)
         self.parent_path, self.failure, self._notes_told = parent_path, "", 0
         self._looking = looking = threading.Lock()

@@ -1,4 +1,4 @@
-"""How a corpus will be read."""
+"""A check of how a corpus will be read."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -8,65 +8,124 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from w2vtui.display import byte_size, duration, short_number
-from w2vtui.tui.text import Palette, lines, palette, plain
+from w2vtui.display import byte_size, counted, rough_duration, short_number
+from w2vtui.tui.text import Palette, bar, lines, palette, plain
 
 if TYPE_CHECKING:
     from w2vtui.pipeline.preview import Preview
 
+_ENDS = {"line": "one to a line", "paragraph": "one to a paragraph", "punctuation": "ended by . ? or !"}
+_FEWEST_SENTENCES = 3
+_CHART_WIDTH, _ROOM_FOR_CHART = 44, 100
+
+
+def _nouns(preview: "Preview") -> tuple[str, str]:
+    return ("item", "basket") if preview.settings.has_items else ("word", "sentence")
+
 
 def cost_line(preview: "Preview", colours: Palette) -> Text:
-    if preview.refusal:
-        return plain(f"✗ {preview.refusal}", colours.bad)
-    time = "under a second" if preview.seconds < 1 else f"about {duration(preview.seconds)}"
+    time = "under a second" if preview.seconds < 1 else f"about {rough_duration(preview.seconds)}"
     time += " on the CPU" * (preview.settings.device == "cuda")
-    cost = plain(f"{preview.words:,} words · {byte_size(preview.memory)} · {time}", "bold")
-    return cost + plain("  ⚠ see the preview" if preview.warnings else "", colours.warning)
+    words = counted(preview.words, f"different {_nouns(preview)[0]}")
+    return plain(f"{words} · model {byte_size(preview.memory)} · {time}")
+
+
+def problem_text(problem: str, colours: Palette) -> Text:
+    """A remedy names settings as flags."""
+    where = plain(" The settings are under ctrl+s." if "--" in problem else "", colours.muted)
+    return plain(f"✗ {problem}", colours.bad) + where
+
+
+def _fitted(text: Text, width: int) -> Text:
+    """On one line, and ending after a whole word."""
+    if text.cell_len > width:
+        text = text.copy()
+        text.truncate(width - 1)
+        text = text[: max(text.plain.rfind(" "), len(text) // 2)] + " …"
+    return text
 
 
 class PreviewPanel(VerticalScroll, can_focus=False):
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.subject = ""
         self._body = Static()
+        self._preview: Preview | None = None
 
     def compose(self) -> ComposeResult:
         yield self._body
 
-    def say(self, subject: str, text: Text) -> None:
-        self.subject = subject
-        self.border_title = plain(f"Preview: {subject}")
+    def say(self, text: Text, subject: str | None = None) -> None:
+        self._preview = None
+        if subject is not None:
+            self.border_title = plain(f"Preview: {subject}" if subject else "Preview")
         self._body.update(text)
 
+    def on_resize(self) -> None:
+        if self._preview:
+            self.show(self._preview)
+
     def show(self, preview: "Preview") -> None:
-        colours, origin = palette(self), preview.origin
-        most, parts = max(8, min(24, self.size.width // 5)), [plain(preview.census.summary(), "bold")]
+        self._preview, self.border_title = preview, plain(f"Preview: {preview.origin.title()}")
+        colours, width = palette(self), max(self.size.width - 1, 20)
+        top = [row for part in self._findings(preview, width) for row in self._wrapped(part, width)]
+        rows = self.size.height - len(top)
+        if width >= _ROOM_FOR_CHART and rows > 8:
+            self._body.update(lines(*top, Text(), *self._beside_chart(preview, width, rows - 1)))
+            return
+        words = self._counts("Commonest", preview.top_words)
+        advice = self._wrapped(plain(preview.advice, colours.accent), width) if preview.advice else []
+        sentences = self._sentences(preview, width, max(rows - 1 - len(advice), _FEWEST_SENTENCES))
+        has_room = rows > len(sentences) + len(advice)
+        self._body.update(lines(*top, *sentences, *[_fitted(words, width)] * has_room, *advice))
 
-        def heading(text: str) -> Text:
-            return plain(text, f"bold {colours.primary}")
+    def _wrapped(self, text: Text, width: int) -> list[Text]:
+        return list(text.wrap(self.app.console, width))
 
-        def counts(items: Sequence[tuple[str, int | None]]) -> Text:
-            return Text("  ").join(
-                plain(f"{name[:30]}\xa0") + plain(short_number(count or 0), colours.muted)
-                for name, count in items[:most]
-            )
+    def _counts(self, heading: str, items: Sequence[tuple[str, int | None]]) -> Text:
+        """A count never parts from its word."""
+        colours = palette(self)
+        counts = (plain(f"{name[:30]}\xa0") + plain(short_number(count or 0), colours.muted) for name, count in items)
+        return plain(f"{heading}: ", colours.primary) + Text(", ").join(list(counts)[:40])
 
+    def _findings(self, preview: "Preview", width: int) -> list[Text]:
+        colours, origin, (word, sentence) = palette(self), preview.origin, _nouns(preview)
+        sizes = [preview.census.summary(), counted(origin.tokens, word), counted(origin.sentences, sentence)]
+        parts = [problem_text(preview.refusal, colours)] if preview.refusal else []
+        parts.append(plain(" · ".join(sizes), "bold"))
         if preview.settings.where:
             parts.append(plain(f"where {preview.settings.where}", colours.accent))
-        parts.append(
-            plain(
-                f"{origin.tokens:,} tokens, {preview.distinct:,} distinct; "
-                f"{origin.sentences:,} sentences, by {origin.sentence_rule}"
-            )
-        )
         parts += [plain(f"⚠ {warning}", colours.warning) for warning in preview.warnings]
         if fields := preview.census.fields:
-            parts.append(heading("Fields") + plain("  c chooses by them", colours.muted))
-            parts += [plain(f"{field.name[:24]} ") + plain(field.summary()[:60], colours.muted) for field in fields[:8]]
-        parts += [plain(preview.advice, colours.accent)] if preview.advice else []
+            known = (plain(f"{field.name[:24]} ") + plain(field.summary()[:60], colours.muted) for field in fields[:8])
+            parts.append(plain("Fields: ", colours.primary) + Text(" · ").join(known))
         if preview.settings.phrases:
-            parts += [heading(f"Joins {len(preview.phrases):,} phrases"), counts(preview.phrases)]
-        parts += [heading("Top words"), counts(preview.top_words), heading("First sentences")]
-        parts += [plain("¶ ", colours.accent) + plain(" ".join(sentence)[:240]) for sentence in preview.sentences[:8]]
-        self.border_title = plain(f"Preview: {origin.title()}")
-        self._body.update(lines(*parts))
+            parts.append(_fitted(self._counts(f"Joins {len(preview.phrases):,} phrases", preview.phrases[:40]), width))
+        return parts
+
+    def _sentences(self, preview: "Preview", width: int, rows: int) -> list[Text]:
+        """One to a line, unless they are too few to fill the room."""
+        colours, shown = palette(self), []
+        each = max(rows // max(len(preview.sentences), 1), 1) if rows > _FEWEST_SENTENCES * 2 else 1
+        for sentence in preview.sentences[:rows]:
+            *whole, last = self._wrapped(plain(" ".join(sentence)[: (each + 1) * width]), width - 2)[: each + 1]
+            parts = [*whole[:-1], _fitted(whole[-1] + last, width - 2)] if len(whole) == each else [*whole, last]
+            shown += [plain("  " if at else "¶ ", colours.muted) + part for at, part in enumerate(parts)]
+        return shown
+
+    def _beside_chart(self, preview: "Preview", width: int, rows: int) -> list[Text]:
+        colours, (word, sentence), left = palette(self), _nouns(preview), width - _CHART_WIDTH
+        advice = [Text(), *self._wrapped(plain(preview.advice, colours.accent), width)] if preview.advice else []
+        rows -= len(advice) + 1
+        ends = _ENDS.get(preview.origin.sentence_rule, "")
+        sentences = [plain(f"The first {sentence}s, as they are read", colours.primary)]
+        sentences[0] += plain(f"  {ends} in the text", colours.muted)
+        sentences += self._sentences(preview, left - 4, rows)
+        chart, most = [plain(f"The commonest {word}s", colours.primary)], max(n or 1 for _, n in preview.top_words)
+        for name, count in preview.top_words[:rows]:
+            (label := plain(name)).truncate(14, overflow="ellipsis", pad=True)
+            share = plain(bar((count or 0) / most, _CHART_WIDTH - 26), colours.primary)
+            chart.append(label + plain(f"{count or 0:>11,} ", colours.muted) + share)
+        sentences += [Text() for _ in chart[len(sentences) :]]
+        for row in sentences:
+            row.truncate(left, pad=True)
+        return [*(row + (chart[at] if at < len(chart) else "") for at, row in enumerate(sentences)), *advice]

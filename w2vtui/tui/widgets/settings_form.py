@@ -13,8 +13,20 @@ from textual.widget import Widget
 from textual.widgets import Collapsible, Input, Label
 
 from w2vtui.errors import W2VError
-from w2vtui.settings import MODEL, OPTIONS, Settings, checked
+from w2vtui.settings import FIELDS, ITEMS, MODEL, OPTIONS, PHRASES, RUN, TEXT, TUNING, Settings, checked
+from w2vtui.tui.path_box import PathBox
 from w2vtui.tui.text import plain
+from w2vtui.tui.typed_paths import path_of
+
+_GROUPS = {
+    TUNING: "The size of its steps, and the like.",
+    TEXT: "Which files, and what counts as a word.",
+    FIELDS: "Authors or years, and choosing by them.",
+    PHRASES: "Joining pairs such as new york.",
+    ITEMS: "Purchases or plays in place of words.",
+    RUN: "Cores, the GPU, and saving as it goes.",
+}
+_HEADING_WIDTH = 32  # which puts a group's help above that of its settings
 
 
 def _shown(value: Any) -> str:
@@ -59,13 +71,12 @@ class Field(Horizontal):
         super().__init__(id=f"field-{setting}")
         self.setting, option = setting, OPTIONS[setting]
         choices = ("no", "yes") if option.kind is bool else option.choices
-        self.control = Choice(choices) if choices else Input(compact=True)
-        self.explanation = Label(plain(option.help), classes="help")
+        self.control = Choice(choices) if choices else PathBox() if option.path else Input(compact=True)
 
     def compose(self) -> ComposeResult:
         yield Label(self.setting.replace("_", "-"), classes="name")
         yield self.control
-        yield self.explanation
+        yield Label(plain(OPTIONS[self.setting].help), classes="help")
 
 
 class SettingsForm(VerticalScroll, can_focus=False):
@@ -81,7 +92,7 @@ class SettingsForm(VerticalScroll, can_focus=False):
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.border_title = "Settings"
+        self.border_title, self.border_subtitle = "Settings", "ctrl+s hides them"
         self.choices: dict[str, Any] = {}
         self.errors: dict[str, str] = {}
         self._resolved = Settings()
@@ -92,19 +103,25 @@ class SettingsForm(VerticalScroll, can_focus=False):
         for field in fields:
             self._fields[field.setting] = field
             with self.prevent(Input.Changed):
-                self.call_later(self._fill, field)
+                self._fill(field)
         return fields
 
-    def compose(self) -> ComposeResult:
-        yield from self._make(MODEL)
-        for group in dict.fromkeys(option.group for option in OPTIONS.values() if option.group != MODEL):
-            yield Collapsible(VerticalGroup(), title=group)
+    async def enter(self) -> None:
+        """Fields are made only when wanted, which keeps the first screen quick."""
+        if not self.children:
+            titles = {group: f"{group:<{_HEADING_WIDTH}}[$text-muted]{help}" for group, help in _GROUPS.items()}
+            groups = [Collapsible(VerticalGroup(), title=title, name=group) for group, title in titles.items()]
+            await self.mount(*self._make(MODEL), *groups)
+        self._fields[next(iter(self.errors), "preset")].control.focus()
 
     @on(Collapsible.Expanded)
     def _unfold(self, event: Collapsible.Expanded) -> None:
-        """Folded fields are made only when wanted, which keeps the first screen quick."""
         if not (holder := event.collapsible.query_one(VerticalGroup)).children:
-            holder.mount_all(self._make(event.collapsible.title))
+            holder.mount_all(self._make(str(event.collapsible.name)))
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(field := event.widget.parent, Field):  # with all of its help
+            self.call_after_refresh(self.scroll_to_widget, field, animate=False)
 
     def _fill(self, field: Field) -> None:
         field.control.value = _shown(self.choices.get(field.setting))
@@ -115,10 +132,9 @@ class SettingsForm(VerticalScroll, can_focus=False):
         field.control.refresh()
         field.set_class(field.setting in self.choices, "chosen")
         field.set_class(field.setting in self.errors, "invalid")
-        field.explanation.update(plain(self.hint(field.setting)), layout=False)
 
-    def hint(self, setting: str) -> str:
-        return f"✗ {self.errors[setting]}" if setting in self.errors else OPTIONS[setting].help
+    def shown_choices(self) -> list[tuple[str, str]]:
+        return [(name, _shown(value)) for name, value in self.choices.items()]
 
     def show_resolved(self, settings: Settings) -> None:
         self._resolved = settings
@@ -141,7 +157,7 @@ class SettingsForm(VerticalScroll, can_focus=False):
             self.errors.pop(name, None)
             try:
                 if typed := field.control.value.strip():
-                    self.choices[name] = checked(name, typed)
+                    self.choices[name] = checked(name, str(path_of(typed)) if OPTIONS[name].path else typed)
             except W2VError as error:
                 self.errors[name] = str(error).removeprefix("--")
         if before != (self.choices, self.errors):
