@@ -80,7 +80,7 @@ async def is_told(app, text):
 
 
 async def start_long_run(app, pilot):
-    await sees(app, "24,000 tokens")
+    await sees(app, "24,000 words")
     app.screen.form.load({**SMALL, "epochs": 50_000})
     await pilot.press("enter")
     await until(lambda: app.state.opened.embedding and app.state.runs.run.snapshot.progress.tokens_done)

@@ -1,6 +1,7 @@
 """Random use of the app, confined to one folder."""
 
 import asyncio
+import os
 import random
 import socket
 import string
@@ -11,14 +12,13 @@ from pathlib import Path
 import pytest
 from textual import events
 from textual.geometry import Size
-from textual_fspicker.parts import DirectoryNavigation
 
 from tests.tui.driving import burst, click, mouse, notices, shown
 from w2vtui import machine
 from w2vtui.errors import W2VError
+from w2vtui.tui import typed_paths
 from w2vtui.tui.app import W2VApp
 from w2vtui.tui.dialogs import saving
-from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.failures import log_path
 from w2vtui.tui.screens import shared_actions
 
@@ -52,6 +52,9 @@ def confine(monkeypatch, folder):
         allowed = all(is_inside(output.path) for output in outputs)
         return check(outputs, inputs) if allowed else refuse()
 
+    def inside_only(typed, clean=typed_paths.cleaned):
+        return text if is_inside(os.path.expanduser(text := clean(typed))) else "outside"  # noqa: PTH111
+
     async def stay(app):
         app.notify("The monkey may not quit.")
 
@@ -63,10 +66,7 @@ def confine(monkeypatch, folder):
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(saving, "check_outputs", check_outputs)
     monkeypatch.setattr(machine, "available_memory", lambda: 300 * 2**20)
-    monkeypatch.setattr(FilePicker, "_should_return", lambda _, path: is_inside(path) and path.exists())
-    monkeypatch.setattr(
-        DirectoryNavigation, "_validate__location", lambda _, path: path if is_inside(path) else folder, raising=False
-    )
+    monkeypatch.setattr(typed_paths, "cleaned", inside_only)
 
 
 class Monkey:

@@ -21,20 +21,23 @@ async def test_enter_on_the_first_screen_leads_to_an_answer():
 
 async def test_setup_previews_and_validates(topics):
     async with running(topics) as (app, pilot):
-        await sees(app, "24,000 tokens", "40 words", "¶")
+        await sees(app, "24,000 words", "40 different words", "¶")
+        await pilot.press("ctrl+s")
         app.screen.query_one("#field-dim", Field).control.focus()
         await pilot.press("0", "enter")
         await sees(app, "dim must be at least 1")
         assert app.state.runs.run is None
         await pilot.press("backspace", "3", "2")
         await until(lambda: app.screen.preview and app.screen.preview.settings.dim == 32)
+        await pilot.press(*["down"] * 6)
         await click_on(pilot, "Fine tuning")
-        await sees(app, "ns-exponent")
+        await pilot.press("down")
+        await sees(app, "Noise words: random")
 
 
 async def test_setup_warns_of_a_softmax_that_would_take_hours():
     async with running(write("wide.txt", " ".join(f"w{n % 30_000}" for n in range(200_000)))) as (app, _):
-        await sees(app, "200,000 tokens")
+        await sees(app, "200,000 words")
         app.screen.form.load({"objective": "softmax", "epochs": 500})
         await sees(app, "Full softmax")
 
@@ -78,7 +81,7 @@ async def test_quitting_saves_the_run_and_the_next_start_offers_it(topics):
 
 async def test_a_failed_run_is_explained_and_the_app_goes_on(topics):
     async with running(topics) as (app, pilot):
-        await sees(app, "24,000 tokens")
+        await sees(app, "24,000 words")
         app.screen.form.load({**SMALL, "lr": 50.0})
         await pilot.press("enter")
         await sees(app, "failed", "Lower the learning rate")
@@ -116,7 +119,7 @@ async def test_words_stay_text(word):
 async def test_help_the_palette_and_the_remembered_theme():
     async with running() as (app, pilot):
         await pilot.press("question_mark")
-        await sees(app, "Open a folder of texts")
+        await sees(app, "Type the path of a file")
         await pilot.press("escape", "ctrl+p", *"explore")
         await sees(app, "Go to Explore")
         await pilot.press("enter")

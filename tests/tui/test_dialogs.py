@@ -1,12 +1,10 @@
 """Input that once ended the app: bursts of keys, clicks on nothing, odd paths, and no colour."""
 
-from pathlib import Path
 
 import pytest
 from textual import events
 
-from tests.helpers import write
-from tests.tui.driving import ask, burst, click, enter, running, sees, shown, until
+from tests.tui.driving import ask, burst, click, running, sees, shown, until
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.widgets.results import ResultTable
 
@@ -73,40 +71,6 @@ async def test_the_theme_list_gets_the_keys_that_follow():
         await closed(app, pilot)
 
 
-@pytest.mark.parametrize("key", ["o", "d"])
-async def test_a_picker_shows_its_path_as_text_and_closes_once(key, monkeypatch):
-    (folder := Path("notes [old]", "[", "b]").absolute()).mkdir(parents=True)
-    monkeypatch.chdir(folder)
-    async with running() as (app, pilot):
-        await pilot.press(key)
-        await sees(app, "notes [old]/[/b]")
-        for _ in range(2):
-            app.screen.query_one("#cancel").press()
-        await closed(app, pilot)
-
-
-async def test_the_file_picker_refuses_an_impossible_name_and_opens_a_file_once():
-    write("own.txt", "owls hunt at night\n" * 50)
-    async with running() as (app, pilot):
-        await pilot.press("o")
-        app.screen.query_one("Input").focus()
-        await enter(pilot, "x" * 300)
-        await sees(app, "No such file")
-        app.focused.value = "own.txt"
-        burst(app, "enter", "enter")
-        await sees(app, "200 tokens")
-        assert "Chosen" in shown(app)
-
-
-async def test_a_picker_outlives_a_folder_that_has_gone():
-    async with running() as (app, pilot):
-        await pilot.press("d")
-        app.screen.query_one("DirectoryNavigation").location = "gone"
-        await sees(app, "This folder cannot be read")
-        await pilot.press("backspace")
-        await sees(app, "..")
-
-
 async def test_a_click_on_the_top_bar_leaves_a_side_page(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
@@ -119,7 +83,7 @@ async def test_a_click_on_the_top_bar_leaves_a_side_page(royal):
 @pytest.mark.parametrize("key", ["o", "ctrl+p"])
 async def test_a_list_with_no_room_takes_the_page_keys(key):
     async with running(size=(2, 2)) as (app, pilot):
-        await pilot.press("home", "pageup", key)
+        await pilot.press("home", "pageup", "4", key)
         await pilot.pause(0.2)
         await pilot.press("home", "pageup", "pagedown", "escape")
         await closed(app, pilot)
@@ -127,10 +91,10 @@ async def test_a_list_with_no_room_takes_the_page_keys(key):
 
 async def test_a_press_on_a_widget_that_is_gone_but_still_drawn_does_nothing(monkeypatch):
     async with running() as (app, pilot):
-        await sees(app, "Top words")
-        hint = app.screen.query_one("#hint")
-        x, y = hint.region.offset
+        await sees(app, "Commonest")
+        cost = app.screen.query_one("#cost")
+        x, y = cost.region.offset
         with monkeypatch.context() as patch:
-            patch.setattr(type(hint), "parent", property(lambda self: None if self is hint else self._parent))
+            patch.setattr(type(cost), "parent", property(lambda self: None if self is cost else self._parent))
             await app.on_event(events.MouseDown(None, x + 2, y, 0, 0, 1, False, False, False))
         await closed(app, pilot)

@@ -104,7 +104,7 @@ async def test_a_sweep_asks_before_it_replaces_its_table(model, home):
             await enter(pilot, "window=2")
             await pilot.press("end", "up", "up", "enter")
 
-        await sees(app, "24,000 tokens")
+        await sees(app, "24,000 words")
         app.screen.form.load(SMALL)
         await sweep()
         await is_told(app, "Finished sweep")
@@ -163,7 +163,7 @@ async def test_quitting_does_not_wait_for_reading(royal, monkeypatch, slow):
 async def test_an_error_of_the_monitor_is_heard_and_the_run_goes_on(topics, monkeypatch):
     monkeypatch.setattr(Monitor, "refresh", lambda *_, **__: 1 / 0)
     async with running(topics) as (app, pilot):
-        await sees(app, "24,000 tokens")
+        await sees(app, "24,000 words")
         app.screen.form.load(SMALL)
         await pilot.press("enter")
         await is_told(app, "ZeroDivisionError")
@@ -196,7 +196,7 @@ async def test_an_axis_query_is_drawn_on_its_axis(royal):
 
 async def test_a_run_that_learned_nothing_keeps_saying_so(topics):
     async with running(topics, size=(80, 24)) as (app, pilot):
-        await sees(app, "24,000 tokens")
+        await sees(app, "24,000 words")
         app.screen.form.load({**SMALL, "lr": 1e-12})
         await pilot.press("enter")
         await is_told(app, "learned next to nothing")

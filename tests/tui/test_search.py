@@ -56,7 +56,7 @@ async def test_passages_are_searched_restricted_and_read_and_a_file_is_embedded(
 
 async def test_a_live_run_is_indexed_again_only_on_request(topics, home):
     async with running(topics) as (app, _):
-        await sees(app, "24,000 tokens")
+        await sees(app, "24,000 words")
         app.screen.form.load({**SMALL, "epochs": 50_000})
         burst(app, "enter")
         await until(lambda: app.state.opened.embedding and app.current_mode == "train")

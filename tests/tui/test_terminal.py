@@ -45,9 +45,14 @@ class Terminal:
 @pytest.fixture
 def terminal():
     terminal = Terminal()
-    terminal.type(b"", b"Top words")
+    terminal.type(b"", b"Commonest")
     yield terminal
     terminal.process.kill()
+
+
+def go_to_epochs(terminal):
+    terminal.type(b"\x13", b"Passes over")
+    terminal.type(b"\t" * 5, b"Passes over")
 
 
 def test_train_ask_and_quit(terminal):
@@ -60,7 +65,7 @@ def test_train_ask_and_quit(terminal):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_the_run_and_restores_the_terminal(terminal, home, number):
-    terminal.type(b"\t" * 6, b"Passes over")
+    go_to_epochs(terminal)
     terminal.type(b"9999\r", b"left")
     terminal.process.send_signal(number)
     assert terminal.ends_restored() == 130
@@ -72,7 +77,7 @@ def test_a_signal_saves_the_run_and_restores_the_terminal(terminal, home, number
 def test_closing_the_terminal_saves_the_run_and_ends_the_app(terminal, home, is_training):
     """This is not the app's controlling terminal, so no SIGHUP helps."""
     if is_training:
-        terminal.type(b"\t" * 6, b"Passes over")
+        go_to_epochs(terminal)
         terminal.type(b"9999\r", b"left")
     os.write(terminal.master, b"\t" * 40)
     os.close(terminal.master)
@@ -93,8 +98,8 @@ raise SystemExit(main([]))
 def test_a_failure_saves_the_run_and_prints_one_line(home, request, keys, error):
     terminal = Terminal([sys.executable, "-c", FAULTY])
     request.addfinalizer(terminal.process.kill)
-    terminal.type(b"", b"Top words")
-    terminal.type(b"\t" * 6, b"Passes over")
+    terminal.type(b"", b"Commonest")
+    go_to_epochs(terminal)
     terminal.type(b"9999\r", b"left")
     os.write(terminal.master, keys)
     assert terminal.ends_restored() == 1

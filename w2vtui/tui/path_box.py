@@ -89,7 +89,10 @@ class PathBox(Input):
         if self.listing.is_mounted:
             folder, start = typed_paths.split(typed)
             goes_up = not start and typed_paths.is_folder(typed_paths.path_of(folder))
-            self.listing.show([_UP] * goes_up + self.matches(typed))
+            found = self.matches(typed)
+            if found == [Entry(start, True)]:  # nothing is left to complete, so look inside
+                found = [Entry(start + os.sep + name, kind) for name, kind in self.matches(folder + start + os.sep)]
+            self.listing.show([_UP] * goes_up + found)
 
     def on_input_changed(self) -> None:
         self.show_matches(self.value)

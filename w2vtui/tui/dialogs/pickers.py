@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from textual.app import App, ComposeResult
-from textual.containers import VerticalScroll
 from textual.widgets import Label
 
 from w2vtui.errors import W2VError
@@ -25,13 +24,12 @@ class PathPicker(Dialog[Path]):
     def __init__(self, title: str, typed: str = "", problem: str = "") -> None:
         super().__init__(title)
         self.box = PathBox(typed, "Type or paste a path", folders_only=isinstance(self, FolderPicker))
-        self._problem, self._note = problem, Label()
+        self._problem, self._note = problem, Label(id="note")
 
     def body(self) -> ComposeResult:
         yield self.box
         yield self.box.listing
-        with VerticalScroll(can_focus=False):
-            yield self._note
+        yield self._note
 
     def on_mount(self) -> None:
         self.box.show_matches("")

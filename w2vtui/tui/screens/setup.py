@@ -24,7 +24,7 @@ from w2vtui.tui.background import Background, notify
 from w2vtui.tui.head_start import HeadStart
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.setup_sources import Parent, holds_model, offer_downloads, plan_for, stopped_runs
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.corpus_list import Source, source_of, usual_sources
 from w2vtui.tui.widgets.preset_row import PresetRow
 from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line, problem_text
@@ -38,6 +38,10 @@ if TYPE_CHECKING:
 _PAUSE_SECONDS = 0.3  # in typing, before a path is read
 _SMALL_TEXT, _BYTES_A_TOKEN = 500_000, 5.5  # guesses, until the text has been read
 _MOST_READ_UNASKED = 200_000_000  # bytes
+_WHAT_IS_READ = (
+    "It reads plain text, PDF, Word, web pages, XML and tables, also in folders and archives. "
+    "You can drag a file or a folder onto this window."
+)
 _ADVICE = {
     "browse": "Enter lists the folder that you are in. The arrows and Enter then lead into others.",
     "downloads": "Enter lists what can be downloaded, with its size. Nothing is fetched without asking.",
@@ -164,13 +168,15 @@ the name of something in this folder begins with that key.
         self.preview = self._share_read = None
         self._reader.cancel()
         self.presets.show(self.form.choices.get("preset", Settings.preset))
-        changed = [f"{name.replace('_', '-')} {value}" for name, value in self.form.shown_choices() if name != "preset"]
-        self.query_one("#effort").border_subtitle = plain(listed(changed, 3) or "ctrl+s: more settings")
+        changed = listed([name.replace("_", "-") for name in self.form.choices if name != "preset"], 3)
+        self.query_one("#effort").border_subtitle = plain(
+            f"you set {changed} · " * bool(changed) + "ctrl+s: more settings"
+        )
         if self.form.errors:
             self._show_problem(next(iter(self.form.errors.values())))
         elif source is None:
             goes_on = self.box.matches(self.box.value)
-            self._say("Keep typing, or choose with the arrows." if goes_on else self._not_found())
+            self._say("Keep typing, or choose with the arrows." if goes_on else self._not_found(), _WHAT_IS_READ)
             self._guess_settings(None, _SMALL_TEXT)
         elif source.kind in _ADVICE:
             self._say(_ADVICE[source.kind])
@@ -229,8 +235,8 @@ the name of something in this folder begins with that key.
         lead = "Enter resumes · " if resumes else "Going on from the open model · " if self._going_on_from else ""
         self._show_cost(plain(lead, colours.accent) + cost_line(preview, colours))
 
-    def _say(self, advice: str) -> None:
-        self.panel.say(plain(advice, palette(self).muted))
+    def _say(self, advice: str, more: str = "") -> None:
+        self.panel.say(lines(plain(advice), Text(), plain(more, palette(self).muted)))
         self._show_cost(Text())
 
     def _show_problem(self, problem: str) -> None:

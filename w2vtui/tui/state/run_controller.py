@@ -69,6 +69,7 @@ class RunController:
     def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None, looking: threading.Lock) -> None:
         from threadpoolctl import threadpool_limits
 
+        from w2vtui.pipeline.estimate import note_pace
         from w2vtui.pipeline.monitor import usual_sets
 
         def follow() -> None:
@@ -85,6 +86,8 @@ class RunController:
             # The BLAS threads of a live query would compete with training, and spin afterwards.
             with suppress(CancelledError), threadpool_limits(1, "blas"):
                 run.execute(when_read)
+            if run.training and run.snapshot:
+                note_pace(run.training, run.snapshot.progress)
         except Exception as error:  # a failed run must not take the app down
             message = reported(error)
             if run is self.run:

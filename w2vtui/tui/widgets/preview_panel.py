@@ -14,7 +14,7 @@ from w2vtui.tui.text import Palette, bar, lines, palette, plain
 if TYPE_CHECKING:
     from w2vtui.pipeline.preview import Preview
 
-_ENDS = {"line": "one to a line", "paragraph": "one to a paragraph", "punctuation": "ended by . ? or !"}
+_ENDS = {"line": "each is a line", "paragraph": "each is a paragraph", "punctuation": "each ends at . ? or !"}
 _FEWEST_SENTENCES = 3
 _CHART_WIDTH, _ROOM_FOR_CHART = 44, 100
 
@@ -113,17 +113,19 @@ class PreviewPanel(VerticalScroll, can_focus=False):
         return shown
 
     def _beside_chart(self, preview: "Preview", width: int, rows: int) -> list[Text]:
-        colours, (word, sentence), left = palette(self), _nouns(preview), width - _CHART_WIDTH
+        colours, (word, sentence) = palette(self), _nouns(preview)
+        longest = max(len(" ".join(words)) for words in preview.sentences[:rows])
+        left = min(width - _CHART_WIDTH, max(longest + 8, 70))
         advice = [Text(), *self._wrapped(plain(preview.advice, colours.accent), width)] if preview.advice else []
         rows -= len(advice) + 1
         ends = _ENDS.get(preview.origin.sentence_rule, "")
         sentences = [plain(f"The first {sentence}s, as they are read", colours.primary)]
-        sentences[0] += plain(f"  {ends} in the text", colours.muted)
+        sentences[0] += plain(f"  {ends}", colours.muted)
         sentences += self._sentences(preview, left - 4, rows)
         chart, most = [plain(f"The commonest {word}s", colours.primary)], max(n or 1 for _, n in preview.top_words)
         for name, count in preview.top_words[:rows]:
             (label := plain(name)).truncate(14, overflow="ellipsis", pad=True)
-            share = plain(bar((count or 0) / most, _CHART_WIDTH - 26), colours.primary)
+            share = plain(bar((count or 0) / most, width - left - 26), colours.primary)
             chart.append(label + plain(f"{count or 0:>11,} ", colours.muted) + share)
         sentences += [Text() for _ in chart[len(sentences) :]]
         for row in sentences:

@@ -109,7 +109,7 @@ class SettingsForm(VerticalScroll, can_focus=False):
     async def enter(self) -> None:
         """Fields are made only when wanted, which keeps the first screen quick."""
         if not self.children:
-            titles = {group: f"{group:<{_HEADING_WIDTH}}[$text-muted]{help}" for group, help in _GROUPS.items()}
+            titles = {group: f"{group:<{_HEADING_WIDTH}}[$foreground 70%]{help}" for group, help in _GROUPS.items()}
             groups = [Collapsible(VerticalGroup(), title=title, name=group) for group, title in titles.items()]
             await self.mount(*self._make(MODEL), *groups)
         self._fields[next(iter(self.errors), "preset")].control.focus()
@@ -132,9 +132,6 @@ class SettingsForm(VerticalScroll, can_focus=False):
         field.control.refresh()
         field.set_class(field.setting in self.choices, "chosen")
         field.set_class(field.setting in self.errors, "invalid")
-
-    def shown_choices(self) -> list[tuple[str, str]]:
-        return [(name, _shown(value)) for name, value in self.choices.items()]
 
     def show_resolved(self, settings: Settings) -> None:
         self._resolved = settings
