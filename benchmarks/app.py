@@ -33,7 +33,7 @@ _ROUND = [
     ("", " ", "training"),
     ("Open the help", "\x1bOP", "esc closes"),
     ("Close it", "q", _page("Train")),
-    ("Open the commands", "\x10", "esc closes.*"),
+    ("Open the commands", "\x10", "esc closes"),
     ("", "\x1b", _page("Train")),
     ("Switch to Runs", "4", _page("Runs", "Loss")),
     ("Switch to Learn", "5", _page("Learn")),

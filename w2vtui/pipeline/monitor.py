@@ -121,7 +121,9 @@ class Monitor:
             self.telling, self.watch = found.words, found.watch
         before = {item.query: item for item in self.watched}
         self.watched = [self._answer(embedding, query, before.get(query)) for query in self.watch]
-        self._copy_due = began + max(_SHORTEST_REST, (time.thread_time() - working) / (_COPY_SHARE * self._cores))
+        # The first look also builds indexes and chooses what to watch, so it says nothing of the next one's cost.
+        cost = 0 if start else time.thread_time() - working
+        self._copy_due = began + max(_SHORTEST_REST, cost / (_COPY_SHARE * self._cores))
         if self._scorers is None:
             self._scorers = self._make_scorers(embedding, LIVE_QUESTIONS)
         if (self.sets or self._scorers) and (score_now or began >= self._score_due):

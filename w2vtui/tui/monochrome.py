@@ -7,7 +7,7 @@ from textual.filter import LineFilter
 
 
 class EnsureStyle(LineFilter):
-    """Textual's monochrome filter fails on a segment with no style, such as a chart's canvas draws."""
+    """Textual's monochrome filter fails on a segment with no style, such as a widget that draws its own lines may give."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(text, style or Style.null(), control) for text, style, control in segments]

@@ -15,7 +15,9 @@ from w2vtui.tui.quitting import SavingApp
 from w2vtui.tui.widgets.top_bar import PAGES
 
 _IDLE_SECONDS = 0.3
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # Python's 700 makes a dozen collections of one redraw
+# A full collection stops every Python thread for a third of a second, so it waits until the user has paused.
+_COLLECTION_THRESHOLDS = (1000, 10, 1000)
+_PAUSE_SECONDS, _PARTIAL_COLLECTIONS = 5, 60
 
 
 def _page_class(name: str) -> Any:
@@ -37,18 +39,23 @@ class SwitchingApp(SavingApp):
         super().__init__()
         self._themes: dict[str, str] = {}  # for each page that is built, the one that it was styled in
         self._keeps_styles = False
-        self._last_key = 0.0
+        self._last_input = 0.0
 
     def on_mount(self) -> None:
         sys.setswitchinterval(0.001)  # background Python, such as compiling, then delays a key by little
         if not self.is_headless:
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            gc.set_threshold(*_COLLECTION_THRESHOLDS)
+            self.set_interval(1, self._collect_if_idle)
             self.set_timer(0.5, lambda: self.state.threads.start("imports", self._import_pages))
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key):
-            self._last_key = time.monotonic()
+        if isinstance(event, events.InputEvent):
+            self._last_input = time.monotonic()
         await super().on_event(event)
+
+    def _collect_if_idle(self) -> None:
+        if gc.get_count()[2] >= _PARTIAL_COLLECTIONS and time.monotonic() - self._last_input > _PAUSE_SECONDS:
+            gc.collect()
 
     def _import_pages(self) -> None:
         for name in PAGES:
@@ -59,7 +66,7 @@ class SwitchingApp(SavingApp):
     def _build_next_page(self) -> None:
         waiting = [name for name in PAGES if name not in self._themes and name != self.current_mode]
         if waiting and not self.is_leaving:
-            if len(self.screen_stack) == 1 and time.monotonic() - self._last_key > _IDLE_SECONDS:
+            if len(self.screen_stack) == 1 and time.monotonic() - self._last_input > _IDLE_SECONDS:
                 self.build_page(waiting[0])
             self.set_timer(_IDLE_SECONDS, self._build_next_page)
 

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
@@ -25,10 +26,15 @@ class Dialog(RepliesOnce[Reply]):
     """A box with a title. Esc closes it with no reply."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+    # No dialog's style depends on these, and with them each would be styled and drawn twice as it opens.
+    HORIZONTAL_BREAKPOINTS = VERTICAL_BREAKPOINTS = []  # noqa: RUF012
 
     def __init__(self, title: str) -> None:
         super().__init__(classes="dialog")
         self._heading = title
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:

@@ -1,8 +1,8 @@
 """Help for the screen underneath. Its keys come from the same table that dispatches them."""
 
+import textwrap
 from typing import ClassVar
 
-from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -10,7 +10,9 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from w2vtui.tui.dialogs.base import Dialog
-from w2vtui.tui.text import palette
+from w2vtui.tui.text import lines, palette, plain
+
+_WIDTH = 84  # as in app.tcss
 
 
 class Help(Dialog[None]):
@@ -21,15 +23,15 @@ class Help(Dialog[None]):
         self._text, self._sections = text, keys
 
     def body(self) -> ComposeResult:
-        colours = palette(self)
+        """One text, wrapped here, since a table for each section took several times as long to open."""
+        colours, width = palette(self), min(self.app.size.width, _WIDTH) - 6
+        parts = [Text(self._text.strip())]
+        for heading, keys in self._sections.items():
+            indent = min(max(9, *(len(key) for key, _ in keys)) + 2, 34)
+            parts += [Text(), plain(heading, f"bold {colours.primary}")]
+            for key, meaning in keys:
+                wrapped = textwrap.wrap(meaning, max(width - indent, 10))
+                lead = plain(f"{key} ".ljust(indent), f"bold {colours.accent}")
+                parts.append(lead + ("\n" + " " * indent).join(wrapped))
         with VerticalScroll():
-            yield Static(Text(self._text.strip()))
-            for heading, keys in self._sections.items():
-                table = Table.grid(padding=(0, 2))
-                table.add_column(
-                    style=f"bold {colours.accent}", width=32 if max(len(key) for key, _ in keys) > 12 else 9
-                )
-                for key, meaning in keys:
-                    table.add_row(Text(key), Text(meaning))
-                yield Static(Text(f"\n{heading}", f"bold {colours.primary}"))
-                yield Static(table)
+            yield Static(lines(*parts))

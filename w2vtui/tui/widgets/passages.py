@@ -145,7 +145,9 @@ class Passages(ResultTable):
         title = f"{self.prefix or ('Baskets' if has_items else 'Passages')}: {' with '.join(map(label, found.words))}{apart}"
         self.show(self.finding.table, title, ("", ""), cells, keep_place)
         order = f" · {ORDERS[found.order]}" * (self.size.width > 70 and len(found) > 1 and not has_items)
-        self.border_subtitle = f"{len(found):,} in {counted(found.documents, 'basket' if has_items else 'document')}{order}"
+        self.border_subtitle = (
+            f"{len(found):,} in {counted(found.documents, 'basket' if has_items else 'document')}{order}"
+        )
 
     def whole_table(self) -> Callable[[], Table]:
         """Slow work that fetches every passage, not only those on screen."""
