@@ -39,8 +39,8 @@ _ROUND = [
     ("Switch to Learn", "5", _page("Learn")),
     ("Switch to Explore", "/", _page("Explore")),
     ("A letter in the query box", "ж", "ж"),
-    ("", "\x7f", ""),
-    ("Ask a query", "anarchism\r", "anarch[a-z]*\x1b.*0\\.\\d\\d"),
+    ("", "\x7fWORD", ""),
+    ("Ask a query", "\r", r"╭[^╮]*WORD.*0\.\d\d"),
     ("", "\x1b", ""),
     ("Switch to Setup", "1", _page("Setup")),
     ("", "\x1b", ""),
@@ -115,9 +115,10 @@ def _step_times(bench: Bench) -> dict[str, list[float]]:
         shutil.rmtree(cache_folder() / "kernels", ignore_errors=True)
         with _training(bench, SECONDS_ON_SETUP) as (terminal, waited):
             times[f"Enter to progress: no compiled code, {SECONDS_ON_SETUP} s on Setup"].append(waited)
-            for turn in ("first", "later"):
-                for name, keys, expected in _ROUND:
-                    terminal.rest(0.25 if name else 0.15)
+            for turn, word in {"first": "violin", "later": "glacier"}.items():
+                for name, *step in _ROUND:
+                    keys, expected = (part.replace("WORD", word) for part in step)
+                    terminal.rest(0.25)
                     times[name and f"{name}, {turn}"].append(terminal.type(keys, expected))
             terminal.type(" ", "paused")  # so the run had not ended before the last key
     return {name: values for name, values in times.items() if name}

@@ -7,7 +7,7 @@ from textual.filter import LineFilter
 
 
 class EnsureStyle(LineFilter):
-    """Textual's monochrome filter fails on a segment with no style, such as a widget that draws its own lines may give."""
+    """Textual's monochrome filter fails on a segment with no style, which a widget's own lines may hold."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(text, style or Style.null(), control) for text, style, control in segments]

@@ -63,7 +63,7 @@ class Page(Screen[None]):
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        self.set_interval(0.25, lambda: self.poll() if self.is_current else None)
+        self.set_interval(0.25, lambda: self.poll() if self.is_active else None)  # drawing under a dialog is slow
         self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self.redraw))
 
     @on(events.ScreenResume)

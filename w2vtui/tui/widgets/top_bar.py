@@ -24,7 +24,7 @@ class TopBar(Widget):
         self.set_interval(0.25, self._poll)
 
     def _poll(self) -> None:
-        if self.screen.is_current and (status := self._state.status()) != self._status:
+        if self.screen.is_active and (status := self._state.status()) != self._status:
             self._status = status
             self.refresh()
 
