@@ -60,7 +60,7 @@ class RunController:
 
         assert isinstance(plan.sources, Sequence)
         sample = sample_named(plan.sources)
-        self.run = run = Run(replace(plan, output=plan.output or new_run_path(Path(plan.sources[0]).name)), note_saved)
+        self.run = run = Run(replace(plan, output=plan.output or new_run_path(plan.sources[0])), note_saved)
         self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets, usual_scorers)
         self.parent_path, self.failure, self._notes_told = parent_path, "", 0
         self._looking = looking = threading.Lock()
@@ -76,6 +76,7 @@ class RunController:
     def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None) -> None:
         from threadpoolctl import threadpool_limits
 
+        from w2vtui.pipeline.estimate import note_pace
         from w2vtui.pipeline.monitor import usual_sets
 
         lower_priority()
@@ -85,6 +86,8 @@ class RunController:
             # The BLAS threads of a live query would compete with training, and spin afterwards.
             with suppress(CancelledError), threadpool_limits(1, "blas"):
                 run.execute(when_ready=monitor.note_start)
+            if run.training and run.snapshot:
+                note_pace(run.training, run.snapshot.progress)
         except Exception as error:  # a failed run must not take the app down
             message = reported(error)
             if run is self.run:
