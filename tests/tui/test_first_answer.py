@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.helpers import write_vectors
 from tests.tui.driving import ask, burst, click_on, running, sees, shown, until
+from w2vtui.tui.widgets.passages import _tail
 
 JARGON = ("matrix", "PCA", "score", "cosine", "token", "norm", "per M", " × ")
 
@@ -17,11 +18,12 @@ async def test_it_opens_on_an_answer_and_the_arrows_and_page_keys_need_no_escape
         assert page.box.has_focus and not page.box.value and not any(term in shown(app) for term in JARGON)
         assert 10 <= len(re.findall(r"[◆●•·] [a-d]\d|[a-d]\d [◆●•·]|◆ bank|bank [●•·]|[●•·] bank", shown(app))) <= 14
         assert len({item.document for item in page.passages.shown[:10]}) == 10 and not page.query("WordView")
+        assert [_tail("he instinctively ", width).plain.strip() for width in (9, 15)] == ["", "instinctively"]
         (word,), neighbour = page.answer.inputs, page.answer.table.rows[0][0]
         await pilot.press("down")
         await sees(app, f"Passages: {word} with {neighbour}", "Save", "E Export", "k Clusters")
-        await pilot.press("up")
-        await until(lambda: page.box.has_focus and page.passages.found.words == [word])
+        await pilot.press("z", "up")
+        await until(lambda: page.box.has_focus and not page.maximized and page.passages.found.words == [word])
         await pilot.press("ctrl+t")
         await sees(app, "Save this answer", "Export the whole model", "Clusters", "two groups")
         await click_on(pilot, "Which documents")

@@ -20,6 +20,7 @@ Tokens = tuple[NDArray[np.uint32], NDArray[Any]]  # a corpus's ids, and the row 
 _WORDS, _SHORTLIST, _CANDIDATES = 5, 20, 600
 _GRAMMAR_SHARE = 0.7  # of a text's tokens: its commonest words, which carry grammar and no topic
 _STRETCH, _MOST_STRETCHES, _PARTS = 200, 4000, 12  # a stretch of tokens is about a paragraph
+_ARTICLES = 6  # so many of the commonest words usually include them
 _ANALOGY, _ANALOGY_WORDS = "king - man + woman", ("king", "man", "woman", "queen")
 
 
@@ -172,4 +173,7 @@ def _topicality(rows: Rows, tokens: Tokens) -> NDArray[Any]:
     by_part = np.zeros((_PARTS, len(rows)))
     np.add.at(by_part, (stretches * _PARTS // len(starts), columns), 1)
     evenness = np.minimum(by_part / np.maximum(within, 1), 1 / _PARTS).sum(axis=0)
-    return np.asarray((by_chance - within) / (by_chance + 20) * evenness**4)
+    # Where a language has articles, they tell the names of things from words such as "because".
+    follows_commonest = is_candidate[:, 1:] & (found[:, :-1] >= 0) & (found[:, :-1] < _ARTICLES)
+    led = np.bincount(places[:, 1:][follows_commonest], minlength=len(rows)) / np.maximum(seen, 1)
+    return np.asarray((by_chance - within) / (by_chance + 20) * evenness**4 * (0.1 + led))

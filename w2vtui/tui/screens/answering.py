@@ -258,6 +258,8 @@ class AnsweringPage(Page):
         self.go(event.word, is_word=True)
 
     def on_descendant_focus(self) -> None:
+        if self.maximized and self.focused is self.box:
+            self.minimize()
         self._follow_cursor()
 
     @on(DataTable.RowHighlighted, "#answers")

@@ -32,7 +32,7 @@ def _tail(text: str, width: int) -> Text:
     shown = whole = plain(text[-width - 1 :]).plain
     while cell_len(shown) > width:
         shown = shown[1:]
-    if shown != whole and " " in shown.rstrip():
+    if shown != whole and " " in shown[:25]:
         shown = shown[shown.index(" ") :]
     return Text(" " * (width - cell_len(shown)) + shown)
 
@@ -127,7 +127,8 @@ class Passages(ResultTable):
         apart = f" (never beside {label(self._apart_from)})" if self._apart_from and len(found.words) == 1 else ""
         has_titles, has_items = bool(found.study.lexicon.vocabulary.labels), found.study.settings.has_items
         sources = [self._source_of(found, item) for item in shown]
-        place_width = min(max((cell_len("".join(source)) for source in sources), default=0), self.size.width // 4)
+        widest = max(self.size.width // 4, min(self.size.width // 3, 15))
+        place_width = min(max((cell_len("".join(source)) for source in sources), default=0), widest)
         room, passages = max(self.size.width - place_width - 5, 20), zip(shown, sources, strict=True)
 
         def cells(_: object) -> list[Text]:

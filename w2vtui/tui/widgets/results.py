@@ -105,7 +105,7 @@ class ResultTable(DataTable[Text]):
         rows = [cells(row) if cells else default_cells(table, row) for row in table.rows[:_MOST_SHOWN]]
         if len(table.rows) > _MOST_SHOWN or self._is_cut:
             self._is_cut = len(table.rows) > _MOST_SHOWN
-            self.border_subtitle = f"{_MOST_SHOWN} of {len(table.rows):,}; C saves all" * self._is_cut
+            self.border_subtitle = f"first {_MOST_SHOWN}; C saves all" * self._is_cut
         names = list(map(plain, table.columns if headings is None else headings))
         self._lines = [names, *rows]
         self._fill(keep_place)

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 class TaskBar(Static):
     """Between tasks it shows what was last said. A task ends when another starts, or when its page closes."""
 
-    DEFAULT_CSS = "TaskBar { height: auto; min-height: 1; max-height: 3; padding: 0 1; }"
+    DEFAULT_CSS = "TaskBar { height: auto; min-height: 1; max-height: 5; padding: 0 1; }"
 
     def __init__(self) -> None:
         super().__init__()
