@@ -114,7 +114,9 @@ class MapView(Drawn, can_focus=True):
         title, zoom = plain(f"Map: {drawn.subject.title}"), self.view.zoom
         self.border_title = title if title.cell_len <= self.size.width - self._covered - 5 else "Map"
         if drawn.axes:
-            key = f"↔ {drawn.axes[0]} · ↕ {drawn.axes[1]}"
+            key = f"across: {drawn.axes[0]}" + f" · up: {drawn.axes[1]}" * (
+                not drawn.subject.axis or self.size.width > 60
+            )
         elif drawn.subject.closeness:
             key = "● closest  • close  · further" if self.size.width > 36 else "● closer  · further"
         else:
