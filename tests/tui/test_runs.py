@@ -46,10 +46,12 @@ async def test_replicas_and_a_sweep(runs):
     remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n")), 5)
     async with running(size=(120, 36)) as (app, pilot):
         await by_name(app, pilot)
-        await pilot.press("p")
+        await pilot.press("p", "enter")
+        await sees(app, "5 replicas, about")
+        await pilot.press("end", "enter")
         await enter(pilot, "2")
         await sees(app, "Finished replicas: 2 of 2")
-        await pilot.press("w")
+        await pilot.press("w", "end", "enter")
         await enter(pilot, "lr=0.025,50")
         await sees(app, "pairs.txt")
         await pilot.press("end", "up", "up", "enter")
@@ -59,6 +61,20 @@ async def test_replicas_and_a_sweep(runs):
         await pilot.press("enter")
         await ask(pilot, "a1")
         await sees(app, "2 replicas", "2/2", "±0.0")
+
+
+async def test_replicas_and_sweeps_are_picked_without_typing(runs):
+    remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n")), 5)
+    async with running(size=(80, 24)) as (app, pilot):
+        await by_name(app, pilot)
+        await pilot.press("p", "down", "enter", "down", "enter")
+        await sees(app, "Finished replicas: 3 of 3")
+        assert len(list(Path("one.w2v.replicas").glob("documents-*.w2v"))) == 3
+        await pilot.press("w")
+        await sees(app, "How far around a word it looks")
+        await pilot.press("enter", "end", "up", "up", "enter")
+        await until(lambda: hasattr(app.screen, "sweep"))
+        assert [trial.settings["window"] for trial in app.screen.sweep.trials] == [2, 5, 10]
 
 
 async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs):

@@ -100,7 +100,7 @@ async def test_a_sweep_asks_before_it_replaces_its_table(model, home):
     async with running("texts") as (app, pilot):
 
         async def sweep():
-            await pilot.press("w")
+            await pilot.press("w", "end", "enter")
             await enter(pilot, "window=2")
             await pilot.press("end", "up", "up", "enter")
 

@@ -56,7 +56,7 @@ def go_to_epochs(terminal):
 
 
 def test_train_ask_and_quit(terminal):
-    terminal.type(b"\r", b"to ask it something")
+    terminal.type(b"\r", b"to explore it")
     terminal.type(b"/", b"Try")
     terminal.type(b"paris - france + japan\r", b"tokyo")
     os.write(terminal.master, b"\x11")

@@ -1,17 +1,35 @@
 """What every dialog shares."""
 
+from collections.abc import Iterable
 from typing import ClassVar, TypeVar
 
+from rich.console import RenderableType
+from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
+from textual.color import Color
 from textual.containers import Vertical
+from textual.renderables.background_screen import BackgroundScreen
 from textual.screen import ModalScreen
 
 from w2vtui.tui.text import plain
 
 Reply = TypeVar("Reply")
+
+
+class _Backdrop(BackgroundScreen):
+    """Dims each style once. Dimming every segment is a quarter of the time that a dialog takes to open."""
+
+    @classmethod
+    def process_segments(cls, segments: Iterable[Segment], color: Color) -> Iterable[Segment]:
+        dimmed: dict[Style | None, Style | None] = {}
+        for text, style, control in segments:
+            if style not in dimmed:
+                dimmed[style] = next(iter(super().process_segments([Segment("", style)], color))).style
+            yield Segment(text, dimmed[style], control)
 
 
 class RepliesOnce(ModalScreen[Reply | None]):
@@ -35,6 +53,10 @@ class Dialog(RepliesOnce[Reply]):
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False
+
+    def render(self) -> RenderableType:
+        behind = super().render()
+        return _Backdrop(behind.screen, behind.color) if isinstance(behind, BackgroundScreen) else behind
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:

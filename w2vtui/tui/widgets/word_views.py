@@ -25,7 +25,7 @@ _TIME_NAMES = ("year", "date", "time", "decade", "period")
 
 def _rate(per_million: float, largest: float) -> str:
     """As wide as the largest."""
-    text = (f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}")
+    text = f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}"
     return text.rjust(max(len(f"{largest:,.0f}"), 3))
 
 
