@@ -56,7 +56,7 @@ def _setting_cells(row: tuple[Any, ...], width: int, explains: bool) -> list[Tex
     has_plain_name = not explains and width >= 24 + 13 * len(values)
     name = _PLAIN_NAMES.get(row[0]) if has_plain_name else None
     for value in values:
-        room = 40 if explains else width - (25 if has_plain_name else 18)
+        room = 40 if explains else width - (28 if has_plain_name else 18)
         value.truncate(max(room // len(values) - 2, 6), overflow="ellipsis")
     meaning = [plain(OPTIONS[row[0]].help if row[0] in OPTIONS else "")] * explains
     return [plain(name or row[0].replace("_", "-")), *values, *meaning]

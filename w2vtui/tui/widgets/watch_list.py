@@ -9,7 +9,7 @@ from w2vtui.pipeline.monitor import Watched
 from w2vtui.tui.text import Palette, bar, palette, plain, word
 from w2vtui.tui.widgets.drawn import Drawn
 
-_NARROWEST_COLUMN, _FEWEST_COLUMN_ROWS = 26, 9
+_NARROWEST_COLUMN, _NARROWEST_FOR_TITLES, _FEWEST_COLUMN_ROWS = 26, 48, 9
 _PAIRS = ("similarity", "grid")  # kinds of answer that are a figure
 
 
@@ -58,7 +58,8 @@ class WatchList(Drawn):
         if not items:
             waiting = "Words appear here as it learns." if self._is_live else "Press w to watch a word."
             return [*[Text()] * (height // 2), plain(waiting.center(width), palette(self).muted)]
-        if width // len(items) >= _NARROWEST_COLUMN and height >= _FEWEST_COLUMN_ROWS:
+        has_titles = any(item.title != item.query for item in items)
+        if width // len(items) >= (_NARROWEST_FOR_TITLES if has_titles else _NARROWEST_COLUMN) and height >= _FEWEST_COLUMN_ROWS:
             each = min((width + 3) // len(items) - 3, 60)
             rows = zip_longest(*(self._column(item, each, height) for item in items), fillvalue=Text())
             return [Text("   ").join(_cut(cell.copy(), each) for cell in row) for row in rows]
