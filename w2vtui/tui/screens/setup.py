@@ -78,6 +78,7 @@ the name of something in this folder begins with that key.
         super().__init__()
         self.question, self.form, self.panel, self.presets = TextQuestion(), SettingsForm(), PreviewPanel(), PresetRow()
         self.corpora, self.box = self.question.corpora, self.question.box
+        self.form.display = False
         self.preview: Preview | None = None
         self._reader, self._finder, self._head_start = Background(self), Background(self), HeadStart(self)
         self._share_read: float | None = None
@@ -130,7 +131,7 @@ the name of something in this folder begins with that key.
     def choose(self, names: tuple[str, ...], choices: dict[str, Any] | None = None) -> None:
         """Select a corpus, and perhaps fill the form. The question is then answered, so single keys work."""
         self._select(names)
-        if not self.has_class("expert"):
+        if not self.form.display:
             self.presets.focus()
         if choices is not None:
             self.form.load(choices)
@@ -285,7 +286,7 @@ the name of something in this folder begins with that key.
         self.box.paste(event.text)
 
     def action_type_path(self) -> None:
-        self.remove_class("expert")
+        self._show_form(False)
         self.box.focus()
 
     def action_move(self, step: int) -> None:
@@ -295,18 +296,22 @@ the name of something in this folder begins with that key.
     def action_preset(self, step: int) -> None:
         self.presets.action_turn(step)
 
+    def _show_form(self, show: bool) -> None:
+        self.form.display, self.question.display = show, not show
+        self.panel.set_class(show, "small")
+
     async def action_settings(self, show: bool | None = None) -> None:
-        if not self.has_class("expert") if show is None else show:
-            self.add_class("expert")
+        if not self.form.display if show is None else show:
+            self._show_form(True)
             await self.form.enter()
         else:
-            self.remove_class("expert")
+            self._show_form(False)
             self.presets.focus()
 
     def action_leave(self) -> None:
         """From a field to the single keys, and from there out of the settings."""
         if self.focused is self.presets or not isinstance(self.focused, Input):
-            self.remove_class("expert")
+            self._show_form(False)
         self.presets.focus()
 
     def action_choose_parent(self) -> None:
