@@ -187,7 +187,7 @@ async def test_an_axis_query_is_drawn_on_its_axis(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "axis(man:woman; king, queen)")
         await sees(app, "across: man → woman")
-        rows = [line.plain for line in app.screen.map.render().split()]
+        rows = [line.plain for line in app.screen.map.draw(*app.screen.map.size)]
         across = {
             word: row.index(word) for row in rows for word in ("man", "king", "queen", "woman") if word in row.split()
         }
