@@ -11,7 +11,9 @@ from textual.widgets import DataTable, Static
 from w2vtui.analysis.hit_rate import usual_tasks
 from w2vtui.analysis.scoring import Task, score
 from w2vtui.corpus.locations import sample_named
+from w2vtui.errors import explain
 from w2vtui.experiments import run_index
+from w2vtui.files.table import Table
 from w2vtui.pipeline.monitor import usual_sets
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
@@ -25,7 +27,16 @@ from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.question_sets import QuestionSet
 from w2vtui.vectors.score_findings import scores_finding, scores_table
 
+_METHODS = {
+    "recommend": "what it predicts for the basket",
+    "hit": "the items most like the last",
+    "popular": "the commonest items, to everyone",
+    "next": "what most often came next",
+    "together": "what most often stood within three places",
+    "basket": "what most often shared a basket",
+}
 _FEWER = 30_000
+_HOW_TO_ADD = "Press a to choose some questions."
 
 
 class QualityPage(SidePage):
@@ -40,12 +51,12 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "add", "Add questions", tooltip="Score on a catalog set or a file of your own"),
         Binding("r", "rescore", "Again", tooltip="Score the latest vectors"),
-        Binding("T", "restrict", "Top 30k", tooltip="Score within the 30,000 commonest words, or 300,000"),
+        Binding("T", "restrict", "Common words", tooltip="Score within the 30,000 commonest words, or 300,000"),
     ]
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(matrix)
-        self.sections, self.mistakes = ResultTable("Scores", "sections"), ResultTable("Mistakes", "mistakes")
+        self.sections, self.mistakes = ResultTable("Scores", "sections", 0), ResultTable("Mistakes", "mistakes")
         self.baselines = Static(id="summary")
         self.scores: list[Score] = []
         self._restrict = RESTRICT
@@ -77,11 +88,22 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         return with_questions(super().inputs(), self.scores)
 
     def action_rescore(self) -> None:
-        self.sections.border_title = "Scoring…"
-        self.background.start(self._score, self._show)
+        if self.scores:
+            self.sections.border_title = "Scoring…"
+        else:
+            self._say("Scoring…")
+        self.background.start(self._score, self._show, lambda error: self._say(explain(error), _HOW_TO_ADD))
+
+    def _say(self, sentence: str, key_hint: str = "") -> None:
+        self.scores, self.baselines.display, self.mistakes.display = [], False, False
+        self.sections.add_class("alone").say(sentence, "Scores", key_hint)
 
     def _show(self, scores: list[Score]) -> None:
+        if not scores:
+            self._say("Scores need questions with known answers, and there are none yet.", _HOW_TO_ADD)
+            return
         colours = palette(self)
+        self.sections.remove_class("alone")
         self.scores = [part for whole in scores for part in (whole, *whole.sections)]
         parts = iter(self.scores)
 
@@ -100,24 +122,38 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         title = (
             f"Scores within the {self._restrict:,} commonest words"
             if any(item.kind != "hits" for item in scores)
-            else "Hit rates on held-out items"
-            if scores
-            else "No questions yet. Press a to add some."
+            else "How often a basket's hidden item is among the first ten"
         )
-        self.sections.show(table, title, ("set", "score", "95% interval", "", "answered") if scores else (), cells)
-        self.sections.finding = (
-            scores_finding(self.embedding, self.matrix, scores, self._restrict, with_sections=True) if scores else None
-        )
+        self.sections.show(table, title, ("test", "score", "95% interval", "", "answered"), cells)
+        self.sections.finding = scores_finding(self.embedding, self.matrix, scores, self._restrict, with_sections=True)
+        self.sections.border_subtitle = "interval: how far the score might move on other questions"
         self._show_mistakes()
 
     @on(DataTable.RowHighlighted, "#sections")
     def _show_mistakes(self) -> None:
         if self.sections.current:
             part = self.scores[self.sections.cursor_row]
-            self.baselines.display = bool(baselines := part.baselines_text())
+            self.baselines.display = bool(baselines := part.baselines_text()) and part.kind != "hits"
             self.baselines.update(plain(f"Beside {part.name}, {baselines}"))
-            self.mistakes.display = bool(part.measure.mistakes_title)
-            self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
+            self.mistakes.display = bool(part.measure.mistakes_title) or part.kind == "hits"
+            if part.kind == "hits":
+                self._show_simpler_methods(part)
+            else:
+                self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
+
+    def _show_simpler_methods(self, part: Score) -> None:
+        scores = {part.name.partition("@")[0]: part.score, **part.all_baselines}
+        rows = [(name, value) for name, value in scores.items() if value is not None]
+        colours, top = palette(self), max([value for _, value in rows] + [1e-9])
+
+        def cells(row: tuple[str, float]) -> list[Text]:
+            is_model = row[0] not in part.all_baselines
+            picture = Text(bar(row[1] / top, self.size.width // 7), colours.primary if is_model else colours.muted)
+            name = plain("this model", "bold") if is_model else plain(row[0])
+            return [name, Text(part.figure(row[1]), justify="right"), picture, plain(_METHODS.get(row[0], ""))]
+
+        table = Table(("method", "score"), rows)
+        self.mistakes.show(table, f"Beside {part.name}: plain counting", ("method", "score", "", "offers"), cells)
 
     @on(DataTable.RowSelected, "#mistakes")
     def _ask(self) -> None:

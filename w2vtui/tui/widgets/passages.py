@@ -32,7 +32,7 @@ def _tail(text: str, width: int) -> Text:
     shown = whole = plain(text[-width - 1 :]).plain
     while cell_len(shown) > width:
         shown = shown[1:]
-    if shown != whole and " " in shown.rstrip():
+    if shown != whole and " " in shown[:25]:
         shown = shown[shown.index(" ") :]
     return Text(" " * (width - cell_len(shown)) + shown)
 
@@ -47,6 +47,12 @@ def _head(text: Text, width: int) -> Text:
     return text
 
 
+def _titled(item: Passage, label: Callable[[str], str]) -> tuple[str, str, str]:
+    """A basket, with titles in place of IDs."""
+    before, after = item.before.split()[-4:], item.after.split()[:12]
+    return "".join(f"{label(id)} · " for id in before), label(item.match), "".join(f" · {label(id)}" for id in after)
+
+
 class Passages(ResultTable):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("O", "choose_order", "Order", tooltip="In the passages: spread them out, or sort them by context")
@@ -55,13 +61,13 @@ class Passages(ResultTable):
     def __init__(self, id: str | None = None) -> None:
         super().__init__("Passages", id)
         self.show_header = False
-        self.prefix, self.order = "Passages", "spread"
+        self.prefix, self.order = "", "spread"
         self.found: PassageList | None = None
         self.shown: list[Passage] = []
         self._asked: tuple[Any, ...] | None = None
         self._find: Finder | None = None
         self._apart_from: str | None = None
-        self._finder = Background(self)
+        self._finder, self._drawn_for = Background(self), 0
 
     def look_up(self, embedding: Embedding, word: str, neighbour: str | None = None) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
@@ -104,10 +110,8 @@ class Passages(ResultTable):
         offer_menu(self.app, "Order of the passages", menu)
 
     def _refuse(self, error: Exception) -> None:
-        self.found, self.finding, self.border_subtitle = None, None, ""
-        message = plain(explain(error), palette(self).muted).wrap(self.app.console, max(self.size.width - 3, 20))
-        self.show(Table(("",), [(line,) for line in message]), "Passages", cells=list)
-        self.table = Table((), [])
+        self.found, self.shown = None, []
+        self.say(explain(error), "Passages")
 
     def _source_of(self, found: PassageList, item: Passage) -> tuple[str, str]:
         """Its document's fields, or else its place: a part that may be cut, and one that may not."""
@@ -119,26 +123,33 @@ class Passages(ResultTable):
 
     def _show_found(self, found: PassageList, shown: list[Passage], keep_place: bool = False) -> None:
         self.found, self.shown, colours = found, shown, palette(self)
-        label = found.study.lexicon.vocabulary.label
+        label, self._drawn_for = found.study.lexicon.vocabulary.label, self.size.width
         apart = f" (never beside {label(self._apart_from)})" if self._apart_from and len(found.words) == 1 else ""
+        has_titles, has_items = bool(found.study.lexicon.vocabulary.labels), found.study.settings.has_items
         sources = [self._source_of(found, item) for item in shown]
-        place_width = min(max((cell_len("".join(source)) for source in sources), default=0), self.size.width // 4)
+        widest = max(self.size.width // 4, min(self.size.width // 3, 15))
+        place_width = min(max((cell_len("".join(source)) for source in sources), default=0), widest)
         room, passages = max(self.size.width - place_width - 5, 20), zip(shown, sources, strict=True)
 
         def cells(_: object) -> list[Text]:
             item, (start, end) = next(passages)
-            text = _tail(item.before, room * 2 // 5) + plain(item.match, f"bold {colours.accent}") + plain(item.after)
-            for other in found.words[1:]:
+            before, match, after = _titled(item, label) if has_titles else (item.before, item.match, item.after)
+            text = _tail(before, room // 4 if has_titles else room * 2 // 5) + plain(match, f"bold {colours.accent}")
+            text += plain(after[: max(room + 2 - len(text), 0)])
+            for other in map(label, found.words[1:]):
                 text.highlight_regex(re.compile(rf"(?i)\b{re.escape(other)}\b"), f"bold {colours.primary}")
             name = plain(start, colours.muted)
             name.truncate(max(place_width - len(end), 1), overflow="ellipsis")
             return [name + plain(end, colours.muted), _head(text, room)]
 
         self.finding = found.finding(shown)
-        title = f"{self.prefix}: {' with '.join(map(label, found.words))}{apart}"
+        prefix = self.prefix or ("Baskets" if has_items else "Passages")
+        title = f"{prefix}: {' with '.join(map(label, found.words))}{apart}"
         self.show(self.finding.table, title, ("", ""), cells, keep_place)
-        order = f" · {ORDERS[found.order]}" * (self.size.width > 70 and len(found) > 1)
-        self.border_subtitle = f"{len(found):,} in {counted(found.documents, 'document')}{order}"
+        order = f" · {ORDERS[found.order]}" * (self.size.width > 70 and len(found) > 1 and not has_items)
+        self.border_subtitle = (
+            f"{len(found):,} in {counted(found.documents, 'basket' if has_items else 'document')}{order}"
+        )
 
     def whole_table(self) -> Callable[[], Table]:
         """Slow work that fetches every passage, not only those on screen."""
@@ -157,6 +168,10 @@ class Passages(ResultTable):
         return fetch
 
     def on_resize(self) -> None:
+        if self._drawn_for != self.size.width:
+            self.redraw()
+
+    def redraw(self) -> None:
         if self.found is not None:
             self._show_found(self.found, self.shown, keep_place=True)
 
