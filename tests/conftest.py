@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from w2vtui.cli.main import main
 # Each test has a home of its own, but all share the compiled kernels.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
 os.environ["W2VTUI_HOME"] = tempfile.mkdtemp()
+# A shell starts a background job with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)

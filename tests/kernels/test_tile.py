@@ -123,7 +123,7 @@ def check_against_reference(scale=1.0, **choices):
 
 @pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
-@pytest.mark.parametrize("dim", [1, 13, 16])
+@pytest.mark.parametrize("dim", [pytest.param(1, marks=pytest.mark.slow), 13, 16])
 def test_all_six_variants(architecture, objective, dim):
     check_against_reference(architecture=architecture, objective=objective, dim=dim)
 
@@ -163,6 +163,7 @@ def test_the_tile_shapes_of_other_cpus(monkeypatch, unit, choices):
     check_against_reference(**choices)
 
 
+@pytest.mark.slow
 def test_a_generic_cpu_target():
     code = f"import runpy; runpy.run_path({__file__!r})['check_against_reference'](dim=21)"
     subprocess.run([sys.executable, "-c", code], env={**os.environ, "NUMBA_CPU_NAME": "generic"}, check=True)

@@ -65,11 +65,12 @@ def save_for_ever(models):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*")
-def test_200_kills_at_random_times_leave_the_old_model_or_the_new(topics):
+@pytest.mark.parametrize("kills", [40, pytest.param(200, marks=pytest.mark.slow)])
+def test_kills_at_random_times_leave_the_old_model_or_the_new(topics, kills):
     models = [w2vtui.load(write_vectors("v.txt", range(500), np.full((500, 200), value))) for value in (1.0, 2.0)]
     models[0].save("m.w2v")
     chance, seen, caught_writing = random.Random(0), set(), 0
-    for _ in range(200):
+    for _ in range(kills):
         process = multiprocessing.get_context("fork").Process(target=save_for_ever, args=(models,))
         process.start()
         time.sleep(chance.uniform(0.002, 0.03))
@@ -77,7 +78,7 @@ def test_200_kills_at_random_times_leave_the_old_model_or_the_new(topics):
         process.join()
         seen.add(tuple(np.unique(w2vtui.load("m.w2v").vectors.matrix)))
         caught_writing += any(Path().glob(f".m.w2v.{process.pid}.*"))
-    assert seen == {(1.0,), (2.0,)} and caught_writing > 10
+    assert seen == {(1.0,), (2.0,)} and caught_writing > kills / 20
     models[0].save("m.w2v")
     assert not list(Path().glob(".*.tmp"))
 
