@@ -1,11 +1,11 @@
 """Searching a model's text by meaning, and writing vectors for the lines of a file."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
@@ -17,11 +17,10 @@ from w2vtui.corpus.census import FieldCensus, take_census
 from w2vtui.corpus.conditions import with_condition
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
-from w2vtui.errors import W2VError
 from w2vtui.storage.embedded_lines import MATRIX, embed_lines
 from w2vtui.storage.outputs import Output
 from w2vtui.tui.dialogs.conditions import ask_for_condition
-from w2vtui.tui.dialogs.pickers import FilePicker, pick
+from w2vtui.tui.dialogs.pickers import FilePicker, pick, pick_new_file
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.dialogs.saving import confirm_outputs
 from w2vtui.tui.screens.page import SidePage
@@ -48,6 +47,7 @@ class SearchPage(SidePage):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "type", "Search", tooltip="Go to the box"),
+        Binding("down", "leave_box", "Passages", key_display="↓", priority=True),
         Binding("w", "restrict", "Where", tooltip="Search only some documents, chosen by their fields"),
         Binding("e", "embed", "Embed a file", tooltip="Save a vector for each line of a file, as .npy"),
         Binding("u", "update", "Latest weights", tooltip="Index the run's latest weights, and search again"),
@@ -55,7 +55,9 @@ class SearchPage(SidePage):
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(matrix)
-        self.box = Input(placeholder="Describe a passage, such as: a storm at sea", compact=True, classes="search")
+        self.box = Input(
+            placeholder="Describe a passage, such as: a storm at sea", compact=True, classes="panel search"
+        )
         self.hits, self.tasks = HitTable(), TaskBar()
         self.writing = TaskBar()  # of its own, or a search would cancel it
         self.writing.display = False
@@ -74,12 +76,15 @@ class SearchPage(SidePage):
         else:
             self.box.display = False
             self.hits.focus()
-            self.tasks.say("Imported vectors have no text to search; press e to embed the lines of a file.")
+            hint = "Press e to embed a file: to save a vector for each of its lines."
+            self.hits.say("Imported vectors have no text to search.", key_hint=hint)
 
     def redraw(self) -> None:
         self.hits.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "leave_box":
+            return self.focused is self.box
         if action == "update":
             return bool(self._indexed and self._indexed.is_live)
         return action not in ("type", "restrict") or self.embedding.record is not None
@@ -126,12 +131,17 @@ class SearchPage(SidePage):
             among = counted(int(study.is_chosen.sum()), "document") + where
             notes = study.notes
             if not query:
-                return lambda: self.tasks.say(" ".join([*notes, f"Describe what to find in {among}, and press Enter."]))
+                return lambda: self._invite(among, notes)
             found = search(study, index, query, _TOP, self.matrix, progress)
             telling = [index.texts.telling_words(hit.passage.match, query) for hit in found.hits]
             return lambda: self._show(found, telling, among, [*notes, *found.finding.notes])
 
         self._start("Searching", work)
+
+    def _invite(self, among: str, notes: list[str]) -> None:
+        self.tasks.say(" ".join(notes))
+        sentence = "Passages are found by what they mean, even where they use other words."
+        self.hits.say(sentence, "Passages", f"Describe what to find in {among}, and press Enter.")
 
     def _show(self, found: Found, telling: list[set[str]], among: str, notes: list[str]) -> None:
         self.hits.fill(found, telling, f"In {among}: {found.query}")
@@ -141,8 +151,13 @@ class SearchPage(SidePage):
         if self.box.value.strip() == found.query:  # unless the next is already being typed
             self.hits.focus()
 
+    @on(HitTable.Left)
     def action_type(self) -> None:
-        self.box.focus()
+        if self.box.display:
+            self.box.focus()
+
+    def action_leave_box(self) -> None:
+        self.hits.focus()
 
     def action_leave(self) -> None:
         """From the box, Esc first goes to where the page's keys work."""
@@ -195,13 +210,12 @@ class SearchPage(SidePage):
 
     def action_embed(self) -> None:
         def ask_for_name(source: Path) -> None:
-            def chosen(typed: str) -> None:
-                output = _typed_path(typed)
+            def chosen(output: Path) -> None:
                 inputs = self.inputs().with_file(source, "the file of texts")
                 confirm_outputs(self.app, title, [Output(output, MATRIX)], inputs, lambda: self._embed(source, output))
 
             title = f"Save a vector for each line of {source.name}"
-            ask_for(self.app, title, {"File name": f"{source.stem}.npy"}, chosen)
+            pick_new_file(self.app, title, f"{source.stem}.npy", chosen)
 
         pick(self.app, FilePicker("Open a file with one text on each line"), ask_for_name)
 
@@ -214,9 +228,3 @@ class SearchPage(SidePage):
 
         self.writing.display = True
         self.writing.start(f"Embedding {source.name}", work, self.writing.say)
-
-
-def _typed_path(typed: str) -> Path:
-    if "\0" in typed or not (path := Path(os.path.expanduser(typed))).name:  # noqa: PTH111 (as in dialogs/saving.py)
-        raise W2VError("Give the name of a file.")
-    return path
