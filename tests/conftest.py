@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -17,6 +18,8 @@ from w2vtui.machine import usable_cores
 # Each test has a home of its own, but all share the compiled kernels.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
 os.environ["W2VTUI_HOME"] = tempfile.mkdtemp()
+# A shell starts a background job with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # It needs a pseudo-terminal.
 collect_ignore = ["tui/test_terminal.py"] if sys.platform == "win32" else []
