@@ -12,7 +12,7 @@ from w2vtui.corpus.sources import open_corpus
 from w2vtui.settings import Settings
 
 COMMAND = [sys.executable, "-m", "w2vtui"]
-unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs Unix's signals, links or file names")
+unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs what only Unix has")
 # Most tests train with these, so that they share one compiled kernel.
 SMALL = {"preset": "classic", "dim": 16, "threads": 1}
 SMALL_FLAGS = [f"--{name}={value}" for name, value in SMALL.items()]

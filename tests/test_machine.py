@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import write
+from tests.helpers import unix_only, write
 from w2vtui import machine
 from w2vtui.files.atomic import atomic_write
 
@@ -34,6 +34,7 @@ def test_limits_of_nested_control_groups_count_less_what_is_in_use(files, monkey
     assert (machine.available_memory(), machine.usable_cores()) == (6000, 1)
 
 
+@unix_only
 def test_a_write_syncs_the_file_and_then_its_folder(monkeypatch):
     synced = []
     monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
