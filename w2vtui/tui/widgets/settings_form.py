@@ -91,7 +91,7 @@ class SettingsForm(VerticalScroll, can_focus=False):
         pass
 
     def __init__(self) -> None:
-        super().__init__(classes="panel")
+        super().__init__()
         self.border_title, self.border_subtitle = "Settings", "ctrl+s hides them"
         self.choices: dict[str, Any] = {}
         self.errors: dict[str, str] = {}
