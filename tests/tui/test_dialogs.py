@@ -1,6 +1,5 @@
 """Input that once ended the app: bursts of keys, clicks on nothing, odd paths, and no colour."""
 
-
 import pytest
 from textual import events
 

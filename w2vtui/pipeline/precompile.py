@@ -94,7 +94,7 @@ def _start(shape: KernelShape) -> subprocess.Popen[bytes]:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
-        start_new_session=True,  # Ctrl-C is for the parent to answer
+        process_group=0,  # away from Ctrl-C. In a session of its own, Linux would not heed its low priority.
     )
 
 
