@@ -13,7 +13,6 @@ from w2vtui.analysis.timeline import timeline
 from w2vtui.corpus.census import FieldCensus, take_census
 from w2vtui.errors import W2VError, explain
 from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
 from w2vtui.tui.background import Background
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.state.app_state import state_of
@@ -24,10 +23,10 @@ from w2vtui.vectors.embedding import Embedding
 _TIME_NAMES = ("year", "date", "time", "decade", "period")
 
 
-def _rate(per_million: float) -> Text:
-    return Text(
-        f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}", justify="right"
-    )
+def _rate(per_million: float, largest: float) -> str:
+    """As wide as the largest."""
+    text = f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}"
+    return text.rjust(max(len(f"{largest:,.0f}"), 3))
 
 
 def _interval_bar(value: float, low: float | None, high: float | None, width: int) -> str:
@@ -46,7 +45,7 @@ class WordView(ResultTable):
     DEFAULT_CSS = "WordView { overflow-x: hidden; }"
 
     def __init__(self, id: str) -> None:
-        super().__init__(id=id)
+        super().__init__(id=id, elastic=0 if isinstance(self, CountsView) else None)
         self.by: tuple[str, str] | None = None  # a field and a step; None until the user chooses
         self._subject: tuple[Embedding, str | None, str | None] | None = None
         self._shown: object = None
@@ -85,7 +84,7 @@ class WordView(ResultTable):
         raise NotImplementedError
 
     def _show_finding(self, finding: Finding) -> None:
-        self.finding, self.show_header = finding, True
+        self.finding = finding
         self.draw(finding)
 
     def on_resize(self) -> None:
@@ -93,10 +92,7 @@ class WordView(ResultTable):
             self.draw(self.finding)
 
     def _refuse(self, error: Exception) -> None:
-        self.finding, self.border_subtitle, self.show_header = None, "", False
-        message = plain(explain(error), palette(self).muted).wrap(self.app.console, max(self.size.width - 3, 20))
-        self.show(Table(("",), [(line,) for line in message]), "", cells=list)
-        self.table = Table((), [])
+        self.say(explain(error))
 
     def choose_field(self, fields: Sequence[FieldCensus]) -> None:
         def use(field: str, step: str = "") -> None:
@@ -143,9 +139,9 @@ class TimelineView(WordView):
     def draw(self, finding: Finding) -> None:
         colours, periods = palette(self), finding.as_json
         label_width = min(max(plain(period["label"]).cell_len + period["thin"] for period in periods), 16)
-        room = self.size.width - label_width - 13
-        width = max(min(room // 3, 30), 6)
         top = max(max(period["per_million"], 0 if period["thin"] else period["high"] or 0) for period in periods) or 1
+        room = self.size.width - label_width - 8 - len(_rate(0, top))
+        width = max(min(room // 3, 30), 7)
         rows = iter(periods)
 
         def cells(_: object) -> list[Text]:
@@ -160,13 +156,21 @@ class TimelineView(WordView):
             shares = (None if period[name] is None else period[name] / top for name in ("per_million", "low", "high"))
             picture = _interval_bar(next(shares) or 0, next(shares), next(shares), width)
             colour = colours.muted if period["thin"] else colours.primary
-            return [label + "*" * period["thin"], _rate(period["per_million"]), Text(picture, colour), words]
+            return [
+                label + "*" * period["thin"],
+                Text.assemble(_rate(period["per_million"], top), " ", (picture, colour)),
+                words,
+            ]
 
         self.show(
-            finding.table, finding.arguments[1], (finding.arguments[3], "per M", "95%", "near"), cells, keep_place=True
+            finding.table,
+            finding.arguments[1],
+            (finding.arguments[3], "per million", "used near"),
+            cells,
+            keep_place=True,
         )
-        thin = "* little text · " * any(period["thin"] for period in periods)
-        self.border_subtitle = f"{thin}G regroups"
+        thin = " · * little text" * any(period["thin"] for period in periods)
+        self.border_subtitle = f"─●─ likely range{thin}" + " · G regroups" * (self.size.width > 60 or not thin)
 
 
 class CountsView(WordView):
@@ -177,23 +181,18 @@ class CountsView(WordView):
 
     def draw(self, finding: Finding) -> None:
         colours, rows = palette(self), finding.table.rows
-        name_width = min(max(plain(row[0]).cell_len for row in rows[:500]), self.size.width // 2)
-        width, top = max(min(self.size.width - name_width - 21, 30), 1), rows[0][2] or 1
+        width, top = max(min(self.size.width // 3 - 8, 40), 5), rows[0][2] or 1
+        is_narrow = self.size.width < 60 and not (self.by and self.by[0])
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
-            name = plain(row[0])
-            name.truncate(name_width, overflow="ellipsis")
-            return [
-                name,
-                Text(f"{row[1]:,}", justify="right"),
-                _rate(row[2]),
-                Text(bar(row[2] / top, width), colours.primary),
-            ]
+            name = row[0].rpartition("/")[2].removesuffix(".txt") if is_narrow else row[0]
+            rate = Text.assemble(_rate(row[2], top), " ", (bar(row[2] / top, width), colours.primary))
+            return [plain(name), Text(f"{row[1]:,}", justify="right"), rate]
 
         self.show(
             finding.table,
             finding.arguments[1],
-            ((self.by and self.by[0]) or "document", "count", "per M", ""),
+            ((self.by and self.by[0]) or "document", "seen", "per million"),
             cells,
             keep_place=True,
         )
