@@ -119,7 +119,7 @@ def _step_times(bench: Bench) -> dict[str, list[float]]:
             for turn, word in {"first": "violin", "later": "glacier"}.items():
                 for name, *step in _ROUND:
                     keys, expected = (part.replace("WORD", word) for part in step)
-                    terminal.rest(0.25)
+                    terminal.rest(0.2)
                     times[name and f"{name}, {turn}"].append(terminal.type(keys, expected))
             terminal.type(" ", "paused")  # so the run had not ended before the last key
     return {name: values for name, values in times.items() if name}

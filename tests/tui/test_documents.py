@@ -32,7 +32,7 @@ async def test_a_part_of_a_folder_is_chosen_from_lists_and_trained_on():
 
 
 async def test_train_shows_the_held_out_loss_and_position_weights_and_explore_composes_a_word(topics):
-    async with running(topics, size=(120, 36)) as (app, pilot):
+    async with running(topics, size=(160, 36)) as (app, pilot):
         await sees(app, "the subwords setting")
         app.screen.form.load({"subwords": True, "validate": True, "min_n": 2, "dim": 16, "negative": 5})
         await sees(app, "Commonest")

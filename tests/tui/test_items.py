@@ -19,7 +19,7 @@ async def test_an_items_run_is_scored_beside_counting_asked_about_baskets_and_ex
     monkeypatch.setattr(exporters, "export_rankings", slowly)
     async with running(size=(120, 36)) as (app, pilot):
         app.post_message(requests.Train(Plan([str(topics)], {**SMALL, "hold_out": True})))
-        await sees(app, "Press / to ask", "recommend@10", "hit@10", "together")
+        await sees(app, "Press Enter to explore", "recommend@10", "hit@10", "together")
         await pilot.press("slash")
         await sees(app, "goes with: basket(")
         answer = await ask(pilot, "basket(a1, a2)")

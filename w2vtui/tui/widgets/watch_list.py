@@ -59,7 +59,10 @@ class WatchList(Drawn):
             waiting = "Words appear here as it learns." if self._is_live else "Press w to watch a word."
             return [*[Text()] * (height // 2), plain(waiting.center(width), palette(self).muted)]
         has_titles = any(item.title != item.query for item in items)
-        if width // len(items) >= (_NARROWEST_FOR_TITLES if has_titles else _NARROWEST_COLUMN) and height >= _FEWEST_COLUMN_ROWS:
+        if (
+            width // len(items) >= (_NARROWEST_FOR_TITLES if has_titles else _NARROWEST_COLUMN)
+            and height >= _FEWEST_COLUMN_ROWS
+        ):
             each = min((width + 3) // len(items) - 3, 60)
             rows = zip_longest(*(self._column(item, each, height) for item in items), fillvalue=Text())
             return [Text("   ").join(_cut(cell.copy(), each) for cell in row) for row in rows]
