@@ -35,7 +35,7 @@ async def test_train_shows_the_held_out_loss_and_position_weights_and_explore_co
     async with running(topics, size=(160, 36)) as (app, pilot):
         await sees(app, "the subwords setting")
         app.screen.form.load({"subwords": True, "validate": True, "min_n": 2, "dim": 16, "negative": 5})
-        await sees(app, "Commonest")
+        await sees(app, "The commonest words")
         await pilot.press("enter")
         await sees(app, "to explore it", "held-out", "Position weights", "+8", "The held-out loss")
         await pilot.press("slash")
