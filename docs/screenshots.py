@@ -1,23 +1,26 @@
 """python docs/screenshots.py DATA
 
-Drives the real app and saves the pictures in docs/images. performance.md describes DATA.
+Drives the real app and saves the pictures and the animation in docs/images. performance.md describes DATA.
 """
 
 import asyncio
 import os
-import re
 import shutil
 import sys
+import tarfile
 import tempfile
+import time
 from collections.abc import Callable
+from contextlib import chdir
 from pathlib import Path
 
+from film import Frame, film
 from textual.pilot import Pilot
 
 from w2vtui.tui.app import W2VApp
 
-IMAGES = Path(__file__).parent / "images"
-SIZE = (124, 36)
+IMAGES = Path(__file__).absolute().parent / "images"
+SIZE, FILM_SIZE = (124, 36), (100, 26)
 
 
 async def until(pilot: Pilot[None], condition: Callable[[], object]) -> None:
@@ -26,13 +29,18 @@ async def until(pilot: Pilot[None], condition: Callable[[], object]) -> None:
             await pilot.pause(0.1)
 
 
+def share_done(app: W2VApp) -> float:
+    run = app.state.runs.run
+    return run.snapshot.progress.share if run and run.snapshot else 0
+
+
+def write(name: str, frames: list[Frame], size: tuple[int, int]) -> None:
+    (IMAGES / f"{name}.svg").write_text(film(frames, *size), "utf-8")
+
+
 async def save(pilot: Pilot[None], name: str, settle: float = 2) -> None:
     await pilot.pause(settle)
-    picture = pilot.app.export_screenshot(title="w2vtui", simplify=True)
-    picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)  # so that viewing it fetches nothing
-    picture = picture.replace("Fira Code", "Menlo, DejaVu Sans Mono, Consolas")
-    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
-    (IMAGES / f"{name}.svg").write_text(picture, "utf-8")
+    write(name, [(pilot.app.export_screenshot(simplify=True), 1)], SIZE)
 
 
 async def tutorial() -> None:
@@ -40,7 +48,7 @@ async def tutorial() -> None:
         await until(pilot, lambda: app.screen.preview)
         await save(pilot, "setup")
         await pilot.press("enter")
-        await until(pilot, lambda: app.state.runs.run and app.state.runs.run.phase == "done")
+        await until(pilot, lambda: share_done(app) == 1 and not app.state.runs.is_training)
         await pilot.press("slash", *"king - man + woman", "enter")
         await save(pilot, "explore")
         await pilot.press("escape", "5", *"nnnnn")
@@ -51,19 +59,47 @@ async def training(corpus: Path) -> None:
     async with (app := W2VApp(str(corpus))).run_test(size=SIZE) as pilot:
         await until(pilot, lambda: app.screen.preview and app.screen.preview.origin.name == corpus.name)
         await pilot.press("enter")
-        await until(
-            pilot,
-            lambda: (
-                app.state.runs.run and app.state.runs.run.snapshot and app.state.runs.run.snapshot.progress.share > 0.8
-            ),
-        )
+        await until(pilot, lambda: share_done(app) > 0.8)
         await save(pilot, "train", settle=0)
+
+
+async def animation() -> None:
+    """From a folder to an answer. The training plays at the speed at which it ran."""
+    async with (app := W2VApp()).run_test(size=FILM_SIZE) as pilot:
+        frames: list[Frame] = []
+
+        async def show(seconds: float, *keys: str, settle: float = 0.1) -> None:
+            await pilot.press(*keys)
+            await pilot.pause(settle)
+            frames.append((app.export_screenshot(simplify=True), seconds))
+
+        await until(pilot, lambda: app.screen.preview)
+        await show(1.5)
+        for letter in "novels":
+            await show(0.15, letter)
+        await until(pilot, lambda: app.screen.preview)
+        await show(2.5, settle=0.5)
+        await pilot.press("enter")
+        await until(pilot, lambda: share_done(app))
+        while app.state.runs.is_training:
+            began, picture = time.monotonic(), app.export_screenshot(simplify=True)
+            await asyncio.sleep(0.35)
+            frames.append((picture, time.monotonic() - began))
+        await show(2, settle=1)
+        await show(3, "enter", settle=2)
+        for letter in "ship":
+            await show(0.15, letter)
+        await show(4, "enter", settle=2)
+    write("demo", frames, FILM_SIZE)
 
 
 if __name__ == "__main__":
     data = Path(sys.argv[1]).absolute()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["W2VTUI_HOME"] = home
-        shutil.copytree(data / "eval", Path(home, "cache", "downloads"))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        with tarfile.open(data / "corpora" / "novels.tar.xz") as archive:
+            archive.extractall(filter="data")
+        os.environ["W2VTUI_HOME"] = os.environ["HOME"] = folder  # so that paths are shown from ~
         asyncio.run(tutorial())
+        asyncio.run(animation())
+        shutil.copytree(data / "eval", Path("cache", "downloads"))
         asyncio.run(training(data / "corpora" / "wiki17m.txt.xz"))
