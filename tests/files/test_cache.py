@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -24,6 +25,7 @@ def test_any_damaged_file_of_an_entry_is_built_again(cli, topics, home, damage):
     expected = answers()
     assert all(expected)
     for path in [path for entry in entries(home) for path in entry.iterdir()]:
+        gc.collect()  # Windows lets nothing change a file that is still mapped
         path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
         assert answers() == expected, path.name
 

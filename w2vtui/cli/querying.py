@@ -19,7 +19,7 @@ from w2vtui.vectors.stability import ask_with_replicas
 
 @command(
     flags.MODEL,
-    option("expression", metavar="EXPRESSION", help="such as 'king - man + woman'; - reads one a line"),
+    option("expression", metavar="EXPRESSION", help='such as "king - man + woman"; - reads one a line'),
     flags.LABELS,
     flags.top(10, "answers"),
     ANSWERS,

@@ -7,7 +7,7 @@ import numpy as np
 
 from w2vtui.display import duration
 from w2vtui.files.preferences import recall, remember
-from w2vtui.machine import usable_cores
+from w2vtui.machine import worth_of
 from w2vtui.model.progress import Progress
 from w2vtui.model.vocabulary import keep_probabilities
 from w2vtui.training.training_input import TrainingInput
@@ -66,7 +66,7 @@ def _usual_seconds(training: TrainingInput) -> float:
     per_centre = width * (inputs * outputs * _PER_PRODUCT + summed * _PER_SUM + fetched * per_fetch)
     tokens, counts = len(training.corpus.ids), training.counts
     centres = tokens * float(np.average(keep_probabilities(counts, settings.sample), weights=counts))
-    cores = min(settings.threads, usable_cores(), training.schedule.blocks)
+    cores = worth_of(min(settings.threads, training.schedule.blocks))
     return settings.epochs * (centres * per_centre + tokens * _PER_TOKEN) / cores
 
 
