@@ -59,7 +59,7 @@ async def test_keys_after_a_menu_has_replied_do_not_reach_the_page(royal):
 async def test_the_palette_runs_the_best_match_of_fast_typing(enters):
     async with running() as (app, pilot):
         burst(app, "ctrl+p", *"learn", *["enter"] * enters)
-        await sees(app, "example 1 ")
+        await sees(app, "1 of 8")
         await closed(app, pilot)
 
 
@@ -76,7 +76,7 @@ async def test_a_click_on_the_top_bar_leaves_a_side_page(royal):
         await pilot.press("escape", "v")
         await sees(app, "6 words")
         click(app, shown(app).index("Learn"), 0)
-        await sees(app, "example 1 ")
+        await sees(app, "1 of 8")
 
 
 @pytest.mark.parametrize("key", ["o", "ctrl+p"])

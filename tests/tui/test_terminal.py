@@ -21,7 +21,9 @@ class Terminal:
         self.modes = termios.tcgetattr(self.slave)
         self.output = b""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
-        self.process = subprocess.Popen(command, env={**os.environ, "TERM": "xterm-256color"}, **streams)
+        # Parallel workers inherit a size, which would override the terminal's.
+        environment = {**os.environ, "TERM": "xterm-256color", "LINES": "30", "COLUMNS": "100"}
+        self.process = subprocess.Popen(command, env=environment, **streams)
 
     def read_until(self, condition):
         deadline = time.monotonic() + 90
