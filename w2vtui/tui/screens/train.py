@@ -147,6 +147,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             self._report(run)
             self._draw_loss(run)
             self._draw_expert_charts(run, monitor)
+        elif is_resting:  # the charts can wait, but the figures must agree with the top bar
+            self._report(run)
 
     def _report(self, run: Run) -> None:
         width, title, settings = self.app.size.width - 4, "", ""
