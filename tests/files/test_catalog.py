@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import topics_text, write
-from tests.tui.driving import click_on, running, sees
+from tests.tui.driving import running, sees
 from w2vtui.files import transfer
 from w2vtui.files.catalog import CATALOG, Download
 
@@ -135,13 +135,14 @@ def test_offline_it_says_where_to_put_the_file_and_checks_what_is_put_there(cli,
 async def test_setup_offers_the_catalog_and_asks_before_downloading(offer):
     _, requests = offer("good")
     async with running() as (app, pilot):
+        await sees(app, "Download…")
+        await pilot.press(*["down"] * 4, "enter")
         await sees(app, "toy")
-        await click_on(pilot, "toy")
         await pilot.press("enter")
         await sees(app, "Download toy?", "2.4 kB")
         assert not requests
         await pilot.press("y")
-        await sees(app, "800 tokens")
+        await sees(app, "800 words")
 
 
 def test_the_cache_shows_its_size_and_clears_all_but_downloads(cli, offer):

@@ -89,11 +89,11 @@ def test_the_list_of_runs_keeps_its_names_and_scores(recorded, cli):
 
 
 async def test_the_app_remembers_its_preferences(recorded):
-    async with running() as (app, pilot):
+    async with running() as (app, _):
         await sees(app, "mixed/", "Unfinished")
         assert app.theme == "nord"
-        await pilot.press("3")
-        await sees(app, "Nearest")
+    async with running("replicated.w2v") as (app, pilot):
+        await sees(app, "Words used like")
         await pilot.press("up")
         await sees(app, "ship ~ sail")
 
