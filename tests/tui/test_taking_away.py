@@ -12,7 +12,7 @@ async def test_a_figure_its_method_and_its_command_are_taken_away(royal, cli):
         await pilot.press("escape")
         await sees(app, "t Save")
         await pilot.press("t")
-        await sees(app, "Take away: king nearest", "king map")
+        await sees(app, "Save: king nearest", "king map")
         await pilot.press("down", "down", "down", "enter", "m")
         assert app.clipboard.startswith("Words were ranked by their cosine with “king”.")
         await pilot.press("c", "escape", "tab", "plus")

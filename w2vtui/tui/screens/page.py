@@ -166,7 +166,7 @@ class Page(Screen[None]):
         for other in results:
             if other is not result and other.finding:
                 menu.setdefault(f"Another result: {other.title}…", partial(self._offer, other, results))
-        offer_menu(self.app, f"Take away: {result.title}", menu)
+        offer_menu(self.app, f"Save: {result.title}", menu)
 
     def model_path(self) -> Path | None:
         """Of the model that this page's findings come from."""

@@ -55,7 +55,7 @@ the text and gives each word a list of numbers, so that words used alike get sim
 
 Quick, balanced and best spend more or less time on it. The preview is a check that the text is read as you expect.
 
-Under More settings, one that you leave alone follows the preset, which fits itself to the size of the text. Empty \
+ctrl+s shows every setting. One that you leave alone follows the preset, which fits itself to the text's size. Empty \
 a field to hand it back.
 
 Letters go into the box; after Esc they are the keys below. In an empty box 1 to 5, q and ? work at once, unless \
