@@ -109,7 +109,10 @@ class AnsweringPage(Page):
             self.nothing.say("No model yet, so there is nothing to ask.", "Press 1 to train one, or o to open a file.")
 
     def on_screen_resume(self) -> None:
-        self.poll()
+        """Newer weights of the same run can wait until the page is drawn; another model cannot."""
+        latest = self.state.opened.embedding
+        if not (latest and self.embedding and latest.lexicon is self.embedding.lexicon):
+            self.poll()
         self.call_after_refresh(self.follow_scope)
 
     def follow_scope(self) -> None:
