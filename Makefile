@@ -25,7 +25,7 @@ lint: .venv/ready-dev
 STEPS ?= 100
 SEEDS ?= 1-3
 monkey: .venv/ready-dev
-	MONKEY_STEPS=$(STEPS) MONKEY_SEEDS=$(SEEDS) $(BIN)/pytest tests/tui/test_monkey.py $(ARGS)
+	MONKEY_STEPS=$(STEPS) MONKEY_SEEDS=$(SEEDS) $(BIN)/pytest -m "" -n 2 tests/tui/test_monkey.py $(ARGS)
 
 # The installed gensim's own tests, against w2vtui.compat.
 FILES ?= keyedvectors word2vec fasttext

@@ -149,6 +149,7 @@ def test_odd_settings(choices):
     check_against_reference(**choices)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("unit", "choices"),
     [

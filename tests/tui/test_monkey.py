@@ -59,7 +59,13 @@ async def prepare(app, scene):
 
 @pytest.mark.parametrize("seed", range(SEEDS[0], SEEDS[-1] + 1))
 @pytest.mark.parametrize(
-    ("scene", "colour"), [("empty", "colour"), ("empty", "no colour"), ("full", "no colour"), ("training", "colour")]
+    ("scene", "colour"),
+    [
+        pytest.param("empty", "colour", marks=pytest.mark.slow),
+        ("empty", "no colour"),
+        ("full", "no colour"),
+        ("training", "colour"),
+    ],
 )
 async def test_random_use_never_fails(confined, cli, monkeypatch, scene, colour, seed):
     monkeypatch.delenv("NO_COLOR", raising=False)

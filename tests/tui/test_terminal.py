@@ -13,6 +13,17 @@ import pytest
 import w2vtui
 from tests.helpers import COMMAND
 
+LONG_RUN = """
+from w2vtui.corpus.samples import samples
+
+samples()["facts"].settings["epochs"] = 9999
+"""
+START = """
+from w2vtui.cli.main import main
+
+raise SystemExit(main([]))
+"""
+
 
 class Terminal:
     def __init__(self, command=COMMAND):
@@ -52,9 +63,12 @@ def terminal():
     terminal.process.kill()
 
 
-def go_to_epochs(terminal):
-    terminal.type(b"\x13", b"Passes over")
-    terminal.type(b"\t" * 5, b"Passes over")
+@pytest.fixture
+def slow_terminal():
+    terminal = Terminal([sys.executable, "-c", LONG_RUN + START])
+    terminal.type(b"", b"Commonest")
+    yield terminal
+    terminal.process.kill()
 
 
 def test_train_ask_and_quit(terminal):
@@ -66,9 +80,9 @@ def test_train_ask_and_quit(terminal):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_saves_the_run_and_restores_the_terminal(terminal, home, number):
-    go_to_epochs(terminal)
-    terminal.type(b"9999\r", b"left")
+def test_a_signal_saves_the_run_and_restores_the_terminal(slow_terminal, home, number):
+    terminal = slow_terminal
+    terminal.type(b"\r", b"left")
     terminal.process.send_signal(number)
     assert terminal.ends_restored() == 130
     (saved,) = (home / "runs").glob("*.partial")
@@ -76,11 +90,11 @@ def test_a_signal_saves_the_run_and_restores_the_terminal(terminal, home, number
 
 
 @pytest.mark.parametrize("is_training", [False, True])
-def test_closing_the_terminal_saves_the_run_and_ends_the_app(terminal, home, is_training):
+def test_closing_the_terminal_saves_the_run_and_ends_the_app(slow_terminal, home, is_training):
     """This is not the app's controlling terminal, so no SIGHUP helps."""
+    terminal = slow_terminal
     if is_training:
-        go_to_epochs(terminal)
-        terminal.type(b"9999\r", b"left")
+        terminal.type(b"\r", b"left")
     os.write(terminal.master, b"\t" * 40)
     os.close(terminal.master)
     assert terminal.process.wait(60) == 130
@@ -88,21 +102,18 @@ def test_closing_the_terminal_saves_the_run_and_ends_the_app(terminal, home, is_
 
 
 FAULTY = """
-from w2vtui.cli.main import main
 from w2vtui.tui.screens.train import TrainPage
 
 TrainPage.action_logarithm = lambda page: 1 / 0
-raise SystemExit(main([]))
 """
 
 
 @pytest.mark.parametrize(("keys", "error"), [(b"y", "ZeroDivisionError"), (b"\xff", "UnicodeDecodeError")])
 def test_a_failure_saves_the_run_and_prints_one_line(home, request, keys, error):
-    terminal = Terminal([sys.executable, "-c", FAULTY])
+    terminal = Terminal([sys.executable, "-c", LONG_RUN + FAULTY + START])
     request.addfinalizer(terminal.process.kill)
     terminal.type(b"", b"Commonest")
-    go_to_epochs(terminal)
-    terminal.type(b"9999\r", b"left")
+    terminal.type(b"\r", b"left")
     os.write(terminal.master, keys)
     assert terminal.ends_restored() == 1
     (line,) = terminal.output.rpartition(b"\x1b[?1049l")[2].decode().splitlines()
