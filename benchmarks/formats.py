@@ -9,7 +9,6 @@ from gensim.models.word2vec import LineSentence
 import w2vtui
 from benchmarks.bench import CLASSIC, Bench, table, timed
 from w2vtui.pipeline.plan import Plan
-from w2vtui.storage.vector_exports import write_with_words
 
 _ROWS, _DIM = 3_000_000, 300
 
@@ -26,7 +25,8 @@ def _binary_memory(bench: Bench) -> list[object]:
 
 def measure(bench: Bench) -> None:
     bench.command("train", bench.wiki, "-o", bench.model, *f"{CLASSIC} --epochs 1".split())
-    write_with_words(w2vtui.load(bench.model).vectors, text := bench.work / "vectors.txt")
+    (text := bench.work / "vectors.txt").unlink(missing_ok=True)
+    w2vtui.load(bench.model).export(text)
     loading = timed(lambda: w2vtui.load(text)), timed(lambda: KeyedVectors.load_word2vec_format(str(text)))
 
     shutil.rmtree(bench.work / "home/cache/corpora")

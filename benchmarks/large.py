@@ -13,7 +13,6 @@ from w2vtui.analysis.study import Study
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.model_file import save_model
-from w2vtui.training.weights import table_bytes
 from w2vtui.vectors.evaluation import evaluate
 from w2vtui.vectors.question_sets import read_set
 
@@ -30,7 +29,7 @@ def _ten_times(bench: Bench) -> None:
         shutil.rmtree(bench.work / "home/cache/corpora", ignore_errors=True)
         flags = f"{CLASSIC} --epochs 1 --min-count {least}".split()
         seconds, peak = bench.peak_memory("train", corpus, "-o", bench.model, *flags)
-        matrices = table_bytes(len(w2vtui.load(bench.model).vectors), 100)
+        matrices = 2 * 4 * 112 * len(w2vtui.load(bench.model).vectors)  # rows of 100 floats are padded to 112
         rows.append([corpus.stem, seconds, round((peak - matrices) / 1e6)])
     tenfold.unlink()
     table(("Read and train one epoch", "Seconds", "MB beyond the matrices"), rows)
