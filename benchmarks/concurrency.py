@@ -89,7 +89,8 @@ def measure(bench: Bench) -> None:
         for (in_flight, damped), vectors in zip(
             _CASES, pool.map(lambda case: _emulate(training, *case), _CASES), strict=True
         ):
-            write_with_words(vectors, path := bench.work / "emulated.bin", binary=True)
+            with (path := bench.work / "emulated.bin").open("wb") as file:
+                write_with_words(vectors, file, binary=True)
             quality = bench.quality(path)
             rows.append(
                 [
