@@ -12,9 +12,7 @@ from pyarrow import parquet
 from tests.helpers import counts, read, sentences, shell_words, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.sources import open_corpus
 from w2vtui.corpus.word_lists import read_labels
-from w2vtui.settings import Settings
 
 ITEMS = {"tokenizer": "whitespace", "sentences": "line"}
 BY_NUMBER = {**ITEMS, "group_by": "1", "text_column": "2"}
@@ -176,20 +174,16 @@ def test_markup_in_a_cell_is_left_out():
 
 
 @pytest.mark.parametrize(
-    ("content", "column", "before", "now"),
+    ("content", "column", "expected"),
     [
-        ("2,good\n1,bad\n", "2", ["1"], ["good", "bad"]),
-        ("review\ngood\n", "", ["review", "good"], ["good"]),
-        ("text\ngood<br>\n", "", ["good br"], ["good"]),
-        ('id\ttext\n"1\tgood\n2"\tbad\n', "", ["bad"], ["good", "bad"]),
-        ("1,good\n3,bad\n", "2", ["good", "bad"], ["good", "bad"]),
-        ('{"text": "good"}\n', "text", ["good"], ["good"]),
+        ("2,good\n1,bad\n", "2", ["good", "bad"]),
+        ("review\ngood\n", "", ["good"]),
+        ('id\ttext\n"1\tgood\n2"\tbad\n', "", ["good", "bad"]),
+        ('{"text": "good"}\n', "text", ["good"]),
     ],
 )
-def test_the_first_rules_still_read_as_they_did(content, column, before, now):
-    path, settings = str(write("a.csv", content)), Settings(text_column=column)
-    old, new = (open_corpus([path], settings, reading=version) for version in (1, 2))
-    assert (sentences(old), sentences(new), new.origin.reading) == (before, now, 1 if before == now else 2)
+def test_the_smallest_tables(content, column, expected):
+    assert sentences(read(write("a.csv", content), text_column=column)) == expected
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ from pyarrow import parquet
 from tests.helpers import read, sentences, shared_data, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables import blocks
 from w2vtui.corpus.tables.opening import text_table
 
@@ -85,7 +84,7 @@ def test_blocks_hold_what_is_read_row_by_row(rows, separator):
 
     def outcome(way):
         try:
-            return way(text_table("t", io.StringIO(text), ["x", "y"], Rules()), {"a": "x", "b": "y"})
+            return way(text_table("t", io.StringIO(text), ["x", "y"]), {"a": "x", "b": "y"})
         except W2VError as error:
             return error.cause
 

@@ -215,11 +215,9 @@ def test_gutenbergs_header_and_licence_are_left_out(content, where, chunk, monke
     assert "Project Gutenberg" in notes(corpus)
 
 
-def test_gutenberg_books_end_to_end_and_under_the_first_rules():
+def test_gutenberg_books_end_to_end():
     assert sentences(read(write("two.txt", BOOK * 2))) == ["the story"] * 2
     assert sentences(read(write("cut.txt", BOOK.partition("TITLE ***")[2]))) == ["the story"]
-    assert "licence" in open_corpus([str(write("a.txt", BOOK))], Settings(), reading=1).words
-    assert read(write("b.txt", "stars *** only")).origin.reading == 1
 
 
 def test_the_oldest_small_print_starts_a_book_unless_it_comes_last():

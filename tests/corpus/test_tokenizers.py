@@ -9,8 +9,6 @@ from tests.helpers import SMALL, counts, read, sentences, shared_data, topics_te
 from w2vtui.analysis.passages import find_passages
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.readers import base
-from w2vtui.corpus.sources import open_corpus
-from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
 
 
@@ -122,16 +120,11 @@ UNCHANGED = {
 
 @pytest.mark.parametrize("chunk", [1, 7, base.CHUNK])
 @pytest.mark.parametrize("text", LATER | UNCHANGED)
-def test_a_corpus_records_the_later_rules_only_if_it_needs_them(monkeypatch, text, chunk):
+def test_words_and_sentences_do_not_depend_on_where_the_text_is_cut(monkeypatch, text, chunk):
     monkeypatch.setattr(base, "CHUNK", chunk)
-    corpus = read(path := write("a.txt", text), sentences="punctuation")
-    first = open_corpus([str(path)], Settings(sentences="punctuation"), reading=1)
+    corpus = read(write("a.txt", text), sentences="punctuation")
     assert sentences(corpus) == (LATER | UNCHANGED)[text]
     assert corpus.counts.sum() == len(corpus.ids) and corpus.counts.all()
-    assert (corpus.origin.reading, first.origin.reading) == (1 + (text in LATER), 1)
-    assert (
-        (sentences(first) == sentences(corpus)) == (first.origin.digest == corpus.origin.digest) == (text in UNCHANGED)
-    )
 
 
 def test_further_abbreviations_can_be_named():

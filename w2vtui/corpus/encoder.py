@@ -5,14 +5,12 @@ Unicode rules cost time per distinct piece, not per token.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui import limits
-from w2vtui.corpus.rules import Rules
 from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
 from w2vtui.tokenizers import Tokenizer
@@ -77,10 +75,9 @@ class _Table:
 
 
 class Encoder:
-    def __init__(self, tokenizer: Tokenizer, sentences: str, rules: Rules) -> None:
-        self._tokenizer, self._first_tokenizer = tokenizer, replace(tokenizer, version=1)
+    def __init__(self, tokenizer: Tokenizer, sentences: str) -> None:
+        self._tokenizer = tokenizer
         self._sentences, self._by_punctuation = sentences, sentences == "punctuation"
-        self._rules = rules
         self._words = _Table()
         self._counts = np.zeros(kernels.RESERVED, np.int64)
         self._state = np.zeros(4, np.int64)
@@ -114,7 +111,7 @@ class Encoder:
         )
         marks = marks[: self._state[kernels.MARKS]]
         marks[:, 1] = offsets[marks[:, 1]]
-        if marked != text and self._rules.since(2):  # a line end within a broken word still counts
+        if marked != text:  # a line end within a broken word still counts
             before, after = (np.frombuffer(data, np.uint8) == ord("\n") for data in (text, marked))
             hidden = np.flatnonzero(before != after)
             marks[:, 2] += np.searchsorted(hidden, marks[:, 1])
@@ -128,28 +125,9 @@ class Encoder:
 
         return tokens[:count], marks, token_at
 
-    def reads_across(self, chunks: list[bytes]) -> bool:
-        """Whether a later rule reads across the cuts between these chunks, so that they must be encoded as one."""
-        tokenizer, whole = self._tokenizer, b"".join(chunks)
-        apart = b"".join(tokenizer.marked(chunk, self._by_punctuation) for chunk in chunks)
-        differs = apart != tokenizer.marked(whole, self._by_punctuation) or (
-            not all(chunk[-1:].isspace() for chunk in chunks[:-1])
-            and tokenizer.tokens(whole.decode()) != self._first_tokenizer.tokens(whole.decode())
-        )
-        return differs and self._rules.since(2)
-
-    def _spaced(self, pieces: str) -> str:
-        if not self._tokenizer.may_differ_from_first(pieces):
-            return self._first_tokenizer.spaced(pieces, self._by_punctuation)
-        spaced = self._tokenizer.spaced(pieces, self._by_punctuation)
-        if self._rules.needed < self._tokenizer.version and spaced != self._first_tokenizer.spaced(
-            pieces, self._by_punctuation
-        ):
-            self._rules.since(2)
-        return spaced
-
     def _learn_pieces(self, first: int) -> None:
-        spaced = self._spaced(self._pieces.since(first).decode(errors="surrogateescape"))
+        pieces = self._pieces.since(first).decode(errors="surrogateescape")
+        spaced = self._tokenizer.spaced(pieces, self._by_punctuation)
         known = self._words.size
         words, _ = self._words.number(spaced.encode(errors="surrogateescape"))
         if np.diff(self._words.starts[known : self._words.size + 1]).max(initial=0) > limits.TOKEN_BYTES + 1:
@@ -175,4 +153,4 @@ class Encoder:
 
 def load_kernels() -> None:
     """Compile the kernels, or fetch them from their cache."""
-    Encoder(Tokenizer(), "line", Rules()).encode(b"")
+    Encoder(Tokenizer(), "line").encode(b"")

@@ -40,18 +40,13 @@ def _chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
         yield rest.encode()
 
 
-def _whole_chunks(found: FoundText, tokenizer: Tokenizer, encoder: Encoder) -> Iterator[bytes]:
+def _whole_chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
     """As `_chunks`, but not cut within a broken word or the like."""
     parts = found.text.parts
     if isinstance(parts, list) and len(parts) == 1 and parts[0].endswith("\n"):  # a short file has no cut
         yield parts[0].encode()
         return
     held: list[bytes] = []
-
-    def release() -> list[bytes]:
-        chunks, held[:] = held[:], []
-        return [b"".join(chunks)] if len(chunks) > 1 and encoder.reads_across(chunks) else chunks
-
     for chunk in _chunks(found, tokenizer):
         if not chunk:
             yield chunk
@@ -59,8 +54,9 @@ def _whole_chunks(found: FoundText, tokenizer: Tokenizer, encoder: Encoder) -> I
         held.append(chunk)
         end = b"".join(part[-300:] for part in held).decode(errors="ignore")
         if len(held) > _MOST_HELD or not tokenizer.is_unfinished(end):
-            yield from release()
-    yield from release()
+            yield b"".join(held)
+            held.clear()
+    yield b"".join(held)
 
 
 def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str:
@@ -80,13 +76,13 @@ def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str
     return "\n".join(beginnings)
 
 
-def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: OnProgress) -> None:
-    tokenizer = Tokenizer(settings.tokenizer, settings.keep_case, files.rules.version, settings.abbreviations)
+def read_into(folder: Path, files: SourceFiles, settings: Settings, version: int, progress: OnProgress) -> None:
+    tokenizer = Tokenizer(settings.tokenizer, settings.keep_case, version, settings.abbreviations)
     sample = "" if settings.group_by else _sample(files, settings, progress)
     rule = settings.sentences
     if rule == "auto":
         rule = "punctuation" if is_punctuated(sample) else "line"
-    encoder, report = Encoder(tokenizer, rule, files.rules), Report()
+    encoder, report = Encoder(tokenizer, rule), Report()
     misread: list[Misread] = []
     seen: dict[tuple[str, str], None] = {}
     with ExitStack() as stack:
@@ -94,7 +90,7 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: On
         for found in stack.enter_context(closing(texts(files, settings, report))):
             writer.begin(found)
             try:
-                for chunk in _whole_chunks(found, tokenizer, encoder):
+                for chunk in _whole_chunks(found, tokenizer):
                     if chunk and not misread:
                         writer.add(chunk)
                     progress(files.share_read())
@@ -114,8 +110,8 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: On
     origin = Origin(
         name="",
         sources=[],
-        reading=files.rules.needed,
-        digest=writer.digests.of_corpus(files.rules.needed, words),
+        reading=version,
+        digest=writer.digests.of_corpus(version, words),
         text_digest=writer.digests.of_text(),
         checksums={} if settings.group_by else writer.digests.by_name([text.file for text in documents.texts]),
         tokens=writer.tokens,

@@ -12,7 +12,6 @@ from typing import IO, Any, NamedTuple
 
 from w2vtui.corpus.patterns import matches
 from w2vtui.corpus.readers.base import Report, Source
-from w2vtui.corpus.rules import Rules
 from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
 from w2vtui.settings import Settings, parts
@@ -43,8 +42,8 @@ class SourceFile(NamedTuple):
 class SourceFiles:
     """The files of a corpus. Reading them notes what was skipped and how far it has got."""
 
-    def __init__(self, paths: Sequence[Path], settings: Settings, rules: Rules) -> None:
-        self._settings, self.rules = settings, rules
+    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
+        self._settings = settings
         self._include, self._exclude = parts(settings.include), parts(settings.exclude)
         self._tables = {os.path.basename(path): path for path in (settings.metadata, settings.replace) if path}  # noqa: PTH119
         self.skipped: dict[str, str] = {}
@@ -92,7 +91,7 @@ class SourceFiles:
             reason = "a table about the corpus"
         if _HIDDEN.search(own_name):
             self.skipped[name] = "hidden"
-        elif reason and self.rules.since(2):
+        elif reason:
             self.skipped[name] = reason
         else:
             return False
@@ -106,7 +105,7 @@ class SourceFiles:
         return any(matches(name, pattern) for pattern in self._exclude)
 
     def _may_hold_wanted(self, name: str) -> bool:
-        return bool(_ARCHIVE_NAME.search(name)) and not self._is_excluded(name) and self.rules.since(2)
+        return bool(_ARCHIVE_NAME.search(name)) and not self._is_excluded(name)
 
     def share_read(self) -> float:
         return min(1.0, (self._done + (self._current.tell() if self._current else 0)) / max(self._size, 1))
@@ -124,9 +123,7 @@ class SourceFiles:
                 elif (head := raw.readall()).startswith(_ZIP + _COMPRESSED) or self._is_tar(head[: tarfile.BLOCKSIZE]):
                     yield from self._unpack(file, io.BufferedReader(io.BytesIO(head)), report)
                 else:  # spares a small file three large buffers
-                    yield Source(
-                        file.name, file.path, file.named, head, io.BytesIO(head), self._settings, self.rules, report
-                    )
+                    yield Source(file.name, file.path, file.named, head, io.BytesIO(head), self._settings, report)
                 self._done += file.size
         report.skipped = self.skipped | report.skipped
 
@@ -138,7 +135,7 @@ class SourceFiles:
             stream = decompressed(raw, expansion)
             head = stream.peek(1)
             if not self._is_tar(head[: tarfile.BLOCKSIZE]):
-                yield Source(file.name, file.path, file.named, head, stream, self._settings, self.rules, report)
+                yield Source(file.name, file.path, file.named, head, stream, self._settings, report)
                 return
             members = _tar_members(stream)
         for member, content in members:
@@ -147,7 +144,7 @@ class SourceFiles:
                 self.skipped[name] = "a link or a device"
             elif self._is_wanted(name) and not self._is_passed_over(name, member):
                 unpacked, place = decompressed(content, expansion), f"{file.path}/{member}"
-                yield Source(name, place, False, unpacked.peek(1), unpacked, self._settings, self.rules, report)
+                yield Source(name, place, False, unpacked.peek(1), unpacked, self._settings, report)
 
     def _is_tar(self, head: bytes) -> bool:
         if head[257:263] in (b"ustar\0", b"ustar "):
@@ -158,7 +155,7 @@ class SourceFiles:
             tarfile.TarInfo.frombuf(head, "utf-8", "replace")
         except tarfile.HeaderError:
             return False
-        return self.rules.since(2)
+        return True
 
 
 def _opened_zip(name: str, raw: IO[bytes]) -> zipfile.ZipFile:

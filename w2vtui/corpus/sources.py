@@ -8,7 +8,6 @@ from pathlib import Path
 from w2vtui.corpus.corpus import Corpus, OnProgress, load_corpus
 from w2vtui.corpus.locations import is_missing, locate_source
 from w2vtui.corpus.readers.extraction import VERSION_NOTE
-from w2vtui.corpus.rules import LATEST_READING, Rules
 from w2vtui.corpus.samples import samples
 from w2vtui.corpus.selection import derived
 from w2vtui.corpus.source_files import SourceFiles
@@ -17,18 +16,20 @@ from w2vtui.errors import W2VError
 from w2vtui.files.cache import CacheEntry
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
+from w2vtui.tokenizers import Tokenizer
 
-_LAYOUT_VERSION = 4  # raise it when the same text would be cached differently
+_LAYOUT_VERSION = 5  # raise it when the same text would be cached differently
 
 
 class _Reading:
     """Some sources, read in one way."""
 
-    def __init__(self, sources: Sequence[str], settings: Settings, rules: Rules, progress: OnProgress) -> None:
+    def __init__(self, sources: Sequence[str], settings: Settings, version: int, progress: OnProgress) -> None:
         paths, names = zip(*(locate_source(source, progress) for source in sources), strict=True)
-        self._files, self._settings, self._progress = SourceFiles(paths, settings, rules), settings, progress
+        self._files, self._settings, self._progress = SourceFiles(paths, settings), settings, progress
+        self._version = version
         self._names, self._compile_seconds = list(names), 0.0
-        way = [_LAYOUT_VERSION, rules.version, settings.reading()]
+        way = [_LAYOUT_VERSION, version, settings.reading()]
         key, subject = [way, self._files.files, self._files.skipped], [way, names]
         self._entry = CacheEntry("corpora", key, load_corpus, subject, needs=paths)
 
@@ -45,7 +46,7 @@ class _Reading:
 
         encoder.load_kernels()
         self._compile_seconds = time.perf_counter() - began
-        reading.read_into(folder, self._files, self._settings, self._progress)
+        reading.read_into(folder, self._files, self._settings, self._version, self._progress)
 
     def _named(self, corpus: Corpus) -> Corpus:
         origin = replace(
@@ -58,10 +59,10 @@ class _Reading:
 
 
 def open_corpus(
-    sources: Sequence[str], settings: Settings, progress: OnProgress = lambda _: None, reading: int = LATEST_READING
+    sources: Sequence[str], settings: Settings, progress: OnProgress = lambda _: None, reading: int = Tokenizer.version
 ) -> Corpus:
     """Read the sources, or take them from the cache."""
-    corpus = _Reading(sources, settings, Rules(reading), progress).read()
+    corpus = _Reading(sources, settings, reading, progress).read()
     if not len(corpus.ids):
         filtered = "No file matches --include and --exclude." if settings.include or settings.exclude else ""
         remedy = " ".join(corpus.origin.notes) or filtered or "Choose a file or folder with text in it."
@@ -78,9 +79,9 @@ def reopen_corpus(origin: Origin, settings: Settings, progress: OnProgress = lam
     # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
     asked = replace(settings, sentences="auto") if origin.rule_was_guessed else settings
     digest = origin.digest.partition("+")[0]  # the rest stands for a selection
-    corpus = _Reading(origin.sources, asked, Rules(), progress).cached()
+    corpus = _Reading(origin.sources, asked, origin.reading, progress).cached()
     if corpus is None or corpus.origin.digest != digest:
-        corpus = _Reading(origin.sources, settings, Rules(origin.reading), progress).read()
+        corpus = _Reading(origin.sources, settings, origin.reading, progress).read()
     if corpus.origin.digest != digest:
         raise W2VError(
             f"The corpus has changed since training: {listed(_changes(origin, corpus.origin) or origin.sources)}.",

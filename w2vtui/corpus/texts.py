@@ -71,7 +71,7 @@ def texts(files: SourceFiles, settings: Settings, report: Report) -> Generator[F
             return
         from w2vtui.corpus.events import Events
 
-        events = Events(settings, files.rules, report)
+        events = Events(settings, report)
         for source, kind, _ in readable:
             if kind in ("table", "json"):  # a group may go on in a later file, so these hold no document yet
                 yield FoundText(source.name, kind, events.gather(source), source)

@@ -9,16 +9,14 @@ from typing import Any
 from w2vtui.analysis.hit_rate import HitRate
 from w2vtui.analysis.scoring import Task, score
 from w2vtui.analysis.standings import Standing, Standings
-from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments import run_index
 from w2vtui.experiments.plan_runner import PlanRunner
-from w2vtui.experiments.trial_names import first_release_choices, is_begun, label, trial_path
+from w2vtui.experiments.trial_names import label, trial_path
 from w2vtui.files.atomic import atomic_write, check_writable
 from w2vtui.files.table import Table
 from w2vtui.pipeline.plan import Plan
-from w2vtui.presets import resolve
 from w2vtui.settings import Settings
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.outputs import RANKING, Output
@@ -97,40 +95,25 @@ class Sweep:
         """Raises CancelledError if it is stopped."""
         (ranking,) = self.outputs()
         check_writable(ranking.path)
-        first_presets, reading = self._as_begun()
         for trial in self.trials:
-            self._plan(trial, first_presets, reading)
+            self._plan(trial)
         self._compare()
         by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
         plans = [trial.plan for trial in by_output.values() if trial.plan]
         self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
         self.table().save(ranking.path)
 
-    def _read(self, trial: Trial, first_presets: bool, reading: int) -> tuple[Plan, Settings]:
+    def _read(self, trial: Trial) -> tuple[Plan, Settings]:
         self.runner.check()
         choices = Plan(self._sources, {**self._choices, **trial.varied}).all_choices()
-        corpus, settings = Plan(self._sources, choices, reading=reading).read_text(self.runner.check)
+        corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
         self._sources = corpus.origin.sources  # standard input is now a file
-        if first_presets:
-            choices = first_release_choices(self._sources, choices, len(corpus.ids))
-            settings = resolve({**choices, "sentences": settings.sentences}, len(corpus.ids))
         output = trial_path(self.folder, corpus.origin.digest, settings, trial.varied)
-        return Plan(self._sources, choices, output, reading=reading), settings
+        return Plan(self._sources, choices, output), settings
 
-    def _as_begun(self) -> tuple[bool, int]:
-        """Whether the sweep was begun with the first release's presets, and by which rules of reading."""
-        today = (False, LATEST_READING)
-        for way in ((True, LATEST_READING), (False, 1), (True, 1)) if any(self.folder.glob("*=*")) else ():
-            for trial in self.trials:
-                with suppress(W2VError):  # today's way reports it, if it applies there too
-                    output = self._read(trial, *way)[0].output
-                    if output and is_begun(output) and output != self._read(trial, *today)[0].output:
-                        return way
-        return today
-
-    def _plan(self, trial: Trial, first_presets: bool, reading: int) -> None:
+    def _plan(self, trial: Trial) -> None:
         try:
-            trial.plan, settings = self._read(trial, first_presets, reading)
+            trial.plan, settings = self._read(trial)
             for task in self.tasks:
                 if isinstance(task, HitRate) and task.predicts and settings.objective == "hierarchical":
                     raise UsageError(f"{task.name} needs output vectors, which a hierarchical model lacks.")

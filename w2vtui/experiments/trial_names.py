@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,47 +19,6 @@ _INCIDENTAL = ("device", "threads", "checkpoint_every")
 
 def label(varied: dict[str, Any]) -> str:
     return " ".join(f"{name}={value}" for name, value in varied.items())
-
-
-def first_release_choices(sources: Sequence[str], choices: Mapping[str, Any], tokens: int) -> dict[str, Any]:
-    """With what the presets and samples of 0.1.0 added, so that a sweep which it began goes on as it began."""
-    if list(sources) == ["facts"]:
-        choices = {
-            "architecture": "skipgram",
-            "negative": 5,
-            "ns_exponent": 0.75,
-            "lr": 0.025,
-            "matrix": "in",
-            **choices,
-        }
-    smallness = 17_000_000 / tokens
-    if choices.get("preset") == "items":
-        return {"dim": 64, "negative": 7, "epochs": max(5, round(10 * min(smallness**0.33, 4))), **choices}
-    sizes = {"quick": (128, 5, 7, 4), "balanced": (128, 6, 7, 11), "best": (192, 8, 11, 14)}
-    if (preset := choices.get("preset", "balanced")) not in sizes:
-        return dict(choices)
-    dim, window, negative, epochs = sizes[preset]
-    values = {
-        "architecture": "cbow",
-        "dim": dim if tokens >= 8_000_000 else 128,
-        "window": window,
-        "negative": negative,
-        "epochs": max(2, round(epochs * min(smallness**0.33, 5))),
-        "sample": float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}"),
-        "ns_exponent": 0.5,
-        "matrix": "in" if choices.get("objective") == "hierarchical" else "mean",
-        "positions": False,
-        **choices,
-    }
-    cbow = values["architecture"] == "cbow"
-    rate = (0.075 if values.get("cbow_update") == "exact" else 0.05) if cbow else 0.025
-    if values.get("objective", "negative") == "negative" and values["epochs"] <= 12:
-        rate = round(rate * (1.5 if cbow else 2), 4)
-    return {"lr": rate, **values}
-
-
-def is_begun(path: Path) -> bool:
-    return any(file.exists() for file in (path, partial_path(path), path.with_suffix(".diverged")))
 
 
 def trial_path(folder: Path, digest: str, settings: Settings, varied: dict[str, Any]) -> Path:

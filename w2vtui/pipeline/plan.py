@@ -10,7 +10,6 @@ import numpy as np
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
 from w2vtui.corpus.phrases import join_phrases
-from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.corpus.selection import selected
 from w2vtui.corpus.sources import open_corpus, reopen_corpus
 from w2vtui.corpus.subsets import resampled, without_last_items
@@ -35,7 +34,7 @@ class Plan:
     parent_flags: Sequence[str] = ()  # that name the parent on a command line
     stop_words: frozenset[str] | None = None  # in place of the file that the settings name
     reads_labels: bool = True  # not where that file is out of reach
-    reading: int = LATEST_READING  # the version of the rules for new text
+    reading: int = 2  # the version of the rules for new text
 
     def all_choices(self) -> dict[str, Any]:
         sample = None if isinstance(self.sources, Corpus) else sample_named(self.sources)

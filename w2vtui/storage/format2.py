@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.model.subwords import Subwords
@@ -75,7 +74,7 @@ def _additions(arrays: Arrays) -> dict[str, Any]:
             for name, value in additions.get("settings", {}).items()
             if name not in LATER_SETTINGS and value not in _LATER_VALUES.get(name, ())
         ),
-        *["later reading rules"] * (additions.get("reading", 1) > LATEST_READING),
+        *["later reading rules"] * (additions.get("reading", 1) > 2),
     ]
     if unknown:
         raise UnknownAdditionError(", ".join(sorted(unknown)))

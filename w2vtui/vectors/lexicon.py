@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.rules import LATEST_READING
 from w2vtui.display import counted
 from w2vtui.errors import UnknownWordError, W2VError
 from w2vtui.files.saved_lists import find_list, no_such_list, saved_lists
@@ -62,7 +61,7 @@ class Lexicon:
 
     def _newest_spellings(self, typed: str) -> list[str]:
         """So that ﬁrst finds first and U.S. finds u.s, whichever rules the model was read by."""
-        newest = replace(self.tokenizer if self.tokenizer.kind != "whitespace" else _FOLD, version=LATEST_READING)
+        newest = replace(self.tokenizer if self.tokenizer.kind != "whitespace" else _FOLD, version=Tokenizer.version)
         spelled = newest.normalise("_".join(typed.split()))
         is_dotted = spelled.endswith(".") and "." in spelled[:-1]
         return [spelled, spelled[:-1]] if is_dotted else [spelled] * (not typed.isascii())

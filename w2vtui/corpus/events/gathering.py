@@ -15,7 +15,6 @@ from w2vtui.corpus.fields import Column, Fields
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import Report, Source, Text
 from w2vtui.corpus.readers.table import is_other_json, open_table
-from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables.blocks import Block, stripped, text_blocks
 from w2vtui.corpus.tables.cells import item_token
 from w2vtui.corpus.tables.parquet import Parquet
@@ -27,8 +26,8 @@ from w2vtui.tokenizers import STOP
 
 
 class Events:
-    def __init__(self, settings: Settings, rules: Rules, report: Report) -> None:
-        self._settings, self._rules, self._report = settings, rules, report
+    def __init__(self, settings: Settings, report: Report) -> None:
+        self._settings, self._report = settings, report
         self._groups: list[Any] = []  # these three by block
         self._items: list[Any] = []
         self._times: list[FoundTimes] = []
@@ -47,7 +46,7 @@ class Events:
         if settings.text_column or table.has("item") or not table.headings:
             return settings.text_column or "item"
         taken = {"--group-by": settings.group_by, "--order-by": settings.order_by}
-        if any(map(table.is_position, taken.values())) and self._rules.since(2):
+        if any(map(table.is_position, taken.values())):
             places = {table.place(column, flag) for flag, column in taken.items() if column}
             others = [str(at + 1) for at in range(len(table.headings)) if at not in places]
             is_unclear = len(others) != 1
@@ -83,10 +82,8 @@ class Events:
         has_group, has_item, *has_time = (np.asarray(pc.binary_length(cells)) > 0 for cells in (groups, items, *times))
         is_event = has_group & has_item
         is_faulty = is_event & ~has_time[0] if times else np.zeros_like(is_event)
-        if (has_item & ~has_group).any() and not self._rules.since(2):
-            is_faulty |= has_item & ~has_group
         for at in np.flatnonzero(is_faulty)[:1]:
-            cause = f"{table.unit.title()} {block.places[at]:,} of {table.name} has no {names[2 * int(has_group[at])]}."
+            cause = f"{table.unit.title()} {block.places[at]:,} of {table.name} has no {names[2]}."
             raise W2VError(cause, "Fill it in or delete the row.")
         for name, lacks in ((names[0], has_item & ~has_group), (names[1], has_group & ~has_item)):
             self._report.left_out[f"row (no {'column ' * name.isdecimal()}{name})"] += int(lacks.sum())
@@ -105,7 +102,7 @@ class Events:
         if not self._groups:
             return
         (group_ids, groups), (item_ids, items) = numbered(self._groups), numbered(self._items)
-        keys = [(yield from sort_keys(self._times, self._rules))] if self._times else []
+        keys = [(yield from sort_keys(self._times))] if self._times else []
         self._times.clear()
         pa.default_memory_pool().release_unused()
         order = np.lexsort([*keys, groups])

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from w2vtui.corpus.events.time_forms import GROUPED, Times, UnfitError, forms, joined
-from w2vtui.corpus.rules import Rules
 from w2vtui.errors import W2VError
 
 _REMEDY = "Write all the times as numbers, or as 2024-01-31 09:30."
@@ -38,10 +37,10 @@ def _same_order(first: NDArray[Any], second: NDArray[Any]) -> bool:
     return bool(np.array_equal(first[1:] > first[:-1], second[1:] > second[:-1]) and (second[1:] >= second[:-1]).all())
 
 
-def sort_keys(blocks: list[FoundTimes], rules: Rules) -> Generator[str, None, NDArray[Any]]:
+def sort_keys(blocks: list[FoundTimes]) -> Generator[str, None, NDArray[Any]]:
     """It yields only to give a chance to stop."""
     grouped, keys, furthest = _first_grouped(blocks), None, (0, 0)
-    for form in forms(bool(grouped) and rules.since(2)):
+    for form in forms(bool(grouped)):
         values: list[NDArray[Any]] = []
         try:
             for block in blocks:

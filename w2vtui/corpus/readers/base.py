@@ -11,10 +11,9 @@ from typing import IO
 
 from w2vtui.corpus.fields import Fields
 from w2vtui.corpus.patterns import encoding_of
-from w2vtui.corpus.rules import Rules
 from w2vtui.settings import Settings
 
-CHUNK = 2**18  # characters. It is format: the digest of reading version 1 depends on where chunks are cut.
+CHUNK = 2**18  # characters
 
 
 @dataclass
@@ -36,7 +35,6 @@ class Source:
     head: bytes  # its first 64 kB, or all of it
     stream: IO[bytes]  # from its start, once
     settings: Settings
-    rules: Rules
     report: Report
 
     @property

@@ -50,12 +50,12 @@ def without_boilerplate(parts: Iterable[str], source: Source) -> Iterator[str]:
         if len(head := head + part[:_LONGEST_HEADER]) >= _LONGEST_HEADER:
             break
     rest = chain(held, rest)
-    if "*" in head and (start := _START.search(head) or _SMALL_PRINT.search(head)) and source.rules.since(2):
+    if "*" in head and (start := _START.search(head) or _SMALL_PRINT.search(head)):
         source.report.left_out["licence (Project Gutenberg's, with its header)"] += 1
         yield from _books(rest, bool(_END.search(head, 0, start.start())), start.re)
         return
     for part in rest:
-        if "*" in part and _END.search(part) and source.rules.since(2):  # someone has cut off the header only
+        if "*" in part and _END.search(part):  # someone has cut off the header only
             source.report.left_out["licence (Project Gutenberg's)"] += 1
             yield from _books(chain([part], rest), inside=True)
             return

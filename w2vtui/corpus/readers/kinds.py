@@ -11,7 +11,6 @@ from importlib import import_module
 from w2vtui.corpus.patterns import value_for
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
 from w2vtui.corpus.readers.table import PARQUET_START
-from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables.delimited import Delimited
 from w2vtui.corpus.tables.opening import text_table
 from w2vtui.errors import W2VError
@@ -79,27 +78,12 @@ def _is_binary(source: Source) -> bool:
     return (b"\0\0\0\0" if source.encoding.startswith(("utf-16", "utf-32")) else b"\0") in source.head
 
 
-def _first_kind(source: Source) -> str | None:
-    """Under version 1 of the rules. None for a file that was not read."""
-    settings = source.settings
-    if source.head.startswith(b"%PDF-") or _is_binary(source):
-        return None
-    if settings.text_column == WHOLE_FILE and not settings.group_by:
-        return "text"
-    if (suffix := _suffix(source)) in (".jsonl", ".ndjson"):
-        return "json"
-    is_table = suffix in (".csv", ".tsv") or (source.named and (settings.text_column or settings.group_by))
-    if is_table and re.match(_JSON_START, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()):
-        return "json"
-    return "table" if is_table else "text"
-
-
 def _has_column(source: Source, column: str) -> bool:
     """So that a folder's tables are found whatever they are called, and its other files stay text."""
     head = source.head if len(source.head) < 2**16 else source.head.rpartition(b"\n")[0]
     with suppress(W2VError, UnicodeError):
         text = io.StringIO(head.decode(source.encoding, "replace").lstrip("\ufeff"), None)
-        table = text_table(source.name, text, [column, *filter(None, [source.settings.text_column])], Rules())
+        table = text_table(source.name, text, [column, *filter(None, [source.settings.text_column])])
         if not isinstance(table, Delimited):
             return table.holds(column)
         if table.is_position(column):  # prose has commas too, but not as many in every line
@@ -108,39 +92,32 @@ def _has_column(source: Source, column: str) -> bool:
     return False
 
 
-def _latest_kind(source: Source, first: str | None) -> str | None:
+def kind_of(source: Source) -> str:
+    """The kind that the user chose, or that the file's first bytes show, or that its name and the settings suggest."""
     settings, head = source.settings, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()
     if head.startswith((b"\xff\xfe<\0", b"\xfe\xff\0<")):  # in XML and HTML, this mark declares the encoding
         head = head.decode("utf-16", "ignore").encode()
     if chosen := value_for(source.name, source.place, settings.read_as):
         return chosen
-    if first == "text" and settings.text_column == WHOLE_FILE:
-        return first
+    is_text = not (source.head.startswith(b"%PDF-") or _is_binary(source))
+    if is_text and settings.text_column == WHOLE_FILE and not settings.group_by:
+        return "text"
     if not _PLAIN_START.match(head):
         for start, what, remedy in _NOT_READ:
-            if re.match(start, head) and source.rules.since(2):
+            if re.match(start, head):
                 raise UnreadableError(what, remedy)
         for name, start_of_kind in _STARTS.items():
             if start_of_kind.match(head):
                 return name
-    if first == "text":
-        column = settings.group_by or settings.text_column
-        if column and _has_column(source, column):
-            return "table"
-        return _BY_SUFFIX.get(_suffix(source), first)
-    return first
-
-
-def kind_of(source: Source) -> str:
-    first = _first_kind(source)
-    kind = _latest_kind(source, first)
-    kind = kind if kind == first or source.rules.since(2) else first
-    if kind is None:
+    if not is_text:
         remedy = "Save it as text or CSV first" + (
             "." if source.head.count(0) * 5 < len(source.head) * 2 else "; if it is UTF-16, add --encoding utf-16-le."
         )
         raise UnreadableError("not text", remedy)
-    return kind
+    suffix, column = _suffix(source), settings.group_by or settings.text_column
+    if column and suffix not in (".jsonl", ".ndjson") and (source.named or _has_column(source, column)):
+        return "table"
+    return _BY_SUFFIX.get(suffix, "text")
 
 
 @cache

@@ -18,19 +18,17 @@ PARQUET_START = rb"PAR1\x15"
 
 
 def open_table(source: Source, expected: Sequence[str]) -> Table:
-    if re.match(PARQUET_START, source.head) and source.rules.since(2):
+    if re.match(PARQUET_START, source.head):
         from w2vtui.corpus.tables.parquet import Parquet
 
         return Parquet(source.name, source.stream)
     start = source.head[:2048].decode(source.encoding, "replace").lstrip("\ufeff \t\r\n")
     is_array = re.match(r"\[\s*\{", start) or (start.startswith("[") and has_suffix(source.name, ".json"))
-    if is_array and source.rules.since(2):  # it may be all on one line, of any length
+    if is_array:  # it may be all on one line, of any length
         return Records(source.name, of_values(source.name, source.text().read), "row")
-    table = text_table(source.name, source.text(), expected, source.rules)
-    if table.unit == "row":
-        source.rules.since(2)  # version 1 refused such JSON
+    table = text_table(source.name, source.text(), expected)
     is_misnamed = isinstance(table, Delimited) and table.headings and has_suffix(source.name, ".json")
-    if is_misnamed and not source.settings.read_as and source.rules.since(2):
+    if is_misnamed and not source.settings.read_as:
         raise W2VError(
             f"{source.name} is not JSON: it begins {start[:20]!r}.", "Delete what precedes it, or add --read-as text."
         )
@@ -63,10 +61,9 @@ def _parts(source: Source, table: Table, column: str, fields: FieldsBuilder) -> 
     for start, (cell,), others in table.select({"--text-column": column}):
         if not has_lines:
             cell = cell.replace("\r\n", "\n").replace("\n", SOFT_BREAK)
-        if (plain := tidy(cell)) != cell and source.rules.since(2):
+        if (plain := tidy(cell)) != cell:
             cell, tidied = plain, tidied + 1
-        if STOP in cell and source.rules.since(2):
-            cell = cell.replace(STOP, " ")
+        cell = cell.replace(STOP, " ")
         fields.add(others)
         parts += ["\n" * (start - line), cell, STOP]
         line, size = start + cell.count("\n"), size + len(cell) + 2

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from w2vtui import limits
-from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables.headers import could_be_header, is_header
 from w2vtui.corpus.tables.layout import Dialect, filled, find_layout
 from w2vtui.corpus.tables.lines import Lines
@@ -17,23 +16,16 @@ Parsed = TypeVar("Parsed")
 
 
 class Delimited(Table):
-    def __init__(self, name: str, lines: Lines, expected: Sequence[str], rules: Rules) -> None:
+    def __init__(self, name: str, lines: Lines, expected: Sequence[str]) -> None:
         csv.field_size_limit(limits.RECORD_CHARACTERS)
-        self._lines, self._rules, self._line = lines, rules, 1
-        self.layout = find_layout(lines.head, expected, rules)
+        self._lines, self._line = lines, 1
+        self.layout = find_layout(lines.head, expected)
         is_empty = not any(map(str.strip, lines.head))
         super().__init__(name, [] if is_empty else [cell.strip() for cell in self.layout.rows[0]], "line")
         # These follow from the choice of columns.
         self.has_header = False
         self.chosen: list[int] = []
         self.others: dict[str, int] = {}
-
-    def place(self, column: str, flag: str) -> int:
-        if self.is_position(column):
-            elsewhere = self.headings[: int(column) - 1] + self.headings[int(column) :]
-            if column in elsewhere and not self._rules.since(2):
-                return self._place_of_heading(column, flag)
-        return super().place(column, flag)
 
     def name_of(self, column: str) -> str:
         return super().name_of(column) if self.has_header else column
@@ -48,8 +40,6 @@ class Delimited(Table):
         self.chosen = [self.place(column, flag) for flag, column in columns.items()]
         by_number = all(map(self.is_position, columns.values()))
         self.has_header = not by_number or is_header(self.layout.rows)
-        if self.has_header != any(map(self.has, columns.values())) and not self._rules.since(2):
-            self.has_header = not self.has_header
         if above := sum(map(bool, map(filled, self.layout.dialect.first_rows(self._lines.head)[: self.layout.above]))):
             self.notes.append(f"Passed over {counted(above, 'row')} above the table in {self.name}.")
         if by_number:
@@ -111,7 +101,7 @@ class Delimited(Table):
             is_heading = self.has_header and cells and cells[0].strip("\ufeff ") == first
             is_heading = is_heading and [cell.strip() for cell in cells[1:]] == self.headings[1:]
             # One cell is as likely to be text as a repeated header.
-            if not is_heading or (width == 1 and number > above and self._rules.since(2)):
+            if not is_heading or (width == 1 and number > above):
                 yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
 
     def _split(self) -> Iterator[tuple[int, list[str]]]:
@@ -125,7 +115,7 @@ class Delimited(Table):
         while True:
             try:
                 for cells in self.layout.dialect.reader(taking()):
-                    if len(taken) > 1 and self._are_whole_rows(taken) and self._rules.since(2):
+                    if len(taken) > 1 and self._are_whole_rows(taken):
                         break
                     self._line += (count := len(taken))
                     taken.clear()
@@ -133,7 +123,7 @@ class Delimited(Table):
                 else:
                     return
             except csv.Error as error:
-                if not (self._are_whole_rows(taken[:1]) and self._rules.since(2)):
+                if not self._are_whole_rows(taken[:1]):
                     raise self._unreadable(self._line, str(error)) from None
             # The first line's quotation mark was only text.
             cells = next(Dialect("\t", False).reader(taken[:1]))

@@ -6,7 +6,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables.headers import is_quantity
 from w2vtui.corpus.tables.lines import HEAD_LINES
 from w2vtui.corpus.tables.table import heading_key
@@ -83,7 +82,7 @@ def _with_sparse_rows(layout: Layout, head: list[str]) -> Layout:
     return Layout(layout.dialect, first, rows[first:]) if first < layout.above else layout
 
 
-def find_layout(head: list[str], expected: Sequence[str], rules: Rules) -> Layout:
+def find_layout(head: list[str], expected: Sequence[str]) -> Layout:
     headings = {heading_key(column) for column in expected if not column.isdecimal()}
     numbers = [int(column) for column in expected if column.isdecimal()]
 
@@ -101,4 +100,4 @@ def find_layout(head: list[str], expected: Sequence[str], rules: Rules) -> Layou
         layout = spaces  # prose has spaces too, so only where one column cannot be meant
     elif any(map(is_quantity, usual.rows[0])):
         layout = _with_sparse_rows(usual, head)
-    return layout if layout is usual or rules.since(2) else usual
+    return layout

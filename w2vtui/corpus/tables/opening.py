@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import IO
 
-from w2vtui.corpus.rules import Rules
 from w2vtui.corpus.tables.delimited import Delimited
 from w2vtui.corpus.tables.lines import Lines
 from w2vtui.corpus.tables.records import Records, of_lines, of_values
 from w2vtui.corpus.tables.table import has_suffix
 
 
-def text_table(name: str, text: IO[str], expected: Sequence[str], rules: Rules) -> Delimited | Records:
+def text_table(name: str, text: IO[str], expected: Sequence[str]) -> Delimited | Records:
     """`expected` are the columns that will be asked for. They mark the header, should there be a title above it."""
     lines = Lines(name, text)
     first = next((line.strip() for line in lines.head if line.strip()), "")
@@ -18,14 +17,14 @@ def text_table(name: str, text: IO[str], expected: Sequence[str], rules: Rules) 
         return Records(name, of_values(name, lines.read), "row")
     if first.startswith("{") or (first and has_suffix(name, ".jsonl", ".ndjson")):
         return Records(name, of_lines(name, lines), "line")
-    return Delimited(name, lines, expected, rules)
+    return Delimited(name, lines, expected)
 
 
 class Rows:
     """A small table that is read whole, such as one of titles or of spellings."""
 
     def __init__(self, name: str, text: IO[str], expected: Sequence[str] = ()) -> None:
-        self._table = text_table(name, text, expected, Rules())
+        self._table = text_table(name, text, expected)
         self.headings = self._table.headings
 
     def all_cells(self) -> Iterator[tuple[int, list[str]]]:
