@@ -96,6 +96,9 @@ class Settings:
         "words", "words cleans prose; social keeps #tags and emoji; whitespace changes nothing; characters splits CJK.",
         TEXT, choices=("words", "whitespace", "characters", "social"), affects_ids=True,
     )  # fmt: skip
+    tokenizer_version: int = _setting(
+        2, "Version 1 cuts addresses and U.S. apart, and joins no broken words.", TEXT, low=1, high=2, affects_ids=True
+    )
     keep_case: bool = _setting(False, "Tell Paris from paris.", TEXT, affects_ids=True)
     sentences: str = _setting(
         "auto", "What ends a sentence. Windows never cross an end.", TEXT,

@@ -7,6 +7,8 @@ from functools import cache
 
 import regex
 
+from w2vtui.settings import Settings
+
 STOP = "\x1e"  # stands for the end of a sentence or record
 SOFT_BREAK = "\v"
 # No text holds these, and with "surrogateescape" each is one byte, so marking a text moves nothing in it.
@@ -105,8 +107,12 @@ _CUTS = {
 class Tokenizer:
     kind: str = "words"
     keep_case: bool = False
-    version: int = 2  # of the reading rules
+    version: int = Settings.tokenizer_version
     abbreviations: str = ""  # the user's own, parted by commas
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Tokenizer":
+        return cls(settings.tokenizer, settings.keep_case, settings.tokenizer_version, settings.abbreviations)
 
     def normalise(self, text: str) -> str:
         """Spell text as the corpus was spelled."""
@@ -156,11 +162,6 @@ class Tokenizer:
     def is_unfinished(self, text: str) -> bool:
         """Whether what comes next could change how the text's end is read."""
         return self.version > 1 and _UNFINISHED.match(text[-300:]) is not None
-
-    def may_differ_from_first(self, text: str) -> bool:
-        """False only where version 1 surely gives the same tokens and sentences."""
-        signs = (".", "@", "://", BREAK)
-        return self.kind == "social" or any(sign in text for sign in signs) or bool(_SHAPED.search(text))
 
     def safe_cut(self, text: str) -> int:
         """The last place where text can be cut between tokens, or 0."""

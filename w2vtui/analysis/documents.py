@@ -54,7 +54,7 @@ def list_documents(corpus: Corpus, settings: Settings, where: str = "", word: st
     chosen = is_chosen(corpus, documents) & (chosen_by(where, documents.fields, notes) if where else True)
     counts = None
     if word is not None:
-        tokenizer = Tokenizer(settings.tokenizer, settings.keep_case, corpus.origin.reading)
+        tokenizer = Tokenizer.of(settings)
         spellings = {
             tuple(tokenizer.tokens(text)) for text in (word, word.replace("_", " ") if settings.phrases else word)
         }

@@ -9,7 +9,7 @@ import numpy as np
 
 from w2vtui.analysis.pair_counts import PairCounts, Rule
 from w2vtui.corpus.phrases import join_phrases
-from w2vtui.corpus.sources import reopen_corpus
+from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.corpus.subsets import held_out, without_last_items
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
@@ -81,7 +81,7 @@ class HeldOut:
             )
         self._task, settings = task, model.record.settings
         self._is_ordered = not settings.whole_basket
-        corpus = join_phrases(reopen_corpus(model.record.origin, settings), settings, model.phrases, lambda _: None)
+        corpus = join_phrases(reopen_corpus(model), settings, model.phrases, lambda _: None)
         firsts, lasts = (places[:: -(-len(places) // most)].tolist() for places in held_out(corpus))
         row_of, self._questions, self._total = model.vocabulary.rows(corpus.words), [], len(lasts)
         wanted = np.zeros(len(model.vocabulary), bool)

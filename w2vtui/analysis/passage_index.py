@@ -174,7 +174,7 @@ def _checksums(texts: TextVectors) -> list[int]:
     """Of all that text vectors are made from."""
     vocabulary = texts.lexicon.vocabulary
     parts: list[Any] = [texts.matrix[at : at + _STEP] for at in range(0, len(vocabulary), _STEP)]
-    parts += [vocabulary.known_counts, vocabulary.dropped_counts]
+    parts += [vocabulary.known_counts, np.array([vocabulary.tokens])]
     return [crc32("\0".join(vocabulary.words).encode()), *(crc32(np.ascontiguousarray(part).data) for part in parts)]
 
 
@@ -188,7 +188,7 @@ def open_index(
     def load(folder: Path) -> PassageIndex:
         return PassageIndex(texts, **{name: mapped(folder / name, kind) for name, kind in _layout(words).items()})
 
-    text = [source.name, origin.digest, origin.sentence_rule, origin.replacements, study.phrases]
+    text = [source.name, origin.sentence_rule, origin.replacements, study.phrases]
     subject = ["search of a live run", source.name] if is_live else None
     entry = CacheEntry("corpora", ["search", _VERSION, text, _checksums(texts)], load, subject, needs=[source])
     return entry.get(lambda folder: _build(folder, study, texts, words, progress), lambda: progress(0))

@@ -13,8 +13,8 @@ from w2vtui.corpus.concordance import Concordance
 from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.phrases import Joiner, spellings
+from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.corpus.selection import documents_of, is_chosen
-from w2vtui.corpus.sources import reopen_corpus
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.files.saved_lists import read_list
@@ -63,9 +63,10 @@ class Study:
         if (record := embedding.record) is None:
             raise W2VError("This needs the original text, and imported vectors do not say what that was.")
         self.scope, self.lexicon, self.phrases = scope or Scope(), embedding.lexicon, embedding.model.phrases
-        self.settings, self.origin, self.notes = record.settings, record.origin, list[str]()
-        self.tokenizer = Tokenizer(self.settings.tokenizer, self.settings.keep_case, record.origin.reading)
-        self.corpus = reopen_corpus(record.origin, record.settings, progress)
+        self.settings, self.tokenizer = record.settings, Tokenizer.of(record.settings)
+        self.corpus = reopen_corpus(embedding.model, progress)
+        self.origin = self.corpus.origin
+        self.notes = [note for note in self.origin.notes if note not in record.origin.notes]
         self.ids = self.corpus.as_read.ids
         self._read_fields()
         self.concordance = Concordance(self.corpus, self.tokenizer, self.documents, self.is_chosen)

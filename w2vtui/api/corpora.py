@@ -8,9 +8,10 @@ from itertools import chain
 from typing import Any
 
 from w2vtui.corpus.corpus import Corpus
-from w2vtui.corpus.locations import as_sources, is_missing, spool
+from w2vtui.corpus.locations import as_sources, is_missing
 from w2vtui.corpus.token_lists import encode_token_lists
 from w2vtui.errors import UsageError
+from w2vtui.files.copies import keep_copy
 
 _LIKE_A_PATH = re.compile(r"[^\n]*(?:[/\\][^\s/\\]*|\.\w{1,7})")
 _PROBED = 100  # items
@@ -69,5 +70,5 @@ def sources_of(corpus: Any) -> list[str] | Corpus:
     if are_paths:
         return as_sources(map(os.fspath, items))
     if isinstance(first, str | Mapping):
-        return [str(spool(_records(items), "texts.jsonl"))]
+        return [str(keep_copy(_records(items), "texts.jsonl"))]
     return encode_token_lists(items)

@@ -11,7 +11,7 @@ from w2vtui.cli.flags import choices_of, command
 from w2vtui.cli.output import progress_bar, report, tell, tell_notes
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import as_sources
-from w2vtui.corpus.sources import reopen_corpus
+from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.display import counted
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.table import Table
@@ -72,10 +72,10 @@ def documents(args: Namespace) -> None:
 def _of_model(path: Path, choices: dict[str, Any], progress: OnProgress) -> tuple[Corpus, Settings, str]:
     if others := choices.keys() - {"fields_from", "metadata", "where"}:
         raise UsageError(f"{flag(min(others))} cannot change how a model's text was read.", "Name the corpus instead.")
-    if (record := load_model(path).record) is None:
+    if (record := (model := load_model(path)).record) is None:
         raise W2VError(f"{path} holds imported vectors, which have no documents.")
     settings = replace(record.settings, **choices)
     if settings.metadata and "metadata" not in choices and not Path(settings.metadata).exists():
         tell_notes([f"{settings.metadata} has moved or gone, so its fields are missing. Name it with --metadata."])
         settings = replace(settings, metadata="")
-    return reopen_corpus(record.origin, record.settings, progress), settings, choices.get("where", "")
+    return reopen_corpus(model, progress), settings, choices.get("where", "")

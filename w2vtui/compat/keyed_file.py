@@ -14,9 +14,9 @@ from w2vtui.errors import UsageError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
-from w2vtui.storage import format1
-from w2vtui.storage.container import damaged, holds_model, read_container, write_container
+from w2vtui.storage.container import damaged, holds_model, pack_json, read_container
 from w2vtui.storage.loading import load_model
+from w2vtui.storage.model_file import write_model
 from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
 from w2vtui.vectors.embedding import Embedding
 
@@ -36,7 +36,7 @@ def _describe(keyed: KeyedRows) -> Array:
     others = [[row, key if key is None else int(key)] for row, key in enumerate(keys) if not isinstance(key, str)]
     attributes = {name: [values.dtype.str, _listed(values)] for name, values in keyed.expandos.items()}
     try:
-        return format1.pack_json({"dtype": keyed.vectors.dtype.str, "other_keys": others, "attributes": attributes})
+        return pack_json({"dtype": keyed.vectors.dtype.str, "other_keys": others, "attributes": attributes})
     except TypeError as error:
         raise UsageError(f"An attribute cannot be saved: {error}.", "Keep to numbers and strings.") from None
 
@@ -45,15 +45,15 @@ def save_keyed(keyed: KeyedRows, target: PathLike | IO[bytes]) -> None:
     if keyed.vectors.shape != (len(keyed), keyed.vector_size):
         raise UsageError(f"There are {len(keyed):,} keys, but vectors of the shape {keyed.vectors.shape}.")
     model = Model(Vocabulary(list(map(str, keyed.index_to_key))), {"in": np.asarray(keyed.vectors, np.float32)})
-    arrays = format1.encode(model) | {_DESCRIPTION: _describe(keyed)}
+    arrays = {_DESCRIPTION: _describe(keyed)}
     if keyed.vectors.dtype == np.float64:
         arrays[_PRECISE] = keyed.vectors
     if not isinstance(target, str | os.PathLike):
-        write_container(target, arrays, 1)  # type: ignore[arg-type]
+        write_model(target, model, arrays)  # type: ignore[arg-type]
         return
     check_outputs([Output(path := local_path(target), MODEL)], Inputs())
     with atomic_write(path) as file:
-        write_container(file, arrays, 1)
+        write_model(file, model, arrays)
 
 
 def load_keyed(source: PathLike, mmap: str | None) -> tuple[list[Any], Array, dict[str, Array]]:

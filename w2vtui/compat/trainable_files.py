@@ -19,8 +19,7 @@ from w2vtui.files.atomic import atomic_write
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
-from w2vtui.storage.container import holds_model, read_container
-from w2vtui.storage.format1 import Arrays, pack_json
+from w2vtui.storage.container import Arrays, holds_model, pack_json, read_container
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.model_file import write_model
 from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
@@ -81,7 +80,8 @@ def _plain(value: Any) -> Any:
 def write_to(target: Any, model: Model, extras: Arrays) -> None:
     """To a path, or to an open file."""
     if not isinstance(target, str | os.PathLike):
-        return write_model(target, model, extras)
+        write_model(target, model, extras)
+        return
     check_outputs([Output(path := local_path(target), MODEL)], Inputs().with_parent(model, None))
     with atomic_write(path) as file:
         write_model(file, model, extras)

@@ -3,10 +3,11 @@
 import json
 import tempfile
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -69,11 +70,11 @@ def word_counts(ids: NDArray[np.uint32], words: int) -> NDArray[np.int64]:
 
 
 def write_origin(folder: Path, origin: Origin) -> None:
-    (folder / ORIGIN).write_text(json.dumps(asdict(origin)))
+    (folder / ORIGIN).write_text(json.dumps(msgspec.to_builtins(origin)))
 
 
 def load_corpus(folder: Path) -> Corpus:
-    origin = Origin(**json.loads((folder / ORIGIN).read_text()))
+    origin = msgspec.convert(json.loads((folder / ORIGIN).read_text()), Origin)
     words = (folder / WORDS).read_bytes().decode().split("\0")[:-1]
     ids, counts = mapped(folder / IDS, np.uint32), np.fromfile(folder / COUNTS, np.int64)
     return Corpus(ids, words, counts, origin, folder)

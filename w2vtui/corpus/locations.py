@@ -1,9 +1,7 @@
 """Where the sources of a corpus are. Once it is past `as_sources`, a sample's name always means the sample."""
 
-import hashlib
 import os
 import sys
-import tempfile
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -12,10 +10,8 @@ from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.samples import Sample, samples
 from w2vtui.display import shell_line
 from w2vtui.errors import W2VError, explaining_os_errors
-from w2vtui.files.cache import CACHE_REMEDY
 from w2vtui.files.catalog import CATALOG, downloaded
-from w2vtui.files.folders import cache_folder
-from w2vtui.files.windows import patiently
+from w2vtui.files.copies import keep_copy
 
 
 def as_sources(typed: Iterable[str]) -> list[str]:
@@ -47,24 +43,6 @@ def is_missing(source: str) -> bool:
     return not (_is_known(source) or os.path.exists(_absolute(source)))  # noqa: PTH110 (Path.exists raises for a long name)
 
 
-def spool(parts: Iterable[bytes], name: str = "stdin") -> Path:
-    """Keep what can be read only once, so that it can be resumed and searched like any file."""
-    root = cache_folder() / "input"
-    with explaining_os_errors(f"keep the input in {root}", CACHE_REMEDY):
-        root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=root) as draft:
-            digest = hashlib.sha256()
-            with Path(draft, name).open("wb") as copy:
-                for data in parts:
-                    digest.update(data)
-                    copy.write(data)
-            kept = root / digest.hexdigest()[:24] / name
-            if not kept.exists():
-                kept.parent.mkdir(exist_ok=True)
-                patiently(lambda: Path(draft, name).replace(kept))
-    return kept
-
-
 def locate_source(source: str, progress: OnProgress) -> tuple[Path, str]:
     """A source's path, and the name by which it can be found again from any folder."""
     if sample := sample_named([source]):
@@ -73,7 +51,7 @@ def locate_source(source: str, progress: OnProgress) -> tuple[Path, str]:
         return downloaded(CATALOG[source]), source
     path = _absolute(source)
     if source == "-":
-        path = spool(iter(partial(sys.stdin.buffer.read, 2**20), b""))
+        path = keep_copy(iter(partial(sys.stdin.buffer.read, 2**20), b""))
     elif not source or is_missing(source):
         remedy = f"The samples are {', '.join(samples())}."
         if "*" in path.name:  # Windows' shells pass a wildcard on as it is
@@ -81,5 +59,5 @@ def locate_source(source: str, progress: OnProgress) -> tuple[Path, str]:
         raise W2VError(f"There is no file, folder or sample called {source[:200]!r}.", remedy)
     elif path.is_fifo():
         with explaining_os_errors(f"read {source}"), path.open("rb") as pipe:
-            path = spool(iter(partial(pipe.read, 2**20), b""))
+            path = keep_copy(iter(partial(pipe.read, 2**20), b""))
     return path, str(path)

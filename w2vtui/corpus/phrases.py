@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.corpus import COUNTS, IDS, WORDS, Corpus, OnProgress, load_corpus, write_origin
+from w2vtui.errors import explaining_os_errors
 from w2vtui.files.cache import CacheEntry
 from w2vtui.model.record import Phrase
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
@@ -135,7 +137,7 @@ def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress
     (folder / WORDS).write_bytes("".join(f"{word}\0" for word in index).encode())
     (folder / COUNTS).write_bytes(counts.data)
     (folder / _PHRASES).write_text(json.dumps(phrases))
-    write_origin(folder, corpus.origin)
+    write_origin(folder, corpus.as_read.origin)
 
 
 def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, progress: OnProgress) -> Corpus:
@@ -148,10 +150,13 @@ def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, pr
         return replace(load_corpus(folder), phrases=[*corpus.phrases, phrases])
 
     rule = [settings.min_count, settings.phrase_score, settings.phrase_threshold] if given is None else {"given": given}
-    folder = corpus.folder or corpus.as_read.folder
-    identity = [folder and folder.name, corpus.origin.digest]
-    entry = CacheEntry("corpora", ["phrases", identity, rule], load, needs=[folder] if folder else [])
-    joined = entry.get(build, lambda: progress(0))
+    if folder := corpus.folder or corpus.as_read.folder:
+        text = [folder.name, corpus.origin.selection, corpus.origin.replacements]
+        joined = CacheEntry("corpora", ["phrases", text, rule], load, needs=[folder]).get(build, lambda: progress(0))
+    else:  # tokens from a program, which nothing could ask for again
+        with explaining_os_errors("write a temporary file"), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            build(Path(scratch))
+            joined = replace(load(Path(scratch)), folder=None)
     return replace(joined, origin=corpus.origin, compile_seconds=corpus.compile_seconds, whole=corpus.as_read)
 
 

@@ -76,8 +76,8 @@ def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str
     return "\n".join(beginnings)
 
 
-def read_into(folder: Path, files: SourceFiles, settings: Settings, version: int, progress: OnProgress) -> None:
-    tokenizer = Tokenizer(settings.tokenizer, settings.keep_case, version, settings.abbreviations)
+def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: OnProgress) -> None:
+    tokenizer = Tokenizer.of(settings)
     sample = "" if settings.group_by else _sample(files, settings, progress)
     rule = settings.sentences
     if rule == "auto":
@@ -88,7 +88,7 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, version: int
     with ExitStack() as stack:
         writer = Writer(folder, encoder, stack)
         for found in stack.enter_context(closing(texts(files, settings, report))):
-            writer.begin(found)
+            writer.begin(found, files.hash if found.source else "")
             try:
                 for chunk in _whole_chunks(found, tokenizer):
                     if chunk and not misread:
@@ -110,10 +110,10 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, version: int
     origin = Origin(
         name="",
         sources=[],
-        reading=version,
-        digest=writer.digests.of_corpus(version, words),
+        digest=writer.digests.of_corpus(words),
         text_digest=writer.digests.of_text(),
-        checksums={} if settings.group_by else writer.digests.by_name([text.file for text in documents.texts]),
+        hashes=documents.hashes(),
+        files=dict.fromkeys(report.skipped, "") | {text.file: text.hash for text in documents.texts if text.hash},
         tokens=writer.tokens,
         sentences=writer.sentences,
         sentence_rule=rule,

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -27,9 +28,17 @@ def documents_of(corpus: Corpus, settings: Settings) -> tuple[Documents, list[st
     return with_metadata(Documents.read(folder), settings)
 
 
-def is_chosen(corpus: Corpus, documents: Documents) -> NDArray[np.bool_]:
-    edges = corpus.origin.selection
+def edges_of(is_chosen: NDArray[np.bool_]) -> list[int]:
+    """Where runs of chosen documents start and end."""
+    return np.flatnonzero(np.diff(is_chosen, prepend=False, append=False)).tolist() or [0, 0]
+
+
+def _within(edges: list[int], documents: Documents) -> NDArray[np.bool_]:
     return np.asarray(np.searchsorted(edges, np.arange(len(documents)), "right") % 2 == bool(edges))
+
+
+def is_chosen(corpus: Corpus, documents: Documents) -> NDArray[np.bool_]:
+    return _within(corpus.origin.selection, documents)
 
 
 def selected(corpus: Corpus, settings: Settings) -> Corpus:
@@ -39,19 +48,13 @@ def selected(corpus: Corpus, settings: Settings) -> Corpus:
         documents, said = documents_of(corpus, settings)
         notes += said
         if settings.where:
-            edges = np.flatnonzero(
-                np.diff(chosen_by(settings.where, documents.fields, notes), prepend=False, append=False)
-            ).tolist()
+            edges = edges_of(chosen_by(settings.where, documents.fields, notes))
     if settings.replace:
-        replacements = read_replacements(
-            Path(settings.replace), Tokenizer(settings.tokenizer, settings.keep_case), notes
-        )
+        replacements = read_replacements(Path(settings.replace), Tokenizer.of(settings), notes)
     return derived(replace(corpus, origin=replace(corpus.origin, notes=notes)), edges, replacements)
 
 
-def _chosen_ids(corpus: Corpus, edges: list[int]) -> Iterator[NDArray[np.uint32]]:
-    assert corpus.folder or not edges
-    bounds = Documents.read(corpus.folder).starts[edges] if corpus.folder and edges else np.array([0, len(corpus.ids)])
+def _chosen_ids(corpus: Corpus, bounds: NDArray[Any]) -> Iterator[NDArray[np.uint32]]:
     for start in range(0, len(corpus.ids), STEP):
         part = corpus.ids[start : start + STEP]
         lengths = np.diff(np.clip(bounds - start, 0, len(part)), prepend=0, append=len(part))
@@ -66,7 +69,14 @@ def derived(corpus: Corpus, edges: list[int], replacements: dict[str, str]) -> C
     merged = np.arange(len(index), dtype=np.uint32)
     for old in sorted(index.keys() & replacements.keys()):
         merged[index[old]] = index.setdefault(replacements[old], len(index))
-    ids = temporary_ids(part & ~np.uint32(ID_MASK) | merged[part & ID_MASK] for part in _chosen_ids(corpus, edges))
+    origin, bounds = corpus.origin, np.array([0, len(corpus.ids)])
+    if edges:
+        assert corpus.folder
+        documents = Documents.read(corpus.folder)
+        bounds, chosen = documents.starts[edges], _within(edges, documents)
+        keys = documents.keys()[chosen].astype("<i8").tobytes()
+        origin = replace(origin, selection=edges, chosen_keys=keys, hashes=documents.hashes(chosen))
+    ids = temporary_ids(part & ~np.uint32(ID_MASK) | merged[part & ID_MASK] for part in _chosen_ids(corpus, bounds))
     if not len(ids):
         raise W2VError("The chosen documents have no words.", "Loosen --where.")
 
@@ -74,8 +84,7 @@ def derived(corpus: Corpus, edges: list[int], replacements: dict[str, str]) -> C
         return f"{digest}+{crc32(json.dumps(by, sort_keys=True).encode()):08x}"
 
     origin = replace(
-        corpus.origin,
-        selection=edges,
+        origin,
         replacements=replacements,
         digest=marked(corpus.origin.digest, edges, replacements),
         text_digest=marked(corpus.origin.text_digest, edges) if edges else corpus.origin.text_digest,

@@ -1,22 +1,26 @@
 """Finds the files of a corpus, in folders and archives, and unpacks each."""
 
+import hashlib
 import io
 import os
 import re
 import stat
 import tarfile
 import zipfile
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from w2vtui.corpus.patterns import matches
-from w2vtui.corpus.readers.base import Report, Source
+from w2vtui.corpus.readers.base import Report, Source, UnreadableError
+from w2vtui.corpus.readers.kinds import kind_of
 from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
 from w2vtui.settings import Settings, parts
 
 _HEAD = 2**16
+_HASH_DIGITS = 16
 _ARCHIVE_NAME = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(\.\w+)?)$")
 _ZIP, _COMPRESSED = (b"PK\x03\x04", b"PK\x05\x06"), (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}  # .docx, .xlsx, .odt and .epub are zip files too
@@ -42,12 +46,15 @@ class SourceFile(NamedTuple):
 class SourceFiles:
     """The files of a corpus. Reading them notes what was skipped and how far it has got."""
 
-    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, paths: Sequence[Path], settings: Settings, without: Collection[str] = ()) -> None:
+        self._settings, self._without = settings, without
         self._include, self._exclude = parts(settings.include), parts(settings.exclude)
         self._tables = {os.path.basename(path): path for path in (settings.metadata, settings.replace) if path}  # noqa: PTH119
         self.skipped: dict[str, str] = {}
         self.files = [file for path in paths for file in self._list(path, with_parent=len(paths) > 1)]
+        self.files = [file for file in self.files if file.name not in without]
+        self._hashes: dict[str, str] = {}
+        self.hash = ""  # of the file that is being read
         self._done, self._size = 0, sum(file.size for file in self.files)
         self._current: IO[bytes] | None = None
 
@@ -110,22 +117,44 @@ class SourceFiles:
     def share_read(self) -> float:
         return min(1.0, (self._done + (self._current.tell() if self._current else 0)) / max(self._size, 1))
 
+    def hash_of(self, file: SourceFile) -> str:
+        """Of its raw bytes."""
+        if file.path not in self._hashes:
+            with explaining_read_errors(file.name), open(file.path, "rb", buffering=0) as raw:  # noqa: PTH123
+                self._hashes[file.path] = hashlib.file_digest(raw, "sha256").hexdigest()[:_HASH_DIGITS]
+        return self._hashes[file.path]
+
+    def has_reader(self, file: SourceFile) -> bool:
+        """Whether it, or a member of it, is of a kind that is read."""
+        with closing(self._sources_in(file, Report())) as sources:
+            for source in sources:
+                with suppress(UnreadableError):
+                    return bool(kind_of(source))
+        return False
+
     def sources(self, report: Report) -> Generator[Source, None, None]:
         self._done = 0
         for file in self.files:
-            with explaining_read_errors(file.name), open(file.path, "rb", buffering=0) as raw:  # noqa: PTH123 (a Path is slow)
-                if file.size >= _HEAD:
-                    self._current = buffered = io.BufferedReader(raw)
-                    try:
-                        yield from self._unpack(file, buffered, report)
-                    finally:
-                        self._current = None
-                elif (head := raw.readall()).startswith(_ZIP + _COMPRESSED) or self._is_tar(head[: tarfile.BLOCKSIZE]):
-                    yield from self._unpack(file, io.BufferedReader(io.BytesIO(head)), report)
-                else:  # spares a small file three large buffers
-                    yield Source(file.name, file.path, file.named, head, io.BytesIO(head), self._settings, report)
-                self._done += file.size
+            yield from self._sources_in(file, report)
+            self._done += file.size
         report.skipped = self.skipped | report.skipped
+
+    def _sources_in(self, file: SourceFile, report: Report) -> Generator[Source, None, None]:
+        with explaining_read_errors(file.name), open(file.path, "rb", buffering=0) as raw:  # noqa: PTH123 (a Path is slow)
+            if file.size >= _HEAD:
+                self.hash = self.hash_of(file)
+                self._current = buffered = io.BufferedReader(raw)
+                try:
+                    yield from self._unpack(file, buffered, report)
+                finally:
+                    self._current = None
+                return
+            head = raw.readall()
+            self.hash = hashlib.sha256(head).hexdigest()[:_HASH_DIGITS]
+            if head.startswith(_ZIP + _COMPRESSED) or self._is_tar(head[: tarfile.BLOCKSIZE]):
+                yield from self._unpack(file, io.BufferedReader(io.BytesIO(head)), report)
+            else:  # spares a small file three large buffers
+                yield Source(file.name, file.path, file.named, head, io.BytesIO(head), self._settings, report)
 
     def _unpack(self, file: SourceFile, raw: "io.BufferedReader[Any]", report: Report) -> Iterator[Source]:
         expansion, start = ExpansionLimit(file.name, file.size), raw.peek(8)[:8]
@@ -142,7 +171,7 @@ class SourceFiles:
             name = f"{file.name}/{member}"
             if content is None:
                 self.skipped[name] = "a link or a device"
-            elif self._is_wanted(name) and not self._is_passed_over(name, member):
+            elif self._is_wanted(name) and name not in self._without and not self._is_passed_over(name, member):
                 unpacked, place = decompressed(content, expansion), f"{file.path}/{member}"
                 yield Source(name, place, False, unpacked.peek(1), unpacked, self._settings, report)
 

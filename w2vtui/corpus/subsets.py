@@ -1,14 +1,17 @@
 """Corpora made of parts of another: without its held-out items, or with its documents drawn afresh."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.corpus import STEP, Corpus, temporary_ids, word_counts
+from w2vtui.corpus.corpus import STEP, Corpus, OnProgress, temporary_ids, word_counts
+from w2vtui.corpus.phrases import join_phrases
 from w2vtui.errors import W2VError
+from w2vtui.model.record import Phrase
 from w2vtui.model.vocabulary import DOCUMENT_START, SENTENCE_START
+from w2vtui.settings import Settings
 
 _SHORTEST_HELD_OUT = 3  # so that a pair is left to train on
 _FEWEST_DOCUMENTS = 10
@@ -41,6 +44,14 @@ def without_last_items(corpus: Corpus) -> Corpus:
     return _made_of(
         corpus, (np.delete(corpus.ids[at : at + STEP], lasts[(lasts >= at) & (lasts < at + STEP)] - at) for at in steps)
     )
+
+
+def as_trained(corpus: Corpus, settings: Settings, phrases: Sequence[list[Phrase]], progress: OnProgress) -> Corpus:
+    """With phrases joined, the last items held out and the documents drawn, as the settings ask."""
+    corpus = join_phrases(corpus, settings, phrases, progress)
+    if settings.hold_out:
+        corpus = without_last_items(corpus)
+    return resampled(corpus, settings.seed) if settings.resample else corpus
 
 
 def resampled(corpus: Corpus, seed: int) -> Corpus:

@@ -16,12 +16,12 @@ from w2vtui.tokenizers import Tokenizer
 _TITLE_HEADINGS = ("title", "label", "name")
 
 
-def stop_words(settings: Settings, reading: int) -> frozenset[str]:
+def stop_words(settings: Settings) -> frozenset[str]:
     """Spelled as the corpus is. A line that starts with "# " is a comment."""
     if not settings.stop_words:
         return frozenset()
     lines = [line for line in read_small_text(Path(settings.stop_words)).split("\n") if not line.startswith("# ")]
-    return frozenset(Tokenizer(settings.tokenizer, settings.keep_case, reading).tokens("\n\n".join(lines)))
+    return frozenset(Tokenizer.of(settings).tokens("\n\n".join(lines)))
 
 
 def with_labels(model: Model, path: Path) -> Model:

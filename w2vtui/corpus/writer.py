@@ -42,15 +42,18 @@ class Writer:
         self._first_lines: list[int] = []
         self._sizes: list[int] = []  # each text's documents
         self._starts = [np.zeros(0, np.int64)]  # of every text, and after every row
+        self._lines = [np.zeros(0, np.int64)]  # on which each of those lies
         self._fields = FieldsBuilder()
         self.tokens = self.sentences = 0
         self.digests = Digests()
 
-    def begin(self, found: FoundText) -> None:
+    def begin(self, found: FoundText, file_hash: str) -> None:
         text, path = found.text, found.source.place if found.source else ""
         has_rows = text.rows is not None
         self._batch.append(_Segment(len(self._texts), b"", has_rows))
-        self._texts.append(TextEntry(found.file, path, found.kind, text.title, text.unit, has_rows, text.row_name, 0))
+        self._texts.append(
+            TextEntry(found.file, path, file_hash, found.kind, text.title, text.unit, has_rows, text.row_name, 0)
+        )
 
     def add(self, chunk: bytes) -> None:
         """A chunk ends between two tokens, though not always in white space."""
@@ -78,16 +81,20 @@ class Writer:
             ids, marks, token_at = self._encoder.encode(data)
         except TokenTooLongError:
             raise token_too_long(self._texts[max(batch, key=lambda segment: len(segment.chunk)).text].file) from None
-        starts = []
+        starts, lines = [], []
         for at, (_, chunk, has_rows) in enumerate(batch):
             if not chunk:
                 self._first_lines.append(line)
                 starts.append(edges[at])
+                lines.append(line)
                 continue
-            line += chunk.count(b"\n") if at + 1 < len(batch) else 0
             if has_rows:
-                starts += (edges[at] + np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord(STOP))).tolist()
+                stops, breaks = (np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord(mark)) for mark in (STOP, "\n"))
+                starts += (edges[at] + stops).tolist()
+                lines += (line + np.searchsorted(breaks, stops)).tolist()
+            line += chunk.count(b"\n") if at + 1 < len(batch) else 0
         self._starts.append(self.tokens + token_at(np.array(starts, np.int64)))
+        self._lines.append(np.array(lines, np.int64))
         marks[:, 0] += self.tokens
         self._marks.write(np.column_stack([marks, np.full(len(marks), self._frame)]).tobytes())
         self.tokens += len(ids)
@@ -115,8 +122,11 @@ class Writer:
         self._wait()
         texts = [text._replace(first_line=line) for text, line in zip(self._texts, self._first_lines, strict=True)]
         sizes, has_rows = np.array(self._sizes, np.int64), np.array([text.has_rows for text in texts], bool)
-        # Nothing begins after a table's last row.
-        starts = np.delete(np.concatenate(self._starts), np.cumsum(sizes + has_rows)[has_rows] - 1)
+        # Nothing begins after a table's last row, and no row ends before its first.
+        ends = np.cumsum(sizes + has_rows)[has_rows]
+        starts = np.delete(np.concatenate(self._starts), ends - 1)
+        lines = np.delete(np.concatenate(self._lines), ends - 1 - sizes[has_rows])
         text_of = np.repeat(np.arange(len(texts)), sizes)
         assert len(starts) == len(text_of), "a reader's rows and their STOPs disagree"
-        return Documents(texts, text_of, np.append(starts, self.tokens), self._fields.finish())
+        lines -= np.array(self._first_lines, np.int64)[text_of]
+        return Documents(texts, text_of, np.append(starts, self.tokens), lines, self._fields.finish())

@@ -120,7 +120,7 @@ def train_on_cluster(
         for plan in plans:
             try:
                 corpus, settings = plan.read_text(check)
-                left_out = stop_words(settings, corpus.origin.reading) if plan.stop_words is None else plan.stop_words
+                left_out = stop_words(settings) if plan.stop_words is None else plan.stop_words
             except W2VError as error:
                 ended(plan, error)
                 continue

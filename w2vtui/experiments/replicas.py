@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from w2vtui.corpus.sources import reopen_corpus
+from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.corpus.word_lists import stop_words
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments.plan_runner import PlanRunner
@@ -44,7 +44,7 @@ def load_replicas(path: Path | None, model: Model) -> list[Embedding]:
 def _stop_words_of(model: Model, settings: Settings) -> frozenset[str]:
     if model.vocabulary.stop_words is not None:
         return model.vocabulary.stop_words
-    listed = stop_words(settings, model.record.origin.reading if model.record else 1)
+    listed = stop_words(settings)
     if not model.vocabulary.was_made_with(listed, settings.min_count, settings.max_vocab):
         raise W2VError(f"{settings.stop_words} has changed since training.", "Put the old list back, or train again.")
     return listed
@@ -72,7 +72,7 @@ class Replication:
         record = model.record
         if record is None or not model.complete or record.continued or model.is_limited:
             raise W2VError("Only a finished model, trained here from the start, can be replicated.")
-        corpus = reopen_corpus(record.origin, record.settings, self.runner.check)
+        corpus = reopen_corpus(model, self.runner.check)
         left_out = _stop_words_of(model, record.settings)
         with explaining_os_errors(f"create {replica_folder(self.path)}"):
             replica_folder(self.path).mkdir(exist_ok=True)

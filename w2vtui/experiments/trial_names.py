@@ -10,7 +10,6 @@ from typing import Any
 from w2vtui.corpus.word_lists import stop_words
 from w2vtui.errors import W2VError
 from w2vtui.settings import Settings
-from w2vtui.storage import format1, format2
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.paths import partial_path
 
@@ -23,8 +22,7 @@ def label(varied: dict[str, Any]) -> str:
 
 def trial_path(folder: Path, digest: str, settings: Settings, varied: dict[str, Any]) -> Path:
     values = settings.as_dict()
-    decisive = {name: values[name] for name in format1.SETTINGS if name not in _INCIDENTAL}
-    identity = [digest, decisive | format2.later_settings(values), varied]
+    identity = [digest, {name: values[name] for name in values if name not in _INCIDENTAL}, varied]
 
     def named(*more: Any) -> Path:
         code = hashlib.sha256(json.dumps([*identity, *more], sort_keys=True).encode()).hexdigest()[:8]
@@ -32,7 +30,7 @@ def trial_path(folder: Path, digest: str, settings: Settings, varied: dict[str, 
 
     if not settings.stop_words:
         return named()
-    left_out = stop_words(settings, 1)  # any one spelling will do for a name
+    left_out = stop_words(settings)  # any one spelling will do for a name
     for path in (named(), partial_path(named())):  # the first release knew a list only by its path
         with suppress(W2VError):
             if read_model(path).vocabulary.was_made_with(left_out, settings.min_count, settings.max_vocab):

@@ -10,10 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from filelock import FileLock, Timeout
-
 from w2vtui.errors import explaining_os_errors
-from w2vtui.files.cache_space import trim
+from w2vtui.files.cache_space import lock_of, trim
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.manifest import is_whole, seal
 from w2vtui.files.windows import patiently
@@ -50,12 +48,12 @@ class CacheEntry(Generic[Loaded]):
             return loaded
         with explaining_os_errors(f"write to the cache in {cache_folder()}", CACHE_REMEDY):
             self.folder.parent.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.folder.with_suffix(".lock"))
+            lock = lock_of(self.folder)
             while True:
                 try:
                     with lock.acquire(timeout=0.1):
                         return self.load(self.folder) if is_whole(self.folder) else self._built(build)
-                except Timeout:
+                except TimeoutError:
                     waiting()
 
     def _built(self, build: Callable[[Path], None]) -> Loaded:

@@ -1,14 +1,23 @@
 """Where the app keeps its files. W2VTUI_HOME moves them all into one folder."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
+_PRIVATE = 0o700
+
 
 def _folder(name: str, usual: Path) -> Path:
+    """They hold copies of people's text, so each is closed to other users before its path is given out."""
     home = os.environ.get("W2VTUI_HOME")
-    return Path(home).expanduser().absolute() / name if home else usual
+    folder = Path(home).expanduser().absolute() / name if home else usual
+    with suppress(OSError):  # whoever writes there reports it
+        folder.mkdir(_PRIVATE, parents=True, exist_ok=True)
+        if folder.stat().st_mode & 0o077:
+            folder.chmod(_PRIVATE)
+    return folder
 
 
 def config_folder() -> Path:
@@ -21,3 +30,7 @@ def cache_folder() -> Path:
 
 def runs_folder() -> Path:
     return _folder("runs", platformdirs.user_data_path("w2vtui") / "runs")
+
+
+def private_facts_folder() -> Path:
+    return runs_folder() / "private"

@@ -1,14 +1,13 @@
 """How far a run has got: what a resume needs, and what screens show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.model.vocabulary import BLOCK
 
-# Points in the loss history, unless there are more epochs than that. Release 0.1.0 opens no file with another number.
-_BINS = 1000
+_BINS = 1000  # points in the loss history, unless there are more epochs than that
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class Schedule:
 
     tokens: int
     epochs: int
-    windows: int = 1  # that the CPU trains in one step. A resumed run keeps its own.
+    windows: int = 1  # that the CPU trains in one step
 
     @property
     def blocks(self) -> int:
@@ -55,7 +54,14 @@ class Progress:
 
     @property
     def share(self) -> float:
-        return self.tokens_done / (self.schedule.tokens * self.schedule.epochs)
+        return 1.0 if self.complete else min(self.tokens_done / (self.schedule.tokens * self.schedule.epochs), 1.0)
+
+    def resumed_on(self, schedule: Schedule) -> "Progress":
+        """Where the same corpus reads differently, a run goes on from the same share of its work."""
+        if schedule.tokens == self.schedule.tokens:
+            return replace(self, schedule=schedule)
+        tickets, tokens = int(self.share * schedule.tickets), int(self.share * schedule.tokens * schedule.epochs)
+        return replace(self, schedule=schedule, next_ticket=tickets, unfinished=[], tokens_done=tokens)
 
     @property
     def epoch(self) -> int:

@@ -1,7 +1,7 @@
 """How a model was trained, and on what."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from w2vtui.model.progress import Progress
 from w2vtui.settings import Settings
@@ -13,18 +13,22 @@ class Origin:
 
     name: str
     sources: list[str]  # absolute paths, and the names of samples and catalog entries
-    digest: str  # of the text and its ids
+    digest: str  # of the text and its ids as they were first read; after a +, of what --where and --replace did
     tokens: int
     sentences: int
     sentence_rule: str
     synthetic: bool = False
-    notes: list[str] = field(default_factory=list)
     rule_was_guessed: bool = False
-    reading: int = 1  # the earliest version of the reading rules that gives these ids
-    text_digest: str = ""  # of the text alone, if it is known
-    checksums: dict[str, int] = field(default_factory=dict)  # of each file's text, unless there are very many
+    text_digest: str = ""  # of the text alone, however it was split
+    hashes: list[str] = field(default_factory=list)  # of the files that gave its documents. Formats 1 and 2 have none.
+
+    # The rest is private. It has these values where someone else opens the model.
+    notes: list[str] = field(default_factory=list)
+    files: dict[str, str] | None = None  # by name: a hash, "" if it was skipped, or "?" if the format had no hashes
     selection: list[int] = field(default_factory=list)  # under --where: where runs of chosen documents start and end
+    chosen_keys: bytes = b""  # the same documents by `Documents.keys`, which a fix to a reader does not shift
     replacements: dict[str, str] = field(default_factory=dict)  # under --replace
+    reread_with: dict[str, Any] = field(default_factory=dict)  # settings that an upgrade adds, to get the same text
 
     def title(self) -> str:
         return f"{self.name} (synthetic)" if self.synthetic else self.name
@@ -50,3 +54,4 @@ class Record:
     continued: bool = False  # from another model's weights
     parent: list[str] = field(default_factory=list)  # the flags that name that model, if it had a file
     warnings: list[str] = field(default_factory=list)  # for whoever opens the model
+    chosen: list[str] | None = None  # the settings that the user chose; a preset gave the rest. None if unknown.

@@ -26,6 +26,7 @@ class Vocabulary:
     counts: NDArray[np.int64] | None = None  # None for imported vectors
     dropped_words: list[str] = field(default_factory=list)
     dropped_counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    unnamed_tokens: int = 0  # of the dropped words, where those are private to someone else
     labels: list[str] | None = None  # a title for each word, or ""
     stop_words: frozenset[str] | None = frozenset()  # None where a file does not say what they were
     subwords: Subwords | None = None
@@ -46,6 +47,11 @@ class Vocabulary:
     def known_counts(self) -> NDArray[np.int64]:
         assert self.counts is not None, "imported vectors have no counts"
         return self.counts
+
+    @property
+    def tokens(self) -> int:
+        """Of the words, kept or dropped."""
+        return int(self.known_counts.sum() + self.dropped_counts.sum()) + self.unnamed_tokens
 
     def count(self, row: int) -> int | None:
         return None if self.counts is None else int(self.counts[row])

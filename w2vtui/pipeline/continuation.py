@@ -1,7 +1,6 @@
 """Going on from an earlier model, or from imported vectors."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from w2vtui.corpus.corpus import Corpus
-from w2vtui.corpus.sources import reopen_corpus
+from w2vtui.corpus.reopening import is_text_of
 from w2vtui.display import counted, listed
-from w2vtui.errors import UsageError, W2VError
+from w2vtui.errors import UsageError
 from w2vtui.model.model import Model
-from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary, from_positions, ranked
 from w2vtui.settings import OPTIONS, Settings
 
@@ -61,24 +59,6 @@ def parent_flags(parent: Model, path: Path | None, output: Path | None = None) -
     return [f"--from={path.absolute()}", *[f"--limit={len(parent.vocabulary)}"] * is_cut]
 
 
-def _is_same_text(parent: Model, origin: Origin) -> bool:
-    """However it is split into sentences or words this time."""
-    if parent.record is None:
-        return False
-    earlier = parent.record.origin
-    if earlier.digest != origin.digest and not earlier.text_digest and earlier.sources:
-        with suppress(W2VError):  # the first release kept no digest of the text alone
-            earlier = reopen_corpus(earlier, parent.record.settings).origin
-    return earlier.digest == origin.digest or earlier.text_digest == origin.text_digest != ""
-
-
-def inherited_reading(parent: Model, origin: Origin) -> int | None:
-    """The parent's earlier rules, if this is its own text again: later ones would respell its words."""
-    if parent.record and parent.record.origin.reading < origin.reading and _is_same_text(parent, origin):
-        return parent.record.origin.reading
-    return None
-
-
 def kept_stop_words(vocabulary: Vocabulary) -> list[str]:
     """A note, if the earlier model has words that the list names."""
     kept = sorted(word for word in vocabulary.stop_words or () if word in vocabulary.index)
@@ -93,7 +73,7 @@ def merged_vocabulary(parent: Model, corpus: Corpus, settings: Settings, stop_wo
     old = parent.vocabulary
     totals = dict(zip(old.words, [0] * len(old) if old.counts is None else old.counts.tolist(), strict=True))
     totals |= zip(old.dropped_words, old.dropped_counts.tolist(), strict=True)
-    same_text = _is_same_text(parent, corpus.origin)
+    same_text = is_text_of(parent, corpus.origin)
     for word, count in zip(corpus.words, corpus.counts.tolist(), strict=True):
         totals[word] = totals.get(word, count) if same_text else totals.get(word, 0) + count
     words, counts = list(totals), np.fromiter(totals.values(), np.int64, len(totals))

@@ -5,20 +5,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
-from w2vtui.corpus.phrases import join_phrases
+from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.corpus.selection import selected
-from w2vtui.corpus.sources import open_corpus, reopen_corpus
-from w2vtui.corpus.subsets import resampled, without_last_items
+from w2vtui.corpus.sources import open_corpus
+from w2vtui.corpus.subsets import as_trained
 from w2vtui.corpus.word_lists import read_labels, stop_words
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Subwords
 from w2vtui.model.vocabulary import Vocabulary, select
-from w2vtui.pipeline.continuation import inherited_choices, inherited_reading, merged_vocabulary
+from w2vtui.pipeline.continuation import inherited_choices, merged_vocabulary
 from w2vtui.presets import resolve
 from w2vtui.settings import Settings
 from w2vtui.training.training_input import TrainingInput
@@ -34,7 +32,6 @@ class Plan:
     parent_flags: Sequence[str] = ()  # that name the parent on a command line
     stop_words: frozenset[str] | None = None  # in place of the file that the settings name
     reads_labels: bool = True  # not where that file is out of reach
-    reading: int = 2  # the version of the rules for new text
 
     def all_choices(self) -> dict[str, Any]:
         sample = None if isinstance(self.sources, Corpus) else sample_named(self.sources)
@@ -45,12 +42,10 @@ class Plan:
         """The corpus as it was written, and every setting resolved to suit it."""
         if self.stopped and self.stopped.record:
             settings = replace(self.stopped.record.settings, **self.choices).check()
-            return reopen_corpus(self.stopped.record.origin, settings, progress), settings
+            return reopen_corpus(self.stopped, progress), settings
         choices = self.all_choices()
         given = self.sources
-        corpus = given if isinstance(given, Corpus) else open_corpus(given, resolve(choices), progress, self.reading)
-        if not isinstance(given, Corpus) and self.parent and (reading := inherited_reading(self.parent, corpus.origin)):
-            corpus = open_corpus(given, resolve(choices), progress, reading)
+        corpus = given if isinstance(given, Corpus) else open_corpus(given, resolve(choices), progress)
         if not (isinstance(given, Corpus) and given.origin.sources):  # which was selected already
             corpus = selected(corpus, resolve(choices))
         return corpus, resolve({**choices, "sentences": corpus.origin.sentence_rule}, len(corpus.ids))
@@ -59,14 +54,12 @@ class Plan:
         """The corpus as it will be trained on."""
         corpus, settings = self.read_text(progress)
         earlier = self.stopped or self.parent
-        corpus = join_phrases(corpus, settings, earlier.phrases if earlier else [], progress)
-        corpus = without_last_items(corpus) if settings.hold_out else corpus
-        return resampled(corpus, settings.seed) if settings.resample else corpus, settings
+        return as_trained(corpus, settings, earlier.phrases if earlier else [], progress), settings
 
     def vocabulary(self, corpus: Corpus, settings: Settings) -> Vocabulary:
         if self.stopped:
             return self.stopped.vocabulary
-        left_out = stop_words(settings, corpus.origin.reading) if self.stop_words is None else self.stop_words
+        left_out = stop_words(settings) if self.stop_words is None else self.stop_words
         if self.parent:
             vocabulary = merged_vocabulary(self.parent, corpus, settings, left_out)
         else:
@@ -81,26 +74,10 @@ class Plan:
 
     def training_input(self, progress: OnProgress = lambda _: None) -> TrainingInput:
         corpus, settings = self.read(progress)
-        if self.stopped:
-            _require_same_tokens(self.stopped, corpus)
         return TrainingInput(corpus, self.vocabulary(corpus, settings), settings)
 
 
 OnEnded = Callable[[Plan, W2VError | None], None]  # gets the error, if the plan failed
-
-
-def _require_same_tokens(stopped: Model, corpus: Corpus) -> None:
-    """The digest vouches for the text, but not for its spelling or for what was made of it since."""
-    assert stopped.record
-    rows = stopped.vocabulary.rows(corpus.words)
-    counts = np.zeros(len(stopped.vocabulary), np.int64)
-    counts[rows[rows >= 0]] = corpus.counts[rows >= 0]
-    same_counts = stopped.record.continued or np.array_equal(counts, stopped.vocabulary.known_counts)
-    if len(corpus.ids) != stopped.record.progress.schedule.tokens or not same_counts:
-        raise W2VError(
-            "The corpus no longer gives the tokens that this run began on; an upgrade of Python or NumPy can do that.",
-            "Resume with the earlier versions, or go on with train --from.",
-        )
 
 
 def resuming(model: Model, output: Path, choices: Mapping[str, Any]) -> Plan:

@@ -68,7 +68,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
     try:
         training = TrainingInput(corpus, vocabulary, settings)
         earlier = plan.stopped.record.progress if plan.stopped and plan.stopped.record else training.schedule.start()
-        seconds, windows = estimate.seconds(training) * (1 - earlier.share), earlier.schedule.windows
+        seconds, windows = estimate.seconds(training) * (1 - earlier.share), training.schedule.windows
         preset_seconds = _preset_seconds(plan, training) | {settings.preset: seconds}
         warnings += filter(None, [estimate.slow_warning(training)])
         warnings += kept_stop_words(vocabulary) if plan.parent else []

@@ -164,7 +164,7 @@ class Run:
         if earlier := self.plan.stopped or self.plan.parent:
             earlier.carry_into(weights, training.shape)
         stopped = self.plan.stopped.record if self.plan.stopped else None
-        start = stopped.progress if stopped else training.schedule.start()
+        start = stopped.progress.resumed_on(training.schedule) if stopped else training.schedule.start()
         engine = _engine(training, weights, start)
         engine.compile()
         self.seconds["compile"] = time.perf_counter() - began - self.seconds["read"]

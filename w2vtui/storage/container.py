@@ -20,11 +20,30 @@ from w2vtui import system
 from w2vtui.errors import W2VError, explaining_os_errors
 
 FORMAT = "w2vtui"
-LATEST_VERSION = 2
+VERSION = 3
 _TYPES = {"F32": "<f4", "F64": "<f8", "I64": "<i8", "U8": "|u1"}
 _NAMES = {code: name for name, code in _TYPES.items()}
 _MOST_HEADER = 2**16
 _MAPPED_FROM = 2**28  # bytes. Smaller files are read, so that overwriting one in place cannot disturb its reader.
+
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def pack_words(words: list[str]) -> NDArray[np.uint8]:
+    return np.frombuffer("\0".join([*words, ""]).encode(), np.uint8)
+
+
+def unpack_words(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\0")[:-1]
+
+
+def pack_json(value: Any) -> NDArray[np.uint8]:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def unpack_json(array: NDArray[np.uint8]) -> Any:
+    return json.loads(array.tobytes())
 
 
 def is_container(head: bytes) -> bool:
@@ -58,8 +77,8 @@ def _checksum(array: NDArray[Any]) -> str:
     return f"{value:08x}"
 
 
-def _header(arrays: Mapping[str, NDArray[Any]], version: int) -> bytes:
-    metadata = {"format": FORMAT, "version": str(version)}
+def _header(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    metadata = {"format": FORMAT, "version": str(VERSION)}
     header: dict[str, Any] = {"__metadata__": metadata}
     offset = 0
     for name, array in arrays.items():
@@ -71,9 +90,9 @@ def _header(arrays: Mapping[str, NDArray[Any]], version: int) -> bytes:
     return len(text).to_bytes(8, "little") + text
 
 
-def write_container(file: BinaryIO, arrays: Mapping[str, NDArray[Any]], version: int) -> None:
+def write_container(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
     arrays = dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize))  # widest first, so that each is aligned
-    file.write(_header(arrays, version))
+    file.write(_header(arrays))
     for array in arrays.values():
         file.writelines(_parts(array))
 
@@ -82,7 +101,7 @@ def damaged(path: Path, detail: str) -> W2VError:
     return W2VError(f"{path} is damaged: {detail}.", "Restore it from a copy, or train again.")
 
 
-def read_container(path: Path, only: tuple[str, ...] = (), mapped: bool = False) -> dict[str, NDArray[Any]]:
+def read_container(path: Path, only: tuple[str, ...] = (), mapped: bool = False) -> Arrays:
     """The arrays in a file, checked. With `only`, the others are not touched.
 
     Windows cannot replace or delete a mapped file, so there none stays mapped unless `mapped` asks for it.
@@ -97,7 +116,7 @@ def read_container(path: Path, only: tuple[str, ...] = (), mapped: bool = False)
         return _checked_arrays(path, data, only, copy=not mapped)
 
 
-def _checked_arrays(path: Path, data: bytes | mmap.mmap, only: tuple[str, ...], copy: bool) -> dict[str, NDArray[Any]]:
+def _checked_arrays(path: Path, data: bytes | mmap.mmap, only: tuple[str, ...], copy: bool) -> Arrays:
     try:
         start = 8 + int.from_bytes(data[:8], "little")
         if start > len(data):
@@ -126,9 +145,9 @@ def _checked_arrays(path: Path, data: bytes | mmap.mmap, only: tuple[str, ...], 
 def _check_version(path: Path, metadata: dict[str, str]) -> None:
     if metadata["format"] != FORMAT or int(metadata["version"]) < 1:
         raise ValueError
-    if int(metadata["version"]) > LATEST_VERSION:
+    if int(metadata["version"]) > VERSION:
         raise W2VError(
-            f"{path} is in format {metadata['version']}, newer than this w2vtui reads (up to {LATEST_VERSION}).",
+            f"{path} is in format {metadata['version']}, newer than this w2vtui reads (up to {VERSION}).",
             "Upgrade w2vtui.",
         )
 

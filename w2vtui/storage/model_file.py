@@ -1,36 +1,48 @@
-"""Saves and reads our own models, in the earliest format that holds each. docs/model-file.md describes them."""
+"""Saves and reads our own models. docs/model-file.md describes them."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from w2vtui.errors import W2VError
+from w2vtui.files import needs
 from w2vtui.files.atomic import atomic_write
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
-from w2vtui.model.tables import declared
-from w2vtui.storage import format1, format2, provenance
-from w2vtui.storage.container import damaged, holds_model, read_container, write_container
-from w2vtui.storage.format1 import Arrays
+from w2vtui.storage import model_format, privacy, upgrades
+from w2vtui.storage.container import (
+    Arrays,
+    damaged,
+    holds_model,
+    pack_json,
+    read_container,
+    unpack_json,
+    write_container,
+)
 from w2vtui.storage.paths import PARTIAL
 
 
-def write_model(file: BinaryIO, model: Model, extras: Arrays | None = None) -> None:
-    """`extras` are tensors that a reader of the model can do without."""
-    additions = format2.encode(model)
-    arrays = format1.encode(model) | additions | provenance.encode(model) | (extras or {})
-    write_container(file, arrays, 2 if additions else 1)
+def _folder_of(path: Path) -> Path:
+    return Path(os.path.realpath(path)).parent
 
 
-def save_model(model: Model, path: Path) -> None:
-    """Atomically. An unfinished run never replaces a finished model."""
+def write_model(file: BinaryIO, model: Model, extras: Arrays | None = None, folder: Path | None = None) -> list[Path]:
+    """`extras` are tensors that a reader of the model can do without. Returns where its private facts were put."""
+    arrays, stored, private = privacy.parted(*model_format.encode(model), model.vocabulary.words, folder)
+    write_container(file, arrays | {"record": pack_json(stored)} | (extras or {}))
+    return private
+
+
+def save_model(model: Model, path: Path, extras: Arrays | None = None) -> None:
+    """Write a model atomically, for `Claim.save_model`. An unfinished run never replaces a finished model."""
     if not model.complete and _may_be_finished(path):
         raise W2VError(f"{path} is a finished model, and this run is not.", "Save it under another name.")
     with atomic_write(path) as file:
-        write_model(file, model)
+        private = write_model(file, model, extras, _folder_of(path))
+    if model.record:
+        needs.note(path, [*private, *model.record.origin.sources])
 
 
 def _may_be_finished(path: Path) -> bool:
@@ -47,42 +59,33 @@ def _may_be_finished(path: Path) -> bool:
 def _explaining(path: Path, damage: str) -> Iterator[None]:
     try:
         yield
-    except format2.UnknownAdditionError as error:
+    except model_format.LaterReleaseError as error:
         raise W2VError(f"{path} uses what this w2vtui lacks: {error}.", "Upgrade w2vtui.") from None
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
         raise damaged(path, damage) from None
 
 
-def _record(path: Path, arrays: Arrays) -> Record | None:
+def _read(path: Path, only: tuple[str, ...]) -> tuple[Arrays, model_format.Stored, Record | None]:
+    arrays = read_container(path, only)
     with _explaining(path, "its record of the run cannot be read"):
-        return provenance.added_to_record(arrays, format2.decode_record(arrays))
+        stored, private = unpack_json(arrays["record"]), list[Path]()
+        if stored and "version" in stored:
+            dropped, stored, private = privacy.joined(stored, _folder_of(path), with_dropped=not only)
+            arrays |= dropped
+        else:
+            stored = upgrades.upgrade(arrays)
+        record = model_format.decode_record(arrays, stored)
+    if record:  # so that a model that was moved, copied or made by an earlier release keeps what it needs
+        needs.note(path, [*private, *record.origin.sources])
+    return arrays, stored, record
 
 
 def read_record(path: Path) -> Record | None:
     """How a model was trained, without reading its tables."""
-    return _record(path, read_container(path, only=("record", "loss", "additions", "provenance")))
+    return _read(path, ("record", "loss", *upgrades.TENSORS))[2]
 
 
 def read_model(path: Path) -> Model:
-    arrays = read_container(path)
-    record = _record(path, arrays)
+    parts = _read(path, ())
     with _explaining(path, "its parts do not fit together"):
-        model = provenance.added_to_model(arrays, format2.decode(arrays, record))
-        if not _fits_together(model):
-            raise ValueError
-    return model
-
-
-def _fits_together(model: Model) -> bool:
-    if model.settings and model.settings.subwords != bool(model.vocabulary.subwords):
-        return False
-    vocabulary, rows = model.vocabulary, declared(model.shape)
-    dim = model.settings.dim if model.settings else model.dim
-    counts = vocabulary.counts
-    return (
-        (model.tables.keys() == rows.keys() or model.is_limited)
-        and all(table.shape == (rows[name].count(model.shape), dim) for name, table in model.tables.items())
-        and all(table.dtype == np.float32 for table in model.tables.values())
-        and len(vocabulary.labels or vocabulary.words) == len(vocabulary)
-        and (counts is None or (counts.shape == (len(vocabulary),) and counts.dtype == np.int64))
-    )
+        return model_format.decode(*parts)

@@ -97,7 +97,7 @@ class Inputs:
             inputs = inputs.with_file(replica, "one of the model's replicas")
         if record := model.record:
             inputs = inputs.with_training(record.origin.sources, record.settings.as_dict())
-            inputs = replace(inputs, documents=self.documents | record.origin.checksums.keys())
+            inputs = replace(inputs, documents=self.documents | set(record.origin.files or ()))
         return inputs
 
     def with_parent(self, model: Model, path: Path | None) -> "Inputs":

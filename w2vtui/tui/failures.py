@@ -22,6 +22,8 @@ def write_log(details: BaseException | str) -> Path | None:
     entry = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}\n{text}\n".encode(errors="backslashreplace")
     with suppress(OSError):
         (path := log_path()).parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        path.chmod(0o600)  # a traceback can quote the text
         with path.open("wb" if path.exists() and path.stat().st_size > _LARGEST else "ab") as log:
             log.write(entry)
         return path

@@ -163,7 +163,7 @@ class _Asker:
     def _note_small_corpus(self) -> None:
         vocabulary = self.embedding.vocabulary
         if vocabulary.counts is not None and vocabulary.counts[-1] and not self.embedding.model.synthetic:
-            tokens = int(vocabulary.counts.sum() + vocabulary.dropped_counts.sum())
+            tokens = vocabulary.tokens
             if tokens < ENOUGH_FOR_ANALOGIES:
                 self.notes.append(f"A corpus of {tokens:,} tokens is too small for analogies; they need millions.")
 

@@ -29,8 +29,7 @@ class Lexicon:
         self._replacements = origin.replacements if origin else {}
         self.vocabulary = vocabulary
         self.settings = settings
-        kind, keep_case = (settings.tokenizer, settings.keep_case) if settings else ("whitespace", False)
-        self.tokenizer = Tokenizer(kind, keep_case, origin.reading if origin else 1)
+        self.tokenizer = Tokenizer.of(settings) if settings else Tokenizer("whitespace")
         self._lookups = 0
         self._word_list: WordList | None = None
 

@@ -38,7 +38,7 @@ class TextVectors:
     def _shares_of_corpus(self) -> NDArray[np.float64]:
         counts = self._vocabulary.counts
         if counts is not None and counts.any():
-            return np.asarray(counts / (counts.sum() + self._vocabulary.dropped_counts.sum()))
+            return np.asarray(counts / self._vocabulary.tokens)
         by_rank = 1 / (np.arange(len(self.matrix)) + 3)  # Zipf's law; files list the commonest first
         return np.asarray(by_rank / by_rank.sum())
 

@@ -218,13 +218,11 @@ same training repeated, on Runs), each answer also shows in how many it is among
             notify(self, f"Watching {self.trail[-1]} on Train.")
 
     def action_documents(self) -> None:
-        from w2vtui.corpus.sources import reopen_corpus
+        from w2vtui.corpus.reopening import reopen_corpus
         from w2vtui.tui.screens.documents import DocumentsPage
 
-        if record := self.embedding.record if self.embedding else None:
-            self.app.push_screen(
-                DocumentsPage(lambda: (reopen_corpus(record.origin, record.settings), record.settings))
-            )
+        if (embedding := self.embedding) and (settings := embedding.settings):
+            self.app.push_screen(DocumentsPage(lambda: (reopen_corpus(embedding.model), settings)))
 
     def action_positions(self) -> None:
         from w2vtui.tui.widgets.position_chart import position_bars

@@ -1,0 +1,200 @@
+"""A model's corpus, found and read again.
+
+Only today's readers exist, so the same files may give other text than they did. The files are therefore known by
+hashes of their raw bytes. Where those cannot vouch for the corpus, its counts of words must be close to the model's.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from w2vtui.corpus.corpus import Corpus, OnProgress
+from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.locations import is_missing
+from w2vtui.corpus.selection import derived, edges_of, selected
+from w2vtui.corpus.source_files import SourceFile, SourceFiles
+from w2vtui.corpus.sources import Reading
+from w2vtui.corpus.subsets import as_trained
+from w2vtui.display import listed
+from w2vtui.errors import W2VError
+from w2vtui.model.model import Model
+from w2vtui.model.record import Origin
+from w2vtui.settings import Settings
+
+READS_DIFFERENTLY = "The corpus reads a little differently than it did in training. This uses the text as it reads now."
+_CLOSE = 0.95  # of the tokens, on both sides
+_CLOSE_AFTER_CUTS = 0.25  # of the model's tokens, where the readers say that they left out more, such as a licence
+
+
+def reopen_corpus(model: Model, progress: OnProgress = lambda _: None) -> Corpus:
+    """The text that a model was trained on, with its choice of documents and spellings."""
+    assert model.record
+    origin, settings = model.record.origin, model.record.settings
+    if not origin.sources:
+        raise W2VError("This model was trained on tokens from a program, so there is no text to go back to.")
+    if missing := next(filter(is_missing, origin.sources), None):
+        raise W2VError(f"The corpus has moved or gone: there is no {missing}.", "Put it back, or train again.")
+    whole = _read_again(origin, replace(settings, **origin.reread_with), progress)
+    corpus, is_same = _choose_again(model, whole, progress)
+    notes = origin.notes if is_same else list(dict.fromkeys([*origin.notes, READS_DIFFERENTLY]))
+    # The text keeps the digest by which the model's replicas, and a sweep's other trials, know it.
+    return replace(
+        corpus,
+        origin=replace(
+            corpus.origin,
+            name=origin.name,
+            digest=origin.digest,
+            rule_was_guessed=origin.rule_was_guessed,
+            reread_with=origin.reread_with,
+            notes=notes,
+        ),
+    )
+
+
+def is_text_of(model: Model, origin: Origin) -> bool:
+    """Whether a corpus is the model's own text again, however it is split into sentences or words this time."""
+    if model.record is None:
+        return False
+    earlier = model.record.origin
+    if earlier.digest == origin.digest or earlier.text_digest == origin.text_digest != "":
+        return True
+    # The readers may have changed since, so the same files are read again in the model's own way.
+    if earlier.hashes == origin.hashes or (not earlier.hashes and earlier.name == origin.name):
+        with suppress(W2VError):
+            again = reopen_corpus(model).origin
+            return again.text_digest == origin.text_digest or (
+                bool(again.reread_with) and again.hashes == origin.hashes
+            )
+    return False
+
+
+def _changed(what: list[str]) -> W2VError:
+    return W2VError(f"The corpus has changed since training: {listed(what)}.", "Put the old text back, or train again.")
+
+
+def _reads_the_same(corpus: Corpus, origin: Origin) -> bool:
+    return corpus.origin.digest == origin.digest.partition("+")[0]
+
+
+def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Corpus:
+    """The model's files and no others, before any document is chosen."""
+    # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
+    asked = replace(settings, sentences="auto") if origin.rule_was_guessed else settings
+    everything = Reading(origin.sources, asked, progress)
+    corpus = everything.cached()
+    if corpus and _reads_the_same(corpus, origin):
+        return corpus
+    others = _files_of_others(origin, everything.files, progress)
+    if changes := _changes(origin, everything.files, others):
+        with suppress(W2VError):  # a file that was only renamed, or packed again, gives the same text
+            if _reads_the_same(corpus := everything.read(), origin):
+                return corpus
+        raise _changed(changes)
+    without = {file.name for file in others} | {name for name, hashed in (origin.files or {}).items() if not hashed}
+    corpus = Reading(origin.sources, asked, progress, without).read()
+    if corpus.origin.sentence_rule != origin.sentence_rule:
+        corpus = Reading(origin.sources, settings, progress, without).read()
+    return corpus
+
+
+def _with_archives(names: list[str]) -> set[str]:
+    """The names, and those of the folders and archives that they lie in."""
+    return {*names, *(name[:at] for name in names for at in range(len(name)) if name[at] == "/")}
+
+
+def _files_of_others(origin: Origin, files: SourceFiles, progress: OnProgress) -> list[SourceFile]:
+    """Those that are no part of the model's corpus. An empty file adds no text, and may have been counted."""
+    read_then = _with_archives([name for name, hashed in (origin.files or {}).items() if hashed])
+    hashes, others = set(origin.hashes), []
+    for number, file in enumerate(files.files):
+        progress(number / len(files.files))
+        if read_then and file.name in read_then:
+            if hashes:
+                files.hash_of(file)  # here, where it can be cancelled
+        elif file.size and (read_then or (hashes and files.hash_of(file) not in hashes)):
+            others.append(file)
+    return others
+
+
+def _changes(origin: Origin, files: SourceFiles, others: list[SourceFile]) -> list[str]:
+    """In words. A file whose documents were all left out may change or go."""
+    if not origin.hashes:
+        return []
+    own = set(files.files).difference(others)
+    lost = set(origin.hashes) - {files.hash_of(file) for file in own}
+    if origin.files is None:
+        return origin.sources if lost else []
+    here = {file.name for file in own}
+    changes = [
+        f"{name} {'differs' if here & _with_archives([name]) else 'has gone'}"
+        for name, hashed in origin.files.items()
+        if hashed in lost
+    ]
+    known = _with_archives(list(origin.files))
+    changes += [f"{file.name} is new" for file in others if file.name not in known and files.has_reader(file)]
+    return changes or (origin.sources if lost else [])
+
+
+def _choices(model: Model, whole: Corpus) -> Iterator[tuple[Corpus, bool]]:
+    """Ways to get the model's documents and spellings, the surest first, each with whether it is sure."""
+    assert model.record and whole.folder
+    origin, settings = model.record.origin, model.record.settings
+    if origin.files is None and (settings.where or settings.replace):  # the record of the choice is private
+        yield selected(whole, settings), False
+    elif origin.chosen_keys:
+        keys = np.frombuffer(origin.chosen_keys, "<i8")
+        is_chosen = np.isin(Documents.read(whole.folder).keys(), keys)
+        were_renamed = is_chosen.sum() < len(keys) and _reads_the_same(whole, origin)
+        yield derived(whole, origin.selection if were_renamed else edges_of(is_chosen), origin.replacements), True
+    elif not origin.selection or _reads_the_same(whole, origin):
+        is_sure = _reads_the_same(whole, origin) or bool(origin.hashes and origin.files)
+        yield derived(whole, origin.selection, origin.replacements), is_sure
+    else:  # known only by their numbers, which may have shifted
+        with suppress(W2VError, IndexError):
+            yield derived(whole, origin.selection, origin.replacements), False
+        with suppress(W2VError):
+            edges = selected(whole, replace(settings, replace="")).origin.selection
+            yield derived(whole, edges, origin.replacements), False
+
+
+class _Overlap(NamedTuple):
+    """The tokens that a corpus and a model's counts have in common."""
+
+    of_model: float
+    of_corpus: float
+
+
+def _choose_again(model: Model, whole: Corpus, progress: OnProgress) -> tuple[Corpus, bool]:
+    """Also returns whether it gives the tokens that the model was trained on."""
+    assert model.record
+    origin, tried = model.record.origin, []
+    for corpus, is_sure in _choices(model, whole):
+        if is_sure:
+            return corpus, (corpus.origin.tokens, corpus.origin.sentences) == (origin.tokens, origin.sentences)
+        if (overlap := _overlap(model, corpus, progress)) == (1, 1):
+            return corpus, True
+        tried.append((overlap, corpus))
+    cuts = [note for note in whole.origin.notes if note.startswith(("Left out", "Skipped"))]
+    least = _CLOSE if origin.hashes or set(cuts) <= set(origin.notes) else _CLOSE_AFTER_CUTS
+    for overlap, corpus in sorted(tried, key=lambda pair: pair[0], reverse=True):
+        if overlap.of_corpus >= _CLOSE and overlap.of_model >= least:
+            return corpus, False
+    raise _changed(origin.sources)
+
+
+def _overlap(model: Model, corpus: Corpus, progress: OnProgress) -> _Overlap:
+    assert model.record
+    if not len(corpus.ids):
+        return _Overlap(0, 0)
+    corpus, vocabulary = as_trained(corpus, model.record.settings, model.phrases, progress), model.vocabulary
+    counted = dict(zip(vocabulary.words, vocabulary.known_counts.tolist(), strict=True))
+    counted |= zip(vocabulary.dropped_words, vocabulary.dropped_counts.tolist(), strict=True)
+    then = np.fromiter((counted.get(word, 0) for word in corpus.words), np.int64, len(corpus.words))
+    # Not every dropped word is named, so as many tokens of unknown words may be those.
+    tokens = model.record.progress.schedule.tokens
+    unnamed = max(tokens - sum(counted.values()), vocabulary.unnamed_tokens)
+    shared = min(np.minimum(corpus.counts, then).sum() + min(corpus.counts[then == 0].sum(), unnamed), tokens)
+    return _Overlap(shared / tokens, shared / len(corpus.ids))

@@ -1,0 +1,171 @@
+"""A model as tensors and one JSON record, in the one format that is written. docs/model-file.md describes it.
+
+What is made here is whole. `privacy.py` parts it into the file and what stays with its owner.
+"""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from w2vtui import limits
+from w2vtui.model.model import Model
+from w2vtui.model.progress import Progress, Schedule
+from w2vtui.model.record import Origin, Phrase, Record
+from w2vtui.model.subwords import Subwords
+from w2vtui.model.tables import DECLARATIONS, declared
+from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.settings import OPTIONS, Settings
+from w2vtui.storage.container import VERSION, Arrays, pack_words, unpack_words
+
+Stored = dict[str, Any]  # the JSON record
+_VERSION = {"version": VERSION}
+_MOST_BUCKETS = 2**31
+
+
+class LaterReleaseError(Exception):
+    """The model uses a setting or a value that this release lacks."""
+
+
+class _Progress(msgspec.Struct):
+    tokens: int
+    next_ticket: int
+    unfinished: list[tuple[int, int]]
+    tokens_done: int
+    seconds: float
+    held_out_loss: tuple[float, ...] = ()
+
+
+class _Run(msgspec.Struct):
+    settings: Settings
+    origin: Origin
+    progress: _Progress
+    started: str
+    continued: bool = False
+    parent: list[str] = []
+    warnings: list[str] = []
+    chosen: list[str] | None = None
+
+
+class _Words(msgspec.Struct):
+    """What the record says of the vocabulary."""
+
+    subwords: tuple[int, int, int] | None = None  # min_n, max_n and the number of buckets
+    beyond_limit: int = 0
+    unnamed_tokens: int = 0
+    stop_words: list[str] | None = None
+    phrases: list[list[Phrase]] = []
+
+
+def encode(model: Model) -> tuple[Arrays, Stored]:
+    vocabulary, record, subwords = model.vocabulary, model.record, model.vocabulary.subwords
+    arrays: Arrays = {**model.tables, "words": pack_words(vocabulary.words)}
+    words = _Words(beyond_limit=vocabulary.beyond_limit, phrases=model.phrases)
+    if vocabulary.labels:
+        arrays["labels"] = pack_words(vocabulary.labels)
+    if subwords:
+        arrays["buckets"] = subwords.used
+        words.subwords = (subwords.min_n, subwords.max_n, subwords.buckets)
+    if record is None:
+        return arrays, _VERSION | msgspec.to_builtins(words)
+    arrays |= {
+        "counts": vocabulary.known_counts,
+        "dropped_words": pack_words(vocabulary.dropped_words),
+        "dropped_counts": vocabulary.dropped_counts,
+        "loss": record.progress.loss_bins,
+    }
+    words.unnamed_tokens = vocabulary.unnamed_tokens
+    words.stop_words = None if vocabulary.stop_words is None else sorted(vocabulary.stop_words)
+    done = record.progress
+    progress = _Progress(
+        done.schedule.tokens, done.next_ticket, done.unfinished, done.tokens_done, done.seconds, done.held_out_loss
+    )
+    run = _Run(**{**vars(record), "progress": progress})
+    return arrays, _VERSION | msgspec.to_builtins(run) | msgspec.to_builtins(words)
+
+
+def _require_known(settings: dict[str, Any]) -> None:
+    """Each stored setting must lie in its range, since kernels check no bounds. The rules between them may not hold."""
+    for name, value in settings.items():
+        option = OPTIONS.get(name)
+        if option is None or (option.choices and value not in option.choices):
+            raise LaterReleaseError(f"{name} {value}"[:100])
+        if isinstance(value, int | float) and not option.low <= value <= option.high:
+            raise LaterReleaseError(f"{name} {value}"[:100]) if value > option.high else ValueError
+
+
+def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
+    """Of the tensors, it needs only `loss`."""
+    if "settings" not in stored:
+        return None
+    _require_known(stored["settings"])
+    run = msgspec.convert(stored, _Run)
+    done, epochs = run.progress, run.settings.epochs
+    progress = Progress(
+        Schedule(done.tokens, epochs),
+        np.array(arrays["loss"], np.float64),
+        done.next_ticket,
+        done.unfinished,
+        done.tokens_done,
+        done.seconds,
+        done.held_out_loss,
+    )
+    places = [done.next_ticket, done.tokens_done, *(number for pair in done.unfinished for number in pair)]
+    sizes = [done.tokens, run.origin.tokens, run.origin.sentences]
+    is_sound = (
+        progress.loss_bins.shape == (max(progress.bins_per_epoch, 1) * epochs, 2)
+        and all(0 <= number < 2**62 for number in (*places, done.seconds, *run.origin.selection))
+        and all(0 < size < 2**62 for size in sizes)
+        and all(ticket < progress.schedule.tickets for ticket, _ in done.unfinished)
+        and all(
+            name in ("read_as", "exclude") and isinstance(value, str) for name, value in run.origin.reread_with.items()
+        )
+    )
+    if not is_sound:
+        raise ValueError
+    return Record(**{**msgspec.structs.asdict(run), "progress": progress})
+
+
+def _subwords(used: Any, min_n: int, max_n: int, buckets: int) -> Subwords:
+    if used.dtype != np.int64 or not (0 < buckets <= _MOST_BUCKETS and 0 <= min_n <= max_n <= limits.TOKEN_BYTES):
+        raise ValueError
+    if (np.diff(used, prepend=-1, append=buckets) <= 0).any():
+        raise ValueError
+    return Subwords(min_n, max_n, buckets, used)
+
+
+def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
+    words = msgspec.convert(stored, _Words)
+    stop_words = None if words.stop_words is None else frozenset(words.stop_words)
+    has_dropped = record is not None and "dropped_words" in arrays
+    vocabulary = Vocabulary(
+        unpack_words(arrays["words"]),
+        counts=arrays["counts"] if record else None,
+        dropped_words=unpack_words(arrays["dropped_words"]) if has_dropped else [],
+        dropped_counts=arrays["dropped_counts"] if has_dropped else np.zeros(0, np.int64),
+        unnamed_tokens=words.unnamed_tokens,
+        labels=unpack_words(arrays["labels"]) if "labels" in arrays else None,
+        stop_words=stop_words if record and record.settings.stop_words else stop_words or frozenset(),
+        subwords=words.subwords and _subwords(arrays["buckets"], *words.subwords),
+        beyond_limit=words.beyond_limit,
+    )
+    model = Model(vocabulary, {name: arrays[name] for name in DECLARATIONS if name in arrays}, record, words.phrases)
+    if not _fits_together(model):
+        raise ValueError
+    return model
+
+
+def _fits_together(model: Model) -> bool:
+    if model.settings and model.settings.subwords != bool(model.vocabulary.subwords):
+        return False
+    vocabulary, rows = model.vocabulary, declared(model.shape)
+    dim = model.settings.dim if model.settings else model.dim
+    counts = vocabulary.counts
+    return (
+        (model.tables.keys() == rows.keys() or model.is_limited)
+        and all(table.shape == (rows[name].count(model.shape), dim) for name, table in model.tables.items())
+        and all(table.dtype == np.float32 for table in model.tables.values())
+        and len(vocabulary.labels or vocabulary.words) == len(vocabulary)
+        and vocabulary.dropped_counts.shape == (len(vocabulary.dropped_words),)
+        and (counts is None or (counts.shape == (len(vocabulary),) and counts.dtype == np.int64))
+    )
