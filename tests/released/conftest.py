@@ -1,68 +1,96 @@
+"""Each release's fixtures, moved to a test's folder without the help of the code under test."""
+
 import hashlib
 import json
 import os
 import re
-import shutil
 import tarfile
 import zlib
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from tests.released.recorded import ARCHIVE, ROOT
+from tests.released.recorded import archive_path
 
 
-def move_model(path, root):
-    """Rewrite the paths in a model's record, which is its last tensor, without the help of the code under test."""
-    data = path.read_bytes()
+@cache
+def files_of(format):
+    with tarfile.open(archive_path(format)) as archive:
+        return {member.name: archive.extractfile(member).read() for member in archive if member.isfile()}
+
+
+def split_model(data):
+    """A model file's header, and each tensor's bytes."""
     start = 8 + int.from_bytes(data[:8], "little")
     header = json.loads(data[8:start])
-    first = header["record"]["data_offsets"][0]
-    record = data[start + first :].replace(ROOT.encode(), json.dumps(root.as_posix())[1:-1].encode())
-    header["record"] |= {"shape": [len(record)], "data_offsets": [first, first + len(record)]}
-    header["__metadata__"]["crc32:record"] = f"{zlib.crc32(record):08x}"
+    return header, {name: data[start:][slice(*header[name]["data_offsets"])] for name in list(header)[1:]}
+
+
+def moved_model(data, old_root, new_root):
+    header, tensors = split_model(data)
+    body = b""
+    for name, tensor in tensors.items():
+        if name in ("record", "additions", "provenance"):
+            tensor = tensor.replace(old_root.encode(), new_root.encode())
+            header[name]["shape"] = [len(tensor)]
+            header["__metadata__"][f"crc32:{name}"] = f"{zlib.crc32(tensor):08x}"
+        header[name]["data_offsets"] = [len(body), len(body) + len(tensor)]
+        body += tensor
     text = json.dumps(header, separators=(",", ":")).encode()
     text += b" " * (-(len(text) + 8) % 64)
-    path.write_bytes(len(text).to_bytes(8, "little") + text + data[start : start + first] + record)
-    return json.loads(data[start + first :]), json.loads(record)
+    return len(text).to_bytes(8, "little") + text + body
 
 
-def trial_hash(record):
-    settings = record["settings"]
+def trial_hash(data):
+    """What ends the name of a trial that varies the window. It covers the path of the stop words."""
+    _, tensors = split_model(data)
+    record = json.loads(tensors["record"])
+    settings = record["settings"] | json.loads(tensors.get("additions", "{}")).get("settings", {})
     decisive = {name: settings[name] for name in settings if name not in ("device", "threads", "checkpoint_every")}
-    identity = json.dumps([record["origin"]["digest"], decisive, {"window": settings["window"]}], sort_keys=True)
-    return hashlib.sha256(identity.encode()).hexdigest()[:8]
+    identity = [record["origin"]["digest"], decisive, {"window": settings["window"]}]
+    if "stop_words" in tensors:
+        identity.append(tensors["stop_words"].decode().split("\0")[:-1])
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:8]
 
 
-def card_name(path):
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:24] + ".json"
+def card_name(card):
+    return hashlib.sha256(os.fsencode(json.loads(card)["path"])).hexdigest()[:24] + ".json"
 
 
-@pytest.fixture(scope="session")
-def unpacked(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("format-1")
-    with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+def unpack(format, root, monkeypatch):
+    """Put the fixtures in `root`, as if they had been made there. Returns what the release answered."""
+    old_root = f"/format-{format}"
+    new_root = json.dumps(root.as_posix())[1:-1]
+    files = dict(files_of(format))
+    renamed = {old_root: new_root}
+    for name, data in files.items():
+        if name.endswith((".w2v", ".w2v.partial")):
+            files[name] = moved_model(data, old_root, new_root)
+            if Path(name).parent.name == "sweep-stop-words":
+                assert trial_hash(data) in name
+                renamed[trial_hash(data)] = trial_hash(files[name])
+
+    def moved(text):
+        return re.sub("|".join(renamed), lambda found: renamed[found[0]], text)
+
+    for name, data in files.items():
+        path = root / moved(name)
+        content = moved(data.decode()).encode() if path.suffix == ".json" else data
+        if path.parent.name == "index":
+            assert path.name == card_name(data)
+            path = path.with_name(card_name(content))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    monkeypatch.setenv("W2VTUI_HOME", str(root / "home"))
+    return json.loads((root / "recorded.json").read_text())
 
 
 @pytest.fixture
-def recorded(unpacked, tmp_path, monkeypatch):
-    """The fixtures in the current folder, as if they had been made there. Returns what the release answered."""
-    root = tmp_path.resolve()
-    shutil.copytree(unpacked, root, dirs_exist_ok=True)
-    monkeypatch.setenv("W2VTUI_HOME", str(root / "home"))
-    renamed = {ROOT: root.as_posix()}
-    for path in [path for path in root.rglob("*.w2v*") if path.is_file()]:
-        before, after = move_model(path, root)
-        if path.parent.name == "sweep-stop-words":  # these are named after the list's path too
-            assert trial_hash(before) in path.name
-            renamed[trial_hash(before)] = trial_hash(after)
-            path.rename(path.with_name(path.name.replace(trial_hash(before), trial_hash(after))))
-    for path in list(root.rglob("*.json")):
-        text = path.read_text()
-        path.write_text(re.sub("|".join(renamed), lambda found: renamed[found[0]], text))
-        if path.parent.name == "index":
-            assert path.name == card_name(json.loads(text)["path"])
-            path.rename(path.with_name(card_name(json.loads(path.read_text())["path"])))
-    return json.loads(Path("recorded.json").read_text())
+def format_1(tmp_path, monkeypatch):
+    return unpack(1, tmp_path.resolve(), monkeypatch)
+
+
+@pytest.fixture
+def format_2(tmp_path, monkeypatch):
+    return unpack(2, tmp_path.resolve(), monkeypatch)

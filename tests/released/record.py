@@ -5,23 +5,19 @@ PYTHONPATH=OLD python tests/released/record.py tests/data/format-1.tar.xz
 """
 
 import inspect
-import io
-import json
 import os
 import re
 import shutil
 import sys
-import tarfile
 import threading
-from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
+from recording import answers, pack, printed
 from texts import write_all
 from w2vtui.experiments.plan import Plan
 from w2vtui.experiments.run import Run
 
 import w2vtui
-from w2vtui.cli.main import main
 from w2vtui.cli.parser import choices_of, parse_arguments
 from w2vtui.files import preferences
 
@@ -83,16 +79,6 @@ SHAPES = [
 ]
 
 
-def printed(line):
-    with redirect_stdout(output := io.StringIO()), suppress(SystemExit):
-        assert main(line.split()) == 0, line
-    return output.getvalue()
-
-
-def answers(lines):
-    return {line: json.loads(printed(f"{line} --json")) for line in lines}
-
-
 def stop_inside_a_ticket(name, flags):
     given = parse_arguments(f"train {flags} -o stopped/{name}.w2v".split())
     parent = w2vtui.load(given.parent) if given.parent else None
@@ -134,10 +120,6 @@ def surface():
     }
 
 
-def anonymous(member):
-    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
-
-
 archive_path = Path(sys.argv[1]).absolute()
 ROOT.mkdir()
 os.chdir(ROOT)
@@ -165,7 +147,4 @@ for folder in ("home/runs", "home/cache", "new.w2v.replicas"):
     shutil.rmtree(folder)
 Path("kept-runs").rename("home/runs")
 Path("new.w2v").unlink()
-Path("recorded.json").write_text(json.dumps(recorded))
-with tarfile.open(archive_path, "w:xz") as archive:
-    archive.add(ROOT, ".", filter=anonymous)
-shutil.rmtree(ROOT)
+pack(ROOT, recorded, archive_path)

@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored and answered, and how to compare with it."""
+"""What releases 0.1.0 (format 1) and 0.2.0 (format 2) stored and answered, and how to compare with it."""
 
 import json
 import tarfile
@@ -6,11 +6,15 @@ from pathlib import Path
 
 import pytest
 
-ARCHIVE = Path(__file__).parents[1] / "data" / "format-1.tar.xz"
-ROOT = "/format-1"
 
-with tarfile.open(ARCHIVE) as archive:
-    RECORDED = json.load(archive.extractfile("./recorded.json"))
+def archive_path(format):
+    return Path(__file__).parents[1] / "data" / f"format-{format}.tar.xz"
+
+
+def as_recorded(format):
+    """With the paths of the folder that it was made in."""
+    with tarfile.open(archive_path(format)) as archive:
+        return json.load(archive.extractfile("./recorded.json"))
 
 
 def assert_holds(found, expected, place):
@@ -25,10 +29,3 @@ def assert_holds(found, expected, place):
             assert_holds(item, value, f"{place} / {at}")
     else:
         assert found == (pytest.approx(expected, abs=1e-4) if isinstance(expected, float) else expected), place
-
-
-def shape(value):
-    """Keys and types, without the values."""
-    if isinstance(value, dict):
-        return {key: shape(item) for key, item in value.items()}
-    return [shape(item) for item in value[:1]] if isinstance(value, list) else type(value).__name__
