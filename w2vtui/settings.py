@@ -152,6 +152,7 @@ class Settings:
         "", "In a table of events, the column whose rows form one basket.", ITEMS, affects_ids=True
     )
     order_by: str = _setting("", "The column of times that orders a basket.", ITEMS, affects_ids=True)
+    decimal_comma: bool = _setting(False, "A time such as 1,250 has decimals, not thousands.", ITEMS, affects_ids=True)
     whole_basket: bool = _setting(False, "Order means nothing: the window covers the whole basket.", ITEMS)
     hold_out: bool = _setting(False, "Keep each basket's last item out of training, to score hit rate.", ITEMS)
     labels: str = _setting("", "A table of IDs and titles; titles are shown in place of IDs.", ITEMS, path=True)

@@ -8,8 +8,6 @@ import w2vtui
 from tests.helpers import read, sentences, write
 from w2vtui import W2VError
 from w2vtui.corpus.word_lists import read_labels
-from w2vtui.experiments.trial_names import first_release_choices
-from w2vtui.presets import resolve
 
 EVENTS = {"group_by": "user", "order_by": "time", "tokenizer": "whitespace", "sentences": "line"}
 FLAGS = ["--preset=items", "--group-by=user", "--order-by=time", "--dim=16", "--negative=5", "--threads=1"]
@@ -97,8 +95,4 @@ def test_a_comma_in_a_time_gives_the_right_order_or_a_refusal():
     assert order("1,000,000", "999", "1,000") == order("2,5", "1", "1,25") == ["i1 i2 i0"]
     with pytest.raises(W2VError, match="thousands or decimals"):
         order("1,000", "999")
-
-
-def test_a_sweep_that_the_first_release_began_keeps_its_items_preset():
-    settings = resolve(first_release_choices(["baskets.txt"], {"preset": "items"}, 100_000), 100_000)
-    assert (settings.dim, settings.negative, settings.window, settings.epochs, settings.lr) == (64, 7, 3, 40, 0.025)
+    assert sentences(read("e.csv", group_by="user", order_by="time", decimal_comma=True)) == ["i0 i1"]

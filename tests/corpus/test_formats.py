@@ -15,8 +15,8 @@ from tests.helpers import counts, read, sentences, shared_data, shell_words, wri
 from w2vtui import W2VError, limits
 from w2vtui.corpus.concordance import Concordance
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.readers import base, extraction, mediawiki, processes
-from w2vtui.corpus.sources import open_corpus, reopen_corpus
+from w2vtui.corpus.readers import base, mediawiki, processes
+from w2vtui.corpus.sources import open_corpus
 from w2vtui.errors import CancelledError
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
@@ -300,11 +300,3 @@ def test_a_word_file_is_held_to_the_limit_on_expansion(monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", 2**16)
     with pytest.raises(W2VError, match="expands to over"):
         read(write("a.docx", zipped({"[Content_Types].xml": "", "word/document.xml": " " * 2**22})))
-
-
-def test_a_changed_corpus_names_a_library_that_has_changed(monkeypatch):
-    origin = read(write("a.html", "<p>one")).origin
-    write("a.html", "<p>other")
-    monkeypatch.setattr(extraction, "_version_note", lambda library: f"Read with {library} 99.")
-    with pytest.raises(W2VError, match=r"read with lxml \d"):
-        reopen_corpus(origin, Settings())

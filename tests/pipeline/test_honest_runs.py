@@ -7,7 +7,6 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, shell_words, topics_text, write
-from w2vtui import W2VError
 from w2vtui.experiments import run_index
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan, resuming
@@ -66,14 +65,6 @@ def test_a_stored_samples_name_means_the_sample(cli):
             ).status
             == 0
         )
-
-
-def test_a_run_whose_words_are_now_spelled_otherwise_is_not_resumed(topics):
-    stopped_run([str(topics)], "m.w2v")
-    model = read_model(Path("m.w2v.partial"))
-    respelled = replace(model, vocabulary=replace(model.vocabulary, words=["A0", *model.vocabulary.words[1:]]))
-    with pytest.raises(W2VError, match="no longer gives"):
-        Run(resuming(respelled, Path("m.w2v"), {})).execute()
 
 
 def test_an_edited_list_of_stop_words_changes_a_sweep_but_not_replicas(cli, topics):

@@ -50,7 +50,7 @@ def test_every_cut_and_every_altered_byte_is_noticed(model):
 def test_a_newer_format_asks_for_an_upgrade(model):
     model.save("m.w2v")
     with pytest.raises(W2VError, match="Upgrade"):
-        w2vtui.load(write("new.w2v", Path("m.w2v").read_bytes().replace(b'"version":"1"', b'"version":"9"')))
+        w2vtui.load(write("new.w2v", Path("m.w2v").read_bytes().replace(b'"version":"3"', b'"version":"9"')))
 
 
 def test_an_unfinished_run_never_replaces_a_finished_model(model):
@@ -58,7 +58,7 @@ def test_an_unfinished_run_never_replaces_a_finished_model(model):
     unfinished = w2vtui.load(f"{FORMAT_1}.partial")
     with pytest.raises(W2VError, match="finished model"):
         unfinished.save("m.w2v")
-    newer = write("new.w2v", Path("m.w2v").read_bytes().replace(b'"version":"1"', b'"version":"9"'))
+    newer = write("new.w2v", Path("m.w2v").read_bytes().replace(b'"version":"3"', b'"version":"9"'))
     with pytest.raises(W2VError, match="finished model"):
         unfinished.save(newer)
     assert w2vtui.load("m.w2v").complete

@@ -5,7 +5,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, write, write_vectors
-from w2vtui.corpus.sources import reopen_corpus
+from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.vectors.answers import ask
 from w2vtui.vectors.starters import starters
 
@@ -25,7 +25,7 @@ def made_up_text(letters):
 
 def with_tokens(model):
     embedding = model._embedding
-    corpus = reopen_corpus(embedding.record.origin, embedding.record.settings)
+    corpus = reopen_corpus(embedding.model)
     return embedding, (corpus.ids, embedding.vocabulary.rows(corpus.words))
 
 

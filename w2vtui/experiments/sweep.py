@@ -13,7 +13,7 @@ from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments import run_index
 from w2vtui.experiments.plan_runner import PlanRunner
-from w2vtui.experiments.trial_names import label, trial_path
+from w2vtui.experiments.trial_names import label, new_trial_path
 from w2vtui.files.atomic import atomic_write, check_writable
 from w2vtui.files.table import Table
 from w2vtui.pipeline.plan import Plan
@@ -108,7 +108,7 @@ class Sweep:
         choices = Plan(self._sources, {**self._choices, **trial.varied}).all_choices()
         corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
         self._sources = corpus.origin.sources  # standard input is now a file
-        output = trial_path(self.folder, corpus.origin.digest, settings, trial.varied)
+        output = new_trial_path(self.folder, trial.varied, corpus.origin, settings)
         return Plan(self._sources, choices, output), settings
 
     def _plan(self, trial: Trial) -> None:

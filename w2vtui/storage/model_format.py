@@ -3,6 +3,7 @@
 What is made here is whole. `privacy.py` parts it into the file and what stays with its owner.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -100,6 +101,8 @@ def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
         return None
     _require_known(stored["settings"])
     run = msgspec.convert(stored, _Run)
+    msgspec.convert(run.origin.reread_with, Settings)
+    _require_known(run.origin.reread_with)
     done, epochs = run.progress, run.settings.epochs
     progress = Progress(
         Schedule(done.tokens, epochs),
@@ -117,13 +120,12 @@ def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
         and all(0 <= number < 2**62 for number in (*places, done.seconds, *run.origin.selection))
         and all(0 < size < 2**62 for size in sizes)
         and all(ticket < progress.schedule.tickets for ticket, _ in done.unfinished)
-        and all(
-            name in ("read_as", "exclude") and isinstance(value, str) for name, value in run.origin.reread_with.items()
-        )
     )
     if not is_sound:
         raise ValueError
-    return Record(**{**msgspec.structs.asdict(run), "progress": progress})
+    # msgspec leaves unset a default that the file lacked, and would then not write it.
+    whole = {"settings": replace(run.settings), "origin": replace(run.origin), "progress": progress}
+    return Record(**msgspec.structs.asdict(run) | whole)
 
 
 def _subwords(used: Any, min_n: int, max_n: int, buckets: int) -> Subwords:

@@ -20,16 +20,18 @@ _SETTINGS: dict[str, Any] = {
     "metadata": "", "where": "",
 }  # fmt: skip
 _PACKED = ("", ".gz", ".bz2", ".xz", ".zst")
-_TABLES = [f"*.{ending}{packed}" for ending in ("csv", "tsv", "jsonl", "ndjson") for packed in _PACKED]
+_KINDS = {"csv": "table", "tsv": "table", "jsonl": "json", "ndjson": "json"}
 _ARCHIVES = [f"^*.{ending}" for ending in ("zip", "tar", "tgz", "tbz2", "txz", *(f"tar{end}" for end in _PACKED[1:]))]
 
 
-def _as_first_read(settings: dict[str, Any], sources: list[str]) -> dict[str, str]:
+def _as_first_read(settings: dict[str, Any], sources: list[str]) -> Stored:
     """Release 0.1.0 knew tables by their endings, read the rest as text, and let --include pass over archives."""
-    rules = [] if settings["text_column"] == "*" and not settings["group_by"] else [f"{end}=table" for end in _TABLES]
-    if rules and (settings["text_column"] or settings["group_by"]):  # then a file that was named was a table too
+    rules = ["text"]
+    if settings["group_by"] or settings["text_column"] not in ("", "*"):  # a file that was named was then a table
         rules += [f"^{re.sub(r'[,=[]', '?', source)}=table" for source in sources]
-    reread_with = {"read_as": ",".join(["text", *rules])}
+    if settings["group_by"] or settings["text_column"] != "*":
+        rules += [f"*.{ending}{packed}={kind}" for ending, kind in _KINDS.items() for packed in _PACKED]
+    reread_with = {"read_as": ",".join(rules), "decimal_comma": bool(settings["order_by"])}
     named = [settings["include"], *sources]
     if settings["include"] and not any(re.search(r"(?i)\.(zip|t[gbx]z|tar)", name) for name in named):
         reread_with["exclude"] = ",".join([settings["exclude"], *_ARCHIVES])
@@ -58,7 +60,9 @@ def upgrade(arrays: Arrays) -> Stored:
         "replacements": additions.get("replacements", {}),
     }
     # Release 0.2.0 recorded the first reading also where its own gave the same.
-    if reading == 1 and not (provenance and all(name.endswith(".txt") for name in origin["files"])):
+    if reading == 1 and not (
+        provenance and all(re.search(r"(?i)(\.(txt|[ct]sv|jsonl)(\.\w+)?|stdin)$", name) for name in origin["files"])
+    ):
         origin["reread_with"] = _as_first_read(settings, origin["sources"])
     record["progress"]["held_out_loss"] = additions.get("held_out_loss", [])
     facts = {name: provenance.get(name, []) for name in ("parent", "warnings")}

@@ -102,7 +102,7 @@ class Events:
         if not self._groups:
             return
         (group_ids, groups), (item_ids, items) = numbered(self._groups), numbered(self._items)
-        keys = [(yield from sort_keys(self._times))] if self._times else []
+        keys = [(yield from sort_keys(self._times, self._settings.decimal_comma))] if self._times else []
         self._times.clear()
         pa.default_memory_pool().release_unused()
         order = np.lexsort([*keys, groups])

@@ -37,9 +37,10 @@ def _same_order(first: NDArray[Any], second: NDArray[Any]) -> bool:
     return bool(np.array_equal(first[1:] > first[:-1], second[1:] > second[:-1]) and (second[1:] >= second[:-1]).all())
 
 
-def sort_keys(blocks: list[FoundTimes]) -> Generator[str, None, NDArray[Any]]:
+def sort_keys(blocks: list[FoundTimes], decimal_comma: bool) -> Generator[str, None, NDArray[Any]]:
     """It yields only to give a chance to stop."""
-    grouped, keys, furthest = _first_grouped(blocks), None, (0, 0)
+    grouped = "" if decimal_comma else _first_grouped(blocks)
+    keys, furthest = None, (0, 0)
     for form in forms(bool(grouped)):
         values: list[NDArray[Any]] = []
         try:
@@ -54,7 +55,7 @@ def sort_keys(blocks: list[FoundTimes]) -> Generator[str, None, NDArray[Any]]:
         elif not _same_order(keys, joined(values)):
             if grouped:
                 cause = f"In {grouped}, the comma could mark thousands or decimals."
-                raise W2VError(cause, "Write thousands with no comma, and decimals with a point.")
+                raise W2VError(cause, "Write thousands with no comma. For decimals, add --decimal-comma.")
             raise W2VError(f"Dates such as {blocks[0].quoted(0)} could have the day or the month first.", _REMEDY)
     if keys is None:
         time = blocks[furthest[0]].quoted(furthest[1])

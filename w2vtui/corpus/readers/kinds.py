@@ -97,9 +97,11 @@ def kind_of(source: Source) -> str:
     settings, head = source.settings, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()
     if head.startswith((b"\xff\xfe<\0", b"\xfe\xff\0<")):  # in XML and HTML, this mark declares the encoding
         head = head.decode("utf-16", "ignore").encode()
-    if chosen := value_for(source.name, source.place, settings.read_as):
-        return chosen
     is_text = not (source.head.startswith(b"%PDF-") or _is_binary(source))
+    if chosen := value_for(source.name, source.place, settings.read_as):
+        if chosen == "text" and not (is_text or source.named):
+            raise UnreadableError("not text", "Save it as text first.")
+        return chosen
     if is_text and settings.text_column == WHOLE_FILE and not settings.group_by:
         return "text"
     if not _PLAIN_START.match(head):

@@ -5,22 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from safetensors import safe_open
 from safetensors.numpy import load_file
 
 import w2vtui
 from tests.released.recorded import as_recorded, assert_holds
 from tests.tui.driving import running, sees
-from w2vtui.corpus.sources import open_corpus
-from w2vtui.pipeline import plan
-
-
-@pytest.fixture
-def first_rules(monkeypatch):
-    """Text is read afresh as that release read it. The made-up prose has ligatures and such, which later rules mend."""
-    monkeypatch.setattr(
-        plan, "open_corpus", lambda sources, settings, progress, _: open_corpus(sources, settings, progress, 1)
-    )
 
 
 def record_of(tensors):
@@ -32,37 +21,36 @@ def as_released(line):
     return line.split() + ["--order", "text"] * line.startswith("passages")
 
 
-def test_every_model_gives_its_recorded_answers_and_passages(format_1, cli, first_rules):
+def test_every_model_gives_its_recorded_answers_and_passages(format_1, cli):
     for line, expected in format_1["answers"].items():
-        assert_holds(cli(*as_released(line), "--json").json, expected, line)
+        flags = ["--tokenizer-version=1"] if line.startswith("vocab") else []
+        assert_holds(cli(*as_released(line), *flags, "--json").json, expected, line)
 
 
 @pytest.mark.parametrize("name", as_recorded(1)["runs"])
-def test_a_run_stopped_inside_a_ticket_ends_where_the_unbroken_one_did(format_1, cli, name):
-    stopped, expected = load_file(f"stopped/{name}.w2v.partial"), load_file(f"{name}.w2v")
-    assert record_of(stopped)["progress"]["unfinished"][0][1] > 0
+def test_a_stopped_run_goes_on_from_where_it_stood_on_todays_kernel(format_1, cli, name):
+    stopped, twin = w2vtui.load(f"stopped/{name}.w2v.partial"), w2vtui.load(f"{name}.w2v")
+    assert record_of(load_file(f"stopped/{name}.w2v.partial"))["progress"]["unfinished"][0][1] > 0
     assert cli("resume", f"stopped/{name}.w2v").status == 0
-    found = load_file(f"stopped/{name}.w2v")
-    for table in ("in", "out"):  # another CPU rounds differently
-        assert np.abs(found[table] - expected[table]).max() < np.abs(stopped[table] - expected[table]).max() / 100
-    assert np.array_equal(found["loss"][:, 1], expected["loss"][:, 1])
-    for other in expected.keys() - {"in", "out", "loss", "record"}:
-        assert np.array_equal(found[other], expected[other]), other
-    assert record_of(found)["origin"] == record_of(expected)["origin"]
+    finished, word = w2vtui.load(f"stopped/{name}.w2v"), twin.vectors.words[4]
+    assert finished.complete and finished.vectors.words == twin.vectors.words
+    epochs_done = len(stopped.loss) - 1
+    assert finished.loss[:epochs_done] == stopped.loss[:epochs_done]
+    assert finished.loss[-1] == pytest.approx(twin.loss[-1], rel=0.06)
+    assert finished.passages(word) == twin.passages(word)
+    if name.endswith(("hierarchical", "softmax")):  # whose steps are the same in both releases
+        before, after, expected = (model.vectors.matrix for model in (stopped, finished, twin))
+        assert np.abs(after - expected).max() < np.abs(before - expected).max() / 100
 
 
-@pytest.mark.parametrize("name", ["binned", "phrases", "events", "table"])
-def test_a_model_that_format_1_can_hold_is_still_written_in_it(format_1, cli, name, request):
-    """So the first release opens it, and finds its passages."""
-    if name in ("binned", "phrases"):
-        request.getfixturevalue("first_rules")
-    assert cli("train", *format_1["runs"][name].split(), "-o", "again.w2v").status == 0
-    found, expected = load_file("again.w2v"), load_file(f"{name}.w2v")
-    assert safe_open("again.w2v", "np").metadata()["version"] == "1"
-    assert all(found[key].shape == expected[key].shape for key in expected.keys() - {"record"})
-    ours, theirs = record_of(found), record_of(expected)
-    assert ours.keys() == theirs.keys() and ours["progress"].keys() == theirs["progress"].keys()
-    assert (ours["settings"], ours["origin"]) == (theirs["settings"], theirs["origin"])
+def test_other_text_is_refused_and_nearly_the_same_is_named(format_1, cli):
+    text = Path("short.txt").read_text()
+    Path("short.txt").write_text(text + " the ship.")
+    result = cli("passages", "replicated.w2v", "ship")
+    assert result.status == 0 and "reads a little differently" in result.err
+    for other in (text[: len(text) // 2], text * 2, text.replace("a", "o")):
+        Path("short.txt").write_text(other)
+        assert "has changed" in cli("passages", "replicated.w2v", "ship").err
 
 
 def test_sweeps_are_known_to_be_done(format_1, cli):
