@@ -12,8 +12,8 @@ from pyarrow import parquet
 from tests.helpers import read, sentences, shared_data, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.tables import blocks
-from w2vtui.corpus.tables.opening import text_table
+from w2vtui.tables import blocks
+from w2vtui.tables.opening import text_table
 
 ITEMS = {"tokenizer": "whitespace", "sentences": "line", "group_by": "user"}
 EVENTS = {**ITEMS, "order_by": "time"}

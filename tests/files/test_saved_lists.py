@@ -2,8 +2,8 @@ import pytest
 
 from tests.helpers import write
 from w2vtui.errors import W2VError
-from w2vtui.files.list_text import KeptList, list_text, parse_list
-from w2vtui.files.saved_lists import checked_name, read_list, unused_name
+from w2vtui.lists.list_text import KeptList, list_text, parse_list
+from w2vtui.lists.saved_lists import checked_name, read_list, unused_name
 
 
 @pytest.mark.parametrize(

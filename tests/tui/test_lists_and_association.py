@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.helpers import write_vectors
 from tests.tui.driving import burst, enter, running, sees, until
-from w2vtui.files.saved_lists import open_list, saved_lists
+from w2vtui.lists.saved_lists import open_list, saved_lists
 from w2vtui.tui.screens.association import AssociationPage
 from w2vtui.tui.screens.lists import ListsPage
 

@@ -7,8 +7,8 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL_FLAGS, shared_data, shell_words, write, write_vectors
-from w2vtui.files.list_text import KeptList
-from w2vtui.files.saved_lists import saved_path
+from w2vtui.lists.list_text import KeptList
+from w2vtui.lists.saved_lists import saved_path
 from w2vtui.model.subwords import Subwords
 from w2vtui.vectors.association import Group, associate, chance_of
 from w2vtui.vectors.suggestions import suggest

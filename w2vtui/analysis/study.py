@@ -17,7 +17,7 @@ from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.corpus.sources import reopen_corpus
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
-from w2vtui.files.saved_lists import read_list
+from w2vtui.lists.saved_lists import read_list
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.settings import flag
 from w2vtui.tokenizers import Tokenizer

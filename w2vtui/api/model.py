@@ -19,7 +19,7 @@ from w2vtui.analysis.timeline import timeline
 from w2vtui.errors import UsageError
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.figures.finding import Finding
-from w2vtui.files.list_text import written
+from w2vtui.lists.list_text import written
 from w2vtui.model import model as data
 from w2vtui.settings import checked_choices
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending

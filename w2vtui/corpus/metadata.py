@@ -12,11 +12,11 @@ import numpy as np
 
 from w2vtui.corpus.documents import Documents, TextEntry
 from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
-from w2vtui.corpus.tables import Rows
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import read_small_text
 from w2vtui.settings import Settings
+from w2vtui.tables import Rows
 
 Found = dict[str, dict[str, str]]  # each file's fields, by its path
 _ENDING = re.compile(r"(?i)\.(tei\.xml|[a-z]\w{0,6})(\.(gz|bz2|xz|zst))?$")

@@ -13,12 +13,12 @@ from w2vtui.corpus.encoder import Encoder, token_too_long
 from w2vtui.corpus.encoding_advice import Misread, encoding_error
 from w2vtui.corpus.readers.base import Report
 from w2vtui.corpus.source_files import SourceFiles
-from w2vtui.corpus.tables.cells import has_joined_items
 from w2vtui.corpus.texts import FoundText, texts
 from w2vtui.corpus.writer import Writer
 from w2vtui.display import counted, listed
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
+from w2vtui.tables.cells import has_joined_items
 from w2vtui.tokenizers import Tokenizer, is_punctuated, lacks_spaces
 
 _MOST_HELD = 50  # chunks

@@ -3,9 +3,9 @@
 import io
 from pathlib import Path
 
-from w2vtui.corpus.tables import Rows
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import read_small_text
+from w2vtui.tables import Rows
 from w2vtui.tokenizers import Tokenizer
 
 _HEADINGS = (

@@ -4,13 +4,13 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
-from w2vtui.corpus.tables import Rows
-from w2vtui.corpus.tables.cells import item_token
-from w2vtui.corpus.tables.table import heading_key
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import read_small_text
 from w2vtui.model.model import Model
 from w2vtui.settings import Settings
+from w2vtui.tables import Rows
+from w2vtui.tables.cells import item_token
+from w2vtui.tables.table import heading_key
 from w2vtui.tokenizers import Tokenizer
 
 _TITLE_HEADINGS = ("title", "label", "name")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from w2vtui.errors import explaining_os_errors
 from w2vtui.files.atomic import atomic_write
-from w2vtui.files.list_text import KeptList, list_text
-from w2vtui.files.saved_lists import checked_name, lists_folder, saved_path
 from w2vtui.files.streams import read_small_text
+from w2vtui.lists.list_text import KeptList, list_text
+from w2vtui.lists.saved_lists import checked_name, lists_folder, saved_path
 from w2vtui.storage.outputs import Inputs, Kind, Output, check_outputs
 
 _LIST = Kind("a list of words", lambda path: True)

@@ -13,7 +13,7 @@ from w2vtui.corpus.locations import place_of
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.figures.finding import Finding
 from w2vtui.files.atomic import check_writable
-from w2vtui.files.saved_lists import find_list
+from w2vtui.lists.saved_lists import find_list
 from w2vtui.model.model import Model
 from w2vtui.settings import OPTIONS, flag
 from w2vtui.storage.container import holds_model

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from w2vtui.display import counted
 from w2vtui.errors import UnknownWordError, W2VError
-from w2vtui.files.saved_lists import find_list, no_such_list, saved_lists
+from w2vtui.lists.saved_lists import find_list, no_such_list, saved_lists
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from w2vtui.display import listed
 from w2vtui.errors import UnknownWordError, UsageError, W2VError
-from w2vtui.files.saved_lists import read_list
+from w2vtui.lists.saved_lists import read_list
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.text_vectors import TextVectors

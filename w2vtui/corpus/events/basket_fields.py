@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from w2vtui.corpus.events.ids import numbered
 from w2vtui.corpus.fields import LONGEST_VALUE, Column
-from w2vtui.corpus.tables.blocks import stripped
+from w2vtui.tables.blocks import stripped
 
 _STEADY = 0.9  # the share of baskets with one value, since a few customers do move
 _HOPELESS, _ENOUGH = 0.5, 30  # such a share of so many baskets in one block, and the column is kept no longer

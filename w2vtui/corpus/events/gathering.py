@@ -15,13 +15,13 @@ from w2vtui.corpus.fields import Column, Fields
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import Report, Source, Text
 from w2vtui.corpus.readers.table import is_other_json, open_table
-from w2vtui.corpus.tables.blocks import Block, stripped, text_blocks
-from w2vtui.corpus.tables.cells import item_token
-from w2vtui.corpus.tables.parquet import Parquet
-from w2vtui.corpus.tables.table import Columns, Table
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
+from w2vtui.tables.blocks import Block, stripped, text_blocks
+from w2vtui.tables.cells import item_token
+from w2vtui.tables.parquet import Parquet
+from w2vtui.tables.table import Columns, Table
 from w2vtui.tokenizers import STOP
 
 

@@ -11,9 +11,9 @@ from importlib import import_module
 from w2vtui.corpus.patterns import value_for
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
 from w2vtui.corpus.readers.table import PARQUET_START
-from w2vtui.corpus.tables.delimited import Delimited
-from w2vtui.corpus.tables.opening import text_table
 from w2vtui.errors import W2VError
+from w2vtui.tables.delimited import Delimited
+from w2vtui.tables.opening import text_table
 
 WHOLE_FILE = "*"
 _PACKED = (".gz", ".bz2", ".xz", ".zst")

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from w2vtui.corpus.fields import FieldsBuilder
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.tables.cells import list_as_items, without_markup
-from w2vtui.corpus.tables.delimited import Delimited
-from w2vtui.corpus.tables.opening import text_table
-from w2vtui.corpus.tables.records import Records, of_values
-from w2vtui.corpus.tables.table import Table, has_suffix
 from w2vtui.errors import W2VError
+from w2vtui.tables.cells import list_as_items, without_markup
+from w2vtui.tables.delimited import Delimited
+from w2vtui.tables.opening import text_table
+from w2vtui.tables.records import Records, of_values
+from w2vtui.tables.table import Table, has_suffix
 from w2vtui.tokenizers import SOFT_BREAK, STOP
 
 PARQUET_START = rb"PAR1\x15"
@@ -19,7 +19,7 @@ PARQUET_START = rb"PAR1\x15"
 
 def open_table(source: Source, expected: Sequence[str]) -> Table:
     if re.match(PARQUET_START, source.head):
-        from w2vtui.corpus.tables.parquet import Parquet
+        from w2vtui.tables.parquet import Parquet
 
         return Parquet(source.name, source.stream)
     start = source.head[:2048].decode(source.encoding, "replace").lstrip("\ufeff \t\r\n")

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from w2vtui.files.list_text import KeptList
-from w2vtui.files.saved_lists import delete_list, open_list, saved_path, unused_name
+from w2vtui.lists.list_text import KeptList
+from w2vtui.lists.saved_lists import delete_list, open_list, saved_path, unused_name
 from w2vtui.storage.list_files import save_list
 from w2vtui.storage.outputs import Inputs
 

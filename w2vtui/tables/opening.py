@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import IO
 
-from w2vtui.corpus.tables.delimited import Delimited
-from w2vtui.corpus.tables.lines import Lines
-from w2vtui.corpus.tables.records import Records, of_lines, of_values
-from w2vtui.corpus.tables.table import has_suffix
+from w2vtui.tables.delimited import Delimited
+from w2vtui.tables.lines import Lines
+from w2vtui.tables.records import Records, of_lines, of_values
+from w2vtui.tables.table import has_suffix
 
 
 def text_table(name: str, text: IO[str], expected: Sequence[str]) -> Delimited | Records:

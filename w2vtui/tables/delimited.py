@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from w2vtui import limits
-from w2vtui.corpus.tables.headers import could_be_header, is_header
-from w2vtui.corpus.tables.layout import Dialect, filled, find_layout
-from w2vtui.corpus.tables.lines import Lines
-from w2vtui.corpus.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
 from w2vtui.display import counted, shell_line
 from w2vtui.errors import W2VError
+from w2vtui.tables.headers import could_be_header, is_header
+from w2vtui.tables.layout import Dialect, filled, find_layout
+from w2vtui.tables.lines import Lines
+from w2vtui.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
 
 Parsed = TypeVar("Parsed")
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.folders import config_folder
-from w2vtui.files.list_text import KeptList, has_scores, parse_list, parse_table
 from w2vtui.files.streams import read_small_text
 from w2vtui.files.table import Table
 from w2vtui.files.windows import is_device
+from w2vtui.lists.list_text import KeptList, has_scores, parse_list, parse_table
 
 _LONGEST_NAME = 50  # characters, so that its bytes fit any file system
 _MOST_CHARACTERS = 2**22

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 from pyarrow import parquet, types
 
 from w2vtui import limits
-from w2vtui.corpus.tables.blocks import Block
-from w2vtui.corpus.tables.table import MOST_FIELDS, Columns, Row, Table
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import ExpansionLimit
+from w2vtui.tables.blocks import Block
+from w2vtui.tables.table import MOST_FIELDS, Columns, Row, Table
 
 _ROWS = 2**13
 

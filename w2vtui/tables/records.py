@@ -7,9 +7,9 @@ from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any
 
-from w2vtui.corpus.tables.lines import HEAD_LINES
-from w2vtui.corpus.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
 from w2vtui.errors import W2VError
+from w2vtui.tables.lines import HEAD_LINES
+from w2vtui.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
 
 Numbered = Iterator[tuple[int, dict[str, Any]]]
 _SCALARS = (str, int, Decimal)

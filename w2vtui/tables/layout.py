@@ -6,9 +6,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from w2vtui.corpus.tables.headers import is_quantity
-from w2vtui.corpus.tables.lines import HEAD_LINES
-from w2vtui.corpus.tables.table import heading_key
+from w2vtui.tables.headers import is_quantity
+from w2vtui.tables.lines import HEAD_LINES
+from w2vtui.tables.table import heading_key
 
 _HEADER_WITHIN = 30  # rows
 

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from w2vtui.corpus.tables.delimited import Delimited
-from w2vtui.corpus.tables.table import Columns, Row, Table
+from w2vtui.tables.delimited import Delimited
+from w2vtui.tables.table import Columns, Row, Table
 
 BLOCK_CHARACTERS = 2**21
 BLOCK_ROWS = 2**14
