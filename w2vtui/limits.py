@@ -12,7 +12,8 @@ VOCABULARY = 200_000_000
 CLUSTER_BYTES = 4 * 10**9  # dask sends a corpus as one msgpack value, which must be under 4 GiB
 QUERY_CHARACTERS = 10_000
 RECORD_CHARACTERS = 64 * 2**20
-SMALL_FILE_CHARACTERS = 256 * 2**20  # question sets, stop words and labels
+CONFIG_BYTES = 2**14  # the parser's time and memory grow with the square of a dotted key
+SMALL_FILE_BYTES = 256 * 2**20  # question sets, stop words and labels
 
 # Text compresses about fivefold. Small files are exempt, since repetitive test data compresses far better.
 EXPANSION_RATIO = 200

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from w2vtui import limits
-from w2vtui.errors import UsageError, explaining_os_errors
+from w2vtui.decoding import TextFile
+from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 
 MATRICES = ("in", "out", "mean", "concat", "blend")
 READ_AS = ("text", "html", "tei", "mediawiki", "conllu", "pdf", "docx", "json", "table")
@@ -299,16 +300,34 @@ def checked_choices(given: Mapping[str, Any]) -> dict[str, Any]:
     return choices
 
 
-def read_config(path: Path) -> dict[str, Any]:
+def _read_toml(path: Path) -> dict[str, Any]:
+    with explaining_os_errors(f"read {path}"), path.open("rb") as file:
+        content = file.read(limits.CONFIG_BYTES + 1)
+    if len(content) > limits.CONFIG_BYTES:
+        raise UsageError(f"{path} has over {limits.CONFIG_BYTES:,} bytes, the limit for a file of settings.")
+    remedy = "Write lines such as dim = 100."
     try:
-        with explaining_os_errors(f"read {path}"):
-            given = tomllib.loads(path.read_text("utf-8-sig"))
-        for key, value in given.items():
-            option = OPTIONS.get(key.replace("-", "_"))
-            if option and option.path and value and isinstance(value, str):
-                given[key] = path.parent / Path(value).expanduser()
+        text = TextFile(str(path), content, io.BytesIO(content)).read()
+        return tomllib.loads(text)
+    except W2VError as error:
+        raise UsageError(error.cause, error.remedy) from None
+    except RecursionError:
+        raise UsageError(f"{path} nests its values too deeply.", remedy) from None
+    except ValueError as error:  # also a number of more digits than Python converts
+        if "\\" in text:
+            remedy += " Put a path with backslashes in single quotes: stop-words = 'C:\\texts\\stop.txt'."
+        raise UsageError(f"{path} is not TOML: {error}.", remedy) from None
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    given = _read_toml(path)
+    for key, value in given.items():
+        option = OPTIONS.get(key.replace("-", "_"))
+        if option and option.path and value and isinstance(value, str):
+            given[key] = path.parent / Path(value).expanduser()
+    try:
         return checked_choices(given)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UsageError(f"{path} is not TOML in UTF-8: {error}.", "Write lines such as dim = 100.") from None
+    except RecursionError:  # dotted keys nest without the parser's recursion
+        raise UsageError(f"{path} nests its values too deeply.", "Write lines such as dim = 100.") from None
     except UsageError as error:
         raise UsageError(f"In {path}: {error.cause}", error.remedy) from None

@@ -192,6 +192,7 @@ def test_the_smallest_tables(content, column, expected):
         "1|Red Sky|0|1\n2|Blue Sea|1|0\n50|A|1|0\n60|B, The|0|0\n",
         "50::A::Drama\n60::B, The::Comedy\n70::Green Hill (1992)::Drama\n",
         '[{"id": 50, "title": "A"}, {"id": 60, "title": "B, The"}]',
+        pytest.param(as_parquet([{"id": 50, "title": "A"}, {"id": 60, "title": "B, The"}]), id="parquet"),
     ],
 )
 def test_titles_as_movielens_keeps_them(content):

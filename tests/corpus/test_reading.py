@@ -82,7 +82,7 @@ def test_a_cut_archive_is_an_error(pack):
         read(write("corpus", data[: len(data) // 2]))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-32"])
 def test_other_encodings_are_named_not_guessed(encoding):
     path = write("old.txt", CLEAN.encode(encoding))
     with pytest.raises(W2VError, match=r"old\.txt.*--encoding"):
@@ -91,11 +91,11 @@ def test_other_encodings_are_named_not_guessed(encoding):
 
 
 def test_a_folder_of_mixed_encodings():
-    for name, encoding in {"a.txt": "utf-8", "old/b.txt": "cp1252", "c.txt": "utf-16"}.items():
+    for name, encoding in {"a.txt": "utf-8", "old/b.txt": "cp1252", "c.txt": "utf-16-be"}.items():
         write(f"texts/{name}", CLEAN.encode(encoding))
     with pytest.raises(W2VError, match=r"2 files.*c\.txt.*old/b\.txt"):
         read("texts")
-    assert counts(read("texts", encoding="old/*=cp1252, c.txt=utf-16"))["café"] == 3
+    assert counts(read("texts", encoding="old/*=cp1252, c.txt=utf-16-be"))["café"] == 3
 
 
 def test_a_folder_is_read_and_what_is_skipped_is_listed():

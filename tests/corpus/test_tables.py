@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 from hypothesis import given
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import read, sentences, write
 from w2vtui import W2VError
+from w2vtui.tables.opening import read_table
 
 EXPECTED = ["one two", "three", "four five"]
 CSV = 'id,Review\n1,"One, two"\n2,"three\n""four"" five"\n'
@@ -76,3 +78,18 @@ def test_any_table_gives_a_corpus_or_our_error(content, name, settings):
         assert len(read(write(name, content), **settings).ids)
     except W2VError as error:
         assert error.cause
+
+
+@pytest.mark.parametrize("comment", [None, re.compile("#")], ids=["even", "loose"])
+@pytest.mark.parametrize(
+    ("content", "last"),
+    [
+        ("cat;dog;7,5\ncat;sun;1,5\n", ["cat", "sun", "1,5"]),
+        ('1,"a; b; c; d"\n2,"e; f; g; h"\n', ["2", "e; f; g; h"]),
+        ("1\ta, b, c, d\n2\te, f, g, h\n", ["2", "e, f, g, h"]),
+        ("Doe, J;Roe, K\nPoe, E;Coe, S\n", ["Poe, E", "Coe, S"]),
+        ("id,title\n1,A\n2,B\n3,C|D|E|F\n", ["3", "C|D|E|F"]),
+    ],
+)
+def test_a_separator_inside_cells_does_not_part_them(content, last, comment):
+    assert read_table(write("t.csv", content), comment=comment).written_rows()[-1][1] == last

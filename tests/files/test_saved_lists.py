@@ -17,6 +17,8 @@ from w2vtui.lists.saved_lists import checked_name, read_list, unused_name
         ("column.csv", '\ufeffWord\r\nrage\r\ncafé\r\n"new york"\r\n,\r\n'),
         ("bare.csv", "rage\ncafé\nnew york\n"),
         ("row.csv", "rage,café,new york\n"),
+        ("quoted.csv", 'word,gloss\nrage,"x; y; z"\ncafé,"p; q; r"\nnew york,"s; t; u"\n'),
+        ("bars.csv", "word|gloss\nrage|one\ncafé|two\nnew york|three\n"),
         ("wide.csv", "My list;\nscore;word\n0,5;rage\n1;café\n2;new york\n"),
     ],
 )
@@ -29,7 +31,7 @@ def test_an_unclear_file_is_refused_with_its_cause():
         ("two.csv", "rage,noun\ncalm,adjective\n", "several columns"),
         ("scored.txt", "rage\t1\ncalm\t2\n", "several columns"),
         ("empty.txt", "# nothing\n", "no words"),
-        ("wide.txt", "rage".encode("utf-16"), "not UTF-8"),
+        ("wide.txt", "rage".encode("utf-16-le"), "not UTF-8"),
     ]:
         with pytest.raises(W2VError, match=cause):
             read_list(str(write(name, content)))

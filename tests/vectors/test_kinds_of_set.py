@@ -29,6 +29,9 @@ def vectors():
         ("word1,word2,rater1,rater2,mean\ncat,dog,6,10,8\ncat,car,7,5,6\ncat,sun,8,0,4\n", "pairs", 3),
         ("Word 1,Word 2,Human (mean),1,2\ncat,dog,8,6,10\ncat,car,6,7,5\ncat,sun,4,8,0\n", "pairs", 3),
         ("pos\tword1\tword2\tscore\nN\tcat\tdog\t9\nN\tcat\tcar\t5\nN\tcat\tsun\t1\n", "pairs", 3),
+        ("cat|dog|9\ncat|car|5\ncat|sun|1\n", "pairs", 3),
+        ("cat dog\t9,5\ncat car\t5,5\ncat sun\t1,5\n", "pairs", 3),
+        ('"A" cat is at home,A dog is here.,5\nA cat is here.,A sun is out.,0\n', "sentences", 2),
         ("N cat dog 9\nN cat car 5\nV cat sun 1\n", "pairs", 3),
         (",similarity,word1,word2,relation\n0,9,cat,dog,x\n1,5,cat,car,y\n2,1,cat,sun,z\n", "pairs", 3),
         (",word1,word2,similarity\n0,cat,dog,9\n1,cat,car,5\n2,cat,sun,1\n3,,,\n", "pairs", 3),
@@ -78,6 +81,7 @@ def test_bats_as_a_file_and_as_a_folder(vectors):
         ("type,word2,word3,target\nx,dog,car,sun\n", "no questions under its headings"),
         ("category,word\npet,\nstar,\n", "no words in them"),
         ("word1,word2\ncat,dog\ncar,sun\n", "two columns"),
+        pytest.param("category,word\n" + "".join(f"c,w{n}\n" for n in range(10_001)), "limit is 10,000", id="many"),
     ],
 )
 def test_what_is_unclear_is_not_scored(text, cause):

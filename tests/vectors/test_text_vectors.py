@@ -64,7 +64,7 @@ def test_embed_writes_a_row_for_each_line_and_spares_other_files(cli):
         assert "2 of 4 lines had no known word" in result.err
         assert np.load("out.npy") == pytest.approx(expected, abs=1e-6)
     assert "Replaced out.npy" in result.err
-    write("wide.txt", "the storm".encode("utf-16"))
+    write("wide.txt", "the storm".encode("utf-16-le"))
     assert "not UTF-8" in cli("embed", model, "wide.txt", "-o", "out.npy").err
     assert len(np.load("out.npy")) == 4
     assert "the file of texts" in cli("embed", model, "plain.txt", "-o", "plain.txt", "--force").err

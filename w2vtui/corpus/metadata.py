@@ -1,6 +1,5 @@
 """Fields that come from beside the text: from files' names, and from a table that names the files."""
 
-import io
 import re
 import unicodedata
 from collections import Counter
@@ -14,9 +13,8 @@ from w2vtui.corpus.documents import Documents, TextEntry
 from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.files.streams import read_small_text
 from w2vtui.settings import Settings
-from w2vtui.tables import Rows
+from w2vtui.tables.opening import read_table
 
 Found = dict[str, dict[str, str]]  # each file's fields, by its path
 _ENDING = re.compile(r"(?i)\.(tei\.xml|[a-z]\w{0,6})(\.(gz|bz2|xz|zst))?$")
@@ -71,7 +69,7 @@ def _spellings(path: str) -> Iterator[str]:
 
 def _table(path: Path, files: Iterable[str]) -> dict[str, tuple[str, dict[str, str]]]:
     """By the folded name in each row: that name as it is written, and the row's fields."""
-    rows = Rows(path.name, io.StringIO(read_small_text(path))).all_cells()
+    rows = read_table(path).all_cells()
     headings = [heading.strip() for heading in next(rows, (0, []))[1]]
     cells = [(line, row) for line, row in rows if any(cell.strip() for cell in row)]
     # The names are first, unless something else was put before them, as pandas puts the rows' numbers.

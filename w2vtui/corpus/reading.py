@@ -10,11 +10,11 @@ from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.broken_words import mend_broken_words
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.encoder import Encoder, token_too_long
-from w2vtui.corpus.encoding_advice import Misread, encoding_error
-from w2vtui.corpus.readers.base import Report
+from w2vtui.corpus.readers.base import NAME_THE_ENCODING, Report
 from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.corpus.texts import FoundText, texts
 from w2vtui.corpus.writer import Writer
+from w2vtui.decoding import EncodingError
 from w2vtui.display import counted, listed
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
@@ -83,8 +83,7 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, version: int
     if rule == "auto":
         rule = "punctuation" if is_punctuated(sample) else "line"
     encoder, report = Encoder(tokenizer, rule), Report()
-    misread: list[Misread] = []
-    seen: dict[tuple[str, str], None] = {}
+    misread: dict[str, str] = {}  # the encoding that failed, by file
     with ExitStack() as stack:
         writer = Writer(folder, encoder, stack)
         for found in stack.enter_context(closing(texts(files, settings, report))):
@@ -97,11 +96,9 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, version: int
                 writer.end(found)
             except UnicodeError:
                 assert found.source
-                misread.append(Misread.of(found.source))
-            if found.source:
-                seen[found.file, found.source.place] = None
+                misread[found.file] = found.source.encoding
         if misread:
-            raise encoding_error(misread, list(seen))
+            raise EncodingError.of(misread, NAME_THE_ENCODING)
         documents = writer.finish()
     words, counts = mend_broken_words(folder / layout.IDS, encoder.words(), encoder.counts())
     (folder / layout.WORDS).write_bytes(words.replace(b"\n", b"\0"))

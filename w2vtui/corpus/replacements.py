@@ -1,11 +1,9 @@
 """A table of spellings that count as one word."""
 
-import io
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import read_small_text
-from w2vtui.tables import Rows
+from w2vtui.tables.opening import read_table
 from w2vtui.tokenizers import Tokenizer
 
 _HEADINGS = (
@@ -17,7 +15,7 @@ _HEADINGS = (
 def read_replacements(path: Path, tokenizer: Tokenizer, notes: list[str]) -> dict[str, str]:
     """Each spelling and the word that it ends as, both spelled as the corpus is."""
     table: dict[str, str] = {}
-    for number, (line, cells) in enumerate(Rows(path.name, io.StringIO(read_small_text(path))).all_cells()):
+    for number, (line, cells) in enumerate(read_table(path).all_cells()):
         cells = [cell.strip() for cell in cells if cell.strip()]
         cells = cells[0].split() if len(cells) == 1 else cells[:2]
         if (

@@ -1,6 +1,5 @@
 """Stop words, and titles for items."""
 
-import io
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +7,8 @@ from w2vtui.errors import W2VError
 from w2vtui.files.streams import read_small_text
 from w2vtui.model.model import Model
 from w2vtui.settings import Settings
-from w2vtui.tables import Rows
 from w2vtui.tables.cells import item_token
+from w2vtui.tables.opening import read_table
 from w2vtui.tables.table import heading_key
 from w2vtui.tokenizers import Tokenizer
 
@@ -30,7 +29,7 @@ def with_labels(model: Model, path: Path) -> Model:
 
 def read_labels(path: Path, words: list[str]) -> list[str]:
     """A title for each word, or "". IDs come first; titles are second, unless a heading says otherwise."""
-    rows = Rows(path.name, io.StringIO(read_small_text(path)), _TITLE_HEADINGS)
+    rows = read_table(path, _TITLE_HEADINGS)
     headings = [heading_key(heading) for heading in rows.headings]
     named = next((headings.index(name) for name in _TITLE_HEADINGS if name in headings), None)
     first = next((at for at, heading in enumerate(headings) if heading and at != named), len(headings))

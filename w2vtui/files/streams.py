@@ -13,6 +13,7 @@ from xopen import xopen
 from zlib_ng import zlib_ng
 
 from w2vtui import limits
+from w2vtui.decoding import HEAD_BYTES, TextFile
 from w2vtui.errors import W2VError
 
 if sys.version_info >= (3, 14):
@@ -25,7 +26,9 @@ try:
 except ImportError:  # xopen uses it only where it is built
     _gzip_error = zlib.error  # type: ignore[assignment,misc,unused-ignore]
 
-__all__ = ["ExpansionLimit", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "zstd"]
+__all__ = [
+    "ExpansionLimit", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "small_file", "zstd",
+]  # fmt: skip
 
 _FAILURES: tuple[Any, ...] = (
     OSError, EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
@@ -89,16 +92,14 @@ class explaining_read_errors:
             raise W2VError(f"{self._name} is damaged or cut short ({error}).", "Download or copy it again.") from error
 
 
-def read_small_text(path: Path) -> str:
-    """A word list, a question set or the like, in UTF-8."""
+def small_file(path: Path) -> TextFile:
+    """A word list, a question set or the like, unpacked in memory."""
     with explaining_read_errors(str(path)), path.open("rb") as raw:
-        try:
-            stream = io.TextIOWrapper(decompressed(raw, ExpansionLimit(str(path), path.stat().st_size)), "utf-8-sig")
-            text = stream.read(limits.SMALL_FILE_CHARACTERS + 1)
-        except UnicodeError:
-            text = "\0"
-    if "\0" in text:
-        raise W2VError(f"{path} is not UTF-8 text.", "Save it again as UTF-8.")
-    if len(text) > limits.SMALL_FILE_CHARACTERS:
-        raise W2VError(f"{path} has over {limits.SMALL_FILE_CHARACTERS:,} characters, the limit for such a file.")
-    return text
+        content = decompressed(raw, ExpansionLimit(str(path), path.stat().st_size)).read(limits.SMALL_FILE_BYTES + 1)
+    if len(content) > limits.SMALL_FILE_BYTES:
+        raise W2VError(f"{path} has over {limits.SMALL_FILE_BYTES:,} bytes, the limit for such a file.")
+    return TextFile(str(path), content[:HEAD_BYTES], io.BytesIO(content))
+
+
+def read_small_text(path: Path) -> str:
+    return small_file(path).read()

@@ -1,18 +1,21 @@
 """A list of words as text, in the forms that people keep."""
 
-import csv
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from w2vtui.errors import W2VError
 from w2vtui.files.table import looks_like_formula
+from w2vtui.tables.cells import number
+from w2vtui.tables.headers import find_header
+from w2vtui.tables.opening import read_table
 
 _REJECTED = "# rejected:"
-_HEADINGS = {"word", "words", "term", "terms", "token", "tokens", "keyword", "keywords"}
+_HEADINGS = ("word", "words", "term", "terms", "token", "tokens", "keyword", "keywords")
 _COMMENT = re.compile(r"\s*#(?!\w\S*\s*$)")  # but #metoo, alone on its line, is a word
 _CELL = re.compile(r'\s*(?:"((?:[^"]|"")*)"|“([^”]*)”|#(?:\s.*|$)|((?:(?!\s#(?:\s|$))[^,;\t，、])+))')
-_NUMBER = re.compile(r"[-+]?[\d.]+")
+_NO_ROW = re.compile(f"{_COMMENT.pattern}|sep=")  # Excel may name its separator first
 _BARE = re.compile(r'[^\s,;，、"“#]+')
 
 
@@ -56,25 +59,19 @@ def parse_list(text: str) -> KeptList:
 def has_scores(text: str) -> bool:
     """Whether words come each with a number, which would otherwise be taken for another word."""
     rows = list(filter(None, map(words_in, text.splitlines()[:20])))[1:]
-    return bool(rows) and all(len(row) > 1 and _NUMBER.fullmatch(row[-1]) and not row[0].isdecimal() for row in rows)
+    return bool(rows) and all(len(row) > 1 and number(row[-1]) is not None and not row[0].isdecimal() for row in rows)
 
 
-def parse_table(text: str, name: str) -> KeptList:
+def list_in_table(path: Path) -> KeptList:
     """A spreadsheet's only column or row, or else the column headed "word"."""
-    lines = [f"{line}\n" for line in text.splitlines() if not _COMMENT.match(line) and not line.startswith("sep=")]
-    try:
-        rows = [
-            [" ".join(cell.split()) for cell in row]
-            for row in csv.reader(lines, delimiter=max(",;\t", key="".join(lines).count))
-        ]
-    except csv.Error as error:
-        raise W2VError(f"{name} cannot be read as a table: {error}.") from None
-    rows = [row for row in rows if any(row)]
-    headed = ((top, at) for top, row in enumerate(rows[:3]) for at, cell in enumerate(row) if cell.lower() in _HEADINGS)
-    if (heading := next(headed, None)) and (len(rows) > 1 or heading[1] == 0):
-        rows = [row[heading[1] : heading[1] + 1] for row in rows[heading[0] + 1 :]]
+    table = read_table(path, _HEADINGS, _NO_ROW)
+    rows = [[" ".join(cell.split()) for cell in cells] for _, cells in table.written_rows()]
+    header = find_header(rows[:3], ["|".join(_HEADINGS)])
+    if header and (len(rows) > 1 or header.places == [0]):
+        [at] = header.places
+        rows = [row[at : at + 1] for row in rows[header.row + 1 :]]
     elif len(rows) > 1 and any(sum(map(bool, row)) > 1 for row in rows):
-        raise W2VError(f"{name} has several columns.", "Put the heading “word” above the one that holds the words.")
+        raise W2VError(f"{path} has several columns.", "Put the heading “word” above the one that holds the words.")
     cells = (cell for row in rows for cell in row if cell)
     return KeptList().accepting(cell[1:] if cell[0] == "'" and looks_like_formula(cell[1:]) else cell for cell in cells)
 

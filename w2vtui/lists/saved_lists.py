@@ -12,7 +12,7 @@ from w2vtui.files.folders import config_folder
 from w2vtui.files.streams import read_small_text
 from w2vtui.files.table import Table
 from w2vtui.files.windows import is_device
-from w2vtui.lists.list_text import KeptList, has_scores, parse_list, parse_table
+from w2vtui.lists.list_text import KeptList, has_scores, list_in_table, parse_list
 
 _LONGEST_NAME = 50  # characters, so that its bytes fit any file system
 _MOST_CHARACTERS = 2**22
@@ -78,7 +78,7 @@ def open_list(name: str) -> KeptList:
     if len(text := read_small_text(path)) > _MOST_CHARACTERS:
         raise W2VError(f"{path} has over {_MOST_CHARACTERS:,} characters, the limit for a list of words.")
     is_table = {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) or has_scores(text)
-    return parse_table(text, str(path)) if is_table else parse_list(text)
+    return list_in_table(path) if is_table else parse_list(text)
 
 
 def read_list(name: str) -> list[str]:

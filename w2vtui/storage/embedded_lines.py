@@ -1,6 +1,5 @@
 """Writes a vector for each line of a file, as a NumPy matrix."""
 
-import io
 import os
 import shutil
 import sys
@@ -14,6 +13,7 @@ import numpy as np
 
 from w2vtui import limits
 from w2vtui.corpus.corpus import OnProgress
+from w2vtui.decoding import TextFile
 from w2vtui.display import counted
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import compressing_write
@@ -47,18 +47,12 @@ def _lines(raw: IO[bytes], name: str) -> Iterator[str]:
     with explaining_read_errors(name):
         expansion = ExpansionLimit(name, raw.seek(0, os.SEEK_END))
         raw.seek(0)
-        text = io.TextIOWrapper(decompressed(raw, expansion), "utf-8-sig")
-        try:
-            while line := text.readline(limits.RECORD_CHARACTERS + 1):
-                if "\0" in line:
-                    raise UnicodeError("zero bytes")
-                if len(line) > limits.RECORD_CHARACTERS:
-                    raise W2VError(f"{name} has a line of over {limits.RECORD_CHARACTERS:,} characters.", "Split it.")
-                yield line
-        except UnicodeError:
-            raise W2VError(
-                f"{name} is not UTF-8 text.", "Save it again as UTF-8, with one text on each line."
-            ) from None
+        stream = decompressed(raw, expansion)
+        text = TextFile(name, stream.peek(1), stream)
+        while line := text.readline(limits.RECORD_CHARACTERS + 1):
+            if len(line) > limits.RECORD_CHARACTERS:
+                raise W2VError(f"{name} has a line of over {limits.RECORD_CHARACTERS:,} characters.", "Split it.")
+            yield line
 
 
 def embed_lines(texts: TextVectors, source: Path | None, output: Path, progress: OnProgress) -> tuple[int, list[str]]:

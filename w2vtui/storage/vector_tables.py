@@ -5,29 +5,51 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.storage.importers import CONTROL_BYTE, HEADER, Layout, Split, is_number
 from w2vtui.storage.vector_exports import words_path
+from w2vtui.tables.layout import find_layout
 
-_QUOTED = re.compile(rb'"((?:[^"\\]|""|\\"|\\)*)"[\s,;]')
+_QUOTED = re.compile(rb'"((?:[^"\\]|""|\\"|\\)*)"[\s,;|]')
 _WORD_HEADINGS = (b"", b"word", b"words", b"token", b"term", b"item", b"id", b"key", b"label")
-_DECIMAL_COMMAS, _COMMAS = bytes.maketrans(b",;", b". "), bytes.maketrans(b",", b" ")
-# What ends the word (None for any white space), and how the rest becomes plain numbers.
-_STYLES = (
-    (b"\t", None), (None, None), (b",", _COMMAS), (b";", _DECIMAL_COMMAS), (None, _DECIMAL_COMMAS), (None, _COMMAS),
-)  # fmt: skip
+_DECIMAL_COMMAS = bytes.maketrans(b",;|", b".  ")
+_DECIMAL_POINTS = bytes.maketrans(b",;|", b"   ")
+_SAMPLE_ROWS = 20
 
 
-def _splitter(separator: bytes | None, table: bytes | None, quoted: bool) -> Split:
-    def split(line: bytes) -> tuple[bytes, bytes]:
-        if quoted and (match := _QUOTED.match(line)):
-            return re.sub(rb'["\\]"', b'"', match[1]), line[match.end() :].translate(table)
-        word, rest, *_ = [*line.split(separator, 1), b""]
-        return word, rest.translate(table)
+class _Style(NamedTuple):
+    separator: bytes  # after the word; a space stands for any white space
+    plain: bytes  # translates the rest of a line into numbers between spaces
+    is_quoted: bool
 
-    return split
+    def split(self, line: bytes) -> tuple[bytes, bytes]:
+        """It works on bytes, since a word may be broken UTF-8, and leaves the numbers to NumPy."""
+        if self.is_quoted and (match := _QUOTED.match(line)):
+            return re.sub(rb'["\\]"', b'"', match[1]), line[match.end() :].translate(self.plain)
+        word, rest, *_ = [*line.split(None if self.separator == b" " else self.separator, 1), b""]
+        return word, rest.translate(self.plain)
+
+    def dim(self, rows: list[bytes]) -> int:
+        """How many numbers it finds in each row. 0 if the rows differ, or hold only counts or IDs."""
+        words, rests = zip(*map(self.split, rows), strict=True)
+        numbers = [rest.split() for rest in rests]
+        fields = [field for row in numbers for field in row]
+        is_even = any(words) and all(len(row) == len(numbers[0]) for row in numbers)
+        return len(numbers[0]) if is_even and all(map(is_number, fields)) and b"." in b"".join(fields) else 0
+
+
+def _styles(rows: list[bytes]) -> Iterator[_Style]:
+    """The word may also end at a space, whatever parts the numbers."""
+    found = find_layout([row.decode("latin-1") for row in rows], ["2"], is_loose=True).dialect.separator.encode()
+    cuts_numbers = all(re.search(rb"\s-?\d*\.\d", row.partition(found)[0]) for row in rows)  # as in "cat 0.5,0.25"
+    for separator in [b" "] if cuts_numbers else [found, b" "]:
+        is_quoted = not separator.isspace() or all(map(_QUOTED.match, rows))
+        if separator != b",":
+            yield _Style(separator, _DECIMAL_COMMAS, is_quoted)
+        yield _Style(separator, _DECIMAL_POINTS, is_quoted)
 
 
 def _names_columns(line: bytes, split: Split, dim: int) -> bool:
@@ -43,35 +65,26 @@ def detect_table(head: bytes) -> Layout | None:
     """For vectors with named columns, quoted words or commas. None for any other file."""
     skip = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
     lines = head[skip:].splitlines(keepends=True)
-    rows = [line for line in lines[1:-1][:20] or lines[1:] if line.strip()]
+    rows = [line for line in lines[1:-1][:_SAMPLE_ROWS] or lines[1:] if line.strip()]
     if not rows or CONTROL_BYTE.search(head[:4096]):
         return None
-    all_quoted = all(map(_QUOTED.match, rows))
-    for separator, table in _STYLES:
-        split = _splitter(separator, table, all_quoted or separator in (b",", b";"))
-        numbers = [split(row)[1].split() for row in rows]
-        dim, fields = len(numbers[0]), [field for row in numbers for field in row]
-        if any(len(row) != dim for row in numbers) or not all(map(is_number, fields)):
-            continue
-        if not any(b"." in field for field in fields):  # counts or IDs
-            continue
-        layout = Layout(dim, None, False, skip, split)
-        if _names_columns(lines[0], split, dim) and (lines[0][:1] == b"\t" or not HEADER.match(lines[0])):
-            return replace(layout, skip=skip + len(lines[0]), has_names=True)
-        if not (table or all_quoted):
-            return None
-        if not (header := HEADER.match(lines[0])):
-            return layout
-        if int(header[2]) == dim:
-            return replace(layout, rows=int(header[1]), skip=skip + header.end())
-    return None
+    if not (style := next((style for style in _styles(rows) if style.dim(rows)), None)):
+        return None
+    layout, header = Layout(style.dim(rows), None, False, skip, style.split), HEADER.match(lines[0])
+    if _names_columns(lines[0], style.split, layout.dim) and (lines[0][:1] == b"\t" or not header):
+        return replace(layout, skip=skip + len(lines[0]), has_names=True)
+    if not style.is_quoted and all(row.endswith(style.split(row)[1]) for row in rows):
+        return None  # plain text, which has a faster reader
+    if header is None:
+        return layout
+    return replace(layout, rows=int(header[1]), skip=skip + header.end()) if int(header[2]) == layout.dim else None
 
 
 def detect_projector(path: Path, head: bytes) -> Layout | None:
     """For rows of numbers alone, whose words are in a file beside them."""
     body = head.removeprefix(codecs.BOM_UTF8)
     lines = body.splitlines()
-    rows = [line.rstrip().split(b"\t") for line in lines[:-1][:20] or lines if line.strip()]
+    rows = [line.rstrip().split(b"\t") for line in lines[:-1][:_SAMPLE_ROWS] or lines if line.strip()]
     if not rows or not all(len(row) == len(rows[0]) and all(map(is_number, row)) for row in rows):
         return None
     has_ids = all(row[0].isdigit() for row in rows)

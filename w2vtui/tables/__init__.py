@@ -1,5 +1,1 @@
-"""Tables and records, as spreadsheets and scripts really save them."""
-
-from w2vtui.tables.opening import Rows
-
-__all__ = ["Rows"]
+"""Tables and records, as spreadsheets, scripts and people really save them."""

@@ -1,8 +1,10 @@
-"""What a cell may hold besides plain text: markup, or a list."""
+"""What a cell may hold besides plain text: a number, markup, or a list."""
 
 import ast
 import html
+import math
 import re
+import unicodedata
 import warnings
 from html.entities import html5
 
@@ -16,6 +18,15 @@ _MARKUP = re.compile(rf"(?i)</?(?:({_BLOCKS})|{_INLINE}){_ATTRIBUTES}>|&(?:amp;)
 _MEMBER = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*+"""
 _LIST = re.compile(rf"\s*\[\s*(?:(?:{_MEMBER})[,\s]*+)*+\]\s*")
 _JOINED = re.compile(r"\S[,;|](?=\s?\S)")
+
+
+def number(cell: str) -> float | None:
+    """Its value, if it is a finite number. A spreadsheet may write 7,35."""
+    try:
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) and "_" not in cell else None  # 1_2 is an ID, though Python reads it
 
 
 def item_token(cell: str) -> str:

@@ -10,16 +10,18 @@ from w2vtui.errors import W2VError
 from w2vtui.tables.headers import could_be_header, is_header
 from w2vtui.tables.layout import Dialect, filled, find_layout
 from w2vtui.tables.lines import Lines
-from w2vtui.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
+from w2vtui.tables.table import MOST_FIELDS, Cells, Columns, Row, Table, heading_key
 
 Parsed = TypeVar("Parsed")
 
 
 class Delimited(Table):
-    def __init__(self, name: str, lines: Lines, expected: Sequence[str]) -> None:
+    def __init__(self, name: str, lines: Lines, expected: Sequence[str], is_loose: bool = False) -> None:
         csv.field_size_limit(limits.RECORD_CHARACTERS)
         self._lines, self._line = lines, 1
-        self.layout = find_layout(lines.head, expected)
+        self._is_loose = is_loose
+        self.layout = find_layout(lines.head, expected, is_loose)
+        self.separator = self.layout.dialect.separator
         is_empty = not any(map(str.strip, lines.head))
         super().__init__(name, [] if is_empty else [cell.strip() for cell in self.layout.rows[0]], "line")
         # These follow from the choice of columns.
@@ -85,26 +87,26 @@ class Delimited(Table):
                 self._line += text.count("\n")
                 yield parsed
 
-    def all_cells(self) -> Iterator[tuple[int, list[str]]]:
+    def all_cells(self) -> Iterator[Cells]:
         return self._rows() if self.headings else iter(())
 
-    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self) -> Iterator[Cells]:
         """All as wide as the first. A header is left out wherever it comes again, as in files that were joined."""
         width, above, first = len(self.headings), self.layout.above, self.headings[0]
-        for number, (line, cells) in enumerate(self._split()):
+        for number, (line, cells) in enumerate(self._uneven_rows()):
             if number < above:
                 continue
             if len(cells) > width and filled(cells[width:]):
                 if width > 1:
                     raise self._unreadable(line, f"it has {len(cells)} cells, and the first row has {width}")
-                cells = [self.layout.dialect.separator.join(cells)]
+                cells = [self.separator.join(cells)]
             is_heading = self.has_header and cells and cells[0].strip("\ufeff ") == first
             is_heading = is_heading and [cell.strip() for cell in cells[1:]] == self.headings[1:]
             # One cell is as likely to be text as a repeated header.
             if not is_heading or (width == 1 and number > above):
                 yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
 
-    def _split(self) -> Iterator[tuple[int, list[str]]]:
+    def _uneven_rows(self) -> Iterator[Cells]:
         taken: list[str] = []
 
         def taking() -> Iterator[str]:
@@ -113,6 +115,7 @@ class Delimited(Table):
                 yield line
 
         while True:
+            dialect = Dialect("\t", False)  # for a line whose quotation mark was only text
             try:
                 for cells in self.layout.dialect.reader(taking()):
                     if len(taken) > 1 and self._are_whole_rows(taken):
@@ -124,9 +127,10 @@ class Delimited(Table):
                     return
             except csv.Error as error:
                 if not self._are_whole_rows(taken[:1]):
-                    raise self._unreadable(self._line, str(error)) from None
-            # The first line's quotation mark was only text.
-            cells = next(Dialect("\t", False).reader(taken[:1]))
+                    if not self._is_loose or len(taken) > 1 or taken[0].count('"') % 2:
+                        raise self._unreadable(self._line, str(error)) from None
+                    dialect = self.layout.dialect
+            cells = next(dialect.reader(taken[:1], strict=False))
             self._lines.put_back(taken[1:])
             self._line += 1
             taken.clear()
@@ -135,8 +139,8 @@ class Delimited(Table):
     def _are_whole_rows(self, lines: list[str]) -> bool:
         """Of a TSV file, since text is full of the other separators."""
         tabs = {line.count("\t") for line in lines if line.strip()}
-        is_tsv = self.layout.dialect.separator == "\t" and len(self.headings) > 1
-        return is_tsv and tabs == {len(self.headings) - 1}
+        are_even = len(self.headings) > 1 and tabs == {len(self.headings) - 1}
+        return self.separator == "\t" and (are_even or (self._is_loose and 0 not in tabs))
 
     def _unreadable(self, line: int, reason: str) -> W2VError:
         return W2VError(

@@ -1,8 +1,12 @@
-"""Whether a table's first row is a header, where no column was chosen by its heading."""
+"""Which row of a table is its header: the one with the headings sought, or else a first row that stands out."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
-_QUANTITY = re.compile(r"(?i)[-+]?[$€£]?\.?\d[-+\d.,:/ etz]*(%|[ap]m|utc)?")  # a number, a date or a time
+from w2vtui.tables.cells import number
+
+_QUANTITY = re.compile(r"(?i)[-+]?[$€£]?\.?\d[-+\d.,:/ etz]*(%|[ap]m|utc)?")  # a price, a date or a time
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W_]+")
 _USUAL = re.compile(
     "(?i)(author|basket|body|category|class|comment|content|customer|date|datetime|description|doc|document|event"
@@ -11,8 +15,27 @@ _USUAL = re.compile(
 )
 
 
+class Header(NamedTuple):
+    row: int
+    places: list[int]  # of the headings that were sought
+
+
+def bare(heading: str) -> str:
+    """Its letters and digits, in lower case."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def find_header(rows: Sequence[Sequence[str]], patterns: Sequence[str]) -> Header | None:
+    """The first row with a heading for each pattern, which must match its bare form."""
+    for row, cells in enumerate(rows):
+        found = [[at for at, cell in enumerate(cells) if re.fullmatch(pattern, bare(cell))] for pattern in patterns]
+        if all(found):
+            return Header(row, [places[0] for places in found])
+    return None
+
+
 def is_quantity(cell: str) -> bool:
-    return bool(_QUANTITY.fullmatch(cell.strip()))
+    return number(cell) is not None or bool(_QUANTITY.fullmatch(cell.strip()))
 
 
 def _is_usual(cell: str) -> bool:

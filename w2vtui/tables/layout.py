@@ -1,6 +1,7 @@
 """Finds a table's separator and its first row."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -11,6 +12,10 @@ from w2vtui.tables.lines import HEAD_LINES
 from w2vtui.tables.table import heading_key
 
 _HEADER_WITHIN = 30  # rows
+_SEPARATORS = "\t,;|"
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+(?:"(?![^\s,;|])|\Z)')
+_DECIMAL = re.compile(r"(?<=[\t;|]) ?[-+−]?\d*,\d+(?:[eE][-+]?\d+)?(?=[\s;|]|\Z)")
+_SPACED_DECIMAL = re.compile(r"(?<= )[-+−]?\d*,\d+(?:[eE][-+]?\d+)?(?!\S)")
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -21,13 +26,13 @@ class Dialect(NamedTuple):
     separator: str  # a space stands for any run of white space
     quoted: bool
 
-    def reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
+    def reader(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
         if self.separator == " ":
             return (line.split() for line in lines)
         if self.separator == "::":
             return (line.rstrip("\n").split("::") for line in lines)
         quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=True, strict=True)  # type: ignore[arg-type,unused-ignore]
+        return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=True, strict=strict)  # type: ignore[arg-type,unused-ignore]
 
     def first_rows(self, head: list[str]) -> list[list[str]]:
         rows = []
@@ -46,6 +51,15 @@ class Layout(NamedTuple):
     def width(self) -> int:
         return len(self.rows[0])
 
+    def holds(self, headings: set[str]) -> int:
+        """How many of these its first row holds."""
+        return len(headings.intersection(map(heading_key, self.rows[0])))
+
+    def is_regular(self) -> bool:
+        """Whether most rows are as wide as the first."""
+        widths = [len(row) for row in self.rows if row]
+        return 4 * widths.count(self.width) >= 3 * len(widths) and filled(self.rows[0]) > 1
+
     def is_even(self) -> bool:
         return self.width > 1 and all(len(row) == self.width for row in self.rows if filled(row))
 
@@ -58,17 +72,41 @@ def _dialects(head: list[str]) -> list[Dialect]:
     except csv.Error as error:
         if len(head) < HEAD_LINES or "end of data" not in str(error):
             tabs = Dialect("\t", False)
-    return [tabs, *(Dialect(separator, True) for separator in ",;|")]
+    return [tabs, *(Dialect(separator, True) for separator in _SEPARATORS[1:])]
 
 
-def _best(head: list[str], dialects: list[Dialect], headings: set[str]) -> Layout:
+def _bare_rows(head: list[str]) -> list[str]:
+    """The rows without what may hold a separator and is still one cell: quoted text, and numbers such as 7,35."""
+
+    def emptied(cell: re.Match[str]) -> str:
+        is_closed = cell[0].count('"') % 2 == 0
+        return '""' if is_closed else cell[0].partition("\n")[0]  # the head may end inside a cell
+
+    text = _DECIMAL.sub("0", _QUOTED.sub(emptied, "".join(head)))
+    return [row for row in text.split("\n") if row.strip()]
+
+
+def _usual_separators(rows: list[str]) -> list[str]:
+    return [separator for separator in _SEPARATORS if 2 * sum(separator in row for row in rows) >= len(rows)]
+
+
+def _best(head: list[str], bare_rows: list[str], dialects: list[Dialect], headings: set[str]) -> Layout:
     """From the row that holds the headings or, failing that, the first one that is as wide as most."""
+    usual, text = _usual_separators(bare_rows), "".join(bare_rows)
+    punctuation = [mark for mark in ",;" if text.count(f"{mark} ") == text.count(mark) > 0]
 
-    def merit(layout: Layout) -> tuple[int, bool, int, int]:
-        cells, widths = layout.rows[0], [len(row) for row in layout.rows if row]
-        regular = 4 * widths.count(len(cells)) >= 3 * len(widths) and filled(cells) > 1
-        fullness = min(filled(cells), max(2, len(cells) - 1)) if regular else 0
-        return len(headings.intersection(map(heading_key, cells))), regular, fullness, -layout.above
+    def merit(layout: Layout) -> tuple[int, ...]:
+        separator, is_regular = layout.dialect.separator, layout.is_regular()
+        fits_most = is_regular and separator in usual and 2 * len(layout.rows) > min(len(bare_rows), _HEADER_WITHIN)
+        return (
+            layout.holds(headings),
+            fits_most,
+            fits_most and separator == "\t",  # which text seldom holds
+            is_regular,
+            min(filled(layout.rows[0]), max(2, layout.width - 1)) if is_regular else 0,
+            -layout.above,
+            separator not in punctuation,
+        )
 
     parsed = [(dialect, dialect.first_rows(head)) for dialect in dialects]
     layouts = [Layout(dialect, at, rows[at:]) for dialect, rows in parsed for at, row in enumerate(rows) if filled(row)]
@@ -82,22 +120,32 @@ def _with_sparse_rows(layout: Layout, head: list[str]) -> Layout:
     return Layout(layout.dialect, first, rows[first:]) if first < layout.above else layout
 
 
-def find_layout(head: list[str], expected: Sequence[str]) -> Layout:
+def _loose_layout(head: list[str], headings: set[str], has_columns: bool) -> Layout:
+    """Its rows may differ in width, so it takes the separator that most of them hold, however unevenly."""
+    rows = _bare_rows([_SPACED_DECIMAL.sub("0", line) for line in head] if has_columns else head)
+    usual = _usual_separators(rows)
+    separators = usual or [max("\t,;", key="".join(rows).count)]
+    layout = _best(head, rows, [dialect for dialect in _dialects(head) if dialect.separator in separators], headings)
+    if not has_columns or (usual and layout.holds(headings)):
+        return layout
+    spaces = _best(head, rows, [Dialect(" ", False)], headings)
+    is_one_of_several = layout.width == 2 < spaces.width and spaces.is_regular()  # as the tab is in "cat dog\t7.5"
+    return spaces if not usual or is_one_of_several else layout
+
+
+def find_layout(head: list[str], expected: Sequence[str], is_loose: bool = False) -> Layout:
     headings = {heading_key(column) for column in expected if not column.isdecimal()}
-    numbers = [int(column) for column in expected if column.isdecimal()]
-
-    def named(layout: Layout) -> int:
-        return len(headings.intersection(map(heading_key, layout.rows[0])))
-
-    usual = _best(head, _dialects(head), headings)
-    if named(usual):
+    # Prose has spaces too, so they part cells only where one column cannot be meant.
+    has_columns = sum(int(column) for column in expected if column.isdecimal()) > 1
+    if is_loose:
+        return _loose_layout(head, headings, has_columns)
+    rows = _bare_rows(head)
+    usual = _best(head, rows, _dialects(head), headings)
+    if usual.holds(headings):
         return usual
-    colons, spaces = (_best(head, [Dialect(separator, False)], headings) for separator in ("::", " "))
-    layout = usual
+    colons, spaces = (_best(head, rows, [Dialect(separator, False)], headings) for separator in ("::", " "))
     if colons.is_even() and not colons.above and (colons.width > usual.width or not usual.is_even()):
-        layout = colons
-    elif usual.width == 1 and spaces.is_even() and not spaces.above and (named(spaces) or sum(numbers) > 1):
-        layout = spaces  # prose has spaces too, so only where one column cannot be meant
-    elif any(map(is_quantity, usual.rows[0])):
-        layout = _with_sparse_rows(usual, head)
-    return layout
+        return colons
+    if usual.width == 1 and spaces.is_even() and not spaces.above and (spaces.holds(headings) or has_columns):
+        return spaces
+    return _with_sparse_rows(usual, head) if any(map(is_quantity, usual.rows[0])) else usual

@@ -9,6 +9,7 @@ from w2vtui.errors import W2VError
 
 Columns = dict[str, str]  # a heading, or a number from 1, by the flag that chose it
 Row = tuple[int, list[str], dict[str, str]]  # its place, its chosen cells, and the others by name
+Cells = tuple[int, list[str]]  # a row's place, and all its cells
 MOST_FIELDS = 100  # more are a matrix, or keys that are data
 
 
@@ -21,7 +22,9 @@ def has_suffix(name: str, *suffixes: str) -> bool:
 
 
 class Table(ABC):
-    """`headings` is for choosing columns and `select` for reading them, once."""
+    """`headings` is for choosing columns. It is read once, by `select`, `all_cells` or `written_rows`."""
+
+    separator = ""  # of a table in plain text
 
     def __init__(self, name: str, headings: list[str], unit: str) -> None:
         self.name, self.headings = name, headings
@@ -30,6 +33,26 @@ class Table(ABC):
 
     @abstractmethod
     def select(self, columns: Columns) -> Iterator[Row]: ...
+
+    def all_cells(self) -> Iterator[Cells]:
+        """The header, if there is one, and the rows below it, all equally wide."""
+        yield 1, self.headings
+        for place, cells, _ in self.select({str(at): str(at) for at in range(1, len(self.headings) + 1)}):
+            yield place, cells
+
+    def _uneven_rows(self) -> Iterator[Cells]:
+        return self.all_cells()
+
+    def written_rows(self) -> list[Cells]:
+        """Each row that holds anything, even a title. It ends with its last filled cell."""
+        rows = []
+        for place, cells in self._uneven_rows():
+            cells = [cell.strip().replace("\n", " ") for cell in cells]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append((place, cells))
+        return rows
 
     def has(self, column: str) -> bool:
         return heading_key(column) in map(heading_key, self.headings)

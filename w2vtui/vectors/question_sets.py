@@ -9,7 +9,7 @@ from w2vtui.vectors.kinds import READERS, bats
 from w2vtui.vectors.kinds.analogies import AnalogySet
 from w2vtui.vectors.kinds.base import QuestionSet
 from w2vtui.vectors.kinds.pairs import PairSet
-from w2vtui.vectors.set_table import FORMATS, read_table
+from w2vtui.vectors.set_table import FORMATS, read_set_table
 
 __all__ = ["COLUMN_CHOICES", "AnalogySet", "PairSet", "QuestionSet", "longer_name", "read_set", "with_set"]
 
@@ -20,7 +20,7 @@ def read_set(path: Path, columns: Sequence[str] = ()) -> QuestionSet:
     """`columns`, by heading or by number from 1, settle what the headings leave open."""
     if path.is_dir():
         return replace(bats.read_folder(path), path=path.resolve())
-    table = read_table(path, columns)
+    table = read_set_table(path, columns)
     for read in READERS:
         if questions := read(table):
             # Other columns make other questions, whose scores must not pass for the file's own.

@@ -11,9 +11,13 @@ from typing import IO
 
 from w2vtui.corpus.fields import Fields
 from w2vtui.corpus.patterns import encoding_of
+from w2vtui.decoding import TextFile, decoded_head, encoding_for
 from w2vtui.settings import Settings
 
 CHUNK = 2**18  # characters
+NAME_THE_ENCODING = (
+    "Name the encoding, such as --encoding cp1252 or --encoding utf-16-le. PATTERN=ENCODING sets it for some files."
+)
 
 
 @dataclass
@@ -36,20 +40,20 @@ class Source:
     stream: IO[bytes]  # from its start, once
     settings: Settings
     report: Report
+    encoding: str = field(init=False)  # that of its mark, or what the user said, or UTF-8
+    start: str = field(init=False)  # the head as text
+
+    def __post_init__(self) -> None:
+        self.encoding = encoding_for(self.head, encoding_of(self.name, self.place, self.settings))
+        self.start = decoded_head(self.head, self.encoding)
 
     @property
     def is_whole(self) -> bool:
         """Whether the head is known to be all of it."""
         return isinstance(self.stream, io.BytesIO)
 
-    @property
-    def encoding(self) -> str:
-        """What the user said, or UTF-8."""
-        return encoding_of(self.name, self.place, self.settings)
-
-    def text(self) -> io.TextIOWrapper:
-        """Reading it raises UnicodeError if the encoding is wrong."""
-        return io.TextIOWrapper(self.stream, "utf-8-sig" if self.encoding == "utf-8" else self.encoding)
+    def text(self) -> TextFile:
+        return TextFile(self.name, self.head, self.stream, self.encoding, NAME_THE_ENCODING)
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:

@@ -1,5 +1,6 @@
 """Which reader a file gets. Its kind follows from its name and its first bytes, by one table."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -7,17 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from w2vtui.corpus.patterns import value_for
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.readers.table import PARQUET_START
+from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.opening import text_table
+from w2vtui.tables.opening import PARQUET_START, text_table
 
 WHOLE_FILE = "*"
 _PACKED = (".gz", ".bz2", ".xz", ".zst")
-_JSON_START = rb'(\[\s*)?\{\s*"[^"\n]*"\s*:'
+_JSON_START = r'(\[\s*)?\{\s*"[^"\n]*"\s*:'
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 
@@ -25,19 +27,20 @@ _TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".n
 class Kind:
     module: str  # in this package, imported when a file needs it
     suffixes: tuple[str, ...] = ()
-    start: bytes = b""  # a regular expression for the first bytes, after any byte-order mark and white space
+    # A regular expression for how it begins, after any white space: of bytes for a binary format, else of text.
+    start: str | bytes = ""
 
 
-_PROLOG = rb"(?is)(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"  # what may come before a root element
+_PROLOG = r"(?is)(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"  # what may come before a root element
 # The first whose `start` fits wins; failing that, the first with the file's suffix.
 KINDS = {
     "pdf": Kind("pdf", (), rb"%PDF-"),
     "docx": Kind("docx", (), rb"(?s)PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|customXml/|word/|xl/|ppt/)"),
-    "html": Kind("html", (".html", ".htm", ".xhtml"), _PROLOG + rb"<(!doctype\s+html|html|head|body)[\s>]"),
-    "mediawiki": Kind("mediawiki", (), _PROLOG + rb'<((!doctype\s+)?mediawiki[\s>]|doc\s+id="[^>]*\stitle=")'),
+    "html": Kind("html", (".html", ".htm", ".xhtml"), _PROLOG + r"<(!doctype\s+html|html|head|body)[\s>]"),
+    "mediawiki": Kind("mediawiki", (), _PROLOG + r'<((!doctype\s+)?mediawiki[\s>]|doc\s+id="[^>]*\stitle=")'),
     # It takes all other XML, to name it.
-    "tei": Kind("tei", (".xml", ".tei"), rb"(?=<\?xml\s)|<(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]"),
-    "conllu": Kind("conllu", (".conllu",), rb"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
+    "tei": Kind("tei", (".xml", ".tei"), r"(?=<\?xml\s)|<(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]"),
+    "conllu": Kind("conllu", (".conllu",), r"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
     "json": Kind("table", (".jsonl", ".ndjson", ".json"), _JSON_START),
     "table": Kind("table", (".csv", ".tsv"), PARQUET_START),
     "text": Kind("text"),
@@ -59,7 +62,7 @@ _NOT_READ: list[tuple[bytes, str, str]] = [
 ]
 
 
-_STARTS = {name: re.compile(kind.start) for name, kind in KINDS.items() if kind.start}
+_STARTS: dict[str, re.Pattern[Any]] = {name: re.compile(kind.start) for name, kind in KINDS.items() if kind.start}
 _BY_SUFFIX = {suffix: name for name, kind in reversed(KINDS.items()) for suffix in kind.suffixes}
 # No format above begins so, which spares most prose their patterns.
 _PLAIN_START = re.compile(rb"(?!PK|PAR1)[A-Za-z]")
@@ -72,18 +75,15 @@ def _suffix(source: Source) -> str:
 
 
 def _is_binary(source: Source) -> bool:
-    # UTF-16 is full of zero bytes too, but it deserves advice about --encoding, not to be skipped.
-    if source.name.lower().endswith(_TEXT_SUFFIXES) or source.head[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return False
-    return (b"\0\0\0\0" if source.encoding.startswith(("utf-16", "utf-32")) else b"\0") in source.head
+    """A file that is named as text is never skipped: its zero bytes deserve advice about --encoding."""
+    return "\0" in source.start and not source.name.lower().endswith(_TEXT_SUFFIXES)
 
 
 def _has_column(source: Source, column: str) -> bool:
     """So that a folder's tables are found whatever they are called, and its other files stay text."""
-    head = source.head if len(source.head) < 2**16 else source.head.rpartition(b"\n")[0]
-    with suppress(W2VError, UnicodeError):
-        text = io.StringIO(head.decode(source.encoding, "replace").lstrip("\ufeff"), None)
-        table = text_table(source.name, text, [column, *filter(None, [source.settings.text_column])])
+    start = source.start if len(source.head) < HEAD_BYTES else source.start.rpartition("\n")[0]
+    with suppress(W2VError):
+        table = text_table(source.name, io.StringIO(start), [column, *filter(None, [source.settings.text_column])])
         if not isinstance(table, Delimited):
             return table.holds(column)
         if table.is_position(column):  # prose has commas too, but not as many in every line
@@ -94,9 +94,7 @@ def _has_column(source: Source, column: str) -> bool:
 
 def kind_of(source: Source) -> str:
     """The kind that the user chose, or that the file's first bytes show, or that its name and the settings suggest."""
-    settings, head = source.settings, source.head[:2048].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if head.startswith((b"\xff\xfe<\0", b"\xfe\xff\0<")):  # in XML and HTML, this mark declares the encoding
-        head = head.decode("utf-16", "ignore").encode()
+    settings, head = source.settings, source.head[:2048].removeprefix(codecs.BOM_UTF8).lstrip()
     if chosen := value_for(source.name, source.place, settings.read_as):
         return chosen
     is_text = not (source.head.startswith(b"%PDF-") or _is_binary(source))
@@ -106,14 +104,12 @@ def kind_of(source: Source) -> str:
         for start, what, remedy in _NOT_READ:
             if re.match(start, head):
                 raise UnreadableError(what, remedy)
+        text = source.start[:2048].lstrip()
         for name, start_of_kind in _STARTS.items():
-            if start_of_kind.match(head):
+            if start_of_kind.match(head if isinstance(start_of_kind.pattern, bytes) else text):
                 return name
     if not is_text:
-        remedy = "Save it as text or CSV first" + (
-            "." if source.head.count(0) * 5 < len(source.head) * 2 else "; if it is UTF-16, add --encoding utf-16-le."
-        )
-        raise UnreadableError("not text", remedy)
+        raise UnreadableError("not text", "Save it as text or CSV first; if it is UTF-16, add --encoding utf-16-le.")
     suffix, column = _suffix(source), settings.group_by or settings.text_column
     if column and suffix not in (".jsonl", ".ndjson") and (source.named or _has_column(source, column)):
         return "table"

@@ -1,18 +1,19 @@
 """From the bytes of HTML or XML to a parser's events, within the file and nothing else."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import webencodings
 from lxml import etree
 
 from w2vtui.corpus.patterns import value_for
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import Source
 from w2vtui.corpus.readers.prose import Prose
+from w2vtui.decoding import TextFile, marked_encoding
 from w2vtui.errors import W2VError
 from w2vtui.settings import parts
 
@@ -28,33 +29,33 @@ _DECLARED = re.compile(
     rb"""(?is)\A\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)|<!--.*?(?:-->|\Z)"""
     rb"""|<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)"""
 )
-# As in browsers: pages that say Latin-1 use Windows's quotes, and a declaration that can be read is not in UTF-16.
-_MEANT = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "utf-16": "utf-8"}
 
 
-def _encoding(source: Source) -> str:
-    with_patterns = ",".join(rule for rule in parts(source.settings.encoding) if "=" in rule)
-    if source.encoding != "utf-8" or value_for(source.name, source.place, with_patterns):
-        return source.encoding
-    if source.head.startswith(codecs.BOM_UTF8):
+def _codec(label: str) -> str:
+    """What a browser takes a label for. Pages that say Latin-1, for one, use Windows's quotation marks."""
+    web = webencodings.lookup(label) or webencodings.lookup(codecs.lookup(label).name)
+    name = codecs.lookup(label).name if web is None or web.name == "replacement" else web.codec_info.name
+    "".encode(name)  # fails unless it is an encoding of text
+    if name.startswith(("utf-16", "utf-32")):  # or the label could not have been read
         return "utf-8"
-    if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    declared = next((found[found.lastindex] for found in _DECLARED.finditer(source.head) if found.lastindex), b"utf-8")
-    try:
-        "".encode(name := codecs.lookup(declared.decode()).name)
-    except (LookupError, UnicodeError):
-        raise W2VError(
-            f"{source.name} declares the encoding {declared.decode()}, which is not known.",
-            "Name the right one with --encoding.",
-        ) from None
-    return _MEANT.get(name, name)
+    return "gb18030" if name == "gbk" else name  # the Encoding Standard gives both one decoder
 
 
-def decoded(source: Source) -> io.TextIOWrapper:
-    """By the encoding that the user gave, or that the file declares, or as UTF-8."""
-    encoding = _encoding(source)
-    return io.TextIOWrapper(source.stream, "utf-8-sig" if encoding == "utf-8" else encoding)
+def decoded(source: Source) -> TextFile:
+    """By the file's mark, or the encoding that the user gave, or the one that it declares, or as UTF-8."""
+    with_patterns = ",".join(rule for rule in parts(source.settings.encoding) if "=" in rule)
+    is_given = source.encoding != "utf-8" or value_for(source.name, source.place, with_patterns)
+    if not is_given and not marked_encoding(source.head):
+        labels = (found[found.lastindex].decode() for found in _DECLARED.finditer(source.head) if found.lastindex)
+        label = next(labels, "utf-8")
+        try:
+            source.encoding = _codec(label)
+        except (LookupError, UnicodeError):
+            raise W2VError(
+                f"{source.name} declares the encoding {label}, which is not known.",
+                "Name the right one with --encoding.",
+            ) from None
+    return source.text()
 
 
 @contextmanager
@@ -73,10 +74,6 @@ def feed_by_line(source: Source, parser: Any, prose: Prose) -> Iterator[None]:
     """So that each event has its line, which lxml does not tell a target. Pauses after every chunk's worth."""
     file, size = decoded(source), 0
     for line in iter(lambda: file.readline(base.CHUNK), ""):
-        if "\0" in line:
-            if 4 * line.count("\0") > len(line):  # as in UTF-16 that is read as something else
-                raise UnicodeError("zero bytes")
-            raise W2VError(f"{source.name} has a zero byte on line {prose.fed:,}.", "Text has none: delete it.")
         parser.feed(line.encode())
         prose.fed += line.endswith("\n")
         if (size := size + len(line)) >= base.CHUNK:

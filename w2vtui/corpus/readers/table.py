@@ -1,6 +1,5 @@
 """One column of a table, or one key of JSON records. Each row is a document, and the rest of it is its fields."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from w2vtui.corpus.fields import FieldsBuilder
@@ -9,28 +8,19 @@ from w2vtui.corpus.readers.base import Source, Text, UnreadableError
 from w2vtui.errors import W2VError
 from w2vtui.tables.cells import list_as_items, without_markup
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.opening import text_table
-from w2vtui.tables.records import Records, of_values
+from w2vtui.tables.opening import table_in
+from w2vtui.tables.records import Records
 from w2vtui.tables.table import Table, has_suffix
 from w2vtui.tokenizers import SOFT_BREAK, STOP
 
-PARQUET_START = rb"PAR1\x15"
-
 
 def open_table(source: Source, expected: Sequence[str]) -> Table:
-    if re.match(PARQUET_START, source.head):
-        from w2vtui.tables.parquet import Parquet
-
-        return Parquet(source.name, source.stream)
-    start = source.head[:2048].decode(source.encoding, "replace").lstrip("\ufeff \t\r\n")
-    is_array = re.match(r"\[\s*\{", start) or (start.startswith("[") and has_suffix(source.name, ".json"))
-    if is_array:  # it may be all on one line, of any length
-        return Records(source.name, of_values(source.name, source.text().read), "row")
-    table = text_table(source.name, source.text(), expected)
+    table = table_in(source.text(), expected)
     is_misnamed = isinstance(table, Delimited) and table.headings and has_suffix(source.name, ".json")
     if is_misnamed and not source.settings.read_as:
         raise W2VError(
-            f"{source.name} is not JSON: it begins {start[:20]!r}.", "Delete what precedes it, or add --read-as text."
+            f"{source.name} is not JSON: it begins {source.start.lstrip()[:20]!r}.",
+            "Delete what precedes it, or add --read-as text.",
         )
     return table
 

@@ -110,7 +110,7 @@ def read_table(table: SetTable) -> AnalogySet | None:
     """Four columns with headings, and perhaps one that names the section."""
     if not table.columns:
         found = table.headed(*_HEADINGS)
-        is_question = found and table.delimiter == " " and found[1].rows[0][1] == list("abcd")
+        is_question = found and table.separator == " " and found[1].rows[0][1] == list("abcd")
         if is_question or any(is_section(cells) for _, cells in table.rows):
             return None
     if not (records := table.records(*_HEADINGS, _SECTION) or table.records(*_HEADINGS)):

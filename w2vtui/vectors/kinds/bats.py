@@ -5,8 +5,9 @@ from itertools import permutations
 from pathlib import Path
 
 from w2vtui.errors import W2VError
+from w2vtui.tables.cells import number
 from w2vtui.vectors.kinds.analogies import AnalogySet, is_section
-from w2vtui.vectors.set_table import FORMATS, SetTable, UnclearColumnsError, number, read_table
+from w2vtui.vectors.set_table import FORMATS, SetTable, UnclearColumnsError, read_set_table
 
 _MOST_PAIRS = 500  # in a file; they make 250,000 questions
 _FORM = "In BATS, a line holds a word and its answers, with / between them: car cars/autos."
@@ -45,7 +46,7 @@ def read_folder(folder: Path) -> AnalogySet:
     if not files:
         raise W2VError(f"{folder} has no .txt files.", "A folder is read as BATS, with a file for each relation.")
     sections: dict[str, list[list[str]]] = {}
-    for table in map(read_table, files):
+    for table in map(read_set_table, files):
         name = str(table.path.relative_to(folder)) if table.name in sections else table.name
         sections[name] = _questions(table)
     return AnalogySet(folder.resolve().name, sections, has_alternatives=True)

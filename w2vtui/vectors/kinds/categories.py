@@ -16,6 +16,7 @@ from w2vtui.vectors.set_table import SetTable
 
 Labels = NDArray[np.intp]
 _MOST_WORDS = 10_000  # all their distances are held at once
+_HEADINGS = (CATEGORY, "words?|noun|verb|concept|item|member|term")
 _RETRIES, _SHUFFLES = 10, 50
 _MEASURE = Measure(
     "purity",
@@ -99,8 +100,8 @@ class CategorySet(QuestionSet):
 
 
 def read(table: SetTable) -> CategorySet | None:
-    records = table.records(CATEGORY, "words?|noun|verb|concept|item|member|term")
-    if not records or (not table.columns and table.headed("w(ord)?2")):
+    records = table.records(*_HEADINGS)
+    if not records or (not table.columns and table.headed(*_HEADINGS, "w(ord)?2")):
         return None
     for line, (category, _) in records:
         if not category:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from w2vtui.errors import W2VError
+from w2vtui.tables.cells import number
+from w2vtui.tables.headers import bare
 from w2vtui.vectors.kinds.analogies import is_section
-from w2vtui.vectors.set_table import FORMATS, SetTable, UnclearColumnsError, cell, key, number
+from w2vtui.vectors.set_table import FORMATS, SetTable, UnclearColumnsError, cell
 
 _FAILED_SCORE = re.compile(r"n/?a|nan|null|[-+]?inf(inity)?|#.+|.*\d[.,]\d.*", re.IGNORECASE)
 _TEXT = re.compile(r"(w|word|term|concept|item|lemma|s|sent|sentence|text|question)[12ab]|(first|second)(word)?")
@@ -41,7 +43,7 @@ class _Columns:
         """The last full row with words above the numbers."""
         found: list[str] = []
         for _, cells in self.table.rows:
-            if len(cells) == self.width - 1 and sum(bool(_TEXT.fullmatch(key(text))) for text in cells) == 2:
+            if len(cells) == self.width - 1 and sum(bool(_TEXT.fullmatch(bare(text))) for text in cells) == 2:
                 found = ["", *cells] if 0 in self.numeric else [*cells, ""]  # R gives row names no heading
             elif len(cells) >= self.width:
                 above = [cells[at] for at in self.numeric if cells[at] and not _FAILED_SCORE.fullmatch(cells[at])]
@@ -54,7 +56,7 @@ class _Columns:
     def name(self, at: int) -> str:
         """As --columns takes it."""
         heading = cell(self.headings, at)
-        is_plain = key(heading) and not heading.isdecimal() and "," not in heading
+        is_plain = bare(heading) and not heading.isdecimal() and "," not in heading
         return heading if is_plain and self.headings.count(heading) == 1 else str(at + 1)
 
     def is_sentences(self, at: int) -> bool:
@@ -62,13 +64,13 @@ class _Columns:
 
     def _is_index(self, at: int) -> bool:
         if self.headings:
-            return bool(_INDEX.fullmatch(key(self.headings[at])))
+            return bool(_INDEX.fullmatch(bare(self.headings[at])))
         counted = [number(text) or 0 for text in self.values[at]]
         return at == 0 and len(counted) > 10 and all(b - a == 1 for a, b in pairwise(counted))
 
     def texts(self) -> tuple[int, int]:
         texts = [at for at in range(self.width) if at not in self.numeric and any(self.values[at])]
-        named = [at for at, heading in enumerate(self.headings[: self.width]) if _TEXT.fullmatch(key(heading))]
+        named = [at for at, heading in enumerate(self.headings[: self.width]) if _TEXT.fullmatch(bare(heading))]
         for found in (named, [at for at in texts if self.is_sentences(at)]):
             if len(found) == 2:
                 return found[0], found[1]
@@ -141,4 +143,4 @@ def rated_pairs(table: SetTable) -> Rated | None:
     if not pairs:
         raise W2VError(f"{table.path} has no ratings in column {rating + 1}.", FORMATS)
     are_long = all(at < columns.width and columns.is_sentences(at) for at in (first, second))
-    return Rated(pairs, columns.notes, are_long or key(cell(columns.headings, first)).startswith("sent"))
+    return Rated(pairs, columns.notes, are_long or bare(cell(columns.headings, first)).startswith("sent"))
