@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from w2vtui import limits
-from w2vtui.decoding import TextFile
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 
 MATRICES = ("in", "out", "mean", "concat", "blend")
@@ -301,6 +300,8 @@ def checked_choices(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
+    from w2vtui.decoding import TextFile
+
     with explaining_os_errors(f"read {path}"), path.open("rb") as file:
         content = file.read(limits.CONFIG_BYTES + 1)
     if len(content) > limits.CONFIG_BYTES:

@@ -54,6 +54,8 @@ def rows(content, limit=None):
         '"V1" "V2"\n"a" 1.5 -2.0\n"é" 0.25 3.0\n"c" 4.0 5.0\n',
         '\ufeff"","V1","V2"\r\n"a",1.5,-2.0\r\n"é",0.25,3.0\r\n"c",4.0,5.0\r\n',
         DECIMALS.replace(" ", ","),
+        DECIMALS.replace(" ", "|"),
+        '"word","v1","v2"\n"a","1.5","-2.0"\n"é","0.25","3.0"\n"c","4.0","5.0"\n',
         DECIMALS.replace(" ", ";").replace(".", ","),
         "3 2\n" + DECIMALS.replace(".", ","),
         "3 2\na 1.5,-2.0\né 0.25,3.0\nc 4.0,5.0\n",

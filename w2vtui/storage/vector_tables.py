@@ -15,8 +15,8 @@ from w2vtui.tables.layout import find_layout
 
 _QUOTED = re.compile(rb'"((?:[^"\\]|""|\\"|\\)*)"[\s,;|]')
 _WORD_HEADINGS = (b"", b"word", b"words", b"token", b"term", b"item", b"id", b"key", b"label")
-_DECIMAL_COMMAS = bytes.maketrans(b",;|", b".  ")
-_DECIMAL_POINTS = bytes.maketrans(b",;|", b"   ")
+_DECIMAL_COMMAS = bytes.maketrans(b',;|"', b".   ")
+_DECIMAL_POINTS = bytes.maketrans(b',;|"', b"    ")
 _SAMPLE_ROWS = 20
 
 
@@ -54,7 +54,7 @@ def _styles(rows: list[bytes]) -> Iterator[_Style]:
 
 def _names_columns(line: bytes, split: Split, dim: int) -> bool:
     word, rest = split(line)
-    names = rest.replace(b'"', b"").split()
+    names = rest.split()
     if len(names) not in (dim - 1, dim):  # R gives the words' column no name
         return False
     is_counting = any(names == [b"%d" % (start + at) for at in range(dim)] for start in (0, 1))
