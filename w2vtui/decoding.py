@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO
 
 import webencodings
@@ -50,42 +50,46 @@ def decoded_head(head: bytes, encoding: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-class TextFile(io.TextIOWrapper):
+class TextFile:
     """A file's text, decoded strictly. It has no mark, no zero bytes, and only \\n for a line end."""
 
     def __init__(
         self, name: str, head: bytes, stream: IO[bytes], encoding: str = "utf-8", remedy: str = SAVE_AS_UTF8
     ) -> None:
         """`head` is the first bytes of `stream`, which stands at its start."""
-        super().__init__(stream, encoding_for(head, encoding))
-        self.file_name = name
+        self.name = name
         self.head = head
         self.stream = stream  # for a format that turns out to be binary
+        self._encoding = encoding_for(head, encoding)
+        self._text = io.TextIOWrapper(stream, self._encoding)
         self._remedy = remedy
         self._line = 0  # reached so far
 
     def start(self) -> str:
         """The text of the head. It leaves the file where it stands."""
-        return decoded_head(self.head, self.encoding)
+        return decoded_head(self.head, self._encoding)
 
-    def read(self, size: int | None = -1, /) -> str:
-        return self._checked(super().read, size)
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.readline, "")
 
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return self._checked(super().readline, size)
+    def readline(self, size: int = -1) -> str:
+        return self._checked(self._text.readline, size)
 
-    def _checked(self, read: Callable[..., str], size: int | None) -> str:
+    def read(self, size: int = -1) -> str:
+        return self._checked(self._text.read, size)
+
+    def _checked(self, read: Callable[[int], str], size: int) -> str:
         try:
             text = read(size)
-            if text and not self._line:
+            if not self._line:
                 self._line = 1
                 text = text.removeprefix("\ufeff") or read(size)
         except UnicodeError:
-            raise EncodingError.of({self.file_name: self.encoding}, self._remedy) from None
+            raise EncodingError.of({self.name: self._encoding}, self._remedy) from None
         if "\0" in text:  # UTF-16 without a mark can pass for UTF-8 in all else
             line = self._line + text.count("\n", 0, text.index("\0"))
             raise W2VError(
-                f"{self.file_name} has a zero byte on line {line:,}, so it is damaged or not {self.encoding.upper()}.",
+                f"{self.name} has a zero byte on line {line:,}, so it is damaged or not {self._encoding.upper()}.",
                 f"{self._remedy} If it is only a stray byte, delete it.",
             )
         self._line += text.count("\n")

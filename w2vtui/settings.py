@@ -299,36 +299,32 @@ def checked_choices(given: Mapping[str, Any]) -> dict[str, Any]:
     return choices
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def _parsed_toml(content: bytes) -> dict[str, Any]:
     from w2vtui.decoding import TextFile
 
-    with explaining_os_errors(f"read {path}"), path.open("rb") as file:
-        content = file.read(limits.CONFIG_BYTES + 1)
     if len(content) > limits.CONFIG_BYTES:
-        raise UsageError(f"{path} has over {limits.CONFIG_BYTES:,} bytes, the limit for a file of settings.")
-    remedy = "Write lines such as dim = 100."
+        raise UsageError(f"It has over {limits.CONFIG_BYTES:,} bytes, the limit for a file of settings.")
+    text = TextFile("It", content, io.BytesIO(content)).read()
     try:
-        text = TextFile(str(path), content, io.BytesIO(content)).read()
         return tomllib.loads(text)
-    except W2VError as error:
-        raise UsageError(error.cause, error.remedy) from None
-    except RecursionError:
-        raise UsageError(f"{path} nests its values too deeply.", remedy) from None
     except ValueError as error:  # also a number of more digits than Python converts
+        remedy = "Write lines such as dim = 100."
         if "\\" in text:
-            remedy += " Put a path with backslashes in single quotes: stop-words = 'C:\\texts\\stop.txt'."
-        raise UsageError(f"{path} is not TOML: {error}.", remedy) from None
+            remedy += r" Put a path with backslashes in single quotes: stop-words = 'C:\texts\stop.txt'."
+        raise UsageError(f"It is not TOML: {error}.", remedy) from None
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    given = _read_toml(path)
-    for key, value in given.items():
-        option = OPTIONS.get(key.replace("-", "_"))
-        if option and option.path and value and isinstance(value, str):
-            given[key] = path.parent / Path(value).expanduser()
+    with explaining_os_errors(f"read {path}"), path.open("rb") as file:
+        content = file.read(limits.CONFIG_BYTES + 1)
     try:
+        given = _parsed_toml(content)
+        for key, value in given.items():
+            option = OPTIONS.get(key.replace("-", "_"))
+            if option and option.path and value and isinstance(value, str):
+                given[key] = path.parent / Path(value).expanduser()
         return checked_choices(given)
-    except RecursionError:  # dotted keys nest without the parser's recursion
+    except RecursionError:
         raise UsageError(f"{path} nests its values too deeply.", "Write lines such as dim = 100.") from None
-    except UsageError as error:
+    except W2VError as error:
         raise UsageError(f"In {path}: {error.cause}", error.remedy) from None

@@ -8,13 +8,14 @@ from itertools import islice
 from typing import IO
 
 from w2vtui import limits
+from w2vtui.decoding import TextFile
 from w2vtui.errors import W2VError
 
 HEAD_LINES = 200
 
 
 class Lines:
-    def __init__(self, name: str, text: IO[str], comment: re.Pattern[str] | None = None) -> None:
+    def __init__(self, name: str, text: TextFile | IO[str], comment: re.Pattern[str] | None = None) -> None:
         self._name, self._text, self._comment = name, text, comment
         self.waiting: deque[str] = deque()
         self.head = list(islice(self, HEAD_LINES))

@@ -26,7 +26,7 @@ def read_table(path: Path, expected: Sequence[str] = (), comment: re.Pattern[str
 
 
 def table_in(file: TextFile, expected: Sequence[str], comment: re.Pattern[str] | None = None) -> Table:
-    name = file.file_name
+    name = file.name
     if re.match(PARQUET_START, file.head):
         from w2vtui.tables.parquet import Parquet
 
@@ -38,7 +38,7 @@ def table_in(file: TextFile, expected: Sequence[str], comment: re.Pattern[str] |
 
 
 def text_table(
-    name: str, text: IO[str], expected: Sequence[str], comment: re.Pattern[str] | None = None
+    name: str, text: TextFile | IO[str], expected: Sequence[str], comment: re.Pattern[str] | None = None
 ) -> Delimited | Records:
     lines = Lines(name, text, comment)
     first = next((line.strip() for line in lines.head if line.strip()), "")
