@@ -1,0 +1,1 @@
+"""Tables and records, as spreadsheets, scripts and people really save them."""
