@@ -14,14 +14,14 @@ def test_a_figure_comes_with_its_numbers_and_replaces_only_its_own(cli, royal):
     assert Path("fig.png").read_bytes().startswith(b"\x89PNG") and "word,x,y" in Path("fig.csv").read_text("utf-8")
     edited = write("fig.csv", Path("fig.csv").read_bytes() + b"my note\n").read_bytes()
     again = cli("map", royal, "king", "-o", "fig.png")
-    assert "Replaced fig.png" in again.err and "left alone" in again.err and Path("fig.csv").read_bytes() == edited
+    assert "Replaced fig.png" in again.err and "not saved" in again.err and Path("fig.csv").read_bytes() == edited
 
 
-def test_a_released_map_is_replaced_and_a_table_beside_it_is_spared_even_by_force(cli, royal):
+def test_anothers_svg_takes_force_and_a_table_beside_it_is_spared_even_so(cli, royal):
     write("map.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 -36 1040 836"></svg>\n')
     write("map.csv", "word,x,y\nmine,1,2\n")
-    assert "Replaced map.svg" in cli("map", royal, "king", "-o", "map.svg").err
-    assert "map.csv exists and was left alone" in cli("map", royal, "king", "-o", "map.svg", "--force").err
+    assert cli("map", royal, "king", "-o", "map.svg").status == 2
+    assert "numbers were not saved: map.csv exists" in cli("map", royal, "king", "-o", "map.svg", "--force").err
     assert ">queen<" in Path("map.svg").read_text("utf-8") and "mine" in Path("map.csv").read_text()
 
 

@@ -12,6 +12,7 @@ from w2vtui.corpus.samples import FOLDER
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model
+from w2vtui.storage.outputs import replace_any
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import evaluate
 from w2vtui.vectors.question_sets import read_set
@@ -127,7 +128,8 @@ def test_a_corpus_with_nothing_to_learn_is_refused(text, reason):
 @pytest.mark.parametrize("objective", ["negative", "hierarchical", "softmax"])
 def test_divergence_stops_the_run_and_keeps_what_was_saved(topics, objective):
     write("m.w2v.partial", "the last good checkpoint")
-    run = Run(Plan([str(topics)], LONG | {"lr": 50.0, "epochs": 100_000, "objective": objective}, Path("m.w2v")))
+    plan = Plan([str(topics)], LONG | {"lr": 50.0, "epochs": 100_000, "objective": objective}, Path("m.w2v"))
+    run = Run(plan, policy=replace_any)
     with pytest.raises(W2VError, match="Lower the learning rate"):
         run.execute()
     assert run.snapshot.progress.share < 0.1

@@ -48,9 +48,9 @@ def confine(monkeypatch, folder):
     def refuse(*_):
         raise W2VError("The monkey may not do that.")
 
-    def check_outputs(outputs, inputs, check=saving.check_outputs):
+    def claim(outputs, inputs, policy, usual=saving.Claim):
         allowed = all(is_inside(output.path) for output in outputs)
-        return check(outputs, inputs) if allowed else refuse()
+        return usual(outputs, inputs, policy) if allowed else refuse()
 
     def inside_only(typed, clean=typed_paths.cleaned):
         return text if is_inside(os.path.expanduser(text := clean(typed))) else "outside"  # noqa: PTH111
@@ -64,7 +64,7 @@ def confine(monkeypatch, folder):
     monkeypatch.setattr(shared_actions, "fetch", refuse)
     monkeypatch.setitem(sys.modules, "w2vtui.experiments.distributed_runs", None)  # as if dask were not installed
     monkeypatch.setattr(socket.socket, "connect", refuse)
-    monkeypatch.setattr(saving, "check_outputs", check_outputs)
+    monkeypatch.setattr(saving, "Claim", claim)
     monkeypatch.setattr(machine, "available_memory", lambda: 300 * 2**20)
     monkeypatch.setattr(typed_paths, "cleaned", inside_only)
 

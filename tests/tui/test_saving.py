@@ -128,8 +128,8 @@ async def test_every_passage_is_saved_and_counted(model):
 
 
 async def test_quitting_waits_for_a_save(royal, monkeypatch):
-    may_write, save = threading.Event(), Table.save
-    monkeypatch.setattr(Table, "save", lambda table, path: may_write.wait(60) and save(table, path))
+    may_write, save = threading.Event(), Table.as_csv_file
+    monkeypatch.setattr(Table, "as_csv_file", lambda table: may_write.wait(60) and save(table))
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
         await pilot.press("escape", "C", "enter", "q")

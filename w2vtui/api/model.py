@@ -18,13 +18,13 @@ from w2vtui.analysis.study import Scope, Study
 from w2vtui.analysis.timeline import timeline
 from w2vtui.errors import UsageError
 from w2vtui.experiments.replicas import load_replicas
+from w2vtui.experiments.run_index import pin_scores
 from w2vtui.figures.finding import Finding
 from w2vtui.files.list_text import written
 from w2vtui.model import model as data
 from w2vtui.settings import checked_choices
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
-from w2vtui.storage.model_file import save_model
-from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
+from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Obstacle, Output, Policy
 from w2vtui.vectors.answers import Options
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import RESTRICT
@@ -48,6 +48,16 @@ def warn(notes: Iterable[str], depth: int = 1) -> None:
     """At the caller's line, so many of our functions up."""
     for note in notes:
         warnings.warn(note, stacklevel=depth + 2)
+
+
+def policy_of(force: bool) -> Policy:
+    """Our own files are replaced, and any other only by force."""
+
+    def decide(obstacle: Obstacle) -> None:
+        if not (obstacle.holds is Holds.OWN or force):
+            raise obstacle.refusal("force=True")
+
+    return decide
 
 
 def _plain(finding: Finding) -> Any:
@@ -106,19 +116,28 @@ class Model:
         """Within a callback: end the run when the callback returns."""
         self._stop()
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the model atomically, though never over what it was made from."""
-        check_outputs([Output(Path(path), MODEL)], Inputs().with_parent(self._model, self._path))
-        save_model(self._model, Path(path))
+        output = Output(Path(path), MODEL, self._model.record)
+        claim = Claim([output], Inputs().with_parent(self._model, self._path), policy_of(force))
+        pin_scores(claim.path)
+        claim.save_model(self._model, claim.path)
+        self._path = self._path or claim.path.absolute()
 
-    def export(self, path: PathLike, format: str | None = None, *, matrix: str | None = None, top: int = 10) -> None:
+    def export(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        matrix: str | None = None,
+        top: int = 10,
+        force: bool = False,
+    ) -> None:
         """Write the vectors for other tools. By default the path's ending chooses the format."""
         _one_of("format", format := format or format_by_ending(Path(path)) or "text", FORMATS)
         export = Export(self._embedding, Path(path), format, matrix, _positive(top))
-        verdict = check_outputs(export.outputs(), Inputs().with_model(self._model, self._path))
-        for output in verdict.foreign:
-            raise UsageError(f"{output.path} exists, and is not {output.kind.name}.", "Choose another name.")
-        warn([*verdict.warnings, *export.write()])
+        claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
+        warn([*claim.warnings, *export.write(claim)])
 
     def evaluate(
         self,

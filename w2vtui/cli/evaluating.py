@@ -48,7 +48,7 @@ def evaluate_sets(args: Namespace) -> None:
     with showing(lambda: ("scoring", None)):
         scores = [scoring.score(embedding, task, args.matrix, args.restrict) for task in tasks]
     if args.matrix is None and args.limit is None:
-        run_index.add_scores(Path(args.model), scores)
+        run_index.add_scores(Path(args.model), embedding.model, scores)
     finding = scores_finding(embedding, args.matrix, scores, args.restrict, args.sections)
     if args.mistakes:
         if len(scores) > 1:

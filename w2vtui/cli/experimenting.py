@@ -9,9 +9,8 @@ from w2vtui.cli.evaluating import compare_scores
 from w2vtui.cli.flags import choices_of, command, count, one_of, option, positive, switch
 from w2vtui.cli.opening import COLUMNS, open_model, open_tasks
 from w2vtui.cli.output import insist, print_json, print_table, report, showing, showing_table, tell
-from w2vtui.cli.overwriting import writing
+from w2vtui.cli.overwriting import announcing, policy_of, with_config
 from w2vtui.cli.presenting import present_from
-from w2vtui.cli.signals import stopping_on_signals
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
@@ -22,6 +21,7 @@ from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
 from w2vtui.files.catalog import locate
 from w2vtui.files.table import Table
+from w2vtui.pipeline.signals import stopping_on_signals
 from w2vtui.storage.outputs import Inputs
 from w2vtui.vectors.answers import Options, ask
 from w2vtui.vectors.comparison import compare
@@ -50,11 +50,8 @@ def runs(args: Namespace) -> None:
     if (args.output or args.explain) and not (args.curves or args.sets):
         raise UsageError("-o and --explain go with --curves or --eval.")
     if args.curves:
-        chosen, inputs = [run_index.find(name) for name in args.curves], Inputs()
-        for entry in chosen:
-            inputs = inputs.with_file(entry.path, "one of the runs")
-            inputs = inputs.with_training(entry.record.origin.sources, entry.record.settings.as_dict())
-        present_from(args, inputs, runs_finding(chosen))
+        chosen = [run_index.find(name) for name in args.curves]
+        present_from(args, run_index.with_runs(Inputs(), chosen), runs_finding(chosen))
     elif args.rename:
         run_index.rename(run_index.find(args.rename[0]), args.rename[1])
     elif args.delete:
@@ -159,10 +156,11 @@ def sweep(args: Namespace) -> None:
         name if Path(name) == args.output else source
         for name, source in zip(args.corpus, as_sources(args.corpus), strict=True)
     ]
+    tasks = open_tasks(args.sets, args.columns)
+    inputs = with_config(args, Inputs([(Path(name), "a set of questions") for name in args.sets]))
     job = Sweep(
-        sources, choices, varied, open_tasks(args.sets, args.columns), args.output, args.scheduler, args.restrict
+        sources, choices, varied, tasks, args.output, args.scheduler, args.restrict, inputs, policy_of(args), args.force
     )
-    inputs = Inputs([(Path(name), "a set of questions") for name in args.sets]).with_training(sources, choices)
 
     def stop() -> None:
         job.stop()
@@ -170,7 +168,7 @@ def sweep(args: Namespace) -> None:
             raise CancelledError
 
     try:
-        with writing(args, job.outputs(), inputs), stopping_on_signals(stop), showing_table(job.table, job.status):
+        with announcing(job.claim), stopping_on_signals(stop), showing_table(job.table, job.status):
             job.execute()
     except CancelledError:
         raise _interrupted() from None

@@ -48,9 +48,9 @@ def export_model(args: Namespace) -> None:
         tell_notes(notes)
         return
     inputs = Inputs().with_model(embedding.model, locate(args.model)).with_file(args.labels, "the table of labels")
-    with writing(args, export.outputs(), inputs):
+    with writing(args, export.outputs(), inputs) as claim:
         with progress_bar("exporting") as progress:
-            notes = replace(export, progress=progress).write()
+            notes = replace(export, progress=progress).write(claim)
         tell_notes(notes)
     if not args.format and format != "text":
         tell_notes([f"The ending chose --format {format}. For word2vec text, add --format text."])

@@ -104,7 +104,7 @@ LABELS = option("--labels", type=Path, metavar="FILE", help=OPTIONS["labels"].he
 CLUSTERS = option("-k", "--clusters", type=positive, metavar="K", help="how many clusters (default: by size)")
 RESTRICT = option("--restrict", type=positive, default=300_000, metavar="N", help="score within the first N words")
 SCHEDULER = option("--scheduler", metavar="ADDRESS", help="train on this dask cluster, on a trusted network")
-FORCE = switch("--force", "replace an existing file of another kind (never an input)")
+FORCE = switch("--force", "replace a file in the way, whatever it holds (never an input)")
 JSON = switch("--json", "print JSON")
 VERBATIM = switch("--verbatim", "in CSV, put no apostrophe before words that a spreadsheet would run, such as -5")
 TABLE = together(JSON, switch("--csv", "print CSV"), VERBATIM)

@@ -3,12 +3,11 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from w2vtui.cli.output import tell, tell_notes
 from w2vtui.display import printable
-from w2vtui.errors import UsageError
-from w2vtui.storage.outputs import Inputs, Output, check_outputs
+from w2vtui.storage.outputs import Claim, Holds, Inputs, Obstacle, Output, Policy
 
 
 def _user_agrees(question: str) -> bool:
@@ -18,15 +17,30 @@ def _user_agrees(question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
+def policy_of(args: Namespace) -> Policy:
+    """Our own files are replaced. Any other takes --force, or a yes at the terminal."""
+
+    def ask(obstacle: Obstacle) -> None:
+        if not (obstacle.holds is Holds.OWN or args.force or _user_agrees(f"{obstacle.cause} Replace it?")):
+            raise obstacle.refusal("--force")
+
+    return ask
+
+
+def with_config(args: Namespace, inputs: Inputs) -> Inputs:
+    return inputs.with_file(getattr(args, "config", None), "the file of settings")
+
+
 @contextmanager
-def writing(args: Namespace, outputs: Sequence[Output], inputs: Inputs) -> Iterator[None]:
-    """Checks before the work, and says afterwards what was replaced."""
-    verdict = check_outputs(outputs, inputs.with_file(getattr(args, "config", None), "the file of settings"))
-    for output in verdict.foreign:
-        cause = f"{output.path} exists, and is not {output.kind.name}."
-        if not (args.force or _user_agrees(f"{cause} Replace it?")):
-            raise UsageError(cause, "Choose another name, or add --force to replace it.")
-    tell_notes(verdict.warnings)
-    yield
-    for output in (*verdict.replaced, *verdict.foreign):
-        tell(f"Replaced {output.path}.")
+def announcing(claim: Claim) -> Iterator[Claim]:
+    """Warn before the work, and say afterwards what was replaced."""
+    tell_notes(claim.warnings)
+    try:
+        yield claim
+    finally:
+        for path in claim.replaced:
+            tell(f"Replaced {path}.")
+
+
+def writing(args: Namespace, outputs: Sequence[Output], inputs: Inputs) -> AbstractContextManager[Claim]:
+    return announcing(Claim(outputs, with_config(args, inputs), policy_of(args)))

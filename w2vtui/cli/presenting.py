@@ -43,8 +43,8 @@ def _save(args: Namespace, path: Path, inputs: Inputs, finding: Finding) -> None
     if finding.chart is None:
         raise W2VError("This result has nothing to draw.", "Leave out -o; --csv gives its numbers.")
     inputs = inputs.with_finding(finding)
-    with writing(args, [Output(path, PICTURE)], inputs):
+    with writing(args, [Output(path, PICTURE)], inputs) as claim:
         with showing(lambda: ("drawing", None)):
-            numbers, notes = save_figure(finding.chart, finding.table, path, inputs, args.verbatim)
+            numbers, notes = save_figure(finding.chart, finding.table, claim, inputs, args.verbatim)
         tell_notes(notes)
     tell(f"Wrote {path}." + (f" Its numbers are in {numbers}." if numbers else ""))

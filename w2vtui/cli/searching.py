@@ -21,8 +21,8 @@ from w2vtui.display import counted
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
 from w2vtui.files.table import Table
-from w2vtui.storage.embedded_lines import MATRIX, embed_lines
-from w2vtui.storage.outputs import Inputs, Output
+from w2vtui.storage.embedded_lines import embed_lines
+from w2vtui.storage.outputs import MATRIX, Inputs, Output
 from w2vtui.vectors.text_vectors import TextVectors
 
 
@@ -73,8 +73,9 @@ def embed(args: Namespace) -> None:
     vectors = embedding.vectors(args.matrix)
     texts = TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams)
     inputs = Inputs().with_model(embedding.model, locate(args.model))
-    with writing(args, [Output(args.output, MATRIX)], inputs.with_file(source or "/dev/stdin", "the file of texts")):
+    inputs = inputs.with_file(source or "/dev/stdin", "the file of texts")
+    with writing(args, [Output(args.output, MATRIX)], inputs) as claim:
         with progress_bar("embedding") as progress:
-            rows, notes = embed_lines(texts, source, args.output, progress)
+            rows, notes = embed_lines(texts, source, claim, progress)
         tell_notes(notes)
     tell(f"Wrote {counted(rows, 'vector')} of {texts.dim} numbers to {args.output}.")

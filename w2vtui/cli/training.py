@@ -1,9 +1,6 @@
 """train and resume."""
 
-import os
-import tempfile
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,24 +8,21 @@ from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command, option
 from w2vtui.cli.opening import open_model
 from w2vtui.cli.output import insist, print_json, showing, tell, tell_notes
-from w2vtui.cli.overwriting import writing
-from w2vtui.cli.signals import stopping_on_signals
+from w2vtui.cli.overwriting import announcing, policy_of, with_config
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import duration, shell_line, short_number
-from w2vtui.errors import CancelledError, UsageError, W2VError
+from w2vtui.errors import CancelledError, W2VError
 from w2vtui.experiments import run_index
-from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
-from w2vtui.files.folders import runs_folder
-from w2vtui.pipeline.continuation import parent_flags
 from w2vtui.pipeline.diagnosis import about_epochs
 from w2vtui.pipeline.estimate import slow_warning
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
+from w2vtui.pipeline.run_files import check_name
+from w2vtui.pipeline.signals import stopping_on_signals
 from w2vtui.settings import RESUMABLE
-from w2vtui.storage.model_file import save_model
-from w2vtui.storage.outputs import MODEL, Inputs, Output
-from w2vtui.storage.paths import PARTIAL, finished_path, partial_path
+from w2vtui.storage.outputs import Inputs
+from w2vtui.storage.paths import finished_path, partial_path
 
 
 @command(
@@ -41,19 +35,11 @@ from w2vtui.storage.paths import PARTIAL, finished_path, partial_path
     flags.settings(),
 )
 def train(args: Namespace) -> None:
-    output, sources, choices = args.output, as_sources(args.corpus), choices_of(args)
-    check_writable(output)
-    if output.suffix == PARTIAL:
-        raise UsageError(f"{PARTIAL} is the ending of unfinished runs.", "Give the model another name.")
-    plan, inputs = Plan(sources, choices, output), Inputs().with_training(sources, choices)
+    plan = Plan(as_sources(args.corpus), choices_of(args), args.output)
     if args.parent:
-        parent, path = open_model(args.parent, args.limit).model, locate(args.parent)
-        plan = replace(plan, parent=parent, parent_flags=parent_flags(parent, path, output))
-        inputs = inputs.with_parent(parent, path)
-    with writing(args, [Output(output, MODEL), Output(partial_path(output), MODEL)], inputs):
-        if partial_path(output).exists():
-            tell_notes([f"This run will replace the unfinished one in {partial_path(output)}."])
-        _execute(plan, args)
+        check_name(args.output)  # before a long load
+        plan = replace(plan, parent=open_model(args.parent, args.limit).model, parent_path=locate(args.parent))
+    _execute(plan, args)
 
 
 @command(option("model", type=Path, metavar="MODEL"), flags.FORCE, flags.JSON, flags.settings(RESUMABLE))
@@ -62,15 +48,7 @@ def resume(args: Namespace) -> None:
     if not partial.exists() and not output.exists():
         raise W2VError(f"There is no stopped run in {partial}.", "Start one with `w2vtui train`.")
     stopped = open_model(str(partial if partial.exists() else output))
-    plan = resuming(stopped.model, output, choices_of(args))
-    with writing(args, [Output(output, MODEL)], Inputs().with_model(stopped.model, None)):
-        _execute(plan, args)
-
-
-def _stop(run: Run) -> None:
-    run.stop()
-    if run.phase == "reading":  # it may be waiting for input that never comes
-        raise CancelledError
+    _execute(resuming(stopped.model, output, choices_of(args)), args)
 
 
 def _introduce(run: Run) -> None:
@@ -90,15 +68,14 @@ def _introduce(run: Run) -> None:
 
 
 def _execute(plan: Plan, args: Namespace) -> None:
-    run = Run(plan, run_index.note_saved)
+    run = Run(plan, run_index.note_saved, policy=policy_of(args), inputs=with_config(args, Inputs()))
+    assert run.files
     try:
-        with stopping_on_signals(lambda: _stop(run)), showing(run.status):
+        with announcing(run.files.claim), stopping_on_signals(run.interrupt), showing(run.status):
             model = run.execute(lambda: _introduce(run))
     except CancelledError:
         tell("Interrupted before training began.")
         raise KeyboardInterrupt from None
-    except W2VError as error:
-        raise _rescued(run, error) if run.model else error from None
     finally:
         tell_notes(run.notes)
     assert model.record and run.plan.output
@@ -116,16 +93,3 @@ def _execute(plan: Plan, args: Namespace) -> None:
         tell(f"Held-out loss {held_out[0]:.3f} → {held_out[-1]:.3f}. {about_epochs(progress)}".strip())
     if args.json:
         print_json(run.summary())
-
-
-def _rescued(run: Run, error: W2VError) -> W2VError:
-    """Training is over and the save failed: try other disks rather than lose the run."""
-    assert run.model and run.plan.output
-    for folder in (runs_folder(), Path(tempfile.gettempdir())):
-        path = folder / f"rescued-{os.getpid()}-{run.plan.output.name}"
-        path = path if run.model.complete else partial_path(path)
-        with suppress(W2VError, OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            save_model(run.model, path)
-            return W2VError(error.cause, f"The model was saved to {path} instead.")
-    return error

@@ -1,8 +1,6 @@
 """gensim's `FastText`, and fastText's own files."""
 
-import os
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -11,16 +9,14 @@ from numpy.typing import NDArray
 from w2vtui.compat.counting import Sentences, TrimRule
 from w2vtui.compat.fasttext_vectors import FastTextKeyedVectors
 from w2vtui.compat.layout import Layout, counts_of
-from w2vtui.compat.opening import local_path, reading
+from w2vtui.compat.opening import reading, writing
 from w2vtui.compat.trainable_files import Saved
 from w2vtui.compat.word2vec import Word2Vec
 from w2vtui.compat.word_model import grown
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.files.atomic import atomic_write
 from w2vtui.files.streams import explaining_read_errors, peekable
 from w2vtui.model.model import Model
 from w2vtui.storage import fasttext as native
-from w2vtui.storage.outputs import Inputs, Kind, Output, check_outputs
 from w2vtui.vectors.embedding import Embedding
 
 __all__ = ["FastText", "FastTextKeyedVectors", "load_facebook_model", "load_facebook_vectors", "save_facebook_model"]
@@ -177,7 +173,5 @@ def save_facebook_model(
     )  # fmt: skip
     output = None if model.hs else model.syn1neg
     training = native.Training(arguments, counts_of(wv).tolist(), output, wv.vectors_vocab)
-    if is_path := isinstance(path, str | os.PathLike):
-        check_outputs([Output(local_path(path), Kind("a fastText model", lambda _: False, is_text=False))], Inputs())
-    with atomic_write(local_path(path)) if is_path else nullcontext(path) as file:
+    with writing(path) as file:
         native.write_fasttext(file, Embedding(wv.as_model()), "in", training)

@@ -8,16 +8,14 @@ from typing import IO, Any
 import numpy as np
 
 from w2vtui.compat.keyed_rows import Array, KeyedRows
-from w2vtui.compat.opening import PathLike, local_path
+from w2vtui.compat.opening import PathLike, local_path, write_to
 from w2vtui.compat.refusals import unsupported
 from w2vtui.errors import UsageError
-from w2vtui.files.atomic import atomic_write
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage import format1
-from w2vtui.storage.container import damaged, holds_model, read_container, write_container
+from w2vtui.storage.container import damaged, holds_model, read_container
 from w2vtui.storage.loading import load_model
-from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
 from w2vtui.vectors.embedding import Embedding
 
 _DESCRIPTION, _PRECISE = "keyed_vectors", "keyed_vectors_f64"
@@ -45,15 +43,10 @@ def save_keyed(keyed: KeyedRows, target: PathLike | IO[bytes]) -> None:
     if keyed.vectors.shape != (len(keyed), keyed.vector_size):
         raise UsageError(f"There are {len(keyed):,} keys, but vectors of the shape {keyed.vectors.shape}.")
     model = Model(Vocabulary(list(map(str, keyed.index_to_key))), {"in": np.asarray(keyed.vectors, np.float32)})
-    arrays = format1.encode(model) | {_DESCRIPTION: _describe(keyed)}
+    extras = {_DESCRIPTION: _describe(keyed)}
     if keyed.vectors.dtype == np.float64:
-        arrays[_PRECISE] = keyed.vectors
-    if not isinstance(target, str | os.PathLike):
-        write_container(target, arrays, 1)  # type: ignore[arg-type]
-        return
-    check_outputs([Output(path := local_path(target), MODEL)], Inputs())
-    with atomic_write(path) as file:
-        write_container(file, arrays, 1)
+        extras[_PRECISE] = keyed.vectors
+    write_to(target, model, extras)
 
 
 def load_keyed(source: PathLike, mmap: str | None) -> tuple[list[Any], Array, dict[str, Array]]:

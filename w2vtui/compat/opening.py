@@ -7,7 +7,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from w2vtui.compat.refusals import unsupported
+from w2vtui.experiments.run_index import pin_scores
 from w2vtui.files.streams import ExpansionLimit, decompressed
+from w2vtui.model.model import Model
+from w2vtui.storage.model_file import write_model
+from w2vtui.storage.outputs import EXPORT, MODEL, Claim, Inputs, Output, replace_ordinary
 
 PathLike = str | os.PathLike[str]
 
@@ -27,3 +31,24 @@ def reading(source: PathLike | IO[Any]) -> Iterator[IO[Any]]:
             yield file
     else:
         yield source
+
+
+@contextmanager
+def writing(target: PathLike | IO[Any]) -> Iterator[IO[Any]]:
+    """As in gensim, to name a file is to ask that it be replaced. An open file is left open."""
+    if isinstance(target, str | os.PathLike):
+        claim = Claim([Output(local_path(target), EXPORT)], Inputs(), replace_ordinary)
+        with claim.writing(claim.path) as file:
+            yield file
+    else:
+        yield target
+
+
+def write_to(target: Any, model: Model, extras: dict[str, Any]) -> None:
+    """Save a model to a path, or to an open file."""
+    if isinstance(target, str | os.PathLike):
+        claim = Claim([Output(local_path(target), MODEL)], Inputs().with_parent(model, None), replace_ordinary)
+        pin_scores(claim.path)
+        claim.save_model(model, claim.path, extras)
+    else:
+        write_model(target, model, extras)

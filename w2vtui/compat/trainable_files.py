@@ -3,7 +3,6 @@
 import json
 import logging
 import numbers
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,17 +12,14 @@ from numpy.typing import NDArray
 
 from w2vtui.compat.arguments import arguments_of
 from w2vtui.compat.layout import OUTPUTS, Layout
-from w2vtui.compat.opening import local_path
+from w2vtui.compat.opening import write_to
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.files.atomic import atomic_write
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
 from w2vtui.storage.container import holds_model, read_container
 from w2vtui.storage.format1 import Arrays, pack_json
 from w2vtui.storage.loading import load_model
-from w2vtui.storage.model_file import write_model
-from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
 
 _FACTS, _ORDER, COUNTS, _NUMBERS = "script", "script_order", "script_counts", "script_numbers"
 _EXTRAS = (_FACTS, _ORDER, COUNTS, _NUMBERS, *OUTPUTS.values())
@@ -76,15 +72,6 @@ def write_saved(target: Any, layout: Layout, record: Record | None, objectives: 
 
 def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else str(value)
-
-
-def write_to(target: Any, model: Model, extras: Arrays) -> None:
-    """To a path, or to an open file."""
-    if not isinstance(target, str | os.PathLike):
-        return write_model(target, model, extras)
-    check_outputs([Output(path := local_path(target), MODEL)], Inputs().with_parent(model, None))
-    with atomic_write(path) as file:
-        write_model(file, model, extras)
 
 
 def warn_if_mapped(mmap: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import codecs
 import logging
+import os
 import shutil
 from collections.abc import Iterable
 from typing import IO, Any, NamedTuple
@@ -11,15 +12,13 @@ from numpy.typing import DTypeLike
 
 from w2vtui import limits
 from w2vtui.compat.keyed_rows import Array
-from w2vtui.compat.opening import PathLike, local_path, reading
+from w2vtui.compat.opening import PathLike, local_path, reading, writing
 from w2vtui.compat.refusals import CutShortError
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.files.atomic import compressing_write
 from w2vtui.files.streams import peekable
 from w2vtui.machine import require_memory
 from w2vtui.storage.container import is_container
 from w2vtui.storage.importers import HEADER, Layout, detect_layout, read_batches
-from w2vtui.storage.outputs import TABLE, Inputs, Output, check_outputs
 
 _log = logging.getLogger(__name__)
 
@@ -101,13 +100,8 @@ def vector_line(key: str, vector: Array, binary: bool) -> bytes:
 
 def write_lines(target: PathLike | IO[Any], lines: Iterable[bytes], append: bool) -> None:
     """Atomically, even when appending."""
-    if hasattr(target, "writelines"):
-        target.writelines(lines)
-        return
-    path = local_path(target)
-    check_outputs([Output(path, TABLE)], Inputs())
-    with compressing_write(path) as file:
-        if append and path.is_file():
-            with reading(path) as old:
+    with writing(target) as file:
+        if append and isinstance(target, str | os.PathLike) and local_path(target).is_file():
+            with reading(target) as old:
                 shutil.copyfileobj(old, file)
         file.writelines(lines)

@@ -1,7 +1,6 @@
 """Trains plans on a dask.distributed cluster, with no shared file system."""
 
 import asyncio
-import io
 import logging
 import time
 import uuid
@@ -19,11 +18,9 @@ from w2vtui.corpus.corpus import Corpus, temporary_ids
 from w2vtui.corpus.word_lists import stop_words, with_labels
 from w2vtui.display import byte_size
 from w2vtui.errors import W2VError
-from w2vtui.files.atomic import atomic_write
-from w2vtui.pipeline.plan import OnEnded, Plan
+from w2vtui.model.model import Model
+from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
-from w2vtui.storage.model_file import read_model, save_model, write_model
-from w2vtui.storage.paths import discard_partial
 
 _CONNECT_SECONDS = 15
 
@@ -62,7 +59,7 @@ class _DropWithClient(SchedulerPlugin):  # type: ignore[misc]
         logging.getLogger("distributed.scheduler").info("w2vtui: dropped the corpus")
 
 
-def _train_on_worker(plugin_name: str, settings: dict[str, Any], left_out: frozenset[str]) -> bytes | W2VError:
+def _train_on_worker(plugin_name: str, settings: dict[str, Any], left_out: frozenset[str]) -> Model | W2VError:
     plugin: Any = get_worker().plugins[plugin_name]
     # Not in `setup`, where an error would end a worker that joins later, and that others may be using.
     if (here := version("w2vtui")) != plugin.version:
@@ -71,30 +68,28 @@ def _train_on_worker(plugin_name: str, settings: dict[str, Any], left_out: froze
     plugin.runs.append(run)
     logging.getLogger("distributed.worker").info("w2vtui: starting a trial")
     try:
-        write_model(file := io.BytesIO(), run.execute())
+        return run.execute()
     except W2VError as error:
         return error
     finally:
         plugin.runs.remove(run)
-    return file.getvalue()
 
 
-def _receive(plan: Plan, future: Any) -> W2VError | None:
-    assert plan.output
+def _receive(plan: Plan, future: Any) -> Model | W2VError:
     try:
-        result = future.result()
+        result: Model | W2VError = future.result()
     except Exception as error:  # whatever a worker raised, or dask's word that the trial kept killing workers
         return W2VError(
             f"The cluster could not run this trial ({type(error).__name__}: {error}).", "Run the command again."
         )
-    if isinstance(result, W2VError):
-        return result
-    with atomic_write(plan.output) as file:
-        file.write(result)
-    discard_partial(plan.output)
-    if labels := plan.choices.get("labels"):
-        save_model(with_labels(read_model(plan.output), Path(labels)), plan.output)
-    return None
+    if isinstance(result, Model) and (labels := plan.choices.get("labels")):
+        try:
+            return with_labels(result, Path(labels))
+        except W2VError as error:  # the model is worth more than its labels
+            assert result.record
+            warnings = [*result.record.warnings, f"It has no labels. {error}"]
+            return replace(result, record=replace(result.record, warnings=warnings))
+    return result
 
 
 def _connect(address: str) -> Any:
@@ -109,7 +104,7 @@ def _connect(address: str) -> Any:
 def train_on_cluster(
     address: str,
     plans: Sequence[Plan],
-    ended: OnEnded,
+    ended: Callable[[Plan, Model | W2VError], None],
     check: Callable[[float], None],
     count_workers: Callable[[int], None],
 ) -> None:

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from w2vtui.errors import CancelledError, W2VError
+from w2vtui.model.model import Model
 from w2vtui.pipeline.plan import OnEnded, Plan, resuming
 from w2vtui.pipeline.run import Run
+from w2vtui.pipeline.run_files import RunFiles, SaveError
 from w2vtui.storage.model_file import read_model
+from w2vtui.storage.outputs import Inputs, Policy
 from w2vtui.storage.paths import partial_path
 
 
 class PlanRunner:
     """`train` blocks; `stop` and `share` may be called from any thread."""
 
-    def __init__(self, scheduler: str | None = None) -> None:
+    def __init__(self, scheduler: str | None, policy: Policy) -> None:
         self.scheduler = scheduler
+        self._policy = policy
         self.is_stopping = False
         self.hold_up = ""  # ends a line of status
         self._current: tuple[Plan, Run] | None = None
@@ -37,31 +40,59 @@ class PlanRunner:
             raise CancelledError
 
     def train(self, plans: Sequence[Plan], ended: OnEnded) -> None:
-        """Calls `ended` once for each plan that finishes or fails. One that failed does not stop the rest."""
+        """Calls `ended` once for each plan that finishes or fails. One that failed does not stop the rest, unless
+        its model could not be saved: that raises SaveError.
+        """
         if self.scheduler and plans:
-            try:
-                from w2vtui.experiments.distributed_runs import train_on_cluster
-            except ImportError as error:
-                raise W2VError(
-                    "--scheduler needs dask.distributed.", "Install w2vtui with its [cluster] extra."
-                ) from error
-            train_on_cluster(self.scheduler, plans, ended, self.check, self._count_workers)
+            self._train_on_cluster(self.scheduler, plans, ended)
             return
         for plan in plans:
             self.check()
             try:
                 self._train_here(plan)
+            except SaveError:
+                raise
             except W2VError as error:
                 ended(plan, error)
             else:
                 ended(plan, None)
 
+    def _train_on_cluster(self, scheduler: str, plans: Sequence[Plan], ended: OnEnded) -> None:
+        try:
+            from w2vtui.experiments.distributed_runs import train_on_cluster
+        except ImportError as error:
+            raise W2VError("--scheduler needs dask.distributed.", "Install w2vtui with its [cluster] extra.") from error
+        files = {}
+        unsaved: list[SaveError] = []  # raised at the end, since the other models are on their way
+        for plan in plans:
+            try:
+                files[plan.output] = RunFiles(_resumed(plan), Inputs(), self._policy)
+            except W2VError as error:
+                ended(plan, error)
+
+        def received(plan: Plan, result: Model | W2VError) -> None:
+            if isinstance(result, W2VError):
+                ended(plan, result)
+                return
+            try:
+                files[plan.output].save(result)
+            except SaveError as error:
+                unsaved.append(error)
+            else:
+                ended(plan, None)
+
+        try:
+            claimed = [plan for plan in plans if plan.output in files]
+            train_on_cluster(scheduler, claimed, received, self.check, self._count_workers)
+        finally:
+            if unsaved:
+                raise SaveError(unsaved[0].cause, " ".join(dict.fromkeys(failure.remedy for failure in unsaved)))
+
     def _count_workers(self, count: int) -> None:
         self.hold_up = "" if count else " · the cluster has no workers yet"
 
     def _train_here(self, plan: Plan) -> None:
-        assert plan.output
-        run = Run(_resumed(plan, plan.output))
+        run = Run(_resumed(plan), policy=self._policy)
         self._current = (plan, run)
         try:
             self.check()
@@ -71,8 +102,8 @@ class PlanRunner:
             self._current = None
 
 
-def _resumed(plan: Plan, output: Path) -> Plan:
+def _resumed(plan: Plan) -> Plan:
+    assert plan.output
     with suppress(W2VError):
-        stopped = read_model(partial_path(output))
-        return resuming(stopped, output, {})
+        return resuming(read_model(partial_path(plan.output)), plan.output, {})
     return plan

@@ -9,9 +9,11 @@ from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments.plan_runner import PlanRunner
 from w2vtui.model.model import Model
 from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.run_files import sole_use
 from w2vtui.settings import OPTIONS, Settings
 from w2vtui.storage.model_file import read_model, read_record
-from w2vtui.storage.paths import discard_partial, partial_path, replica_folder
+from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Obstacle, Output, replace_own
+from w2vtui.storage.paths import partial_path, replica_files, replica_folder
 from w2vtui.vectors.embedding import Embedding
 
 KINDS = ("seed", "documents")
@@ -31,11 +33,15 @@ def _replica_in(path: Path, of: Model) -> Model | None:
     return None
 
 
+def _can_have_replicas(model: Model) -> bool:
+    return model.record is not None and model.complete and not (model.record.continued or model.is_limited)
+
+
 def load_replicas(path: Path | None, model: Model) -> list[Embedding]:
     """Resampled replicas where there are any, since they show more of the uncertainty; the kinds are never mixed."""
-    if path and model.record and model.complete and not model.is_limited:
+    if path and _can_have_replicas(model):
         for kind in reversed(KINDS):
-            files = sorted(replica_folder(path).glob(f"{kind}-*.w2v"))
+            files = replica_files(path, f"{kind}-*.w2v")
             if replicas := [Embedding(replica) for file in files if (replica := _replica_in(file, model))]:
                 return replicas
     return []
@@ -50,13 +56,23 @@ def _stop_words_of(model: Model, settings: Settings) -> frozenset[str]:
     return listed
 
 
+def _discard_outdated(partial: Path) -> None:
+    """A stopped replica of a model that has since been replaced can never count."""
+
+    def policy(obstacle: Obstacle) -> None:
+        if obstacle.holds not in (Holds.OWN, Holds.RUN):
+            raise obstacle.refusal()
+
+    Claim([Output(partial, MODEL)], Inputs(), policy).discard(partial)
+
+
 class Replication:
     """Brings a model's replicas up to a number. Those that exist are kept, so it can be stopped and run again."""
 
     def __init__(self, path: Path, count: int, kind: str = "seed", scheduler: str | None = None) -> None:
         if not 2 <= count <= MOST_REPLICAS or kind not in KINDS:
             raise UsageError(f"Ask for 2 to {MOST_REPLICAS} replicas, by {' or '.join(KINDS)}.")
-        self.path, self.runner, self._kind = path, PlanRunner(scheduler), kind
+        self.path, self.runner, self._kind = path, PlanRunner(scheduler, replace_own), kind
         self.outputs = [replica_folder(path) / f"{kind}-{number}.w2v" for number in range(1, count + 1)]
         self._done = 0
 
@@ -68,9 +84,13 @@ class Replication:
 
     def execute(self) -> None:
         """Raises CancelledError if it is stopped."""
+        with sole_use(replica_folder(self.path) / self._kind):
+            self.runner.train(self._plans(), self._end)
+
+    def _plans(self) -> list[Plan]:
         model = read_model(self.path)
         record = model.record
-        if record is None or not model.complete or record.continued or model.is_limited:
+        if record is None or not _can_have_replicas(model):
             raise W2VError("Only a finished model, trained here from the start, can be replicated.")
         corpus = reopen_corpus(record.origin, record.settings, self.runner.check)
         left_out = _stop_words_of(model, record.settings)
@@ -81,12 +101,12 @@ class Replication:
         plans = []
         for number, output in enumerate(self.outputs, 1):
             if not _replica_in(partial_path(output), model):
-                discard_partial(output)
+                _discard_outdated(partial_path(output))
             if not _replica_in(output, model):
                 seed = (record.settings.seed + number) % 2**63
                 plans.append(Plan(corpus, {**choices, "seed": seed}, output, stop_words=left_out))
         self._done = len(self.outputs) - len(plans)
-        self.runner.train(plans, self._end)
+        return plans
 
     def _end(self, _: Plan, error: W2VError | None) -> None:
         if error:

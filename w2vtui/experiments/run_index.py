@@ -1,6 +1,5 @@
 """The list of every run. An entry is a small file that points at a model and holds its name and scores."""
 
-import hashlib
 import json
 import os
 import re
@@ -24,7 +23,8 @@ from w2vtui.model.record import Record
 from w2vtui.presets import resolve
 from w2vtui.settings import OPTIONS, Settings, flag
 from w2vtui.storage.model_file import read_record
-from w2vtui.storage.paths import finished_path, partial_path, replica_folder
+from w2vtui.storage.outputs import Inputs
+from w2vtui.storage.paths import finished_path, partial_path, path_key, replica_folder
 from w2vtui.vectors.evaluation import Score
 from w2vtui.vectors.question_sets import longer_name
 
@@ -126,7 +126,7 @@ def corpus_titles(listed: list[Entry]) -> list[str]:
 
 
 def _index_path(output: Path) -> Path:
-    return runs_folder() / "index" / f"{hashlib.sha256(os.fsencode(os.path.realpath(output))).hexdigest()[:24]}.json"
+    return runs_folder() / "index" / f"{path_key(output)}.json"
 
 
 def _stored(index_path: Path) -> dict[str, Any]:
@@ -150,9 +150,33 @@ def register(output: Path, **changes: Any) -> None:
         _update(output, **changes)
 
 
+def _identity(record: Record) -> str:
+    """What tells a model from another at the same path, and stays the same when it is saved again."""
+    return f"{record.started} {record.progress.seconds!r}"
+
+
+def _is_about(stored: dict[str, Any], record: Record) -> bool:
+    """Whether a card's scores are this model's. One that names no model is taken at its word."""
+    return bool(stored.get("model", _identity(record)) == _identity(record))
+
+
+def pin_scores(path: Path) -> None:
+    """Before a model is replaced: make its card name it, so that its scores cannot pass to the next."""
+    stored = _stored(_index_path(path))
+    if stored and "model" not in stored:
+        model = ""
+        with suppress(W2VError):
+            if record := read_record(path):
+                model = _identity(record)
+        register(path, model=model)
+
+
 def note_saved(output: Path, model: Model) -> None:
     """Listens to a run. A model's scores stay until a finished one replaces it."""
-    register(output, **({"scores": {}, "sets": {}, "details": {}} if model.complete else {}))
+    if model.record and model.complete:
+        register(output, model=_identity(model.record), scores={}, sets={}, details={})
+    else:
+        register(output)
 
 
 def _read(index_path: Path) -> Entry | None:
@@ -161,7 +185,7 @@ def _read(index_path: Path) -> Entry | None:
         output = Path(stored["path"])
         path = partial_path(output) if partial_path(output).exists() else output
         if record := read_record(path):
-            scores = dict(stored["scores"]) if path == output else {}
+            scores = dict(stored["scores"]) if path == output and _is_about(stored, record) else {}
             details = {name: dict(found) for name, found in dict(stored.get("details", {})).items() if name in scores}
             return Entry(stored["name"], output, path, record, scores, details)
     return None
@@ -193,12 +217,20 @@ def rename(entry: Entry, name: str) -> Entry:
     return replace(entry, name=name.strip())
 
 
-def add_scores(path: Path, scores: Sequence[Score]) -> None:
-    """A set from another file does not take the place of one with the same name."""
+def add_scores(path: Path, model: Model, scores: Sequence[Score]) -> None:
+    """Keep a listed model's scores. A set from another file does not take the place of one with the same name."""
     stored = _stored(_index_path(path))
-    if not isinstance(values := stored.get("scores"), dict):
+    if not isinstance(stored.get("scores"), dict) or model.record is None or model.is_limited:
         return
-    sets, details = dict(stored.get("sets", {})), dict(stored.get("details", {}))
+    try:
+        in_file = read_record(path)
+    except W2VError:
+        return
+    if in_file is None or _identity(in_file) != _identity(model.record):  # replaced since it was opened
+        return
+    if not _is_about(stored, in_file):
+        stored = {}
+    values, sets, details = (dict(stored.get(part, {})) for part in ("scores", "sets", "details"))
     for score in (score for score in scores if score.score is not None):
         name, earlier = score.name, sets.get(score.name)
         if score.path:
@@ -209,7 +241,7 @@ def add_scores(path: Path, scores: Sequence[Score]) -> None:
         values[name] = score.score
         low, high = score.interval or (None, None)
         details[name] = {"low": low, "high": high, "baselines": score.all_baselines, "text": score.summary()}
-    register(path, scores=values, sets=sets, details=details)
+    register(path, model=_identity(in_file), scores=values, sets=sets, details=details)
 
 
 def delete(entry: Entry) -> None:
@@ -219,6 +251,16 @@ def delete(entry: Entry) -> None:
         if not entry.output.exists():
             _index_path(entry.output).unlink(missing_ok=True)
             shutil.rmtree(replica_folder(entry.output), ignore_errors=True)
+
+
+def with_runs(inputs: Inputs, listed: Sequence[Entry]) -> Inputs:
+    """The files of some runs, their replicas and all that they were made from."""
+    for entry in listed:
+        for path in (entry.path, entry.output):
+            inputs = inputs.with_file(path, "one of the runs")
+        inputs = inputs.with_replicas(entry.output)
+        inputs = inputs.with_training(entry.record.origin.sources, entry.record.settings.as_dict())
+    return inputs
 
 
 def score_names(listed: list[Entry]) -> list[str]:

@@ -14,12 +14,13 @@ from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments import run_index
 from w2vtui.experiments.plan_runner import PlanRunner
 from w2vtui.experiments.trial_names import label, trial_path
-from w2vtui.files.atomic import atomic_write, check_writable
+from w2vtui.files.atomic import atomic_write
 from w2vtui.files.table import Table
 from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.run_files import sole_use
 from w2vtui.settings import Settings
 from w2vtui.storage.model_file import read_model
-from w2vtui.storage.outputs import RANKING, Output
+from w2vtui.storage.outputs import RANKING, Claim, Inputs, Output, Policy, replace_any, replace_own
 from w2vtui.training.trainer import DivergedError
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import RESTRICT, Score
@@ -59,6 +60,8 @@ class Trial:
 class Sweep:
     """A trial's file is named after its text and settings. So the folder alone says what is done, and a sweep that
     is run again goes on where it stopped.
+
+    Making it makes the folder, and claims its table by `policy`. `force` replaces a file in the way of a trial.
     """
 
     def __init__(
@@ -70,9 +73,16 @@ class Sweep:
         folder: Path,
         scheduler: str | None = None,
         restrict: int = RESTRICT,
+        inputs: Inputs | None = None,
+        policy: Policy = replace_own,
+        force: bool = False,
     ) -> None:
         self.trials, self.tasks, self.folder = [Trial(values) for values in varied], tasks, folder
-        self.runner = PlanRunner(scheduler)
+        with explaining_os_errors(f"create {folder}", "Choose another folder."):
+            folder.mkdir(parents=True, exist_ok=True)
+        inputs = (inputs or Inputs()).with_training(sources, dict(choices))
+        self.claim = Claim([Output(folder / "sweep.csv", RANKING)], inputs, policy)
+        self.runner = PlanRunner(scheduler, replace_any if force else replace_own)
         self._standings = Standings(tasks[0], restrict=restrict)
         self._compared: list[Trial] = []
         self._sources, self._restrict = sources, restrict
@@ -85,23 +95,16 @@ class Sweep:
         ended = sum(trial.state != "waiting" for trial in self.trials)
         return f"sweep: {ended} of {len(self.trials)} trials{self.runner.hold_up}"
 
-    def outputs(self) -> list[Output]:
-        """Makes the folder. Trials' own files have names that nothing else would."""
-        with explaining_os_errors(f"create {self.folder}", "Choose another folder."):
-            self.folder.mkdir(parents=True, exist_ok=True)
-        return [Output(self.folder / "sweep.csv", RANKING)]
-
     def execute(self) -> None:
         """Raises CancelledError if it is stopped."""
-        (ranking,) = self.outputs()
-        check_writable(ranking.path)
-        for trial in self.trials:
-            self._plan(trial)
-        self._compare()
-        by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
-        plans = [trial.plan for trial in by_output.values() if trial.plan]
-        self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
-        self.table().save(ranking.path)
+        with sole_use(self.folder):
+            for trial in self.trials:
+                self._plan(trial)
+            self._compare()
+            by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
+            plans = [trial.plan for trial in by_output.values() if trial.plan]
+            self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
+            self.claim.write(self.claim.path, self.table().as_csv_file())
 
     def _read(self, trial: Trial) -> tuple[Plan, Settings]:
         self.runner.check()
@@ -150,7 +153,7 @@ class Sweep:
         trial.error = " ".join(model.record.warnings)
         if not run_index.entry_for(output):
             run_index.register(output, name=f"{self.folder.name}: {trial.label()}")
-        run_index.add_scores(output, trial.scores)
+        run_index.add_scores(output, model, trial.scores)
         self._standings.add(trial.label(), lambda: Embedding(read_model(output)), trial.scores[0])
         self._compared.append(trial)
 

@@ -15,8 +15,13 @@ _COMPRESSED: dict[str, Any] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": 
 _REMEDY = "Free some space or choose another place."
 
 
+def short_name(name: str) -> str:
+    """The start of a file's name, leaving room to add to it. File systems count a name in bytes, and allow 255."""
+    return os.fsencode(name)[:100].decode(errors="ignore")
+
+
 def _temporary(path: Path) -> Path:
-    return path.with_name(f".{path.name[:100]}.{os.getpid()}.{os.urandom(4).hex()}.tmp")
+    return path.with_name(f".{short_name(path.name)}.{os.getpid()}.{os.urandom(4).hex()}.tmp")
 
 
 def _remove_abandoned(path: Path) -> None:
@@ -26,7 +31,7 @@ def _remove_abandoned(path: Path) -> None:
     with suppress(OSError):
         for sibling in path.parent.glob(".*.tmp"):
             name, owner, *_ = [*sibling.name[1:].rsplit(".", 3), ""]
-            if name == path.name[:100] and owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            if name == short_name(path.name) and owner.isdecimal() and not psutil.pid_exists(int(owner)):
                 sibling.unlink()
 
 

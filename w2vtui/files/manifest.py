@@ -10,16 +10,18 @@ from zlib_ng.zlib_ng import crc32
 MANIFEST = "manifest.json"
 
 
+def file_checksum(path: Path) -> int:
+    checksum = 0
+    buffer = memoryview(bytearray(2**18))
+    with path.open("rb", buffering=0) as file:
+        while size := file.readinto(buffer):
+            checksum = crc32(buffer[:size], checksum)
+    return checksum
+
+
 def _checksums(folder: Path) -> dict[str, int]:
-    found, buffer = {}, memoryview(bytearray(2**18))
-    for path in folder.rglob("*"):
-        if path.is_file() and path.name != MANIFEST:
-            with path.open("rb", buffering=0) as file:
-                checksum = 0
-                while size := file.readinto(buffer):
-                    checksum = crc32(buffer[:size], checksum)
-            found[path.relative_to(folder).as_posix()] = checksum
-    return found
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
+    return {path.relative_to(folder).as_posix(): file_checksum(path) for path in files}
 
 
 def seal(folder: Path, **facts: Any) -> None:

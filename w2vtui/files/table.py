@@ -4,11 +4,9 @@ import csv
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from w2vtui.display import counted, listed, printable
-from w2vtui.files.atomic import compressing_write
 
 
 def looks_like_formula(value: Any) -> bool:
@@ -49,6 +47,6 @@ class Table:
         writer.writerows([_cell(value, verbatim) for value in row] for row in [self.columns] * header + self.rows)
         return text.getvalue()
 
-    def save(self, path: Path) -> None:
-        with compressing_write(path) as file:
-            file.write(self.as_csv().encode("utf-8-sig"))  # without the mark, Excel assumes a legacy encoding
+    def as_csv_file(self, verbatim: bool = False) -> bytes:
+        """With a byte-order mark, without which Excel assumes a legacy encoding."""
+        return self.as_csv(verbatim=verbatim).encode("utf-8-sig", "backslashreplace")

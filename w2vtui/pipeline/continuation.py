@@ -53,14 +53,6 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
     return inherited
 
 
-def parent_flags(parent: Model, path: Path | None, output: Path | None = None) -> list[str]:
-    """None where the parent has no file, or is about to lose it."""
-    if path is None or (output and output.exists() and output.samefile(path)):
-        return []
-    is_cut = parent.is_limited or parent.record is None  # imported vectors do not say whether they were
-    return [f"--from={path.absolute()}", *[f"--limit={len(parent.vocabulary)}"] * is_cut]
-
-
 def _is_same_text(parent: Model, origin: Origin) -> bool:
     """However it is split into sentences or words this time."""
     if parent.record is None:

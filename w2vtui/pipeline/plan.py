@@ -1,5 +1,6 @@
 """From what the user asked for to what a trainer takes."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,6 +22,7 @@ from w2vtui.model.vocabulary import Vocabulary, select
 from w2vtui.pipeline.continuation import inherited_choices, inherited_reading, merged_vocabulary
 from w2vtui.presets import resolve
 from w2vtui.settings import Settings
+from w2vtui.storage.paths import partial_path
 from w2vtui.training.training_input import TrainingInput
 
 
@@ -31,10 +33,24 @@ class Plan:
     output: Path | None = None
     parent: Model | None = None  # to go on from, with new text
     stopped: Model | None = None  # to finish
-    parent_flags: Sequence[str] = ()  # that name the parent on a command line
+    parent_path: Path | None = None  # if the parent has a file
     stop_words: frozenset[str] | None = None  # in place of the file that the settings name
     reads_labels: bool = True  # not where that file is out of reach
     reading: int = 2  # the version of the rules for new text
+
+    def has_parent_in(self, path: Path) -> bool:
+        return self.parent_path is not None and os.path.realpath(path) == os.path.realpath(self.parent_path)
+
+    def parent_flags(self) -> list[str]:
+        """The flags that name the parent on a command line. None where it has no file, or is about to lose it."""
+        if self.parent is None or self.parent_path is None:
+            return []
+        if self.output and (self.has_parent_in(self.output) or self.has_parent_in(partial_path(self.output))):
+            return []
+        flags = [f"--from={self.parent_path.absolute()}"]
+        if self.parent.is_limited or self.parent.record is None:  # imported vectors do not say whether they were cut
+            flags.append(f"--limit={len(self.parent.vocabulary)}")
+        return flags
 
     def all_choices(self) -> dict[str, Any]:
         sample = None if isinstance(self.sources, Corpus) else sample_named(self.sources)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +12,6 @@ from typing import Any
 
 from w2vtui.display import duration, short_number
 from w2vtui.errors import CancelledError, W2VError
-from w2vtui.files.atomic import check_writable
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.model.record import Record
@@ -19,9 +19,9 @@ from w2vtui.model.tables import Tables
 from w2vtui.pipeline.continuation import kept_stop_words
 from w2vtui.pipeline.diagnosis import diagnose
 from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.run_files import OnSaved, RunFiles, sole_use
 from w2vtui.presets import resolve
-from w2vtui.storage.model_file import save_model
-from w2vtui.storage.paths import discard_partial, partial_path
+from w2vtui.storage.outputs import Claim, Inputs, Policy, replace_own
 from w2vtui.training.cuda_layout import require_gpu
 from w2vtui.training.engine import Engine
 from w2vtui.training.trainer import Trainer
@@ -29,7 +29,6 @@ from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import fresh_weights
 
 ENDED = ("done", "stopped", "failed")
-OnSaved = Callable[[Path, Model], None]  # gets the plan's output, after each checkpoint and at the end
 
 
 def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine:
@@ -45,24 +44,33 @@ def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine
 
 
 class Run:
-    """`execute` blocks; other threads may watch and steer. It trains into OUTPUT.partial and ends with OUTPUT."""
+    """The one way to train, to a file if the plan names one. `execute` blocks; other threads may watch and steer.
+
+    Making a run claims its files, and `policy` hears of any in the way. `inputs` are any that the plan does not name.
+    """
 
     def __init__(
-        self, plan: Plan, on_saved: OnSaved = lambda output, model: None, after_epoch: Callable[[], None] | None = None
+        self,
+        plan: Plan,
+        on_saved: OnSaved | None = None,
+        after_epoch: Callable[[], None] | None = None,
+        policy: Policy = replace_own,
+        inputs: Inputs | None = None,
     ) -> None:
-        self.plan, self._on_saved, self._after_epoch = plan, on_saved, after_epoch
+        self.plan = plan
+        self.files = RunFiles(plan, inputs or Inputs(), policy, on_saved) if plan.output else None
+        self._after_epoch = after_epoch
         self.share_read = 0.0
         self.seconds = {"read": 0.0, "compile": 0.0, "train": 0.0}
         self.notes: list[str] = []
         self.training: TrainingInput | None = None
         self.model: Model | None = None  # set when training ends, even if saving then fails
-        self.saved_to: Path | None = None
         self.trainer: Trainer | None = None
         self._phase = "reading"
         self._stop_wanted = False
         earlier = plan.stopped.record if plan.stopped else None
         self.is_continued = earlier.continued if earlier else plan.parent is not None
-        self._parent = earlier.parent if earlier else list(plan.parent_flags)
+        self._parent = earlier.parent if earlier else plan.parent_flags()
         self._ending = threading.Lock()  # so that no call is queued after the last ones have run
         self._started = earlier.started if earlier else datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -70,6 +78,10 @@ class Run:
     def phase(self) -> str:
         """reading, compiling, training, paused, saving, or one of ENDED."""
         return "paused" if self._phase == "training" and self.trainer and self.trainer.is_paused else self._phase
+
+    @property
+    def saved_to(self) -> Path | None:
+        return self.files.saved_to if self.files else None
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -95,48 +107,44 @@ class Run:
         if self.trainer:
             self.trainer.stop()
 
+    def interrupt(self) -> None:
+        """Stop, from a signal handler."""
+        self.stop()
+        if self._phase == "reading":  # it may be waiting for input that never comes
+            raise CancelledError
+
     def execute(self, when_ready: Callable[[], None] = lambda: None) -> Model:
         """Returns the model, finished or stopped. `when_ready` is called just before the weights start to move."""
+        phase = "failed"
         try:
-            if self.plan.output:
-                for path in (self.plan.output, partial_path(self.plan.output)):
-                    check_writable(path)
-            if self.plan.choices.get("device") == "cuda":  # before a long read
-                resolve(self.plan.choices)
-                require_gpu()
-            trainer = self._prepare()
-            when_ready()
-            self._phase = "training"
-            self._train(trainer)
-            self.seconds["train"] = trainer.snapshot.progress.seconds
-            model = self._as_model(trainer.weights())
-            assert model.record and self.training
-            if model.complete and (warnings := diagnose(self.training, model.record.progress)):
-                model = replace(model, record=replace(model.record, warnings=warnings), notes=warnings)
-                self.notes += warnings
-            self.model = model
-            self._enter("saving")
-            self._save_result(self.model)
-        except BaseException as error:
-            self._enter("stopped" if isinstance(error, CancelledError) else "failed")
+            with sole_use(self.files.output) if self.files else nullcontext():
+                if self.plan.choices.get("device") == "cuda":  # before a long read
+                    resolve(self.plan.choices)
+                    require_gpu()
+                trainer = self._prepare()
+                when_ready()
+                self._phase = "training"
+                try:
+                    trainer.run(self._checkpoint if self.files else None, self._after_epoch and self._end_epoch)
+                except (KeyboardInterrupt, SystemExit):
+                    self._save_before_raising()
+                    raise
+                return self._save_result()
+        except CancelledError:
+            phase = "stopped"
             raise
-        self._phase = "done" if self.model.complete else "stopped"
-        return self.model
-
-    def _train(self, trainer: Trainer) -> None:
-        try:
-            trainer.run(self._checkpoint if self.plan.output else None, self._after_epoch and self._end_epoch)
-        except KeyboardInterrupt:
-            self._save_result(self._as_model(trainer.weights()))
-            raise
+        finally:
+            if self.model and (self.saved_to or not self.files):
+                phase = "done" if self.model.complete else "stopped"
+            self._enter(phase)
 
     def _end_epoch(self) -> None:
         """A fault in a caller's function must not lose the run."""
-        assert self._after_epoch and self.trainer
+        assert self._after_epoch
         try:
             self._after_epoch()
         except Exception:
-            self._save_result(self._as_model(self.trainer.weights()))
+            self._save_before_raising()
             raise
 
     def _enter(self, phase: str) -> None:
@@ -185,7 +193,7 @@ class Run:
         copies = {name: table.copy() for name, table in self.trainer.weights().items()}
         return self._as_model(copies, self.trainer.progress())
 
-    def save_as(self, path: Path) -> "Future[None]":
+    def save_as(self, claim: Claim) -> "Future[None]":
         """Save the run as it stands, without ending it."""
         saved: Future[None] = Future()
 
@@ -193,7 +201,7 @@ class Run:
             try:
                 if not self.trainer or (self._phase == "failed" and not self.model):
                     raise W2VError("There is nothing to save yet.")
-                save_model(self.model or self._as_model(self.trainer.weights()), path)
+                claim.save_model(self.model or self._as_model(self.trainer.weights()), claim.path)
                 saved.set_result(None)
             except Exception as error:
                 saved.set_exception(error)
@@ -206,25 +214,33 @@ class Run:
         return saved
 
     def _checkpoint(self) -> None:
-        assert self.trainer and self.plan.output
+        assert self.trainer and self.files
         try:
-            save_model(model := self._as_model(self.trainer.weights()), partial_path(self.plan.output))
-            self._on_saved(self.plan.output, model)
+            self.files.checkpoint(self._as_model(self.trainer.weights()))
         except W2VError as error:
             if (note := f"A checkpoint failed; training goes on. {error}") not in self.notes:
                 self.notes.append(note)
 
-    def _save_result(self, model: Model) -> None:
-        if output := self.plan.output:
-            target = output if model.complete else partial_path(output)
-            save_model(model, target)
-            self.saved_to = target
-            if target != partial_path(output):
-                try:
-                    discard_partial(output)
-                except W2VError as error:
-                    self.notes.append(str(error))
-            self._on_saved(output, model)
+    def _save_result(self) -> Model:
+        assert self.trainer and self.training
+        self._enter("saving")
+        model = self._as_model(self.trainer.weights())
+        assert model.record
+        self.seconds["train"] = model.record.progress.seconds
+        if model.complete and (warnings := diagnose(self.training, model.record.progress)):
+            model = replace(model, record=replace(model.record, warnings=warnings), notes=warnings)
+            self.notes += warnings
+        self.model = model
+        if self.files:
+            self.notes += self.files.save(model)
+        return model
+
+    def _save_before_raising(self) -> None:
+        """A failure to save must not take the place of the error that ended the run."""
+        try:
+            self._save_result()
+        except W2VError as error:
+            self.notes.append(str(error))
 
     def summary(self) -> dict[str, Any]:
         assert self.model and self.model.record

@@ -16,20 +16,11 @@ from w2vtui import limits
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
 from w2vtui.errors import W2VError
-from w2vtui.files.atomic import compressing_write
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
-from w2vtui.storage.outputs import Kind
+from w2vtui.storage.outputs import Claim
 from w2vtui.vectors.text_vectors import TextVectors
 
 _LINES_AT_ONCE = 256
-
-
-def _is_matrix(path: Path) -> bool:
-    with explaining_read_errors(str(path)), path.open("rb") as raw:
-        return decompressed(raw, ExpansionLimit(str(path), 0)).peek(1).startswith(np.lib.format.MAGIC_PREFIX)
-
-
-MATRIX = Kind("a NumPy matrix", _is_matrix, is_text=False)
 
 
 @contextmanager
@@ -61,14 +52,14 @@ def _lines(raw: IO[bytes], name: str) -> Iterator[str]:
             ) from None
 
 
-def embed_lines(texts: TextVectors, source: Path | None, output: Path, progress: OnProgress) -> tuple[int, list[str]]:
+def embed_lines(texts: TextVectors, source: Path | None, output: Claim, progress: OnProgress) -> tuple[int, list[str]]:
     """With no source it reads standard input. Returns the rows written, and what the user should be told."""
     name, total, zeros = str(source or "Standard input"), 0, 0
     with _rereadable(source, name) as raw:
         for total, _ in enumerate(_lines(raw, name), 1):  # the header comes first, and holds the count
             if total % _LINES_AT_ONCE == 0:
                 progress(0)
-        with compressing_write(output) as file:
+        with output.writing(output.path) as file:
             header = {"descr": "<f4", "fortran_order": False, "shape": (total, texts.dim)}
             np.lib.format.write_array_header_1_0(file, header)
             written = 0
@@ -80,7 +71,9 @@ def embed_lines(texts: TextVectors, source: Path | None, output: Path, progress:
                 written, zeros = written + 1, zeros + (not vector.any())
             if written != total:
                 raise W2VError(f"{name} changed while it was being read.", "Try again.")
-    notes = [f"{zeros:,} of {counted(total, 'line')} had no known word, and got zeros."] * (zeros > 0)
-    return total, notes + ["Whatever its name says, the file is in NumPy's .npy format."] * (
-        ".npy" not in output.suffixes
-    )
+    notes = []
+    if zeros:
+        notes.append(f"{zeros:,} of {counted(total, 'line')} had no known word, and got zeros.")
+    if ".npy" not in output.path.suffixes:
+        notes.append("Whatever its name says, the file is in NumPy's .npy format.")
+    return total, notes

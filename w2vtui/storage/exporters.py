@@ -2,24 +2,19 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from io import BufferedReader
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 
 from w2vtui.errors import UsageError
-from w2vtui.files.atomic import compressing_write
-from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
 from w2vtui.files.table import apostrophe_notes
-from w2vtui.storage.fasttext import FASTTEXT_MARK, write_fasttext
-from w2vtui.storage.importers import detect_layout, read_rows
-from w2vtui.storage.outputs import Kind, Output
+from w2vtui.storage.fasttext import write_fasttext
+from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.storage.table_exports import export_rankings, export_vectors
-from w2vtui.storage.vector_exports import word_lines, words_path, write_apart, write_with_words
+from w2vtui.storage.vector_exports import word_lines, words_path, write_numbers, write_with_words
 from w2vtui.vectors.clusters import cluster
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.recommender import Recommender
@@ -46,18 +41,22 @@ class Export:
     def outputs(self) -> list[Output]:
         if str(self.path) == "-":
             raise UsageError("Only the export command can write to standard output.", "Give the name of a file.")
-        outputs = [Output(self.path, Kind("an export", _is_export))]
+        outputs = [Output(self.path, EXPORT)]
         if FORMATS[self.format].has_word_file:
-            outputs.append(Output(words_path(self.path, self.format), Kind("an export's words", self._is_word_file)))
+            outputs.append(Output(words_path(self.path, self.format), EXPORT))
         return outputs
 
-    def write(self) -> list[str]:
-        """Returns what the user should be told."""
+    def write(self, claim: Claim) -> list[str]:
+        """Write under a claim on `outputs`. Returns what the user should be told."""
         format, ending = FORMATS[self.format], _ending(self.path)
-        with compressing_write(self.path) as file:
+        with claim.writing(self.path) as file:
             if format.ending == ".csv":
                 file.write(codecs.BOM_UTF8)  # without the mark, Excel assumes a legacy encoding
             notes = self.write_to(file)
+            if format.has_word_file:
+                lines, word_notes = word_lines(self.vectors, self.format)
+                claim.write(words := words_path(self.path, self.format), lines)
+                notes += [*word_notes, f"The words are in {words}."]
         if ending != format.ending and any(ending == other.ending for other in FORMATS.values()):
             notes.append(f"{self.path} ends in {ending}, but holds {format.description} (usually {format.ending}).")
         return notes
@@ -69,11 +68,6 @@ class Export:
             remedy = "To get words as they are, export them verbatim (--verbatim)."
             notes += apostrophe_notes([*vocabulary.words, *(vocabulary.labels or ())], remedy)
         return notes
-
-    def _is_word_file(self, path: Path) -> bool:
-        """Any list of words looks like one, so it must match the vectors beside it or those to be written."""
-        lines = path.read_bytes()
-        return lines == word_lines(self.vectors, self.format)[0] or lines.count(b"\n") == _rows_in(self.path)
 
 
 @dataclass(frozen=True)
@@ -96,8 +90,8 @@ def format_by_ending(path: Path) -> str | None:
     return {".bin": "binary", ".npy": "npy", ".csv": "csv"}.get(_ending(path))
 
 
-def _apart(export: Export, file: IO[bytes]) -> list[str]:
-    return write_apart(export.vectors, file, export.path, export.format)
+def _apart(export: Export, file: IO[bytes]) -> None:
+    write_numbers(export.vectors, file, export.format)
 
 
 def _clusters(export: Export, file: IO[bytes]) -> None:
@@ -152,40 +146,3 @@ FORMATS = {
         lambda it, file: export_vectors(it.vectors, file, it.verbatim),
     ),
 }
-_NPY = b"\x93NUMPY"
-_OUR_TABLES = re.compile(
-    rb"(\xef\xbb\xbf)?word,(cluster\r?\n|rank,(neighbour|recommendation),score|v1(,v\d+)*(\r?\n|,?v?$))"
-)
-_LONG_FRACTION = re.compile(rb"\d\.\d{5}")
-_ONLY_NUMBERS = re.compile(rb"[-\d.e+\t]+\n")
-
-
-@contextmanager
-def _content(path: Path) -> Iterator[BufferedReader]:
-    with explaining_read_errors(str(path)), path.open("rb") as file:
-        yield decompressed(file, ExpansionLimit(str(path), path.stat().st_size))
-
-
-def _is_export(path: Path) -> bool:
-    """In any of the formats, since one may replace another."""
-    with _content(path) as stream:
-        head = stream.peek(1)
-        if head.startswith(_NPY) or _OUR_TABLES.match(head) or head.startswith(FASTTEXT_MARK):
-            return True
-        if (layout := detect_layout(head)) is None:
-            return bool(_ONLY_NUMBERS.match(head) and _LONG_FRACTION.search(head))
-        read_rows(str(path), stream, layout, 20, None)  # raises if only the first line looked like vectors
-        return layout.rows is not None or layout.dim >= 20 or bool(_LONG_FRACTION.search(head))
-
-
-def _rows_in(path: Path) -> int | None:
-    if not path.is_file():
-        return None
-    with _content(path) as stream:
-        if not stream.peek(1).startswith(_NPY):
-            return sum(1 for _ in stream)
-        try:
-            np.lib.format.read_magic(stream)
-            return int(np.lib.format.read_array_header_1_0(stream)[0][0])
-        except (ValueError, IndexError):
-            return None

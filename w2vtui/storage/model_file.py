@@ -25,12 +25,12 @@ def write_model(file: BinaryIO, model: Model, extras: Arrays | None = None) -> N
     write_container(file, arrays, 2 if additions else 1)
 
 
-def save_model(model: Model, path: Path) -> None:
-    """Atomically. An unfinished run never replaces a finished model."""
+def save_model(model: Model, path: Path, extras: Arrays | None = None) -> None:
+    """Write a model atomically, for `Claim.save_model`. An unfinished run never replaces a finished model."""
     if not model.complete and _may_be_finished(path):
         raise W2VError(f"{path} is a finished model, and this run is not.", "Save it under another name.")
     with atomic_write(path) as file:
-        write_model(file, model)
+        write_model(file, model, extras)
 
 
 def _may_be_finished(path: Path) -> bool:

@@ -1,5 +1,7 @@
-"""The files that lie beside a model."""
+"""The files that lie beside a model, and the names under which our own folders know a file."""
 
+import hashlib
+import os
 from pathlib import Path
 
 from w2vtui.errors import explaining_os_errors
@@ -12,10 +14,9 @@ def partial_path(path: Path) -> Path:
     return path if path.suffix == PARTIAL else path.with_name(path.name + PARTIAL)
 
 
-def discard_partial(path: Path) -> None:
-    stale = partial_path(path)
-    with explaining_os_errors(f"delete {stale}", "Delete it yourself, or the run will be listed as unfinished."):
-        patiently(lambda: stale.unlink(missing_ok=True))
+def discard(partial: Path) -> None:
+    with explaining_os_errors(f"delete {partial}", "Delete it yourself, or the run will be listed as unfinished."):
+        patiently(lambda: partial.unlink(missing_ok=True))
 
 
 def finished_path(path: Path) -> Path:
@@ -24,3 +25,15 @@ def finished_path(path: Path) -> Path:
 
 def replica_folder(path: Path) -> Path:
     return path.with_name(path.name + ".replicas")
+
+
+def replica_files(path: Path, pattern: str) -> list[Path]:
+    try:
+        return sorted(replica_folder(path).glob(pattern))
+    except OSError:  # a model's name may leave no room for the folder's ending
+        return []
+
+
+def path_key(path: Path) -> str:
+    """A short name for a path, the same through any symbolic link."""
+    return hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]

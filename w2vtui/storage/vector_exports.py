@@ -7,7 +7,6 @@ from typing import IO
 import numpy as np
 
 from w2vtui.display import counted, listed
-from w2vtui.files.atomic import atomic_write
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.vectors import Vectors
 
@@ -62,13 +61,10 @@ def write_with_words(vectors: Vectors, file: IO[bytes], header: bool = True, bin
     return notes
 
 
-def write_apart(vectors: Vectors, file: IO[bytes], path: Path, format: str) -> list[str]:
-    lines, notes = word_lines(vectors, format)
+def write_numbers(vectors: Vectors, file: IO[bytes], format: str) -> None:
+    """The matrix alone, for the formats that keep their words in another file."""
     if format == "npy":  # np.save would write past a compressor, straight to the descriptor
         header = {"descr": "<f4", "fortran_order": False, "shape": vectors.matrix.shape}
         np.lib.format.write_array_header_1_0(file, header)
     for row in vectors.matrix:
         file.write(row.astype("<f4").tobytes() if format == "npy" else _numbers(row, "\t") + b"\n")
-    with atomic_write(words_path(path, format)) as word_file:
-        word_file.write(lines)
-    return [*notes, f"The words are in {words_path(path, format)}."]

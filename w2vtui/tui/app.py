@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakKeyDictionary
 
 from textual import events, on
@@ -23,6 +23,10 @@ from w2vtui.tui.opening import Opener
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.switching import SwitchingApp
 from w2vtui.tui.widgets.top_bar import PAGES
+
+if TYPE_CHECKING:  # the first screen is drawn before these load
+    from w2vtui.pipeline.run import Run
+    from w2vtui.storage.outputs import Obstacle
 
 
 class W2VApp(SwitchingApp):
@@ -119,11 +123,19 @@ class W2VApp(SwitchingApp):
     def _train(self, request: requests.Train) -> None:
         runs, stopped = self.state.runs, request.plan.stopped
 
+        def go(run: "Run") -> None:
+            runs.start(run)
+            self.state.opened.follow_run()
+            self.call_later(self.show_page, "train")
+
         def start() -> None:
+            from w2vtui.tui.dialogs.saving import confirm_replacing
+
+            obstacles: list[Obstacle] = []
             with notifying_refusals(self):
-                runs.start(request.plan, request.parent_path)
-                self.state.opened.follow_run()
-                self.call_later(self.show_page, "train")
+                run = runs.prepare(request.plan, obstacles.append)
+                assert run.files
+                confirm_replacing(self, "Finish the run", run.files.claim, obstacles, lambda: go(run))
 
         def finished(was_unsaved: bool) -> None:
             if runs.is_unsaved and not was_unsaved:  # stopping it has just failed to save it

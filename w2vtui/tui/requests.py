@@ -1,7 +1,6 @@
 """What a page may ask of the app, by posting one of these to it."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual.message import Message
@@ -33,7 +32,6 @@ class SetUp(Message):
 @dataclass
 class Train(Message):
     plan: "Plan"
-    parent_path: Path | None = None
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from w2vtui.files.table import looks_like_formula
 from w2vtui.storage.exporters import FORMATS, Export
+from w2vtui.storage.outputs import Claim
 from w2vtui.tui.background import notifying_refusals
 from w2vtui.tui.dialogs.questions import offer_menu
 from w2vtui.tui.screens.page import Page
@@ -22,9 +23,9 @@ def export_model(page: Page, matrix: str | None) -> None:
         def export(path: Path) -> Export:
             return Export(embedding, path, name, matrix, verbatim=verbatim)
 
-        def write(path: Path) -> list[str]:
-            with exports.following(path) as progress:
-                return replace(export(path), progress=progress).write()
+        def write(claim: Claim) -> list[str]:
+            with exports.following(claim.path) as progress:
+                return replace(export(claim.path), progress=progress).write(claim)
 
         with notifying_refusals(page):
             if name == "recommendations":

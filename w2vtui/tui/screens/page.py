@@ -27,7 +27,7 @@ from w2vtui.tui.widgets.task_bar import TaskBar
 from w2vtui.tui.widgets.top_bar import TopBar
 
 if TYPE_CHECKING:
-    from w2vtui.storage.outputs import Inputs, Output
+    from w2vtui.storage.outputs import Claim, Inputs, Output
     from w2vtui.vectors.embedding import Embedding
     from w2vtui.vectors.vectors import Vectors
 
@@ -103,7 +103,7 @@ class Page(Screen[None]):
         title: str,
         suggestion: str,
         outputs: Callable[[Path], Sequence["Output"]],
-        save: Callable[[Path], Sequence[str] | None],
+        save: Callable[["Claim"], Sequence[str] | None],
     ) -> None:
         from w2vtui.tui.dialogs.saving import ask_where
 
@@ -119,8 +119,9 @@ class Page(Screen[None]):
         def inputs() -> "Inputs":
             return self.inputs().with_finding(finding) if finding else self.inputs()
 
-        def save(path: Path) -> list[str]:
-            (table := make()).save(path)
+        def save(claim: "Claim") -> list[str]:
+            table = make()
+            claim.write(claim.path, table.as_csv_file())
             return [
                 f"It holds {counted(len(table.rows), 'row')}.",
                 *apostrophe_notes(table.cells(), "The commands leave it out with --csv --verbatim."),

@@ -81,7 +81,7 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
             for task in [*tasks, *{item.name: item for item in sets}.values()]
         ]
         if path and self.matrix is None and self._restrict == RESTRICT:
-            run_index.add_scores(path, scores)
+            run_index.add_scores(path, embedding.model, scores)
         return scores
 
     def inputs(self) -> Inputs:

@@ -269,11 +269,7 @@ tell what is stable from what is chance.
                 copy(self, entry.command(), "the command.", "`w2vtui runs --command NAME` prints it.")
 
     def inputs(self) -> Inputs:
-        inputs = super().inputs()
-        for entry in self.entries:
-            inputs = inputs.with_file(entry.path, "one of the runs")
-            inputs = inputs.with_training(entry.record.origin.sources, entry.record.settings.as_dict())
-        return inputs
+        return run_index.with_runs(super().inputs(), self.entries)
 
     def action_score(self) -> None:
         chosen = self.chosen

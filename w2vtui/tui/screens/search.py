@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -17,8 +18,8 @@ from w2vtui.corpus.census import FieldCensus, take_census
 from w2vtui.corpus.conditions import with_condition
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
-from w2vtui.storage.embedded_lines import MATRIX, embed_lines
-from w2vtui.storage.outputs import Output
+from w2vtui.storage.embedded_lines import embed_lines
+from w2vtui.storage.outputs import MATRIX, Claim, Output
 from w2vtui.tui.dialogs.conditions import ask_for_condition
 from w2vtui.tui.dialogs.pickers import FilePicker, pick, pick_new_file
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
@@ -212,19 +213,19 @@ class SearchPage(SidePage):
         def ask_for_name(source: Path) -> None:
             def chosen(output: Path) -> None:
                 inputs = self.inputs().with_file(source, "the file of texts")
-                confirm_outputs(self.app, title, [Output(output, MATRIX)], inputs, lambda: self._embed(source, output))
+                confirm_outputs(self.app, title, [Output(output, MATRIX)], inputs, partial(self._embed, source))
 
             title = f"Save a vector for each line of {source.name}"
             pick_new_file(self.app, title, f"{source.stem}.npy", chosen)
 
         pick(self.app, FilePicker("Open a file with one text on each line"), ask_for_name)
 
-    def _embed(self, source: Path, output: Path) -> None:
+    def _embed(self, source: Path, output: Claim) -> None:
         embedding = self.embedding
 
         def work(progress: OnProgress) -> str:
             rows, notes = embed_lines(self._texts(embedding), source, output, progress)
-            return " ".join([f"Saved {counted(rows, 'vector')} to {output}.", *notes])
+            return " ".join([f"Saved {counted(rows, 'vector')} to {output.path}.", *notes])
 
         self.writing.display = True
         self.writing.start(f"Embedding {source.name}", work, self.writing.say)

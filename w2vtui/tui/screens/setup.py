@@ -279,7 +279,7 @@ the name of something in this folder begins with that key.
             remember_latest("corpora", source.names[0], 6)
         if source.section == "Typed":  # the box is empty again, so the page keys work on coming back
             self._select(source.names)
-        self.request(requests.Train(plan, self._going_on_from.path if self._going_on_from else None))
+        self.request(requests.Train(plan))
 
     def on_paste(self, event: events.Paste) -> None:
         self.action_type_path()

@@ -27,7 +27,6 @@ class Parent(NamedTuple):
 
 
 def plan_for(source: Source, choices: dict[str, Any], parent: Parent | None) -> "Plan":
-    from w2vtui.pipeline.continuation import parent_flags
     from w2vtui.pipeline.plan import Plan, resuming
     from w2vtui.storage.model_file import read_model
     from w2vtui.storage.paths import finished_path
@@ -39,7 +38,7 @@ def plan_for(source: Source, choices: dict[str, Any], parent: Parent | None) -> 
         )
     if not parent:
         return Plan(source.names, choices)
-    return Plan(source.names, choices, parent=parent.model, parent_flags=parent_flags(*parent))
+    return Plan(source.names, choices, parent=parent.model, parent_path=parent.path)
 
 
 def holds_model(source: Source) -> bool:

@@ -56,8 +56,9 @@ those on Runs. Each is then compared with the best, question by question. {CHANC
     def _score(self) -> list[Standing]:
         standings = Standings(self._questions)
         for entry in self._entries:
-            own = score(self._load(entry), self._questions)
-            run_index.add_scores(entry.path, [own])
+            embedding = self._load(entry)
+            own = score(embedding, self._questions)
+            run_index.add_scores(entry.path, embedding.model, [own])
             standings.add(entry.name, partial(self._load, entry), own)
             self._done += 1
         return standings.results()
@@ -78,8 +79,4 @@ those on Runs. Each is then compared with the best, question by question. {CHANC
         self.summary.update(plain(f"{about_standings(standings)}." + f" {CHANCE}" * bool(others)))
 
     def inputs(self) -> Inputs:
-        inputs = with_questions(super().inputs(), [self._questions])
-        for entry in self._entries:
-            inputs = inputs.with_file(entry.path, "one of the runs")
-            inputs = inputs.with_training(entry.record.origin.sources, entry.record.settings.as_dict())
-        return inputs
+        return run_index.with_runs(with_questions(super().inputs(), [self._questions]), self._entries)

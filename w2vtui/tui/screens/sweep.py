@@ -17,13 +17,14 @@ from w2vtui.analysis.hit_rate import HitRate
 from w2vtui.analysis.scoring import Task
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
+from w2vtui.files.atomic import short_name
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember
-from w2vtui.storage.outputs import Inputs
+from w2vtui.storage.outputs import Inputs, Obstacle
 from w2vtui.tui import requests
 from w2vtui.tui.background import notify, notifying_refusals
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu, whole_number
-from w2vtui.tui.dialogs.saving import confirm_outputs
+from w2vtui.tui.dialogs.saving import confirm_replacing
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import with_questions
@@ -91,23 +92,24 @@ A stopped sweep goes on where it was when you start it again.
         return inputs
 
 
-def _start(page: Page, sweep: Sweep, inputs: Inputs) -> None:
-    def go() -> None:
-        with notifying_refusals(page):
-            page.state.jobs.start(sweep)
-            page.app.push_screen(SweepPage(sweep))
-
+def _start(page: Page, sweep: Sweep) -> None:
     with notifying_refusals(page):
-        confirm_outputs(page.app, "Sweep", sweep.outputs(), with_questions(inputs, sweep.tasks), go)
+        page.state.jobs.start(sweep)
+        page.app.push_screen(SweepPage(sweep))
 
 
 def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]) -> None:
     def start(varied: list[dict[str, Any]], scheduler: str, task: Task) -> None:
         # The same corpus and settings get the same folder, which is how a sweep goes on.
         identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
-        folder = runs_folder() / f"sweep-{Path(sources[0]).stem}-{identity}"
-        sweep = Sweep(sources, choices, varied, [task], folder, scheduler or None)
-        _start(page, sweep, page.inputs().with_training(sources, dict(choices)))
+        folder = runs_folder() / f"sweep-{short_name(Path(sources[0]).stem)}-{identity}"
+        inputs = with_questions(page.inputs(), [task])
+        obstacles: list[Obstacle] = []
+        with notifying_refusals(page):
+            sweep = Sweep(
+                sources, choices, varied, [task], folder, scheduler or None, inputs=inputs, policy=obstacles.append
+            )
+            confirm_replacing(page.app, "Sweep", sweep.claim, obstacles, lambda: _start(page, sweep))
 
     def answered(vary: str, draws: str, scheduler: str) -> None:
         varied = variations(re.split(r"(?<!,)\s+", vary), whole_number(draws) or None)

@@ -254,7 +254,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
                 "Save the model",
                 "model.w2v" + ("" if run.model and run.model.complete else PARTIAL),
                 lambda path: [Output(path, MODEL)],
-                lambda path: self.state.runs.save_as(run, path),
+                lambda claim: self.state.runs.save_as(run, claim),
             )
 
     def inputs(self) -> Inputs:

@@ -26,7 +26,7 @@ def inputs_of(state: AppState, saving_run: bool = False) -> Inputs:
     assert isinstance(plan.sources, Sequence) and plan.output
     inputs = inputs.with_training(plan.sources, run.training.settings.as_dict() if run.training else {**plan.choices})
     if plan.parent:
-        inputs = with_model(inputs, plan.parent, runs.parent_path)
+        inputs = with_model(inputs, plan.parent, plan.parent_path)
     if runs.monitor.embedding:
         inputs = with_model(inputs, runs.monitor.embedding.model, run.saved_to)
     if runs.is_training or not saving_run:

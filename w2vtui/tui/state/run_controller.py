@@ -4,7 +4,6 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from w2vtui.corpus.samples import Sample
@@ -18,6 +17,7 @@ if TYPE_CHECKING:  # the first screen is drawn before these load
     from w2vtui.pipeline.monitor import Monitor
     from w2vtui.pipeline.plan import Plan
     from w2vtui.pipeline.run import Run
+    from w2vtui.storage.outputs import Claim, Policy
     from w2vtui.vectors.question_sets import QuestionSet
 
 
@@ -25,7 +25,6 @@ class RunController:
     def __init__(self, threads: Threads) -> None:
         self.run: Run | None = None
         self.monitor: Monitor | None = None
-        self.parent_path: Path | None = None  # of the model that the run went on from
         self.failure = ""
         self.sets: list[QuestionSet] = []  # the user's own, scored during every run
         self._threads = threads
@@ -43,26 +42,35 @@ class RunController:
         run = self.run
         return bool(run and run.model and not (self.is_training or run.saved_to or run is self._rescued))
 
-    def save_as(self, run: "Run", path: Path) -> None:
+    def save_as(self, run: "Run", claim: "Claim") -> None:
         """Blocks until the file is written."""
+        from w2vtui.experiments.run_index import pin_scores
+
         is_final = run.model is not None
-        run.save_as(path).result()
+        pin_scores(claim.path)
+        run.save_as(claim).result()
         if is_final:
             self._rescued = run
 
-    def start(self, plan: "Plan", parent_path: Path | None = None) -> None:
+    def prepare(self, plan: "Plan", policy: "Policy") -> "Run":
         """The app saves every run by itself, in the runs folder unless the plan names a place."""
-        from w2vtui.analysis.hit_rate import usual_scorers
-        from w2vtui.corpus.locations import sample_named
         from w2vtui.experiments.run_index import new_run_path, note_saved
-        from w2vtui.pipeline.monitor import Monitor
         from w2vtui.pipeline.run import Run
 
         assert isinstance(plan.sources, Sequence)
-        sample = sample_named(plan.sources)
-        self.run = run = Run(replace(plan, output=plan.output or new_run_path(plan.sources[0])), note_saved)
+        return Run(replace(plan, output=plan.output or new_run_path(plan.sources[0])), note_saved, policy=policy)
+
+    def start(self, run: "Run") -> None:
+        from w2vtui.analysis.hit_rate import usual_scorers
+        from w2vtui.corpus.locations import sample_named
+        from w2vtui.pipeline.monitor import Monitor
+
+        assert isinstance(run.plan.sources, Sequence)
+        sample = sample_named(run.plan.sources)
+        self.run = run
         self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets, usual_scorers)
-        self.parent_path, self.failure, self._notes_told = parent_path, "", 0
+        self.failure = ""
+        self._notes_told = 0
         self._looking = looking = threading.Lock()
 
         def follow() -> None:
