@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import signal
@@ -14,6 +15,7 @@ import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from w2vtui.cli.main import main
 from w2vtui.machine import usable_cores
+from w2vtui.storage import outputs
 
 # Each test has a home of its own, but all share the compiled kernels.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
@@ -56,6 +58,22 @@ def cli(capsys):
         return Result(main([str(argument) for argument in arguments]), *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """Saving a model fails under the folder `full`, and under any that is added to the list."""
+    folders = [Path("full").absolute()]
+    folders[0].mkdir()
+    save = outputs.save_model
+
+    def failing(model, path, extras):
+        if any(map(path.absolute().is_relative_to, folders)):
+            raise w2vtui.W2VError(f"Cannot write {path}: {os.strerror(errno.ENOSPC)}.")
+        save(model, path, extras)
+
+    monkeypatch.setattr(outputs, "save_model", failing)
+    return folders
 
 
 @pytest.fixture

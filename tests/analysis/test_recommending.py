@@ -13,6 +13,7 @@ from w2vtui.analysis import hit_rate, pair_counts
 from w2vtui.analysis.hit_rate import HitRate
 from w2vtui.errors import CancelledError
 from w2vtui.storage.exporters import Export
+from w2vtui.storage.outputs import Claim, Inputs, replace_own
 from w2vtui.vectors import recommender
 
 K = 3
@@ -102,8 +103,9 @@ def test_the_export_holds_each_items_own_basket_query_and_can_be_stopped():
     def stop(share):
         raise CancelledError
 
+    export = Export(model._embedding, Path("next.csv"), "neighbours", progress=stop)
     with pytest.raises(CancelledError):
-        Export(model._embedding, Path("next.csv"), "neighbours", progress=stop).write()
+        export.write(Claim(export.outputs(), Inputs(), replace_own))
     assert Path("next.csv").read_text("utf-8-sig") == before
 
 

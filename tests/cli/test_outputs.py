@@ -1,4 +1,4 @@
-"""No command overwrites an input, or a file of another kind unasked."""
+"""No command overwrites an input, or unasked a file that we did not write."""
 
 import io
 import os
@@ -10,7 +10,7 @@ import pytest
 from xopen import xopen
 
 import w2vtui
-from tests.helpers import SMALL_FLAGS, link, topics_text, write
+from tests.helpers import SMALL, SMALL_FLAGS, link, topics_text, write
 from w2vtui import W2VError
 from w2vtui.storage.exporters import FORMATS
 
@@ -86,6 +86,7 @@ def test_a_terminal_is_asked(cli, monkeypatch, reply, status):
         f"{TRAIN} -o texts/inside.w2v",
         f"{TRAIN} --from m.w2v -o m.w2v",
         "map m.w2v a2 -o again",
+        "embed m.w2v notes.txt -o again.npy",
         *(f"export m.w2v again{ending} --format {format}" for format in FORMATS for ending in ("", ".gz")),
     ],
 )
@@ -94,6 +95,48 @@ def test_a_command_runs_again_over_its_own_output_and_says_so(cli, line):
     assert cli(*TRAIN.split(), "-o", "m.w2v").status == 0  # another vocabulary
     again = cli(*line.split())
     assert again.status == 0 and "Replaced" in again.err
+
+
+@pytest.mark.parametrize("line", ["export m.w2v v.vec", "export m.w2v v.npy", "embed m.w2v notes.txt -o v.npy"])
+def test_a_file_in_our_own_format_is_not_ours_once_anything_else_has_written_it(cli, line):
+    path = Path(line.split()[-1])
+    assert cli(*line.split()).status == 0
+    content = path.read_bytes()
+    edited = write(path, content[:-3] + bytes([content[-3] ^ 1]) + content[-2:]).read_bytes()
+    assert cli(*line.split()).status == 2 and path.read_bytes() == edited
+    assert cli(*line.split(), "--force").status == cli(*line.split()).status == 0
+    write(f"copy-{path}", content)
+    assert cli(*line.split()[:-1], f"copy-{path}").status == 2
+
+
+@pytest.mark.parametrize("line", [f"{TRAIN} -o own.w2v", "export m.w2v own.vec"])
+def test_our_own_file_is_spared_once_it_is_write_protected(cli, line):
+    assert cli(*line.split()).status == 0
+    Path(line.split()[-1]).chmod(0o444)
+    assert "write-protected" in cli(*line.split()).err
+
+
+def test_every_python_writer_spares_a_file_unless_forced():
+    model = w2vtui.load("m.w2v")
+    for save in (model.save, model.export, lambda path, **how: w2vtui.train("texts", output=path, **SMALL, **how)):
+        thesis = write("thesis.txt", "my thesis")
+        with pytest.raises(W2VError, match="force=True"):
+            save(thesis)
+        assert thesis.read_text() == "my thesis"
+        save(thesis, force=True)
+        assert "a2" in w2vtui.load(thesis).vectors
+
+
+def test_a_name_may_take_all_the_bytes_that_a_file_system_allows(cli):
+    assert cli(*TRAIN.split(), "-o", "語" * 80 + ".w2v").status == 0
+    w2vtui.load("m.w2v").save(longest := "語" * 85)
+    assert cli("query", longest, "a2").status == cli("export", longest, "言" * 85).status == 0
+
+
+def test_a_runs_replicas_are_inputs_of_its_curves(cli):
+    assert cli("replicas", "m.w2v", "-n", 2).status == 0
+    link("link.svg", "m.w2v.replicas/seed-1.w2v")
+    assert "would overwrite" in cli("runs", "--curves", "m.w2v", "-o", "link.svg", "--force").err
 
 
 def test_an_empty_file_may_be_filled(cli):

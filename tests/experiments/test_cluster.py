@@ -97,13 +97,21 @@ def test_it_says_that_there_are_no_workers_and_refuses_one_of_another_version(
 ):
     address = threaded_cluster.scheduler_address
     sweep = Sweep([str(topics)], SMALL, [{"window": 1}], [open_task(str(pairs))], Path("out"), scheduler=address)
-    sweep.outputs()
     (thread := threading.Thread(target=sweep.execute, daemon=True)).start()
     wait_for(lambda: "no workers yet" in sweep.status())
     monkeypatch.setattr("w2vtui.experiments.distributed_runs.version", lambda _: "9.9")
     threaded_cluster.scale(1)
     thread.join(30)
     assert "A worker has w2vtui 9.9" in str(sweep.trials[0].error) and "no workers" not in sweep.status()
+
+
+def test_every_model_from_a_cluster_is_kept_when_its_folder_is_full(cli, topics, pairs, threaded_cluster, full_disk):
+    threaded_cluster.scale(1)
+    flags = ["--vary", "window=1,2", "--eval", pairs, "-o", "full", "--scheduler", threaded_cluster.scheduler_address]
+    result = cli("sweep", topics, *SMALL_FLAGS, *flags)
+    rescued = cli("runs", "--json").json
+    assert sorted(run["settings"]["window"] for run in rescued) == [1, 2]
+    assert result.status == 1 and all(run["model"] in result.err for run in rescued)
 
 
 def test_a_corpus_too_large_to_send_is_refused_by_name(cli, topics, pairs, threaded_cluster, monkeypatch):

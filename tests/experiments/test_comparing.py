@@ -1,5 +1,6 @@
 """The library, comparing two models, and replicas."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +43,42 @@ def test_a_runs_command_trains_it_again(cli):
     assert cli(*shell_words(cli("runs", "--command", "first").out)[1:]).status == 0
     assert w2vtui.load("first.w2v")._model.record.progress.seconds != first._model.record.progress.seconds
     assert same_weights(w2vtui.load("first.w2v"), first)
+
+
+@pytest.mark.parametrize("names_its_model", [True, False])
+def test_scores_stay_with_the_model_that_earned_them(cli, topics, pairs, home, names_its_model):
+    def scores():
+        return cli("runs", "--json").json[0]["scores"]
+
+    train(cli, topics, "s.w2v")
+    cli("eval", "s.w2v", pairs)
+    if not names_its_model:
+        (card,) = home.glob("runs/index/*.json")
+        stored = json.loads(card.read_text())
+        card.write_text(json.dumps({key: stored[key] for key in ("name", "path", "scores")}))
+    assert scores()["pairs"] > 0.5
+    w2vtui.load("s.w2v").save("s.w2v")
+    assert scores()["pairs"] > 0.5
+    w2vtui.train(topics, **SMALL, epochs=1).save("s.w2v")
+    assert scores() == {}
+    cli("eval", "s.w2v", write("other.txt", pairs.read_text()))
+    assert list(scores()) == ["other"]
+
+
+def test_python_records_the_parent(cli, topics):
+    parent = w2vtui.train(topics, **SMALL)
+    parent.save("m.w2v")
+    for start in ("m.w2v", parent):
+        w2vtui.train(topics, start_from=start, output="child.w2v", threads=1)
+        assert f"--from={Path('m.w2v').absolute()}" in shell_words(cli("runs", "--command", "child").out)
+
+
+def test_a_model_continued_in_place_has_none_of_its_parents_replicas(cli, topics):
+    train(cli, topics, "r.w2v")
+    cli("replicas", "r.w2v", "-n", 2)
+    assert "in_top_ten" in cli("query", "r.w2v", "a1", "--csv").out
+    train(cli, topics, "r.w2v", "--from=r.w2v")
+    assert "in_top_ten" not in cli("query", "r.w2v", "a1", "--csv").out
 
 
 def test_a_rotated_reordered_copy_shows_no_change(cli):

@@ -1,8 +1,11 @@
 import multiprocessing
 import os
 import random
+import shutil
 import signal
 import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -24,17 +27,35 @@ from tests.helpers import (
 )
 from w2vtui import W2VError
 from w2vtui.machine import STOP_SIGNALS
-from w2vtui.pipeline import run as run_module
+from w2vtui.storage import outputs
 
 FROZEN = {"lr": 1e-12, "epochs": 1, "threads": 1}
 
 
-def interrupted(corpus, number, epochs=1500):
+@pytest.fixture(autouse=True)
+def usual_signals():
+    """A child inherits a signal that is ignored, as SIGHUP is under nohup, but not a handler."""
+    ignored = [number for number in STOP_SIGNALS if signal.getsignal(number) == signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, lambda *_: None)
+    yield
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
+
+
+def interrupted(corpus, number, epochs=1500, meanwhile=lambda: None):
     flags = [*SMALL_FLAGS, f"--epochs={epochs}", "--checkpoint-every=0.05"]
     process = subprocess.Popen([*COMMAND, "train", corpus, "-o", "m.w2v", *flags], stderr=subprocess.PIPE, text=True)
-    wait_for(Path("m.w2v.partial").exists)
-    process.send_signal(number)
+    try:
+        wait_for(Path("m.w2v.partial").exists)
+        meanwhile()
+    finally:
+        process.send_signal(number)
     return process.communicate()[1], process.returncode
+
+
+def stop_early(corpus, output="m.w2v", **more):
+    return w2vtui.train(corpus, output=output, callback=w2vtui.Model.stop, **SMALL, **more)
 
 
 @unix_only
@@ -42,7 +63,11 @@ def interrupted(corpus, number, epochs=1500):
 def test_a_signal_saves_a_resumable_run_and_spares_the_finished_model(cli, topics, number):
     finished = w2vtui.train(topics, **SMALL)
     finished.save("m.w2v")
-    message, status = interrupted(topics, number, epochs=50_000)
+
+    def train_to_the_same_name():
+        assert "Another run is training to m.w2v" in cli("train", topics, "-o", "m.w2v", "--force").err
+
+    message, status = interrupted(topics, number, 50_000, train_to_the_same_name)
     assert status == 130 and "w2vtui resume m.w2v" in message
     assert same_weights(w2vtui.load("m.w2v"), finished)
     assert cli("info", "m.w2v.partial", "--json").json["complete"] is False
@@ -87,25 +112,101 @@ def test_kills_at_random_times_leave_the_old_model_or_the_new(topics, kills):
     assert not list(Path().glob(".*.tmp"))
 
 
-@pytest.fixture
-def full_disk(monkeypatch):
-    """Saving fails in the folder `full`."""
-    Path("full").mkdir()
-    save = run_module.save_model
-
-    def failing(model, path):
-        if Path(path).parent.name == "full":
-            raise W2VError(f"Cannot write {path}: {os.strerror(28)}.")
-        save(model, path)
-
-    monkeypatch.setattr(run_module, "save_model", failing)
-
-
 def test_a_run_whose_saves_fail_goes_on_and_is_kept_elsewhere(cli, topics, full_disk, home):
     result = cli("train", topics, "-o", "full/m.w2v", *SMALL_FLAGS, "--epochs=500", "--checkpoint-every=0.01")
     (rescued,) = (home / "runs").glob("rescued-*")
     assert result.status == 1 and "A checkpoint failed" in result.err and str(rescued) in result.err
     assert w2vtui.load(rescued).complete
+
+
+def test_python_keeps_a_run_whose_folder_has_gone_and_lists_it(cli, topics):
+    Path("out").mkdir()
+
+    def remove_and_stop(model):
+        shutil.rmtree("out")
+        model.stop()
+
+    with pytest.raises(W2VError, match="was saved to") as raised:
+        w2vtui.train(topics, output="out/m.w2v", callback=remove_and_stop, **SMALL)
+    (run,) = cli("runs", "--json").json
+    assert run["model"] in str(raised.value)
+    assert same_weights(w2vtui.resume(run["model"]), w2vtui.train(topics, **SMALL))
+
+
+def test_python_falls_back_on_the_temporary_folder_and_then_returns_the_model(topics, full_disk, home, monkeypatch):
+    (spare := Path("spare").absolute()).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(spare))
+    full_disk.append(home)
+    with pytest.raises(W2VError, match="was saved to"):
+        w2vtui.train(topics, output="full/m.w2v", **SMALL)
+    (rescued,) = spare.glob("*/rescued-*")
+    full_disk.append(spare)
+    with pytest.warns(match="its only copy"):
+        assert same_weights(w2vtui.train(topics, output="full/m.w2v", **SMALL), w2vtui.load(rescued))
+
+
+@pytest.mark.parametrize("job", ["sweep", "replicas"])
+def test_a_job_keeps_the_model_that_it_cannot_save_and_trains_no_more(cli, topics, pairs, full_disk, job):
+    w2vtui.train(topics, **SMALL).save("m.w2v")
+    full_disk.append(Path("m.w2v.replicas").absolute())
+    arguments = {"sweep": [topics, *SMALL_FLAGS, "--vary=window=1,2", "--eval", pairs, "-o", "full"]}
+    result = cli(job, *arguments.get(job, ["m.w2v"]))
+    (rescued,) = cli("runs", "--json").json
+    assert result.status == 1 and rescued["complete"] and rescued["model"] in result.err
+
+
+SIGNALLED = """
+import signal, sys, w2vtui
+w2vtui.train("topics.txt", output="m.w2v", callback=lambda _: signal.raise_signal(int(sys.argv[1])), **{})
+"""
+
+
+@unix_only
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_ends_a_python_program_once_its_run_is_saved(topics, name):
+    number = int(getattr(signal, name))
+    assert subprocess.run([sys.executable, "-c", SIGNALLED.format(SMALL), str(number)]).returncode == -number
+    assert len(w2vtui.load("m.w2v.partial").loss) == 1
+
+
+def test_ctrl_c_in_python_waits_for_the_last_save(topics, monkeypatch):
+    save = outputs.save_model
+    monkeypatch.setattr(outputs, "save_model", lambda *given: (signal.raise_signal(signal.SIGINT), save(*given)))
+    with pytest.raises(KeyboardInterrupt):
+        w2vtui.train(topics, output="m.w2v", **SMALL)
+    assert w2vtui.load("m.w2v").complete
+
+
+def test_a_stopped_run_is_replaced_only_on_request_or_by_its_own_child(cli, topics):
+    stop_early(topics)
+    before = Path("m.w2v.partial").read_bytes()
+    train = ["train", topics, "-o", "m.w2v", *SMALL_FLAGS]
+    refusal = cli(*train)
+    assert refusal.status == 2 and "stopped run on topics.txt, 20% done" in refusal.err
+    with pytest.raises(W2VError, match="force=True"):
+        stop_early(topics)
+    assert Path("m.w2v.partial").read_bytes() == before
+    stop_early(topics, force=True)
+    assert cli(*train, "--from", "m.w2v.partial").status == 0 and not Path("m.w2v.partial").exists()
+
+
+@pytest.mark.parametrize(("written", "status"), [(-60, 0), (60, 2)], ids=["before", "after"])
+def test_resuming_replaces_only_the_model_that_was_there_before_the_run(cli, topics, written, status):
+    other = w2vtui.train(topics, **SMALL, seed=5)
+    stop_early(topics)
+    other.save("m.w2v")
+    os.utime("m.w2v", (time.time() + written,) * 2)
+    assert cli("resume", "m.w2v").status == status
+    assert same_weights(w2vtui.load("m.w2v"), other) == bool(status)
+    assert not status or cli("resume", "m.w2v", "--force").status == 0
+
+
+def test_a_model_that_takes_the_name_during_a_run_is_kept_and_so_is_the_run(topics, home):
+    other = w2vtui.train(topics, **SMALL, seed=5)
+    with pytest.raises(W2VError, match="Something else changed m"):
+        w2vtui.train(topics, output="m.w2v", callback=lambda _: other.save("m.w2v"), **SMALL)
+    (rescued,) = home.glob("runs/rescued-*")
+    assert same_weights(w2vtui.load("m.w2v"), other) and w2vtui.load(rescued).complete
 
 
 def test_new_text_adds_counts_and_words_and_old_rows_start_where_they_were(topics):

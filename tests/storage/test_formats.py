@@ -14,7 +14,6 @@ import w2vtui
 from tests.helpers import SMALL, from_gensim, shared_data, write, write_vectors
 from w2vtui import W2VError
 from w2vtui.storage import importers
-from w2vtui.storage.exporters import Export
 from w2vtui.storage.loading import holds_vectors, load_model
 from w2vtui.vectors.embedding import Embedding
 
@@ -161,7 +160,7 @@ def test_exports_round_trip_exactly_through_us_and_gensim(format, name):
     matrix = (generator.normal(size=(5, 40)) * 10.0 ** generator.integers(-30, 9, (5, 40))).astype(np.float32)
     model = w2vtui.load(write_vectors("v.txt", ["é", "[/s]", "=SUM(A1)", "a\\", "2"], matrix))
     vectors = model.vectors
-    Export(model._embedding, Path(name), format).write()
+    model.export(name, format)
     ours = w2vtui.load(name).vectors
     theirs = from_gensim("models").KeyedVectors.load_word2vec_format(
         name, binary=format == "binary", no_header=format == "glove"
@@ -173,8 +172,9 @@ def test_exports_round_trip_exactly_through_us_and_gensim(format, name):
 def test_projector_and_numpy_exports(topics):
     model = w2vtui.train(topics, **SMALL | {"dim": 7})
     vectors = model.vectors
-    Export(model._embedding, Path("v.tsv"), "projector").write()
-    Export(model._embedding, Path("v.npy"), "npy").write()
+    with pytest.warns(match="The words are in"):
+        model.export("v.tsv", "projector")
+        model.export("v.npy")
     assert np.array_equal(np.loadtxt("v.tsv", np.float32, delimiter="\t"), vectors.matrix)
     assert np.array_equal(np.load("v.npy"), vectors.matrix)
     assert Path("v.metadata.tsv").read_text().split() == Path("v.words.txt").read_text().split() == vectors.words
@@ -182,7 +182,9 @@ def test_projector_and_numpy_exports(topics):
 
 def test_a_space_in_a_word_is_reported_and_a_clash_noticed():
     model = w2vtui.train([["new york", "new_york", "los angeles"]] * 9, **SMALL, sample=0)
-    notes = " ".join(Export(model._embedding, Path("out"), "text").write())
+    with pytest.warns() as caught:
+        model.export("out")
+    notes = " ".join(str(warning.message) for warning in caught)
     assert "los_angeles" in notes and "clash" in notes
     assert w2vtui.load("out").vectors.words == ["los_angeles", "new_york_", "new_york"]
 

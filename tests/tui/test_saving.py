@@ -16,10 +16,11 @@ from w2vtui.experiments import run_index
 from w2vtui.files.preferences import remember_latest
 from w2vtui.files.table import Table
 from w2vtui.pipeline.monitor import Monitor
-from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.storage import loading
 from w2vtui.storage.exporters import FORMATS
 from w2vtui.storage.model_file import save_model
+from w2vtui.tui import requests
 from w2vtui.tui.failures import log_path
 
 
@@ -75,6 +76,19 @@ async def test_a_run_under_way_guards_its_corpus_and_its_files(topics):
         await pilot.press("S")
         await is_refused(app, pilot, topics, "is the corpus")
         await is_refused(app, pilot, write(app.state.runs.run.plan.output, "kept"), "is the run's own file")
+
+
+async def test_finishing_a_run_asks_about_the_model_that_has_its_name(topics):
+    stopped = w2vtui.train(topics, output="m.w2v", callback=w2vtui.Model.stop, **SMALL)
+    w2vtui.train(topics, **SMALL, seed=5).save("m.w2v")
+    async with running() as (app, pilot):
+        for answer in "ny":
+            app.post_message(requests.Train(resuming(stopped._model, Path("m.w2v"), {})))
+            await sees(app, "m.w2v is another model")
+            assert app.state.runs.run is None
+            await pilot.press(answer)
+        await sees(app, "Saved as")
+    assert w2vtui.load("m.w2v").settings == stopped.settings
 
 
 async def test_compared_models_and_questions_are_inputs(model, cli):

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from w2vtui.errors import CancelledError, W2VError
+from w2vtui.experiments.run_index import note_saved
 from w2vtui.model.model import Model
 from w2vtui.pipeline.plan import OnEnded, Plan, resuming
 from w2vtui.pipeline.run import Run
@@ -66,7 +69,7 @@ class PlanRunner:
         unsaved: list[SaveError] = []  # raised at the end, since the other models are on their way
         for plan in plans:
             try:
-                files[plan.output] = RunFiles(_resumed(plan), Inputs(), self._policy)
+                files[plan.output] = RunFiles(_resumed(plan), Inputs(), self._policy, partial(_list_if_rescued, plan))
             except W2VError as error:
                 ended(plan, error)
 
@@ -92,7 +95,7 @@ class PlanRunner:
         self.hold_up = "" if count else " · the cluster has no workers yet"
 
     def _train_here(self, plan: Plan) -> None:
-        run = Run(_resumed(plan), policy=self._policy)
+        run = Run(_resumed(plan), partial(_list_if_rescued, plan), policy=self._policy)
         self._current = (plan, run)
         try:
             self.check()
@@ -100,6 +103,12 @@ class PlanRunner:
                 raise CancelledError
         finally:
             self._current = None
+
+
+def _list_if_rescued(plan: Plan, output: Path, model: Model) -> None:
+    """Trials and replicas are found in their own folder. One that went elsewhere is found in the list of runs."""
+    if output != plan.output:
+        note_saved(output, model)
 
 
 def _resumed(plan: Plan) -> Plan:
