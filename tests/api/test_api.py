@@ -122,8 +122,8 @@ def test_neighbours_of_many_words_are_those_of_each(library):
 @pytest.mark.parametrize(
     ("call", "said"),
     [
-        (lambda model: model.export("notes.txt"), "is not an export"),
-        (lambda model: w2vtui.train("tiny", output="notes.txt"), "is not a model"),
+        (lambda model: model.export("notes.txt"), "not known to be an export"),
+        (lambda model: w2vtui.train("tiny", output="notes.txt"), "not known to be a model"),
         (lambda model: model.export("v", "word2vec"), "Choose from: text"),
         (lambda model: model.passages("bank", wher="x"), "Choose from: where"),
         (lambda model: model.query("bank", top=0), "at least 1"),

@@ -72,7 +72,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter(model, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(W2VError, match="No space left"):
         patch.setattr(os, "fsync", full)
-        model.save("out/m.w2v")
+        model.save("out/m.w2v", force=True)
     assert [path.read_text() for path in Path("out").iterdir()] == ["old"]
 
 

@@ -67,8 +67,9 @@ class RunFiles:
             checkpoint = Output(self._partial, MODEL, plan.parent.record)
         else:
             checkpoint = Output(self._partial, MODEL, resumed)
+        finished = Output(self.output, MODEL, resumed, is_resumed=resumed is not None)
         with sole_use(self.output):  # or a live run's checkpoint would pass for a stopped run
-            self.claim = Claim([Output(self.output, MODEL, resumed), checkpoint], _with_plan(inputs, plan), policy)
+            self.claim = Claim([finished, checkpoint], _with_plan(inputs, plan), policy)
 
     def checkpoint(self, model: Model) -> None:
         self.claim.save_model(model, self._partial)

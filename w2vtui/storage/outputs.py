@@ -66,6 +66,7 @@ class Output:
     path: Path
     kind: Kind
     run: Record | None = None  # of the model to be written, which may replace its own checkpoint
+    is_resumed: bool = False  # so that the name was chosen earlier, when another model may have had it
 
 
 @dataclass(frozen=True)
@@ -274,7 +275,7 @@ def _obstacle(output: Output, is_own_kind: bool) -> Obstacle | None:
         return Obstacle(Holds.RUN, f"{cause}.", "Finish it with `w2vtui resume`, or choose another name.")
     if not is_own_kind:
         return Obstacle(Holds.FOREIGN, f"{path} exists, and is not known to be {output.kind.name} that w2vtui wrote.")
-    if is_model and output.run and not output.run.progress.complete and _came_later(path, found, output.run):
+    if is_model and output.run and output.is_resumed and _came_later(path, found, output.run):
         return Obstacle(Holds.RUN, f"{path} is another model, newer than this unfinished run.", "Move it first.")
     return Obstacle(Holds.OWN, f"{path} exists.")
 
