@@ -17,7 +17,7 @@ from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import resuming
 from w2vtui.pipeline.run import ENDED, Run
 from w2vtui.storage.outputs import MODEL, Inputs, Output
-from w2vtui.storage.paths import PARTIAL
+from w2vtui.storage.paths import PARTIAL, finished_path
 from w2vtui.tui import requests
 from w2vtui.tui.dialogs.questions import Pick, ask_for
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
@@ -240,7 +240,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def action_go_on(self) -> None:
         run = self.state.runs.run
         if run and run.model and not run.model.complete and run.plan.output:
-            self.request(requests.Train(resuming(run.model, run.plan.output, {})))
+            output = finished_path(run.saved_to or run.plan.output)  # a rescued run goes on where it was saved
+            self.request(requests.Train(resuming(run.model, output, {})))
         elif run and run.trainer:
             run.trainer.resume()
             self.set_timer(0.05, self.poll)
