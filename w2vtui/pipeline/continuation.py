@@ -51,14 +51,6 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
     return inherited
 
 
-def parent_flags(parent: Model, path: Path | None, output: Path | None = None) -> list[str]:
-    """None where the parent has no file, or is about to lose it."""
-    if path is None or (output and output.exists() and output.samefile(path)):
-        return []
-    is_cut = parent.is_limited or parent.record is None  # imported vectors do not say whether they were
-    return [f"--from={path.absolute()}", *[f"--limit={len(parent.vocabulary)}"] * is_cut]
-
-
 def kept_stop_words(vocabulary: Vocabulary) -> list[str]:
     """A note, if the earlier model has words that the list names."""
     kept = sorted(word for word in vocabulary.stop_words or () if word in vocabulary.index)
