@@ -11,7 +11,7 @@ from xopen import xopen
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, link, topics_text, write
-from w2vtui import W2VError
+from w2vtui import W2VError, compat
 from w2vtui.storage.exporters import FORMATS
 
 TRAIN = f"train texts {' '.join(SMALL_FLAGS)}"
@@ -125,6 +125,16 @@ def test_every_python_writer_spares_a_file_unless_forced():
         assert thesis.read_text() == "my thesis"
         save(thesis, force=True)
         assert "a2" in w2vtui.load(thesis).vectors
+
+
+def test_compat_replaces_the_file_that_a_script_names_unless_it_is_write_protected():
+    vectors = compat.KeyedVectors.load("m.w2v")
+    for save in (vectors.save, vectors.save_word2vec_format):
+        save(path := write(save.__name__, "another tool's"))
+        assert "a2" in w2vtui.load(path).vectors
+        path.chmod(0o444)
+        with pytest.raises(W2VError, match="write-protected"):
+            save(path)
 
 
 def test_a_name_may_take_all_the_bytes_that_a_file_system_allows(cli):

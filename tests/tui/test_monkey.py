@@ -12,6 +12,7 @@ from tests.tui.monkey import Monkey, confine
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.files.preferences import remember_latest
 from w2vtui.pipeline.plan import Plan
+from w2vtui.storage.outputs import replace_own
 from w2vtui.tui import requests
 from w2vtui.tui.app import W2VApp
 from w2vtui.tui.screens.analyses import ANALYSES
@@ -49,7 +50,8 @@ async def prepare(app, scene):
     """Again before each screen, since the monkey stops runs and opens other things."""
     if scene == "training" and not app.state.opened.is_live:
         await until(lambda: app.state.runs.finish() or not app.state.runs.is_training)
-        app.state.runs.start(Plan(["topics.txt"], {**SMALL, "epochs": 50_000}))
+        runs = app.state.runs
+        runs.start(runs.prepare(Plan(["topics.txt"], {**SMALL, "epochs": 50_000}), replace_own))
         app.state.opened.follow_run()
     elif scene == "full" and not app.state.opened.embedding:
         app.post_message(requests.Open("one.w2v" if Path("one.w2v").exists() else "topics.vec"))

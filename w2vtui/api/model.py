@@ -24,7 +24,7 @@ from w2vtui.files.list_text import written
 from w2vtui.model import model as data
 from w2vtui.settings import checked_choices
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
-from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Obstacle, Output, Policy
+from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.answers import Options
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.evaluation import RESTRICT
@@ -52,12 +52,7 @@ def warn(notes: Iterable[str], depth: int = 1) -> None:
 
 def policy_of(force: bool) -> Policy:
     """Our own files are replaced, and any other only by force."""
-
-    def decide(obstacle: Obstacle) -> None:
-        if not (obstacle.holds is Holds.OWN or force):
-            raise obstacle.refusal("force=True")
-
-    return decide
+    return replace_any if force else replacing(Holds.OWN, override="force=True")
 
 
 def _plain(finding: Finding) -> Any:

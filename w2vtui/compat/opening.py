@@ -11,9 +11,10 @@ from w2vtui.experiments.run_index import pin_scores
 from w2vtui.files.streams import ExpansionLimit, decompressed
 from w2vtui.model.model import Model
 from w2vtui.storage.model_file import write_model
-from w2vtui.storage.outputs import EXPORT, MODEL, Claim, Inputs, Output, replace_ordinary
+from w2vtui.storage.outputs import EXPORT, MODEL, Claim, Holds, Inputs, Output, replacing
 
 PathLike = str | os.PathLike[str]
+_POLICY = replacing(Holds.OWN, Holds.FOREIGN)  # as in gensim, to name a file is to ask that it be replaced
 
 
 def local_path(name: PathLike) -> Path:
@@ -35,9 +36,9 @@ def reading(source: PathLike | IO[Any]) -> Iterator[IO[Any]]:
 
 @contextmanager
 def writing(target: PathLike | IO[Any]) -> Iterator[IO[Any]]:
-    """As in gensim, to name a file is to ask that it be replaced. An open file is left open."""
+    """An open file is left open."""
     if isinstance(target, str | os.PathLike):
-        claim = Claim([Output(local_path(target), EXPORT)], Inputs(), replace_ordinary)
+        claim = Claim([Output(local_path(target), EXPORT)], Inputs(), _POLICY)
         with claim.writing(claim.path) as file:
             yield file
     else:
@@ -47,7 +48,7 @@ def writing(target: PathLike | IO[Any]) -> Iterator[IO[Any]]:
 def write_to(target: Any, model: Model, extras: dict[str, Any]) -> None:
     """Save a model to a path, or to an open file."""
     if isinstance(target, str | os.PathLike):
-        claim = Claim([Output(local_path(target), MODEL)], Inputs().with_parent(model, None), replace_ordinary)
+        claim = Claim([Output(local_path(target), MODEL)], Inputs().with_parent(model, None), _POLICY)
         pin_scores(claim.path)
         claim.save_model(model, claim.path, extras)
     else:

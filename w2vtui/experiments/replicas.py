@@ -12,7 +12,7 @@ from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run_files import sole_use
 from w2vtui.settings import OPTIONS, Settings
 from w2vtui.storage.model_file import read_model, read_record
-from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Obstacle, Output, replace_own
+from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, replace_own, replacing
 from w2vtui.storage.paths import partial_path, replica_files, replica_folder
 from w2vtui.vectors.embedding import Embedding
 
@@ -56,16 +56,6 @@ def _stop_words_of(model: Model, settings: Settings) -> frozenset[str]:
     return listed
 
 
-def _discard_outdated(partial: Path) -> None:
-    """A stopped replica of a model that has since been replaced can never count."""
-
-    def policy(obstacle: Obstacle) -> None:
-        if obstacle.holds not in (Holds.OWN, Holds.RUN):
-            raise obstacle.refusal()
-
-    Claim([Output(partial, MODEL)], Inputs(), policy).discard(partial)
-
-
 class Replication:
     """Brings a model's replicas up to a number. Those that exist are kept, so it can be stopped and run again."""
 
@@ -101,7 +91,8 @@ class Replication:
         plans = []
         for number, output in enumerate(self.outputs, 1):
             if not _replica_in(partial_path(output), model):
-                _discard_outdated(partial_path(output))
+                outdated = Claim([Output(partial_path(output), MODEL)], Inputs(), replacing(Holds.OWN, Holds.RUN))
+                outdated.discard(outdated.path)
             if not _replica_in(output, model):
                 seed = (record.settings.seed + number) % 2**63
                 plans.append(Plan(corpus, {**choices, "seed": seed}, output, stop_words=left_out))

@@ -141,19 +141,16 @@ class Obstacle(NamedTuple):
 Policy = Callable[[Obstacle], None]  # what to do about a file in the way: it raises to keep the file
 
 
-def replace_own(obstacle: Obstacle) -> None:
-    if obstacle.holds is not Holds.OWN:
-        raise obstacle.refusal()
+def replacing(*allowed: Holds, override: str = "") -> Policy:
+    def policy(obstacle: Obstacle) -> None:
+        if obstacle.holds not in allowed:
+            raise obstacle.refusal(override)
+
+    return policy
 
 
-def replace_ordinary(obstacle: Obstacle) -> None:
-    """For a caller whose very request is to replace the file, whoever wrote it."""
-    if obstacle.holds not in (Holds.OWN, Holds.FOREIGN):
-        raise obstacle.refusal()
-
-
-def replace_any(obstacle: Obstacle) -> None:
-    """For a user who has said yes."""
+replace_own = replacing(Holds.OWN)
+replace_any = replacing(*Holds)  # for a user who has said yes
 
 
 class Claim:
