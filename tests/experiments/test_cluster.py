@@ -1,4 +1,5 @@
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, SMALL_FLAGS, same_weights, wait_for
+from tests.helpers import SMALL, SMALL_FLAGS, same_weights, topics_text, wait_for, write
 from w2vtui import limits
 from w2vtui.analysis.scoring import open_task
 from w2vtui.experiments.sweep import Sweep
@@ -118,3 +119,34 @@ def test_a_corpus_too_large_to_send_is_refused_by_name(cli, topics, pairs, threa
     monkeypatch.setattr(limits, "CLUSTER_BYTES", 1000)
     flags = ["--vary", "window=1,2", "--eval", pairs, "-o", "out", "--scheduler", threaded_cluster.scheduler_address]
     assert "a cluster takes at most 1" in cli("sweep", topics, *SMALL_FLAGS, *flags).err
+
+
+def test_only_the_chosen_ids_and_the_kept_words_reach_a_worker(cli, threaded_cluster, monkeypatch, tmp_path):
+    from w2vtui.experiments import distributed_runs
+
+    for number in range(12):
+        write(f"texts/chosen{number}_yes.txt", topics_text(50, number) + "mallory a1\n" + f"hunter{number}")
+    write("texts/withdrawn_no.txt", "lymphoma a1\n" * 30)
+    flags = [
+        "--fields-from={name}_{ok}",
+        "--where=ok=yes",
+        "--stop-words",
+        write("names.txt", "mallory"),
+        "--phrases=1",
+    ]
+    cli("train", "texts", *flags, *SMALL_FLAGS, "-o", "m.w2v")
+    seen, train = [], distributed_runs.Run
+
+    def spying(plan):
+        seen.append(pickle.dumps(plan))
+        return train(plan)
+
+    monkeypatch.setattr(distributed_runs, "Run", spying)
+    threaded_cluster.scale(1)
+    replicate = ["replicas", "m.w2v", "-n", 2, "--by=documents", "--json"]
+    there = w2vtui.load(cli(*replicate, "--scheduler", threaded_cluster.scheduler_address).json[0]["model"])
+    secrets = (b"mallory", b"hunter", b"lymphoma", b"withdrawn", b"chosen0", b"names.txt", tmp_path.name.encode())
+    assert len(seen) == 2 and not [secret for secret in secrets for plan in seen if secret in plan]
+    assert cli("query", "m.w2v", "a1", "--json").json["replicas"] == 2
+    here = w2vtui.train("texts", **there.settings)
+    assert same_weights(there, here) and there.passages("a1") == here.passages("a1")

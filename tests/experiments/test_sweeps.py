@@ -5,6 +5,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, wait_for, write
+from w2vtui import presets
 from w2vtui.analysis.scoring import open_task
 from w2vtui.errors import CancelledError
 from w2vtui.experiments.sweep import Sweep
@@ -78,3 +79,18 @@ def test_a_random_search_is_repeatable_and_stays_in_range():
 def test_a_search_that_makes_no_sense_is_refused(vary):
     with pytest.raises(w2vtui.W2VError):
         variations(vary)
+
+
+def test_a_begun_sweep_keeps_its_defaults_when_a_preset_changes(cli, topics, pairs, home, monkeypatch):
+    def sweep(*flags):
+        trials = cli("sweep", topics, "--preset=classic", "--dim=16", *flags, "--eval", pairs, "-o", "out", "--json")
+        return {trial["model"]: trial["settings"]["epochs"] for trial in trials.json}
+
+    first = sweep("--vary=window=2")
+    encoded = sorted((home / "cache/corpora").iterdir())
+    monkeypatch.setattr(presets, "_preset", lambda name, tokens: {"sentences": "line", "epochs": 2})
+    both = sweep("--vary=window=2,3")
+    assert first.items() < both.items() and set(both.values()) == {5}
+    assert sorted((home / "cache/corpora").iterdir()) == encoded
+    assert list(sweep("--vary=window=4", "--epochs=3").values()) == [3]
+    assert list(sweep("--vary=window=4").values()) == [2]  # that was a choice, and no default

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import COMMAND, SMALL_FLAGS, topics_text, write
+import w2vtui
+from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, topics_text, write
 
 
 def entries(home):
@@ -67,3 +68,64 @@ def test_the_cap_spares_the_only_copy_of_a_text(cli, monkeypatch):
     sizes = cli("cache", "--json").json["bytes"]
     assert sizes["corpora"] == 0 < sizes["input"]
     assert len(cli("passages", "m.w2v", "a1", "--json").json) == 20
+
+
+def test_an_entry_over_the_cap_does_not_take_smaller_ones_with_it(cli, home, monkeypatch):
+    cli("vocab", write("small", "a b"))
+    (small,) = entries(home)
+    cli("vocab", write("large", topics_text(9000)))
+    monkeypatch.setenv("W2VTUI_CACHE_GB", "0.00005")
+    cli("cache")
+    assert entries(home) == [small]
+
+
+def copies(home):
+    """All that holds any of the text."""
+    folders = ("cache/input", "cache/corpora", "cache/words", "runs/private", "runs/index", "runs/needs")
+    return [path for folder in folders for path in (home / folder).glob("*")]
+
+
+def train_on_texts(seed=0, **settings):
+    return w2vtui.train(iter(topics_text(300, seed).splitlines()), **SMALL, **settings)
+
+
+def test_a_copy_goes_with_the_last_model_that_needs_it(cli, home):
+    for name in ("a.w2v", "b.w2v"):
+        train_on_texts(output=name, phrases=1)
+    cli("replicas", "a.w2v", "-n", 2)
+    cli("search", "a.w2v", "a1")
+    cli("runs", "--delete", "a")
+    assert cli("passages", "b.w2v", "a1", "--json").json
+    cli("runs", "--delete", "b")
+    assert copies(home) == []
+
+
+def test_a_model_in_memory_keeps_its_copy_while_it_lives(cli, home):
+    model = train_on_texts()
+    cli("cache", "--clear", "input", "corpora")
+    assert model.passages("a1")
+    del model
+    gc.collect()
+    assert copies(home) == []
+
+
+def test_clearing_removes_what_deleted_models_needed_and_spares_a_moved_one(cli, home):
+    for seed in range(3):
+        train_on_texts(seed, output=f"{seed}.w2v")
+    Path("0.w2v").unlink()
+    Path("1.w2v").unlink()
+    Path("kept").mkdir()
+    Path("2.w2v").rename("kept/best.w2v")
+    cli("cache", "--clear")
+    assert len(list((home / "cache/input").iterdir())) == 1 and cli("passages", "kept/best.w2v", "a1", "--json").json
+    shutil.rmtree("kept")
+    cli("cache", "--clear")
+    assert copies(home) == []
+
+
+def test_the_only_text_of_a_stopped_run_is_not_cleared_unasked(cli, home):
+    train_on_texts(output="m.w2v", callback=lambda model: model.stop())
+    result = cli("cache", "--clear", "input")
+    assert result.status == 2 and "m.w2v.partial" in result.err
+    assert cli("resume", "m.w2v").status == 0
+    assert cli("cache", "--clear", "input", "--force", "--json").json["bytes"]["input"] == 0

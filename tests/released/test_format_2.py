@@ -182,3 +182,16 @@ def test_a_model_of_compat_trains_on_and_opens_in_commands(format_2, cli, kind, 
     before = model.wv.similarity("ship", "oven")
     model.train([["ship", "oven"] * 4] * 100, total_examples=100, epochs=5)
     assert model.wv.similarity("ship", "oven") > before
+
+
+def test_clearing_the_cache_spares_the_copies_of_its_text(format_2, cli):
+    Path("stdin.w2v").rename(Path("..") / f"{Path.cwd().name}.w2v")  # where nothing could find it
+    assert cli("cache", "--clear").status == 0 and "texts.w2v" in cli("cache", "--clear", "input").err
+    assert cli("passages", f"../{Path.cwd().name}.w2v", "ship", "--json").json
+
+
+def test_saving_a_model_again_leaves_its_private_facts_behind(format_2, cli, tmp_path):
+    assert b"swordfish" in Path("plain.w2v").read_bytes()
+    w2vtui.load("plain.w2v").save("plain.w2v")
+    assert not any(secret in Path("plain.w2v").read_bytes() for secret in (b"swordfish", tmp_path.name.encode()))
+    assert "Seen 1 time" in cli("query", "plain.w2v", "swordfish").err

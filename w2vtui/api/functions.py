@@ -1,6 +1,7 @@
 """`train`, `resume` and `load`."""
 
 import os
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -14,6 +15,7 @@ from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError
 from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
+from w2vtui.files.copies import take_leases
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
 from w2vtui.pipeline.run_files import SaveError
@@ -46,8 +48,10 @@ def _execute(plan: Plan, inputs: Inputs, force: bool, progress: bool, callback: 
             run.notes.append(f"{error} The model that is returned is its only copy.")
         finally:
             warn(run.notes, depth=2)
-    assert run.model
-    return Model(run.model, run.saved_to)
+    assert run.model and run.model.record
+    model = Model(run.model, run.saved_to)
+    weakref.finalize(model, list.clear, take_leases(run.model.record.origin.sources))  # its text lasts while it does
+    return model
 
 
 def train(

@@ -5,8 +5,10 @@ from argparse import Namespace
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.output import progress_bar, report, tell
-from w2vtui.display import byte_size, printable
+from w2vtui.cli.overwriting import user_agrees
+from w2vtui.display import byte_size, listed, printable
 from w2vtui.errors import UsageError
+from w2vtui.experiments import run_index
 from w2vtui.files import cache_space, catalog
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.table import Table
@@ -39,13 +41,18 @@ def fetch(args: Namespace) -> None:
         "--clear",
         nargs="*",
         choices=list(cache_space.KINDS),
-        help="default: the first three, which are made again when needed",
+        help="default: the first three, which are made again when needed; and always what no model needs",
     ),
+    option("--force", action="store_true", help="clear input though it is a model's only text"),
     flags.JSON,
 )
 def show_cache(args: Namespace) -> None:
     if args.clear is not None:
-        tell(f"Freed {byte_size(cache_space.clear(args.clear or cache_space.REBUILT))}.")
+        if (needing := run_index.models_that_need(args.clear)) and not args.force:
+            cause = f"The cache has the only copy of the text of {listed(list(map(str, needing)))}."
+            if not user_agrees(f"{cause} Without it they have no passages, and cannot be resumed. Clear it?"):
+                raise UsageError(cause, "Leave out `input`, which spares what models need, or add --force.")
+        tell(f"Freed {byte_size(run_index.clear_cache(args.clear or cache_space.REBUILT))}.")
     cache_space.trim()
     cap = cache_space.cap()
     sizes = cache_space.sizes()

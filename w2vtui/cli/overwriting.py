@@ -10,7 +10,7 @@ from w2vtui.display import printable
 from w2vtui.storage.outputs import Claim, Holds, Inputs, Obstacle, Output, Policy
 
 
-def _user_agrees(question: str) -> bool:
+def user_agrees(question: str) -> bool:
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     print(printable(f"{question} [y/N] "), end="", file=sys.stderr, flush=True)
@@ -21,7 +21,7 @@ def policy_of(args: Namespace) -> Policy:
     """Our own files are replaced. Any other takes --force, or a yes at the terminal."""
 
     def ask(obstacle: Obstacle) -> None:
-        if not (obstacle.holds is Holds.OWN or args.force or _user_agrees(f"{obstacle.cause} Replace it?")):
+        if not (obstacle.holds is Holds.OWN or args.force or user_agrees(f"{obstacle.cause} Replace it?")):
             raise obstacle.refusal("--force")
 
     return ask

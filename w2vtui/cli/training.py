@@ -14,6 +14,7 @@ from w2vtui.display import duration, shell_line, short_number
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
+from w2vtui.files.copies import take_leases
 from w2vtui.pipeline.diagnosis import about_epochs
 from w2vtui.pipeline.estimate import slow_warning
 from w2vtui.pipeline.plan import Plan, resuming
@@ -78,6 +79,7 @@ def _execute(plan: Plan, args: Namespace) -> None:
         raise KeyboardInterrupt from None
     finally:
         tell_notes(run.notes)
+        take_leases(run.training.corpus.origin.sources if run.training else ())
     assert model.record and run.plan.output
     progress = model.record.progress
     if not model.complete:

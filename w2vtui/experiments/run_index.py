@@ -14,6 +14,7 @@ from typing import Any
 from w2vtui.display import duration, shell_line
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments.run_names import distinct_name, telling_name
+from w2vtui.files import cache_space
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.table import Table
@@ -24,7 +25,7 @@ from w2vtui.presets import resolve
 from w2vtui.settings import OPTIONS, Settings, flag
 from w2vtui.storage.model_file import read_record
 from w2vtui.storage.outputs import Inputs
-from w2vtui.storage.paths import finished_path, partial_path, path_key, replica_folder
+from w2vtui.storage.paths import finished_path, partial_path, path_key, replica_files, replica_folder
 from w2vtui.vectors.evaluation import Score
 from w2vtui.vectors.question_sets import longer_name
 
@@ -245,12 +246,34 @@ def add_scores(path: Path, model: Model, scores: Sequence[Score]) -> None:
 
 
 def delete(entry: Entry) -> None:
-    """Deletes the entry's file and its replicas. A finished model that an unfinished run was to replace stays."""
+    """Delete the entry's file, its replicas, and the copies of text that only they needed.
+
+    A finished model that an unfinished run was to replace stays.
+    """
+    own = [entry.output, partial_path(entry.output), *replica_files(entry.output, "*.w2v*")]
+    entries()  # opening each model notes what it needs, which an earlier release did not
     with explaining_os_errors(f"delete {entry.path}"):
         patiently(lambda: entry.path.unlink(missing_ok=True))
         if not entry.output.exists():
             _index_path(entry.output).unlink(missing_ok=True)
             shutil.rmtree(replica_folder(entry.output), ignore_errors=True)
+    cache_space.release(own)
+
+
+def models_that_need(kinds: Sequence[str]) -> list[Path]:
+    """Those that would lose their only text if these kinds of the cache were cleared."""
+    entries()
+    return cache_space.models_that_need_input() if "input" in kinds else []
+
+
+def clear_cache(kinds: Sequence[str]) -> int:
+    """Also forgets the runs whose models are gone, unless they were named or scored. Returns the bytes freed."""
+    for card in (runs_folder() / "index").glob("*.json"):
+        stored = _stored(card)
+        if not (_read(card) or stored.get("scores")) and stored.get("name") == Path(stored.get("path", "")).stem:
+            with suppress(OSError):
+                card.unlink()
+    return cache_space.clear(kinds)
 
 
 def with_runs(inputs: Inputs, listed: Sequence[Entry]) -> Inputs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments import run_index
 from w2vtui.experiments.plan_runner import PlanRunner
-from w2vtui.experiments.trial_names import label, new_trial_path
+from w2vtui.experiments.trial_names import Begun, begun_trial, files_named_after, label, new_trial_path
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.table import Table
+from w2vtui.model.record import Origin
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run_files import sole_use
 from w2vtui.settings import Settings
@@ -58,8 +59,7 @@ class Trial:
 
 
 class Sweep:
-    """A trial's file is named after its text and settings. So the folder alone says what is done, and a sweep that
-    is run again goes on where it stopped.
+    """Trials of some settings. Their files alone say what is done, so a sweep that is run again goes on.
 
     Making it makes the folder, and claims its table by `policy`. `force` replaces a file in the way of a trial.
     """
@@ -98,35 +98,47 @@ class Sweep:
     def execute(self) -> None:
         """Raises CancelledError if it is stopped."""
         with sole_use(self.folder):
-            for trial in self.trials:
-                self._plan(trial)
+            begun = [self._begun(trial) for trial in self.trials]
+            for trial, own in zip(self.trials, begun, strict=True):
+                self._plan(trial, own, list(filter(None, begun)))
             self._compare()
             by_output = {trial.plan.output: trial for trial in self.trials if trial.plan and trial.state == "waiting"}
             plans = [trial.plan for trial in by_output.values() if trial.plan]
             self.runner.train(plans, lambda plan, error: self._end(by_output[plan.output], error))
             self.claim.write(self.claim.path, self.table().as_csv_file())
 
-    def _read(self, trial: Trial) -> tuple[Plan, Settings]:
+    def _read(self, trial: Trial, defaults: Mapping[str, Any]) -> tuple[Plan, Origin, Settings]:
         self.runner.check()
-        choices = Plan(self._sources, {**self._choices, **trial.varied}).all_choices()
-        corpus, settings = Plan(self._sources, choices).read_text(self.runner.check)
+        plan = Plan(self._sources, {**self._choices, **trial.varied}, defaults=defaults)
+        corpus, settings = plan.read_text(self.runner.check)
         self._sources = corpus.origin.sources  # standard input is now a file
-        output = new_trial_path(self.folder, trial.varied, corpus.origin, settings)
-        return Plan(self._sources, choices, output), settings
+        return replace(plan, sources=self._sources), corpus.origin, settings
 
-    def _plan(self, trial: Trial) -> None:
+    def _begun(self, trial: Trial) -> Begun | None:
+        with suppress(UsageError):  # planning it reports that
+            plan, origin, settings = self._read(trial, {})
+            return begun_trial(self.folder, trial.varied, origin, settings, plan.choices)
+        return None
+
+    def _plan(self, trial: Trial, own: Begun | None, begun: list[Begun]) -> None:
+        """A trial that is not begun takes the defaults that the others were given, so that they compare."""
+        nearest = own or next(iter(begun), None)
         try:
-            trial.plan, settings = self._read(trial)
+            plan, origin, settings = self._read(trial, nearest.defaults if nearest else {})
             for task in self.tasks:
                 if isinstance(task, HitRate) and task.predicts and settings.objective == "hierarchical":
                     raise UsageError(f"{task.name} needs output vectors, which a hierarchical model lacks.")
         except UsageError as error:  # settings that do not go together
             trial.state, trial.error = "failed", str(error)
             return
-        trial.settings, output = settings.as_dict(), trial.plan.output
-        assert output
-        with suppress(OSError):
-            trial.error, trial.state = output.with_suffix(".diverged").read_text("utf-8"), "diverged"
+        output = own.output if own else new_trial_path(self.folder, trial.varied, origin, settings)
+        trial.plan, trial.settings = replace(plan, output=output), settings.as_dict()
+        marks = [output.with_suffix(".diverged")]
+        if not own and any(other.is_of_older_format for other in begun):  # whose names cannot be worked out again
+            marks += files_named_after(self.folder, trial.varied, ".diverged")
+        for mark in marks:
+            with suppress(OSError):
+                trial.error, trial.state = mark.read_text("utf-8"), "diverged"
         with suppress(W2VError):  # missing or damaged, so it is trained
             self._score(trial, output)
 

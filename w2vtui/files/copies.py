@@ -39,13 +39,13 @@ def _end(copy: Path, mark: Path, owner: int) -> None:
 _leases: list[Lease] = []
 
 
-def take_leases(sources: Iterable[str] | None = None) -> list[Lease]:
-    """This process's lease on each of these sources, or all that it has. Whoever takes one keeps it, or lets it end."""
-    taken = _leases[:] if sources is None else []
-    for source in sources or ():
-        taken += [lease for lease in _leases if str(lease.copy) == source][:1]
-    for lease in taken:
-        _leases.remove(lease)
+def take_leases(sources: Iterable[str]) -> list[Lease]:
+    """This process's lease on each of these sources, for an owner that may end sooner than the process."""
+    taken = []
+    for source in sources:
+        if lease := next((lease for lease in _leases if str(lease.copy) == source), None):
+            _leases.remove(lease)
+            taken.append(lease)
     return taken
 
 

@@ -33,7 +33,8 @@ class Plan:
     stopped: Model | None = None  # to finish
     parent_path: Path | None = None  # if the parent has a file
     stop_words: frozenset[str] | None = None  # in place of the file that the settings name
-    reads_labels: bool = True  # not where that file is out of reach
+    given_vocabulary: Vocabulary | None = None  # chosen elsewhere, as for a cluster's worker
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # in place of the preset's values
 
     def has_parent_in(self, path: Path) -> bool:
         return self.parent_path is not None and os.path.realpath(path) == os.path.realpath(self.parent_path)
@@ -52,7 +53,7 @@ class Plan:
     def all_choices(self) -> dict[str, Any]:
         sample = None if isinstance(self.sources, Corpus) else sample_named(self.sources)
         inherited = inherited_choices(self.parent, self.sources, self.choices) if self.parent else {}
-        return {**(sample.settings if sample else {}), **inherited, **self.choices}
+        return {**(sample.settings if sample else {}), **inherited, **self.defaults, **self.choices}
 
     def read_text(self, progress: OnProgress = lambda _: None) -> tuple[Corpus, Settings]:
         """The corpus as it was written, and every setting resolved to suit it."""
@@ -75,6 +76,8 @@ class Plan:
     def vocabulary(self, corpus: Corpus, settings: Settings) -> Vocabulary:
         if self.stopped:
             return self.stopped.vocabulary
+        if self.given_vocabulary:
+            return self.given_vocabulary
         left_out = stop_words(settings) if self.stop_words is None else self.stop_words
         if self.parent:
             vocabulary = merged_vocabulary(self.parent, corpus, settings, left_out)
@@ -84,7 +87,7 @@ class Plan:
             earlier = self.parent.vocabulary.subwords if self.parent else None
             subwords = Subwords.of(vocabulary.words, settings.min_n, settings.max_n, earlier)
             vocabulary = replace(vocabulary, subwords=subwords)
-        if settings.labels and len(vocabulary) and self.reads_labels:
+        if settings.labels and len(vocabulary):
             return replace(vocabulary, labels=read_labels(Path(settings.labels), vocabulary.words))
         return vocabulary
 

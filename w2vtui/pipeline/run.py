@@ -71,6 +71,7 @@ class Run:
         earlier = plan.stopped.record if plan.stopped else None
         self.is_continued = earlier.continued if earlier else plan.parent is not None
         self._parent = earlier.parent if earlier else plan.parent_flags()
+        self._chosen = earlier.chosen if earlier else sorted(plan.choices)
         self._ending = threading.Lock()  # so that no call is queued after the last ones have run
         self._started = earlier.started if earlier else datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -183,7 +184,15 @@ class Run:
     def _as_model(self, tables: Tables, progress: Progress | None = None) -> Model:
         assert self.training and self.trainer
         corpus, progress = self.training.corpus, progress or self.trainer.snapshot.progress
-        record = Record(self.training.settings, corpus.origin, progress, self._started, self.is_continued, self._parent)
+        record = Record(
+            self.training.settings,
+            corpus.origin,
+            progress,
+            self._started,
+            self.is_continued,
+            self._parent,
+            chosen=self._chosen,
+        )
         return Model(self.training.vocabulary, tables, record, corpus.phrases)
 
     def current_model(self) -> Model | None:

@@ -124,8 +124,8 @@ def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
     if not is_sound:
         raise ValueError
     # msgspec leaves unset a default that the file lacked, and would then not write it.
-    whole = {"settings": replace(run.settings), "origin": replace(run.origin), "progress": progress}
-    return Record(**msgspec.structs.asdict(run) | whole)
+    settings, origin = replace(run.settings), replace(run.origin)
+    return Record(settings, origin, progress, run.started, run.continued, run.parent, run.warnings, run.chosen)
 
 
 def _subwords(used: Any, min_n: int, max_n: int, buckets: int) -> Subwords:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from w2vtui.corpus.samples import FOLDER, samples
-from w2vtui.display import byte_size
+from w2vtui.display import byte_size, listed
 from w2vtui.errors import explain
 from w2vtui.files import cache_space
 from w2vtui.files.catalog import CATALOG, Download, fetch, locate
@@ -93,18 +93,34 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
 
 
 def manage_cache(page: Page) -> None:
+    from w2vtui.experiments import run_index
+
+    def clear(kinds: Sequence[str]) -> None:
+        Background(page.app).start(
+            lambda: run_index.clear_cache(kinds),
+            lambda size: notify(page, f"Freed {byte_size(size)}."),
+            must_finish=True,
+        )
+
+    def confirm(kinds: Sequence[str], needing: list[Path]) -> None:
+        if not needing:
+            clear(kinds)
+            return
+        names = listed([model.name for model in needing])
+        question = f"The cache has the only copy of the text of {names}. Passages and resuming need it."
+        dialog = Confirm("Clear the copies?", question, "Clear", risky=True)
+        page.app.push_screen(dialog, lambda yes: clear(kinds) if yes else None)
+
     def show(sizes: dict[str, int]) -> None:
-        def clear(at: int | None) -> None:
+        def chosen(at: int | None) -> None:
             if at is not None:
                 kinds = [list(sizes)[at - 1]] if at else cache_space.REBUILT
-                Background(page.app).start(
-                    lambda: cache_space.clear(kinds),
-                    lambda size: notify(page, f"Freed {byte_size(size)}."),
-                    must_finish=True,
-                )
+                Background(page.app).start(lambda: run_index.models_that_need(kinds), partial(confirm, kinds))
 
-        lines = [f"{byte_size(sum(sizes[kind] for kind in cache_space.REBUILT)):>8}  Clear all that can be made again"]
+        lines = [
+            f"{byte_size(sum(sizes[kind] for kind in cache_space.REBUILT)):>8}  Clear all that can be made again, or that no model needs"
+        ]
         lines += [f"{byte_size(size):>8}  Clear {cache_space.KINDS[kind]}" for kind, size in sizes.items()]
-        page.app.push_screen(Pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", lines), clear)
+        page.app.push_screen(Pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", lines), chosen)
 
     Background(page.app).start(cache_space.sizes, show)
