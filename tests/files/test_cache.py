@@ -94,9 +94,9 @@ def test_a_copy_goes_with_the_last_model_that_needs_it(cli, home):
         train_on_texts(output=name, phrases=1)
     cli("replicas", "a.w2v", "-n", 2)
     cli("search", "a.w2v", "a1")
-    cli("runs", "--delete", "a")
+    cli("runs", "--delete", "a", "--yes")
     assert cli("passages", "b.w2v", "a1", "--json").json
-    cli("runs", "--delete", "b")
+    cli("runs", "--delete", "b", "--yes")
     assert copies(home) == []
 
 

@@ -186,7 +186,7 @@ def test_a_model_of_compat_trains_on_and_opens_in_commands(format_2, cli, kind, 
 
 def test_clearing_the_cache_spares_the_copies_of_its_text(format_2, cli):
     Path("stdin.w2v").rename(Path("..") / f"{Path.cwd().name}.w2v")  # where nothing could find it
-    assert cli("cache", "--clear").status == 0 and "texts.w2v" in cli("cache", "--clear", "input").err
+    assert cli("cache", "--clear").status == 0 and "run.w2v.partial" in cli("cache", "--clear", "input").err
     assert cli("passages", f"../{Path.cwd().name}.w2v", "ship", "--json").json
 
 

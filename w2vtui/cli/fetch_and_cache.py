@@ -43,15 +43,15 @@ def fetch(args: Namespace) -> None:
         choices=list(cache_space.KINDS),
         help="default: the first three, which are made again when needed; and always what no model needs",
     ),
-    option("--force", action="store_true", help="clear input though it is a model's only text"),
+    option("--yes", "--force", action="store_true", help="clear input though it is a model's only text"),
     flags.JSON,
 )
 def show_cache(args: Namespace) -> None:
     if args.clear is not None:
-        if (needing := run_index.models_that_need(args.clear)) and not args.force:
+        if (needing := run_index.models_that_need(args.clear)) and not args.yes:
             cause = f"The cache has the only copy of the text of {listed(list(map(str, needing)))}."
             if not user_agrees(f"{cause} Without it they have no passages, and cannot be resumed. Clear it?"):
-                raise UsageError(cause, "Leave out `input`, which spares what models need, or add --force.")
+                raise UsageError(cause, "Leave out `input`, which spares what models need, or add --yes.")
         tell(f"Freed {byte_size(run_index.clear_cache(args.clear or cache_space.REBUILT))}.")
     cache_space.trim()
     cap = cache_space.cap()

@@ -117,9 +117,7 @@ def manage_cache(page: Page) -> None:
                 kinds = [list(sizes)[at - 1]] if at else cache_space.REBUILT
                 Background(page.app).start(lambda: run_index.models_that_need(kinds), partial(confirm, kinds))
 
-        lines = [
-            f"{byte_size(sum(sizes[kind] for kind in cache_space.REBUILT)):>8}  Clear all that can be made again, or that no model needs"
-        ]
+        lines = [f"{byte_size(sum(sizes[kind] for kind in cache_space.REBUILT)):>8}  Clear what can be made again"]
         lines += [f"{byte_size(size):>8}  Clear {cache_space.KINDS[kind]}" for kind, size in sizes.items()]
         page.app.push_screen(Pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", lines), chosen)
 
