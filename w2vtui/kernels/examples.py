@@ -51,25 +51,24 @@ def read_block(variant: Variant, shared: SharedArrays, workspace: Workspace, tic
     for at in range(uint64(end - start)):
         workspace.chances[at] = draw(seed, start + int64(at))
     for at in range(uint64(end - start)):
-        workspace.words[at] = shared.lookup[uint64(shared.ids[uint64(start) + at] & ID_MASK)]
+        workspace.entries[at] = shared.lookup[uint64(shared.ids[uint64(start) + at] & ID_MASK)]
     count = sentence = 0
     for position in range(uint64(end - start)):  # without branches, which would often be mispredicted
-        token, entry, chance = (
-            shared.ids[uint64(start) + position],
-            workspace.words[position],
-            workspace.chances[position],
-        )
+        token = shared.ids[uint64(start) + position]
+        entry = workspace.entries[position]
+        chance = workspace.chances[position]
         radius = shared.window if shared.fixed_window else 1 + ((chance >> 31) * shared.window >> 31)
         sentence = either(token >= SENTENCE_START, count, sentence)
         at = uint64(count)
-        workspace.words[at], workspace.rows[at] = entry >> 32, sentence
+        workspace.words[at] = entry >> 32
+        workspace.sentence_starts[at] = sentence
         workspace.low[at], workspace.high[at] = max(sentence, count - radius), count + radius + 1
         count += chance & (CERTAIN - 1) < entry & 0xFFFFFFFF
     sentence_end = count
     for centre in range(count - 1, -1, -1):
         at = uint64(centre)
         workspace.high[at] = min(workspace.high[at], sentence_end)
-        sentence_end = either(workspace.rows[at] == centre, centre, sentence_end)
+        sentence_end = either(workspace.sentence_starts[at] == centre, centre, sentence_end)
         workspace.rows[at] = row_address(variant, shared.w_in, workspace.hot_in, workspace.words[at])
     return count, end - start
 

@@ -1,16 +1,52 @@
-"""The data that the training kernel works on."""
+"""The data that the training kernel works on.
 
-from typing import NamedTuple
+The kernel checks no bounds. So each buffer that it fills is declared with its shape, as a function of the run's
+`Bounds`, and every place past the data that the kernel touches is a named slack.
+"""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.kernels.variant import GROUP
+from w2vtui.model.vocabulary import BLOCK
+
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Ints = NDArray[np.int64]
+SmallInts = NDArray[np.int32]
+ELEMENT_TYPES = {Floats: np.float32, Doubles: np.float64, Ints: np.int64, SmallInts: np.int32}
 
 NEXT_TICKET, HALT, LAST_TICKET = 0, 8, 9  # places in SharedArrays.control; the first has a cache line to itself
 TICKET, CURSOR, TOKENS = 0, 1, 2  # places in Workspace.place
 NO_TICKET = -1
+
+LONGEST_BLOCK = 2 * BLOCK  # tokens, since a block runs on to the end of a sentence
+OUTPUTS_AHEAD = 24  # how far ahead in the list of outputs rows are prefetched
+INPUTS_AHEAD = 32  # and at most how far in the list of a block's rows
+
+
+class Bounds(NamedTuple):
+    """The most of each thing that one thread handles at once."""
+
+    width: int  # floats in a row
+    bins: int  # of progress, in the run
+    steps: int  # in a batch
+    # In a step:
+    windows: int
+    neighbours: int  # in a window
+    inputs: int  # that are scored at once
+    outputs: int  # padded to whole tiles
+    noise: int
+    signs: int
+    scores: int
+    # Under subwords:
+    vocabulary: int
+    batch_words: int
+    batch_ngrams: int
+    word_ngrams: int
+    hot_rows: int = 0  # of the matrix in question
 
 
 class SharedArrays(NamedTuple):
@@ -23,11 +59,11 @@ class SharedArrays(NamedTuple):
     positions: Floats
     ngrams: Floats
     ngram_starts: Ints  # word w's n-grams have the rows ngram_rows[ngram_starts[w] : ngram_starts[w + 1]]
-    ngram_rows: NDArray[np.int32]
-    own_shares: NDArray[np.float64]  # by word: how much of a composed word's change its own row takes
+    ngram_rows: SmallInts
+    own_shares: Doubles  # by word: how much of a composed word's change its own row takes
     alias: Ints  # by slot: the other word << 32 | the slot's own chance, out of 2**31
     path_starts: Ints
-    path_nodes: NDArray[np.int32]
+    path_nodes: SmallInts
     path_signs: Floats
     control: Ints
     seed: int
@@ -51,48 +87,56 @@ class SharedArrays(NamedTuple):
 class HotRows(NamedTuple):
     """A thread's private copy of the first rows of a matrix, which every thread would otherwise fight over."""
 
-    rows: Floats
-    merged: Floats  # the rows as they were after the last merge
-    merge_damping: Floats  # times the rate: how far a row settles between two merges
+    rows: Annotated[Floats, lambda most: (most.hot_rows, most.width)]
+    merged: Annotated[Floats, lambda most: (most.hot_rows, most.width)]  # the rows as they were after the last merge
+    merge_damping: Annotated[Floats, lambda most: most.hot_rows]  # times the rate: how far a row settles between merges
 
 
 class Composed(NamedTuple):
     """The distinct words of a batch, each in a slot, under subwords."""
 
-    size: Ints
-    slots: NDArray[np.int32]  # by word; stale for a word that is not in the batch
-    words: Ints
-    rows: Floats
-    entered: Floats  # the rows as they were composed
-    starts: Ints  # by slot, into `ngrams`
-    ngrams: Ints  # addresses
+    size: Annotated[Ints, lambda _: 1]
+    slots: Annotated[SmallInts, lambda most: most.vocabulary]  # by word; stale for a word that is not in the batch
+    words: Annotated[Ints, lambda most: most.batch_words]
+    rows: Annotated[Floats, lambda most: (most.batch_words, most.width)]
+    entered: Annotated[Floats, lambda most: (most.batch_words, most.width)]  # the rows as they were composed
+    starts: Annotated[Ints, lambda most: most.batch_words + 1]  # by slot, into `ngrams`
+    # Addresses. Prefetching reads as far past a word's n-grams as it has n-grams.
+    ngrams: Annotated[Ints, lambda most: most.batch_ngrams + most.word_ngrams]
 
 
 class Workspace(NamedTuple):
     """What one thread owns."""
 
-    place: Ints
-    loss_bins: NDArray[np.float64]  # by bin of progress: the summed loss, then the number of predictions
     hot_in: HotRows
     hot_out: HotRows
     positions: HotRows  # steps read `merged` and teach `rows`
     composed: Composed
-    # The block after subsampling: each centre's word, the address of its input row, and its window, low:high.
-    words: Ints
-    rows: Ints
-    low: Ints
-    high: Ints
-    chances: Ints
+    place: Annotated[Ints, lambda _: TOKENS + 1]
+    loss_bins: Annotated[Doubles, lambda most: (most.bins, 2)]  # the summed loss, then the number of predictions
+
+    # The block as it is read: each token's random number, and its entry in `lookup`.
+    chances: Annotated[Ints, lambda _: LONGEST_BLOCK]
+    entries: Annotated[Ints, lambda _: LONGEST_BLOCK]
+
+    # After subsampling: each centre's word, its sentence's start, its input row's address, and its window, low:high.
+    words: Annotated[Ints, lambda _: LONGEST_BLOCK]
+    sentence_starts: Annotated[Ints, lambda _: LONGEST_BLOCK]
+    rows: Annotated[Ints, lambda _: LONGEST_BLOCK + INPUTS_AHEAD]
+    low: Annotated[Ints, lambda most: LONGEST_BLOCK + most.windows]  # the last step reads a whole step's windows
+    high: Annotated[Ints, lambda most: LONGEST_BLOCK + most.windows]
+
     # The batch: step s predicts outputs[starts[s] : starts[s + 1]], addresses padded to whole tiles.
-    starts: Ints
-    outputs: Ints
-    signs: Floats
-    noise: Ints
+    starts: Annotated[Ints, lambda most: most.steps + 1]
+    outputs: Annotated[Ints, lambda most: most.steps * most.outputs + OUTPUTS_AHEAD]
+    signs: Annotated[Floats, lambda most: most.steps * most.signs + GROUP]  # read a whole group at a time
+    noise: Annotated[Ints, lambda most: most.steps * most.noise]
+
     # The step.
-    before: Floats
-    errors: Floats  # of CBOW's means
-    error_rows: Ints  # their addresses
-    spare: Floats  # pads tiles
-    scores: Floats
-    gradients: Floats
-    constants: Floats
+    inputs: Annotated[Ints, lambda most: max(most.neighbours, most.windows)]  # addresses; CBOW's are of `errors`
+    before: Annotated[Floats, lambda most: (most.inputs, most.width)]  # the inputs as the step found them
+    errors: Annotated[Floats, lambda most: (most.windows, most.width)]  # of CBOW's means
+    spare: Annotated[Floats, lambda most: most.width]  # the row that pads tiles
+    scores: Annotated[Floats, lambda most: most.scores]
+    gradients: Annotated[Floats, lambda most: most.scores]
+    constants: Annotated[Floats, lambda _: 2 * GROUP]  # softmax's top score, and its normaliser

@@ -8,12 +8,12 @@ from numba import uint64
 from w2vtui.kernels import context, tile
 from w2vtui.kernels.compiler import helper, only_for
 from w2vtui.kernels.examples import centres_of_step, plan_noise, plan_paths, plan_shared_noise, score_place
-from w2vtui.kernels.layout import SharedArrays, Workspace
-from w2vtui.kernels.memory import address
+from w2vtui.kernels.layout import INPUTS_AHEAD, SharedArrays, Workspace
+from w2vtui.kernels.memory import address, either
 from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model.positions import LEARNING_EVERY
 
-_INPUTS_AHEAD = 3  # centres past the window's reach at which an input row is prefetched
+_PAST_WINDOW = 3  # centres past the window's reach at which an input row is prefetched
 
 
 @helper
@@ -24,8 +24,8 @@ def _softplus(margin: float) -> float:
 
 @helper
 def _prefetch_input(variant: Variant, shared: SharedArrays, workspace: Workspace, centre: int) -> None:
-    ahead = min(shared.window, 16) + _INPUTS_AHEAD + (0 if variant.cbow else 2 * (variant.windows - 1))
-    tile.prefetch_row(variant, workspace.rows[uint64(centre + ahead)])
+    ahead = min(shared.window, 16) + _PAST_WINDOW + (0 if variant.cbow else 2 * (variant.windows - 1))
+    tile.prefetch_row(variant, workspace.rows[uint64(centre + min(ahead, INPUTS_AHEAD))])
 
 
 @only_for(lambda variant: variant.cbow)
@@ -76,6 +76,18 @@ def _softmax_gradients(
     workspace.loss_bins[bin, 1] += targets
 
 
+@only_for(lambda variant: not variant.cbow)
+def _list_inputs(variant: Variant, workspace: Workspace, centre: int) -> None:
+    """Under softmax the input is the centre. Otherwise they are its neighbours, the last in the centre's place."""
+    if variant.softmax:
+        workspace.inputs[0] = workspace.rows[uint64(centre)]
+    else:
+        low = workspace.low[uint64(centre)]
+        last = workspace.high[uint64(centre)] - 1
+        for place in range(low, last):
+            workspace.inputs[uint64(place - low)] = workspace.rows[uint64(either(place == centre, last, place))]
+
+
 @only_for(lambda variant: variant.windows == 1)
 def train_windows(
     variant: Variant,
@@ -98,22 +110,15 @@ def train_windows(
         neighbours = workspace.high[at] - workspace.low[at] - 1
         if neighbours == 0:
             continue
-        centre_row, count = workspace.rows[at], 1 if variant.one_input else neighbours
+        count = 1 if variant.one_input else neighbours
         _gather(variant, shared, workspace, centre, 0)
-        if variant.cbow:
-            inputs = address(workspace.error_rows, 0)
-        elif variant.softmax:
-            inputs = address(workspace.rows, centre)
-        else:  # for the length of the step the last neighbour takes the centre's place, so that the inputs are one list
-            inputs, workspace.rows[at] = (
-                address(workspace.rows, workspace.low[at]),
-                workspace.rows[workspace.high[at] - 1],
-            )
+        _list_inputs(variant, workspace, centre)
         for pair in range(neighbours if variant.per_pair else 1):
+            inputs = address(workspace.inputs, pair)
             start = workspace.starts[uint64(step)]
             tiles = (workspace.starts[uint64(step + 1)] - start) // variant.tile
             outputs, signs = address(workspace.outputs, start), address(workspace.signs, start)
-            tile.score(variant, inputs + 8 * pair, count, outputs, tiles, before, scores)
+            tile.score(variant, inputs, count, outputs, tiles, before, scores)
             _softmax_gradients(variant, shared, workspace, centre, tiles, rate, bin)
             if not variant.softmax:
                 tile.sigmoid_gradients(variant, scores, count, signs, tiles, rate, gradients)
@@ -125,9 +130,8 @@ def train_windows(
                             workspace.loss_bins[bin, 0] += _softplus(sign * score)
                     workspace.loss_bins[bin, 1] += count
                 step += 1
-            tile.update(variant, inputs + 8 * pair, count, outputs, tiles, before, gradients)
+            tile.update(variant, inputs, count, outputs, tiles, before, gradients)
         _spread(variant, shared, workspace, range(centre, centre + 1))
-        workspace.rows[at] = centre_row
 
 
 @helper
@@ -176,7 +180,7 @@ def train_window_groups(
                     max(highest, workspace.high[uint64(centre)]),
                 )
         count = variant.windows if variant.cbow else highest - lowest
-        inputs = address(workspace.error_rows, 0) if variant.cbow else address(workspace.rows, lowest)
+        inputs = address(workspace.inputs, 0) if variant.cbow else address(workspace.rows, lowest)
         outputs, signs = address(workspace.outputs, step * tiles * variant.tile), step * variant.step_signs
         tile.score(variant, inputs, count, outputs, tiles, before, scores)
         lows, highs = address(workspace.low, start), address(workspace.high, start)

@@ -11,13 +11,13 @@ are laid out [tile][input][GROUP], the inputs padded to a multiple of `variant.t
 the weights from before the step, and every update adds to what is in memory, so a row that occurs twice receives both.
 """
 
+from w2vtui.kernels.layout import OUTPUTS_AHEAD
 from w2vtui.kernels.simd import Address, Code, Index, Variable, Vector, emitted, lane_sums
 from w2vtui.kernels.variant import GROUP, LINE
 
 # Past these a probability is as good as 0, and clamping keeps its products clear of slow denormal numbers.
 _SIGMOID_RANGE = 20.0
 _SOFTMAX_RANGE = 40.0
-PREFETCH_ROWS = 24  # how far ahead in the list of outputs rows are fetched
 
 
 def _counts(code: Code, inputs: Index, tiles: Index) -> tuple[Index, Index]:
@@ -180,7 +180,7 @@ def _update_for_means(
             for tile in code.loop(tiles):
                 for k, row in enumerate(_tile_rows(code, outputs, tile)):
                     gs = [(gradients + ((tile * stride + i) * GROUP + k)).broadcast() for i in windows]
-                    later = outputs.row(tile * variant.tile + k + PREFETCH_ROWS)
+                    later = outputs.row(tile * variant.tile + k + OUTPUTS_AHEAD)
                     for part, offset in enumerate(offsets):
                         y = (row + offset).load()
                         for g, totals in zip(gs, sums, strict=False):
@@ -212,7 +212,7 @@ def update(
 
     def prefetch_outputs(tile: Index, offsets: list[Index]) -> None:
         # Prefetches go between the arithmetic: in one burst they would fill the CPU's queue of misses and stall it.
-        for row in _tile_rows(code, outputs, tile, PREFETCH_ROWS):
+        for row in _tile_rows(code, outputs, tile, OUTPUTS_AHEAD):
             for offset in offsets[:: LINE // code.lanes]:
                 (row + offset).prefetch()
 

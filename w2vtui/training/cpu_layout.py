@@ -1,24 +1,35 @@
-"""Sizes the kernel's tiles, buffers and private rows for a run."""
+"""Chooses the kernel's tiles, batches and private rows for a run, and allocates its buffers."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.kernels.compiler import vector_unit
-from w2vtui.kernels.layout import NO_TICKET, Composed, HotRows, SharedArrays, Workspace
-from w2vtui.kernels.tile import PREFETCH_ROWS
+from w2vtui.kernels.layout import (
+    ELEMENT_TYPES,
+    LAST_TICKET,
+    LONGEST_BLOCK,
+    NO_TICKET,
+    TICKET,
+    Bounds,
+    Composed,
+    Doubles,
+    HotRows,
+    SharedArrays,
+    Workspace,
+)
 from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model import positions
 from w2vtui.model.progress import Progress
 from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Tables
-from w2vtui.model.vocabulary import BLOCK, noise_probabilities
+from w2vtui.model.vocabulary import noise_probabilities
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import aligned_zeros
 
 _PATH_TILE = 4  # paths vary in length, so a narrow tile wastes least on padding
-_LONGEST_BLOCK = 2 * BLOCK
 _BATCH_CENTRES = 256  # centres, unless they are so costly that a pause would wait for them
 _BATCH_MULTIPLIES = 2**24
 _MEASURED_CENTRES = 500_000  # in a whole run: enough for a smooth loss curve
@@ -61,8 +72,19 @@ def choose_variant(training: TrainingInput, windows: int) -> Variant:
     )
 
 
-def _most_neighbours(training: TrainingInput) -> int:
-    return min(2 * training.settings.window, _LONGEST_BLOCK)
+def _zeros(shape: int | tuple[int, ...], element: type[np.generic]) -> NDArray[Any]:
+    """An array that shares no cache line with another."""
+    floats = int(np.prod(shape)) * np.dtype(element).itemsize // 4
+    return aligned_zeros(1, floats)[0].view(element).reshape(shape)
+
+
+def _buffers(layout: type, most: Bounds) -> dict[str, Any]:
+    """Zeros for each field that is declared with a shape."""
+    return {
+        name: _zeros(hint.__metadata__[0](most), ELEMENT_TYPES[hint.__origin__])
+        for name, hint in layout.__annotations__.items()
+        if hasattr(hint, "__metadata__")
+    }
 
 
 def _most_outputs(training: TrainingInput, variant: Variant) -> int:
@@ -100,7 +122,7 @@ def make_shared_arrays(
         path_starts=training.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
         path_nodes=training.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
         path_signs=training.tree.signs if variant.hierarchical else np.zeros(0, np.float32),
-        control=np.zeros(16, np.int64),
+        control=_zeros(LAST_TICKET + 1, np.int64),
         seed=settings.seed,
         blocks=schedule.blocks,
         tickets=schedule.tickets,
@@ -120,34 +142,43 @@ def make_shared_arrays(
     )
 
 
-def _hot_rows(shared: SharedArrays, touches: NDArray[np.float64], predictions: NDArray[np.float64]) -> HotRows:
-    """Both arrays give, for each row, what one centre brings it on average."""
-    width = shared.w_in.shape[1]
-    is_hot = np.append(touches * shared.merge_every >= _HOT_TOUCHES, False)
-    count = min(int(is_hot.argmin()), _HOT_BYTES // (4 * width)) if shared.threads > 1 else 0
-    merge_damping = (predictions[:count] * shared.merge_every * _CURVATURE).astype(np.float32)
-    return HotRows(aligned_zeros(count, width), aligned_zeros(count, width), merge_damping)
-
-
-def _private_positions(shared: SharedArrays) -> HotRows:
-    rows, merged = (aligned_zeros(*shared.positions.shape) for _ in range(2))
-    return HotRows(rows, merged, np.zeros(len(rows), np.float32))
-
-
-def _composed(shared: SharedArrays) -> Composed:
-    sizes = np.sort(np.diff(shared.ngram_starts))[::-1]
-    slots = min(shared.batch_centres + 2 * shared.window, len(sizes))
-    # Prefetching reads as far past a word's n-grams as it has n-grams.
-    most_ngrams = int(sizes[:slots].sum() + sizes[:1].sum())
-    return Composed(
-        size=np.zeros(1, np.int64),
-        slots=np.zeros(len(sizes), np.int32),
-        words=np.zeros(slots, np.int64),
-        rows=aligned_zeros(slots, shared.w_in.shape[1]),
-        entered=aligned_zeros(slots, shared.w_in.shape[1]),
-        starts=np.zeros(slots + 1, np.int64),
-        ngrams=np.zeros(most_ngrams, np.int64),
+def _bounds(training: TrainingInput, variant: Variant, shared: SharedArrays) -> Bounds:
+    neighbours = min(2 * shared.window, LONGEST_BLOCK)
+    if variant.softmax:  # whose steps all have the same outputs
+        steps = 1
+    elif variant.per_pair:
+        steps = shared.batch_centres * neighbours
+    else:
+        steps = math.ceil(shared.batch_centres / variant.windows)
+    inputs = variant.windows if variant.cbow or variant.one_input else variant.windows + neighbours
+    outputs = _most_outputs(training, variant)
+    ngram_counts = np.sort(np.diff(shared.ngram_starts))[::-1]
+    batch_words = min(shared.batch_centres + neighbours, len(ngram_counts))
+    return Bounds(
+        width=shared.w_in.shape[1],
+        bins=shared.bins_per_epoch * training.settings.epochs,
+        steps=steps,
+        windows=variant.windows,
+        neighbours=neighbours,
+        inputs=inputs,
+        outputs=outputs,
+        noise=shared.negative if variant.negative else 0,
+        signs=outputs if variant.windows == 1 else variant.step_signs,
+        scores=outputs // variant.tile * (inputs + -inputs % variant.together) * GROUP,
+        vocabulary=len(ngram_counts),
+        batch_words=batch_words,
+        batch_ngrams=int(ngram_counts[:batch_words].sum()),
+        word_ngrams=int(ngram_counts.max(initial=0)),
     )
+
+
+def _hot_rows(shared: SharedArrays, most: Bounds, touches: Doubles, predictions: Doubles) -> HotRows:
+    """Both arrays give, for each row, what one centre brings it on average."""
+    is_hot = np.append(touches * shared.merge_every >= _HOT_TOUCHES, False)
+    count = min(int(is_hot.argmin()), _HOT_BYTES // (4 * most.width)) if shared.threads > 1 else 0
+    hot = HotRows(**_buffers(HotRows, most._replace(hot_rows=count)))
+    hot.merge_damping[:] = predictions[:count] * shared.merge_every * _CURVATURE
+    return hot
 
 
 def make_workspace(training: TrainingInput, variant: Variant, shared: SharedArrays) -> Workspace:
@@ -157,43 +188,24 @@ def make_workspace(training: TrainingInput, variant: Variant, shared: SharedArra
     else:
         visits = training.tree.node_totals(shares) if variant.hierarchical else shares
     touches = np.ones(len(shares)) if variant.softmax else visits * (neighbours if variant.per_pair else 1)
-    hot_out = _hot_rows(shared, touches, visits * (1 if variant.cbow else neighbours))
-
-    width, outputs = shared.w_in.shape[1], _most_outputs(training, variant)
-    steps = 1 if variant.softmax else shared.batch_centres * (_most_neighbours(training) if variant.per_pair else 1)
-    inputs = 1 if variant.one_input else (0 if variant.cbow else _most_neighbours(training)) + variant.windows + 1
-    errors, (spare,) = aligned_zeros(variant.windows, width), aligned_zeros(1, width)
-    # Entries past the end are read for prefetching, and signs are read a whole group at a time.
-    addresses = np.full(steps * outputs + PREFETCH_ROWS + 2 * GROUP, spare.ctypes.data, np.int64)
-    signs = np.zeros(len(addresses) if variant.windows == 1 else steps * variant.step_signs, np.float32)
-    if variant.negative and variant.windows == 1:
-        signs[: steps * outputs : outputs] = 1
-    if variant.softmax:
-        for matrix in (shared.w_out, hot_out.rows):
-            addresses[: len(matrix)] = matrix.ctypes.data + np.arange(len(matrix)) * variant.row_bytes
-    words, rows, low, high, chances = np.zeros((5, _LONGEST_BLOCK + 64), np.int64)
-    scores, gradients = (aligned_zeros(1, outputs // variant.tile * inputs * GROUP)[0] for _ in range(2))
-    return Workspace(
-        place=np.array([NO_TICKET] + [0] * 15, np.int64),
-        loss_bins=np.zeros((shared.bins_per_epoch * training.settings.epochs, 2)),
-        hot_in=_hot_rows(shared, shares, shares * neighbours),
-        hot_out=hot_out,
-        positions=_private_positions(shared),
-        composed=_composed(shared),
-        words=words,
-        rows=rows,
-        low=low,
-        high=high,
-        chances=chances,
-        starts=np.arange(steps + 1, dtype=np.int64) * outputs,
-        outputs=addresses,
-        signs=signs,
-        noise=np.zeros(steps * shared.negative if variant.negative else 0, np.int64),
-        before=aligned_zeros(inputs, width),
-        errors=errors,
-        error_rows=np.array([error.ctypes.data for error in errors], np.int64),
-        spare=spare,
-        scores=scores,
-        gradients=gradients,
-        constants=np.zeros(2 * GROUP, np.float32),
+    most = _bounds(training, variant, shared)
+    workspace = Workspace(
+        hot_in=_hot_rows(shared, most, shares, shares * neighbours),
+        hot_out=_hot_rows(shared, most, touches, visits * (1 if variant.cbow else neighbours)),
+        positions=HotRows(**_buffers(HotRows, most._replace(hot_rows=len(shared.positions)))),
+        composed=Composed(**_buffers(Composed, most)),
+        **_buffers(Workspace, most),
     )
+
+    # What is the same in every batch is written once.
+    workspace.place[TICKET] = NO_TICKET
+    workspace.starts[:] = np.arange(most.steps + 1) * most.outputs
+    workspace.outputs[:] = workspace.spare.ctypes.data
+    if variant.negative and variant.windows == 1:  # a step's first output is its target
+        workspace.signs[workspace.starts[:-1]] = 1
+    if variant.softmax:
+        for matrix in (shared.w_out, workspace.hot_out.rows):
+            workspace.outputs[: len(matrix)] = matrix.ctypes.data + np.arange(len(matrix)) * variant.row_bytes
+    if variant.cbow:
+        workspace.inputs[: variant.windows] = [error.ctypes.data for error in workspace.errors]
+    return workspace
