@@ -63,12 +63,15 @@ def test_what_the_gpu_lacks_is_refused(cli, topics, flags):
 
 
 @needs_extra
-def test_a_missing_compiler_is_not_taken_for_a_missing_gpu():
-    code = """
+@pytest.mark.parametrize(
+    ("failure", "said"), [(None, "NVVM, was not found"), ("CUDA_ERROR_SYSTEM_DRIVER_MISMATCH (803)", "MISMATCH (803).")]
+)
+def test_a_missing_compiler_or_a_failing_driver_is_not_taken_for_a_missing_gpu(failure, said):
+    code = f"""
 from unittest.mock import Mock
 from numba import cuda
 from w2vtui.kernels.cuda_device import require_device
-cuda.is_available, cuda.cudadrv.driver.driver = lambda: False, Mock(is_available=True)
+cuda.is_available, cuda.cudadrv.driver.driver = lambda: False, Mock(initialization_error={failure!r})
 require_device()
 """
-    assert "NVVM, was not found" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert said in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr

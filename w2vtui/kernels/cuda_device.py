@@ -37,12 +37,15 @@ def _has_watchdog() -> bool:
 def require_device() -> None:
     if cuda.is_available():
         return
-    if cuda.cudadrv.driver.driver.is_available:
+    if failure := cuda.cudadrv.driver.driver.initialization_error:
+        reason = failure.strip().splitlines()[0].rstrip(".")
         raise W2VError(
-            "The NVIDIA driver works, but its compiler, NVVM, was not found.",
-            "Install w2vtui with its [cuda] extra again, or use --device cpu.",
+            f"No NVIDIA GPU can be used: {reason}.", "Check the driver with nvidia-smi, or use --device cpu."
         )
-    raise W2VError("No NVIDIA GPU was found.", "Check the driver with nvidia-smi, or use --device cpu.")
+    raise W2VError(
+        "The NVIDIA driver works, but its compiler, NVVM, was not found.",
+        "Install w2vtui with its [cuda] extra again, or use --device cpu.",
+    )
 
 
 def resident_blocks(shape: Shape) -> float:
