@@ -23,16 +23,25 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         mode, is_first = self.path.split("/")[1], len(self.server.requests) == 1
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * (mode != "rangeless")
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * (mode not in ("rangeless", "sign-in", "notice"))
         self.server.starts.append(start)
-        statuses = {"moved": 302, "missing": 404, "down": 503, "busy": 503 * is_first}
+        if mode == "early":
+            start -= start % 500
+        ends = {"cut": 1200, "flaky": start + 400, "rangeless": 1200 if is_first else None}
+        ends |= {"unmeasured": start + 800, "partial": start + 800, "early": start + 700}
+        pages = {"wrong": BODY.upper(), "sign-in": b"<p>Sign in", "notice": b"Closed today"}
+        body = pages.get(mode, BODY)[start : ends.get(mode)]
+        statuses = {"moved": 302, "missing": 404, "down": 503, "busy": 503 * is_first, "partial": 206}
         self.send_response(statuses.get(mode) or (206 if start else 200))
         self.send_header("Location", "/good/toy.txt")
         self.send_header("Retry-After", "1" if mode == "busy" else "0")
-        self.send_header("Content-Length", str(len(BODY) - start))
+        self.send_header("Content-Type", "text/html" if mode == "sign-in" else "text/plain")
+        if start or mode == "partial":
+            self.send_header("Content-Range", f"bytes {start}-{start + len(body) - 1}/{len(BODY)}")
+        if mode not in ("unmeasured", "sign-in"):
+            self.send_header("Content-Length", str(len(body) if mode in ("partial", "notice") else len(BODY) - start))
         self.end_headers()
-        ends = {"cut": 1200, "flaky": start + 400, "rangeless": 1200 if is_first else None}
-        self.wfile.write((BODY.upper() if mode == "wrong" else BODY)[start : ends.get(mode)])
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -80,7 +89,15 @@ def test_a_failed_download_keeps_nothing_wrong(cli, offer, mode, message, tries)
 
 
 @pytest.mark.parametrize(
-    ("mode", "starts"), [("flaky", [0, 400, 800, 1200, 1600, 2000]), ("rangeless", [0, 0]), ("busy", [0, 0])]
+    ("mode", "starts"),
+    [
+        ("flaky", [0, 400, 800, 1200, 1600, 2000]),
+        ("rangeless", [0, 0]),
+        ("busy", [0, 0]),
+        ("unmeasured", [0, 800, 1600]),
+        ("partial", [0, 800, 1600]),
+        ("early", [0, 700, 1200, 1700, 2200]),
+    ],
 )
 def test_a_download_goes_on_by_itself(cli, offer, mode, starts):
     entry, _ = offer(mode)
@@ -90,6 +107,9 @@ def test_a_download_goes_on_by_itself(cli, offer, mode, starts):
 def test_the_next_command_goes_on_from_what_arrived(cli, offer):
     offer("cut")
     assert "cut off. The 50% that arrived is kept" in cli("fetch", "toy").err
+    for mode in ("sign-in", "notice"):
+        offer(mode)
+        assert "something other than the file. The 50% that arrived is kept" in cli("fetch", "toy").err
     entry, _ = offer("good")
     assert cli("fetch", "toy").status == 0 and entry.path.read_bytes() == BODY and offer.server.starts[-1] == 1200
     assert [path.name for path in entry.path.parent.glob("toy*")] == ["toy.txt"]

@@ -1,10 +1,11 @@
 """One file over HTTP, going on from whatever has arrived."""
 
+import re
 import ssl
 import time
 from collections.abc import Callable
 from http import HTTPStatus
-from http.client import HTTPException
+from http.client import HTTPException, HTTPResponse
 from pathlib import Path
 from typing import BinaryIO
 from urllib.error import HTTPError, URLError
@@ -29,7 +30,7 @@ class _RequestError(Exception):
 
 
 def transfer(url: str, part: Path, size: int, progress: Progress, by_hand: str) -> None:
-    """Fills `part` to `size` bytes, or to the end of what the server has. The caller checks them."""
+    """Fills `part` to `size` bytes, and takes none away. The caller checks them."""
     with part.open("ab") as file:
         furthest, pauses = file.tell(), iter(PAUSES)
         while file.tell() < size:
@@ -53,23 +54,35 @@ def _receive(url: str, file: BinaryIO, size: int, progress: Progress) -> None:
     try:
         response = opener.open(request, timeout=TIMEOUT)
     except (OSError, HTTPException) as error:
-        if isinstance(error, HTTPError) and error.code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE and file.tell():
-            return  # the server's file is shorter than ours, and the checksum will say so
         raise _explained(url, error) from error
     with response:
-        if response.status != HTTPStatus.PARTIAL_CONTENT:  # the server starts again
-            file.seek(file.truncate(0))
-        while file.tell() <= size:
+        at = _first_byte(url, response, file.tell(), size)
+        while at < size:
             try:
-                data = response.read1(2**20)
+                data = response.read1(min(2**20, size - at))
             except (OSError, HTTPException) as error:
                 raise _explained(url, error) from error
             if not data:
-                if response.length:  # promised, but never sent
-                    raise _explained(url, None)
-                return
-            file.write(data)
-            progress(min(file.tell() / size, 1))
+                raise _explained(url, None)
+            file.write(data[file.tell() - at :])  # a server that takes no ranges sends again what we have
+            at += len(data)
+            progress(file.tell() / size)
+
+
+def _first_byte(url: str, response: HTTPResponse, held: int, size: int) -> int:
+    """Where in the file a reply begins. Refuses one that is not of the file, or that would leave a gap."""
+    if part := re.fullmatch(r"bytes (\d{1,18})-\d+/(\d{1,18}|\*)", response.headers.get("Content-Range", "")):
+        first = int(part[1])
+        whole = None if part[2] == "*" else int(part[2])
+    else:
+        first = 0
+        whole = response.length
+    if first > held or whole not in (size, None) or response.headers.get_content_type() == "text/html":
+        raise _RequestError(
+            f"{urlsplit(url).netloc} sent something other than the file.",
+            "If this network has a sign-in page, sign in and try again",
+        )
+    return first
 
 
 def _explained(url: str, error: Exception | None) -> _RequestError:
