@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from w2vtui import system
 
-# Controls, separators of lines, overrides of direction and lone surrogates all disturb a terminal.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Controls, separators of lines, overrides of direction and lone surrogates all disturb a terminal. A stray byte-order
+# mark makes two words look alike, and matplotlib cannot write one to a PDF.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:

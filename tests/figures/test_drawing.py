@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import unicodedata
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -10,6 +11,7 @@ from matplotlib.text import Text
 from w2vtui.figures.charts import MOST_BARS, Bar, Bars, Lines, Point, Scatter, Series
 from w2vtui.figures.drawing import drawn, render
 from w2vtui.figures.finding import file_name
+from w2vtui.figures.formats import FORMATS
 from w2vtui.figures.placing import place_labels
 from w2vtui.figures.sheet import shown
 
@@ -68,6 +70,18 @@ def test_words_stay_text_and_a_missing_glyph_is_told():
     texts = {text.text for text in ElementTree.fromstring(content).iter("{http://www.w3.org/2000/svg}text")}
     assert texts >= {*names[:-1], "\\x1b[2J", "$t$", "_g"}
     assert len(notes) == 1 and "1 character" in notes[0] and "U+10FFFD" in notes[0] and "Install" in notes[0]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_any_character_can_be_in_any_text(format):
+    plane = list(map(chr, range(2**16)))
+    odd = [*{unicodedata.category(sign): sign for sign in plane}.values(), "\U0001f600", "\U000e0041"]
+    odd += [sign for sign in plane if unicodedata.category(sign) == "Cf"]
+    mark = "\ufeff\ud800\0z"
+    bars = [Bar(f"{mark} {'a'.join(odd[at : at + 8])}", 1, remark=mark, group=mark) for at in range(0, len(odd), 8)]
+    content, _ = render(Bars(mark, mark, mark, bars, " ".join(odd)), format, "us")
+    if format == "svg":
+        assert "\\ufeff\\ud800\\x00z" in ElementTree.fromstring(content).itertext()
 
 
 def test_bars_that_would_not_fit_a_page_are_told(monkeypatch):

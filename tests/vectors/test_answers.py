@@ -133,6 +133,13 @@ def test_a_query_is_spelled_as_the_corpus_was_and_says_so(places, typed, word):
     assert answer.inputs == [word] and word in answer.notes[0]
 
 
+@pytest.mark.parametrize("invisible", ["\ufeff", "\u200b", "\u202a", "\ufe0f"])
+def test_an_invisible_character_hides_no_word(invisible):
+    words = ["b", f"{invisible}z", f"{invisible}b", "c"]
+    vectors = w2vtui.load(write_vectors("v.txt", words, np.eye(4) + 0.5)).vectors
+    assert [vectors[typed].argmax() for typed in ("z", "b", f"{invisible}b", f"c{invisible}")] == [1, 0, 2, 3]
+
+
 def test_an_exact_match_wins_and_any_case_is_found():
     embedding = w2vtui.load(write_vectors("v.txt", ["paris", "Paris", "London"], np.eye(3)))._embedding
     assert [ask(embedding, typed).inputs[0] for typed in ("Paris", "PARIS", "london")] == ["Paris", "paris", "London"]

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from w2vtui.corpus.rules import LATEST_READING
@@ -23,6 +24,7 @@ from w2vtui.vectors.word_list import WordList
 
 _FOLD = Tokenizer("words", version=1)  # only folds case, so it suits a model of any version
 _SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a million words
+_INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")  # such as a byte-order mark, which nobody can type
 
 
 class Lexicon:
@@ -54,7 +56,7 @@ class Lexicon:
             return None
 
     def _spellings(self, typed: str) -> Iterator[str]:
-        for text in dict.fromkeys((typed, "_".join(typed.split()))):
+        for text in dict.fromkeys((typed, "_".join(typed.split()), _INVISIBLE.sub("", typed))):
             composed = unicodedata.normalize("NFC", text)
             for spelling in dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text))):
                 yield self._replacements.get(spelling, spelling)
@@ -72,7 +74,7 @@ class Lexicon:
         for spelling in self._spellings(typed):
             if (row := self.exact(spelling)) is not None:
                 return row
-        row = self._rows_by_folded.get(_FOLD.normalise("_".join(typed.split())))
+        row = self._rows_by_folded.get(_INVISIBLE.sub("", _FOLD.normalise("_".join(typed.split()))))
         return self._rows_by_title.get(_FOLD.normalise(" ".join(typed.split()))) if row is None else row
 
     def shown(self, row: int) -> str:
@@ -105,7 +107,7 @@ class Lexicon:
     def _folded(self) -> list[str]:
         if self.tokenizer.kind != "whitespace" and not self.tokenizer.keep_case:
             return self.vocabulary.words
-        return _FOLD.normalise("\0".join(self.vocabulary.words)).split("\0")
+        return _INVISIBLE.sub("", _FOLD.normalise("\0".join(self.vocabulary.words))).split("\0")
 
     @cached_property
     def _rows_by_folded(self) -> dict[str, int]:
