@@ -22,6 +22,8 @@ Spellings = Sequence[tuple[str, ...]]
 _STEP = 2**18
 _MARGIN = 4000  # bytes of text around a mark's own
 _SPACE = re.compile(r"\s+")
+# Text between spaces has the same tokens wherever it stands, unless a hyphen joins it to the next line.
+_PIECE = re.compile(r"\S+(?:(?<=[-\xad\u2010])\s+\S*)*\s*")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Concordance:
         self, corpus: Corpus, tokenizer: Tokenizer, documents: Documents, is_chosen: NDArray[np.bool_]
     ) -> None:
         """Only the chosen documents are searched, and for every spelling that was merged into a word."""
-        self._tokenizer, self._replacements = tokenizer, corpus.origin.replacements
+        self._replacements = corpus.origin.replacements
         self._corpus = corpus = corpus.as_read
         assert corpus.folder
         self._marks = mapped(corpus.folder / layout.MARKS, np.int64).reshape(-1, 4)
@@ -55,6 +57,7 @@ class Concordance:
         self._text = mapped(corpus.folder / layout.TEXT, np.uint8)
         self.documents, self._is_chosen = documents, is_chosen
         self._frame = lru_cache(8)(self._decompress)
+        self._tokens = lru_cache(2**14)(tokenizer.tokens)
 
     def _as_written(self, word: str) -> list[str]:
         word = self._replacements.get(word, word)
@@ -138,18 +141,21 @@ class Concordance:
             document,
         )
 
+    def _piece_with(self, text: str, token: int) -> tuple[int, int, int]:
+        """Where the piece that holds a token begins and ends, and how many of its tokens come before that one."""
+        for piece in _PIECE.finditer(text):
+            if token < (count := len(self._tokens(piece[0]))):
+                return *piece.span(), token
+            token -= count
+        return len(text), len(text), 0
+
     def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:
-        """Where some tokens lie in the text, by bisecting on what the tokenizer makes of its beginnings."""
-        tokens = self._tokenizer.tokens
-
-        def first_past(ends: Sequence[int]) -> int:
-            return bisect.bisect_left(ends, skipped + 1, key=lambda end: len(tokens(text[:end])))
-
-        # First the piece, for half an address can be more tokens than the whole of it.
-        edges = [0, *(space.end() for space in _SPACE.finditer(text, 0, within)), min(within, len(text))]
-        piece = min(first_past(edges), len(edges) - 1)
-        start = edges[piece - 1] + first_past(range(edges[piece - 1], edges[piece] + 1)) - 1
+        """Where some tokens lie in the text, by bisecting on what the tokenizer makes of a piece's beginnings."""
+        tokens = self._tokens
+        begin, end, skipped = self._piece_with(text[:within], skipped)
+        start = begin + bisect.bisect_right(range(begin + 1, end), skipped, key=lambda at: len(tokens(text[begin:at])))
         rest = text[start : start + _MARGIN // 4]
+        rest = rest[: self._piece_with(rest, length - 1)[1]]
         wanted = tokens(rest)[:length]
         return start, start + bisect.bisect_left(
             range(len(rest)), True, key=lambda end: tokens(rest[:end])[:length] == wanted
