@@ -134,6 +134,14 @@ def test_divergence_stops_the_run_and_keeps_what_was_saved(topics, objective):
     assert Path("m.w2v.partial").read_text() == "the last good checkpoint" and not Path("m.w2v").exists()
 
 
+def test_the_advice_on_divergence_names_a_wide_window_and_a_rate_that_works():
+    text = write("long.txt", topics_text(600).replace("\n", " "))
+    choices = {**SMALL, "window": 1000, "sample": 0, "epochs": 1}
+    with pytest.raises(W2VError, match="--window 1000 makes each step large") as failure:
+        w2vtui.train(text, **choices)
+    assert w2vtui.train(text, **choices, lr=float(failure.value.remedy.split()[-1].rstrip("."))).complete
+
+
 def test_matrices_that_would_not_fit_are_refused(topics, monkeypatch):
     monkeypatch.setattr("w2vtui.machine.available_memory", lambda: 10**6)
     with pytest.raises(W2VError, match=r"would need 3\.84 MB"):

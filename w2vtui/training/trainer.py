@@ -19,6 +19,9 @@ from w2vtui.training.validation import Validation
 _POLL_SECONDS = 0.05
 _RECENT_POLLS = 10
 _DIVERGED = 3  # times the loss of an untrained model
+_SAFE_RATE = 0.025  # with up to so many neighbours and noise words:
+_MANY_NEIGHBOURS = 32
+_MUCH_NOISE = 100
 _CHECKPOINT_SHARE = 0.03  # of the run's time, at most: slow checkpoints come less often than asked
 _MOST_SPEEDS = 600
 
@@ -149,8 +152,16 @@ class Trainer:
             del self._speeds[1::2]
 
     def _diverged(self) -> DivergedError:
-        rate = self.training.settings.lr
-        return DivergedError(
-            "Training diverged: the loss grew instead of falling.",
-            f"Lower the learning rate: --lr is {rate:g}; try {min(rate / 2, 0.025):g}.",
-        )
+        """A step adds up a change for every neighbour and noise word, so many of either need a lower rate."""
+        settings = self.training.settings
+        cause = "Training diverged: the loss grew instead of falling."
+        safe_rate = _SAFE_RATE
+        crowds = {"window": self.training.mean_neighbours / _MANY_NEIGHBOURS}
+        if settings.objective == "negative":
+            crowds["negative"] = settings.negative / _MUCH_NOISE
+        for name, excess in crowds.items():
+            if excess > 1:
+                cause += f" --{name} {getattr(settings, name)} makes each step large."
+                safe_rate /= excess
+        rate = min(settings.lr / 2, safe_rate)
+        return DivergedError(cause, f"Lower the learning rate: --lr is {settings.lr:g}; try {rate:.3g}.")
