@@ -1,5 +1,7 @@
 """Counts, timelines and contrasts, on a corpus with one planted change."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ import w2vtui
 from tests.helpers import SMALL, shell_words, topics_text, write
 from w2vtui.analysis.group_test import false_discovery_rates, run_test
 from w2vtui.analysis.grouping import group_by, round_step
-from w2vtui.analysis.resampling import rate_interval
+from w2vtui.analysis.resampling import _tail, rate_interval
 from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.study import Study
 from w2vtui.kernels.contexts import add_contexts
@@ -122,6 +124,10 @@ def test_intervals_cover_the_true_rate(documents):
     assert np.mean([low <= 0.02 <= high for low, high in intervals]) > 0.87
     assert np.mean([high - low for low, high in intervals]) < 0.07 / documents**0.5
     assert rate_interval(0 * lengths, lengths) == (0, pytest.approx(3.92 / lengths.sum(), rel=0.01))
+
+
+def test_three_documents_leave_the_rate_as_wide_open_as_students_t_does():
+    assert NormalDist().inv_cdf(_tail(3)) == pytest.approx(-4.303 * 1.5**0.5, rel=1e-3)
 
 
 def test_counts_by_document_and_field_for_a_word_or_a_list_with_fields_added_later(cli, library):

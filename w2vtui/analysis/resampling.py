@@ -6,6 +6,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.vectors.intervals import t_quantile
+
 _MOST_BUNDLES = 200
 _NORMAL = NormalDist()
 
@@ -21,11 +23,11 @@ def resamples(size: int, count: int) -> NDArray[np.float32]:
     return np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), count).astype(np.float32)
 
 
+@lru_cache(_MOST_BUNDLES)
 def _tail(size: int) -> float:
     """Plain percentiles are too narrow for few documents, so they are widened to match Student's t."""
-    z, freedom = _NORMAL.inv_cdf(0.975), size - 1
-    t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-    return _NORMAL.cdf(-t * (size / freedom) ** 0.5)
+    freedom = size - 1
+    return _NORMAL.cdf(-t_quantile(0.025, freedom) * (size / freedom) ** 0.5)
 
 
 def rate_interval(counts: NDArray[np.integer], lengths: NDArray[np.integer]) -> tuple[float, float] | None:

@@ -24,7 +24,7 @@ def numbered(units: Iterable[tuple[Hashable, Hashable]]) -> NDArray[np.intp]:
     return np.sort(np.array(rows, np.intp).reshape(-1, 2), axis=1)
 
 
-def _t_quantile(tail: float, freedom: float) -> float:
+def t_quantile(tail: float, freedom: float) -> float:
     """Student's t is √freedom · tan θ, where θ has the density cos θ to the power of freedom − 1."""
     edges = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2001)
     mass = np.append(0, np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)))
@@ -54,7 +54,7 @@ class Spread:
         """In standard errors. None if there are too few units to tell."""
         if len(uses := self._uses()) < _FEWEST_UNITS:
             return None
-        return _t_quantile(tail, max(float(uses.sum() ** 2 / (uses @ uses)) - 1, 1))
+        return t_quantile(tail, max(float(uses.sum() ** 2 / (uses @ uses)) - 1, 1))
 
     def variance(self) -> float:
         answered = ~np.isnan(self.pulls)
