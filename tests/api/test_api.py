@@ -103,7 +103,7 @@ def test_a_table_gives_fields_and_a_list_of_paths_is_still_paths(topics):
 
 def test_progress_in_a_log_and_in_a_notebook(topics, capsys, monkeypatch):
     w2vtui.train(topics, **SMALL, progress=True)
-    assert "100% done after" in capsys.readouterr().err
+    assert "done after" in capsys.readouterr().err
     shown = []
     display = SimpleNamespace(display=lambda *_, **__: SimpleNamespace(update=lambda data, raw: shown.append(data)))
     monkeypatch.setitem(

@@ -2,10 +2,10 @@
 
 import pytest
 from textual import events
+from textual.widgets import Input
 
 from tests.tui.driving import ask, burst, click, running, sees, shown, until
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.widgets.results import ResultTable
 
 
 async def closed(app, pilot):
@@ -14,15 +14,26 @@ async def closed(app, pilot):
     assert isinstance(app.screen, Page) and not app.failure
 
 
-@pytest.mark.parametrize("key", ["3", "4"])
-async def test_a_click_in_an_empty_table_does_nothing(key):
-    async with running(size=(80, 24)) as (app, pilot):
-        await pilot.press(key)
-        await pilot.pause(0.2)
-        for table in app.screen.query(ResultTable):
-            for y in range(3):
-                click(app, table.region.x + 5, table.region.y + y)
+async def test_a_click_in_an_empty_table_does_nothing(royal):
+    async with running(royal) as (app, pilot):
+        await ask(pilot, "king")
+        table = app.screen.results
+        table.empty("Empty")
+        await pilot.pause()
+        x, y = table.content_region.offset
+        for row in range(3):
+            assert app.screen.get_widget_at(x + 5, y + row)[0] is table
+            click(app, x + 5, y + row)
         await closed(app, pilot)
+
+
+@pytest.mark.parametrize("keys", [["ctrl+p"], ["5", "T"]])
+async def test_no_box_draws_an_escape_code(keys):
+    async with running() as (app, pilot):
+        await pilot.press(*keys)
+        await until(lambda: isinstance(app.focused, Input))
+        app.post_message(events.Paste("\x1b]0;TITLE\x07\x9b2J\u202e"))
+        await sees(app, "]0;TITLE2J")
 
 
 async def test_charts_are_drawn_without_colour(monkeypatch):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import termios
 import time
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +27,7 @@ raise SystemExit(main([]))
 
 
 class Terminal:
-    def __init__(self, command=COMMAND):
+    def __init__(self, command=COMMAND, **redirected):
         self.master, self.slave = os.openpty()
         termios.tcsetwinsize(self.slave, (30, 100))
         self.modes = termios.tcgetattr(self.slave)
@@ -34,7 +35,7 @@ class Terminal:
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
         # Parallel workers inherit a size, which would override the terminal's.
         environment = {**os.environ, "TERM": "xterm-256color", "LINES": "30", "COLUMNS": "100"}
-        self.process = subprocess.Popen(command, env=environment, **streams)
+        self.process = subprocess.Popen(command, env=environment, **streams | redirected)
 
     def read_until(self, condition):
         deadline = time.monotonic() + 90
@@ -71,12 +72,50 @@ def slow_terminal():
     terminal.process.kill()
 
 
-def test_train_ask_and_quit(terminal):
+# Latin-1, an old mouse report, keys that name no character, and a terminal with no size or an impossible one.
+STRAY = b"caf\xe9 \xff\x1b[M#\x900\x1b[99999999u\x1b[97:65;2:1u\x1b[48;30;100;0;0t\x1b[<35;5;5M\x1b[48;99999;99999;1;1t"
+
+
+def test_train_ask_and_quit_whatever_else_the_terminal_sends(terminal):
     terminal.type(b"\r", b"to explore it")
     terminal.type(b"/", b"Try")
     terminal.type(b"paris - france + japan\r", b"tokyo")
+    terminal.type(STRAY + b"\x1b[200~\x1b]0;TITLE\x07\x11pasted\x1b[201~", b"pasted")
+    assert b"\x1b]0;TITLE" not in terminal.output
     os.write(terminal.master, b"\x11")
     assert terminal.ends_restored() == 0
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_it_draws_on_the_terminal_when_a_stream_goes_to_a_file(request, stream):
+    with (log := Path("log")).open("wb") as file:
+        terminal = Terminal(**{stream: file})
+    request.addfinalizer(terminal.process.kill)
+    terminal.type(b"", b"Commonest")
+    os.write(terminal.master, b"\x11")
+    assert terminal.ends_restored() == 0 and not log.read_bytes()
+
+
+def test_with_no_stream_to_draw_on_it_says_so():
+    process = Terminal(stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).process
+    assert b"needs a terminal" in process.communicate(timeout=90)[1]
+
+
+PROGRESS = """
+from w2vtui.progress_display import showing
+
+with showing(lambda: ("[b]half\\x1b", 0.5), lambda: ["a [row]"]):
+    input()
+"""
+
+
+def test_progress_is_drawn_as_plain_text_and_then_rubbed_out():
+    terminal = Terminal([sys.executable, "-c", PROGRESS])
+    terminal.type(b"", b"a [row]")
+    assert b"[b]half\\x1b" in terminal.output and "━".encode() in terminal.output
+    terminal.type(b"\n", b"\x1b[?25h")
+    terminal.read_until(lambda: terminal.output.endswith(b"\x1b[2K"))
+    assert terminal.process.wait(90) == 0
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
@@ -108,16 +147,15 @@ TrainPage.action_logarithm = lambda page: 1 / 0
 """
 
 
-@pytest.mark.parametrize(("keys", "error"), [(b"y", "ZeroDivisionError"), (b"\xff", "UnicodeDecodeError")])
-def test_a_failure_saves_the_run_and_prints_one_line(home, request, keys, error):
+def test_a_failure_saves_the_run_and_prints_one_line(home, request):
     terminal = Terminal([sys.executable, "-c", LONG_RUN + FAULTY + START])
     request.addfinalizer(terminal.process.kill)
     terminal.type(b"", b"Commonest")
     terminal.type(b"\r", b"left")
-    os.write(terminal.master, keys)
+    os.write(terminal.master, b"y")
     assert terminal.ends_restored() == 1
     (line,) = terminal.output.rpartition(b"\x1b[?1049l")[2].decode().splitlines()
     (saved,) = home.glob("runs/*.partial")
     assert str(home / "app.log") in line and str(saved) in line
-    assert "Traceback" in (log := (home / "app.log").read_text()) and error in log
+    assert "Traceback" in (log := (home / "app.log").read_text()) and "ZeroDivisionError" in log
     assert w2vtui.load(saved)._model.record.progress.tokens_done > 0

@@ -8,13 +8,13 @@ from typing import Any
 
 from w2vtui.api.corpora import sources_of
 from w2vtui.api.model import Model, PathLike, warn
-from w2vtui.api.progress import showing
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError
 from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
+from w2vtui.progress_display import showing
 from w2vtui.settings import RESUMABLE, checked_choices, read_config
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import MODEL, Inputs, Output, check_outputs
@@ -36,7 +36,7 @@ def _execute(plan: Plan, inputs: Inputs, progress: bool, callback: Callback | No
         callback(Model(so_far, stop=run.stop))
 
     run = Run(plan, run_index.note_saved, after_epoch if callback else None)
-    with showing(run.status) if progress else nullcontext():
+    with showing(run.status, leave=True) if progress else nullcontext():
         model = run.execute()
     warn(run.notes, depth=2)
     return Model(model, run.saved_to)

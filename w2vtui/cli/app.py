@@ -31,12 +31,13 @@ def open_app(args: Namespace) -> None:
         and not (os.path.lexists(path) or os.path.lexists(f"{path}.partial"))
     ):
         path = _path_of_run(path)
-    if not sys.stdin.isatty():
+    from w2vtui.tui import terminal
+
+    if not (sys.stdin.isatty() and (screen := terminal.screen())):
         raise UsageError("The app needs a terminal.", "In a script, use the commands that `w2vtui --help` lists.")
-    encoding = (sys.__stderr__ or sys.stderr).encoding  # where Textual draws
-    if codecs.lookup(encoding).name != "utf-8":
+    if codecs.lookup(screen.encoding).name != "utf-8":
         raise W2VError(
-            f"The app needs UTF-8, and this terminal is set to {encoding}.",
+            f"The app needs UTF-8, and this terminal is set to {screen.encoding}.",
             "Set LANG to a UTF-8 locale, such as C.UTF-8, and unset PYTHONIOENCODING. The commands work as it is.",
         )
     from w2vtui.tui.app import W2VApp

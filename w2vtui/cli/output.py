@@ -5,14 +5,14 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
+from w2vtui import progress_display
 from w2vtui.display import cell_text, printable
 from w2vtui.files.table import Table, apostrophe_notes
+from w2vtui.progress_display import Details, Status
 
-_LOG_EVERY = 30  # seconds between lines of progress where there is no terminal
 _quiet = threading.Event()
 
 
@@ -70,52 +70,12 @@ def report(args: Namespace, table: Table, as_json: Any = None, header: bool = Tr
         print_table(table, header)
 
 
-@contextmanager
-def _live(picture: Callable[[], str], log_line: Callable[[], str]) -> Iterator[None]:
-    """Keep a picture fresh on a terminal; elsewhere, log a line now and then. Quick work shows nothing."""
-    over = threading.Event()
-
-    def draw() -> None:
-        if _quiet.is_set():
-            return
-        if not sys.stderr.isatty():
-            while not over.wait(_LOG_EVERY):
-                tell(log_line())
-        elif not over.wait(0.3):
-            from rich.console import Console
-            from rich.live import Live
-            from rich.text import Text
-
-            with (
-                suppress(OSError),
-                Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as live,
-            ):
-                while not over.is_set():
-                    live.update(Text(picture(), no_wrap=True), refresh=True)
-                    over.wait(0.2)
-
-    with ThreadPoolExecutor(1, "progress") as pool:
-        drawing = pool.submit(draw)
-        try:
-            yield
-        finally:
-            over.set()
-    if error := drawing.exception():  # the work itself is done, and must not be lost to this
-        tell_notes([f"Progress could not be shown ({error!r})."])
-
-
-def showing(status: Callable[[], tuple[str, float | None]]) -> AbstractContextManager[None]:
-    """While the body runs, show what `status` returns: a line of text, and the share done."""
-
-    def picture() -> str:
-        text, share = status()
-        return printable(text) if share is None else f"{'━' * round(20 * share):·<20} {printable(text)}"
-
-    return _live(picture, lambda: status()[0])
+def showing(status: Status, details: Details = tuple) -> AbstractContextManager[None]:
+    return nullcontext() if _quiet.is_set() else progress_display.showing(status, details)
 
 
 def showing_table(table: Callable[[], Table], status: Callable[[], str]) -> AbstractContextManager[None]:
-    return _live(lambda: "\n".join([status(), *_aligned(table(), header=True)]), status)
+    return showing(lambda: (status(), None), lambda: _aligned(table(), header=True))
 
 
 @contextmanager

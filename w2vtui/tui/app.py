@@ -18,11 +18,15 @@ from w2vtui.tui.clipboard import copy
 from w2vtui.tui.commands import commands_for, help_for
 from w2vtui.tui.dialogs.palette import offer_commands
 from w2vtui.tui.dialogs.questions import Confirm
-from w2vtui.tui.monochrome import EnsureStyle
+from w2vtui.tui.filters import DropControls, EnsureStyle
 from w2vtui.tui.opening import Opener
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.switching import SwitchingApp
 from w2vtui.tui.widgets.top_bar import PAGES
+
+# A line caches its result for each filter, so there is one of each.
+_DROP_CONTROLS = DropControls()
+_ENSURE_STYLE = EnsureStyle()
 
 
 class W2VApp(SwitchingApp):
@@ -80,7 +84,8 @@ class W2VApp(SwitchingApp):
         await super().on_event(event)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [EnsureStyle(), *super().get_line_filters()] if self.no_color else super().get_line_filters()
+        ours = (_DROP_CONTROLS, _ENSURE_STYLE) if self.no_color else (_DROP_CONTROLS,)
+        return [*ours, *super().get_line_filters()]
 
     def _tell_messages(self) -> None:
         if self.is_leaving:  # they are printed on the terminal instead

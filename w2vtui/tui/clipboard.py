@@ -1,45 +1,38 @@
 """Copying. Textual can only ask the terminal to, and some, such as macOS's Terminal, ignore that without a word."""
 
 import os
-import shutil
 import subprocess
-from collections.abc import Iterator
-from contextlib import suppress
+import sys
 
 from textual.dom import DOMNode
 
-from w2vtui import system
 from w2vtui.tui.background import Background, notify
 
-
-def _tools() -> Iterator[list[str]]:
-    if system.IS_MAC:
-        yield ["pbcopy"]
-    if system.IS_WINDOWS or os.environ.get("WSL_DISTRO_NAME"):
-        yield ["clip.exe"]
-    if os.environ.get("WAYLAND_DISPLAY"):
-        yield ["wl-copy"]
-    if os.environ.get("DISPLAY"):
-        yield from (["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"])
+# The tools that pyperclip runs may hang or write on the screen, so it has a process of its own. It does not say
+# whether they failed, so the text is read back.
+_COPY = """
+import sys, pyperclip
+text = sys.stdin.buffer.read().decode()
+pyperclip.copy(text)
+sys.exit(pyperclip.paste() != text)
+"""
 
 
 def copied_by_system(text: str) -> bool:
     if os.environ.get("SSH_CONNECTION"):  # this machine's clipboard is not the user's
         return False
-    for name, *flags in _tools():
-        if tool := shutil.which(name):
-            with suppress(OSError, subprocess.SubprocessError):
-                subprocess.run(
-                    [tool, *flags],
-                    input=text.encode("utf-16-le" if name == "clip.exe" else "utf-8", "replace"),
-                    stdout=subprocess.DEVNULL,  # xclip stays to serve the text, and would hold a pipe open
-                    stderr=subprocess.DEVNULL,
-                    env={**os.environ, "LC_ALL": "en_US.UTF-8"} if name == "pbcopy" else None,
-                    timeout=3,
-                    check=True,
-                )
-                return True
-    return False
+    try:
+        subprocess.run(
+            [sys.executable, "-P", "-c", _COPY],
+            input=text.encode(errors="replace"),
+            stdout=subprocess.DEVNULL,  # xclip stays to serve the text, and would hold a pipe open
+            stderr=subprocess.DEVNULL,
+            timeout=5,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return True
 
 
 def copy(node: DOMNode, text: str, what: str, otherwise: str = "") -> None:

@@ -9,7 +9,7 @@ from textual.app import App
 
 from w2vtui import system
 from w2vtui.machine import STOP_SIGNALS
-from w2vtui.tui import terminal
+from w2vtui.tui import keyboard, terminal
 from w2vtui.tui.background import Background
 from w2vtui.tui.dialogs.questions import Confirm
 from w2vtui.tui.failures import write_log
@@ -25,6 +25,7 @@ class SavingApp(App[None]):
         self.is_leaving = False
 
     def run_on_terminal(self) -> None:
+        keyboard.tolerate_any_input()
         try:
             with terminal.forgiving_output():
                 self.run()

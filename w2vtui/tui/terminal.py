@@ -1,10 +1,15 @@
-"""Outliving the terminal for long enough to save."""
+"""Drawing on the terminal, and outliving it for long enough to save."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
+
+
+def screen() -> TextIO | None:
+    """Either of the output streams may have been sent to a file."""
+    return next((stream for stream in (sys.__stderr__, sys.__stdout__) if stream and stream.isatty()), None)
 
 
 def is_gone() -> bool:
@@ -30,14 +35,15 @@ class _Forgiving:
 
 @contextmanager
 def forgiving_output() -> Iterator[None]:
-    """Textual draws on sys.__stderr__ from a thread. If a write killed it, the app would block on its queue."""
-    stream = sys.__stderr__
+    """Textual draws from a thread. If a write killed it, the app would block on its queue."""
+    streams = {name: getattr(sys, name) for name in ("__stdout__", "__stderr__")}  # it measures one, and draws on one
+    stream = screen()
     assert stream
-    vars(sys)["__stderr__"] = _Forgiving(stream)
+    vars(sys).update(dict.fromkeys(streams, _Forgiving(stream)))
     try:
         yield
     finally:
-        vars(sys)["__stderr__"] = stream
+        vars(sys).update(streams)
         if is_gone():  # or Python would fail as it flushes at exit
             for descriptor in (1, 2):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
