@@ -4,7 +4,7 @@ BIN := .venv/bin
 new_enough = $(shell for python in $(1); do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python; done; true)
 
-.PHONY: run test trials lint monkey gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
+.PHONY: run test trials lowest-check lint monkey gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
 
 run: .venv/ready
 	@$(BIN)/w2vtui $(ARGS)
@@ -14,6 +14,12 @@ test: .venv/ready-dev
 
 trials: .venv/ready-dev
 	$(BIN)/pytest -m slow $(ARGS)
+
+# The tests on the oldest Python and the oldest release of each dependency that pyproject.toml allows. Needs uv.
+lowest-check:
+	uv venv --clear --python 3.11 .venv-lowest
+	uv pip install --python .venv-lowest --resolution lowest-direct --editable '.[dev]'
+	.venv-lowest/bin/pytest $(ARGS)
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .

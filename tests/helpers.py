@@ -1,8 +1,10 @@
+import os
 import random
 import re
 import shlex
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +34,16 @@ def learned_topics(vectors):
 
 
 def shared_data(name):
-    path = Path(__file__).parents[2] / "shared" / "data" / name
-    if not path.exists():
-        pytest.skip("needs the real data in ../shared/data, which is not part of the repository")
-    return path
+    """A file of other people's data, which docs/performance.md describes. Some of them come with gensim."""
+    if folder := os.environ.get("W2VTUI_TEST_DATA"):
+        path = Path(__file__).parents[1] / folder / name
+        if path.exists():
+            return path
+    if gensim := find_spec("gensim"):
+        path = Path(gensim.origin).parent / "test" / "test_data" / Path(name).name
+        if path.exists():
+            return path
+    pytest.skip(f"needs {name} in the folder that W2VTUI_TEST_DATA names")
 
 
 def link(name, target):

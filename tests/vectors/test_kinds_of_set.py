@@ -3,8 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
-from scipy.cluster.hierarchy import fcluster, linkage
 
 import w2vtui
 from tests.helpers import SMALL_FLAGS, shared_data, write, write_vectors
@@ -117,11 +115,14 @@ def test_public_sets_are_read_whole(vectors, name, kind, total):
 
 
 def test_clusters_and_quantiles_equal_scipys():
+    stats = pytest.importorskip("scipy.stats")
+    from scipy.cluster.hierarchy import fcluster, linkage
+
     units = np.random.default_rng(0).normal(size=(80, 6)).astype(np.float32)
     units /= np.linalg.norm(units, axis=1, keepdims=True)
     assert len(set(zip(_ward(units, 7), fcluster(linkage(units, "ward"), 7, "maxclust"), strict=True))) == 7
     for freedom in (1, 7, 5000):
-        assert intervals._t_quantile(0.025, freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-3)
+        assert intervals.t_quantile(0.025, freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-3)
 
 
 def test_intervals_of_analogies_allow_for_reused_pairs():
@@ -140,6 +141,7 @@ def test_a_hit_rate_shows_its_baselines_and_wilsons_interval():
     score = Score("hit@10", "hits", 0.25, 1000, 1009, baseline=0.05, baselines=baselines, outcomes=outcomes)
     assert score.text() == "25.0% (most popular: 5.0%, next: 30.0%, together: 40.0%)"
     assert (score.as_json()["baseline"], score.as_json()["baselines"]) == (0.05, baselines)
+    stats = pytest.importorskip("scipy.stats")
     assert score.interval == pytest.approx(stats.binomtest(250, 1000).proportion_ci(method="wilson"), abs=2e-4)
 
 

@@ -1,28 +1,26 @@
 """CoNLL-U treebanks: the FORM column, by sentence."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
-from conllu.exceptions import ParseException
-from conllu.parser import parse_line
-
 from w2vtui.corpus.readers.base import Source, Text
-from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, note_library, one_line
+from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, one_line
 from w2vtui.errors import W2VError
 
+# An ID is a word's number, a range of words that are written as one (2-3), or an empty node's (2.1).
+_ID = r"(?P<first>[0-9]{1,9})(?:-(?P<last>[0-9]{1,9})|(?P<empty>\.[0-9]+))?"
+_WORD_LINE = re.compile(_ID + r"\t(?P<form>[^\t]*)(?:\t[^\t]*){8}")
 
-def _token(source: Source, number: int, line: str) -> tuple[int | tuple[int, str, int], str]:
-    try:
-        token = parse_line(line, ["id", "form"])
-    except ParseException:
-        token = None
-    if not token or token["id"] is None or line.count("\t") != 9:
-        if "\0" in line:
-            raise UnicodeError("zero bytes")
-        raise W2VError(
-            f"Line {number:,} of {source.name} is not CoNLL-U.", "A word's line has ten columns with tabs between."
-        )
-    return token["id"], token["form"]
+
+def _word_line(source: Source, number: int, line: str) -> re.Match[str]:
+    if match := _WORD_LINE.fullmatch(line):
+        return match
+    if "\0" in line:
+        raise UnicodeError("zero bytes")
+    raise W2VError(
+        f"Line {number:,} of {source.name} is not CoNLL-U.", "A word's line has ten columns with tabs between."
+    )
 
 
 def _sentences(source: Source) -> Iterator[str]:
@@ -37,14 +35,13 @@ def _sentences(source: Source) -> Iterator[str]:
                 words, written, covered = [], first + 1, 0
         elif not line.startswith("#"):
             first = first if words else number
-            match _token(source, number, line.rstrip("\n")):
-                case (_, "-", int(last)), form:  # written as one word, and analysed as the next few
-                    words.append(form)
-                    covered = last
-                case int(position), form if position > covered:
-                    words.append(form)
+            word = _word_line(source, number, line)
+            if word["last"]:
+                words.append(word["form"])
+                covered = int(word["last"])
+            elif not word["empty"] and int(word["first"]) > covered:
+                words.append(word["form"])
 
 
 def read(source: Source) -> Iterator[Text]:
-    note_library(source, "conllu")
     yield Text(in_parts(_sentences(source)))
