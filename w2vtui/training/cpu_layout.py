@@ -72,10 +72,10 @@ def choose_variant(training: TrainingInput, windows: int) -> Variant:
     )
 
 
-def _zeros(shape: int | tuple[int, ...], element: type[np.generic]) -> NDArray[Any]:
+def _zeros(shape: int | tuple[int, ...], element: type) -> NDArray[Any]:
     """An array that shares no cache line with another."""
     floats = int(np.prod(shape)) * np.dtype(element).itemsize // 4
-    return aligned_zeros(1, floats)[0].view(element).reshape(shape)
+    return aligned_zeros(1, floats).view(element).reshape(shape)
 
 
 def _buffers(layout: type, most: Bounds) -> dict[str, Any]:
