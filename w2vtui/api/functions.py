@@ -10,7 +10,6 @@ from typing import Any
 
 from w2vtui.api.corpora import sources_of
 from w2vtui.api.model import Model, PathLike, policy_of, warn
-from w2vtui.api.progress import showing
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError
 from w2vtui.experiments import run_index
@@ -20,6 +19,7 @@ from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
 from w2vtui.pipeline.run_files import SaveError
 from w2vtui.pipeline.signals import saving_before_signals
+from w2vtui.progress_display import showing
 from w2vtui.settings import RESUMABLE, checked_choices, read_config
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import Inputs
@@ -40,7 +40,7 @@ def _execute(plan: Plan, inputs: Inputs, force: bool, progress: bool, callback: 
     run = Run(plan, run_index.note_saved, after_epoch if callback else None, policy_of(force), inputs)
     with saving_before_signals(run):
         try:
-            with showing(run.status) if progress else nullcontext():
+            with showing(run.status, leave=True) if progress else nullcontext():
                 run.execute()
         except SaveError as error:
             if run.saved_to:
