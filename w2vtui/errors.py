@@ -21,6 +21,18 @@ class UsageError(W2VError, ValueError):
     """A setting or an argument is wrong, whatever the data."""
 
 
+class LimitError(W2VError):
+    """An input is more than its parser may take on. One such file in a folder is skipped."""
+
+    def __init__(self, subject: str, reason: str, remedy: str = "Make it smaller or simpler.") -> None:
+        super().__init__(f"{subject} {reason}.", remedy)
+        self.subject = subject
+        self.reason = reason
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.subject, self.reason, self.remedy)
+
+
 class UnknownWordError(W2VError, KeyError):
     """A word has no vector. Also a KeyError, as it is in gensim."""
 

@@ -17,3 +17,11 @@ SMALL_FILE_CHARACTERS = 256 * 2**20  # question sets, stop words and labels
 # Text compresses about fivefold. Small files are exempt, since repetitive test data compresses far better.
 EXPANSION_RATIO = 200
 EXPANSION_FREE_BYTES = 256 * 2**20
+
+# What a parser may use in a child process: so much, and more for each byte that it must hold at once, up to a most.
+PARSER_SECONDS = 2  # of processor time, for one step such as a page
+PARSER_SECONDS_PER_BYTE = 10 / 10**6
+PARSER_MOST_SECONDS = 120
+PARSER_BYTES = 400 * 10**6
+PARSER_BYTES_PER_BYTE = 200  # a Word file unpacks twentyfold, and its tree is ten times that
+PARSER_MOST_BYTES = 4 * 10**9

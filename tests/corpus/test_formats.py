@@ -1,24 +1,18 @@
 import bz2
 import gzip
 import io
-import subprocess
-import sys
 import zipfile
 from collections import Counter
 
 import docx
 import numpy as np
-import psutil
 import pytest
 
 from tests.helpers import counts, read, sentences, shared_data, shell_words, write
-from w2vtui import W2VError, limits
+from w2vtui import W2VError
 from w2vtui.corpus.concordance import Concordance
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.readers import base, extraction, mediawiki, processes
-from w2vtui.corpus.sources import open_corpus, reopen_corpus
-from w2vtui.errors import CancelledError
-from w2vtui.settings import Settings
+from w2vtui.corpus.readers import base
 from w2vtui.tokenizers import Tokenizer
 
 
@@ -157,35 +151,10 @@ def test_a_dump_gives_the_prose_of_its_articles():
     assert "1 page (wiki, not an article), 1 redirect" in notes(corpus)
 
 
-@pytest.fixture
-def long_dump(monkeypatch):
-    monkeypatch.setattr(mediawiki, "_BATCH", 1)
-    monkeypatch.setattr(processes, "usable_cores", lambda: 2)
-    return write("w.xml", dump(*(page(f"P{number}", f"word{number}") for number in range(300))))
-
-
-def test_processes_end_when_reading_is_stopped(long_dump):
-    before = set(psutil.Process().children())
-
-    def stop(_):
-        if set(psutil.Process().children()) - before:
-            raise CancelledError
-
-    with pytest.raises(CancelledError) as stopped:  # its traceback keeps the frames alive
-        open_corpus([str(long_dump)], Settings(), stop)
-    assert stopped and set(psutil.Process().children()) <= before
-
-
-def test_processes_keep_the_order_of_pages(long_dump):
-    assert sentences(read(long_dump)) == [f"word{number}" for number in range(300)]
-
-
-def test_processes_do_not_run_the_users_script_again():
-    script = (
-        f"import sys; sys.path[:0] = {sys.path!r}\nfrom w2vtui.corpus.readers import processes\n"
-        "processes.usable_cores = lambda: 2\nprint(list(processes.mapped(abs, [-1, -2, -3], 1)))"
-    )
-    assert subprocess.check_output([sys.executable, write("script.py", script)], text=True).strip() == "[1, 2, 3]"
+def test_a_long_dump_keeps_the_order_of_its_pages():
+    filler = f"&lt;!--{'x' * 2**16}--&gt;"  # enough for other processes to take part
+    corpus = read(write("w.xml", dump(*(page(f"P{number}", f"word{number}{filler}") for number in range(60)))))
+    assert sentences(corpus) == [f"word{number}" for number in range(60)]
 
 
 def test_a_pdf_has_its_broken_words_joined():
@@ -294,17 +263,3 @@ def test_xml_opens_no_other_file_and_expands_little(body):
     nested = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(9))
     with pytest.raises(W2VError, match="expand past the limit"):
         reading(f'[<!ENTITY e0 "ha ha ha ha ">{nested}]')
-
-
-def test_a_word_file_is_held_to_the_limit_on_expansion(monkeypatch):
-    monkeypatch.setattr(limits, "EXPANSION_FREE_BYTES", 2**16)
-    with pytest.raises(W2VError, match="expands to over"):
-        read(write("a.docx", zipped({"[Content_Types].xml": "", "word/document.xml": " " * 2**22})))
-
-
-def test_a_changed_corpus_names_a_library_that_has_changed(monkeypatch):
-    origin = read(write("a.html", "<p>one")).origin
-    write("a.html", "<p>other")
-    monkeypatch.setattr(extraction, "_version_note", lambda library: f"Read with {library} 99.")
-    with pytest.raises(W2VError, match=r"read with lxml \d"):
-        reopen_corpus(origin, Settings())

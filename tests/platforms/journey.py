@@ -10,7 +10,7 @@ import pytest
 import w2vtui
 from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, learned_topics, same_weights, topics_text, write
 from tests.tui.driving import shown, until
-from w2vtui.corpus.readers import processes
+from w2vtui.bounded.parent import mapped, run
 from w2vtui.display import shell_line
 from w2vtui.tui.app import W2VApp
 from w2vtui.tui.widgets.top_bar import PAGES
@@ -82,9 +82,10 @@ def test_piped_text_is_read_and_vectors_are_piped_out(cli):
     assert cli("cache", "--clear").status == 0
 
 
-def test_helper_processes_work(monkeypatch):
-    monkeypatch.setattr(processes, "usable_cores", lambda: 2)
-    assert list(processes.mapped(str.upper, ["a", "é\r\n", "\x1a"], 1)) == ["A", "É\r\n", "\x1a"]
+def test_helper_processes_work():
+    assert list(mapped("a", str.upper, ["a", "é\r\n", "\x1a"])) == ["A", "É\r\n", "\x1a"]
+    with pytest.raises(w2vtui.W2VError, match="400 MB of memory"):
+        run("a", eval, "[b'a' * 10**6 * n for n in range(50)], __import__('time').sleep(60)")
 
 
 async def test_the_app_trains_answers_and_draws_every_page(home):

@@ -62,7 +62,7 @@ def _whole_chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
 def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str:
     """The beginnings of the first texts."""
     beginnings: list[str] = []
-    with closing(texts(files, settings, Report())) as all_found:
+    with closing(texts(files, settings, Report(), lambda: progress(0))) as all_found:
         for found in islice(all_found, 200):
             beginning = ""
             with suppress(UnicodeError):  # reported by the real pass, for all files at once
@@ -87,7 +87,7 @@ def read_into(folder: Path, files: SourceFiles, settings: Settings, version: int
     seen: dict[tuple[str, str], None] = {}
     with ExitStack() as stack:
         writer = Writer(folder, encoder, stack)
-        for found in stack.enter_context(closing(texts(files, settings, report))):
+        for found in stack.enter_context(closing(texts(files, settings, report, lambda: progress(files.share_read())))):
             writer.begin(found)
             try:
                 for chunk in _whole_chunks(found, tokenizer):

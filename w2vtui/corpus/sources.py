@@ -7,7 +7,6 @@ from pathlib import Path
 
 from w2vtui.corpus.corpus import Corpus, OnProgress, load_corpus
 from w2vtui.corpus.locations import is_missing, locate_source
-from w2vtui.corpus.readers.extraction import VERSION_NOTE
 from w2vtui.corpus.samples import samples
 from w2vtui.corpus.selection import derived
 from w2vtui.corpus.source_files import SourceFiles
@@ -85,16 +84,10 @@ def reopen_corpus(origin: Origin, settings: Settings, progress: OnProgress = lam
     if corpus.origin.digest != digest:
         raise W2VError(
             f"The corpus has changed since training: {listed(_changes(origin, corpus.origin) or origin.sources)}.",
-            f"{_other_libraries(origin, corpus.origin)}Put the old text back, or train again.",
+            "Put the old text back, or train again.",
         )
     corpus = derived(corpus, origin.selection, origin.replacements)
     return replace(corpus, origin=replace(corpus.origin, rule_was_guessed=origin.rule_was_guessed, notes=origin.notes))
-
-
-def _other_libraries(before: Origin, now: Origin) -> str:
-    gone = [note for note in before.notes if note.startswith(VERSION_NOTE) and note not in now.notes]
-    names = [note.removeprefix(VERSION_NOTE).removesuffix(".") for note in gone]
-    return f"It was read with {listed(names)}, and another version may extract other text. " * bool(names)
 
 
 def _changes(before: Origin, now: Origin) -> list[str]:

@@ -1,6 +1,6 @@
 """Every text of a corpus, in order, whatever kind of file holds it."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -9,9 +9,12 @@ from w2vtui.corpus.readers import gutenberg, kinds
 from w2vtui.corpus.readers import text as plain
 from w2vtui.corpus.readers.base import Report, Source, Text, UnreadableError
 from w2vtui.corpus.source_files import SourceFiles
-from w2vtui.errors import W2VError
+from w2vtui.errors import LimitError, W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
+
+# Libraries parse these. Parquet goes to a child by blocks, since its rows may be events.
+_IN_CHILD = ("pdf", "docx", "html", "tei", "mediawiki")
 
 
 @dataclass(slots=True)
@@ -32,49 +35,68 @@ def _failing(error: UnicodeError) -> Iterator[str]:
     raise error
 
 
-def _texts_of(source: Source, kind: str) -> Generator[Text, None, None]:
+def _begun(parts: Iterator[str]) -> Iterator[str]:
+    """The same parts, with the first already read: until a text is given out, its file can still be skipped."""
+    return chain(list(islice(parts, 1)), parts)
+
+
+def _texts_of(source: Source, kind: str, read: Callable[[Source], Iterable[Text]]) -> Generator[Text, None, None]:
     try:
         with explaining_read_errors(source.name):
-            for text in kinds.reader(kind)(source):
+            for text in read(source):
                 parts = gutenberg.without_boilerplate(text.parts, source) if kind in gutenberg.KINDS else text.parts
                 text.parts = _explained(source.name, parts)
+                if text.rows:
+                    text.parts = _begun(text.parts)
                 yield text
     except UnicodeError as error:  # so that all the files at fault are reported together
         yield Text(_failing(error))
 
 
-def _readable(files: SourceFiles, report: Report) -> Generator[tuple[Source, str, Iterator[Text]], None, None]:
+def _reader(kind: str, pause: Callable[[], object]) -> Callable[[Source], Iterable[Text]]:
+    if kind not in _IN_CHILD:
+        return kinds.reader(kind)
+    from w2vtui.corpus.readers.in_child import read_in_child
+
+    return lambda source: read_in_child(kind, source, pause)
+
+
+def texts(
+    files: SourceFiles, settings: Settings, report: Report, pause: Callable[[], object] = lambda: None
+) -> Generator[FoundText, None, None]:
+    """`pause` is called while a parser works, and may raise to stop it."""
+    events = None
+    if settings.group_by:
+        from w2vtui.corpus.events import Events
+
+        events = Events(settings, report)
     with closing(files.sources(report)) as sources:
         for source in sources:
             try:
                 kind = kinds.kind_of(source)
-                if kind == "text" and (whole := plain.short_text(source)):
-                    yield source, kind, iter([whole])
+                if events and kind not in ("table", "json"):
+                    report.skipped[source.name] = "not a table"
                     continue
-                texts = _texts_of(source, kind)
-                first = [] if source.settings.group_by else list(islice(texts, 1))
+                if kind == "text" and (whole := plain.short_text(source)):
+                    yield FoundText(source.name, kind, whole, source)
+                    continue
+                # A group may go on in a later file, so tables of events hold no document yet.
+                found = _texts_of(
+                    source, kind, (lambda table: [events.gather(table)]) if events else _reader(kind, pause)
+                )
+                first = list(islice(found, 1))
             except UnreadableError as error:
                 if source.named:
                     raise W2VError(f"{source.name} is {error.what}.", error.remedy) from None
                 report.skipped[source.name] = error.what
-                report.notes += [f"For {error.what}: {error.remedy}"] * (error.what != "not text")
+                if error.what != "not text":
+                    report.notes.append(f"For {error.what}: {error.remedy}")
+            except LimitError as error:
+                if source.named:
+                    raise
+                report.skipped[source.name] = f"it {error.reason}"
             else:
-                with closing(texts):  # a reader may have started processes
-                    yield source, kind, chain(first, texts)
-
-
-def texts(files: SourceFiles, settings: Settings, report: Report) -> Generator[FoundText, None, None]:
-    with closing(_readable(files, report)) as readable:
-        if not settings.group_by:
-            for source, kind, found in readable:
-                yield from (FoundText(source.name, kind, text, source) for text in found)
-            return
-        from w2vtui.corpus.events import Events
-
-        events = Events(settings, report)
-        for source, kind, _ in readable:
-            if kind in ("table", "json"):  # a group may go on in a later file, so these hold no document yet
-                yield FoundText(source.name, kind, events.gather(source), source)
-            else:
-                report.skipped[source.name] = "not a table"
+                with closing(found):  # a reader may have started processes
+                    yield from (FoundText(source.name, kind, text, source) for text in chain(first, found))
+    if events:
         yield FoundText(f"events by {settings.group_by}", "table", events.baskets())

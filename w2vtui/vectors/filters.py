@@ -1,7 +1,5 @@
 """Which words may be answers."""
 
-import time
-
 import numpy as np
 import regex
 from numpy.typing import NDArray
@@ -9,21 +7,29 @@ from numpy.typing import NDArray
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.vocabulary import Vocabulary
 
-_PATIENCE = 10  # seconds
+_WORDS_IN_A_STEP = 10_000
+
+
+def _matches(subject: str, words: list[str], pattern: str) -> NDArray[np.bool_]:
+    from w2vtui.bounded.child import step
+
+    try:
+        search = regex.compile(pattern).search
+    except (regex.error, RecursionError, OverflowError, ValueError) as error:
+        raise UsageError(f"“{pattern}” is not a regular expression: {error}.", "Try ing$ or ^un.") from None
+    found = []
+    for start in range(0, len(words), _WORDS_IN_A_STEP):
+        step(subject)
+        found += [search(word) is not None for word in words[start : start + _WORDS_IN_A_STEP]]
+    return np.array(found, bool)
 
 
 def matching(words: list[str], pattern: str) -> NDArray[np.bool_]:
     """Which words hold a match of a regular expression."""
-    try:
-        search = regex.compile(pattern).search
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise UsageError(f"“{pattern}” is not a regular expression: {error}.", "Try ing$ or ^un.") from None
-    deadline = time.monotonic() + _PATIENCE
-    try:
-        found = (search(word, timeout=max(deadline - time.monotonic(), 0)) is not None for word in words)
-        return np.fromiter(found, bool, len(words))
-    except TimeoutError:
-        raise W2VError(f"The pattern “{pattern}” takes too long to match.", "Make it simpler.") from None
+    from w2vtui.bounded.parent import run  # a query without a pattern starts sooner
+
+    subject = f"The pattern “{pattern}”"
+    return run(subject, _matches, subject, words, pattern)
 
 
 def allowed(vocabulary: Vocabulary, min_count: int, pattern: str) -> NDArray[np.bool_] | None:

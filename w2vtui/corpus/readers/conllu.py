@@ -7,7 +7,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_line
 
 from w2vtui.corpus.readers.base import Source, Text
-from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, note_library, one_line
+from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, one_line
 from w2vtui.errors import W2VError
 
 
@@ -46,5 +46,4 @@ def _sentences(source: Source) -> Iterator[str]:
 
 
 def read(source: Source) -> Iterator[Text]:
-    note_library(source, "conllu")
     yield Text(in_parts(_sentences(source)))

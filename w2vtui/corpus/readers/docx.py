@@ -10,10 +10,10 @@ from docx.opc.exceptions import OpcError
 from docx.oxml.ns import qn
 from lxml import etree
 
+from w2vtui.bounded.child import step
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, note_library, one_line
+from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, one_line
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import ExpansionLimit
 from w2vtui.tokenizers import SOFT_BREAK
 
 _OTHERS = {
@@ -35,21 +35,19 @@ _COUNTED = {
 _COPIES = (qn("w:moveFrom"), "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
 
 
-def _check(source: Source, file: IO[bytes]) -> None:
+def _check(file: IO[bytes]) -> None:
     with zipfile.ZipFile(file) as archive:
-        members = archive.infolist()
-    folders = {member.filename.partition("/")[0] + "/" for member in members}
+        folders = {name.partition("/")[0] + "/" for name in archive.namelist()}
     if "word/" not in folders:
         unknown = ("a zip archive, but no Word document", "Unpack it first.")
         raise UnreadableError(*next((other for folder, other in _OTHERS.items() if folder in folders), unknown))
-    # zipfile gives no more of a member than its stated size.
-    ExpansionLimit(source.name, file.seek(0, io.SEEK_END)).add(sum(member.file_size for member in members))
 
 
 def _body(source: Source) -> etree._Element:
     with source.seekable() as file:
+        step(source.name, file.seek(0, io.SEEK_END))
         try:
-            _check(source, file)
+            _check(file)
             body: etree._Element = docx.Document(file).element.body
         except (OpcError, KeyError, ValueError, AttributeError, RuntimeError, etree.XMLSyntaxError) as error:
             cause = f": {error.msg}" if isinstance(error, etree.XMLSyntaxError) else ""
@@ -75,7 +73,6 @@ def _paragraphs(body: etree._Element) -> Iterator[str]:
 
 def read(source: Source) -> Iterator[Text]:
     body = _body(source)
-    note_library(source, "python-docx")
     source.report.left_out.update(_COUNTED[str(item.tag)] for item in body.iter(*_COUNTED))
     etree.strip_elements(body, qn("w:del"), *_COPIES)
     yield Text(in_parts(_paragraphs(body)), unit="paragraph")

@@ -1,27 +1,11 @@
 """What the readers of documents share."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from w2vtui.corpus.readers import base
-from w2vtui.corpus.readers.base import Source
 from w2vtui.tokenizers import SOFT_BREAK, STOP
 
-VERSION_NOTE = "Read with "
 NEXT_PARAGRAPH = "\n" + SOFT_BREAK  # ends a sentence, and counts once
-
-
-@cache
-def _version_note(library: str) -> str:
-    from importlib.metadata import version  # slow to load
-
-    return f"{VERSION_NOTE}{library} {version(library)}."
-
-
-def note_library(source: Source, library: str) -> None:
-    """Another version may extract other text, and a model would then not know its corpus again."""
-    if (note := _version_note(library)) not in source.report.notes:
-        source.report.notes.insert(0, note)
 
 
 def one_line(text: str) -> str:

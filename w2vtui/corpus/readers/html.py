@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from lxml import etree
 
 from w2vtui.corpus.readers.base import Report, Source, Text
-from w2vtui.corpus.readers.extraction import in_parts, note_library
+from w2vtui.corpus.readers.extraction import in_parts
 from w2vtui.corpus.readers.markup import feed_by_line
 from w2vtui.corpus.readers.prose import Prose
 
@@ -80,7 +80,6 @@ class _Page:
 
 
 def read(source: Source) -> Iterator[Text]:
-    note_library(source, "lxml")
     prose = Prose()
     page = _Page(prose, source.report)
     parser = etree.HTMLParser(target=page, encoding="utf-8", no_network=True, huge_tree=True)  # type: ignore[call-overload]

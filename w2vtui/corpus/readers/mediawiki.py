@@ -5,20 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from lxml import etree
-from mwparserfromhell.parser import ParserError
 
-from w2vtui.corpus.readers import processes, wikitext
+from w2vtui.bounded.child import step
+from w2vtui.bounded.parent import mapped
+from w2vtui.corpus.readers import wikitext
 from w2vtui.corpus.readers.base import Source, Text
-from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, note_library
+from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts
 from w2vtui.corpus.readers.markup import SAFE_XML, decoded, explaining_xml_errors
 from w2vtui.errors import W2VError
 
 _BATCH = 2**19  # characters of wikitext
-_BATCHES_HERE = 2
+_BATCHES_HERE = 2  # so that a small dump starts no further process
 _FILES_AND_CATEGORIES = ("-2", "6", "14")  # namespaces
 _REDIRECT = re.compile(r"(?i)\s*#redirect\s*:?\s*\[\[")
 _DOC = re.compile(r'<doc\s[^>]*?\btitle="(.*?)"(?:\s+\w+="[^"]*")*\s*>')
@@ -78,17 +79,16 @@ def _batches(source: Source, blocks: Iterator[str]) -> Iterator[_Batch]:
 def _prose(batch: _Batch) -> tuple[list[tuple[str, list[str]]], Counter[str]]:
     pages, left_out = [], Counter[str]()
     for title, text in batch.pages:
-        try:
-            pages.append((title, wikitext.paragraphs(text, batch.hidden, left_out)))
-        except (ParserError, RecursionError):
-            raise W2VError(f"The page {title} of {batch.file} cannot be parsed.", "Take it out of the dump.") from None
+        step(f"The page {title} of {batch.file}", len(text))
+        pages.append((title, wikitext.paragraphs(text, batch.hidden, left_out)))
+    step(batch.file)
     return pages, left_out
 
 
 def _dump(source: Source, blocks: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
-    note_library(source, "mwparserfromhell")
-    with closing(processes.mapped(_prose, _batches(source, blocks), _BATCHES_HERE)) as results:
-        for pages, left_out in results:
+    batches = _batches(source, blocks)
+    with closing(mapped(source.name, _prose, batches)) as later:
+        for pages, left_out in chain(map(_prose, islice(batches, _BATCHES_HERE)), later):
             source.report.left_out.update(left_out)
             yield from pages
 

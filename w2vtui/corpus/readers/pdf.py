@@ -1,46 +1,39 @@
 """The text layer of a PDF, page by page."""
 
+import io
 import re
-import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import IO
 
 import pypdfium2
 import pypdfium2.raw
 
+from w2vtui.bounded.child import step
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.readers.extraction import in_parts, note_library, one_line
+from w2vtui.corpus.readers.extraction import in_parts, one_line
 from w2vtui.errors import W2VError
 from w2vtui.tokenizers import SOFT_BREAK
 
-_PDFIUM = threading.RLock()  # it cannot be used by two threads at once, even on different files
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 _HYPHEN_MARK = re.compile("[\x02\ufffe]")  # PDFium's, for a hyphen at a line's end, which it has then dropped
 _BROKEN = re.compile(r"\b([^\W\d_]++)([-\xad\u2010])([\v\n])([^\W\d_]++)(\S*) ?")
 _COMPOUND = re.compile(r"\b(?=([^\W\d_]++-[^\W\d_]++))")
 
 
-@contextmanager
-def _opened(source: Source, file: IO[bytes]) -> Iterator[pypdfium2.PdfDocument]:
+def _opened(source: Source, file: IO[bytes]) -> pypdfium2.PdfDocument:
     try:
-        with _PDFIUM:
-            document = pypdfium2.PdfDocument(file)
+        return pypdfium2.PdfDocument(file)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
             remedy = "Save a copy without the password: qpdf --decrypt --password=PASSWORD IN.pdf OUT.pdf"
             raise UnreadableError("an encrypted PDF", remedy) from None
         raise W2VError(f"{source.name} is not a PDF, or is damaged or cut short.", "Copy it again.") from None
-    try:
-        yield document
-    finally:
-        with _PDFIUM:
-            document.close()
 
 
 def _page(source: Source, document: pypdfium2.PdfDocument, number: int) -> str:
     try:
-        with _PDFIUM, closing(document[number]) as page, closing(page.get_textpage()) as layer:
+        with closing(document[number]) as page, closing(page.get_textpage()) as layer:
             text = layer.get_text_range()
     except pypdfium2.PdfiumError:
         raise W2VError(f"Page {number + 1:,} of {source.name} is damaged.", "Copy the file again.") from None
@@ -62,21 +55,18 @@ def _rejoined(text: str) -> str:
     return _BROKEN.sub(whole, text)
 
 
-def _pieces(source: Source, document: pypdfium2.PdfDocument, first: int, count: int) -> Iterator[str]:
-    pages = [""] * first
-    for number in range(first, count):
-        pages.append(_page(source, document, number))
-        yield ""
-    source.report.left_out["page (PDF, no text)"] += pages.count("")
-    yield _rejoined("\n".join(pages))
-
-
 def read(source: Source) -> Iterator[Text]:
-    with source.seekable() as file, _opened(source, file) as document:
-        with _PDFIUM:
-            count = len(document)
-        first = next((number for number in range(count) if _page(source, document, number)), None)
-        if first is None:
-            raise UnreadableError("a scanned PDF, with no text", "Have its text recognised: ocrmypdf IN.pdf OUT.pdf")
-        note_library(source, "pypdfium2")
-        yield Text(in_parts(_pieces(source, document, first, count)), unit="page")
+    pages = []
+    with source.seekable() as file:
+        size = file.seek(0, io.SEEK_END)
+        step(source.name, size)
+        with closing(_opened(source, file)) as document:
+            for number in range(len(document)):
+                step(source.name, size)
+                pages.append(_page(source, document, number))
+    if not any(pages):
+        raise UnreadableError("a scanned PDF, with no text", "Have its text recognised: ocrmypdf IN.pdf OUT.pdf")
+    source.report.left_out["page (PDF, no text)"] += pages.count("")
+    text = "\n".join(pages)
+    step(source.name, len(text))
+    yield Text(in_parts([_rejoined(text)]), unit="page")

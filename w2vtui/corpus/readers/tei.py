@@ -9,7 +9,7 @@ from lxml import etree
 
 from w2vtui.corpus.patterns import pattern_for, value_for
 from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.readers.extraction import in_parts, note_library, one_line
+from w2vtui.corpus.readers.extraction import in_parts, one_line
 from w2vtui.corpus.readers.markup import SAFE_XML, explaining_xml_errors, feed_by_line
 from w2vtui.corpus.readers.prose import Prose
 from w2vtui.display import shell_line
@@ -183,5 +183,4 @@ def _pieces(source: Source) -> Iterator[tuple[_Work, str]]:
 
 def read(source: Source) -> Iterator[Text]:
     for work, pieces in groupby(_pieces(source), lambda piece: piece[0]):
-        note_library(source, "lxml")
         yield Text(in_parts(text for _, text in pieces), work.title, work.fields)

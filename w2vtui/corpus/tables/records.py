@@ -1,56 +1,119 @@
 """JSON records: one a line, or in an array."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
-from decimal import Decimal
 from itertools import chain, islice
-from types import SimpleNamespace
 from typing import Any
 
+from w2vtui import limits
 from w2vtui.corpus.tables.lines import HEAD_LINES
 from w2vtui.corpus.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
-from w2vtui.errors import W2VError
+from w2vtui.errors import LimitError, W2VError
 
 Numbered = Iterator[tuple[int, dict[str, Any]]]
-_SCALARS = (str, int, Decimal)
-_BLOCK = 2**16
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str)  # numbers stay as they are written
+_SPACE = re.compile(r"[ \t\r\n]*")
+_BLOCK = 2**18
+_MARGIN = 16  # characters. A block's end can spoil a number, a word such as `false` or an escape this far back.
+
+
+def _too_deep(name: str, place: str) -> LimitError:
+    return LimitError(name, f"is nested too deeply in {place}", "Flatten or delete that record.")
 
 
 def of_lines(name: str, lines: Iterable[str]) -> Numbered:
-    decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                record = decode(line.lstrip("\ufeff"))
-            except (ValueError, RecursionError):
+                record = _DECODER.decode(line.lstrip("\ufeff"))
+            except RecursionError:
+                raise _too_deep(name, f"line {number:,}") from None
+            except ValueError:
                 record = None
             if not isinstance(record, dict):
                 raise W2VError(f"Line {number:,} of {name} is not a JSON object.", "JSON Lines has one a line.")
             yield number, record
 
 
+class _Values:
+    """JSON text of any length, of which little more than one value is held."""
+
+    def __init__(self, name: str, read: Callable[[int], str]) -> None:
+        self._name, self._read = name, read
+        self._text = ""
+        self._at = 0
+        self.count = 0  # of the values taken
+
+    def _read_more(self) -> bool:
+        held = len(self._text) - self._at
+        if held > limits.RECORD_CHARACTERS + _MARGIN:
+            reason = (
+                f"has over {limits.RECORD_CHARACTERS:,} characters in record {self.count + 1:,}, the limit for a table"
+            )
+            raise LimitError(self._name, reason, "Split or delete that record.")
+        # A long value is decoded from its start at each try, so the tries must be few.
+        more = self._read(min(max(_BLOCK, 3 * held), limits.RECORD_CHARACTERS + _MARGIN + 1 - held))
+        if "\0" in more:
+            raise UnicodeError("zero bytes")
+        if more:
+            self._text = self._text[self._at :] + more
+            self._at = 0
+        return bool(more)
+
+    def peek(self) -> str:
+        """The next character that is not white space, or "" at the end."""
+        while True:
+            self._at = _SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def skip(self, mark: str) -> bool:
+        is_there = self.peek() == mark
+        if is_there:
+            self._at += 1
+        return is_there
+
+    def take(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except RecursionError:
+                raise _too_deep(self._name, f"record {self.count + 1:,}") from None
+            except json.JSONDecodeError as error:
+                may_be_cut = error.pos + _MARGIN > len(self._text) or error.msg.startswith("Unterminated string")
+                if not (may_be_cut and self._read_more()):
+                    raise self.invalid(error.msg.removesuffix(" at").removesuffix(" starting")) from None
+            else:
+                if end + _MARGIN <= len(self._text) or not self._read_more():
+                    self._at = end
+                    self.count += 1
+                    return value
+
+    def invalid(self, reason: str) -> W2VError:
+        return W2VError(
+            f"{self._name} is not valid JSON at record {self.count + 1:,}: {reason}.",
+            "Mend it, or add --read-as text if it is not meant to be JSON.",
+        )
+
+
+def _members(values: _Values) -> Iterator[Any]:
+    while values.peek():
+        if not values.skip("["):
+            yield values.take()
+        elif not values.skip("]"):
+            yield values.take()
+            while values.skip(","):
+                yield values.take()
+            if not values.skip("]"):
+                raise values.invalid("Expecting ',' or ']'")
+
+
 def of_values(name: str, read: Callable[[int], str]) -> Numbered:
     """An array's members, or objects that each take many lines. A member that is no object is taken for the text."""
-    import ijson
-
-    start, number = [read(_BLOCK)], 0
-    prefix = "item" if start[0].lstrip().startswith("[") else ""
-
-    def encoded(size: int) -> bytes:
-        text = start.pop() if start and size else read(size) if size else ""
-        if "\0" in text:
-            raise UnicodeError("zero bytes")
-        return text.encode()
-
-    try:
-        for number, value in enumerate(ijson.items(SimpleNamespace(read=encoded), prefix, multiple_values=True), 1):
-            yield number, value if isinstance(value, dict) else {"text": value}
-    except ijson.JSONError as error:
-        reason = str(error).removeprefix("b'").replace("\\n", "\n").partition("\n")[0].rstrip(".")
-        raise W2VError(
-            f"{name} is not valid JSON at record {number + 1:,}: {reason}.",
-            "Mend it, or add --read-as text if it is not meant to be JSON.",
-        ) from None
+    for number, value in enumerate(_members(_Values(name, read)), 1):
+        yield number, value if isinstance(value, dict) else {"text": value}
 
 
 def _value(record: Any, column: str) -> Any:
@@ -70,7 +133,7 @@ def _cleaned(text: str) -> str:
 
 def _fact(value: Any) -> str:
     parts = value if isinstance(value, list) else [value]
-    texts = [json.dumps(part) if type(part) is bool else str(part) for part in parts if isinstance(part, _SCALARS)]
+    texts = [json.dumps(part) if type(part) is bool else part for part in parts if isinstance(part, str | bool)]
     return _cleaned(", ".join(texts))
 
 
@@ -124,8 +187,8 @@ class Records(Table):
 
     def _text(self, number: int, value: Any) -> str:
         parts = [] if value is None else value if isinstance(value, list) else [value]
-        if all(type(part) in _SCALARS for part in parts):
-            return _cleaned(" ".join(map(str, parts)))
+        if all(type(part) is str for part in parts):
+            return _cleaned(" ".join(parts))
         raise W2VError(
             f"On {self.unit} {number:,} of {self.name}, the value is not text.",
             "Save its list of records as a file of its own."
