@@ -4,7 +4,7 @@ BIN := .venv/bin
 new_enough = $(shell for python in $(1); do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python; done; true)
 
-.PHONY: run test trials lint monkey gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
+.PHONY: run test trials lint monkey fuzz gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
 
 run: .venv/ready
 	@$(BIN)/w2vtui $(ARGS)
@@ -26,6 +26,12 @@ STEPS ?= 100
 SEEDS ?= 1-3
 monkey: .venv/ready-dev
 	MONKEY_STEPS=$(STEPS) MONKEY_SEEDS=$(SEEDS) $(BIN)/pytest -m "" -n 2 tests/tui/test_monkey.py $(ARGS)
+
+# Mutated queries, conditions, tables, vector files and models: CASES for each parser, drawn from the SEED.
+CASES ?= 3000
+SEED ?= 1
+fuzz: .venv/ready-dev
+	FUZZ_CASES=$(CASES) FUZZ_SEED=$(SEED) $(BIN)/pytest -n 2 tests/fuzz $(ARGS)
 
 # The installed gensim's own tests, against w2vtui.compat.
 FILES ?= keyedvectors word2vec fasttext

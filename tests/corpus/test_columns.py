@@ -12,6 +12,7 @@ from pyarrow import parquet
 from tests.helpers import counts, read, sentences, shell_words, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.tables.records import of_values
 from w2vtui.corpus.word_lists import read_labels
 
 ITEMS = {"tokenizer": "whitespace", "sentences": "line"}
@@ -204,3 +205,15 @@ def test_a_result_does_not_depend_on_what_ran_before(order):
     assert len(read("fo").ids) == 8
     for source in order:
         assert counts(read(source, text_column="review")) == {"good": 1, "film": 2, "bad": 1}
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_json_array_is_the_same_wherever_its_blocks_end(indent):
+    values = [{"text": 'é😀"\\', "a": [-1.5e-30, None, True, False, {}]}, 12345678901234567890123.5, "x" * 50, []]
+    text = json.dumps(values, indent=indent)
+    expected = [value if isinstance(value, dict) else {"text": value} for value in json.loads(text, parse_float=str)]
+    for size in range(1, len(text)):
+        blocks = iter([text[:size], *text[size:]])
+        assert [record for _, record in of_values("a", lambda _, blocks=blocks: next(blocks, ""))] == expected
+        with pytest.raises(W2VError, match="not valid JSON at record"):
+            list(of_values("a", io.StringIO(text[:size]).read))

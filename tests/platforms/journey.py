@@ -10,7 +10,7 @@ import pytest
 import w2vtui
 from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, learned_topics, same_weights, topics_text, write
 from tests.tui.driving import shown, until
-from w2vtui.bounded.parent import mapped, run
+from w2vtui.bounded import parent
 from w2vtui.display import shell_line
 from w2vtui.tui.app import W2VApp
 from w2vtui.tui.widgets.top_bar import PAGES
@@ -83,9 +83,9 @@ def test_piped_text_is_read_and_vectors_are_piped_out(cli):
 
 
 def test_helper_processes_work():
-    assert list(mapped("a", str.upper, ["a", "é\r\n", "\x1a"])) == ["A", "É\r\n", "\x1a"]
+    assert list(parent.mapped("a", str.upper, ["a", "é\r\n", "\x1a"])) == ["A", "É\r\n", "\x1a"]
     with pytest.raises(w2vtui.W2VError, match="400 MB of memory"):
-        run("a", eval, "[b'a' * 10**6 * n for n in range(50)], __import__('time').sleep(60)")
+        parent.run("a", eval, "[b'a' * 10**6 * n for n in range(50)], __import__('time').sleep(60)")
 
 
 async def test_the_app_trains_answers_and_draws_every_page(home):

@@ -24,11 +24,12 @@ class Guard:
         self._memory_at_start = 0
 
     def _listen(self) -> None:
-        with suppress(Exception):  # however the child has gone
+        with suppress(EOFError, OSError, pickle.UnpicklingError):  # the child has gone
             while True:
                 allowance = pickle.load(sys.stdin.buffer)
                 if allowance and not self._allowance:
-                    self._memory_at_start = self._child.memory_info().rss
+                    with suppress(psutil.Error):
+                        self._memory_at_start = self._child.memory_info().rss
                     self._memory = 0
                 if allowance:
                     self._memory = max(self._memory, allowance.memory)
@@ -53,8 +54,10 @@ class Guard:
             while not excess and listener.is_alive() and self._parent.status() != psutil.STATUS_ZOMBIE:
                 listener.join(_INTERVAL)
                 excess = self._excess()
-        if allowance := self._allowance:
-            with suppress(OSError):
-                os.write(2, f"\n{json.dumps([allowance.subject, excess or 'crashes its parser'])}".encode())
+        if listener.is_alive():
             with suppress(psutil.Error):
                 self._child.kill()
+            listener.join()
+        if self._allowance:
+            with suppress(OSError):
+                os.write(2, f"\n{json.dumps([self._allowance.subject, excess or 'crashes its parser'])}".encode())
