@@ -83,6 +83,11 @@ async def test_a_paste_lands_in_the_box_and_a_wrong_path_trains_nothing(topics, 
         await until(lambda: app.current_mode == "explore")
 
 
+async def test_the_preview_of_a_text_in_which_no_word_is_kept():
+    async with running(write("a.txt", "each word once"), size=(120, 36)) as (app, _):
+        await sees(app, "No word is seen at least", "The commonest words")
+
+
 async def test_a_large_folder_is_not_read_on_the_way_to_another(monkeypatch, home):
     monkeypatch.setattr(typed_paths, "_MOST_SIZED", 2)
     for name in "ab":

@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -36,7 +37,9 @@ class _Child:
         self._parent = os.getpid()
         self._process = start("child", f"serve({self._parent})", subprocess.PIPE)
         self._replies: SimpleQueue[tuple[str, Any] | None] = SimpleQueue()
-        self._timer: threading.Timer | None = None
+        self._last_used = time.monotonic()
+        self._is_closed = threading.Event()
+        threading.Thread(target=self._retire_when_idle, daemon=True).start()
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
@@ -52,21 +55,25 @@ class _Child:
     def take(cls) -> "_Child":
         with suppress(IndexError):
             while child := cls._idle.pop():
-                assert child._timer
-                child._timer.cancel()
-                if child._parent == os.getpid() and child._process.poll() is None:  # a fork has its parent's list
+                if child._parent != os.getpid():  # a fork has its parent's list
+                    continue
+                if child._process.poll() is None:
                     return child
+                child._close()
         with explaining_os_errors("start a process to parse in"):
             return cls()
 
     def give_back(self) -> None:
-        self._timer = threading.Timer(_IDLE_SECONDS, self._retire)
-        self._timer.daemon = True
+        self._last_used = time.monotonic()
         self._idle.append(self)
-        self._timer.start()
+
+    def _retire_when_idle(self) -> None:
+        while not self._is_closed.wait(1):
+            if time.monotonic() > self._last_used + _IDLE_SECONDS:
+                self._retire()
 
     def _retire(self) -> None:
-        with suppress(ValueError):  # it has just been taken
+        with suppress(ValueError):  # it is at work
             self._idle.remove(self)
             self._close()
 
@@ -82,6 +89,7 @@ class _Child:
 
     def _close(self) -> None:
         assert self._process.stdin
+        self._is_closed.set()
         with suppress(OSError):
             self._process.stdin.close()
         with self._process:  # closes the other pipes, and waits

@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -51,8 +52,8 @@ def _comparable(value: str, wanted: str) -> tuple[Any, Any] | None:
     if _DATE.fullmatch(value) and (_DATE.fullmatch(wanted) or re.fullmatch(r"\d{4}", wanted)):
         return value.replace("T", " ")[: len(wanted)], wanted.replace("T", " ")
     if (target := number(wanted)) is not None:
-        if value.isdecimal() and wanted.isdecimal():  # long IDs would round to the same float
-            return int(value), int(wanted)
+        if value.isdecimal() and wanted.isdecimal():  # long IDs would round to the same float, and `int` has a limit
+            return Decimal(value), Decimal(wanted)
         return None if (found := number(value)) is None else (found, target)
     return None if _DATE.fullmatch(wanted) else (value.casefold(), wanted.casefold())
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from w2vtui.corpus.readers import gutenberg, kinds
 from w2vtui.corpus.readers import text as plain
@@ -12,6 +13,9 @@ from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.errors import LimitError, W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
+
+if TYPE_CHECKING:
+    from w2vtui.corpus.events import Events
 
 # Libraries parse these. Parquet goes to a child by blocks, since its rows may be events.
 _IN_CHILD = ("pdf", "docx", "html", "tei", "mediawiki")
@@ -40,10 +44,10 @@ def _begun(parts: Iterator[str]) -> Iterator[str]:
     return chain(list(islice(parts, 1)), parts)
 
 
-def _texts_of(source: Source, kind: str, read: Callable[[Source], Iterable[Text]]) -> Generator[Text, None, None]:
+def _texts_of(source: Source, kind: str, read: Iterator[Text]) -> Generator[Text, None, None]:
     try:
         with explaining_read_errors(source.name):
-            for text in read(source):
+            for text in read:
                 parts = gutenberg.without_boilerplate(text.parts, source) if kind in gutenberg.KINDS else text.parts
                 text.parts = _explained(source.name, parts)
                 if text.rows:
@@ -53,12 +57,15 @@ def _texts_of(source: Source, kind: str, read: Callable[[Source], Iterable[Text]
         yield Text(_failing(error))
 
 
-def _reader(kind: str, pause: Callable[[], object]) -> Callable[[Source], Iterable[Text]]:
-    if kind not in _IN_CHILD:
-        return kinds.reader(kind)
-    from w2vtui.corpus.readers.in_child import read_in_child
+def _read(source: Source, kind: str, events: "Events | None", pause: Callable[[], object]) -> Iterator[Text]:
+    if events:  # a group may go on in a later file, so this holds no document yet
+        yield events.gather(source)
+    elif kind in _IN_CHILD:
+        from w2vtui.corpus.readers.in_child import read_in_child
 
-    return lambda source: read_in_child(kind, source, pause)
+        yield from read_in_child(kind, source, pause)
+    else:
+        yield from kinds.reader(kind)(source)
 
 
 def texts(
@@ -80,10 +87,7 @@ def texts(
                 if kind == "text" and (whole := plain.short_text(source)):
                     yield FoundText(source.name, kind, whole, source)
                     continue
-                # A group may go on in a later file, so tables of events hold no document yet.
-                found = _texts_of(
-                    source, kind, (lambda table: [events.gather(table)]) if events else _reader(kind, pause)
-                )
+                found = _texts_of(source, kind, _read(source, kind, events, pause))
                 first = list(islice(found, 1))
             except UnreadableError as error:
                 if source.named:

@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 from w2vtui.bounded.child import input_file
 from w2vtui.bounded.parent import Pause, stream
@@ -15,6 +16,12 @@ from w2vtui.files.streams import explaining_read_errors
 Piece = Text | str | Exception | None  # a text, then each of its parts, then None; or what ended the reading
 
 _TEXT_SIZE = 100  # characters that a text counts for in a batch, besides its parts
+
+
+class _Batch(NamedTuple):
+    pieces: list[Piece]
+    report: Report  # since the batch before
+    is_last: bool  # which spares a small file a second exchange
 
 
 def _pieces(kind: str, source: Source) -> Iterator[Piece]:
@@ -28,8 +35,8 @@ def _pieces(kind: str, source: Source) -> Iterator[Piece]:
         yield error
 
 
-def _batches(kind: str, source: Source, has_stream: bool) -> Generator[tuple[list[Piece], Report], None, None]:
-    """In the child. Each batch comes with what has been reported since the last."""
+def _batches(kind: str, source: Source, has_stream: bool) -> Generator[_Batch, None, None]:
+    """In the child."""
     if not has_stream:
         source.stream = input_file()
     batch: list[Piece] = []
@@ -38,11 +45,11 @@ def _batches(kind: str, source: Source, has_stream: bool) -> Generator[tuple[lis
         batch.append(piece)
         size += len(piece) if isinstance(piece, str) else _TEXT_SIZE
         if size >= base.CHUNK:
-            yield batch, source.report
+            yield _Batch(batch, source.report, is_last=False)
             source.report.left_out.clear()
             source.report.notes.clear()
             batch, size = [], 0
-    yield batch, source.report
+    yield _Batch(batch, source.report, is_last=True)
 
 
 def _received(kind: str, source: Source, pause: Pause) -> Generator[Text | str | None, None, None]:
@@ -50,13 +57,15 @@ def _received(kind: str, source: Source, pause: Pause) -> Generator[Text | str |
     with closing(
         stream(source.name, _batches, kind, sent, source.is_whole, file=source.stream, pause=pause)
     ) as batches:
-        for batch, report in batches:
+        for pieces, report, is_last in batches:
             source.report.left_out.update(report.left_out)
             source.report.notes += report.notes
-            for piece in batch:
+            for piece in pieces:
                 if isinstance(piece, Exception):
                     raise piece
                 yield piece
+            if is_last:
+                return
 
 
 def read_in_child(kind: str, source: Source, pause: Pause) -> Generator[Text, None, None]:

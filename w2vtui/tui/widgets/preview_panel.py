@@ -122,7 +122,8 @@ class PreviewPanel(VerticalScroll, can_focus=False):
         sentences = [plain(f"The first {sentence}s, as they are read", colours.primary)]
         sentences[0] += plain(f"  {ends}", colours.muted)
         sentences += self._sentences(preview, left - 4, rows)
-        chart, most = [plain(f"The commonest {word}s", colours.primary)], max(n or 1 for _, n in preview.top_words)
+        chart = [plain(f"The commonest {word}s", colours.primary)]
+        most = max((n or 1 for _, n in preview.top_words), default=1)
         for name, count in preview.top_words[:rows]:
             (label := plain(name)).truncate(14, overflow="ellipsis", pad=True)
             share = plain(bar((count or 0) / most, width - left - 26), colours.primary)
