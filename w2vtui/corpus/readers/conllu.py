@@ -16,8 +16,6 @@ _WORD_LINE = re.compile(_ID + r"\t(?P<form>[^\t]*)(?:\t[^\t]*){8}")
 def _word_line(source: Source, number: int, line: str) -> re.Match[str]:
     if match := _WORD_LINE.fullmatch(line):
         return match
-    if "\0" in line:
-        raise UnicodeError("zero bytes")
     raise W2VError(
         f"Line {number:,} of {source.name} is not CoNLL-U.", "A word's line has ten columns with tabs between."
     )
