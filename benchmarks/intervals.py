@@ -8,14 +8,14 @@ import numpy as np
 
 import w2vtui
 from benchmarks.bench import Bench, table
-from w2vtui.analysis.standings import difference_interval
+from w2vtui.evaluation.evaluation import Score, evaluate
+from w2vtui.evaluation.intervals import numbered, spearman, spread_of_share
+from w2vtui.evaluation.kinds.categories import CategorySet
+from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation.score import Measure
+from w2vtui.evaluation.standings import difference_interval
 from w2vtui.model.vocabulary import Vocabulary
-from w2vtui.vectors.evaluation import Score, evaluate
-from w2vtui.vectors.intervals import numbered, spearman, spread_of_share
-from w2vtui.vectors.kinds.categories import CategorySet
 from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vectors.question_sets import read_set
-from w2vtui.vectors.score import Measure
 from w2vtui.vectors.vectors import Vectors
 
 Draw = Callable[[], tuple[Score, Score]]  # two equally good models' scores on a fresh sample of questions

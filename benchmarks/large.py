@@ -10,11 +10,11 @@ import w2vtui
 from benchmarks.bench import CLASSIC, Bench, table, timed
 from w2vtui.analysis.passages import find_passages
 from w2vtui.analysis.study import Study
+from w2vtui.evaluation.evaluation import evaluate
+from w2vtui.evaluation.question_sets import read_set
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.model_file import save_model
-from w2vtui.vectors.evaluation import evaluate
-from w2vtui.vectors.question_sets import read_set
 
 
 def _in_gensim(vectors: w2vtui.Vectors) -> KeyedVectors:

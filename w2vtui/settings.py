@@ -23,10 +23,10 @@ RESUMABLE = ("device", "threads", "checkpoint_every")  # what may change when a 
 
 @dataclass(frozen=True)
 class Option:
-    """What a setting means and which values it takes."""
+    """What a setting, or a parameter of a question, means and which values it takes."""
 
     help: str
-    group: str
+    group: str = ""
     kind: type = str
     choices: tuple[str, ...] = ()
     low: float = -math.inf
@@ -36,6 +36,28 @@ class Option:
     path: bool = False
     per_run: bool = False  # replicas differ in it, and --from does not inherit it
     affects_ids: bool = False  # changes the encoded corpus
+    metavar: str = ""
+    is_positional: bool = False  # on the command line
+
+    def checked(self, name: str, value: Any, default: Any) -> Any:
+        """The value in its proper type."""
+        if (value is None or value == "") and default in (None, ""):
+            return default
+        if self.kind is bool:
+            if str(value).lower() not in _BOOLEANS:
+                raise UsageError(f"{flag(name)} must be true or false, not {value!r}.")
+            return _BOOLEANS[str(value).lower()]
+        if self.kind is not str:
+            return _number(name, self, value)
+        if self.repeatable and isinstance(value, list | tuple):
+            value = self.separator.join(map(str, value))
+        if self.metavar == "N" and isinstance(value, numbers.Real):  # a number or a word, as a step is
+            value = str(value)
+        if not isinstance(value, str | os.PathLike):
+            raise UsageError(f"{flag(name)} must be text, not {value!r}.")
+        if self.choices and value not in self.choices:
+            raise UsageError(f"{flag(name)} cannot be {value!r}.", f"Choose from: {', '.join(self.choices)}.")
+        return str(Path(value).expanduser().absolute()) if self.path else str(value)
 
 
 def _setting(default: Any, help: str, group: str, kind: type | None = None, **details: Any) -> Any:
@@ -239,28 +261,14 @@ def parts(value: str) -> list[str]:
 
 def checked(name: str, value: Any) -> Any:
     """A setting's value in its proper type, from Python, TOML or typed text."""
-    option = OPTIONS[name]
-    if value in (None, "") and _DEFAULTS[name] in (None, ""):
-        return _DEFAULTS[name]
-    if option.kind is bool:
-        if str(value).lower() not in _BOOLEANS:
-            raise UsageError(f"{flag(name)} must be true or false, not {value!r}.")
-        return _BOOLEANS[str(value).lower()]
-    if option.kind is not str:
-        return _number(name, option, value)
-    if option.repeatable and isinstance(value, list | tuple):
-        value = option.separator.join(map(str, value))
-    if not isinstance(value, str | os.PathLike):
-        raise UsageError(f"{flag(name)} must be text, not {value!r}.")
-    if option.choices and value not in option.choices:
-        raise UsageError(f"{flag(name)} cannot be {value!r}.", f"Choose from: {', '.join(option.choices)}.")
+    value = OPTIONS[name].checked(name, value, _DEFAULTS[name])
     for kind in (rule.rpartition("=")[2].strip() for rule in parts(str(value)) if name == "read_as"):
         if kind not in READ_AS:
             raise UsageError(f"--read-as cannot be {kind!r}.", f"Choose from: {', '.join(READ_AS)}.")
     if name == "encoding":
         for rule in parts(str(value)) or [""]:
             _check_encoding(rule.rpartition("=")[2].strip())
-    return str(Path(value).expanduser().absolute()) if option.path else str(value)
+    return value
 
 
 def _number(name: str, option: Option, value: Any) -> Any:

@@ -10,8 +10,8 @@ import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, write
 from w2vtui import W2VError
 from w2vtui.analysis import hit_rate, pair_counts
-from w2vtui.analysis.hit_rate import HitRate
 from w2vtui.errors import CancelledError
+from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.storage.exporters import Export
 from w2vtui.storage.outputs import Claim, Inputs, replace_own
 from w2vtui.vectors import recommender

@@ -6,8 +6,8 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, wait_for, write
 from w2vtui import presets
-from w2vtui.analysis.scoring import open_task
 from w2vtui.errors import CancelledError
+from w2vtui.evaluation.scoring import open_task
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
 

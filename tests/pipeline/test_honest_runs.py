@@ -7,13 +7,13 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, shell_words, topics_text, write
+from w2vtui.evaluation.question_sets import read_set
 from w2vtui.experiments import run_index
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model
 from w2vtui.training import cpu
-from w2vtui.vectors.question_sets import read_set
 
 PAIRS = "a1 a2 9\na1 b2 1\nc1 c2 8\nc1 d2 2\n"
 

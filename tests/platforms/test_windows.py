@@ -12,12 +12,12 @@ from tests.tui.driving import running, until
 from w2vtui import W2VError, compat, system
 from w2vtui.display import shell_line
 from w2vtui.experiments import run_index
-from w2vtui.figures.finding import file_name
 from w2vtui.files import cache_space, windows
 from w2vtui.files.atomic import atomic_write, check_writable
 from w2vtui.machine import STOP_SIGNALS
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
+from w2vtui.results.finding import file_name
 from w2vtui.storage import container
 
 

@@ -9,13 +9,13 @@ import w2vtui
 from tests.helpers import SMALL, learned_topics, same_weights, topics_text, wait_for, write
 from w2vtui import W2VError
 from w2vtui.corpus.samples import FOLDER
+from w2vtui.evaluation.evaluation import evaluate
+from w2vtui.evaluation.question_sets import read_set
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.outputs import replace_any
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import evaluate
-from w2vtui.vectors.question_sets import read_set
 
 LONG = {**SMALL, "epochs": 400, "sample": 0.0}
 

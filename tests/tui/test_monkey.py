@@ -9,6 +9,7 @@ import pytest
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
 from tests.tui.driving import until
 from tests.tui.monkey import Monkey, confine
+from w2vtui.evaluation.question_sets import read_set
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.files.preferences import remember_latest
 from w2vtui.pipeline.plan import Plan
@@ -22,7 +23,6 @@ from w2vtui.tui.screens.quality import QualityPage
 from w2vtui.tui.screens.sweep import SweepPage
 from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.widgets.top_bar import PAGES
-from w2vtui.vectors.question_sets import read_set
 
 STEPS = int(os.environ.get("MONKEY_STEPS", "5"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0").split("-")]

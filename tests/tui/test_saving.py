@@ -14,9 +14,9 @@ from tests.tui.driving import ask, enter, is_told, running, sees, start_long_run
 from w2vtui.errors import W2VError
 from w2vtui.experiments import run_index
 from w2vtui.files.preferences import remember_latest
-from w2vtui.files.table import Table
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan, resuming
+from w2vtui.results.table import Table
 from w2vtui.storage import loading
 from w2vtui.storage.exporters import FORMATS
 from w2vtui.storage.model_file import save_model

@@ -1,1 +1,1 @@
-"""Questions that need both a model and its corpus."""
+"""The questions that can be asked of a model. Each is declared once, and listed in `registry.py`."""

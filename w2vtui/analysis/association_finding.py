@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from w2vtui.display import counted, listed
-from w2vtui.figures.charts import Bar, Bars
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
 from w2vtui.lists.saved_lists import find_list, read_or_split, saved_path
+from w2vtui.results.charts import Bar, Bars
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.vectors.association import Association, Chance, Group, associate
 from w2vtui.vectors.embedding import Embedding
 

@@ -13,10 +13,10 @@ from w2vtui.analysis.study import Study
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
 from w2vtui.errors import W2VError
-from w2vtui.figures.charts import Bar, Bars
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
 from w2vtui.model.tables import Floats
+from w2vtui.results.charts import Bar, Bars
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.vectors.vectors import Vectors
 
 WORDS = 6000

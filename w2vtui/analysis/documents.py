@@ -11,7 +11,7 @@ from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.selection import documents_of, is_chosen
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.concordance import Passage
 from w2vtui.corpus.corpus import OnProgress
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 
 ORDERS = {
     "spread": "spread across documents",

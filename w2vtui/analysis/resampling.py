@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.vectors.intervals import t_quantile
+from w2vtui.evaluation.intervals import t_quantile
 
 _MOST_BUNDLES = 200
 _NORMAL = NormalDist()

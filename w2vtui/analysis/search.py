@@ -10,8 +10,8 @@ from w2vtui.corpus.concordance import Passage
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.vectors.text_vectors import SMOOTHING, WHITENING, TextVectors
 
 _COLUMNS = ("file", "line", "text", "score", "place")

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from w2vtui.analysis.standings import CHANCE, Standing
-from w2vtui.figures.charts import Bar, Bars
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
-from w2vtui.vectors.score_findings import baseline_bars
+from w2vtui.analysis.score_findings import baseline_bars
+from w2vtui.evaluation.standings import CHANCE, Standing
+from w2vtui.results.charts import Bar, Bars
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 
 
 def _gap(standing: Standing) -> str:

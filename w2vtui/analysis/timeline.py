@@ -11,9 +11,9 @@ from w2vtui.analysis.resampling import rate_interval
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError
-from w2vtui.figures.charts import Bar, Bars
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.charts import Bar, Bars
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.vectors.vectors import Vectors
 
 _FEWEST_DOCUMENTS = 5

@@ -1,34 +1,37 @@
 """A model, as programs see it. Each question calls what its command calls, and returns what that prints as JSON."""
 
+import inspect
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from w2vtui.analysis import scoring
 from w2vtui.analysis.association_finding import association_finding
 from w2vtui.analysis.contrast import contrast
-from w2vtui.analysis.counts import count
 from w2vtui.analysis.passage_index import open_index
 from w2vtui.analysis.passages import ORDERS, find_passages
+from w2vtui.analysis.question import Subject
+from w2vtui.analysis.registry import QUESTIONS, Listing
 from w2vtui.analysis.search import search
 from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.study import Scope, Study
 from w2vtui.analysis.timeline import timeline
 from w2vtui.errors import UsageError
+from w2vtui.evaluation import scoring
+from w2vtui.evaluation.evaluation import RESTRICT
+from w2vtui.evaluation.set_table import UnclearColumnsError
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.experiments.run_index import pin_scores
-from w2vtui.figures.finding import Finding
 from w2vtui.lists.list_text import written
 from w2vtui.model import model as data
+from w2vtui.results.finding import Finding
 from w2vtui.settings import checked_choices
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.answers import Options
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import RESTRICT
-from w2vtui.vectors.set_table import UnclearColumnsError
 from w2vtui.vectors.stability import ask_with_replicas
 from w2vtui.vectors.text_vectors import TextVectors
 from w2vtui.vectors.vectors import Vectors
@@ -199,12 +202,6 @@ class Model:
         found = find_passages(self._study(documents), word, neighbour, order)
         return list(_plain(found.finding(found.sample(_positive(top)))))
 
-    def counts(
-        self, word: str, by: str = "", *, step: float | str = "", **documents: Unpack[Documents]
-    ) -> list[Record]:
-        """The word's count in each document, or for each value of a field."""
-        return list(_plain(count(self._study(documents), word, by, str(step))))
-
     def timeline(self, word: str, by: str, *, step: float | str = "", **documents: Unpack[Documents]) -> list[Record]:
         """The word's rate and contexts through the values of a field."""
         return list(_plain(timeline(self._study(documents), self.vectors, word, by, str(step))))
@@ -228,5 +225,31 @@ class Model:
         ]
         return dict(_plain(association_finding(self._embedding, lists, None, self._own_replicas())[0]))
 
+    @cached_property
+    def _subject(self) -> Subject:
+        return Subject(self._embedding, self._path)
+
+    if TYPE_CHECKING:  # each declared question is a method
+
+        def __getattr__(self, name: str) -> Callable[..., Any]: ...
+
     def __repr__(self) -> str:
         return f"<w2vtui.Model: {len(self._model.vocabulary):,} words, {self._model.dim} dimensions>"
+
+
+def _method(name: str, listing: Listing) -> Callable[..., Any]:
+    question = listing.load()
+
+    def ask(self: Model, /, *arguments: Any, **keywords: Any) -> Any:
+        if unknown := keywords.keys() - question.options().keys():
+            _one_of("keyword", min(unknown), question.options())
+        return _plain(question(*arguments, **keywords).ask(self._subject))
+
+    own = inspect.signature(question).parameters.values()
+    signature = inspect.Signature([inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *own])
+    ask.__name__, ask.__doc__, ask.__dict__["__signature__"] = name, question.__doc__, signature
+    return ask
+
+
+for _name, _listing in QUESTIONS.items():
+    setattr(Model, _listing.method or _name, _method(_listing.method or _name, _listing))

@@ -14,8 +14,8 @@ from w2vtui.corpus.locations import as_sources
 from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.display import counted
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.files.table import Table
 from w2vtui.pipeline.plan import Plan
+from w2vtui.results.table import Table
 from w2vtui.settings import Settings, flag
 from w2vtui.storage.container import holds_model
 from w2vtui.storage.loading import load_model

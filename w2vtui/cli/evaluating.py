@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from w2vtui.analysis import scoring
-from w2vtui.analysis.standings import CHANCE, Standings
+from w2vtui.analysis.score_findings import scores_finding
 from w2vtui.analysis.standings_finding import about_standings, shown_standings, standings_finding
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option, switch
@@ -15,14 +14,15 @@ from w2vtui.cli.opening import COLUMNS, open_model, open_tasks
 from w2vtui.cli.output import insist, print_table, showing, tell_notes
 from w2vtui.cli.presenting import present, present_from
 from w2vtui.errors import UsageError
+from w2vtui.evaluation import scoring
+from w2vtui.evaluation.evaluation import RESTRICT
+from w2vtui.evaluation.standings import CHANCE, Standings
 from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import RESTRICT
 from w2vtui.vectors.methods import flags_for
-from w2vtui.vectors.score_findings import scores_finding
 
 
 @command(

@@ -3,7 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from w2vtui.analysis.standings import CHANCE
+from w2vtui.analysis.curves import runs_finding
+from w2vtui.analysis.score_findings import comparison_finding
 from w2vtui.cli import flags
 from w2vtui.cli.evaluating import compare_scores
 from w2vtui.cli.flags import choices_of, command, count, one_of, option, positive, switch
@@ -14,19 +15,18 @@ from w2vtui.cli.presenting import present_from
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
+from w2vtui.evaluation.standings import CHANCE
 from w2vtui.experiments import run_index
-from w2vtui.experiments.curves import runs_finding
 from w2vtui.experiments.replicas import KINDS, Replication, load_replicas
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
 from w2vtui.files.catalog import locate
-from w2vtui.files.table import Table
 from w2vtui.pipeline.signals import stopping_on_signals
+from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
 from w2vtui.vectors.answers import Options, ask
 from w2vtui.vectors.comparison import compare
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.score_findings import comparison_finding
 
 
 @command(

@@ -11,7 +11,7 @@ from w2vtui.errors import UsageError
 from w2vtui.experiments import run_index
 from w2vtui.files import cache_space, catalog
 from w2vtui.files.folders import cache_folder
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 
 
 @command(option("name", nargs="?", metavar="NAME"), flags.TABLE)

@@ -3,7 +3,6 @@
 from argparse import Namespace
 
 from w2vtui.analysis import contrast as contrasts
-from w2vtui.analysis.counts import count
 from w2vtui.analysis.passages import ORDERS, find_passages
 from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.timeline import THIN
@@ -15,7 +14,7 @@ from w2vtui.cli.output import insist, progress_bar, tell
 from w2vtui.cli.presenting import present
 from w2vtui.display import counted
 from w2vtui.errors import UsageError
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 
 _WORD = option("word", metavar="WORD", help="a word, several in a row, or @LIST")
 _STEP = option("--step", default="", metavar="N", help="group numbers or years by N; for dates also month or day")
@@ -44,27 +43,6 @@ def passages(args: Namespace) -> None:
     )
     shown = Table(("", ""), [(passage.place, passage.text) for passage in page])
     present(args, embedding, found.finding(page), shown, header=False)
-
-
-@command(
-    flags.MODEL,
-    _WORD,
-    option("--by", default="", metavar="FIELD", help="count by this field's values (default: by document)"),
-    _STEP,
-    flags.top(None, "rows"),
-    flags.FINDING,
-    flags.FIGURE,
-    flags.SCOPE,
-)
-def counts(args: Namespace) -> None:
-    if args.step and not args.by:
-        raise UsageError("--step needs --by.")
-    embedding = open_model(args.model, args.limit)
-    finding = count(open_study(args, embedding), args.word, args.by, args.step, args.top)
-    shown = Table(
-        finding.table.columns, [(name, uses, round(rate), *rest) for name, uses, rate, *rest in finding.table.rows]
-    )
-    present(args, embedding, finding, shown)
 
 
 @command(

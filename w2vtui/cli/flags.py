@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from w2vtui.figures.formats import named_format
-from w2vtui.settings import MATRICES, OPTIONS, checked_choices, flag, read_config
+from w2vtui.results.formats import named_format
+from w2vtui.settings import MATRICES, OPTIONS, Option, checked_choices, flag, read_config
 
 Flag = Callable[[Any], object]  # adds itself to a parser
 Handler = Callable[[Namespace], None]
@@ -65,22 +65,32 @@ def settings(names: Iterable[str] = OPTIONS) -> Flag:
     return lambda parser: _add_settings(parser, names)
 
 
+def declared(name: str, option: Option, is_required: bool = False, dest: str = "") -> Flag:
+    """The flag of a setting or of a question's parameter. It checks nothing, since their own messages are better."""
+    details: dict[str, Any] = {"default": SUPPRESS, "help": option.help.replace("%", "%%")}
+    if option.kind is bool:
+        details["action"] = argparse.BooleanOptionalAction
+    else:
+        plain = "FILE" if option.path else "TEXT" if option.kind is str else "N"
+        details["metavar"] = option.metavar or "|".join(option.choices) or plain
+        details["action"] = "append" if option.repeatable else "store"
+    if option.is_positional:
+        details["nargs"] = None if is_required else "?"
+    else:
+        details |= {"dest": dest or name, "required": is_required}
+
+    def add(parser: Any) -> None:
+        action = parser.add_argument(name if option.is_positional else flag(name), **details)
+        if option.choices:  # for Tab
+            action.completer = lambda **_: option.choices
+
+    return add
+
+
 def _add_settings(parser: ArgumentParser, names: Iterable[str]) -> None:
     groups = {group: parser.add_argument_group(group) for group in dict.fromkeys(OPTIONS[name].group for name in names)}
     for name in names:
-        option = OPTIONS[name]
-        details: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
-        if option.kind is not bool:
-            plain = "FILE" if option.path else "TEXT" if option.kind is str else "N"
-            details = {
-                "action": "append" if option.repeatable else "store",
-                "metavar": "|".join(option.choices) or plain,
-            }
-        action: Any = groups[option.group].add_argument(
-            flag(name), dest=f"setting_{name}", default=SUPPRESS, help=option.help, **details
-        )
-        if option.choices:  # for Tab; the settings check themselves, with better messages than argparse's
-            action.completer = lambda choices=option.choices, **_: choices
+        declared(name, OPTIONS[name], dest=f"setting_{name}")(groups[OPTIONS[name].group])
     if names is OPTIONS:
         parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings in a file; flags override it")
 

@@ -5,6 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from w2vtui.analysis.answer_finding import query_arguments
+from w2vtui.analysis.curves import loss_finding, positions_finding
+from w2vtui.analysis.map_finding import clusters_finding, map_finding
 from w2vtui.cli import flags
 from w2vtui.cli.asking import ANSWERS, options_of
 from w2vtui.cli.flags import command, option
@@ -13,16 +16,13 @@ from w2vtui.cli.output import report, tell_notes
 from w2vtui.cli.presenting import present
 from w2vtui.display import duration, short_number
 from w2vtui.errors import UsageError
-from w2vtui.experiments.curves import loss_finding, positions_finding
-from w2vtui.figures.finding import Finding
-from w2vtui.figures.formats import figure_format, named_format
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.formats import figure_format, named_format
+from w2vtui.results.table import Table
 from w2vtui.vectors import word_map
-from w2vtui.vectors.answer_finding import query_arguments
 from w2vtui.vectors.answers import ask
 from w2vtui.vectors.browsing import ORDERS, browse
 from w2vtui.vectors.clusters import cluster
-from w2vtui.vectors.map_finding import clusters_finding, map_finding
 from w2vtui.vectors.methods import about_vectors, flags_for
 from w2vtui.vectors.query_syntax import word_list
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from w2vtui import progress_display
 from w2vtui.display import cell_text, printable
-from w2vtui.files.table import Table, apostrophe_notes
 from w2vtui.progress_display import Details, Status
+from w2vtui.results.table import Table, apostrophe_notes
 
 _quiet = threading.Event()
 

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from typing import Any, NoReturn
 
+from w2vtui.analysis.registry import QUESTIONS
 from w2vtui.cli.flags import Command
 from w2vtui.errors import UsageError
 
@@ -29,7 +30,6 @@ JOBS = {
     },
     "Go back to the text": {
         "passages": ("findings.passages", "show a word in the source text"),
-        "counts": ("findings.counts", "count a word by document or by field"),
         "timeline": ("findings.timeline", "follow a word through periods or categories"),
         "contrast": ("findings.contrast", "test which words two groups use differently"),
         "search": ("searching.search", "find the passages nearest in meaning to a text"),
@@ -55,6 +55,8 @@ JOBS = {
         "completion": ("completion.completion", "print a script that makes Tab complete commands"),
     },
 }
+for _name, _listing in QUESTIONS.items():
+    JOBS[_listing.job][_name] = (_name, _listing.help)
 COMMANDS = {name: command for commands in JOBS.values() for name, command in commands.items()}
 
 
@@ -94,7 +96,10 @@ def _overview() -> ArgumentParser:
 
 def _parser_of(place: str, **details: Any) -> ArgumentParser:
     module, _, name = place.partition(".")
-    command: Command = getattr(import_module(f"w2vtui.cli.{module}"), name)
+    if place in QUESTIONS:
+        command: Command = import_module("w2vtui.cli.questions").command_of(QUESTIONS[place].load())
+    else:
+        command = getattr(import_module(f"w2vtui.cli.{module}"), name)
     parser = _Parser(**details)
     parser.set_defaults(handler=command.handler, json=False, csv=False, quiet=False)
     for add in command.flags:

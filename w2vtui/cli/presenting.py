@@ -7,9 +7,9 @@ from w2vtui.cli.flags import choices_of
 from w2vtui.cli.output import insist, report, showing, tell, tell_notes
 from w2vtui.cli.overwriting import writing
 from w2vtui.errors import W2VError
-from w2vtui.figures.finding import Finding
 from w2vtui.files.catalog import locate
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import PICTURE, Inputs, Output
 from w2vtui.vectors.embedding import Embedding

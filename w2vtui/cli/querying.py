@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from w2vtui.analysis.answer_finding import answer_finding
 from w2vtui.cli import flags
 from w2vtui.cli.asking import ANSWERS, options_of
 from w2vtui.cli.flags import command, option
@@ -13,7 +14,6 @@ from w2vtui.cli.presenting import present
 from w2vtui.display import counted
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.replicas import load_replicas
-from w2vtui.vectors.answer_finding import answer_finding
 from w2vtui.vectors.stability import ask_with_replicas
 
 

@@ -20,7 +20,7 @@ from w2vtui.cli.presenting import present
 from w2vtui.display import counted
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.storage.embedded_lines import embed_lines
 from w2vtui.storage.outputs import MATRIX, Inputs, Output
 from w2vtui.vectors.text_vectors import TextVectors

@@ -12,9 +12,9 @@ from w2vtui.cli.presenting import present
 from w2vtui.display import counted, listed, printable
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.replicas import load_replicas
-from w2vtui.files.table import Table
 from w2vtui.lists import saved_lists
 from w2vtui.lists.list_text import KeptList, words_in
+from w2vtui.results.table import Table
 from w2vtui.storage.list_files import save_list
 from w2vtui.storage.outputs import Inputs
 from w2vtui.vectors.suggestions import suggest

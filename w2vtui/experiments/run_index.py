@@ -13,21 +13,21 @@ from typing import Any
 
 from w2vtui.display import duration, shell_line
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
+from w2vtui.evaluation.evaluation import Score
+from w2vtui.evaluation.question_sets import longer_name
 from w2vtui.experiments.run_names import distinct_name, telling_name
 from w2vtui.files import cache_space
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
-from w2vtui.files.table import Table
 from w2vtui.files.windows import patiently, portable
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.presets import resolve
+from w2vtui.results.table import Table
 from w2vtui.settings import OPTIONS, Settings, flag
 from w2vtui.storage.model_file import read_record
 from w2vtui.storage.outputs import Inputs
 from w2vtui.storage.paths import finished_path, partial_path, path_key, replica_files, replica_folder
-from w2vtui.vectors.evaluation import Score
-from w2vtui.vectors.question_sets import longer_name
 
 
 @dataclass(frozen=True)

@@ -6,25 +6,25 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from w2vtui.analysis.hit_rate import HitRate
-from w2vtui.analysis.scoring import Task, score
-from w2vtui.analysis.standings import Standing, Standings
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
+from w2vtui.evaluation.evaluation import RESTRICT, Score
+from w2vtui.evaluation.hit_rate import HitRate
+from w2vtui.evaluation.scoring import Task, score
+from w2vtui.evaluation.standings import Standing, Standings
 from w2vtui.experiments import run_index
 from w2vtui.experiments.plan_runner import PlanRunner
 from w2vtui.experiments.trial_names import Begun, begun_trial, files_named_after, label, new_trial_path
 from w2vtui.files.atomic import atomic_write
-from w2vtui.files.table import Table
 from w2vtui.model.record import Origin
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run_files import sole_use
+from w2vtui.results.table import Table
 from w2vtui.settings import Settings
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.outputs import RANKING, Claim, Inputs, Output, Policy, replace_any, replace_own
 from w2vtui.training.trainer import DivergedError
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import RESTRICT, Score
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.files.table import looks_like_formula
+from w2vtui.results.table import looks_like_formula
 from w2vtui.tables.cells import number
 from w2vtui.tables.headers import find_header
 from w2vtui.tables.opening import read_table

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
@@ -10,9 +11,9 @@ from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.folders import config_folder
 from w2vtui.files.streams import read_small_text
-from w2vtui.files.table import Table
 from w2vtui.files.windows import is_device
 from w2vtui.lists.list_text import KeptList, has_scores, list_in_table, parse_list
+from w2vtui.results.table import Table
 
 _LONGEST_NAME = 50  # characters, so that its bytes fit any file system
 _MOST_CHARACTERS = 2**22
@@ -110,3 +111,9 @@ def overview() -> Table:
         except W2VError as error:
             rows.append((name, None, str(error), str(path)))
     return Table(("name", "size", "begins", "file"), rows)
+
+
+def lists_named_in(text: str) -> list[Path]:
+    """The files of the lists that a word or a query names."""
+    names = [text, *re.findall(r'@[^\s,;:()"+~*=]+', text)]
+    return list(filter(None, (find_list(name) for name in dict.fromkeys(names) if name.startswith("@"))))

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
+from w2vtui.evaluation.evaluation import Score, evaluate
+from w2vtui.evaluation.question_sets import QuestionSet, read_set, with_set
 from w2vtui.files.catalog import locate
 from w2vtui.machine import usable_cores
 from w2vtui.model.model import Model
 from w2vtui.pipeline.run import ENDED, Run
 from w2vtui.vectors.answers import Answer, Options, ask
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import Score, evaluate
-from w2vtui.vectors.question_sets import QuestionSet, read_set, with_set
 from w2vtui.vectors.starters import starters
 
 # Each task rests in proportion to what it last cost, so that its share of the cores holds at any size.

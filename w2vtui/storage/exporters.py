@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from w2vtui.errors import UsageError
-from w2vtui.files.table import apostrophe_notes
+from w2vtui.results.table import apostrophe_notes
 from w2vtui.storage.fasttext import write_fasttext
 from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.storage.table_exports import export_rankings, export_vectors

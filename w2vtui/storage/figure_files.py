@@ -4,9 +4,9 @@ import hashlib
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.figures.charts import Chart
-from w2vtui.figures.formats import FORMATS, named_format
-from w2vtui.files.table import Table, apostrophe_notes
+from w2vtui.results.charts import Chart
+from w2vtui.results.formats import FORMATS, named_format
+from w2vtui.results.table import Table, apostrophe_notes
 from w2vtui.storage.outputs import FIGURE_MARK, Claim, Inputs, Kind, Output, figure_holds, replace_own
 
 
@@ -35,7 +35,7 @@ def save_figure(
     chart: Chart, table: Table, figure: Claim, inputs: Inputs, verbatim: bool = False
 ) -> tuple[Path | None, list[str]]:
     """Returns where the numbers went, and notes. A name with none of the endings gets SVG, and no numbers."""
-    from w2vtui.figures.drawing import render
+    from w2vtui.results.drawing import render
 
     format = named_format(figure.path)
     numbers = table.as_csv_file(verbatim)

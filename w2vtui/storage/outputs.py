@@ -1,7 +1,6 @@
 """The one way to write a file that a user keeps: claim its path before the work, then write through the claim."""
 
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,13 +14,13 @@ from numpy.typing import NDArray
 
 from w2vtui.corpus.locations import place_of
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
-from w2vtui.figures.finding import Finding
 from w2vtui.files.atomic import check_writable, compressing_write
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.manifest import file_checksum
-from w2vtui.lists.saved_lists import find_list
+from w2vtui.lists.saved_lists import lists_named_in
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
+from w2vtui.results.finding import Finding
 from w2vtui.settings import OPTIONS, flag
 from w2vtui.storage.container import holds_model
 from w2vtui.storage.model_file import read_record, save_model
@@ -81,12 +80,7 @@ class Inputs:
     def with_finding(self, finding: Finding) -> "Inputs":
         """Its command names the lists and the table of fields that it read."""
         words = finding.arguments
-        lists = [
-            find_list(name)
-            for word in words
-            for name in [word, *re.findall(r'@[^\s,;:()"+~*=]+', word)]
-            if name[:1] == "@"
-        ]
+        lists = [path for word in words for path in lists_named_in(word)]
         tables = [Path(value) for name, value in pairwise(words) if name == "--metadata"]
         files = [(path, "an input of this result") for path in (*finding.reads, *lists, *tables) if path]
         return replace(self, files=[*self.files, *files])

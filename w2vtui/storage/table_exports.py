@@ -5,9 +5,9 @@ from typing import IO
 
 import numpy as np
 
-from w2vtui.files.table import Table
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.results.table import Table
 from w2vtui.vectors.top_k import Rows
 from w2vtui.vectors.vectors import Vectors
 

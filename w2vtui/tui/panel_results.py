@@ -8,8 +8,8 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
 
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 
 
 @dataclass(frozen=True)

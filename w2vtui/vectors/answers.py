@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.vectors.axes import Axis, make_axis
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.filters import allowed

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.vectors.filters import matching
 from w2vtui.vectors.vectors import Vectors
 

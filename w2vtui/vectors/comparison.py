@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.errors import W2VError
-from w2vtui.files.table import Table
 from w2vtui.model.tables import Floats
+from w2vtui.results.table import Table
 from w2vtui.vectors.vectors import Vectors
 
 _NEIGHBOURS = 25

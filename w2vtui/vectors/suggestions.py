@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from w2vtui.files.table import Table
 from w2vtui.lists.list_text import KeptList
+from w2vtui.results.table import Table
 from w2vtui.vectors.vectors import Vectors, best_rows, rows_of
 
 _MOST_PUSH = 0.5  # of rejected words, against 1 for the pull of the list

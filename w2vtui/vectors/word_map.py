@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.axes import Axis, make_axis
 from w2vtui.vectors.clusters import Clusters

@@ -7,8 +7,8 @@ from typing import Any
 from textual.app import App
 
 from w2vtui.errors import CancelledError, W2VError
-from w2vtui.figures.finding import Finding
-from w2vtui.figures.formats import figure_format
+from w2vtui.results.finding import Finding
+from w2vtui.results.formats import figure_format
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import PICTURE, Claim, Inputs, Obstacle, Output, replace_any
 from w2vtui.tui.background import notify

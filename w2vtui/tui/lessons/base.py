@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.training.reference import Prediction
 from w2vtui.training.toy import Place, ToyText
 from w2vtui.tui.lessons.sheet import Sheet, shortened

@@ -3,9 +3,9 @@
 from itertools import count
 from typing import Any
 
-from w2vtui.figures.charts import Lines, Series
-from w2vtui.figures.finding import Finding, lines_finding
-from w2vtui.files.table import Table
+from w2vtui.results.charts import Lines, Series
+from w2vtui.results.finding import Finding, lines_finding
+from w2vtui.results.table import Table
 from w2vtui.settings import OPTIONS
 from w2vtui.training.toy import DIM, ToyModel, ToyText
 from w2vtui.tui.lessons.base import Knob, Lesson

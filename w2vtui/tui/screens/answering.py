@@ -11,8 +11,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import DataTable, Input
 
+from w2vtui.analysis.answer_finding import answer_finding
 from w2vtui.errors import W2VError
-from w2vtui.figures.finding import Finding
+from w2vtui.results.finding import Finding
 from w2vtui.tui.background import Background
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.text import plain
@@ -23,7 +24,6 @@ from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.query_box import QueryBox
 from w2vtui.tui.widgets.views import Views
-from w2vtui.vectors.answer_finding import answer_finding
 from w2vtui.vectors.answers import Answer, Options
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted

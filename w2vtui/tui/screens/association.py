@@ -14,11 +14,11 @@ from w2vtui.analysis.association_finding import association_finding, short_name
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.experiments.replicas import load_replicas
-from w2vtui.figures.finding import Finding
 from w2vtui.files.preferences import recall_list, remember
-from w2vtui.files.table import Table
 from w2vtui.lists.list_text import written
 from w2vtui.lists.saved_lists import find_list, overview, read_or_split
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.options import Options
 from w2vtui.tui.screens.page import SidePage

@@ -9,16 +9,16 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
+from w2vtui.analysis.map_finding import clusters_finding
 from w2vtui.errors import explain
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.tui import requests
 from w2vtui.tui.dialogs.questions import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import word
 from w2vtui.tui.widgets.results import ResultTable, default_cells
 from w2vtui.vectors.clusters import Clusters, cluster
-from w2vtui.vectors.map_finding import clusters_finding
 
 
 class ClustersPage(SidePage):

@@ -11,6 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import DataTable, Static
 
+from w2vtui.analysis.answer_finding import answer_finding
+from w2vtui.analysis.score_findings import comparison_finding
 from w2vtui.errors import explain
 from w2vtui.experiments import run_index
 from w2vtui.experiments.replicas import load_replicas
@@ -23,12 +25,10 @@ from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.answer_table import AnswerTable
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.results import ResultTable
-from w2vtui.vectors.answer_finding import answer_finding
 from w2vtui.vectors.answers import Answer, Options, ask
 from w2vtui.vectors.comparison import Comparison, compare
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.score_findings import comparison_finding
 
 _NEIGHBOURS = Options(top=25)
 

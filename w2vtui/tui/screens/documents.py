@@ -10,7 +10,7 @@ from w2vtui.analysis.documents import list_documents
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.display import counted
 from w2vtui.errors import explain
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.settings import Settings
 from w2vtui.tui.dialogs.questions import ask_for
 from w2vtui.tui.screens.page import SidePage

@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from w2vtui.figures.finding import Finding
+from w2vtui.results.finding import Finding
 from w2vtui.tui.background import notify
 from w2vtui.tui.dialogs.questions import Pick, Read, ask_for, whole_number
 from w2vtui.tui.screens.analyses import ANALYSES
@@ -184,7 +184,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.map.toggle_pin(chosen)
 
     def other_findings(self) -> list[Finding]:
-        from w2vtui.experiments.curves import model_findings
+        from w2vtui.analysis.curves import model_findings
 
         return model_findings(self.embedding) if self.embedding else []
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from w2vtui.files.table import looks_like_formula
+from w2vtui.results.table import looks_like_formula
 from w2vtui.storage.exporters import FORMATS, Export
 from w2vtui.storage.outputs import Claim
 from w2vtui.tui.background import notifying_refusals

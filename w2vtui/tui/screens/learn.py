@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.training.toy import ToyText
 from w2vtui.tui.dialogs.questions import ask_for
 from w2vtui.tui.lessons import guide

@@ -12,9 +12,9 @@ from textual.widgets import DataTable, Input, Static
 
 from w2vtui.display import counted, listed, short_number
 from w2vtui.errors import W2VError, explain
-from w2vtui.files.table import Table
 from w2vtui.lists import saved_lists
 from w2vtui.lists.list_text import KeptList
+from w2vtui.results.table import Table
 from w2vtui.tui import requests
 from w2vtui.tui.background import notifying_refusals
 from w2vtui.tui.dialogs.questions import Confirm, ask_for

@@ -13,8 +13,8 @@ from textual.screen import Screen
 from textual.widgets import Input
 
 from w2vtui.display import counted
-from w2vtui.figures.finding import Finding, file_name
-from w2vtui.files.table import Table, apostrophe_notes
+from w2vtui.results.finding import Finding, file_name
+from w2vtui.results.table import Table, apostrophe_notes
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.clipboard import copy

@@ -8,13 +8,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Static
 
-from w2vtui.analysis.hit_rate import usual_tasks
-from w2vtui.analysis.scoring import Task, score
+from w2vtui.analysis.score_findings import scores_finding, scores_table
 from w2vtui.corpus.locations import sample_named
 from w2vtui.errors import explain
+from w2vtui.evaluation.evaluation import RESTRICT, Score
+from w2vtui.evaluation.hit_rate import usual_tasks
+from w2vtui.evaluation.question_sets import QuestionSet
+from w2vtui.evaluation.scoring import Task, score
 from w2vtui.experiments import run_index
-from w2vtui.files.table import Table
 from w2vtui.pipeline.monitor import usual_sets
+from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
 from w2vtui.tui.screens.page import SidePage
@@ -22,10 +25,7 @@ from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import with_questions
 from w2vtui.tui.text import bar, palette, plain
 from w2vtui.tui.widgets.results import ResultTable
-from w2vtui.vectors.evaluation import RESTRICT, Score
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.question_sets import QuestionSet
-from w2vtui.vectors.score_findings import scores_finding, scores_table
 
 _METHODS = {
     "recommend": "what it predicts for the basket",

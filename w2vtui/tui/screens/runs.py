@@ -11,14 +11,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import DataTable, Static
 
-from w2vtui.analysis.hit_rate import HitRate
-from w2vtui.analysis.scoring import Task
+from w2vtui.analysis.curves import runs_finding
+from w2vtui.evaluation.hit_rate import HitRate
+from w2vtui.evaluation.scoring import Task
 from w2vtui.experiments import run_index
-from w2vtui.experiments.curves import runs_finding
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.settings import MODEL, OPTIONS
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests

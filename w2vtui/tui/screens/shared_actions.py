@@ -17,7 +17,7 @@ from w2vtui.tui.dialogs.questions import Confirm, Pick, offer_menu
 from w2vtui.tui.screens.page import Page
 
 if TYPE_CHECKING:
-    from w2vtui.vectors.question_sets import QuestionSet
+    from w2vtui.evaluation.question_sets import QuestionSet
 
 
 def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
@@ -46,9 +46,9 @@ def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
 
 
 def choose_questions(page: Page, then: Callable[["QuestionSet"], object], sources: Sequence[str] = ()) -> None:
+    from w2vtui.evaluation.question_sets import read_set
+    from w2vtui.evaluation.set_table import UnclearColumnsError
     from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick
-    from w2vtui.vectors.question_sets import read_set
-    from w2vtui.vectors.set_table import UnclearColumnsError
 
     def loaded(questions: "QuestionSet") -> None:
         for note in questions.notes:

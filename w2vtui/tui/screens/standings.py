@@ -6,10 +6,10 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from w2vtui.analysis.scoring import Task, score
-from w2vtui.analysis.standings import CHANCE, Standing, Standings
 from w2vtui.analysis.standings_finding import about_standings, shown_standings, standings_finding
 from w2vtui.errors import explain
+from w2vtui.evaluation.scoring import Task, score
+from w2vtui.evaluation.standings import CHANCE, Standing, Standings
 from w2vtui.experiments import run_index
 from w2vtui.experiments.run_index import Entry
 from w2vtui.storage.model_file import read_model

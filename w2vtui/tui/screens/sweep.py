@@ -13,8 +13,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Static
 
-from w2vtui.analysis.hit_rate import HitRate
-from w2vtui.analysis.scoring import Task
+from w2vtui.evaluation.hit_rate import HitRate
+from w2vtui.evaluation.scoring import Task
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
 from w2vtui.files.atomic import short_name

@@ -9,13 +9,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
-from w2vtui.experiments.curves import loss_finding, positions_finding
-from w2vtui.figures.charts import Lines, Series
-from w2vtui.figures.finding import Finding, lines_finding
+from w2vtui.analysis.curves import loss_finding, positions_finding
 from w2vtui.model.progress import Snapshot
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import resuming
 from w2vtui.pipeline.run import ENDED, Run
+from w2vtui.results.charts import Lines, Series
+from w2vtui.results.finding import Finding, lines_finding
 from w2vtui.storage.outputs import MODEL, Inputs, Output
 from w2vtui.storage.paths import PARTIAL, finished_path
 from w2vtui.tui import requests

@@ -15,7 +15,7 @@ from textual.widgets import Input
 
 from w2vtui.display import counted
 from w2vtui.errors import explain
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background
 from w2vtui.tui.screens.page import SidePage

@@ -14,11 +14,11 @@ from w2vtui.tui.failures import reported
 from w2vtui.tui.state.threads import Threads
 
 if TYPE_CHECKING:  # the first screen is drawn before these load
+    from w2vtui.evaluation.question_sets import QuestionSet
     from w2vtui.pipeline.monitor import Monitor
     from w2vtui.pipeline.plan import Plan
     from w2vtui.pipeline.run import Run
     from w2vtui.storage.outputs import Claim, Policy
-    from w2vtui.vectors.question_sets import QuestionSet
 
 
 class RunController:
@@ -61,8 +61,8 @@ class RunController:
         return Run(replace(plan, output=plan.output or new_run_path(plan.sources[0])), note_saved, policy=policy)
 
     def start(self, run: "Run") -> None:
-        from w2vtui.analysis.hit_rate import usual_scorers
         from w2vtui.corpus.locations import sample_named
+        from w2vtui.evaluation.hit_rate import usual_scorers
         from w2vtui.pipeline.monitor import Monitor
 
         assert isinstance(run.plan.sources, Sequence)
@@ -124,7 +124,7 @@ class RunController:
             self._look_again(self.monitor, self._looking)
 
     def add_set(self, questions: "QuestionSet") -> None:
-        from w2vtui.vectors.question_sets import with_set
+        from w2vtui.evaluation.question_sets import with_set
 
         self.sets = with_set(self.sets, questions)
         if self.monitor:

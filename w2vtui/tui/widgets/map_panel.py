@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from w2vtui.analysis.map_finding import map_finding
 from w2vtui.errors import W2VError, explain
-from w2vtui.figures.finding import Finding
+from w2vtui.results.finding import Finding
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.widgets.map_view import MapView
@@ -12,7 +13,6 @@ from w2vtui.vectors import word_map
 from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.clusters import Clusters, cluster
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.map_finding import map_finding
 from w2vtui.vectors.methods import flags_for
 from w2vtui.vectors.query_syntax import quoted, word_list
 from w2vtui.vectors.word_map import Subject, WordMap

@@ -14,7 +14,7 @@ from w2vtui.analysis.passages import ORDERS, PassageList, find_passages
 from w2vtui.corpus.concordance import Passage
 from w2vtui.display import counted
 from w2vtui.errors import explain
-from w2vtui.files.table import Table
+from w2vtui.results.table import Table
 from w2vtui.tui.background import Background
 from w2vtui.tui.dialogs.questions import Read, offer_menu
 from w2vtui.tui.state.app_state import state_of

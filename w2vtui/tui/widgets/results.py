@@ -14,8 +14,8 @@ from textual.strip import Strip
 from textual.widgets import DataTable
 
 from w2vtui.display import cell_text
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.tui.text import palette, plain, word
 
 _MOST_SHOWN = 500  # rows; more would make the table slow to fill

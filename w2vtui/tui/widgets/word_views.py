@@ -1,18 +1,20 @@
 """Explore's views of a word in the text: over time, and by document."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from rich.text import Text
 
-from w2vtui.analysis.counts import count
+from w2vtui.analysis.counts import Counts
 from w2vtui.analysis.grouping import round_step
+from w2vtui.analysis.question import Subject
 from w2vtui.analysis.study import Study
 from w2vtui.analysis.timeline import timeline
 from w2vtui.corpus.census import FieldCensus, take_census
 from w2vtui.errors import W2VError, explain
-from w2vtui.figures.finding import Finding
+from w2vtui.results.finding import Finding
 from w2vtui.tui.background import Background
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.state.app_state import state_of
@@ -177,7 +179,9 @@ class CountsView(WordView):
     def find(
         self, study: Study, embedding: Embedding, matrix: str | None, term: str, by: tuple[str, str] | None
     ) -> Finding:
-        return count(study, term, *by or ())
+        field, step = by or ("", "")
+        question = Counts(term, field, step=step, **vars(study.scope))
+        return replace(question.answer_from(study, Subject(embedding), lambda _: None), arguments=question.arguments())
 
     def draw(self, finding: Finding) -> None:
         colours, rows = palette(self), finding.table.rows

@@ -9,9 +9,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from w2vtui.figures.charts import MOST_BARS, Bars, Lines, Scatter
-from w2vtui.figures.placing import place_labels
-from w2vtui.figures.sheet import PIXELS, WIDTH, Sheet
+from w2vtui.results.charts import MOST_BARS, Bars, Lines, Scatter
+from w2vtui.results.placing import place_labels
+from w2vtui.results.sheet import PIXELS, WIDTH, Sheet
 
 # From Okabe and Ito's colours for colour-blind readers, in an order that alternates dark and light.
 _COLOURS = ("#0072b2", "#e69f00", "#000000", "#56b4e9", "#d55e00", "#009e73", "#cc79a7")

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from w2vtui.figures.charts import MOST_BARS, Bar, Bars, Lines, Point, Scatter, Series
-from w2vtui.figures.drawing import drawn, render
-from w2vtui.figures.finding import file_name
-from w2vtui.figures.formats import FORMATS
-from w2vtui.figures.placing import place_labels
-from w2vtui.figures.sheet import shown
+from w2vtui.results.charts import MOST_BARS, Bar, Bars, Lines, Point, Scatter, Series
+from w2vtui.results.drawing import drawn, render
+from w2vtui.results.finding import file_name
+from w2vtui.results.formats import FORMATS
+from w2vtui.results.placing import place_labels
+from w2vtui.results.sheet import shown
 
 LONG = "a name that goes on for far longer than anyone would want to read " * 2
 CROWD = np.random.default_rng(0).normal(size=(60, 2)) ** 3
@@ -85,7 +85,7 @@ def test_any_character_can_be_in_any_text(format):
 
 
 def test_bars_that_would_not_fit_a_page_are_told(monkeypatch):
-    monkeypatch.setattr("w2vtui.figures.plots.MOST_BARS", 2)
+    monkeypatch.setattr("w2vtui.results.plots.MOST_BARS", 2)
     with drawn(Bars("t", "n", "v", [Bar(str(at), at) for at in range(MOST_BARS)]), "pdf") as (figure, notes):
         assert len(figure.axes[0].patches) == 2 and notes == [f"The first 2 of {MOST_BARS} bars are drawn."]
 

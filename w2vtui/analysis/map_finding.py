@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from w2vtui.figures.charts import Point, Scatter
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.results.charts import Point, Scatter
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.vectors.clusters import Clusters
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.methods import about_vectors, flags_for

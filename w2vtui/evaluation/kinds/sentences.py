@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.intervals import Numbers, numbered, spearman
+from w2vtui.evaluation.kinds.base import QuestionSet, sample
+from w2vtui.evaluation.kinds.rated import rated_pairs
+from w2vtui.evaluation.score import Measure, Score
+from w2vtui.evaluation.set_table import SetTable
 from w2vtui.model.tables import Floats
-from w2vtui.vectors.candidates import Candidates
-from w2vtui.vectors.intervals import Numbers, numbered, spearman
-from w2vtui.vectors.kinds.base import QuestionSet, sample
-from w2vtui.vectors.kinds.rated import rated_pairs
-from w2vtui.vectors.score import Measure, Score
-from w2vtui.vectors.set_table import SetTable
 from w2vtui.vectors.text_vectors import TextVectors
 
 _MEASURE = Measure(

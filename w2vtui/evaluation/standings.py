@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from w2vtui.analysis.scoring import Task, score
-from w2vtui.figures.charts import Interval
-from w2vtui.vectors.candidates import Candidates
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.evaluation import RESTRICT, Score, evaluate
+from w2vtui.evaluation.question_sets import QuestionSet
+from w2vtui.evaluation.scoring import Task, score
+from w2vtui.results.charts import Interval
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import RESTRICT, Score, evaluate
-from w2vtui.vectors.question_sets import QuestionSet
 
 CHANCE = "Chance here is the choice of questions; it leaves out how much a score moves from seed to seed."
 

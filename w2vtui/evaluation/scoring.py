@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from w2vtui.analysis.hit_rate import HitRate, hit_rate, hit_task
+from w2vtui.evaluation.evaluation import RESTRICT, Score, evaluate
+from w2vtui.evaluation.hit_rate import HitRate, hit_rate, hit_task
+from w2vtui.evaluation.question_sets import QuestionSet, read_set
 from w2vtui.files.catalog import locate
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import RESTRICT, Score, evaluate
-from w2vtui.vectors.question_sets import QuestionSet, read_set
 
 Task = QuestionSet | HitRate
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.vectors.kinds import READERS, bats
-from w2vtui.vectors.kinds.analogies import AnalogySet
-from w2vtui.vectors.kinds.base import QuestionSet
-from w2vtui.vectors.kinds.pairs import PairSet
-from w2vtui.vectors.set_table import FORMATS, read_set_table
+from w2vtui.evaluation.kinds import READERS, bats
+from w2vtui.evaluation.kinds.analogies import AnalogySet
+from w2vtui.evaluation.kinds.base import QuestionSet
+from w2vtui.evaluation.kinds.pairs import PairSet
+from w2vtui.evaluation.set_table import FORMATS, read_set_table
 
 __all__ = ["COLUMN_CHOICES", "AnalogySet", "PairSet", "QuestionSet", "longer_name", "read_set", "with_set"]
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2vtui.analysis.pair_counts import PairCounts, Rule
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.corpus.subsets import held_out, without_last_items
 from w2vtui.errors import W2VError
+from w2vtui.evaluation.pair_counts import PairCounts, Rule
+from w2vtui.evaluation.score import HIT_RATE, Score
 from w2vtui.model.model import Model
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.recommender import MOST_SCORES, Recommender, has_outputs, require_outputs, weighed
-from w2vtui.vectors.score import HIT_RATE, Score
 from w2vtui.vectors.top_k import Rows
 
 _MOST_BASKETS = 50_000

@@ -9,12 +9,12 @@ import numpy as np
 
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.intervals import Numbers, numbered, spread_of_share
+from w2vtui.evaluation.kinds.base import CATEGORY, QuestionSet, tally
+from w2vtui.evaluation.score import Measure, Score
+from w2vtui.evaluation.set_table import FORMATS, SetTable
 from w2vtui.model.tables import Floats
-from w2vtui.vectors.candidates import Candidates
-from w2vtui.vectors.intervals import Numbers, numbered, spread_of_share
-from w2vtui.vectors.kinds.base import CATEGORY, QuestionSet, tally
-from w2vtui.vectors.score import Measure, Score
-from w2vtui.vectors.set_table import FORMATS, SetTable
 
 _MOST_COSINES = 2**26  # held at once
 _HEADINGS = ("w(ord)?(1|a)|a", "w(ord)?(2|b)|b", "w(ord)?(3|c)|c", "w(ord)?(4|d)|d|target|answer|expected")

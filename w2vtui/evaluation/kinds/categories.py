@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.errors import W2VError
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.intervals import spread_of_share
+from w2vtui.evaluation.kinds.base import CATEGORY, QuestionSet, sample, tally
+from w2vtui.evaluation.score import Measure, Score
+from w2vtui.evaluation.set_table import SetTable
 from w2vtui.model.tables import Floats
-from w2vtui.vectors.candidates import Candidates
-from w2vtui.vectors.intervals import spread_of_share
-from w2vtui.vectors.kinds.base import CATEGORY, QuestionSet, sample, tally
-from w2vtui.vectors.score import Measure, Score
-from w2vtui.vectors.set_table import SetTable
 
 Labels = NDArray[np.intp]
 _MOST_WORDS = 10_000  # all their distances are held at once

@@ -1,15 +1,15 @@
 """A result, with all that it takes to publish it."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from w2vtui.display import shell_line
-from w2vtui.figures.charts import Chart, Lines
-from w2vtui.files.table import Table
 from w2vtui.files.windows import portable
+from w2vtui.results.charts import Chart, Lines
+from w2vtui.results.table import Table
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,14 @@ class Finding:
     subject: str  # such as "vessel timeline"; files are named after it
     table: Table
     method: str  # a sentence or two for a paper
-    arguments: Sequence[str]  # of the command that repeats it: its name, then all that follows MODEL; or none
+    arguments: Sequence[str] = ()  # of the command that repeats it: its name, then all that follows MODEL; or none
     chart: Chart | None = None
     as_json: Any = None  # by default, the table's records
     notes: Sequence[str] = ()
     reads: Sequence[Path] = ()  # files besides the model's own, such as lists of words, which no save may overwrite
+    summary: str = ""  # a line that says what was found
+    shown: Callable[[], Table] | None = None  # for a person, in place of the table. Blank headings are left out.
+    details: Any = None  # what a panel of its own needs to draw it, or to follow it up
     takes_model: bool = True  # if not, `arguments` are the whole command
 
     def command(self, model: str | Path | None, **flags: object) -> str:
@@ -30,7 +33,8 @@ class Finding:
             return ""
         name, *rest = self.arguments
         given, path = {word.partition("=")[0] for word in rest}, str(model or "MODEL")
-        rest += [f"--{flag}={value}" for flag, value in flags.items() if value and f"--{flag}" not in given]
+        end = rest.index("--") if "--" in rest else len(rest)
+        rest[end:end] = [f"--{flag}={value}" for flag, value in flags.items() if value and f"--{flag}" not in given]
         return shell_line(["w2vtui", name, *["./" * path.startswith("-") + path] * self.takes_model, *rest])
 
     def file_name(self, ending: str) -> str:

@@ -5,9 +5,9 @@ from itertools import permutations
 from pathlib import Path
 
 from w2vtui.errors import W2VError
+from w2vtui.evaluation.kinds.analogies import AnalogySet, is_section
+from w2vtui.evaluation.set_table import FORMATS, SetTable, UnclearColumnsError, read_set_table
 from w2vtui.tables.cells import number
-from w2vtui.vectors.kinds.analogies import AnalogySet, is_section
-from w2vtui.vectors.set_table import FORMATS, SetTable, UnclearColumnsError, read_set_table
 
 _MOST_PAIRS = 500  # in a file; they make 250,000 questions
 _FORM = "In BATS, a line holds a word and its answers, with / between them: car cars/autos."

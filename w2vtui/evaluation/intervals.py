@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.figures.charts import Interval
+from w2vtui.results.charts import Interval
 
 Numbers = NDArray[np.float64]
 _FEWEST_UNITS = 5

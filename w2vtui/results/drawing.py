@@ -13,10 +13,10 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from w2vtui.display import counted, listed
-from w2vtui.figures import plots
-from w2vtui.figures.charts import Bars, Chart, Lines
-from w2vtui.figures.fonts import fonts_for
-from w2vtui.figures.sheet import DPI, shown
+from w2vtui.results import plots
+from w2vtui.results.charts import Bars, Chart, Lines
+from w2vtui.results.fonts import fonts_for
+from w2vtui.results.sheet import DPI, shown
 
 _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings and fonts belong to the whole process
 _STYLE = {

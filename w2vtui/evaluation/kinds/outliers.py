@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from w2vtui.errors import W2VError
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.intervals import numbered, spread_of_share
+from w2vtui.evaluation.kinds.base import CATEGORY, QuestionSet, tally
+from w2vtui.evaluation.score import Measure, Score
+from w2vtui.evaluation.set_table import SetTable
 from w2vtui.tables.cells import number
-from w2vtui.vectors.candidates import Candidates
-from w2vtui.vectors.intervals import numbered, spread_of_share
-from w2vtui.vectors.kinds.base import CATEGORY, QuestionSet, tally
-from w2vtui.vectors.score import Measure, Score
-from w2vtui.vectors.set_table import SetTable
 
 _HEADINGS = ("words|members|inliers|cluster(words)?", "outliers?")
 _MEASURE = Measure(

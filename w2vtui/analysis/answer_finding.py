@@ -1,7 +1,7 @@
 """An answer to a query, ready to publish."""
 
-from w2vtui.figures.charts import MOST_BARS, Bar, Bars
-from w2vtui.figures.finding import Finding
+from w2vtui.results.charts import MOST_BARS, Bar, Bars
+from w2vtui.results.finding import Finding
 from w2vtui.vectors.answers import Answer, Options
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.methods import about_model, about_vectors, flags_for

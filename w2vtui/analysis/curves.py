@@ -6,10 +6,10 @@ import numpy as np
 
 from w2vtui.errors import W2VError
 from w2vtui.experiments.run_index import Entry, loss_kind
-from w2vtui.figures.charts import Lines, Series
-from w2vtui.figures.finding import Finding, lines_finding
 from w2vtui.model.positions import offsets, placed_dimensions
 from w2vtui.model.progress import Progress
+from w2vtui.results.charts import Lines, Series
+from w2vtui.results.finding import Finding, lines_finding
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.methods import about_model
 

@@ -3,9 +3,9 @@
 from collections.abc import Set
 from dataclasses import replace
 
-from w2vtui.vectors.candidates import Candidates
-from w2vtui.vectors.question_sets import QuestionSet
-from w2vtui.vectors.score import Score
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.question_sets import QuestionSet
+from w2vtui.evaluation.score import Score
 from w2vtui.vectors.vectors import Vectors
 
 __all__ = ["RESTRICT", "Score", "evaluate"]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2vtui.vectors.candidates import Candidates
-from w2vtui.vectors.intervals import numbered, spearman
-from w2vtui.vectors.kinds.base import QuestionSet
-from w2vtui.vectors.kinds.rated import rated_pairs
-from w2vtui.vectors.score import Measure, Score
-from w2vtui.vectors.set_table import SetTable
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.intervals import numbered, spearman
+from w2vtui.evaluation.kinds.base import QuestionSet
+from w2vtui.evaluation.kinds.rated import rated_pairs
+from w2vtui.evaluation.score import Measure, Score
+from w2vtui.evaluation.set_table import SetTable
 
 _TAGGED = re.compile(r".+-[nvjar]")
 _MEASURE = Measure(

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from w2vtui.figures.charts import Bar, Bars
-from w2vtui.figures.finding import Finding
-from w2vtui.files.table import Table
+from w2vtui.evaluation.evaluation import RESTRICT, Score
+from w2vtui.results.charts import Bar, Bars
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.vectors.comparison import Comparison
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.evaluation import RESTRICT, Score
 from w2vtui.vectors.methods import about_model, about_vectors, flags_for
 
 

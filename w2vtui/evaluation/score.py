@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from w2vtui.figures.charts import Interval
-from w2vtui.files.table import Table
-from w2vtui.vectors.intervals import Numbers, Spread, correlation_interval, share_interval, spread_of_share
+from w2vtui.evaluation.intervals import Numbers, Spread, correlation_interval, share_interval, spread_of_share
+from w2vtui.results.charts import Interval
+from w2vtui.results.table import Table
 
 _BASELINE_NAMES = {
     "popular": "most popular",

@@ -9,9 +9,9 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from w2vtui.vectors.candidates import Candidates
-from w2vtui.vectors.intervals import Numbers
-from w2vtui.vectors.score import Score
+from w2vtui.evaluation.candidates import Candidates
+from w2vtui.evaluation.intervals import Numbers
+from w2vtui.evaluation.score import Score
 
 Item = TypeVar("Item")
 CATEGORY = "category|categories|class|group|cluster|label"

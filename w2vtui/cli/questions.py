@@ -1,0 +1,26 @@
+"""The command of any declared question."""
+
+from argparse import Namespace
+
+from w2vtui.analysis.question import Question, Subject
+from w2vtui.cli import flags
+from w2vtui.cli.flags import Command
+from w2vtui.cli.opening import open_model
+from w2vtui.cli.output import progress_bar, tell
+from w2vtui.cli.presenting import present
+from w2vtui.files.catalog import locate
+
+
+def command_of(kind: type[Question]) -> Command:
+    def handle(args: Namespace) -> None:
+        question = kind(**{name: value for name, value in vars(args).items() if name in kind.options()})
+        subject = Subject(open_model(args.model, args.limit), locate(args.model))
+        with progress_bar("working") as progress:
+            finding = question.ask(subject, progress)
+        if finding.summary:
+            tell(finding.summary)
+        shown = finding.shown() if finding.shown else None
+        present(args, subject.embedding, finding, shown, header=shown is None or any(shown.columns))
+
+    own = [flags.declared(name, option, name not in kind.defaults()) for name, option in kind.options().items()]
+    return Command(handle, [flags.MODEL, *own, flags.FINDING, *([flags.FIGURE] if kind.HAS_FIGURE else [])])

@@ -1,0 +1,1 @@
+"""A result as plain data: its table, its chart and its method; and drawing that chart."""
