@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.bench import Bench, table
 from w2vtui.model.vocabulary import BLOCK, ID_MASK, noise_probabilities
 from w2vtui.pipeline.plan import Plan
-from w2vtui.storage.vector_exports import write_with_words
+from w2vtui.storage.exporters import write_with_words
 from w2vtui.training.cuda_layout import merge_damping
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import fresh_weights

@@ -7,7 +7,7 @@ import pytest
 import w2vtui
 from tests.helpers import read, sentences, write
 from w2vtui import W2VError
-from w2vtui.corpus.word_lists import read_labels
+from w2vtui.corpus.side_files import read_labels
 
 EVENTS = {"group_by": "user", "order_by": "time", "tokenizer": "whitespace", "sentences": "line"}
 FLAGS = ["--preset=items", "--group-by=user", "--order-by=time", "--dim=16", "--negative=5", "--threads=1"]

@@ -12,7 +12,7 @@ from pyarrow import parquet
 from tests.helpers import counts, read, sentences, shell_words, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.word_lists import read_labels
+from w2vtui.corpus.side_files import read_labels
 from w2vtui.tables.records import of_values
 
 ITEMS = {"tokenizer": "whitespace", "sentences": "line"}

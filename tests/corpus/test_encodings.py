@@ -6,7 +6,7 @@ import pytest
 
 from tests.helpers import counts, read, sentences, write
 from w2vtui import W2VError
-from w2vtui.corpus.word_lists import read_labels
+from w2vtui.corpus.side_files import read_labels
 from w2vtui.errors import UsageError
 from w2vtui.evaluation.question_sets import read_set
 from w2vtui.lists.saved_lists import read_list

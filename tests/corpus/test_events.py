@@ -12,8 +12,8 @@ from pyarrow import parquet
 from tests.helpers import read, sentences, shared_data, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
-from w2vtui.tables import blocks
-from w2vtui.tables.opening import text_table
+from w2vtui.tables import arrow
+from w2vtui.tables.detection import text_table
 
 ITEMS = {"tokenizer": "whitespace", "sentences": "line", "group_by": "user"}
 EVENTS = {**ITEMS, "order_by": "time"}
@@ -21,7 +21,7 @@ EVENTS = {**ITEMS, "order_by": "time"}
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", 20)
+    monkeypatch.setattr(arrow, "BLOCK_CHARACTERS", 20)
 
 
 def after_the_head(times):
@@ -78,8 +78,8 @@ def test_blocks_hold_what_is_read_row_by_row(rows, separator):
     def by_blocks(table, columns):
         return [
             row
-            for places, chosen, _ in blocks.text_blocks(table, columns)
-            for row in zip(places.tolist(), *(blocks.stripped(cells).to_pylist() for cells in chosen), strict=True)
+            for places, chosen, _ in arrow.text_blocks(table, columns)
+            for row in zip(places.tolist(), *(arrow.stripped(cells).to_pylist() for cells in chosen), strict=True)
         ]
 
     def outcome(way):
@@ -120,7 +120,7 @@ def test_parquet_with_typed_columns():
 
 
 def test_a_shops_own_export(monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_CHARACTERS", 2**16)
+    monkeypatch.setattr(arrow, "BLOCK_CHARACTERS", 2**16)
     with lzma.open(shared_data("corpora/retail.csv.xz")) as file:
         path = write("retail.csv", b"".join(islice(file, 1001)))
     corpus = read(path, **{**ITEMS, "group_by": "CustomerID"}, text_column="StockCode", order_by="InvoiceDate")

@@ -9,7 +9,7 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
 from w2vtui.corpus import sources
-from w2vtui.corpus.readers import kinds, table
+from w2vtui.corpus.readers import kinds, text_column
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_text_that_reads_differently_gives_passages_and_a_run_goes_on_from_its_s
     write("a.csv", "text\n" + topics_text())
     w2vtui.train("a.csv", **SMALL, epochs=4, output="m.w2v", callback=lambda model: model.stop())
     share = cli("info", "m.w2v.partial", "--json").json["progress"]
-    mend(table, "without_markup", lambda cell: "" if cell.startswith("b") else cell)
+    mend(text_column, "without_markup", lambda cell: "" if cell.startswith("b") else cell)
     result = cli("passages", "m.w2v.partial", "a1")
     assert result.status == 0 and "reads a little differently" in result.err
     shares = []
@@ -58,8 +58,8 @@ def test_chosen_rows_stay_chosen_when_their_numbers_shift(cli, mend):
     write("a.csv", "text,kept\n" + "".join(f"{line},{at % 3 == 0}\n" for at, line in enumerate(lines)))
     cli("train", "a.csv", "--where=kept=True", "-o", "m.w2v", *SMALL_FLAGS)
     before = [found["line"] for found in cli("passages", "m.w2v", "a1", "--all", "--json").json]
-    select = table.Delimited.select
-    mend(table.Delimited, "select", lambda *arguments: (row for row in select(*arguments) if row[0] != 3))
+    select = text_column.Delimited.select
+    mend(text_column.Delimited, "select", lambda *arguments: (row for row in select(*arguments) if row[0] != 3))
     assert len(cli("documents", "a.csv", "--json").json) == 399
     assert [found["line"] for found in cli("passages", "m.w2v", "a1", "--all", "--json").json] == before
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import read, sentences, write
 from w2vtui import W2VError
-from w2vtui.tables.opening import read_table
+from w2vtui.tables.detection import read_table
 
 EXPECTED = ["one two", "three", "four five"]
 CSV = 'id,Review\n1,"One, two"\n2,"three\n""four"" five"\n'

@@ -7,7 +7,7 @@ from tests.kernels.test_tile import engine_for, finish
 from w2vtui import limits
 from w2vtui.kernels.layout import LONGEST_BLOCK, Workspace
 from w2vtui.model.vocabulary import BLOCK
-from w2vtui.training import cpu_layout, weights
+from w2vtui.training import cpu, weights
 
 CANARY = np.float32(0.0123)  # small, so that adding to it shows
 MARGIN = 4096  # floats
@@ -47,7 +47,7 @@ def margins(monkeypatch):
             made.append(margin)
         return whole[MARGIN:-MARGIN].reshape(rows, width)
 
-    for module in (weights, cpu_layout):
+    for module in (weights, cpu):
         monkeypatch.setattr(module, "aligned_zeros", between_canaries)
     return made
 
@@ -79,20 +79,20 @@ def test_nor_at_the_limits(margins, choices):
 @pytest.mark.parametrize("unit", [(8, 16), (4, 32)], ids=["AVX2", "NEON"])
 @pytest.mark.parametrize("choices", [{"negative": 6, "dim": 37}, {"objective": "hierarchical", "dim": 21}], ids=str)
 def test_nor_with_the_tiles_of_other_cpus(margins, monkeypatch, unit, choices):
-    monkeypatch.setattr(cpu_layout, "vector_unit", lambda: unit)
+    monkeypatch.setattr(cpu, "vector_unit", lambda: unit)
     assert not overruns(margins, **choices, window=7, threads=2)
 
 
 @pytest.mark.parametrize(("name", "lacking"), [("entries", 2), ("before", 1), ("scores", 1), ("gradients", 1)])
 def test_a_buffer_that_is_a_little_short_is_caught(margins, monkeypatch, name, lacking):
-    allocate = cpu_layout._buffers
+    allocate = cpu._buffers
 
     def with_one_short(layout, most):
         buffers = allocate(layout, most)
         if layout is Workspace:
             rows, *width = buffers[name].shape
-            buffers[name] = cpu_layout._zeros((rows - lacking, *width), buffers[name].dtype)
+            buffers[name] = cpu._zeros((rows - lacking, *width), buffers[name].dtype)
         return buffers
 
-    monkeypatch.setattr(cpu_layout, "_buffers", with_one_short)
+    monkeypatch.setattr(cpu, "_buffers", with_one_short)
     assert overruns(margins, window=5) == 1

@@ -13,7 +13,7 @@ from w2vtui.model import positions
 from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.pipeline.plan import Plan
 from w2vtui.settings import Settings
-from w2vtui.training import cpu_layout, reference
+from w2vtui.training import cpu, reference
 from w2vtui.training.cpu import CpuEngine
 from w2vtui.training.reference import Prediction
 from w2vtui.training.training_input import TrainingInput
@@ -160,7 +160,7 @@ def test_odd_settings(choices):
     ids=["AVX2", "AVX2 with positions", "NEON"],
 )
 def test_the_tile_shapes_of_other_cpus(monkeypatch, unit, choices):
-    monkeypatch.setattr(cpu_layout, "vector_unit", lambda: unit)
+    monkeypatch.setattr(cpu, "vector_unit", lambda: unit)
     check_against_reference(**choices)
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 
 from w2vtui import limits
-from w2vtui.bounded.pipes import Allowance
+from w2vtui.bounded.child import Allowance
 from w2vtui.display import byte_size
 
 _INTERVAL = 0.02  # seconds, in which a process can take about 50 MB

@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, ClassVar, TypeVar
 
-from w2vtui.bounded.pipes import send, start
+from w2vtui.bounded.child import send, start
 from w2vtui.errors import CancelledError, LimitError, W2VError, explaining_os_errors
 from w2vtui.machine import usable_cores
 

@@ -18,7 +18,7 @@ from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import peekable
 from w2vtui.machine import require_memory
 from w2vtui.storage.container import is_container
-from w2vtui.storage.importers import HEADER, Layout, detect_layout, read_batches
+from w2vtui.storage.importers import HEADER, VectorLayout, detect_layout, read_batches
 
 _log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class Decoding(NamedTuple):
     errors: str
 
 
-def _layout(name: str, head: bytes, binary: bool, no_header: bool) -> Layout:
+def _layout(name: str, head: bytes, binary: bool, no_header: bool) -> VectorLayout:
     if is_container(head) or head.startswith(b"\x80"):
         raise UsageError(f"{name} is a saved model, not a file in word2vec format.", "Open it with load().")
     if no_header and binary:
@@ -37,7 +37,7 @@ def _layout(name: str, head: bytes, binary: bool, no_header: bool) -> Layout:
     if no_header:
         if seen is None or (seen.rows is not None and seen.dim > 1):
             raise UsageError(f"{name} does not begin with a word and its vector.", "Leave out no_header=True.")
-        return Layout(seen.dim, None, False, skip)
+        return VectorLayout(seen.dim, None, False, skip)
     if not (header := HEADER.match(head, skip)):
         raise UsageError(f"{name} does not begin with its numbers of rows and dimensions.", "Try no_header=True.")
     if not 0 < int(header[2]) <= limits.DIM:
@@ -48,7 +48,7 @@ def _layout(name: str, head: bytes, binary: bool, no_header: bool) -> Layout:
         raise UsageError(f"{name} is text.", "Leave out binary=True.")
     if not binary and seen and seen.binary:
         raise UsageError(f"{name} is binary.", "Pass binary=True.")
-    return Layout(int(header[2]), int(header[1]), binary, header.end())
+    return VectorLayout(int(header[2]), int(header[1]), binary, header.end())
 
 
 def read_vectors(

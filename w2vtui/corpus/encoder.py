@@ -5,15 +5,18 @@ Unicode rules cost time per distinct piece, not per token.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui import limits
+from w2vtui.corpus.corpus import STEP
 from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
-from w2vtui.tokenizers import Tokenizer
+from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.tokenizers import BREAK, Tokenizer
 
 # Pieces are only a cache of the tokenizer's work, so they are forgotten when they take too much memory.
 _MOST_PIECES = 2**21
@@ -21,6 +24,8 @@ _MOST_PIECE_BYTES = 2**25
 
 
 TokenAt = Callable[[NDArray[np.int64]], NDArray[np.int64]]
+_BREAK = BREAK.encode(errors="surrogateescape")
+_PREFIXES = {b"well", b"ill", b"self", b"half"}
 
 
 class TokenTooLongError(Exception):
@@ -42,7 +47,7 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
     return larger
 
 
-class _Table:
+class _Interner:
     """Numbers distinct runs of bytes, the reserved separators first."""
 
     def __init__(self) -> None:
@@ -78,13 +83,13 @@ class Encoder:
     def __init__(self, tokenizer: Tokenizer, sentences: str) -> None:
         self._tokenizer = tokenizer
         self._sentences, self._by_punctuation = sentences, sentences == "punctuation"
-        self._words = _Table()
+        self._words = _Interner()
         self._counts = np.zeros(kernels.RESERVED, np.int64)
         self._state = np.zeros(4, np.int64)
         self._forget_pieces()
 
     def _forget_pieces(self) -> None:
-        self._pieces = _Table()
+        self._pieces = _Interner()
         self._expansion_starts = np.zeros(kernels.RESERVED + 1, np.uint32)
         self._expansions = np.zeros(0, np.uint32)
 
@@ -154,3 +159,29 @@ class Encoder:
 def load_kernels() -> None:
     """Compile the kernels, or fetch them from their cache."""
     Encoder(Tokenizer(), "line").encode(b"")
+
+
+def _mended(word: bytes, seen: dict[bytes, int]) -> bytes:
+    solid, hyphenated = word.replace(_BREAK, b""), word.replace(_BREAK, b"-")
+    if solid in seen or hyphenated in seen:
+        return hyphenated if seen.get(hyphenated, 0) > seen.get(solid, 0) else solid
+    parts = word.split(_BREAK)
+    is_compound = b"-" in word or parts[0].lower() in _PREFIXES or all(part in seen for part in parts)
+    return hyphenated if is_compound else solid
+
+
+def mend_broken_words(ids: Path, words: bytes, counts: NDArray[np.int64]) -> tuple[bytes, NDArray[np.int64]]:
+    """The words, one a line, and their counts, once no word holds a BREAK. The file of ids is renumbered to match."""
+    if _BREAK not in words:
+        return words, counts
+    seen = dict(zip(words.split(b"\n")[:-1], counts.tolist(), strict=True))
+    index: dict[bytes, int] = {}
+    spellings = (_mended(word, seen) if _BREAK in word else word for word in seen)
+    new_ids = np.array([index.setdefault(word, len(index)) for word in spellings], np.uint32)
+    with ids.open("r+b") as file:
+        while len(part := np.frombuffer(file.read(4 * STEP), np.uint32)):
+            file.seek(-part.nbytes, 1)
+            file.write((part & ~np.uint32(ID_MASK) | new_ids[part & ID_MASK]).data)
+    merged = np.zeros(len(index), np.int64)
+    np.add.at(merged, new_ids, counts)
+    return b"\n".join([*index, b""]), merged

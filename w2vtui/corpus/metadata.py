@@ -14,7 +14,7 @@ from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.settings import Settings
-from w2vtui.tables.opening import read_table
+from w2vtui.tables.detection import read_table
 
 Found = dict[str, dict[str, str]]  # each file's fields, by its path
 _ENDING = re.compile(r"(?i)\.(tei\.xml|[a-z]\w{0,6})(\.(gz|bz2|xz|zst))?$")

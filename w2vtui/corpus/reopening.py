@@ -14,10 +14,9 @@ import numpy as np
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.locations import is_missing
-from w2vtui.corpus.selection import derived, edges_of, selected
+from w2vtui.corpus.selection import as_trained, derived, edges_of, selected
 from w2vtui.corpus.source_files import SourceFile, SourceFiles
 from w2vtui.corpus.sources import Reading
-from w2vtui.corpus.subsets import as_trained
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from w2vtui.corpus.patterns import matches
-from w2vtui.corpus.readers.base import Report, Source, UnreadableError
+from w2vtui.corpus.readers.base import Report, UnpackedFile, UnreadableError
 from w2vtui.corpus.readers.kinds import kind_of
 from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
@@ -132,14 +132,14 @@ class SourceFiles:
                     return bool(kind_of(source))
         return False
 
-    def sources(self, report: Report) -> Generator[Source, None, None]:
+    def sources(self, report: Report) -> Generator[UnpackedFile, None, None]:
         self._done = 0
         for file in self.files:
             yield from self._sources_in(file, report)
             self._done += file.size
         report.skipped = self.skipped | report.skipped
 
-    def _sources_in(self, file: SourceFile, report: Report) -> Generator[Source, None, None]:
+    def _sources_in(self, file: SourceFile, report: Report) -> Generator[UnpackedFile, None, None]:
         with explaining_read_errors(file.name), open(file.path, "rb", buffering=0) as raw:  # noqa: PTH123 (a Path is slow)
             if file.size >= _HEAD:
                 self.hash = self.hash_of(file)
@@ -154,9 +154,9 @@ class SourceFiles:
             if head.startswith(_ZIP + _COMPRESSED) or self._is_tar(head[: tarfile.BLOCKSIZE]):
                 yield from self._unpack(file, io.BufferedReader(io.BytesIO(head)), report)
             else:  # spares a small file three large buffers
-                yield Source(file.name, file.path, file.named, head, io.BytesIO(head), self._settings, report)
+                yield UnpackedFile(file.name, file.path, file.named, head, io.BytesIO(head), self._settings, report)
 
-    def _unpack(self, file: SourceFile, raw: "io.BufferedReader[Any]", report: Report) -> Iterator[Source]:
+    def _unpack(self, file: SourceFile, raw: "io.BufferedReader[Any]", report: Report) -> Iterator[UnpackedFile]:
         expansion, start = ExpansionLimit(file.name, file.size), raw.peek(8)[:8]
         if start.startswith(_ZIP) and not _is_office_file(file.name, raw):
             members = _zip_members(file.name, raw)
@@ -164,7 +164,7 @@ class SourceFiles:
             stream = decompressed(raw, expansion)
             head = stream.peek(1)
             if not self._is_tar(head[: tarfile.BLOCKSIZE]):
-                yield Source(file.name, file.path, file.named, head, stream, self._settings, report)
+                yield UnpackedFile(file.name, file.path, file.named, head, stream, self._settings, report)
                 return
             members = _tar_members(stream)
         for member, content in members:
@@ -173,7 +173,7 @@ class SourceFiles:
                 self.skipped[name] = "a link or a device"
             elif self._is_wanted(name) and name not in self._without and not self._is_passed_over(name, member):
                 unpacked, place = decompressed(content, expansion), f"{file.path}/{member}"
-                yield Source(name, place, False, unpacked.peek(1), unpacked, self._settings, report)
+                yield UnpackedFile(name, place, False, unpacked.peek(1), unpacked, self._settings, report)
 
     def _is_tar(self, head: bytes) -> bool:
         if head[257:263] in (b"ustar\0", b"ustar "):

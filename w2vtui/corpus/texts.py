@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from w2vtui.corpus.readers import gutenberg, kinds
 from w2vtui.corpus.readers import text as plain
-from w2vtui.corpus.readers.base import Report, Source, Text, UnreadableError
+from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, UnreadableError
 from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.errors import LimitError, W2VError
 from w2vtui.files.streams import explaining_read_errors
@@ -17,16 +17,13 @@ from w2vtui.settings import Settings
 if TYPE_CHECKING:
     from w2vtui.corpus.events import Events
 
-# Libraries parse these. Parquet goes to a child by blocks, since its rows may be events.
-_IN_CHILD = ("pdf", "docx", "html", "tei", "mediawiki")
-
 
 @dataclass(slots=True)
 class FoundText:
     file: str
     kind: str
-    text: Text  # its parts raise UnicodeError if the encoding is wrong
-    source: Source | None = None
+    text: ExtractedText  # its parts raise UnicodeError if the encoding is wrong
+    source: UnpackedFile | None = None
 
 
 def _explained(name: str, parts: Iterable[str]) -> Iterator[str]:
@@ -44,26 +41,27 @@ def _begun(parts: Iterator[str]) -> Iterator[str]:
     return chain(list(islice(parts, 1)), parts)
 
 
-def _texts_of(source: Source, kind: str, read: Iterator[Text]) -> Generator[Text, None, None]:
+def _texts_of(source: UnpackedFile, kind: str, read: Iterator[ExtractedText]) -> Generator[ExtractedText, None, None]:
     try:
         with explaining_read_errors(source.name):
             for text in read:
-                parts = gutenberg.without_boilerplate(text.parts, source) if kind in gutenberg.KINDS else text.parts
-                text.parts = _explained(source.name, parts)
+                if kinds.KINDS[kind].may_be_gutenberg:
+                    text.parts = gutenberg.without_boilerplate(text.parts, source)
+                text.parts = _explained(source.name, text.parts)
                 if text.rows:
                     text.parts = _begun(text.parts)
                 yield text
     except UnicodeError as error:  # so that all the files at fault are reported together
-        yield Text(_failing(error))
+        yield ExtractedText(_failing(error))
 
 
-def _read(source: Source, kind: str, events: "Events | None", pause: Callable[[], object]) -> Iterator[Text]:
+def _read(
+    source: UnpackedFile, kind: str, events: "Events | None", pause: Callable[[], object]
+) -> Iterator[ExtractedText]:
     if events:  # a group may go on in a later file, so this holds no document yet
         yield events.gather(source)
-    elif kind in _IN_CHILD:
-        from w2vtui.corpus.readers.in_child import read_in_child
-
-        yield from read_in_child(kind, source, pause)
+    elif kinds.KINDS[kind].in_child:
+        yield from kinds.read_in_child(kind, source, pause)
     else:
         yield from kinds.reader(kind)(source)
 

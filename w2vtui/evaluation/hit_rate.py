@@ -9,7 +9,7 @@ import numpy as np
 
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.subsets import held_out, without_last_items
+from w2vtui.corpus.selection import held_out, without_last_items
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.pair_counts import PairCounts, Rule
 from w2vtui.evaluation.score import HIT_RATE, Score

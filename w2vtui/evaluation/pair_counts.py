@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.corpus import Corpus
-from w2vtui.corpus.subsets import starts_of
+from w2vtui.corpus.selection import starts_of
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.vectors.top_k import Rows

@@ -8,9 +8,9 @@ from pathlib import Path
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import small_file
-from w2vtui.tables.headers import bare, find_header
-from w2vtui.tables.opening import table_in
-from w2vtui.tables.table import Cells
+from w2vtui.tables.detection import table_in
+from w2vtui.tables.input_table import Cells
+from w2vtui.tables.sniffing import bare, find_header
 
 FORMATS = "A line holds an analogy (man king woman queen), or two words and a score (cat dog 7.5)."
 _ENDINGS = re.compile(r"(\.[a-z]{3,4})?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)

@@ -14,7 +14,7 @@ from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
 from w2vtui import limits
 from w2vtui.corpus.corpus import Corpus, temporary_ids
-from w2vtui.corpus.subsets import resampled
+from w2vtui.corpus.selection import resampled
 from w2vtui.display import byte_size
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model

@@ -19,7 +19,7 @@ from w2vtui.experiments.run_names import distinct_name, telling_name
 from w2vtui.files import cache_space
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
-from w2vtui.files.windows import patiently, portable
+from w2vtui.files.windows import portable, retry_while_locked
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.presets import resolve
@@ -253,7 +253,7 @@ def delete(entry: Entry) -> None:
     own = [entry.output, partial_path(entry.output), *replica_files(entry.output, "*.w2v*")]
     entries()  # opening each model notes what it needs, which an earlier release did not
     with explaining_os_errors(f"delete {entry.path}"):
-        patiently(lambda: entry.path.unlink(missing_ok=True))
+        retry_while_locked(lambda: entry.path.unlink(missing_ok=True))
         if not entry.output.exists():
             _index_path(entry.output).unlink(missing_ok=True)
             shutil.rmtree(replica_folder(entry.output), ignore_errors=True)

@@ -56,7 +56,7 @@ def _sync_folder(folder: Path) -> None:
 
 def _replace(temporary: Path, target: Path) -> None:
     try:
-        windows.patiently(lambda: temporary.replace(target))
+        windows.retry_while_locked(lambda: temporary.replace(target))
     except PermissionError as error:
         if not system.IS_WINDOWS:
             raise
@@ -114,4 +114,4 @@ def check_writable(path: Path) -> None:
             raise W2VError(f"Cannot write {path}: there is no folder {path.parent}.", "Create it or choose another.")
         probe = _temporary(Path(os.path.realpath(path)))
         probe.touch()
-        windows.patiently(probe.unlink)
+        windows.retry_while_locked(probe.unlink)

@@ -14,7 +14,7 @@ from w2vtui.errors import explaining_os_errors
 from w2vtui.files.cache_space import lock_of, trim
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.manifest import is_whole, seal
-from w2vtui.files.windows import patiently
+from w2vtui.files.windows import retry_while_locked
 
 Loaded = TypeVar("Loaded")
 CACHE_REMEDY = "Free some space, or set W2VTUI_HOME to a folder that you can write."
@@ -64,7 +64,7 @@ class CacheEntry(Generic[Loaded]):
             draft.mkdir()
             build(draft)
             seal(draft, subject=self.subject and _hashed(self.subject), needs=[str(path) for path in self.needs])
-            patiently(lambda: draft.rename(folder))
+            retry_while_locked(lambda: draft.rename(folder))
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         trim(in_use=[folder, *self.needs])

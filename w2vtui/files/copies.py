@@ -15,7 +15,7 @@ from w2vtui.errors import explaining_os_errors
 from w2vtui.files import cache_space, needs
 from w2vtui.files.cache import CACHE_REMEDY
 from w2vtui.files.folders import cache_folder
-from w2vtui.files.windows import patiently
+from w2vtui.files.windows import retry_while_locked
 
 
 class Lease:
@@ -64,5 +64,5 @@ def keep_copy(parts: Iterable[bytes], name: str = "stdin") -> Path:
             kept.parent.mkdir(exist_ok=True)
             _leases.append(Lease(kept))
             if not kept.exists():
-                patiently(lambda: Path(draft, name).replace(kept))
+                retry_while_locked(lambda: Path(draft, name).replace(kept))
     return kept

@@ -25,7 +25,7 @@ def portable(stem: str) -> str:
     return f"{stem}-1" if is_device(stem) else stem
 
 
-def patiently(change: Callable[[], object]) -> None:
+def retry_while_locked(change: Callable[[], object]) -> None:
     """Rename or delete. A virus scanner or an indexer holds a new file open for a moment."""
     for seconds in _WAITS if system.IS_WINDOWS else ():
         try:

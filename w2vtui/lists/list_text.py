@@ -8,8 +8,8 @@ from pathlib import Path
 from w2vtui.errors import W2VError
 from w2vtui.results.table import looks_like_formula
 from w2vtui.tables.cells import number
-from w2vtui.tables.headers import find_header
-from w2vtui.tables.opening import read_table
+from w2vtui.tables.detection import read_table
+from w2vtui.tables.sniffing import find_header
 
 _REJECTED = "# rejected:"
 _HEADINGS = ("word", "words", "term", "terms", "token", "tokens", "keyword", "keywords")

@@ -22,7 +22,7 @@ class Shape(NamedTuple):
     settings: Settings | None  # None for imported vectors
 
 
-class Rows(Protocol):
+class RowKind(Protocol):
     """What the rows of a table stand for."""
 
     def count(self, shape: Shape) -> int: ...
@@ -100,7 +100,7 @@ def _small_random(table: Floats, settings: Settings) -> None:
 
 @dataclass(frozen=True)
 class Declaration:
-    rows: Callable[[Settings], Rows | None]  # None where those settings have no such table
+    rows: Callable[[Settings], RowKind | None]  # None where those settings have no such table
     start: Callable[[Floats, Settings], None] = lambda table, settings: None  # changes a table of zeros
 
 
@@ -112,7 +112,7 @@ DECLARATIONS = {
 }
 
 
-def declared(shape: Shape) -> dict[str, Rows]:
+def declared(shape: Shape) -> dict[str, RowKind]:
     """The tables of a model of this shape."""
     if shape.settings is None:  # imported
         return {"in": WORDS, "subwords": BUCKETS} if shape.vocabulary.subwords else {"in": WORDS}

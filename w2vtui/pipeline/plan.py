@@ -9,10 +9,9 @@ from typing import Any
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.selection import selected
+from w2vtui.corpus.selection import as_trained, selected
+from w2vtui.corpus.side_files import read_labels, stop_words
 from w2vtui.corpus.sources import open_corpus
-from w2vtui.corpus.subsets import as_trained
-from w2vtui.corpus.word_lists import read_labels, stop_words
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Subwords

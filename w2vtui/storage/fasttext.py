@@ -21,7 +21,7 @@ from w2vtui.model.subwords import Subwords
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
-from w2vtui.storage.importers import Rows
+from w2vtui.storage.importers import MatrixBuilder
 from w2vtui.vectors.embedding import Embedding
 
 FASTTEXT_MARK, _VERSION = struct.pack("<i", 793712314), 12
@@ -134,7 +134,7 @@ def read_with_training(
     if reader.fields("<2q") != (count + buckets, dim):
         raise reader.damaged()
     require_memory(4 * dim * (buckets + 2 * len(raw_words)), f"The vectors of {name}", "Open its .vec file instead.")
-    rows = Rows(name, dim, len(raw_words))
+    rows = MatrixBuilder(name, dim, len(raw_words))
     for start, block in reader.blocks(count, dim):
         kept = raw_words[start : start + len(block)]
         rows.add(kept, block[: len(kept)])

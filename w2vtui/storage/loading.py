@@ -15,10 +15,9 @@ from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.container import is_container
 from w2vtui.storage.fasttext import is_fasttext, read_fasttext
-from w2vtui.storage.importers import detect_layout, read_rows
+from w2vtui.storage.importers import detect_layout, detect_projector, detect_table, read_rows
 from w2vtui.storage.model_file import read_model
 from w2vtui.storage.paths import partial_path
-from w2vtui.storage.vector_tables import detect_projector, detect_table
 
 _FOREIGN = {
     rb"\x80[\x02-\x05]": (

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from w2vtui.errors import explaining_os_errors
-from w2vtui.files.windows import patiently
+from w2vtui.files.windows import retry_while_locked
 
 PARTIAL = ".partial"
 
@@ -16,7 +16,7 @@ def partial_path(path: Path) -> Path:
 
 def discard(partial: Path) -> None:
     with explaining_os_errors(f"delete {partial}", "Delete it yourself, or the run will be listed as unfinished."):
-        patiently(lambda: partial.unlink(missing_ok=True))
+        retry_while_locked(lambda: partial.unlink(missing_ok=True))
 
 
 def finished_path(path: Path) -> Path:
@@ -37,3 +37,8 @@ def replica_files(path: Path, pattern: str) -> list[Path]:
 def path_key(path: Path) -> str:
     """A short name for a path, the same through any symbolic link."""
     return hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]
+
+
+def words_path(path: Path, format: str) -> Path:
+    """Where the formats that hold only numbers put their words."""
+    return path.with_suffix(".metadata.tsv" if format == "projector" else ".words.txt")

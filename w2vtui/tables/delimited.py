@@ -7,16 +7,14 @@ from typing import TypeVar
 from w2vtui import limits
 from w2vtui.display import counted, shell_line
 from w2vtui.errors import W2VError
-from w2vtui.tables.headers import could_be_header, is_header
-from w2vtui.tables.layout import Dialect, filled, find_layout
-from w2vtui.tables.lines import Lines
-from w2vtui.tables.table import MOST_FIELDS, Cells, Columns, Row, Table, heading_key
+from w2vtui.tables.input_table import MOST_FIELDS, Cells, Columns, InputTable, LineBuffer, Row, heading_key
+from w2vtui.tables.sniffing import Dialect, could_be_header, filled, find_layout, is_header
 
 Parsed = TypeVar("Parsed")
 
 
-class Delimited(Table):
-    def __init__(self, name: str, lines: Lines, expected: Sequence[str], is_loose: bool = False) -> None:
+class Delimited(InputTable):
+    def __init__(self, name: str, lines: LineBuffer, expected: Sequence[str], is_loose: bool = False) -> None:
         csv.field_size_limit(limits.RECORD_CHARACTERS)
         self._lines, self._line = lines, 1
         self._is_loose = is_loose

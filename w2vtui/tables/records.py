@@ -8,8 +8,7 @@ from typing import Any
 
 from w2vtui import limits
 from w2vtui.errors import LimitError, W2VError
-from w2vtui.tables.lines import HEAD_LINES
-from w2vtui.tables.table import MOST_FIELDS, Columns, Row, Table, heading_key
+from w2vtui.tables.input_table import HEAD_LINES, MOST_FIELDS, Columns, InputTable, Row, heading_key
 
 Numbered = Iterator[tuple[int, dict[str, Any]]]
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str)  # numbers stay as they are written
@@ -143,7 +142,7 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, value
 
 
-class Records(Table):
+class Records(InputTable):
     def __init__(self, name: str, records: Numbered, unit: str) -> None:
         head = list(islice(records, HEAD_LINES))
         in_reach = [record for number, record in head if number <= HEAD_LINES]

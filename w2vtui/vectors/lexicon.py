@@ -147,7 +147,7 @@ class Lexicon:
         vocabulary, settings = self.vocabulary, self.settings
         word = max(self._spellings(typed), key=vocabulary.dropped_count)
         if settings and settings.labels and not vocabulary.dropped_count(word):
-            from w2vtui.corpus.word_lists import read_labels
+            from w2vtui.corpus.side_files import read_labels
 
             with suppress(W2VError, LookupError, ValueError):  # a model keeps only the titles of items with vectors
                 titles = read_labels(Path(settings.labels), vocabulary.dropped_words)

@@ -1,4 +1,4 @@
-"""What a reader takes, and what it yields."""
+"""What a reader takes, what it yields, and how it cuts that into parts."""
 
 import io
 import shutil
@@ -13,11 +13,13 @@ from w2vtui.corpus.fields import Fields
 from w2vtui.corpus.patterns import encoding_of
 from w2vtui.decoding import TextFile, decoded_head, encoding_for
 from w2vtui.settings import Settings
+from w2vtui.tokenizers import SOFT_BREAK, STOP
 
 CHUNK = 2**18  # characters
 NAME_THE_ENCODING = (
     "Name the encoding, such as --encoding cp1252 or --encoding utf-16-le. PATTERN=ENCODING sets it for some files."
 )
+NEXT_PARAGRAPH = "\n" + SOFT_BREAK  # ends a sentence, and counts once
 
 
 @dataclass
@@ -30,7 +32,7 @@ class Report:
 
 
 @dataclass(slots=True)
-class Source:
+class UnpackedFile:
     """A file or an archive's member, unpacked."""
 
     name: str
@@ -64,7 +66,7 @@ class Source:
 
 
 @dataclass(slots=True)
-class Text:
+class ExtractedText:
     """One document or, with `rows`, many.
 
     In its parts, a line end counts towards a passage's place, in `unit`s. SOFT_BREAK breaks a line without being
@@ -86,3 +88,27 @@ class UnreadableError(Exception):
     def __init__(self, what: str, remedy: str) -> None:
         super().__init__(what, remedy)
         self.what, self.remedy = what, remedy  # `what` follows "NAME is", such as "a scanned PDF"
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.replace("\0", " ").split())
+
+
+def in_parts(pieces: Iterable[str]) -> Iterator[str]:
+    """Joins small pieces and cuts large ones. An empty piece is passed on at once."""
+    held: list[str] = []
+    size = 0
+    for piece in pieces:
+        if not piece:
+            yield ""
+        held.append(piece)
+        size += len(piece)
+        if size >= CHUNK:
+            yield from _cut("".join(held))
+            held, size = [], 0
+    yield from _cut("".join(held))
+
+
+def _cut(text: str) -> Iterator[str]:
+    text = text.replace(STOP, " ").replace("\0", " ")
+    return (text[at : at + CHUNK] for at in range(0, len(text), CHUNK))

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from w2vtui.corpus.readers.base import Source, Text
-from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, one_line
+from w2vtui.corpus.readers.base import NEXT_PARAGRAPH, ExtractedText, UnpackedFile, in_parts, one_line
 from w2vtui.errors import W2VError
 
 # An ID is a word's number, a range of words that are written as one (2-3), or an empty node's (2.1).
@@ -13,7 +12,7 @@ _ID = r"(?P<first>[0-9]{1,9})(?:-(?P<last>[0-9]{1,9})|(?P<empty>\.[0-9]+))?"
 _WORD_LINE = re.compile(_ID + r"\t(?P<form>[^\t]*)(?:\t[^\t]*){8}")
 
 
-def _word_line(source: Source, number: int, line: str) -> re.Match[str]:
+def _word_line(source: UnpackedFile, number: int, line: str) -> re.Match[str]:
     if match := _WORD_LINE.fullmatch(line):
         return match
     raise W2VError(
@@ -21,7 +20,7 @@ def _word_line(source: Source, number: int, line: str) -> re.Match[str]:
     )
 
 
-def _sentences(source: Source) -> Iterator[str]:
+def _sentences(source: UnpackedFile) -> Iterator[str]:
     """Each is put on the line of its first word, since a line end may end a sentence."""
     words: list[str] = []
     written = first = 1
@@ -41,5 +40,5 @@ def _sentences(source: Source) -> Iterator[str]:
                 words.append(word["form"])
 
 
-def read(source: Source) -> Iterator[Text]:
-    yield Text(in_parts(_sentences(source)))
+def read(source: UnpackedFile) -> Iterator[ExtractedText]:
+    yield ExtractedText(in_parts(_sentences(source)))

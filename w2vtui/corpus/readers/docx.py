@@ -11,8 +11,7 @@ from docx.oxml.ns import qn
 from lxml import etree
 
 from w2vtui.bounded.child import step
-from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts, one_line
+from w2vtui.corpus.readers.base import NEXT_PARAGRAPH, ExtractedText, UnpackedFile, UnreadableError, in_parts, one_line
 from w2vtui.errors import W2VError
 from w2vtui.tokenizers import SOFT_BREAK
 
@@ -43,7 +42,7 @@ def _check(file: IO[bytes]) -> None:
         raise UnreadableError(*next((other for folder, other in _OTHERS.items() if folder in folders), unknown))
 
 
-def _body(source: Source) -> etree._Element:
+def _body(source: UnpackedFile) -> etree._Element:
     with source.seekable() as file:
         step(source.name, file.seek(0, io.SEEK_END))
         try:
@@ -71,8 +70,8 @@ def _paragraphs(body: etree._Element) -> Iterator[str]:
             yield SOFT_BREAK.join(map(one_line, text.split("\n"))) + NEXT_PARAGRAPH
 
 
-def read(source: Source) -> Iterator[Text]:
+def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     body = _body(source)
     source.report.left_out.update(_COUNTED[str(item.tag)] for item in body.iter(*_COUNTED))
     etree.strip_elements(body, qn("w:del"), *_COPIES)
-    yield Text(in_parts(_paragraphs(body)), unit="paragraph")
+    yield ExtractedText(in_parts(_paragraphs(body)), unit="paragraph")

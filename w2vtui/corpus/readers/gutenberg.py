@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from w2vtui.corpus.readers.base import Source
+from w2vtui.corpus.readers.base import UnpackedFile
 
-KINDS = ("text", "html", "pdf", "docx")
 _NAME = r"OF\s+(?:TH(?:E|IS)\s+)?(?:COPYRIGHTED\s+)?PROJECT\s+GUTENBERG"
 _START = re.compile(rf"(?i)\*\*\*\s*START\s+{_NAME}(?:[^*]{{0,400}}\*\*\*+|[^\n\v]{{0,400}})")
 # The oldest books have this instead. Some have it last, and then it starts nothing.
@@ -39,7 +38,7 @@ def _books(parts: Iterator[str], inside: bool, start: re.Pattern[str] = _START) 
         text = text[cut:]
 
 
-def without_boilerplate(parts: Iterable[str], source: Source) -> Iterator[str]:
+def without_boilerplate(parts: Iterable[str], source: UnpackedFile) -> Iterator[str]:
     """Line ends are kept, so places stay true. Without a marker, the parts come out exactly as they went in."""
     rest, held, head = iter(parts), [], ""
     for part in rest:

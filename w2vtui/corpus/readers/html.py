@@ -4,10 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from lxml import etree
 
-from w2vtui.corpus.readers.base import Report, Source, Text
-from w2vtui.corpus.readers.extraction import in_parts
-from w2vtui.corpus.readers.markup import feed_by_line
-from w2vtui.corpus.readers.prose import Prose
+from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, in_parts
+from w2vtui.corpus.readers.markup import Prose, feed_by_line
 
 _BLOCKS = {
     "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div", "dl",
@@ -79,8 +77,8 @@ class _Page:
         """lxml needs a target to have this."""
 
 
-def read(source: Source) -> Iterator[Text]:
+def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     prose = Prose()
     page = _Page(prose, source.report)
     parser = etree.HTMLParser(target=page, encoding="utf-8", no_network=True, huge_tree=True)  # type: ignore[call-overload]
-    yield Text(in_parts(prose.take() for _ in feed_by_line(source, parser, prose)))
+    yield ExtractedText(in_parts(prose.take() for _ in feed_by_line(source, parser, prose)))

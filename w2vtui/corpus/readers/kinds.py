@@ -1,49 +1,64 @@
-"""Which reader a file gets. Its kind follows from its name and its first bytes, by one table."""
+"""Which reader a file gets, and where that runs. Its kind follows from its name and its first bytes, by one table."""
 
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
+from w2vtui.bounded.child import input_file
+from w2vtui.bounded.parent import Pause, stream
 from w2vtui.corpus.patterns import value_for
-from w2vtui.corpus.readers.base import Source, Text, UnreadableError
+from w2vtui.corpus.readers import base
+from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, UnreadableError
 from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError
+from w2vtui.files.streams import explaining_read_errors
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.opening import PARQUET_START, text_table
+from w2vtui.tables.detection import PARQUET_START, text_table
 
 WHOLE_FILE = "*"
 _PACKED = (".gz", ".bz2", ".xz", ".zst")
 _JSON_START = r'(\[\s*)?\{\s*"[^"\n]*"\s*:'
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+Piece = ExtractedText | str | Exception | None  # a text, then each of its parts, then None; or what ended the reading
+
+_TEXT_SIZE = 100  # characters that a text counts for in a batch, besides its parts
 
 
 @dataclass(frozen=True)
-class Kind:
+class FileKind:
     module: str  # in this package, imported when a file needs it
     suffixes: tuple[str, ...] = ()
     # A regular expression for how it begins, after any white space: of bytes for a binary format, else of text.
     start: str | bytes = ""
+    # A library parses it, which could take any time or memory. Parquet goes to a child by blocks, since its rows may
+    # be events.
+    in_child: bool = False
+    may_be_gutenberg: bool = False
 
 
 _PROLOG = r"(?is)(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"  # what may come before a root element
+_HTML_START = _PROLOG + r"<(!doctype\s+html|html|head|body)[\s>]"
+_WIKI_START = _PROLOG + r'<((!doctype\s+)?mediawiki[\s>]|doc\s+id="[^>]*\stitle=")'
+_OFFICE_START = rb"(?s)PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|customXml/|word/|xl/|ppt/)"
 # The first whose `start` fits wins; failing that, the first with the file's suffix.
 KINDS = {
-    "pdf": Kind("pdf", (), rb"%PDF-"),
-    "docx": Kind("docx", (), rb"(?s)PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|customXml/|word/|xl/|ppt/)"),
-    "html": Kind("html", (".html", ".htm", ".xhtml"), _PROLOG + r"<(!doctype\s+html|html|head|body)[\s>]"),
-    "mediawiki": Kind("mediawiki", (), _PROLOG + r'<((!doctype\s+)?mediawiki[\s>]|doc\s+id="[^>]*\stitle=")'),
+    "pdf": FileKind("pdf", (), rb"%PDF-", in_child=True, may_be_gutenberg=True),
+    "docx": FileKind("docx", (), _OFFICE_START, in_child=True, may_be_gutenberg=True),
+    "html": FileKind("html", (".html", ".htm", ".xhtml"), _HTML_START, in_child=True, may_be_gutenberg=True),
+    "mediawiki": FileKind("mediawiki", (), _WIKI_START, in_child=True),
     # It takes all other XML, to name it.
-    "tei": Kind("tei", (".xml", ".tei"), r"(?=<\?xml\s)|<(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]"),
-    "conllu": Kind("conllu", (".conllu",), r"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
-    "json": Kind("table", (".jsonl", ".ndjson", ".json"), _JSON_START),
-    "table": Kind("table", (".csv", ".tsv"), PARQUET_START),
-    "text": Kind("text"),
+    "tei": FileKind("tei", (".xml", ".tei"), r"(?=<\?xml\s)|<(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]", in_child=True),
+    "conllu": FileKind("conllu", (".conllu",), r"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
+    "json": FileKind("text_column", (".jsonl", ".ndjson", ".json"), _JSON_START),
+    "table": FileKind("text_column", (".csv", ".tsv"), PARQUET_START),
+    "text": FileKind("text", may_be_gutenberg=True),
 }
 # Formats that are known and not read: their first bytes, what they are, and how to convert them.
 _NOT_READ: list[tuple[bytes, str, str]] = [
@@ -68,18 +83,18 @@ _BY_SUFFIX = {suffix: name for name, kind in reversed(KINDS.items()) for suffix 
 _PLAIN_START = re.compile(rb"(?!PK|PAR1)[A-Za-z]")
 
 
-def _suffix(source: Source) -> str:
+def _suffix(source: UnpackedFile) -> str:
     name = source.name.lower()
     _, dot, suffix = (name.rpartition(".")[0] if name.endswith(_PACKED) else name).rpartition(".")
     return dot + suffix
 
 
-def _is_binary(source: Source) -> bool:
+def _is_binary(source: UnpackedFile) -> bool:
     """A file that is named as text is never skipped: its zero bytes deserve advice about --encoding."""
     return "\0" in source.start and not source.name.lower().endswith(_TEXT_SUFFIXES)
 
 
-def _has_column(source: Source, column: str) -> bool:
+def _has_column(source: UnpackedFile, column: str) -> bool:
     """So that a folder's tables are found whatever they are called, and its other files stay text."""
     start = source.start if len(source.head) < HEAD_BYTES else source.start.rpartition("\n")[0]
     with suppress(W2VError):
@@ -92,7 +107,7 @@ def _has_column(source: Source, column: str) -> bool:
     return False
 
 
-def kind_of(source: Source) -> str:
+def kind_of(source: UnpackedFile) -> str:
     """The kind that the user chose, or that the file's first bytes show, or that its name and the settings suggest."""
     settings, head = source.settings, source.head[:2048].removeprefix(codecs.BOM_UTF8).lstrip()
     is_text = not (source.head.startswith(b"%PDF-") or _is_binary(source))
@@ -119,6 +134,66 @@ def kind_of(source: Source) -> str:
 
 
 @cache
-def reader(kind: str) -> Callable[[Source], Iterator[Text]]:
-    read: Callable[[Source], Iterator[Text]] = import_module(f"w2vtui.corpus.readers.{KINDS[kind].module}").read
+def reader(kind: str) -> Callable[[UnpackedFile], Iterator[ExtractedText]]:
+    read: Callable[[UnpackedFile], Iterator[ExtractedText]] = import_module(
+        f"w2vtui.corpus.readers.{KINDS[kind].module}"
+    ).read
     return read
+
+
+class _Batch(NamedTuple):
+    pieces: list[Piece]
+    report: Report  # since the batch before
+    is_last: bool  # which spares a small file a second exchange
+
+
+def _pieces(kind: str, source: UnpackedFile) -> Iterator[Piece]:
+    try:
+        with explaining_read_errors(source.name):
+            for text in reader(kind)(source):
+                yield replace(text, parts=())
+                yield from text.parts
+                yield None
+    except (UnreadableError, UnicodeError) as error:
+        yield error
+
+
+def _batches(kind: str, source: UnpackedFile, has_stream: bool) -> Generator[_Batch, None, None]:
+    """In the child."""
+    if not has_stream:
+        source.stream = input_file()
+    batch: list[Piece] = []
+    size = 0
+    for piece in _pieces(kind, source):
+        batch.append(piece)
+        size += len(piece) if isinstance(piece, str) else _TEXT_SIZE
+        if size >= base.CHUNK:
+            yield _Batch(batch, source.report, is_last=False)
+            source.report.left_out.clear()
+            source.report.notes.clear()
+            batch, size = [], 0
+    yield _Batch(batch, source.report, is_last=True)
+
+
+def _received(kind: str, source: UnpackedFile, pause: Pause) -> Generator[ExtractedText | str | None, None, None]:
+    sent = replace(source, stream=source.stream if source.is_whole else io.BytesIO(), report=Report())
+    with closing(
+        stream(source.name, _batches, kind, sent, source.is_whole, file=source.stream, pause=pause)
+    ) as batches:
+        for pieces, report, is_last in batches:
+            source.report.left_out.update(report.left_out)
+            source.report.notes += report.notes
+            for piece in pieces:
+                if isinstance(piece, Exception):
+                    raise piece
+                yield piece
+            if is_last:
+                return
+
+
+def read_in_child(kind: str, source: UnpackedFile, pause: Pause) -> Generator[ExtractedText, None, None]:
+    """What the reader of this kind gives. Its texts must have no rows."""
+    with closing(_received(kind, source, pause)) as pieces:
+        for piece in pieces:
+            if isinstance(piece, ExtractedText):  # any other is of a text that was not read to its end
+                yield replace(piece, parts=takewhile(lambda part: part is not None, pieces))  # type: ignore[arg-type]

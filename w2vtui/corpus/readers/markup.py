@@ -1,4 +1,4 @@
-"""From the bytes of HTML or XML to a parser's events, within the file and nothing else."""
+"""From the bytes of HTML or XML to a parser's events, within the file and nothing else, and from those to prose."""
 
 import codecs
 import re
@@ -11,12 +11,13 @@ from lxml import etree
 
 from w2vtui.corpus.patterns import value_for
 from w2vtui.corpus.readers import base
-from w2vtui.corpus.readers.base import Source
-from w2vtui.corpus.readers.prose import Prose
+from w2vtui.corpus.readers.base import UnpackedFile
 from w2vtui.decoding import TextFile, marked_encoding
 from w2vtui.errors import W2VError
 from w2vtui.settings import parts
+from w2vtui.tokenizers import SOFT_BREAK
 
+_FILLER = "\xa0"  # no token, but it keeps two line ends from ending a sentence
 # Parsers are given UTF-8, whatever the file says. Without huge_tree, libxml2 limits what entities expand to.
 SAFE_XML: dict[str, Any] = {
     "encoding": "utf-8",
@@ -31,6 +32,58 @@ _DECLARED = re.compile(
 )
 
 
+class Prose:
+    """Gathers the text between tags, so that each word stays on the line where its file has it."""
+
+    def __init__(self) -> None:
+        self.fed = 1  # the line that the parser is being given
+        self._line = 1  # that of the next text, which a parser may hold back for some lines
+        self.restart()
+
+    def restart(self) -> None:
+        """For a new document."""
+        self._pieces: list[str] = []
+        self._written = 1
+        self._is_apart, self._breaks = True, 2  # what lies between the last word and the next
+
+    def tag(self) -> None:
+        self._line = max(self.fed, self._written)
+
+    def end_line(self) -> None:
+        self._is_apart, self._breaks = True, self._breaks + 1
+
+    def end_block(self) -> None:
+        self._is_apart, self._breaks = True, 2
+
+    def join(self) -> None:
+        """The last word goes on."""
+        self._is_apart = self._breaks > 0
+
+    def add(self, text: str, keeps_lines: bool = False) -> None:
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self._line = min(self._line + 1, self.fed + 1)  # &#10; is no line of the file
+                self._is_apart, self._breaks = True, self._breaks + keeps_lines
+            self._is_apart |= line[:1].isspace()
+            words = line.split()
+            if words and not self._is_apart:
+                self._pieces.append(words.pop(0))
+            if words:
+                self._pieces += [self._gap(), " ".join(words)]
+                self._is_apart, self._breaks = False, 0
+            self._is_apart |= line[-1:].isspace()
+
+    def _gap(self) -> str:
+        line_ends, self._written = "\n" * (self._line - self._written), self._line
+        if self._breaks > 1:
+            return line_ends + 2 * SOFT_BREAK
+        return _FILLER.join(line_ends) or (SOFT_BREAK if self._breaks else " ")
+
+    def take(self) -> str:
+        text, self._pieces = "".join(self._pieces), []
+        return text
+
+
 def _codec(label: str) -> str:
     """What a browser takes a label for. Pages that say Latin-1, for one, use Windows's quotation marks."""
     web = webencodings.lookup(label) or webencodings.lookup(codecs.lookup(label).name)
@@ -41,7 +94,7 @@ def _codec(label: str) -> str:
     return "gb18030" if name == "gbk" else name  # the Encoding Standard gives both one decoder
 
 
-def decoded(source: Source) -> TextFile:
+def decoded(source: UnpackedFile) -> TextFile:
     """By the file's mark, or the encoding that the user gave, or the one that it declares, or as UTF-8."""
     with_patterns = ",".join(rule for rule in parts(source.settings.encoding) if "=" in rule)
     is_given = source.encoding != "utf-8" or value_for(source.name, source.place, with_patterns)
@@ -59,7 +112,7 @@ def decoded(source: Source) -> TextFile:
 
 
 @contextmanager
-def explaining_xml_errors(source: Source) -> Iterator[None]:
+def explaining_xml_errors(source: UnpackedFile) -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
@@ -70,7 +123,7 @@ def explaining_xml_errors(source: Source) -> Iterator[None]:
         raise W2VError(f"{source.name} is broken XML at line {error.lineno or 1:,}: {problem}.", remedy) from None
 
 
-def feed_by_line(source: Source, parser: Any, prose: Prose) -> Iterator[None]:
+def feed_by_line(source: UnpackedFile, parser: Any, prose: Prose) -> Iterator[None]:
     """So that each event has its line, which lxml does not tell a target. Pauses after every chunk's worth."""
     file, size = decoded(source), 0
     for line in iter(lambda: file.readline(base.CHUNK), ""):

@@ -1,4 +1,4 @@
-"""MediaWiki dumps, and what WikiExtractor makes of them. Each page is a document."""
+"""MediaWiki dumps, and what WikiExtractor makes of them. Each page is a document, of which only the prose is kept."""
 
 import html
 import re
@@ -8,21 +8,96 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import NamedTuple
 
+import mwparserfromhell
 from lxml import etree
+from mwparserfromhell import nodes
+from mwparserfromhell.wikicode import Wikicode
 
 from w2vtui.bounded.child import step
 from w2vtui.bounded.parent import mapped
-from w2vtui.corpus.readers import wikitext
-from w2vtui.corpus.readers.base import Source, Text
-from w2vtui.corpus.readers.extraction import NEXT_PARAGRAPH, in_parts
+from w2vtui.corpus.readers.base import NEXT_PARAGRAPH, ExtractedText, UnpackedFile, in_parts
 from w2vtui.corpus.readers.markup import SAFE_XML, decoded, explaining_xml_errors
 from w2vtui.errors import W2VError
 
+# The parser is slow, and takes a table or a reference with one flaw in it for text. So these go first, as MediaWiki
+# itself takes them out before it parses, and plain links are spared the parser too.
+_COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
+_EXTENSION = re.compile(
+    r"(?i)<(ref|references|gallery|imagemap|math|chem|score|timeline|graph|mapframe|syntaxhighlight|source|hiero"
+    r"|templatedata|includeonly)\b[^<>]*?(?:/>|>[^<]*+(?:<(?!/?\1\b)[^<]*+)*+</\1\s*>)"
+)
+_TABLE_EDGE = re.compile(r"\n(?:[ \t:]*+(\{\|)|[ \t]*+(\|\})(?!\})|(?===))")
+_PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]{}|:\n]*+\|)?([^\[\]{}|:\n]*+)\]\]")
+_STYLE = re.compile(r"''+|__[A-Z]+__")
+_STRAY_TAG = re.compile(r"</?[a-zA-Z][^<>\n]*>")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
+_MEDIA = re.compile(r"(?i)\.(jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|pdf|djvu)$")
+_BLOCKS = {"li", "dd", "dt", "p", "div", "blockquote", "hr", "center"}
+_BREAK = "\n\n"
 _BATCH = 2**19  # characters of wikitext
 _BATCHES_HERE = 2  # so that a small dump starts no further process
 _FILES_AND_CATEGORIES = ("-2", "6", "14")  # namespaces
 _REDIRECT = re.compile(r"(?i)\s*#redirect\s*:?\s*\[\[")
 _DOC = re.compile(r'<doc\s[^>]*?\btitle="(.*?)"(?:\s+\w+="[^"]*")*\s*>')
+
+
+def _without_tags(text: str) -> str:
+    return _STRAY_TAG.sub(" ", text)
+
+
+def _without_tables(text: str, left_out: Counter[str]) -> str:
+    """A heading ends a table that is still open, since a template may have closed it."""
+    kept, depth, start = [], 0, 0
+    for edge in _TABLE_EDGE.finditer(text := "\n" + text):
+        if edge[1]:
+            if not depth:
+                kept.append(text[start : edge.start()])
+                left_out["table (wiki)"] += 1
+            depth += 1
+        elif depth:
+            depth, start = depth - 1 if edge[2] else 0, edge.end()
+    return _BREAK.join(kept if depth else [*kept, text[start:]])
+
+
+def _shown(code: Wikicode, hidden: frozenset[str], left_out: Counter[str]) -> Iterator[str]:
+    for node in code.nodes:
+        if isinstance(node, nodes.Text):
+            yield _without_tags(node.value)
+        elif isinstance(node, nodes.Template):
+            left_out["template (wiki)"] += 1
+            yield " "
+        elif isinstance(node, nodes.HTMLEntity):
+            yield node.normalize().encode(errors="ignore").decode()  # a number may name half a character
+        elif isinstance(node, nodes.Wikilink):
+            prefix, colon, rest = (part.strip() for part in str(node.title).partition(":"))
+            is_language = _LANGUAGE.fullmatch(prefix) and node.text is None
+            if colon and prefix and (prefix.lower() in hidden or is_language or _MEDIA.search(rest)):
+                left_out["link (wiki file, category or language)"] += 1
+            else:
+                yield from _shown(node.text or node.title, hidden, left_out)
+        elif isinstance(node, nodes.ExternalLink) and node.title:
+            yield from _shown(node.title, hidden, left_out)
+        elif isinstance(node, nodes.Heading):
+            yield from (_BREAK, *_shown(node.title, hidden, left_out), _BREAK)
+        elif isinstance(node, nodes.Tag):
+            if (tag := str(node.tag).lower()) == "table":
+                left_out["table (wiki)"] += 1
+                yield _BREAK
+            elif node.wiki_markup and tag in _BLOCKS:  # a list's item, which its line's end closes
+                yield _BREAK + "\0"
+            else:
+                edge = _BREAK if tag in _BLOCKS else " " * (tag == "br")
+                yield from (edge, *_shown(node.contents, hidden, left_out), edge)
+
+
+def _paragraphs(text: str, hidden: frozenset[str], left_out: Counter[str]) -> list[str]:
+    """`hidden` are the namespaces, in lower case, whose links are not shown in the text."""
+    text, count = _EXTENSION.subn("", _COMMENT.sub("", text))
+    left_out["reference (wiki, or a formula or gallery)"] += count
+    text = _STYLE.sub("", _PLAIN_LINK.sub(r"\1", _without_tables(text, left_out)))
+    shown = "".join(_shown(mwparserfromhell.parse(text, skip_style_tags=True), hidden, left_out))
+    blocks = re.split(r"\n\s*\n", re.sub(r"\0(.*)", rf"\1{_BREAK}", shown).replace("\0", ""))
+    return [paragraph for block in blocks if (paragraph := " ".join(block.split()))]
 
 
 class _Batch(NamedTuple):
@@ -31,7 +106,7 @@ class _Batch(NamedTuple):
     pages: list[tuple[str, str]]  # title and wikitext
 
 
-def _elements(source: Source, blocks: Iterator[str]) -> Iterator[etree._Element]:
+def _elements(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[etree._Element]:
     """Each is emptied once it has been seen, so that memory stays level."""
     parser = etree.XMLPullParser(tag=("{*}namespace", "{*}page", "{*}revision"), **SAFE_XML)
     with explaining_xml_errors(source):
@@ -50,7 +125,7 @@ def _elements(source: Source, blocks: Iterator[str]) -> Iterator[etree._Element]
                     before.getparent().remove(before)  # type: ignore[union-attr]
 
 
-def _batches(source: Source, blocks: Iterator[str]) -> Iterator[_Batch]:
+def _batches(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[_Batch]:
     hidden, namespaces = frozenset({"file", "image", "media", "category"}), set()
     pages: list[tuple[str, str]] = []
     text, size = "", 0
@@ -80,12 +155,12 @@ def _prose(batch: _Batch) -> tuple[list[tuple[str, list[str]]], Counter[str]]:
     pages, left_out = [], Counter[str]()
     for title, text in batch.pages:
         step(f"The page {title} of {batch.file}", len(text))
-        pages.append((title, wikitext.paragraphs(text, batch.hidden, left_out)))
+        pages.append((title, _paragraphs(text, batch.hidden, left_out)))
     step(batch.file)
     return pages, left_out
 
 
-def _dump(source: Source, blocks: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
+def _dump(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
     batches = _batches(source, blocks)
     with closing(mapped(source.name, _prose, batches)) as later:
         for pages, left_out in chain(map(_prose, islice(batches, _BATCHES_HERE)), later):
@@ -93,7 +168,7 @@ def _dump(source: Source, blocks: Iterator[str]) -> Iterator[tuple[str, list[str
             yield from pages
 
 
-def _extracted(source: Source, lines: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
+def _extracted(source: UnpackedFile, lines: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
     """It only looks like XML: it has no root, and its text is not always escaped."""
     title, opened, paragraphs = "", 0, list[str]()
     for number, line in enumerate(map(str.strip, lines), 1):
@@ -107,12 +182,12 @@ def _extracted(source: Source, lines: Iterator[str]) -> Iterator[tuple[str, list
             opened = 0
             yield title, paragraphs
         elif line:
-            paragraphs.append(wikitext.without_tags(html.unescape(line)))
+            paragraphs.append(_without_tags(html.unescape(line)))
     if opened:
         raise W2VError(f"The <doc> on line {opened:,} of {source.name} has no end.", "Extract the dump again.")
 
 
-def read(source: Source) -> Iterator[Text]:
+def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     file = decoded(source)
     start = file.read(2**12)
     if re.match(r"\s*<doc\s", start):
@@ -120,4 +195,4 @@ def read(source: Source) -> Iterator[Text]:
     else:
         pages = _dump(source, chain([start or " "], iter(lambda: file.read(2**18), "")))
     for title, paragraphs in pages:
-        yield Text(in_parts([NEXT_PARAGRAPH.join(paragraphs)]), title, {"title": title}, "paragraph")
+        yield ExtractedText(in_parts([NEXT_PARAGRAPH.join(paragraphs)]), title, {"title": title}, "paragraph")

@@ -10,8 +10,7 @@ import pypdfium2
 import pypdfium2.raw
 
 from w2vtui.bounded.child import step
-from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.readers.extraction import in_parts, one_line
+from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError, in_parts, one_line
 from w2vtui.errors import W2VError
 from w2vtui.tokenizers import SOFT_BREAK
 
@@ -21,7 +20,7 @@ _BROKEN = re.compile(r"\b([^\W\d_]++)([-\xad\u2010])([\v\n])([^\W\d_]++)(\S*) ?"
 _COMPOUND = re.compile(r"\b(?=([^\W\d_]++-[^\W\d_]++))")
 
 
-def _opened(source: Source, file: IO[bytes]) -> pypdfium2.PdfDocument:
+def _opened(source: UnpackedFile, file: IO[bytes]) -> pypdfium2.PdfDocument:
     try:
         return pypdfium2.PdfDocument(file)
     except pypdfium2.PdfiumError as error:
@@ -31,7 +30,7 @@ def _opened(source: Source, file: IO[bytes]) -> pypdfium2.PdfDocument:
         raise W2VError(f"{source.name} is not a PDF, or is damaged or cut short.", "Copy it again.") from None
 
 
-def _page(source: Source, document: pypdfium2.PdfDocument, number: int) -> str:
+def _page(source: UnpackedFile, document: pypdfium2.PdfDocument, number: int) -> str:
     try:
         with closing(document[number]) as page, closing(page.get_textpage()) as layer:
             text = layer.get_text_range()
@@ -55,7 +54,7 @@ def _rejoined(text: str) -> str:
     return _BROKEN.sub(whole, text)
 
 
-def read(source: Source) -> Iterator[Text]:
+def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     pages = []
     with source.seekable() as file:
         size = file.seek(0, io.SEEK_END)
@@ -69,4 +68,4 @@ def read(source: Source) -> Iterator[Text]:
     source.report.left_out["page (PDF, no text)"] += pages.count("")
     text = "\n".join(pages)
     step(source.name, len(text))
-    yield Text(in_parts([_rejoined(text)]), unit="page")
+    yield ExtractedText(in_parts([_rejoined(text)]), unit="page")

@@ -8,10 +8,8 @@ from itertools import groupby
 from lxml import etree
 
 from w2vtui.corpus.patterns import pattern_for, value_for
-from w2vtui.corpus.readers.base import Source, Text, UnreadableError
-from w2vtui.corpus.readers.extraction import in_parts, one_line
-from w2vtui.corpus.readers.markup import SAFE_XML, explaining_xml_errors, feed_by_line
-from w2vtui.corpus.readers.prose import Prose
+from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError, in_parts, one_line
+from w2vtui.corpus.readers.markup import SAFE_XML, Prose, explaining_xml_errors, feed_by_line
 from w2vtui.display import shell_line
 
 _WORKS = ("TEI", "TEI.2")
@@ -64,7 +62,7 @@ class _Work:
 class _Edition:
     """A parser's target. XML that is not TEI has all its text read, and each element is a block."""
 
-    def __init__(self, source: Source, prose: Prose) -> None:
+    def __init__(self, source: UnpackedFile, prose: Prose) -> None:
         self._source, self._prose = source, prose
         self._open: list[str] = []
         self._header: etree.TreeBuilder | None = None
@@ -170,7 +168,7 @@ class _Edition:
         return pieces
 
 
-def _pieces(source: Source) -> Iterator[tuple[_Work, str]]:
+def _pieces(source: UnpackedFile) -> Iterator[tuple[_Work, str]]:
     prose = Prose()
     edition = _Edition(source, prose)
     parser = etree.XMLParser(target=edition, **SAFE_XML)  # type: ignore[call-overload]
@@ -181,6 +179,6 @@ def _pieces(source: Source) -> Iterator[tuple[_Work, str]]:
             yield from edition.take()
 
 
-def read(source: Source) -> Iterator[Text]:
+def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     for work, pieces in groupby(_pieces(source), lambda piece: piece[0]):
-        yield Text(in_parts(text for _, text in pieces), work.title, work.fields)
+        yield ExtractedText(in_parts(text for _, text in pieces), work.title, work.fields)

@@ -9,7 +9,7 @@ from w2vtui.errors import W2VError
 from w2vtui.evaluation.kinds.analogies import is_section
 from w2vtui.evaluation.set_table import FORMATS, SetTable, UnclearColumnsError, cell
 from w2vtui.tables.cells import number
-from w2vtui.tables.headers import bare
+from w2vtui.tables.sniffing import bare
 
 _FAILED_SCORE = re.compile(r"n/?a|nan|null|[-+]?inf(inity)?|#.+|.*\d[.,]\d.*", re.IGNORECASE)
 _TEXT = re.compile(r"(w|word|term|concept|item|lemma|s|sent|sentence|text|question)[12ab]|(first|second)(word)?")

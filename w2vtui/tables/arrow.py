@@ -1,26 +1,103 @@
-"""Parquet files. Every value is read as text, as it would be from a CSV file."""
+"""Many rows at once as Arrow arrays of text, from Parquet or from any other table. This loads pyarrow."""
 
 import shutil
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import IO, Any
+from itertools import groupby, islice
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import parquet, types
+from numpy.typing import NDArray
+from pyarrow import csv, parquet, types
 
 from w2vtui import limits
 from w2vtui.bounded import parent
 from w2vtui.bounded.child import input_file, step
 from w2vtui.errors import LimitError, W2VError
 from w2vtui.files.streams import ExpansionLimit
-from w2vtui.tables.blocks import Block
-from w2vtui.tables.table import MOST_FIELDS, Columns, Row, Table
+from w2vtui.tables.delimited import Delimited
+from w2vtui.tables.input_table import MOST_FIELDS, Columns, InputTable, Row
 
+BLOCK_CHARACTERS = 2**21
+BLOCK_ROWS = 2**14
+_WHITE_SPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _ROWS = 2**13
 _BLOCK_BYTES = 2**24
+
+
+class RowBlock(NamedTuple):
+    places: NDArray[np.uint32]
+    chosen: list[Any]
+    others: dict[str, Any]
+
+
+def stripped(cells: Any) -> Any:
+    """As str.strip does it."""
+    return pc.utf8_trim(cells, _WHITE_SPACE)
+
+
+def _of_rows(rows: Iterable[Any]) -> Iterator[RowBlock]:
+    rest: Iterator[Row] = iter(rows)
+    while batch := list(islice(rest, BLOCK_ROWS)):
+        places, chosen, others = zip(*batch, strict=True)
+        names = dict.fromkeys(name for row in others for name in row)
+        yield RowBlock(
+            np.array(places, np.uint32),
+            [pa.array(cells, pa.string()) for cells in zip(*chosen, strict=True)],
+            {name: pa.array([row.get(name, "") for row in others], pa.string()) for name in names},
+        )
+
+
+def _is_plain(text: str, separator: str, quoted: bool) -> bool:
+    """Whether each line is a row that Arrow splits as Python does. Arrow forgives quotation marks that Python won't."""
+    if "\0" in text or "\ufeff" in text:
+        return False
+    if separator == " ":
+        pattern = r"^(?:[^\pZ\pC]+[ \n])*$"
+    elif quoted and '"' in text:
+        pattern = rf'^(?:(?:"(?:[^"\n]|"")*"| *(?:[^" \n{separator}][^\n{separator}]*)?)[\n{separator}])*$'
+    else:
+        return True
+    return bool(pc.match_substring_regex(text, pattern).as_py())
+
+
+def _parsed(table: Delimited, text: str, line: int) -> RowBlock | None:
+    separator, quoted = table.layout.dialect
+    if separator == "::":
+        if "\x1f" in text:
+            return None
+        text, separator = text.replace("::", "\x1f"), "\x1f"
+    text = text if text.endswith("\n") else f"{text}\n"
+    if len(table.headings) < 2 or not _is_plain(text, separator, quoted):
+        return None
+    names, data = [str(at) for at in range(len(table.headings))], text.encode()
+    try:
+        columns = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            csv.ParseOptions(delimiter=separator, quote_char=quoted and '"', ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+    except pa.ArrowInvalid:  # a row of another width
+        return None
+    cells, first = [column.combine_chunks() for column in columns], table.chosen[0]
+    if table.has_header and pc.any(pc.equal(stripped(cells[first]), table.headings[first])).as_py():
+        return None
+    places = np.arange(line, line + len(cells[0]), dtype=np.uint32)
+    return RowBlock(places, [cells[at] for at in table.chosen], {name: cells[at] for name, at in table.others.items()})
+
+
+def text_blocks(table: InputTable, columns: Columns) -> Iterator[RowBlock]:
+    """A cell may keep spaces in front that `select` would drop."""
+    if not isinstance(table, Delimited):
+        yield from _of_rows(table.select(columns))
+        return
+    found: Iterator[Any] = table.select_blocks(columns, BLOCK_CHARACTERS, lambda text, line: _parsed(table, text, line))
+    for kind, run in groupby(found, type):
+        yield from (iter if kind is RowBlock else _of_rows)(run)
 
 
 def _flattened(table: Any) -> Any:
@@ -75,7 +152,7 @@ def _chosen_text(name: str, column: Any, heading: str) -> Any:
     return text
 
 
-def _blocks(name: str, file: Any, chosen: list[int], others: list[int]) -> Iterator[Block]:
+def _blocks(name: str, file: Any, chosen: list[int], others: list[int]) -> Iterator[RowBlock]:
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     widest_row = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
     rows = min(_ROWS, _BLOCK_BYTES // max(widest_row, 1) + 1)
@@ -89,7 +166,7 @@ def _blocks(name: str, file: Any, chosen: list[int], others: list[int]) -> Itera
             cells, headings = [column.combine_chunks() for column in table.columns], table.column_names
             facts = {headings[at]: _as_text(cells[at], ", ") for at in others}
         places = np.arange(row, row := row + len(batch), dtype=np.uint32)
-        yield Block(places, [_chosen_text(name, cells[at], headings[at]) for at in chosen], facts)
+        yield RowBlock(places, [_chosen_text(name, cells[at], headings[at]) for at in chosen], facts)
 
 
 def _parse(name: str) -> Generator[Any, tuple[list[int], list[int]], None]:
@@ -113,13 +190,13 @@ def _parse(name: str) -> Generator[Any, tuple[list[int], list[int]], None]:
             yield block
 
 
-class Parquet(Table):
+class Parquet(InputTable):
     def __init__(self, name: str, stream: IO[bytes]) -> None:
         self._parser = parent.stream(name, _parse, name, file=stream)
         self._columns: list[tuple[str, bool]] = next(self._parser)  # each heading, and whether it can be a field
         super().__init__(name, [heading for heading, _ in self._columns], "row")
 
-    def blocks(self, columns: Columns) -> Iterator[Block]:
+    def blocks(self, columns: Columns) -> Iterator[RowBlock]:
         chosen = [self.place(column, flag) for flag, column in columns.items()]
         others = [at for at, (_, is_fact) in enumerate(self._columns) if is_fact and at not in chosen]
         if len(others) > MOST_FIELDS:

@@ -13,22 +13,21 @@ from typing import IO
 from w2vtui.decoding import TextFile
 from w2vtui.files.streams import small_file
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.lines import Lines
+from w2vtui.tables.input_table import InputTable, LineBuffer, has_suffix
 from w2vtui.tables.records import Records, of_lines, of_values
-from w2vtui.tables.table import Table, has_suffix
 
 PARQUET_START = rb"PAR1\x15"
 
 
-def read_table(path: Path, expected: Sequence[str] = (), comment: re.Pattern[str] | None = None) -> Table:
+def read_table(path: Path, expected: Sequence[str] = (), comment: re.Pattern[str] | None = None) -> InputTable:
     """A small table, such as one of titles or of spellings."""
     return table_in(small_file(path), expected, comment)
 
 
-def table_in(file: TextFile, expected: Sequence[str], comment: re.Pattern[str] | None = None) -> Table:
+def table_in(file: TextFile, expected: Sequence[str], comment: re.Pattern[str] | None = None) -> InputTable:
     name = file.name
     if re.match(PARQUET_START, file.head):
-        from w2vtui.tables.parquet import Parquet
+        from w2vtui.tables.arrow import Parquet
 
         return Parquet(name, file.stream)
     start = file.start().lstrip()
@@ -40,7 +39,7 @@ def table_in(file: TextFile, expected: Sequence[str], comment: re.Pattern[str] |
 def text_table(
     name: str, text: TextFile | IO[str], expected: Sequence[str], comment: re.Pattern[str] | None = None
 ) -> Delimited | Records:
-    lines = Lines(name, text, comment)
+    lines = LineBuffer(name, text, comment)
     first = next((line.strip() for line in lines.head if line.strip()), "")
     if first in ("[", "{"):
         return Records(name, of_values(name, lines.read), "row")

@@ -1,9 +1,15 @@
-"""What all kinds of table share."""
+"""What all kinds of table in users' files share."""
 
+import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import IO
 
+from w2vtui import limits
+from w2vtui.decoding import TextFile
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 
@@ -11,6 +17,7 @@ Columns = dict[str, str]  # a heading, or a number from 1, by the flag that chos
 Row = tuple[int, list[str], dict[str, str]]  # its place, its chosen cells, and the others by name
 Cells = tuple[int, list[str]]  # a row's place, and all its cells
 MOST_FIELDS = 100  # more are a matrix, or keys that are data
+HEAD_LINES = 200
 
 
 def heading_key(heading: str) -> str:
@@ -21,7 +28,7 @@ def has_suffix(name: str, *suffixes: str) -> bool:
     return re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower()).endswith(suffixes)
 
 
-class Table(ABC):
+class InputTable(ABC):
     """`headings` is for choosing columns. It is read once, by `select`, `all_cells` or `written_rows`."""
 
     separator = ""  # of a table in plain text
@@ -82,3 +89,34 @@ class Table(ABC):
     def _note_many_fields(self) -> None:
         if (note := f"Only the first {MOST_FIELDS} other columns of {self.name} are fields.") not in self.notes:
             self.notes.append(note)
+
+
+class LineBuffer:
+    def __init__(self, name: str, text: TextFile | IO[str], comment: re.Pattern[str] | None = None) -> None:
+        self._name, self._text, self._comment = name, text, comment
+        self.waiting: deque[str] = deque()
+        self.head = list(islice(self, HEAD_LINES))
+        self.put_back(self.head)
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self.waiting.popleft() if self.waiting else self._rest_of_line():
+            yield "\n" if self._comment and self._comment.match(line) else line
+
+    def _rest_of_line(self) -> str:
+        line = self._text.readline(limits.RECORD_CHARACTERS + 1)
+        if len(line) > limits.RECORD_CHARACTERS:
+            limit = f"{limits.RECORD_CHARACTERS:,}"
+            raise W2VError(f"{self._name} has a line of over {limit} characters, the limit for a table.")
+        return line
+
+    def put_back(self, lines: Sequence[str]) -> None:
+        self.waiting.extendleft(reversed(lines))
+
+    def put_back_text(self, text: str) -> None:
+        self.put_back(io.StringIO(text).readlines())
+
+    def read(self, size: int) -> str:
+        """Whole lines: those that wait, or else about so many characters."""
+        if self.waiting:
+            return "".join(self.waiting.popleft() for _ in range(len(self.waiting)))
+        return self._text.read(size) + self._rest_of_line()

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from w2vtui.corpus.fields import FieldsBuilder
 from w2vtui.corpus.readers import base
-from w2vtui.corpus.readers.base import Source, Text, UnreadableError
+from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError
 from w2vtui.errors import W2VError
 from w2vtui.tables.cells import list_as_items, without_markup
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.opening import table_in
+from w2vtui.tables.detection import table_in
+from w2vtui.tables.input_table import InputTable, has_suffix
 from w2vtui.tables.records import Records
-from w2vtui.tables.table import Table, has_suffix
 from w2vtui.tokenizers import SOFT_BREAK, STOP
 
 
-def open_table(source: Source, expected: Sequence[str]) -> Table:
+def open_table(source: UnpackedFile, expected: Sequence[str]) -> InputTable:
     table = table_in(source.text(), expected)
     is_misnamed = isinstance(table, Delimited) and table.headings and has_suffix(source.name, ".json")
     if is_misnamed and not source.settings.read_as:
@@ -25,13 +25,13 @@ def open_table(source: Source, expected: Sequence[str]) -> Table:
     return table
 
 
-def is_other_json(source: Source, table: Table, column: str) -> bool:
+def is_other_json(source: UnpackedFile, table: InputTable, column: str) -> bool:
     """Such as settings or a manifest, which lie in many folders."""
     is_meant = source.named or has_suffix(source.name, ".jsonl", ".ndjson", ".csv", ".tsv")
     return not is_meant and isinstance(table, Records) and not table.holds(column)
 
 
-def _text_column(source: Source, table: Table) -> str:
+def _text_column(source: UnpackedFile, table: InputTable) -> str:
     if source.settings.text_column or table.has("text"):
         return source.settings.text_column or "text"
     if len(table.headings) > 1:
@@ -43,7 +43,7 @@ def _text_column(source: Source, table: Table) -> str:
     return table.headings[0] if table.headings and not isinstance(table, Delimited) else "1"
 
 
-def _parts(source: Source, table: Table, column: str, fields: FieldsBuilder) -> Iterator[str]:
+def _parts(source: UnpackedFile, table: InputTable, column: str, fields: FieldsBuilder) -> Iterator[str]:
     """Each cell is put on the line where the file has it, so that passages can give true line numbers."""
     has_items, has_lines = source.settings.tokenizer == "whitespace", isinstance(table, Delimited)
     tidy = list_as_items if has_items else without_markup
@@ -66,9 +66,9 @@ def _parts(source: Source, table: Table, column: str, fields: FieldsBuilder) -> 
         source.report.left_out["cell (only its HTML markup)"] += tidied
 
 
-def read(source: Source) -> Iterator[Text]:
+def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     asked = source.settings.text_column or "text"
     table, fields = open_table(source, [asked]), FieldsBuilder()
     if is_other_json(source, table, asked):
         raise UnreadableError(f"JSON with no key {asked!r}", "Name the key of its text with --text-column.")
-    yield Text(_parts(source, table, _text_column(source, table), fields), unit=table.unit, rows=fields.finish)
+    yield ExtractedText(_parts(source, table, _text_column(source, table), fields), unit=table.unit, rows=fields.finish)

@@ -1,28 +1,101 @@
-"""Gathers the events of some tables, and then gives their baskets."""
+"""Turns event tables (user, item, time) into one sentence of items for each user. This loads pyarrow."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from w2vtui.corpus.events.basket_fields import BasketFields
-from w2vtui.corpus.events.ids import doubts, numbered
-from w2vtui.corpus.events.time_forms import Times
-from w2vtui.corpus.events.times import FoundTimes, sort_keys
-from w2vtui.corpus.fields import Column, Fields
+from w2vtui.corpus.event_times import FoundTimes, Times, sort_keys
+from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
 from w2vtui.corpus.readers import base
-from w2vtui.corpus.readers.base import Report, Source, Text
-from w2vtui.corpus.readers.table import is_other_json, open_table
+from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile
+from w2vtui.corpus.readers.text_column import is_other_json, open_table
+from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
-from w2vtui.tables.blocks import Block, stripped, text_blocks
+from w2vtui.tables.arrow import Parquet, RowBlock, stripped, text_blocks
 from w2vtui.tables.cells import item_token
-from w2vtui.tables.parquet import Parquet
-from w2vtui.tables.table import Columns, Table
+from w2vtui.tables.input_table import Columns, InputTable
 from w2vtui.tokenizers import STOP
+
+_MISSING = {"NaN", "nan", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N"}
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+_STEADY = 0.9  # the share of baskets with one value, since a few customers do move
+_HOPELESS, _ENOUGH = 0.5, 30  # such a share of so many baskets in one block, and the column is kept no longer
+
+
+def numbered(blocks: list[Any]) -> tuple[Any, NDArray[np.int32]]:
+    """The distinct values of some arrays, in order of appearance, and each cell's number. It empties the list."""
+    encoded = pa.chunked_array(blocks).dictionary_encode().chunks
+    blocks.clear()
+    return encoded[-1].dictionary, np.concatenate([np.asarray(chunk.indices) for chunk in encoded])
+
+
+def doubts(ids: list[str], column: str) -> Iterator[str]:
+    """IDs are taken as they are, but an export may have spoilt some."""
+    if missing := sorted(_MISSING.intersection(ids)):
+        yield f"In the column {column}, {listed(missing)} counts as an ID. If it means none, leave such cells blank."
+    floats = {whole[1]: name for name in ids if name.endswith("0") and (whole := _WHOLE_FLOAT.fullmatch(name))}
+    if twins := [f"{name} and {floats[name]}" for name in ids if name in floats]:
+        yield f"In the column {column}, these are different IDs: {listed(twins, 3)}. If they are one, write them alike."
+
+
+class _Baskets:
+    def __init__(self, groups: NDArray[np.int32]) -> None:
+        self._groups, self._sizes = groups, np.bincount(groups)
+        self.telling = int(np.count_nonzero(self._sizes > 1))
+
+    def values(self, codes: NDArray[np.int32]) -> tuple[NDArray[np.int32], float]:
+        """Each basket's one value or -1, and the share that have one, among those of several rows."""
+        values = np.zeros(len(self._sizes), np.int32)
+        values[self._groups] = codes
+        values[self._groups[values[self._groups] != codes]] = -1
+        return values, 1 - int(np.count_nonzero(values < 0)) / max(self.telling, 1)
+
+
+class BasketFields:
+    def __init__(self) -> None:
+        self._sizes: list[int] = []  # of the blocks
+        self._kept: dict[str, dict[int, Any]] = {}  # by name, then by block
+        self._dropped: set[str] = set()
+
+    def add(self, groups: Any, others: dict[str, Any], is_event: Any) -> None:
+        names = [name for name in others if name not in self._dropped]
+        baskets = _Baskets(np.asarray(groups.dictionary_encode().indices)) if names else None
+        for name in names:
+            cells = stripped(others[name].filter(is_event)).dictionary_encode()
+            if baskets and baskets.telling >= _ENOUGH and baskets.values(np.asarray(cells.indices))[1] < _HOPELESS:
+                self._dropped.add(name)
+                self._kept.pop(name, None)
+            else:
+                self._kept.setdefault(name, {})[len(self._sizes)] = cells
+        self._sizes.append(len(groups))
+
+    def finish(self, groups: NDArray[np.int32]) -> dict[str, Column]:
+        columns, baskets = {}, _Baskets(groups)
+        for name in list(self._kept):
+            kept = self._kept.pop(name)
+            blocks = [
+                kept.pop(at).dictionary_decode() if at in kept else pa.repeat("", size)
+                for at, size in enumerate(self._sizes)
+            ]
+            texts, codes = numbered(blocks)
+            values, share = baskets.values(codes)
+            if share >= _STEADY:
+                used, places = np.unique(values, return_inverse=True)
+                numbers = {"": 0}
+                renumbered = [
+                    numbers.setdefault(text if text and len(text) <= LONGEST_VALUE else "", len(numbers))
+                    for text in texts.take(pa.array(used, mask=used < 0)).to_pylist()
+                ]
+                if len(numbers) > 1:
+                    columns[name] = Column(list(numbers), np.array(renumbered, np.uint32)[places])
+        return columns
 
 
 class Events:
@@ -34,14 +107,14 @@ class Events:
         self._others, self._fields = BasketFields(), Fields(0, {})
         self._group_name, self._item_name = settings.group_by, settings.text_column
 
-    def gather(self, source: Source) -> Text:
+    def gather(self, source: UnpackedFile) -> ExtractedText:
         """Reading its parts takes in a table's events."""
-        return Text(self._gather(source), rows=lambda: Fields(0, {}))
+        return ExtractedText(self._gather(source), rows=lambda: Fields(0, {}))
 
-    def baskets(self) -> Text:
-        return Text(self._baskets(), rows=lambda: self._fields, row_name=self._group_name)
+    def baskets(self) -> ExtractedText:
+        return ExtractedText(self._baskets(), rows=lambda: self._fields, row_name=self._group_name)
 
-    def _item_column(self, table: Table) -> str:
+    def _item_column(self, table: InputTable) -> str:
         settings = self._settings
         if settings.text_column or table.has("item") or not table.headings:
             return settings.text_column or "item"
@@ -59,7 +132,7 @@ class Events:
             raise table.choice_error(f"It is not clear which column of {table.name} holds the items.", "--text-column")
         return others[0] if others else "item"
 
-    def _gather(self, source: Source) -> Iterator[str]:
+    def _gather(self, source: UnpackedFile) -> Iterator[str]:
         group, order = self._settings.group_by, self._settings.order_by
         with explaining_read_errors(source.name):
             # An item column by number tells that there are several; one by name must not move the header.
@@ -75,7 +148,7 @@ class Events:
                 yield ""  # a chance to report progress
             self._report.notes += table.notes
 
-    def _add(self, table: Table, columns: Columns, block: Block) -> None:
+    def _add(self, table: InputTable, columns: Columns, block: RowBlock) -> None:
         groups, items, *times = map(stripped, block.chosen)
         names = [table.name_of(column) for column in columns.values()]
         self._group_name, self._item_name = names[:2]

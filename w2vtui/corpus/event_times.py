@@ -1,17 +1,19 @@
-"""The forms in which times are written. Each gives numbers that sort as the times do."""
+"""The times of events, as numbers that sort as they do. One form must fit them all, and give the only order."""
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from w2vtui.errors import W2VError
 
 GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 DATES = (
@@ -22,6 +24,7 @@ _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _ISO_DAY, _ISO_CLOCK = r"[1-9]\d{3}-\d\d-\d\d", r"[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?"
 _EPOCH, _UNREAD = datetime(1970, 1, 1, tzinfo=UTC), np.iinfo(np.int64).min
 _EXACT = 2**53  # as a float
+_REMEDY = "Write all the times as numbers, or as 2024-01-31 09:30."
 
 
 class UnfitError(Exception):
@@ -133,3 +136,53 @@ def forms(grouped: bool) -> list[Callable[[Times], NDArray[Any]]]:
         return lambda times: times.as_written(date, parse)
 
     return [Times.as_numbers, *[Times.as_grouped_numbers] * grouped, Times.as_iso, *map(written, DATES)]
+
+
+class FoundTimes(NamedTuple):
+    times: Times
+    file: str
+    unit: str
+    places: NDArray[np.uint32]
+
+    def quoted(self, index: int) -> str:
+        return f"{self.times.texts[index].as_py()[:40]!r} on {self.unit} {self.places[index]:,} of {self.file}"
+
+
+def _first_grouped(blocks: list[FoundTimes]) -> str:
+    for block in blocks:
+        index = pc.index(pc.match_substring_regex(block.times.texts, f"^{GROUPED.pattern}$"), True).as_py()
+        if index >= 0:
+            return block.quoted(index)
+    return ""
+
+
+def _same_order(first: NDArray[Any], second: NDArray[Any]) -> bool:
+    order = np.argsort(first)
+    first, second = first[order], second[order]
+    return bool(np.array_equal(first[1:] > first[:-1], second[1:] > second[:-1]) and (second[1:] >= second[:-1]).all())
+
+
+def sort_keys(blocks: list[FoundTimes], decimal_comma: bool) -> Generator[str, None, NDArray[Any]]:
+    """It yields only to give a chance to stop."""
+    grouped = "" if decimal_comma else _first_grouped(blocks)
+    keys, furthest = None, (0, 0)
+    for form in forms(bool(grouped)):
+        values: list[NDArray[Any]] = []
+        try:
+            for block in blocks:
+                values.append(form(block.times))
+                yield ""
+        except UnfitError as error:
+            furthest = max(furthest, (len(values), error.index))
+            continue
+        if keys is None:
+            keys = joined(values)
+        elif not _same_order(keys, joined(values)):
+            if grouped:
+                cause = f"In {grouped}, the comma could mark thousands or decimals."
+                raise W2VError(cause, "Write thousands with no comma. For decimals, add --decimal-comma.")
+            raise W2VError(f"Dates such as {blocks[0].quoted(0)} could have the day or the month first.", _REMEDY)
+    if keys is None:
+        time = blocks[furthest[0]].quoted(furthest[1])
+        raise W2VError(f"The time {time} cannot be read, or differs in form from those above.", _REMEDY)
+    return keys

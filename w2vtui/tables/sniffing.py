@@ -1,4 +1,4 @@
-"""Finds a table's separator and its first row."""
+"""Finds a table's separator, its first row, and whether that is a header."""
 
 import csv
 import re
@@ -7,15 +7,81 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from w2vtui.tables.headers import is_quantity
-from w2vtui.tables.lines import HEAD_LINES
-from w2vtui.tables.table import heading_key
+from w2vtui.tables.cells import number
+from w2vtui.tables.input_table import HEAD_LINES, heading_key
 
+_QUANTITY = re.compile(r"(?i)[-+]?[$€£]?\.?\d[-+\d.,:/ etz]*(%|[ap]m|utc)?")  # a price, a date or a time
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W_]+")
+_USUAL = re.compile(
+    "(?i)(author|basket|body|category|class|comment|content|customer|date|datetime|description|doc|document|event"
+    "|headline|id|index|invoice|item|label|message|movie|name|order|post|product|rating|review|score|sentence"
+    "|sentiment|session|sku|song|summary|text|time|timestamp|title|track|tweet|user)(s|id)?"
+)
 _HEADER_WITHIN = 30  # rows
 _SEPARATORS = "\t,;|"
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+(?:"(?![^\s,;|])|\Z)')
 _DECIMAL = re.compile(r"(?<=[\t;|]) ?[-+−]?\d*,\d+(?:[eE][-+]?\d+)?(?=[\s;|]|\Z)")
 _SPACED_DECIMAL = re.compile(r"(?<= )[-+−]?\d*,\d+(?:[eE][-+]?\d+)?(?!\S)")
+
+
+class Header(NamedTuple):
+    row: int
+    places: list[int]  # of the headings that were sought
+
+
+def bare(heading: str) -> str:
+    """Its letters and digits, in lower case."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def find_header(rows: Sequence[Sequence[str]], patterns: Sequence[str]) -> Header | None:
+    """The first row with a heading for each pattern, which must match its bare form."""
+    for row, cells in enumerate(rows):
+        found = [[at for at, cell in enumerate(cells) if re.fullmatch(pattern, bare(cell))] for pattern in patterns]
+        if all(found):
+            return Header(row, [places[0] for places in found])
+    return None
+
+
+def is_quantity(cell: str) -> bool:
+    return number(cell) is not None or bool(_QUANTITY.fullmatch(cell.strip()))
+
+
+def _is_usual(cell: str) -> bool:
+    words = _WORDS.findall(cell)
+    return bool(words) and all(map(_USUAL.fullmatch, words))
+
+
+def _is_code(cell: str) -> bool:
+    return " " not in cell and any(map(str.isdigit, cell))
+
+
+def _stands_out(top: str, below: list[str]) -> bool:
+    if below and all(map(is_quantity, below)):
+        return not _is_code(top) or len(below) > 2
+    return len(below) > 2 and not _is_code(top) and all(map(_is_code, below))
+
+
+def _columns(rows: list[list[str]]) -> list[tuple[str, list[str]]]:
+    """Each filled cell of the first row, and those below it."""
+    first, *rest = ([cell.strip() for cell in row] for row in rows)
+    rest = [row for row in rest if row != first]
+    return [(top, [row[at] for row in rest if at < len(row) and row[at]]) for at, top in enumerate(first) if top]
+
+
+def could_be_header(rows: list[list[str]]) -> bool:
+    """Headings are short words that do not come again in their columns."""
+    return all(len(top.split()) <= 5 and not is_quantity(top) and top not in below for top, below in _columns(rows))
+
+
+def is_header(rows: list[list[str]]) -> bool:
+    columns = _columns(rows)
+    if len(columns) > 1 and [top for top, _ in columns] == [str(at) for at in range(len(columns))]:  # as pandas saves
+        return not rows[0][0] or any(below and not any(map(is_quantity, below)) for _, below in columns[:2])
+    if not columns or not could_be_header(rows):
+        return False
+    mostly_usual = 2 * sum(_is_usual(top) for top, _ in columns) >= len(columns)
+    return mostly_usual or any(_stands_out(top, below) for top, below in columns)
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -42,7 +108,7 @@ class Dialect(NamedTuple):
         return rows
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     dialect: Dialect
     above: int  # rows, such as a title
     rows: list[list[str]]  # the first few after those
@@ -90,12 +156,12 @@ def _usual_separators(rows: list[str]) -> list[str]:
     return [separator for separator in _SEPARATORS if 2 * sum(separator in row for row in rows) >= len(rows)]
 
 
-def _best(head: list[str], bare_rows: list[str], dialects: list[Dialect], headings: set[str]) -> Layout:
+def _best(head: list[str], bare_rows: list[str], dialects: list[Dialect], headings: set[str]) -> TableLayout:
     """From the row that holds the headings or, failing that, the first one that is as wide as most."""
     usual, text = _usual_separators(bare_rows), "".join(bare_rows)
     punctuation = [mark for mark in ",;" if text.count(f"{mark} ") == text.count(mark) > 0]
 
-    def merit(layout: Layout) -> tuple[int, ...]:
+    def merit(layout: TableLayout) -> tuple[int, ...]:
         separator, is_regular = layout.dialect.separator, layout.is_regular()
         fits_most = is_regular and separator in usual and 2 * len(layout.rows) > min(len(bare_rows), _HEADER_WITHIN)
         return (
@@ -109,18 +175,20 @@ def _best(head: list[str], bare_rows: list[str], dialects: list[Dialect], headin
         )
 
     parsed = [(dialect, dialect.first_rows(head)) for dialect in dialects]
-    layouts = [Layout(dialect, at, rows[at:]) for dialect, rows in parsed for at, row in enumerate(rows) if filled(row)]
-    return max(layouts, key=merit, default=Layout(dialects[0], 0, [[""]]))
+    layouts = [
+        TableLayout(dialect, at, rows[at:]) for dialect, rows in parsed for at, row in enumerate(rows) if filled(row)
+    ]
+    return max(layouts, key=merit, default=TableLayout(dialects[0], 0, [[""]]))
 
 
-def _with_sparse_rows(layout: Layout, head: list[str]) -> Layout:
+def _with_sparse_rows(layout: TableLayout, head: list[str]) -> TableLayout:
     """Where there is no header, a row with blank cells at the top is data, and no title."""
     rows = layout.dialect.first_rows(head)
     first = next((at for at, row in enumerate(rows) if len(row) == layout.width and filled(row) > 1), layout.above)
-    return Layout(layout.dialect, first, rows[first:]) if first < layout.above else layout
+    return TableLayout(layout.dialect, first, rows[first:]) if first < layout.above else layout
 
 
-def _loose_layout(head: list[str], headings: set[str], has_columns: bool) -> Layout:
+def _loose_layout(head: list[str], headings: set[str], has_columns: bool) -> TableLayout:
     """Its rows may differ in width, so it takes the separator that most of them hold, however unevenly."""
     rows = _bare_rows([_SPACED_DECIMAL.sub("0", line) for line in head] if has_columns else head)
     usual = _usual_separators(rows)
@@ -133,7 +201,7 @@ def _loose_layout(head: list[str], headings: set[str], has_columns: bool) -> Lay
     return spaces if not usual or is_one_of_several else layout
 
 
-def find_layout(head: list[str], expected: Sequence[str], is_loose: bool = False) -> Layout:
+def find_layout(head: list[str], expected: Sequence[str], is_loose: bool = False) -> TableLayout:
     headings = {heading_key(column) for column in expected if not column.isdecimal()}
     # Prose has spaces too, so they part cells only where one column cannot be meant.
     has_columns = sum(int(column) for column in expected if column.isdecimal()) > 1
