@@ -1,25 +1,34 @@
 """Slow work, off the interface's thread."""
 
+import asyncio
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from textual.dom import DOMNode
 
 from w2vtui.display import printable
 from w2vtui.errors import W2VError, explain
-from w2vtui.tui.failures import log_if_unexpected
+from w2vtui.tui.failures import log_if_unexpected, reported
 from w2vtui.tui.state.app_state import state_of
 
 if TYPE_CHECKING:
     from w2vtui.model.model import Model
 
 Result = TypeVar("Result")
+Owner = TypeVar("Owner", bound=DOMNode)
+Arguments = ParamSpec("Arguments")
 
 
 class SupersededError(Exception):
     """Nobody wants this work any more."""
+
+
+class DismissedError(Exception):
+    """The user closed a dialog without replying."""
 
 
 def notify(node: DOMNode, message: str, severity: Any = "information") -> None:
@@ -47,7 +56,12 @@ class Background:
         self._owner = owner
         self._lock = threading.Lock()
         self._latest = 0
+        self._started = 0.0
         self.is_busy = False
+
+    @property
+    def seconds_busy(self) -> float:
+        return time.monotonic() - self._started
 
     def cancel(self) -> None:
         self._latest += 1
@@ -62,7 +76,9 @@ class Background:
     ) -> None:
         """`done` or `failed` runs on the interface's thread, unless another job has been started since."""
         self.cancel()
-        self.is_busy, number = True, self._latest
+        self.is_busy = True
+        self._started = time.monotonic()
+        number = self._latest
         self._threads = state_of(self._owner).threads
 
         def deliver(callback: Callable[[Any], object], value: Any) -> None:
@@ -96,3 +112,46 @@ class Background:
 
     def _complain(self, error: Exception) -> None:
         notify(self._owner, explain(error), "error")
+
+
+async def in_background(node: DOMNode, work: Callable[[], Result], must_finish: bool = False) -> Result:
+    """What `work` returns or raises, in a thread. Await it in an `exchange`."""
+    outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+
+    def settle(how: Callable[[Any], None], value: Any) -> None:
+        if not outcome.cancelled():
+            how(value)
+
+    done, failed = partial(settle, outcome.set_result), partial(settle, outcome.set_exception)
+    Background(node.app).start(work, done, failed, must_finish)
+    return await outcome
+
+
+def exchange(
+    steps: Callable[Concatenate[Owner, Arguments], Coroutine[Any, Any, object]],
+) -> Callable[Concatenate[Owner, Arguments], None]:
+    """Makes an action of a coroutine that awaits dialogs and background work. Its first argument is a widget or page.
+
+        @exchange
+        async def action_rename(self) -> None:
+            name = await ask("Rename", "Name", self.name)
+            if await confirm("Rename", f"Call it {name}?", "Rename"):
+                await in_background(self, lambda: rename(name))
+
+    Calling it returns at once. Esc in any dialog ends it there, as does the closing of its owner. An error ends it with
+    a notice.
+    """
+
+    @wraps(steps)
+    def start(owner: Owner, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+        async def run() -> None:
+            try:
+                await steps(owner, *arguments, **keywords)
+            except (DismissedError, SupersededError):
+                pass
+            except Exception as error:
+                notify(owner, reported(error), "error")
+
+        owner.run_worker(run, group="exchange")  # type: ignore[arg-type]
+
+    return start

@@ -9,6 +9,7 @@ from textual.widget import Widget
 
 from w2vtui.tui.dialogs.help import Help
 from w2vtui.tui.dialogs.palette import Command, offer_commands
+from w2vtui.tui.keys import has_key
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.shared_actions import manage_cache
 
@@ -22,7 +23,7 @@ def _own_bindings(owner: object) -> list[Binding]:
 def help_for(page: Page) -> Help:
     def keys(*owners: object) -> list[tuple[str, str]]:
         bindings = [binding for owner in owners for binding in _own_bindings(owner)]
-        return list(dict.fromkeys((page.app.get_key_display(binding), binding.tooltip) for binding in bindings))
+        return list(dict.fromkeys((page.app.get_key_display(binding), binding.tooltip) for binding in bindings if has_key(binding)))
 
     tables = {**page.EXAMPLES, "Keys here": keys(page, *page.query("*")), "Everywhere": keys(page.app)}
     return Help(page.HELP, {heading: rows for heading, rows in tables.items() if rows})
@@ -30,13 +31,21 @@ def help_for(page: Page) -> Help:
 
 def commands_for(page: Page) -> list[Command]:
     app, commands = page.app, dict[str, Command]()
-    owners: list[Widget | App[Any]] = [page, *(panel for panel in page.query(".panel") if panel.display), app]
+    owners: list[Widget | App[Any]] = [page, *(panel for panel in page.query("*") if panel.display), app]
     for owner in owners:
         for binding in _own_bindings(owner):
             if binding.description != "Commands" and owner.check_action(binding.action.partition("(")[0], ()):
                 run = partial(owner.run_action, binding.action)
-                command = Command(binding.description, binding.tooltip, run, app.get_key_display(binding))
+                command = Command(binding.description, binding.tooltip, run, app.get_key_display(binding) if has_key(binding) else "")
                 commands.setdefault(command.name, command)
+    if app.current_mode == "explore" and page.state.opened.embedding:
+        from w2vtui.tui.screens.analyses import analyses
+
+        def open_page(make: Any) -> None:
+            app.push_screen(make(page.matrix))
+
+        for analysis in analyses(page.state.opened.has_text):
+            commands.setdefault(analysis.name, Command(analysis.name, analysis.help, partial(open_page, analysis.page)))
     themes = [Command(name, "", partial(setattr, app, "theme", name)) for name in sorted(app.available_themes)]
     return [
         *commands.values(),

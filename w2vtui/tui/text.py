@@ -6,6 +6,7 @@ from functools import cache
 from rich.style import Style
 from rich.text import Text
 from textual.color import Color
+from textual.content import Content
 from textual.dom import DOMNode
 
 from w2vtui.display import printable
@@ -49,6 +50,11 @@ def _palette(pairs: tuple[tuple[str, str], ...]) -> Palette:
     named = [colour(name) for name in ("primary", "accent", "success", "warning", "error")]
     series = tuple(dict.fromkeys([*named, colour("secondary"), colour("foreground")]))
     return Palette(*named, muted, faint, colour("background"), series)  # type: ignore[call-arg,arg-type]
+
+
+def content(value: object, style: str = "") -> Content:
+    """Text whose style may name the theme's variables, as "bold $primary" does, and so follows the theme by itself."""
+    return Content.styled(printable(str(value)), style) if style else Content(printable(str(value)))
 
 
 def plain(value: object, style: str = "") -> Text:

@@ -1,5 +1,6 @@
 """What every dialog shares."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import ClassVar, TypeVar
 
@@ -15,6 +16,7 @@ from textual.containers import Vertical
 from textual.renderables.background_screen import BackgroundScreen
 from textual.screen import ModalScreen
 
+from w2vtui.tui.background import DismissedError
 from w2vtui.tui.text import plain
 
 Reply = TypeVar("Reply")
@@ -50,6 +52,25 @@ class Dialog(RepliesOnce[Reply]):
     def __init__(self, title: str) -> None:
         super().__init__(classes="dialog")
         self._heading = title
+        self._reply: Reply | None = None
+        self._has_closed = asyncio.Event()
+
+    async def reply(self) -> Reply:
+        """Shows the dialog. Await it in an `exchange`, which ends if there is no reply."""
+        self.app.push_screen(self)
+        await self._has_closed.wait()
+        if self._reply is None:
+            raise DismissedError
+        return self._reply
+
+    def dismiss(self, result: Reply | None = None) -> AwaitComplete:
+        if self.is_active and self.is_mounted:
+            self._reply = result
+            self._has_closed.set()
+        return super().dismiss(result)
+
+    def on_unmount(self) -> None:
+        self._has_closed.set()
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False

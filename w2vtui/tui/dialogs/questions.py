@@ -1,7 +1,7 @@
-"""Small questions."""
+"""Small dialogs. Await `ask`, `confirm` and `pick` in an `exchange`, which Esc ends. For several values, see `Form`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
 from textual.app import App, ComposeResult
@@ -10,9 +10,14 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button, Input, Label, OptionList
 
 from w2vtui.errors import W2VError
+from w2vtui.settings import Option
+from w2vtui.tui.background import DismissedError
 from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.options import Options
 from w2vtui.tui.text import palette, plain
+
+Chosen = TypeVar("Chosen")
 
 
 class _Ask(Dialog[list[str]]):
@@ -80,6 +85,29 @@ class Read(Dialog[None]):
     def body(self) -> ComposeResult:
         with VerticalScroll():
             yield Label(self._text)
+
+
+async def ask(title: str, label: str, value: str = "", check: Callable[[str], object] = str) -> str:
+    """A line of text. While `check` raises a `W2VError` for it, the dialog stays and says why."""
+
+    def make(text: str = "") -> str:
+        check(text)
+        return text
+
+    return await Form(title, {"text": Option(label)}, {"text": value}, make).reply()
+
+
+async def confirm(title: str, question: str, verb: str, risky: bool = False) -> bool:
+    """Esc is no."""
+    try:
+        return await Confirm(title, question, verb, risky).reply()
+    except DismissedError:
+        return False
+
+
+async def pick(title: str, choices: Mapping[str, Chosen]) -> Chosen:
+    """The value whose label is chosen. For a path, await the `reply` of one of the pickers."""
+    return list(choices.values())[await Pick(title, list(choices)).reply()]
 
 
 def offer_menu(app: App[Any], title: str, actions: Mapping[str, Callable[[], object]]) -> None:

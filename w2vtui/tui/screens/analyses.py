@@ -1,29 +1,51 @@
-"""The side pages that Explore offers, by their keys. Each is imported when it is first opened."""
+"""The side pages that Explore's menu offers. A question in the registry needs no line here to be among them."""
 
-from importlib import import_module
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
+from w2vtui.analysis.registry import QUESTIONS, TEXT
+from w2vtui.tui.screens.association import AssociationPage
+from w2vtui.tui.screens.clusters import ClustersPage
+from w2vtui.tui.screens.contrast import ContrastPage
+from w2vtui.tui.screens.lists import ListsPage
 from w2vtui.tui.screens.page import SidePage
+from w2vtui.tui.screens.quality import QualityPage
+from w2vtui.tui.screens.question_page import QuestionPage
+from w2vtui.tui.screens.search import SearchPage
+from w2vtui.tui.screens.vocabulary import VocabularyPage
+from w2vtui.tui.widgets.question_panel import QuestionPanel
 
 
 class Analysis(NamedTuple):
     name: str
-    question: str
+    help: str
+    page: Callable[[str | None], SidePage]  # given the matrix that Explore uses
     needs_text: bool = False
-    module: str = ""  # and its class, where the name does not give them
-
-    def page(self, matrix: str | None) -> SidePage:
-        name = self.module or self.name.lower()
-        page: SidePage = getattr(import_module(f"w2vtui.tui.screens.{name}"), f"{name.title()}Page")(matrix)
-        return page
 
 
-ANALYSES = {
-    "k": Analysis("Clusters", "Clusters: sort all the words into groups by meaning"),
-    "v": Analysis("Words", "Browse the vocabulary", module="vocabulary"),
-    "S": Analysis("Search", "Find passages by meaning", True),
-    "X": Analysis("Contrast", "Which words do two groups use differently?", True),
-    "L": Analysis("Lists", "Build a list of words"),
-    "A": Analysis("Association", "Is an association between lists real?"),
-    "s": Analysis("Scores", "How good is the model? Score it on test questions", module="quality"),
+# Pages of their own. One that has a question's name in the registry takes the place of that question's general page.
+_OWN_PAGES = {
+    "contrast": Analysis("Contrast", "Which words do two groups use differently?", ContrastPage, needs_text=True),
+    "search": Analysis("Search", "Find passages by meaning", SearchPage, needs_text=True),
+    "clusters": Analysis("Clusters", "Sort all the words into groups by meaning", ClustersPage),
+    "vocab": Analysis("Words", "Browse the vocabulary", VocabularyPage),
+    "lists": Analysis("Lists", "Build a list of words", ListsPage),
+    "weat": Analysis("Association", "Is an association between lists real?", AssociationPage),
+    "eval": Analysis("Scores", "How good is the model? Score it on test questions", QualityPage),
 }
+# Questions that a main page asks by itself.
+_ASKED_ELSEWHERE = {"query", "map", "passages", "timeline", "compare"}
+
+
+def _general_page(name: str, matrix: str | None) -> SidePage:
+    return QuestionPage(QuestionPanel(QUESTIONS[name].load(), name.capitalize()), matrix)
+
+
+def analyses(has_text: bool) -> list[Analysis]:
+    general = [
+        Analysis(name.capitalize(), help[0].upper() + help[1:], partial(_general_page, name), needs_text=job == TEXT)
+        for name, job, help in ((name, listing.job, listing.help) for name, listing in QUESTIONS.items())
+        if name not in _OWN_PAGES and name not in _ASKED_ELSEWHERE
+    ]
+    return [analysis for analysis in [*_OWN_PAGES.values(), *general] if has_text or not analysis.needs_text]

@@ -43,6 +43,7 @@ TABLE_BINDINGS: list[BindingType] = [
 
 class Page(Screen[None]):
     HELP = ""
+    matrix: str | None = None  # the vectors that its questions use, if not the model's own
     EXAMPLES: ClassVar[dict[str, list[tuple[str, str]]]] = {}  # more tables for the help
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", "Leave the box", show=False)]
 
@@ -233,6 +234,6 @@ class SidePage(Page):
 
     def action_leave(self) -> None:
         if busy := [bar for bar in self.query(TaskBar) if bar.is_busy]:
-            busy[0].cancel()
+            busy[0].stop()
         elif self.is_active:
             self.app.pop_screen()

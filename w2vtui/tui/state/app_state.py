@@ -1,7 +1,7 @@
 """The parts of the app's state, together."""
 
 from collections import deque
-from typing import Protocol, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
@@ -14,6 +14,9 @@ from w2vtui.tui.state.run_controller import RunController
 from w2vtui.tui.state.studies import Studies
 from w2vtui.tui.state.threads import Threads
 
+if TYPE_CHECKING:
+    from w2vtui.tui.state.subject import OpenSubject
+
 
 class AppState:
     def __init__(self) -> None:
@@ -25,6 +28,18 @@ class AppState:
         self.studies = Studies()
         self.exports = Exports()
         self.jobs = JobRunner(self.threads, self.tell)
+        self._subject: OpenSubject | None = None
+
+    def subject(self) -> "OpenSubject | None":
+        """The open model, for a question to be asked of. It is the same one until the weights or the replicas change."""
+        from w2vtui.tui.state.subject import OpenSubject
+
+        if (embedding := self.opened.embedding) is None:
+            return None
+        version = (embedding, self.opened.path, self.jobs.ended)
+        if not self._subject or self._subject.version != version:
+            self._subject = OpenSubject(embedding, self.opened.path, self.studies, version)
+        return self._subject
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         self.messages.append((message, severity))

@@ -27,6 +27,11 @@ class OpenModel:
         return file[1] if file else run.saved_to if run else None
 
     @property
+    def has_text(self) -> bool:
+        embedding = self.embedding
+        return bool(embedding and embedding.record and embedding.record.origin.sources)
+
+    @property
     def is_live(self) -> bool:
         return self._runs.is_training and not self._file
 

@@ -1,0 +1,158 @@
+"""A form made from options, such as a question's: all the values at once, and any error shown in place."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Input, Label, OptionList
+
+from w2vtui.display import counted
+from w2vtui.errors import W2VError
+from w2vtui.settings import Option
+from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.options import Options
+from w2vtui.tui.path_box import PathBox
+from w2vtui.tui.text import content
+
+if TYPE_CHECKING:
+    from w2vtui.corpus.census import FieldCensus
+
+Made = TypeVar("Made")
+
+
+class Offer(NamedTuple):
+    value: str
+    remark: str = ""
+
+
+def _conditions(field: "FieldCensus") -> list[Offer]:
+    """For numbers and dates, the two halves of the documents. Otherwise each value."""
+    from w2vtui.corpus.conditions import Condition
+
+    if field.is_ordered and field.distinct > 3:
+        in_order = [value for value, count in field.values.items() for _ in range(min(count, 1000))]
+        middle = in_order[len(in_order) // 2]
+        return [Offer(str(Condition(field.name, sign, (middle,))), field.summary()) for sign in ("<", ">=")]
+    return [
+        Offer(str(Condition(field.name, "=", (value,))), counted(count, "document"))
+        for value, count in field.values.items()
+    ]
+
+
+def is_condition(name: str, option: Option) -> bool:
+    return option.metavar.startswith("CONDITION") or name == "where"
+
+
+def _offers(name: str, option: Option, fields: Sequence["FieldCensus"]) -> list[Offer]:
+    if option.metavar == "FIELD":
+        return [Offer(field.name, field.summary()) for field in fields]
+    if is_condition(name, option):
+        fewest_first = sorted(map(_conditions, fields), key=len)
+        return [offer for conditions in fewest_first for offer in conditions]
+    return [Offer(choice) for choice in (("no", "yes") if option.kind is bool else option.choices)]
+
+
+def _as_typed(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else str(value)
+
+
+class Form(Dialog[Made]):
+    """A line for each option. Its reply is `make(**typed)`; if that raises a `W2VError`, the form stays and says why.
+
+        least = await Form("Filter", {"least": Option("the fewest uses", kind=int)}, {"least": 5}, make).reply()
+
+    The values that `make` gets have passed `Option.checked`; an empty line is left out, so give `make` defaults. The
+    documents' `fields` are offered where an option's metavar is FIELD or CONDITION.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "move(1)"), Binding("up", "move(-1)")]
+    AUTO_FOCUS = "Input"
+
+    def __init__(
+        self,
+        title: str,
+        options: Mapping[str, Option],
+        values: Mapping[str, Any],
+        make: Callable[..., Made],
+        fields: Sequence["FieldCensus"] = (),
+    ) -> None:
+        super().__init__(title)
+        self._options, self._make = options, make
+        self._offers = {name: _offers(name, option, fields) for name, option in options.items()}
+        self.boxes = {
+            name: (PathBox if option.path else Input)(_as_typed(values.get(name))) for name, option in options.items()
+        }
+        self._list = Options(compact=True)
+        self._list.can_focus = False
+        self._listed: list[Offer] = []
+        self._note = Label(id="note")
+
+    def body(self) -> ComposeResult:
+        width = max(map(len, self.boxes)) + 2
+        with VerticalScroll(can_focus=False):
+            for name, box in self.boxes.items():
+                box.compact = True
+                label = name.replace("_", " ").ljust(width) if len(self.boxes) > 1 else ""
+                yield Horizontal(Label(content(label)), box, classes="line")
+        yield self._note
+        if any(self._offers.values()):
+            yield self._list
+
+    @property
+    def _current(self) -> str:
+        return next((name for name, box in self.boxes.items() if box is self.focused), next(iter(self.boxes)))
+
+    def on_descendant_focus(self) -> None:
+        self._offer("")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self.focused and not event.input.selected_text:  # or it is the value that was there
+            self._offer(event.value)
+
+    def _offer(self, typed: str) -> None:
+        name = self._current
+        sought = typed.rpartition(";")[2].strip().casefold()
+        self._listed = [offer for offer in self._offers[name] if sought in offer.value.casefold()]
+        self._list.set_options(content(f"{value}  ") + content(why, "$text-muted") for value, why in self._listed)
+        self._list.highlighted = None
+        keys = ["↑↓ choose"] if self._listed else []
+        if len(self.boxes) > 1:
+            keys.append("Tab next line")
+        hint = " · ".join([*keys, "Enter accepts"])
+        self._note.update(content(self._options[name].help) + content("\n") + content(hint, "$text-muted"))
+
+    def action_move(self, step: int) -> None:
+        """Through the offers, or where there are none, through the lines."""
+        if self._listed:
+            at = -1 if self._list.highlighted is None else self._list.highlighted
+            self._take(min(max(at + step, 0), len(self._listed) - 1))
+        elif step > 0:
+            self.focus_next()
+        else:
+            self.focus_previous()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._take(event.option_index)
+
+    def _take(self, at: int) -> None:
+        """Conditions before the last semicolon stay."""
+        box = self.boxes[self._current]
+        earlier, semicolon, _ = box.value.rpartition(";")
+        with box.prevent(Input.Changed):
+            box.value = f"{earlier}{semicolon} {self._listed[at].value}".lstrip()
+        box.action_end()
+        self._list.highlighted = at
+
+    def on_input_submitted(self) -> None:
+        values = {}
+        try:
+            for name, box in self.boxes.items():
+                if typed := box.value.strip():
+                    values[name] = self._options[name].checked(name, typed, None)
+            self.dismiss(self._make(**values))
+        except W2VError as error:
+            self._note.update(content(f"✗ {error}", "$text-error"))

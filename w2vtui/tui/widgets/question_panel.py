@@ -1,0 +1,194 @@
+"""The one panel that runs any question, and the form in which a question is set.
+
+    panel = QuestionPanel(Counts)       # in a page's `body`
+    panel.question = Counts("whale")    # it is asked as soon as the panel shows
+
+The panel owns the progress bar, cancelling (Esc), errors, notes, the form (e) and asking again (r). The page's Save and
+Copy find its finding by themselves. To draw more than a table, override `body`, `draw` and `clear`.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.dom import DOMNode
+from textual.message import Message
+from textual.reactive import var
+
+from w2vtui.analysis.question import Question, Subject, TextQuestion
+from w2vtui.errors import UsageError, W2VError, explain
+from w2vtui.results.finding import Finding
+from w2vtui.tui.background import exchange, in_background
+from w2vtui.tui.dialogs.form import Form, is_condition
+from w2vtui.tui.keys import key
+from w2vtui.tui.panel_results import Result, ResultSource, is_showing
+from w2vtui.tui.state.app_state import state_of
+from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.widgets.task_bar import TaskBar
+
+_SET_FOR_THE_MODEL = ("fields_from", "metadata")  # once, under Fields, and not in each form
+
+
+async def fill_in(node: DOMNode, kind: type[Question], title: str, values: dict[str, Any]) -> Any:
+    """A question from its form, in which `values` stand in place of the defaults. Await it in an `exchange`."""
+    options = {name: option for name, option in kind.options().items() if name not in _SET_FOR_THE_MODEL}
+    kept = {name: value for name, value in values.items() if name in kind.options() and name not in options}
+
+    def make(**typed: Any) -> Question:
+        if missing := [name for name in options if name not in typed and name not in kind.defaults()]:
+            raise UsageError(f"Fill in “{missing[0]}”.")
+        return kind(**kept, **typed)
+
+    fields, subject = [], state_of(node).subject()
+    if subject and any(option.metavar == "FIELD" or is_condition(name, option) for name, option in options.items()):
+        fields = await in_background(node, subject.fields)
+    return await Form(title, options, kind.defaults() | values, make, fields).reply()
+
+
+class QuestionPanel(Vertical, ResultSource):
+    """Asks its `question` of the open model while it shows, and again when that, the model or its fields change.
+
+    A run's newer weights are not such a change, so that an answer does not move under its reader: see `ask_again`.
+    """
+
+    DEFAULT_CSS = "QuestionPanel { width: 1fr; height: 1fr; }"
+    # They work while the focus is in the panel. For the whole page, see `QuestionPage`.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("edit", "edit", "Change", "Change what is asked"),
+        key("run", "ask_again", "Again", "Ask again, of the latest vectors", show=False),
+    ]
+
+    question: var[Question | None] = var(None, init=False)
+
+    @dataclass
+    class Answered(Message):
+        """Sent after `draw`; or after `clear`, with no finding."""
+
+        panel: "QuestionPanel"
+        finding: Finding | None
+
+        @property
+        def control(self) -> "QuestionPanel":
+            return self.panel
+
+    def __init__(self, kind: type[Question] | None = None, title: str = "", id: str | None = None) -> None:
+        """`kind` is what the form asks for while there is no question yet."""
+        super().__init__(id=id)
+        self.kind, self.title = kind, title
+        self.first_values: dict[str, Any] = {}  # for that form, in place of the defaults
+        self.finding: Finding | None = None
+        self.table = ResultTable(title)
+        self.task_bar = TaskBar(hides=True)
+        self._asked: object = None  # all that the answer, shown or under way, depends on
+
+    def body(self) -> ComposeResult:
+        yield self.table
+
+    def draw(self, finding: Finding) -> None:
+        self.table.show(finding.shown() if finding.shown else finding.table, finding.subject)
+
+    def clear(self, reason: str) -> None:
+        """Show that there is no answer, and why: an error, or nothing while the first answer is on its way."""
+        self.table.say(reason, self.title)
+
+    def remarks(self, finding: Finding) -> list[str]:
+        """For the lines under the answer, which take no room while there are none."""
+        return [finding.summary, *finding.notes]
+
+    def subject(self) -> Subject | None:
+        """Override it to ask about another model than the open one."""
+        return state_of(self).subject()
+
+    def compose(self) -> ComposeResult:
+        yield from self.body()
+        yield self.task_bar
+
+    def on_mount(self) -> None:
+        self.set_interval(0.25, self._keep_up)
+        self.call_later(self._keep_up)
+
+    def on_show(self) -> None:
+        self._keep_up()
+
+    def watch_question(self) -> None:
+        if self.is_mounted:
+            self._keep_up()
+
+    @property
+    def is_busy(self) -> bool:
+        return self.task_bar.is_busy
+
+    def ask_again(self) -> None:
+        """Of a run's latest weights, and of lists as they are now."""
+        self._asked = None
+        self._keep_up()
+
+    def _keep_up(self) -> None:
+        if not is_showing(self):
+            if self.is_busy:
+                self.task_bar.cancel()
+                self._asked = None
+            return
+        question, subject = self.question, self.subject()
+        if question is None or subject is None:
+            if self._asked or self.finding:
+                self._asked = None
+                self.task_bar.cancel("")
+                self._show(None)
+            return
+        question = self._within_scope(question, subject)
+        if self._asked != (asked := (question, subject.embedding.lexicon)):
+            self._asked = asked
+            self.task_bar.start(
+                "Working", lambda progress: question.ask(subject, progress), self._show, self._refuse, self._stopped
+            )
+
+    def _within_scope(self, question: Question, subject: Subject) -> Question:
+        """With the fields and conditions that the user has given the model."""
+        if not isinstance(question, TextQuestion):
+            return question
+        scope = state_of(self).studies.scope_of(subject.embedding)
+        return replace(
+            question,
+            fields_from=question.fields_from or scope.fields_from,
+            metadata=question.metadata or scope.metadata,
+            where="; ".join(dict.fromkeys(filter(None, (scope.where, question.where)))),
+        )
+
+    def _show(self, finding: Finding | None, reason: str = "") -> None:
+        self.finding = finding
+        if finding:
+            self.draw(finding)
+        else:
+            self.clear(reason)
+        self.task_bar.say(" ".join(self.remarks(finding)).strip() if finding else "")
+        self.post_message(self.Answered(self, finding))
+
+    def _refuse(self, error: Exception) -> None:
+        self._show(None, explain(error))
+
+    def _stopped(self) -> None:
+        """The answer before is not that of the question, so it goes."""
+        self._show(None, "Cancelled. Press r to ask again.")
+
+    def result(self) -> Result | None:
+        return Result.of(self.finding) if self.finding else None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        applies = {"edit": bool(self.question or self.kind), "ask_again": bool(self.question)}
+        return applies.get(action, True)
+
+    def action_ask_again(self) -> None:
+        self.ask_again()
+
+    @exchange
+    async def action_edit(self) -> None:
+        kind = type(self.question) if self.question else self.kind
+        if kind is None:
+            raise W2VError("Nothing is asked here yet.")
+        values = vars(self.question) if self.question else self.first_values
+        self.question = await fill_in(self, kind, self.title or kind.__name__, values)
+        if not self.is_busy:  # the same question as before
+            self.ask_again()
