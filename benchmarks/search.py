@@ -17,7 +17,6 @@ from w2vtui.analysis.search import search
 from w2vtui.analysis.study import Study
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.text_vectors import TextVectors
 
 _TIMES = 10
 _QUERIES = ("a storm at sea", "she refused his offer of marriage", "a child dying of fever", "debts", "a ball in town")
@@ -35,7 +34,7 @@ def similarity(bench: Bench, model: Path) -> None:
         total = vectors.matrix[rows[rows >= 0]].sum(axis=0)
         return total / (np.linalg.norm(total) or 1)
 
-    rows, texts = [], TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams)
+    rows, texts = [], vectors.text_vectors
     for name, embed in (("Plain mean", plain_mean), ("embed", texts.vector)):
         cosines = [embed(first) @ embed(second) for first, second in zip(firsts, seconds, strict=True)]
         rows.append([name, *(spearmanr(cosines[part], np.array(ratings, float)[part])[0] for part in _PARTS.values())])
@@ -47,7 +46,7 @@ def searching(bench: Bench, model: Path) -> list[object]:
     again = median(timed(partial(bench.command, "search", model, query)) for query in _QUERIES)
     embedding = Embedding(load_model(model))
     study, vectors = Study(embedding), embedding.vectors()
-    index = open_index(study, TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams))
+    index = open_index(study, vectors.text_vectors)
     size = sum(part.nbytes for part in (index.rows, index.factors, index.starts, index.spans, index.scales))
     with threadpool_limits(1, "blas"):  # as the command does
         each = median(timed(partial(search, study, index, query)) for query in _QUERIES)

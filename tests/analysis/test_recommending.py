@@ -14,7 +14,7 @@ from w2vtui.errors import CancelledError
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.storage.exporters import Export
 from w2vtui.storage.outputs import Claim, Inputs, replace_own
-from w2vtui.vectors import recommender
+from w2vtui.vectors import prediction
 
 K = 3
 
@@ -67,7 +67,7 @@ def test_the_score_is_that_of_the_query(monkeypatch, whole_basket):
         target in [row["word"] for row in model.query(f"basket({', '.join(rest)})", top=K)["results"]]
         for *rest, target in (basket for basket in baskets if len(basket) > 2)
     ]
-    monkeypatch.setattr(recommender, "MOST_SCORES", 7 * 60)
+    monkeypatch.setattr(prediction, "MOST_SCORES", 7 * 60)
     score = hit_rate.hit_rate(model._embedding, HitRate(K, predicts=True), None)
     assert score.outcomes.tolist() == hits and 0.2 < score.score == np.mean(hits)
     assert ("basket" in score.baselines) == whole_basket

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import w2vtui
 from tests.helpers import SMALL, topics_text, write, write_vectors
 from w2vtui import W2VError
-from w2vtui.vectors.answers import Options, ask
+from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.prediction import probabilities
 from w2vtui.vectors.query_syntax import Similarity, Sum, parse, quoted
 from w2vtui.vectors.vectors import best_rows
@@ -15,7 +15,9 @@ ANALOGY = {"queen": 0.9586, "prince": 0.0431, "apple": -0.3971}
 
 
 def scores(path, text, **options):
-    return {row[0]: round(row[1], 4) for row in ask(w2vtui.load(path)._embedding, text, Options(**options)).table.rows}
+    return {
+        row[0]: round(row[1], 4) for row in ask(w2vtui.load(path)._embedding, text, QueryOptions(**options)).table.rows
+    }
 
 
 def test_neighbours(royal):
@@ -200,7 +202,7 @@ def test_inputs_filters_and_the_expected_rank(royal):
 
 
 def test_a_minimum_count(facts_file):
-    rows = ask(w2vtui.load(facts_file)._embedding, "king", Options(min_count=1000)).table.rows
+    rows = ask(w2vtui.load(facts_file)._embedding, "king", QueryOptions(min_count=1000)).table.rows
     assert len(rows) == 10 and min(count for _, _, count in rows) >= 1000
 
 

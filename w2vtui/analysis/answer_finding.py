@@ -2,17 +2,16 @@
 
 from w2vtui.results.charts import MOST_BARS, Bar, Bars
 from w2vtui.results.finding import Finding
-from w2vtui.vectors.answers import Answer, Options
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import about_model, about_vectors, flags_for
+from w2vtui.vectors.answers import Answer, QueryOptions
+from w2vtui.vectors.embedding import Embedding, about_model, about_vectors, flags_for
 
 
-def query_arguments(text: str, options: Options) -> list[str]:
+def query_arguments(text: str, options: QueryOptions) -> list[str]:
     """What follows MODEL, for `query` and `map` alike."""
     flags = flags_for(
         top=options.top,
         matrix=options.matrix,
-        method=options.method != Options.method and options.method,
+        method=options.method != QueryOptions.method and options.method,
         include_inputs=options.include_inputs,
         min_count=options.min_count,
         pattern=options.pattern,
@@ -20,7 +19,7 @@ def query_arguments(text: str, options: Options) -> list[str]:
     return [" " * text.startswith("-") + text, *flags]  # the space keeps it from being read as a flag
 
 
-def _wording(answer: Answer, options: Options) -> tuple[str, str, str]:
+def _wording(answer: Answer, options: QueryOptions) -> tuple[str, str, str]:
     """The title, the name of the score, and the method."""
     title, words = answer.title, ", ".join(answer.inputs)
     if axis := answer.axis:
@@ -64,7 +63,7 @@ def _chart(embedding: Embedding, answer: Answer, title: str, score: str) -> Bars
     return Bars(title, "word", score, bars, footnote)
 
 
-def answer_finding(embedding: Embedding, text: str, options: Options, answer: Answer) -> Finding:
+def answer_finding(embedding: Embedding, text: str, options: QueryOptions, answer: Answer) -> Finding:
     title, score, how = _wording(answer, options)
     is_ranked, replicas = answer.kind in ("nearest", "axis", "predict", "fill", "basket"), answer.facts.get("replicas")
     sentences = {

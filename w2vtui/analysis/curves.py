@@ -10,8 +10,7 @@ from w2vtui.model.positions import offsets, placed_dimensions
 from w2vtui.model.progress import Progress
 from w2vtui.results.charts import Lines, Series
 from w2vtui.results.finding import Finding, lines_finding
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import about_model
+from w2vtui.vectors.embedding import Embedding, about_model
 
 _POINTS = 200
 _LOSS = "The loss is the mean cost of a prediction in nats, measured on the text as it was trained on."

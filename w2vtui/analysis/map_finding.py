@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from w2vtui.results.charts import Point, Scatter
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.vectors.clusters import Clusters
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import about_vectors, flags_for
+from w2vtui.vectors.embedding import Embedding, about_vectors, flags_for
+from w2vtui.vectors.k_means import Clusters
 from w2vtui.vectors.word_map import WordMap
 
 _K_MEANS = "Words were grouped by k-means on cosine similarity, with centres placed by the 30,000 commonest at most."

@@ -7,8 +7,7 @@ from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.vectors.comparison import Comparison
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import about_model, about_vectors, flags_for
+from w2vtui.vectors.embedding import Embedding, about_model, about_vectors, flags_for
 
 
 def baseline_bars(score: Score, group: str) -> list[Bar]:

@@ -30,10 +30,8 @@ from w2vtui.results.finding import Finding
 from w2vtui.settings import checked_choices
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
-from w2vtui.vectors.answers import Options
+from w2vtui.vectors.answers import QueryOptions, ask_with_replicas
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.stability import ask_with_replicas
-from w2vtui.vectors.text_vectors import TextVectors
 from w2vtui.vectors.vectors import Vectors
 
 PathLike = str | os.PathLike[str]
@@ -171,7 +169,7 @@ class Model:
     ) -> Record:
         """Answer a query as it is typed in the app, such as "king - man + woman"."""
         _one_of("method", method, ("3cosadd", "3cosmul"))
-        options = Options(_positive(top), matrix, method, include_inputs, min_count, pattern)
+        options = QueryOptions(_positive(top), matrix, method, include_inputs, min_count, pattern)
         answer = ask_with_replicas(self._embedding, self._own_replicas(), expression, options)
         warn(answer.notes)
         return answer.as_json()
@@ -214,7 +212,7 @@ class Model:
     def search(self, text: str, *, top: int = 10, **documents: Unpack[Documents]) -> list[Record]:
         """The passages nearest in meaning."""
         study, vectors = self._study(documents), self.vectors
-        index = open_index(study, TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams), lambda _: None)
+        index = open_index(study, vectors.text_vectors, lambda _: None)
         return list(_plain(search(study, index, text, _positive(top)).finding))
 
     def weat(self, x: Words, y: Words, a: Words, b: Words) -> Record:

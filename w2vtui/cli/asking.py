@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from w2vtui.cli.flags import MATRIX, option, positive, switch, together
-from w2vtui.vectors.answers import Options
+from w2vtui.vectors.answers import QueryOptions
 
 ANSWERS = together(
     MATRIX,
@@ -14,5 +14,5 @@ ANSWERS = together(
 )
 
 
-def options_of(args: Namespace) -> Options:
-    return Options(args.top, args.matrix, args.method, args.include_inputs, args.min_count, args.pattern)
+def options_of(args: Namespace) -> QueryOptions:
+    return QueryOptions(args.top, args.matrix, args.method, args.include_inputs, args.min_count, args.pattern)

@@ -21,8 +21,7 @@ from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
 from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import flags_for
+from w2vtui.vectors.embedding import Embedding, flags_for
 
 
 @command(

@@ -24,7 +24,7 @@ from w2vtui.files.catalog import locate
 from w2vtui.pipeline.signals import stopping_on_signals
 from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
-from w2vtui.vectors.answers import Options, ask
+from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.comparison import compare
 from w2vtui.vectors.query_syntax import quoted
 
@@ -91,7 +91,9 @@ def compare_models(args: Namespace) -> None:
         raise UsageError("-o and --explain do not go with --word.", "Use `w2vtui query` on each model.")
     embeddings = [open_model(name, args.limit) for name in (args.first, args.second)]
     if args.word:
-        answers = [ask(embedding, quoted(args.word), Options(args.top, args.matrix)).table for embedding in embeddings]
+        answers = [
+            ask(embedding, quoted(args.word), QueryOptions(args.top, args.matrix)).table for embedding in embeddings
+        ]
         rows = [(*a[:2], *b[:2]) for a, b in zip(answers[0].rows, answers[1].rows, strict=False)]
         sides = {"a": answers[0].records(), "b": answers[1].records()}
         report(args, Table(("in A", "score", "in B", "score"), rows), sides)

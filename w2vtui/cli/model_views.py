@@ -22,8 +22,8 @@ from w2vtui.results.table import Table
 from w2vtui.vectors import word_map
 from w2vtui.vectors.answers import ask
 from w2vtui.vectors.browsing import ORDERS, browse
-from w2vtui.vectors.clusters import cluster
-from w2vtui.vectors.methods import about_vectors, flags_for
+from w2vtui.vectors.embedding import about_vectors, flags_for
+from w2vtui.vectors.k_means import cluster
 from w2vtui.vectors.query_syntax import word_list
 
 # `map -o` has always written SVG under any name, but a file with one of these endings would not open.

@@ -14,7 +14,7 @@ from w2vtui.cli.presenting import present
 from w2vtui.display import counted
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.replicas import load_replicas
-from w2vtui.vectors.stability import ask_with_replicas
+from w2vtui.vectors.answers import ask_with_replicas
 
 
 @command(

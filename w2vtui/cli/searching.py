@@ -23,7 +23,6 @@ from w2vtui.files.catalog import locate
 from w2vtui.results.table import Table
 from w2vtui.storage.embedded_lines import embed_lines
 from w2vtui.storage.outputs import MATRIX, Inputs, Output
-from w2vtui.vectors.text_vectors import TextVectors
 
 
 def _for_reading(hits: list[searching.Hit]) -> Table:
@@ -48,7 +47,7 @@ def _for_reading(hits: list[searching.Hit]) -> Table:
 def search(args: Namespace) -> None:
     embedding = open_model(args.model, args.limit)
     study, vectors = open_study(args, embedding), embedding.vectors(args.matrix)
-    texts = TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams)
+    texts = vectors.text_vectors
     searching.check_query(texts, args.text)  # before an index is built for nothing
     with progress_bar("indexing") as progress:
         index = open_index(study, texts, progress)
@@ -71,7 +70,7 @@ def embed(args: Namespace) -> None:
     check_writable(args.output)  # before a long load
     embedding, source = open_model(args.model, args.limit), None if args.file == "-" else Path(args.file)
     vectors = embedding.vectors(args.matrix)
-    texts = TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams)
+    texts = vectors.text_vectors
     inputs = Inputs().with_model(embedding.model, locate(args.model))
     inputs = inputs.with_file(source or "/dev/stdin", "the file of texts")
     with writing(args, [Output(args.output, MATRIX)], inputs) as claim:

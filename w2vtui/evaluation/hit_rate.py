@@ -17,7 +17,7 @@ from w2vtui.model.model import Model
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.recommender import MOST_SCORES, Recommender, has_outputs, require_outputs, weighed
+from w2vtui.vectors.prediction import MOST_SCORES, Recommender, has_outputs, require_outputs, weighed
 from w2vtui.vectors.top_k import Rows
 
 _MOST_BASKETS = 50_000

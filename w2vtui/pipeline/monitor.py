@@ -14,7 +14,7 @@ from w2vtui.files.catalog import locate
 from w2vtui.machine import usable_cores
 from w2vtui.model.model import Model
 from w2vtui.pipeline.run import ENDED, Run
-from w2vtui.vectors.answers import Answer, Options, ask
+from w2vtui.vectors.answers import Answer, QueryOptions, ask
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.starters import starters
 
@@ -139,7 +139,7 @@ class Monitor:
         is_untrained = not (embedding.record and embedding.record.progress.tokens_done)
         title = _titled(query, embedding)
         try:
-            return Watched(query, ask(embedding, query, Options(top=12)), "", earlier, first, title, is_untrained)
+            return Watched(query, ask(embedding, query, QueryOptions(top=12)), "", earlier, first, title, is_untrained)
         except W2VError as error:
             return Watched(query, None, error.cause, title=title)
 

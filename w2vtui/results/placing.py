@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Coordinates = NDArray[np.float64]
 
 _BESIDE = 1.2  # from the edge of a marker
 _FARTHER = (7, 12, 18, 25, 33, 42, 54, 70)  # reached by a leader line
@@ -23,11 +23,11 @@ class Place:
     leader: tuple[float, float] | None  # where a line from the point meets the label
 
 
-def _around(centres: Floats, half: Floats | float) -> Floats:
+def _around(centres: Coordinates, half: Coordinates | float) -> Coordinates:
     return np.hstack([centres - half, centres + half])
 
 
-def _touching(boxes: Floats, others: Floats) -> NDArray[np.bool_]:
+def _touching(boxes: Coordinates, others: Coordinates) -> NDArray[np.bool_]:
     """For each box, whether it meets any of the others."""
     low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
     near = others[((others[:, 2:] > low) & (others[:, :2] < high)).all(axis=1)].T
@@ -35,12 +35,14 @@ def _touching(boxes: Floats, others: Floats) -> NDArray[np.bool_]:
     return np.asarray(((left < near[2]) & (right > near[0]) & (bottom < near[3]) & (top > near[1])).any(axis=1))
 
 
-def _line(start: Floats, end: Floats) -> Floats:
+def _line(start: Coordinates, end: Coordinates) -> Coordinates:
     """As a chain of small boxes."""
     return _around(np.linspace(start, end, int(np.hypot(*(end - start))) + 2), 0.5)
 
 
-def _place_in_order(points: Floats, sizes: Floats, frame: Sequence[float], radius: float) -> list[Place | None]:
+def _place_in_order(
+    points: Coordinates, sizes: Coordinates, frame: Sequence[float], radius: float
+) -> list[Place | None]:
     """In order, each takes the nearest place that is clear of markers, labels and leaders, or goes without."""
     markers, labels, leaders = _around(points, radius), np.empty((0, 4)), np.empty((0, 4))
     gaps = np.repeat(radius + np.array([_BESIDE, *_FARTHER]), len(_DIRECTIONS))[:, None]
@@ -67,7 +69,7 @@ def _place_in_order(points: Floats, sizes: Floats, frame: Sequence[float], radiu
     return places
 
 
-def place_labels(points: Floats, sizes: Floats, frame: Sequence[float], radius: float) -> list[Place | None]:
+def place_labels(points: Coordinates, sizes: Coordinates, frame: Sequence[float], radius: float) -> list[Place | None]:
     """The most important come first. Labels that were walled in by others get further tries, ahead of them."""
     order, tries = list(range(len(points))), []
     for _ in range(min(_MOST_TRIES, 1 + _EFFORT // (len(points) + 1))):

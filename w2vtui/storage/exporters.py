@@ -15,9 +15,9 @@ from w2vtui.storage.fasttext import write_fasttext
 from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.storage.table_exports import export_rankings, export_vectors
 from w2vtui.storage.vector_exports import word_lines, words_path, write_numbers, write_with_words
-from w2vtui.vectors.clusters import cluster
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.recommender import Recommender
+from w2vtui.vectors.k_means import cluster
+from w2vtui.vectors.prediction import Recommender
 from w2vtui.vectors.vectors import Vectors
 
 

@@ -7,7 +7,7 @@ from textual.message import Message
 
 if TYPE_CHECKING:
     from w2vtui.pipeline.plan import Plan
-    from w2vtui.vectors.clusters import Clusters
+    from w2vtui.vectors.k_means import Clusters
 
 
 @dataclass

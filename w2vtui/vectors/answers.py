@@ -1,6 +1,7 @@
 """Answers a typed query."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
@@ -10,21 +11,43 @@ from numpy.typing import NDArray
 
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
+from w2vtui.model.tables import Floats
 from w2vtui.results.table import Table
-from w2vtui.vectors.axes import Axis, make_axis
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.filters import allowed
-from w2vtui.vectors.prediction import probabilities
+from w2vtui.vectors.prediction import Recommender, probabilities
 from w2vtui.vectors.query_syntax import FUNCTIONS, Call, Similarity, Sum, parse, split_list, unquote, word_list
-from w2vtui.vectors.recommender import Recommender
-from w2vtui.vectors.vectors import Word, best_rows, rows_of
+from w2vtui.vectors.vectors import Vectors, Word, best_rows, rows_of
 
 ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
 _MOST_IN_GRID = 200
 
 
 @dataclass(frozen=True)
-class Options:
+class Axis:
+    low: str
+    high: str
+    words: list[Word]
+    direction: Floats  # of unit length, from the first word of each pair towards the second
+
+
+def make_axis(vectors: Vectors, text: str) -> Axis:
+    """From pairs such as `he:she, man:woman`."""
+    parts = split_list(text, ",")
+    if len(parts) == 1 and len(split_list(text, ":")) > 2:
+        parts = split_list(text, " ")
+    pairs = [split_list(part, ":") for part in parts]
+    if not pairs or any(len(pair) != 2 for pair in pairs):
+        raise W2VError("An axis is made of pairs of words.", "Write he:she, man:woman.")
+    words = [vectors.resolve(unquote(word)) for pair in pairs for word in pair]
+    direction = np.mean([high.unit - low.unit for low, high in zip(words[::2], words[1::2], strict=True)], axis=0)
+    if (length := np.linalg.norm(direction)) < 1e-6:
+        raise W2VError("These pairs cancel out, so they make no axis.")
+    return Axis(words[0].name, words[1].name, words, direction / length)
+
+
+@dataclass(frozen=True)
+class QueryOptions:
     top: int = 10
     matrix: str | None = None
     method: str = "3cosadd"
@@ -50,8 +73,8 @@ class Answer:
         return self.facts if self.kind in ("similarity", "grid") else {"results": self.table.records(), **self.facts}
 
 
-def ask(embedding: Embedding, text: str, options: Options | None = None) -> Answer:
-    asker = _Asker(embedding, options or Options())
+def ask(embedding: Embedding, text: str, options: QueryOptions | None = None) -> Answer:
+    asker = _Asker(embedding, options or QueryOptions())
     match parse(text, lambda word: embedding.lexicon.find(word) is not None or embedding.lexicon.is_list(word)):
         case Sum() as query:
             answer = asker.nearest(query)
@@ -71,6 +94,26 @@ def ask(embedding: Embedding, text: str, options: Options | None = None) -> Answ
     return replace(answer, notes=list(dict.fromkeys(asker.notes)), facts=facts)
 
 
+def ask_with_replicas(embedding: Embedding, replicas: Sequence[Embedding], text: str, options: QueryOptions) -> Answer:
+    """Adds, for each word found, in how many replicas it is among the top ten, and the deviation of its score."""
+    answer = ask(embedding, text, options)
+    if not replicas or answer.kind != "nearest":
+        return answer
+    words = [row[0] for row in answer.table.rows]
+    votes, scores = np.zeros(len(words), int), np.full((len(replicas), len(words)), np.nan)
+    for replica, line in zip(replicas, scores, strict=True):
+        with suppress(W2VError):  # resampling may have lost a word of the query
+            again = ask(replica, text, replace(options, top=10))
+            assert again.scores is not None
+            best, rows = {row[0] for row in again.table.rows}, replica.vocabulary.rows(words)
+            votes += np.array([word in best for word in words], int)
+            line[rows >= 0] = again.scores[rows[rows >= 0]]
+    known = [column[np.isfinite(column)] for column in scores.T]
+    spreads = [float(values.std(ddof=1)) if len(values) > 1 else None for values in known]
+    table = answer.table.with_column("in_top_ten", votes.tolist()).with_column("spread", spreads)
+    return replace(answer, table=table, facts={**answer.facts, "replicas": len(replicas)})
+
+
 def _names(words: list[Word]) -> list[str]:
     return [word.name for word in words]
 
@@ -78,7 +121,7 @@ def _names(words: list[Word]) -> list[str]:
 class _Asker:
     """One method for each kind of query."""
 
-    def __init__(self, embedding: Embedding, options: Options) -> None:
+    def __init__(self, embedding: Embedding, options: QueryOptions) -> None:
         self.embedding, self.options = embedding, options
         self.vectors, self.words = embedding.vectors(options.matrix), embedding.vocabulary.words
         self.notes: list[str] = []

@@ -2,11 +2,12 @@
 
 import bisect
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import regex
@@ -19,11 +20,34 @@ from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
-from w2vtui.vectors.word_list import WordList
 
 _FOLD = Tokenizer("words", version=1)  # only folds case, so it suits a model of any version
 _SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a million words
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")  # such as a byte-order mark, which nobody can type
+
+
+_CHANGES = "append clear extend insert pop remove reverse sort __setitem__ __delitem__ __iadd__ __imul__"
+
+
+class _LentWords(list[str]):
+    """The list of words that callers get: a copy, which is handed out again at no cost until one of them changes it."""
+
+    is_changed = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
+def _noting_change(method: Callable[..., Any]) -> Callable[..., Any]:
+    def change(self: _LentWords, *arguments: Any, **keywords: Any) -> Any:
+        self.is_changed = True
+        return method(self, *arguments, **keywords)
+
+    return change
+
+
+for _name in _CHANGES.split():
+    setattr(_LentWords, _name, _noting_change(getattr(list, _name)))
 
 
 class Lexicon:
@@ -33,11 +57,11 @@ class Lexicon:
         self.settings = settings
         self.tokenizer = Tokenizer.of(settings) if settings else Tokenizer("whitespace")
         self._lookups = 0
-        self._word_list: WordList | None = None
+        self._word_list: _LentWords | None = None
 
     def word_list(self) -> list[str]:
         if self._word_list is None or self._word_list.is_changed:
-            self._word_list = WordList(self.vocabulary.words)
+            self._word_list = _LentWords(self.vocabulary.words)
         return self._word_list
 
     def expect_many_lookups(self) -> None:

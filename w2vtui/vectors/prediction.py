@@ -1,6 +1,6 @@
-"""What the model itself predicts, from its output matrix."""
+"""What the model itself predicts, from its output matrix: words in a context, and items that join a basket."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +8,14 @@ from numpy.typing import NDArray
 from w2vtui.errors import W2VError
 from w2vtui.model import positions
 from w2vtui.model.huffman import build_tree
+from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import noise_probabilities
 from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.top_k import Rows, top_k
+
+MOST_SCORES = 2**24  # held at once
+_LATEST = 20  # items of an ordered basket that have a say
+_FADING = 1.5  # the best for the model and for counting alike
 
 
 def probabilities(embedding: Embedding, context: Sequence[str], offsets: Sequence[int] = ()) -> NDArray[np.float64]:
@@ -34,3 +40,112 @@ def probabilities(embedding: Embedding, context: Sequence[str], offsets: Sequenc
     if settings.objective == "negative":  # there a score estimates the log of a ratio to the noise distribution
         weights *= noise_probabilities(counts, settings.ns_exponent)
     return np.asarray(weights / weights.sum())
+
+
+def weighed(basket: Rows, is_ordered: bool) -> tuple[Rows, Floats]:
+    """The items that have a say, and their shares of it. In an ordered basket the latest count most."""
+    rows = basket[-_LATEST:] if is_ordered else np.unique(basket)
+    weights = np.arange(len(rows), 0, -1, dtype=np.float32) ** np.float32(-_FADING * is_ordered)
+    return rows, weights / weights.sum()
+
+
+def has_outputs(embedding: Embedding) -> bool:
+    return "out" in embedding.matrices
+
+
+def require_outputs(embedding: Embedding) -> None:
+    if not has_outputs(embedding):
+        lacking = "a hierarchical model lacks" if embedding.settings else "imported vectors lack"
+        raise W2VError(
+            f"Recommending needs each item's output vector, which {lacking}.",
+            "Use neighbours instead, or train with --objective negative.",
+        )
+
+
+def _normalise(scores: Floats) -> Floats:
+    """Turns each line of logarithms into probabilities, in place."""
+    scores -= np.nan_to_num(scores.max(axis=1, keepdims=True))
+    np.exp(scores, out=scores)
+    scores /= np.maximum(scores.sum(axis=1, keepdims=True), 1)  # a line with no item left stays at zero
+    return scores
+
+
+class Recommender:
+    def __init__(self, embedding: Embedding) -> None:
+        require_outputs(embedding)
+        model, settings = embedding.model, embedding.settings
+        assert settings
+        inputs, outputs = model.inputs, model.tables["out"]
+        self._is_ordered = not settings.whole_basket
+        # Skip-gram learns from one item at a time, and a mean of many would blur what each knows.
+        self._mixes = settings.whole_basket and settings.architecture == "skipgram"
+        # Pairs of the basket's table and the candidates'.
+        self._sides = [(inputs, outputs)]
+        self._gain: Floats = np.ones(model.dim, np.float32)
+        self._popularity = np.zeros(len(inputs), np.float32)
+        if "positions" in model.tables:
+            self._gain = model.tables["positions"][positions.offsets(settings.window).index(-1)]
+        if settings.objective == "negative":  # there a score estimates the log of a ratio to the noise distribution
+            with np.errstate(divide="ignore"):
+                self._popularity[:] = np.log(noise_probabilities(model.vocabulary.known_counts, settings.ns_exponent))
+            if settings.architecture == "skipgram":  # which learns each pair twice, once in each direction
+                self._sides.append((outputs, inputs))
+                self._gain.fill(0.5)
+
+    def for_each_item(self, top: int) -> Iterator[tuple[int, Rows, Floats]]:
+        """`top_k` for every basket of one. A score is the log of its probability, plus a constant for each basket."""
+        queries = np.hstack([asking * self._gain for asking, _ in self._sides])
+        candidates = np.hstack([answering for _, answering in self._sides])
+        return top_k(queries, candidates, top, bias=self._popularity, own=np.arange(len(queries)))
+
+    def probabilities(self, basket: Rows, repeats: bool = False) -> Floats:
+        """Of every item. Those in the basket get -inf, unless they may be repeated."""
+        scores = next(self.scores([basket], repeats))
+        if self._mixes:
+            scores /= scores[scores > 0].sum() or 1
+        else:
+            _normalise(scores[None])
+        if not repeats:
+            scores[basket] = -np.inf
+        return scores
+
+    def scores(self, baskets: Sequence[Rows], repeats: bool = False) -> Iterator[Floats]:
+        """For each basket, numbers that rank the items as their probabilities do."""
+        room = max(1, MOST_SCORES // len(self._popularity))
+        lines = self._mixed(baskets, room, repeats) if self._mixes else self._pooled(baskets, room)
+        for basket, line in zip(baskets, lines, strict=True):
+            if not repeats:
+                line[basket] = -np.inf
+            yield line
+
+    def _logits(self, queries: Sequence[Floats]) -> Floats:
+        """Takes a block of queries for each side."""
+        products = (
+            query * self._gain @ answering.T for query, (_, answering) in zip(queries, self._sides, strict=True)
+        )
+        scores: Floats = next(products)
+        for other in (*products, self._popularity):
+            scores += other
+        return scores
+
+    def _pooled(self, baskets: Sequence[Rows], room: int) -> Iterator[Floats]:
+        """One prediction from the basket's mean."""
+        for start in range(0, len(baskets), room):
+            block = [weighed(basket, self._is_ordered) for basket in baskets[start : start + room]]
+            yield from self._logits(
+                [np.array([weights @ asking[rows] for rows, weights in block]) for asking, _ in self._sides]
+            )
+
+    def _mixed(self, baskets: Sequence[Rows], room: int, repeats: bool) -> Iterator[Floats]:
+        """The sum of what each item predicts. Baskets in one block share that work."""
+        for start in range(0, len(baskets), room):
+            block = [np.unique(basket) for basket in baskets[start : start + room]]
+            items, sums = np.unique(np.concatenate(block)), np.zeros((len(block), len(self._popularity)), np.float32)
+            for part in np.split(items, range(room, len(items), room)):
+                logits = self._logits([asking[part] for asking, _ in self._sides])
+                if not repeats:
+                    logits[np.arange(len(part)), part] = -np.inf
+                predicted = _normalise(logits)
+                for line, rows in zip(sums, block, strict=True):
+                    line += predicted[np.searchsorted(part, rows[(rows >= part[0]) & (rows <= part[-1])])].sum(axis=0)
+            yield from sums

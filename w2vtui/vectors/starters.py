@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.model.vocabulary import ID_MASK
-from w2vtui.vectors.answers import ENOUGH_FOR_ANALOGIES, Options, ask
+from w2vtui.vectors.answers import ENOUGH_FOR_ANALOGIES, QueryOptions, ask
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.vectors import Vectors, best_rows
@@ -88,7 +88,7 @@ def _suits_analogies(embedding: Embedding, is_trained: bool) -> bool:
     if any(row is None or not embedding.vectors().matrix[row].any() for row in rows):
         return False
     if is_trained:  # then it can be tried, though a small corpus gets it right only by luck
-        least, works = ENOUGH_FOR_ANALOGIES, ask(embedding, _ANALOGY, Options(top=1)).table.rows[0][0] == "queen"
+        least, works = ENOUGH_FOR_ANALOGIES, ask(embedding, _ANALOGY, QueryOptions(top=1)).table.rows[0][0] == "queen"
     else:
         least, works = 10 * ENOUGH_FOR_ANALOGIES, True
     return works and (counts is None or embedding.model.synthetic or bool(counts.sum() >= least))

@@ -199,10 +199,11 @@ class Vectors:
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """A row of length 1 for each text, or of zeros where no word is known."""
-        return self._text_vectors.embed(texts)
+        return self.text_vectors.embed(texts)
 
     @cached_property
-    def _text_vectors(self) -> TextVectors:
+    def text_vectors(self) -> TextVectors:
+        """What makes a vector of any text."""
         return TextVectors(self.lexicon, self.matrix, self.ngrams)
 
     def _as_vector(self, item: Any) -> Floats:

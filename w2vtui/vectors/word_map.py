@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.results.table import Table
-from w2vtui.vectors.answers import Answer
-from w2vtui.vectors.axes import Axis, make_axis
-from w2vtui.vectors.clusters import Clusters
+from w2vtui.vectors.answers import Answer, Axis, make_axis
+from w2vtui.vectors.k_means import Clusters
 from w2vtui.vectors.vectors import Vectors
 
 _CLUSTER_WORDS = 400

@@ -12,7 +12,6 @@ from w2vtui.evaluation.kinds.rated import rated_pairs
 from w2vtui.evaluation.score import Measure, Score
 from w2vtui.evaluation.set_table import SetTable
 from w2vtui.model.tables import Floats
-from w2vtui.vectors.text_vectors import TextVectors
 
 _MEASURE = Measure(
     "Spearman's ρ",
@@ -40,7 +39,7 @@ class SentenceSet(QuestionSet):
 
     def score(self, candidates: Candidates) -> Score:
         vectors, texts = candidates.vectors, [text for a, b, _ in self.pairs for text in (a, b)]
-        speller = TextVectors(vectors.lexicon, vectors.matrix)
+        speller = vectors.text_vectors
         rows = [candidates.known(list(speller.words(text))) for text in texts]
         if candidates.is_narrowed:
             texts = [" ".join(candidates.words[row] for row in known) for known in rows]

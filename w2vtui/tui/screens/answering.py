@@ -24,10 +24,9 @@ from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.query_box import QueryBox
 from w2vtui.tui.widgets.views import Views
-from w2vtui.vectors.answers import Answer, Options
+from w2vtui.vectors.answers import Answer, QueryOptions, ask_with_replicas
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.stability import ask_with_replicas
 from w2vtui.vectors.starters import Starters, Tokens, starters
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ class AnsweringPage(Page):
         self.map, self.passages = MapPanel(self.save_figure), Passages("passages")
         self.views, self.hints = Views(self.map), HintLine(self.box.take)
         self.nothing = EmptyState("", "")
-        self.options = Options(top=40)
+        self.options = QueryOptions(top=40)
         self.trail: list[str] = []
         self.embedding: Embedding | None = None
         self._answered: _Answered | None = None

@@ -18,7 +18,7 @@ from w2vtui.tui.dialogs.questions import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import word
 from w2vtui.tui.widgets.results import ResultTable, default_cells
-from w2vtui.vectors.clusters import Clusters, cluster
+from w2vtui.vectors.k_means import Clusters, cluster
 
 
 class ClustersPage(SidePage):

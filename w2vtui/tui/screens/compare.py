@@ -25,12 +25,12 @@ from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.answer_table import AnswerTable
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.results import ResultTable
-from w2vtui.vectors.answers import Answer, Options, ask
+from w2vtui.vectors.answers import Answer, QueryOptions, ask
 from w2vtui.vectors.comparison import Comparison, compare
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
 
-_NEIGHBOURS = Options(top=25)
+_NEIGHBOURS = QueryOptions(top=25)
 
 
 class ComparePage(SidePage):

@@ -13,7 +13,7 @@ from w2vtui.tui.screens.analyses import ANALYSES
 from w2vtui.tui.screens.answering import AnsweringPage
 from w2vtui.tui.screens.page import TABLE_BINDINGS
 from w2vtui.tui.text import lines, palette, plain
-from w2vtui.vectors.clusters import Clusters
+from w2vtui.vectors.k_means import Clusters
 from w2vtui.vectors.query_syntax import FUNCTIONS
 
 _MATRICES = {

@@ -11,7 +11,7 @@ from w2vtui.storage.outputs import Claim
 from w2vtui.tui.background import notifying_refusals
 from w2vtui.tui.dialogs.questions import offer_menu
 from w2vtui.tui.screens.page import Page
-from w2vtui.vectors.recommender import require_outputs
+from w2vtui.vectors.prediction import require_outputs
 
 
 def export_model(page: Page, matrix: str | None) -> None:

@@ -92,7 +92,7 @@ class SearchPage(SidePage):
 
     def _texts(self, embedding: Embedding) -> TextVectors:
         vectors = embedding.vectors(self.matrix if self.matrix in embedding.matrices else None)
-        return TextVectors(vectors.lexicon, vectors.matrix, vectors.ngrams)
+        return vectors.text_vectors
 
     def _start(self, label: str, work: Callable[[OnProgress], Callable[[], object]]) -> None:
         """`work` returns what to do next on the interface's thread."""

@@ -18,8 +18,7 @@ from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.state.inputs import with_questions
 from w2vtui.tui.text import plain
 from w2vtui.tui.widgets.results import ResultTable, default_cells
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import flags_for
+from w2vtui.vectors.embedding import Embedding, flags_for
 
 
 class StandingsPage(SidePage):

@@ -21,7 +21,7 @@ from w2vtui.tui.background import Background
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import palette, plain, word
 from w2vtui.tui.widgets.answer_table import AnswerTable
-from w2vtui.vectors.answers import Options, ask
+from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.browsing import ORDERS, Listing, browse
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
@@ -164,7 +164,7 @@ class VocabularyPage(SidePage):
         def refuse(error: Exception) -> None:
             self.near.say(explain(error))
 
-        embedding, options = self.embedding, Options(top=40, matrix=self.matrix)
+        embedding, options = self.embedding, QueryOptions(top=40, matrix=self.matrix)
         has_items = bool(embedding.settings and embedding.settings.has_items)
         if (name := self.words.current) is None:
             self._asker.cancel()

@@ -11,9 +11,8 @@ from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.widgets.map_view import MapView
 from w2vtui.vectors import word_map
 from w2vtui.vectors.answers import Answer
-from w2vtui.vectors.clusters import Clusters, cluster
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import flags_for
+from w2vtui.vectors.embedding import Embedding, flags_for
+from w2vtui.vectors.k_means import Clusters, cluster
 from w2vtui.vectors.query_syntax import quoted, word_list
 from w2vtui.vectors.word_map import Subject, WordMap
 
