@@ -38,6 +38,8 @@ class Option:
     affects_ids: bool = False  # changes the encoded corpus
     metavar: str = ""
     is_positional: bool = False  # on the command line
+    is_list: bool = False  # of a question: several values, held as a tuple
+    is_model: bool = False  # of a question: another model, by its name or already open
 
     def checked(self, name: str, value: Any, default: Any) -> Any:
         """The value in its proper type."""

@@ -4,7 +4,7 @@ Its fields give the command's flags, the keywords in Python, the form in the app
 and the files that saving a result must spare.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, MISSING, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -41,9 +41,29 @@ def matrix() -> Any:
 class Subject:
     """What questions are asked of: a model, with its file, its replicas and its text."""
 
-    def __init__(self, embedding: "Embedding", path: Path | None = None) -> None:
+    def __init__(
+        self, embedding: "Embedding", path: Path | None = None, name: str = "", limit: int | None = None
+    ) -> None:
+        """`limit` is how many of its vectors were loaded."""
         self.embedding = embedding
         self.path = path
+        self.name = name or str(self)
+        self.limit = limit
+
+    def __str__(self) -> str:
+        """As a command names it."""
+        return str(self.path or "MODEL")
+
+    def beside(self, other: "str | Subject", progress: "OnProgress") -> "Subject":
+        """Another model that a question names, loaded with the same limit."""
+        from w2vtui.files.catalog import locate
+        from w2vtui.storage.loading import load_model
+        from w2vtui.vectors.embedding import Embedding
+
+        if isinstance(other, Subject):
+            return other
+        path = locate(other)
+        return Subject(Embedding(load_model(path, self.limit, progress)), path, other, self.limit)
 
     @cached_property
     def replicas(self) -> list["Embedding"]:
@@ -57,6 +77,14 @@ class Subject:
         return Study(self.embedding, scope, progress)
 
 
+def _checked(name: str, option: Option, value: Any, default: Any) -> Any:
+    if option.is_list:
+        is_one = isinstance(value, str) or not isinstance(value, Iterable)
+        each = replace(option, is_list=False)
+        return tuple(_checked(name, each, one, MISSING) for one in ([value] if is_one else value))
+    return value if option.is_model and isinstance(value, Subject) else option.checked(name, value, default)
+
+
 @dataclass(frozen=True)
 class Question:
     """Making one checks its values, whether they come from flags, keywords or a form."""
@@ -65,7 +93,7 @@ class Question:
 
     def __post_init__(self) -> None:
         for item in fields(self):
-            value = item.metadata["option"].checked(item.name, getattr(self, item.name), item.default)
+            value = _checked(item.name, item.metadata["option"], getattr(self, item.name), item.default)
             object.__setattr__(self, item.name, value)
 
     @classmethod
@@ -77,6 +105,9 @@ class Question:
     def defaults(cls) -> dict[str, Any]:
         """Of the fields that are not required."""
         return {item.name: item.default for item in fields(cls) if item.default is not MISSING}
+
+    def check_files(self) -> None:
+        """Refuse a wrong name of a file, which should not have to wait for a large model to load."""
 
     def answer(self, subject: Subject, progress: "OnProgress") -> Finding:
         raise NotImplementedError
@@ -94,12 +125,14 @@ class Question:
             value = getattr(self, key)
             if value == defaults.get(key, MISSING):
                 continue
+            texts = [str(one) for one in (value if option.is_list else [value])]
             if option.is_positional:
-                positional.append(str(value))
+                positional += texts
             elif option.kind is bool:
                 flags.append(flag(key))
             else:
-                flags += [f"{flag(key)}={value}"] if str(value).startswith("-") else [flag(key), str(value)]
+                for text in texts:
+                    flags += [f"{flag(key)}={text}"] if text.startswith("-") else [flag(key), text]
         if any(value.startswith("-") for value in positional):
             return [name, *flags, "--", *positional]
         return [name, *positional, *flags]

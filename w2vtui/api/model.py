@@ -237,13 +237,21 @@ class Model:
         return f"<w2vtui.Model: {len(self._model.vocabulary):,} words, {self._model.dim} dimensions>"
 
 
+def _given(value: Any) -> Any:
+    """An argument as a question takes it: another model is a subject."""
+    if isinstance(value, list | tuple):
+        return [_given(one) for one in value]
+    return value._subject if isinstance(value, Model) else value
+
+
 def _method(name: str, listing: Listing) -> Callable[..., Any]:
     question = listing.load()
 
     def ask(self: Model, /, *arguments: Any, **keywords: Any) -> Any:
         if unknown := keywords.keys() - question.options().keys():
             _one_of("keyword", min(unknown), question.options())
-        return _plain(question(*arguments, **keywords).ask(self._subject))
+        asked = question(*map(_given, arguments), **{key: _given(value) for key, value in keywords.items()})
+        return _plain(asked.ask(self._subject))
 
     own = inspect.signature(question).parameters.values()
     signature = inspect.Signature([inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *own])

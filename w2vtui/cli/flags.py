@@ -73,8 +73,10 @@ def declared(name: str, option: Option, is_required: bool = False, dest: str = "
     else:
         plain = "FILE" if option.path else "TEXT" if option.kind is str else "N"
         details["metavar"] = option.metavar or "|".join(option.choices) or plain
-        details["action"] = "append" if option.repeatable else "store"
-    if option.is_positional:
+        details["action"] = "append" if option.repeatable or option.is_list else "store"
+    if option.is_positional and option.is_list:
+        details |= {"action": "store", "nargs": "+" if is_required else "*"}
+    elif option.is_positional:
         details["nargs"] = None if is_required else "?"
     else:
         details |= {"dest": dest or name, "required": is_required}

@@ -8,17 +8,23 @@ from w2vtui.cli.flags import Command
 from w2vtui.cli.opening import open_model
 from w2vtui.cli.output import progress_bar, tell
 from w2vtui.cli.presenting import present
+from w2vtui.display import printable
 from w2vtui.files.catalog import locate
 
 
 def command_of(kind: type[Question]) -> Command:
     def handle(args: Namespace) -> None:
         question = kind(**{name: value for name, value in vars(args).items() if name in kind.options()})
-        subject = Subject(open_model(args.model, args.limit), locate(args.model))
+        question.check_files()
+        subject = Subject(open_model(args.model, args.limit), locate(args.model), args.model, args.limit)
         with progress_bar("working") as progress:
             finding = question.ask(subject, progress)
         if finding.summary:
             tell(finding.summary)
+        if finding.headline and args.csv:
+            tell(" ".join(finding.headline))
+        elif finding.headline and not args.json:
+            print(*map(printable, finding.headline), "", sep="\n", flush=True)
         shown = finding.shown() if finding.shown else None
         present(args, subject.embedding, finding, shown, header=shown is None or any(shown.columns))
 

@@ -25,6 +25,8 @@ class Finding:
     summary: str = ""  # a line that says what was found
     shown: Callable[[], Table] | None = None  # for a person, in place of the table. Blank headings are left out.
     details: Any = None  # what a panel of its own needs to draw it, or to follow it up
+    headline: Sequence[str] = ()  # the result in sentences, where the table only gives its parts
+    models: Sequence[tuple[Any, Path | None]] = ()  # the other models that it read, each with its file
     takes_model: bool = True  # if not, `arguments` are the whole command
 
     def command(self, model: str | Path | None, **flags: object) -> str:

@@ -83,7 +83,10 @@ class Inputs:
         lists = [path for word in words for path in lists_named_in(word)]
         tables = [Path(value) for name, value in pairwise(words) if name == "--metadata"]
         files = [(path, "an input of this result") for path in (*finding.reads, *lists, *tables) if path]
-        return replace(self, files=[*self.files, *files])
+        inputs = replace(self, files=[*self.files, *files])
+        for model, path in finding.models:
+            inputs = inputs.with_model(model, path)
+        return inputs
 
     def with_training(self, sources: Sequence[str], choices: dict[str, Any]) -> "Inputs":
         files = [
