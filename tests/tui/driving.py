@@ -46,6 +46,13 @@ async def enter(pilot, text):
     await pilot.press("enter")
 
 
+async def choose(pilot, name):
+    """Run an entry of the menu."""
+    await pilot.press("ctrl+p")
+    await enter(pilot, name)
+    await pilot.pause()
+
+
 async def ask(pilot, text):
     await until(lambda: pilot.app.current_mode == "explore" and pilot.app.focused)
     pilot.app.screen.box.focus()

@@ -16,21 +16,15 @@ from w2vtui.pipeline.plan import Plan
 from w2vtui.storage.outputs import replace_own
 from w2vtui.tui import requests
 from w2vtui.tui.app import W2VApp
-from w2vtui.tui.screens.analyses import ANALYSES
-from w2vtui.tui.screens.clusters import ClustersPage
+from w2vtui.tui.screens.analyses import analyses
 from w2vtui.tui.screens.compare import ComparePage
-from w2vtui.tui.screens.quality import QualityPage
 from w2vtui.tui.screens.sweep import SweepPage
-from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.widgets.top_bar import PAGES
 
 STEPS = int(os.environ.get("MONKEY_STEPS", "5"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0").split("-")]
 SIDE_PAGES = [
-    VocabularyPage,
-    ClustersPage,
-    QualityPage,
-    *(lambda page=page: page.page(None) for page in ANALYSES.values()),
+    *(lambda page=page: page.page(None) for page in analyses(has_text=True)),
     lambda: ComparePage(Path("one.w2v"), Path("two.w2v")),
     lambda: SweepPage(Sweep(["topics.txt"], SMALL, [{"window": 2}], [read_set(Path("pairs.txt"))], Path("sweep"))),
 ]

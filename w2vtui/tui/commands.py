@@ -23,10 +23,14 @@ def _own_bindings(owner: object) -> list[Binding]:
 def help_for(page: Page) -> Help:
     def keys(*owners: object) -> list[tuple[str, str]]:
         bindings = [binding for owner in owners for binding in _own_bindings(owner)]
-        return list(dict.fromkeys((page.app.get_key_display(binding), binding.tooltip) for binding in bindings if has_key(binding)))
+        return list(
+            dict.fromkeys(
+                (page.app.get_key_display(binding), binding.tooltip) for binding in bindings if has_key(binding)
+            )
+        )
 
     tables = {**page.EXAMPLES, "Keys here": keys(page, *page.query("*")), "Everywhere": keys(page.app)}
-    return Help(page.HELP, {heading: rows for heading, rows in tables.items() if rows})
+    return Help(page.about(), {heading: rows for heading, rows in tables.items() if rows})
 
 
 def commands_for(page: Page) -> list[Command]:
@@ -36,7 +40,9 @@ def commands_for(page: Page) -> list[Command]:
         for binding in _own_bindings(owner):
             if binding.description != "Commands" and owner.check_action(binding.action.partition("(")[0], ()):
                 run = partial(owner.run_action, binding.action)
-                command = Command(binding.description, binding.tooltip, run, app.get_key_display(binding) if has_key(binding) else "")
+                command = Command(
+                    binding.description, binding.tooltip, run, app.get_key_display(binding) if has_key(binding) else ""
+                )
                 commands.setdefault(command.name, command)
     if app.current_mode == "explore" and page.state.opened.embedding:
         from w2vtui.tui.screens.analyses import analyses

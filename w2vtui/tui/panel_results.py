@@ -62,5 +62,9 @@ def _result_of(panel: Widget) -> Result | None:
 def panel_results(screen: Screen[Any]) -> list[Result]:
     """Of each visible panel with a `finding` or a `table`, the one with the focus first."""
     focused = screen.focused.ancestors_with_self if screen.focused else []
-    panels = dict.fromkeys(node for node in [*focused, *screen.query("*")] if isinstance(node, ResultSource) or (isinstance(node, Widget) and (node in focused or node.has_class("panel"))))
+    panels = dict.fromkeys(
+        node
+        for node in [*focused, *screen.query("*")]
+        if isinstance(node, ResultSource) or (isinstance(node, Widget) and (node in focused or node.has_class("panel")))
+    )
     return [result for panel in panels if isinstance(panel, Widget) and (result := _result_of(panel))]

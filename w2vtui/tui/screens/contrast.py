@@ -166,7 +166,7 @@ a difference between the groups.
             self.nothing.say("Testing each common word…", "")
             hint = "Press a or b to change a group, or u to change what is compared."
             self.task_bar.start(
-                "Testing", work, self._show, lambda: self.nothing.say("These cannot be compared.", hint)
+                "Testing", work, self._show, lambda _: self.nothing.say("These cannot be compared.", hint)
             )
 
     def on_resize(self) -> None:

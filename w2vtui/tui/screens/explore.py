@@ -9,7 +9,6 @@ from textual.binding import Binding, BindingType
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import notify
 from w2vtui.tui.dialogs.questions import Pick, Read, ask_for, whole_number
-from w2vtui.tui.screens.analyses import ANALYSES
 from w2vtui.tui.screens.answering import AnsweringPage
 from w2vtui.tui.screens.page import TABLE_BINDINGS
 from w2vtui.tui.text import lines, palette, plain
@@ -28,7 +27,6 @@ _MENU = (  # what it does, its key and its action
     ("Export the whole model, for another program", "E", "export"),
     ("How did this word change over time?", "g", "view(1)"),
     ("Which documents use this word?", "g", "view(2)"),
-    *((page.question, key, f"analysis('{key}')") for key, page in ANALYSES.items()),
     ("Choose what the map shows", "m", "map_menu"),
     ("Leave some answers out", "f", "filter"),
     ("List the documents", "D", "documents"),
@@ -76,10 +74,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         Binding("ctrl+t", "menu", show=False),
         *TABLE_BINDINGS,
         Binding("E", "export", "Export", tooltip="Export vectors, neighbours or recommendations"),
-        *(
-            Binding(key, f"analysis('{key}')", page.name, show=key == "k", tooltip=page.question)
-            for key, page in ANALYSES.items()
-        ),
         Binding("b", "back", "Back", tooltip="Go back along the trail of queries"),
         Binding("g", "next_view", "View", tooltip="Show the map, the word over time, or its counts by document"),
         Binding("m", "map_menu", "Map", tooltip="Map the query, pinned words or clusters; choose axes"),
@@ -117,8 +111,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def action_menu(self) -> None:
         def applies(key: str, action: str) -> bool:
-            needs_text = key in ANALYSES and ANALYSES[key].needs_text
-            return bool(self.check_action(action.partition("(")[0], ())) and (self.has_text or not needs_text)
+            return bool(self.check_action(action.partition("(")[0], ()))
 
         entries, accent = [entry for entry in _MENU if applies(*entry[1:])], f"bold {palette(self).accent}"
         labels = [Text.assemble((f"{key}  ", accent), label) for label, key, _ in entries]
@@ -162,12 +155,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def action_order(self) -> None:
         self.passages.action_choose_order()
-
-    def action_analysis(self, key: str) -> None:
-        if ANALYSES[key].needs_text and not self.has_text:
-            notify(self, "This needs the original text, which these vectors do not have.", "warning")
-        else:
-            self.app.push_screen(ANALYSES[key].page(self.options.matrix))
 
     def action_map_menu(self) -> None:
         self.views.choose(0)

@@ -75,6 +75,10 @@ class Page(Screen[None]):
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self.poll)
 
+    def about(self) -> str:
+        """For the help."""
+        return self.HELP
+
     def poll(self) -> None:
         """Called four times a second while the page shows."""
 

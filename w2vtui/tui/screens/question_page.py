@@ -1,5 +1,6 @@
 """The side page of any question: its form, and then its panel."""
 
+import inspect
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -23,8 +24,10 @@ class QuestionPage(SidePage):
         super().__init__(matrix)
         self.panel = panel
         panel.first_values.setdefault("matrix", matrix)
-        if not self.HELP and panel.kind:
-            self.HELP = panel.kind.__doc__ or ""
+
+    def about(self) -> str:
+        kind = self.panel.kind
+        return self.HELP or (kind and inspect.getdoc(kind)) or ""
 
     def body(self) -> ComposeResult:
         yield self.panel

@@ -31,7 +31,7 @@ class AppState:
         self._subject: OpenSubject | None = None
 
     def subject(self) -> "OpenSubject | None":
-        """The open model, for a question to be asked of. It is the same one until the weights or the replicas change."""
+        """The open model, for a question to be asked of. The same one until the weights or the replicas change."""
         from w2vtui.tui.state.subject import OpenSubject
 
         if (embedding := self.opened.embedding) is None:

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+from tests.tui.driving import choose, enter, running, sees, shown, until
+from w2vtui.analysis.counts import Counts
+
+
+async def test_a_registered_question_runs_from_the_menu_with_no_code_of_its_own(cli, library):
+    expected = cli("counts", library, "bank", "--by", "author", "--csv").out
+    async with running(library) as (app, pilot):
+        await until(lambda: app.current_mode == "explore")
+        await choose(pilot, "Counts")
+        await sees(app, "a word, several in a row")
+        await pilot.press("enter")
+        await sees(app, "✗ Fill in “word”")
+        await pilot.press(*"bank", "tab", "down", "enter")
+        await sees(app, "bank by author", "Author11")
+        panel = app.screen.panel
+        assert panel.question == Counts("bank", "author")
+
+        await pilot.press("t")
+        await sees(app, "Save the figure")
+        await pilot.press("down", "enter")
+        await enter(pilot, "counts.csv")
+        await until(Path("counts.csv").exists)
+        assert Path("counts.csv").read_text("utf-8-sig") == expected
+
+        panel.question = Counts("zzz")
+        await until(lambda: panel.finding is None)
+        await sees(app, "zzz")
+        assert "bank by author" not in shown(app)
