@@ -18,8 +18,8 @@ from typing import Any
 import psutil
 
 import w2vtui
-from w2vtui.evaluation.evaluation import evaluate
-from w2vtui.evaluation.question_sets import QuestionSet, read_set
+from w2vtui.evaluation.question_sets import QuestionSet, evaluate
+from w2vtui.evaluation.tasks import read_set
 
 COMMAND = [sys.executable, "-m", "w2vtui"]
 CLASSIC = "--preset classic --threads 2"

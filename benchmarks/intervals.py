@@ -8,12 +8,12 @@ import numpy as np
 
 import w2vtui
 from benchmarks.bench import Bench, table
-from w2vtui.evaluation.evaluation import Score, evaluate
+from w2vtui.evaluation.categories import CategorySet
 from w2vtui.evaluation.intervals import numbered, spearman, spread_of_share
-from w2vtui.evaluation.kinds.categories import CategorySet
-from w2vtui.evaluation.question_sets import read_set
-from w2vtui.evaluation.score import Measure
+from w2vtui.evaluation.question_sets import evaluate
+from w2vtui.evaluation.score import Measure, Score
 from w2vtui.evaluation.standings import difference_interval
+from w2vtui.evaluation.tasks import read_set
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.vectors import Vectors

@@ -10,8 +10,8 @@ import w2vtui
 from benchmarks.bench import CLASSIC, Bench, table, timed
 from w2vtui.analysis.passages import find_passages
 from w2vtui.analysis.study import Study
-from w2vtui.evaluation.evaluation import evaluate
-from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation.question_sets import evaluate
+from w2vtui.evaluation.tasks import read_set
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.model_file import save_model

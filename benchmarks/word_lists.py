@@ -7,9 +7,9 @@ import numpy as np
 
 import w2vtui
 from benchmarks.bench import Bench, table
+from w2vtui.analysis.list_drafts import suggest
 from w2vtui.lists.list_text import KeptList
 from w2vtui.vectors.association import Group, associate
-from w2vtui.vectors.suggestions import suggest
 from w2vtui.vectors.vectors import Vectors
 
 _KEYS, _SEEDS, _STARTS, _TESTS = 30, 3, 5, 2000

@@ -9,8 +9,8 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, write
 from w2vtui import W2VError
-from w2vtui.analysis import hit_rate, pair_counts
 from w2vtui.errors import CancelledError
+from w2vtui.evaluation import hit_rate
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.storage.exporters import Export
 from w2vtui.storage.outputs import Claim, Inputs, replace_own
@@ -51,7 +51,7 @@ def counted_by_hand(baskets, words, offsets, asked_with):
 
 @pytest.mark.parametrize(("task", "asked_with"), [("hit", slice(-1, None)), ("recommend", slice(None))])
 def test_the_baselines_count_only_what_training_saw_and_know_what_the_model_knows(monkeypatch, task, asked_with):
-    monkeypatch.setattr(pair_counts, "_PAIRS_AT_ONCE", 600)  # so that baskets straddle the parts
+    monkeypatch.setattr(hit_rate, "_PAIRS_AT_ONCE", 600)  # so that baskets straddle the parts
     model = trained(baskets := walks())
     (score,) = model.evaluate(f"{task}@{K}")
     offsets = {"popular": [], "next": [1], "together": [-3, -2, -1, 1, 2, 3]}

@@ -8,7 +8,7 @@ from tests.helpers import counts, read, sentences, write
 from w2vtui import W2VError
 from w2vtui.corpus.word_lists import read_labels
 from w2vtui.errors import UsageError
-from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation.tasks import read_set
 from w2vtui.lists.saved_lists import read_list
 from w2vtui.settings import read_config
 

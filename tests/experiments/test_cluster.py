@@ -11,7 +11,7 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, topics_text, wait_for, write
 from w2vtui import limits
-from w2vtui.evaluation.scoring import open_task
+from w2vtui.evaluation.tasks import open_task
 from w2vtui.experiments.sweep import Sweep
 
 

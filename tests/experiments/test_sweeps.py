@@ -7,9 +7,9 @@ import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, wait_for, write
 from w2vtui import presets
 from w2vtui.errors import CancelledError
-from w2vtui.evaluation.scoring import open_task
+from w2vtui.evaluation.tasks import open_task
 from w2vtui.experiments.sweep import Sweep
-from w2vtui.experiments.sweep_space import variations
+from w2vtui.experiments.trials import variations
 
 
 def test_a_grid_is_ranked_and_a_diverged_trial_does_not_stop_the_rest(cli, topics, pairs, home):

@@ -7,7 +7,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, shell_words, topics_text, write
-from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation.tasks import read_set
 from w2vtui.experiments import run_index
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan, resuming

@@ -9,8 +9,8 @@ import w2vtui
 from tests.helpers import SMALL, learned_topics, same_weights, topics_text, wait_for, write
 from w2vtui import W2VError
 from w2vtui.corpus.samples import FOLDER
-from w2vtui.evaluation.evaluation import evaluate
-from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation.question_sets import evaluate
+from w2vtui.evaluation.tasks import read_set
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model

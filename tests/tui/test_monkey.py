@@ -9,7 +9,7 @@ import pytest
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
 from tests.tui.driving import until
 from tests.tui.monkey import Monkey, confine
-from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation.tasks import read_set
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.files.preferences import remember_latest
 from w2vtui.pipeline.plan import Plan

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 import w2vtui
 from tests.helpers import from_gensim, shared_data, write, write_vectors
 from w2vtui import W2VError
-from w2vtui.evaluation.evaluation import evaluate
-from w2vtui.evaluation.kinds import analogies as analogy_kind
-from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation import analogies as analogy_kind
+from w2vtui.evaluation.question_sets import evaluate
+from w2vtui.evaluation.tasks import read_set
 
 PAIRS = [("king", "prince", 9), ("king", "queen", 8), ("man", "woman", 8), ("man", "apple", 1), ("man", "zzz", 5)]
 

@@ -8,9 +8,10 @@ import w2vtui
 from tests.helpers import SMALL_FLAGS, shared_data, write, write_vectors
 from w2vtui import W2VError
 from w2vtui.evaluation import intervals
-from w2vtui.evaluation.evaluation import Score, evaluate
-from w2vtui.evaluation.kinds.categories import _ward
-from w2vtui.evaluation.question_sets import read_set
+from w2vtui.evaluation.categories import _ward
+from w2vtui.evaluation.question_sets import evaluate
+from w2vtui.evaluation.score import Score
+from w2vtui.evaluation.tasks import read_set
 
 RATERS = "word1,word2,ann,bob\ncat,dog,9,1\ncat,car,5,5\ncat,sun,1,9\n"
 

@@ -7,11 +7,11 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL_FLAGS, shared_data, shell_words, write, write_vectors
+from w2vtui.analysis.list_drafts import suggest
 from w2vtui.lists.list_text import KeptList
 from w2vtui.lists.saved_lists import saved_path
 from w2vtui.model.subwords import Subwords
 from w2vtui.vectors.association import Group, associate, chance_of
-from w2vtui.vectors.suggestions import suggest
 
 
 def words(answer):

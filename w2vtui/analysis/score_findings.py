@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from w2vtui.evaluation.evaluation import RESTRICT, Score
+from w2vtui.evaluation.question_sets import RESTRICT
+from w2vtui.evaluation.score import Score
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
@@ -19,9 +20,9 @@ def baseline_bars(score: Score, group: str) -> list[Bar]:
 
 
 def scores_table(scores: Sequence[Score]) -> Table:
-    baselines = list(dict.fromkeys(name for score in scores for name in score.all_baselines))
+    baselines = list(dict.fromkeys(name for score in scores for name in score.baselines))
     rows = [
-        (s.name, s.score, s.answered, s.total, *(s.interval or (None, None)), *map(s.all_baselines.get, baselines))
+        (s.name, s.score, s.answered, s.total, *(s.interval or (None, None)), *map(s.baselines.get, baselines))
         for s in scores
     ]
     return Table(("name", "score", "answered", "total", "low", "high", *baselines), rows)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from w2vtui.analysis.score_findings import baseline_bars
-from w2vtui.evaluation.standings import CHANCE, Standing
+from w2vtui.evaluation.standings import ABOUT_CHANCE, Standing
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
@@ -38,9 +38,9 @@ def standings_finding(by_set: Sequence[Sequence[Standing]], arguments: Sequence[
     records = [{"model": item.name, **item.as_json()} for item in every]
     columns = ("model", "name", "score", "low", "high", "answered", "total", "words", "difference")
     columns += ("difference_low", "difference_high", "within_chance")  # type: ignore[assignment]
-    baselines = list(dict.fromkeys(name for item in every for name in item.score.all_baselines))
+    baselines = list(dict.fromkeys(name for item in every for name in item.score.baselines))
     rows = [
-        (*(record[name] for name in columns), *map(item.score.all_baselines.get, baselines))
+        (*(record[name] for name in columns), *map(item.score.baselines.get, baselines))
         for record, item in zip(records, every, strict=True)
     ]
     bars = []
@@ -55,7 +55,7 @@ def standings_finding(by_set: Sequence[Sequence[Standing]], arguments: Sequence[
     measures = dict.fromkeys(item.score.measure for item in every)
     method = (
         "Only the words that all the models know were used, as questions and as answers. Each model was compared "
-        f"with the best on the same questions, at 95% for all comparisons together. {CHANCE}"
+        f"with the best on the same questions, at 95% for all comparisons together. {ABOUT_CHANCE}"
     )
     label = " or ".join(dict.fromkeys(measure.name for measure in measures))
     return Finding(

@@ -19,9 +19,9 @@ from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.study import Scope, Study
 from w2vtui.analysis.timeline import timeline
 from w2vtui.errors import UsageError
-from w2vtui.evaluation import scoring
-from w2vtui.evaluation.evaluation import RESTRICT
-from w2vtui.evaluation.set_table import UnclearColumnsError
+from w2vtui.evaluation import tasks as scoring
+from w2vtui.evaluation.question_sets import RESTRICT
+from w2vtui.evaluation.set_files import UnclearColumnsError
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.experiments.run_index import pin_scores
 from w2vtui.lists.list_text import written

@@ -14,9 +14,9 @@ from w2vtui.cli.opening import COLUMNS, open_model, open_tasks
 from w2vtui.cli.output import insist, print_table, showing, tell_notes
 from w2vtui.cli.presenting import present, present_from
 from w2vtui.errors import UsageError
-from w2vtui.evaluation import scoring
-from w2vtui.evaluation.evaluation import RESTRICT
-from w2vtui.evaluation.standings import CHANCE, Standings
+from w2vtui.evaluation import tasks as scoring
+from w2vtui.evaluation.question_sets import RESTRICT
+from w2vtui.evaluation.standings import ABOUT_CHANCE, Standings
 from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
 from w2vtui.results.table import Table
@@ -86,4 +86,4 @@ def compare_scores(args: Namespace, models: Sequence[tuple[str, str]], tasks: Se
         if args.explain:
             insist(f"Method: {finding.method}")
             insist(f"Command: {finding.command(None, limit=limit)}")
-    tell_notes([CHANCE])
+    tell_notes([ABOUT_CHANCE])

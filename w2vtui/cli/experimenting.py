@@ -15,11 +15,11 @@ from w2vtui.cli.presenting import present_from
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
-from w2vtui.evaluation.standings import CHANCE
+from w2vtui.evaluation.standings import ABOUT_CHANCE
 from w2vtui.experiments import run_index
 from w2vtui.experiments.replicas import KINDS, Replication, load_replicas
 from w2vtui.experiments.sweep import Sweep
-from w2vtui.experiments.sweep_space import variations
+from w2vtui.experiments.trials import variations
 from w2vtui.files.catalog import locate
 from w2vtui.pipeline.signals import stopping_on_signals
 from w2vtui.results.table import Table
@@ -184,4 +184,4 @@ def sweep(args: Namespace) -> None:
     if not (best := job.ranked()[0].path):
         raise W2VError("No trial finished.")
     ties = sum(bool(trial.standing and trial.standing.within_chance) for trial in job.trials)
-    tell(f"The best is {best}." + f" Within chance of it: {ties} of the others. {CHANCE}" * (len(job.trials) > 1))
+    tell(f"The best is {best}." + f" Within chance of it: {ties} of the others. {ABOUT_CHANCE}" * (len(job.trials) > 1))

@@ -8,8 +8,9 @@ from w2vtui.analysis.study import Scope, Study
 from w2vtui.cli.flags import choices_of, option
 from w2vtui.cli.output import progress_bar, tell_notes
 from w2vtui.corpus.word_lists import with_labels
-from w2vtui.evaluation import scoring
-from w2vtui.evaluation.question_sets import COLUMN_CHOICES, QuestionSet
+from w2vtui.evaluation import tasks as scoring
+from w2vtui.evaluation.question_sets import QuestionSet
+from w2vtui.evaluation.tasks import COLUMN_CHOICES
 from w2vtui.files.catalog import locate
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding

@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from w2vtui.analysis.association_finding import association_finding
+from w2vtui.analysis.list_drafts import save_list, suggest
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, one_of, option, switch
 from w2vtui.cli.opening import open_model
@@ -15,9 +16,7 @@ from w2vtui.experiments.replicas import load_replicas
 from w2vtui.lists import saved_lists
 from w2vtui.lists.list_text import KeptList, words_in
 from w2vtui.results.table import Table
-from w2vtui.storage.list_files import save_list
 from w2vtui.storage.outputs import Inputs
-from w2vtui.vectors.suggestions import suggest
 
 _ROLES = {
     "x": "the first targets",

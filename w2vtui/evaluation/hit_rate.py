@@ -1,28 +1,29 @@
-"""How often a model, and how often plain counting, recommends the item that was held out of a basket."""
+"""How often a model, and how often plain counting of pairs, recommends the item that was held out of a basket."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.subsets import held_out, without_last_items
+from w2vtui.corpus.subsets import held_out, starts_of, without_last_items
 from w2vtui.errors import W2VError
-from w2vtui.evaluation.pair_counts import PairCounts, Rule
 from w2vtui.evaluation.score import HIT_RATE, Score
 from w2vtui.model.model import Model
 from w2vtui.model.tables import Floats
-from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.prediction import MOST_SCORES, Recommender, has_outputs, require_outputs, weighed
 from w2vtui.vectors.top_k import Rows
 
+_PAIRS_AT_ONCE = 2**22
+Tally = tuple[NDArray[np.int64], NDArray[np.float64]]  # keys of pairs, and their weights
 _MOST_BASKETS = 50_000
-_BASELINES = {"popular": Rule(0), "next": Rule(1, both_ways=False), "together": Rule(3)}
-_SAME_BASKET = Rule(50, shares_weight=True)
 _RECOMMENDED = replace(
     HIT_RATE,
     method=f"{HIT_RATE.method} For recommend@k, items were ranked by what the model predicts from the rest of the "
@@ -31,13 +32,92 @@ _RECOMMENDED = replace(
 
 
 @dataclass(frozen=True)
+class PairRule:
+    """Which pairs count."""
+
+    places: int  # apart, at most. With none, popularity decides alone.
+    both_ways: bool = True
+    shares_weight: bool = False  # among an item's partners, or else long baskets would outweigh the rest
+
+
+def _summed(tallies: Sequence[Tally]) -> Tally:
+    keys, places = np.unique(np.concatenate([keys for keys, _ in tallies]), return_inverse=True)
+    return keys, np.bincount(places, np.concatenate([weights for _, weights in tallies])).astype(np.float64)
+
+
+def _tallies(corpus: Corpus, row_of: Rows, wanted: NDArray[np.bool_], rule: PairRule) -> Iterator[Tally]:
+    starts = starts_of(corpus, SENTENCE_START)
+    step = _PAIRS_AT_ONCE // (2 * rule.places)
+    for first in range(0, len(corpus.ids), step):
+        rows = row_of[corpus.ids[first : first + step + rule.places] & ID_MASK]
+        at = np.arange(min(step, len(rows)))
+        basket = np.searchsorted(starts, first + at, "right")
+        ends = starts[basket] - first
+        partners = starts[basket] - starts[basket - 1] - 1
+        weights = 1 / np.clip(partners, 1, 2 * rule.places if rule.shares_weight else 1)
+        found = []
+        for offset in range(1, rule.places + 1):
+            at = at[at + offset < ends[at]]
+            earlier, later = rows[at], rows[at + offset]
+            for item, other in [(earlier, later), (later, earlier)] if rule.both_ways else [(earlier, later)]:
+                kept = (item >= 0) & (other >= 0) & wanted[item]
+                found.append((item[kept] * len(wanted) + other[kept], weights[at[kept]]))
+        yield _summed(found)
+
+
+class PairCounts:
+    """For each wanted row, the share of its pairs that each other row has."""
+
+    def __init__(self, corpus: Corpus, row_of: Rows, wanted: NDArray[np.bool_], rule: PairRule) -> None:
+        tallies: list[Tally] = [(np.zeros(0, np.int64), np.zeros(0))]
+        for tally in _tallies(corpus, row_of, wanted, rule) if rule.places else ():
+            tallies.append(tally)
+            if sum(len(keys) for keys, _ in tallies) > 2 * len(tallies[0][0]):  # so that merging stays cheap
+                tallies = [_summed(tallies)]
+        keys, counts = _summed(tallies)
+        items, self._others = np.divmod(keys, len(wanted))
+        self._shares = counts / np.bincount(items, counts)[items]
+        self._starts = np.searchsorted(items, np.arange(len(wanted) + 1)).tolist()
+        self._scores = np.zeros(len(wanted))  # all zero between questions
+
+    def recommends(self, target: int, k: int, asked: Rows, weights: Floats, excluded: Rows) -> bool:
+        """Whether it is among the k with the highest weighted shares. Ties go to the more popular, an earlier row."""
+        scores = self._scores
+        spans = [slice(self._starts[row], self._starts[row + 1]) for row in asked.tolist()]
+        touched = np.concatenate([self._others[span] for span in spans])
+        shares = [weight * self._shares[span] for weight, span in zip(weights.tolist(), spans, strict=True)]
+        np.add.at(scores, touched, np.concatenate(shares))
+        scores[excluded] = -1
+        own = scores[target]
+        is_hit = False
+        if own >= 0:
+            # Of the rows that score nothing, only the most popular can matter.
+            rivals = np.concatenate([touched, np.arange(min(target, k + len(excluded)))])
+            theirs = scores[rivals]
+            ahead = rivals[(theirs > own) | ((theirs == own) & (rivals < target))]
+            # A row is listed at most once for each item asked with, and once as popular.
+            is_hit = len(ahead) < k * (len(asked) + 1) and len(set(ahead.tolist())) < k
+        scores[touched] = scores[excluded] = 0
+        return is_hit
+
+
+_BASELINES = {"popular": PairRule(0), "next": PairRule(1, both_ways=False), "together": PairRule(3)}
+_SAME_BASKET = PairRule(50, shares_weight=True)
+
+
+@dataclass(frozen=True)
 class HitRate:
+    """The task of having the held-out item among the first k."""
+
     k: int
     predicts: bool = False  # from the rest of the basket, or else it ranks by cosine
 
     @property
     def name(self) -> str:
         return f"{'recommend' if self.predicts else 'hit'}@{self.k}"
+
+    def __str__(self) -> str:
+        return self.name
 
 
 def hit_task(name: str) -> HitRate | None:
@@ -52,7 +132,7 @@ def usual_tasks(embedding: Embedding) -> list[HitRate]:
     return [HitRate(10, predicts=True), HitRate(10)] if has_outputs(embedding) else [HitRate(10)]
 
 
-class _Question(NamedTuple):
+class _Basket(NamedTuple):
     place: int  # among the baskets tried
     asked: Rows
     target: int
@@ -79,18 +159,21 @@ class HeldOut:
             raise W2VError(
                 "Hit rate needs items that training never saw, and this model saw all.", "Train with --hold-out."
             )
-        self._task, settings = task, model.record.settings
+        self._task = task
+        settings = model.record.settings
         self._is_ordered = not settings.whole_basket
         corpus = join_phrases(reopen_corpus(model), settings, model.phrases, lambda _: None)
         firsts, lasts = (places[:: -(-len(places) // most)].tolist() for places in held_out(corpus))
-        row_of, self._questions, self._total = model.vocabulary.rows(corpus.words), [], len(lasts)
+        row_of = model.vocabulary.rows(corpus.words)
+        self._baskets: list[_Basket] = []
+        self._total = len(lasts)
         wanted = np.zeros(len(model.vocabulary), bool)
         for place, (first, last) in enumerate(zip(firsts, lasts, strict=True)):
             start = first if task.predicts or settings.whole_basket else last - 1
             rows = row_of[corpus.ids[start : last + 1] & ID_MASK]
             asked, target = rows[:-1][rows[:-1] >= 0], int(rows[-1])
             if target >= 0 and len(asked):
-                self._questions.append(_Question(place, asked if self._is_ordered else np.unique(asked), target))
+                self._baskets.append(_Basket(place, asked if self._is_ordered else np.unique(asked), target))
                 wanted[asked] = True
         rules = _BASELINES | ({"basket": _SAME_BASKET} if task.predicts and settings.whole_basket else {})
         seen = without_last_items(corpus)
@@ -99,18 +182,19 @@ class HeldOut:
     def _counted(self, counts: PairCounts) -> float | None:
         return _share(
             counts.recommends(target, self._task.k, *weighed(asked, self._is_ordered), asked)
-            for _, asked, target in self._questions
+            for _, asked, target in self._baskets
         )
 
     def score(self, embedding: Embedding, matrix: str | None = None) -> Score:
-        """Nothing may recommend what it was asked with. A tie counts against the model."""
-        task, baskets = self._task, [question.asked for question in self._questions]
+        """The hit rate. Nothing may recommend what it was asked with. A tie counts against the model."""
+        task = self._task
+        baskets = [basket.asked for basket in self._baskets]
         if task.predicts:
             lines = Recommender(embedding).scores(baskets)
         else:
             lines = _cosines(embedding.vectors(matrix).units(slice(None)), baskets)
         outcomes = np.full(self._total, np.nan)
-        for (place, _, target), line in zip(self._questions, lines, strict=True):
+        for (place, _, target), line in zip(self._baskets, lines, strict=True):
             outcomes[place] = line[target] > -np.inf and np.count_nonzero(line >= line[target]) <= task.k
         return Score(
             task.name,
@@ -118,7 +202,6 @@ class HeldOut:
             float(np.nanmean(outcomes)) if baskets else None,
             len(baskets),
             self._total,
-            baseline=self._baselines["popular"],
             baselines=self._baselines,
             outcomes=outcomes,
             measure=_RECOMMENDED if task.predicts else HIT_RATE,
@@ -132,7 +215,7 @@ def hit_rate(embedding: Embedding, task: HitRate, matrix: str | None) -> Score:
 
 
 def usual_scorers(embedding: Embedding, most: int) -> list[Callable[[Embedding], Score]]:
-    """For the changing weights of one run, on one sample of its baskets."""
+    """Ways to score the changing weights of one run, on one sample of its baskets."""
     try:
         return [HeldOut(embedding.model, task, most).score for task in usual_tasks(embedding)]
     except W2VError:  # the text has gone, which need not disturb the run

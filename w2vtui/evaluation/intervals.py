@@ -25,7 +25,10 @@ def numbered(units: Iterable[tuple[Hashable, Hashable]]) -> NDArray[np.intp]:
 
 
 def t_quantile(tail: float, freedom: float) -> float:
-    """Student's t is √freedom · tan θ, where θ has the density cos θ to the power of freedom − 1."""
+    """The value above which Student's t has this tail.
+
+    t is √freedom · tan θ, where θ has the density cos θ to the power of freedom − 1.
+    """
     edges = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2001)
     mass = np.append(0, np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)))
     return math.sqrt(freedom) * math.tan(np.interp(1 - 2 * tail, mass / mass[-1], edges))
@@ -33,52 +36,59 @@ def t_quantile(tail: float, freedom: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    pulls: Numbers  # how far each question moves the score; NaN if it was not answered
+    """What a score's standard error is worked out from: each question's influence value, and its units."""
+
+    influence: Numbers  # how far each question moves the score; NaN if it was not answered
     units: NDArray[np.intp]
     sections: NDArray[np.intp]  # another sample would have the same sections, with other units in them
-    unsteadiness: float = 0.0  # variance that no one question accounts for
+    extra_variance: float = 0.0  # variance that no one question accounts for
 
     def minus(self, other: "Spread") -> "Spread":
-        """Of the difference between two scores on the same questions."""
-        pulls = np.nan_to_num(self.pulls) - np.nan_to_num(other.pulls)
-        pulls[np.isnan(self.pulls) & np.isnan(other.pulls)] = np.nan
-        return replace(self, pulls=pulls, unsteadiness=self.unsteadiness + other.unsteadiness)
+        """The spread of the difference between two scores on the same questions."""
+        influence = np.nan_to_num(self.influence) - np.nan_to_num(other.influence)
+        influence[np.isnan(self.influence) & np.isnan(other.influence)] = np.nan
+        return replace(self, influence=influence, extra_variance=self.extra_variance + other.extra_variance)
 
     def _uses(self) -> NDArray[np.intp]:
-        return np.unique(self.units[~np.isnan(self.pulls)], return_counts=True)[1]
+        return np.unique(self.units[~np.isnan(self.influence)], return_counts=True)[1]
 
     def unit_count(self) -> int:
         return len(self._uses())
 
-    def reach(self, tail: float = 0.025) -> float | None:
-        """In standard errors. None if there are too few units to tell."""
+    def critical_value(self, tail: float = 0.025) -> float | None:
+        """An interval's half width, in standard errors. None if there are too few units to tell."""
         if len(uses := self._uses()) < _FEWEST_UNITS:
             return None
         return t_quantile(tail, max(float(uses.sum() ** 2 / (uses @ uses)) - 1, 1))
 
     def variance(self) -> float:
-        answered = ~np.isnan(self.pulls)
-        pulls, units, sections = self.pulls[answered], self.units[answered], self.sections[answered]
+        answered = ~np.isnan(self.influence)
+        influence = self.influence[answered]
+        units = self.units[answered]
+        sections = self.sections[answered]
         size = int(units.max()) + 1
         by_unit = np.zeros(size)
         for section in np.unique(sections):
-            (first, second), part = units[sections == section].T, pulls[sections == section]
-            named, weights = np.append(first, second[first != second]), np.append(part, part[first != second])
+            first, second = units[sections == section].T
+            part = influence[sections == section]
+            named = np.append(first, second[first != second])
+            weights = np.append(part, part[first != second])
             left = np.maximum(1 - np.bincount(named, minlength=size) / len(part), 0.25)
             by_unit += np.bincount(named, weights, size) / left
         # Questions with both units in common have been counted under each.
         couples, couple_of = np.unique(units[:, 0] * size + units[:, 1], return_inverse=True)
-        squares = np.bincount(couple_of, pulls) ** 2
+        squares = np.bincount(couple_of, influence) ** 2
         twice = squares[couples // size != couples % size].sum()
-        return float(max(by_unit @ by_unit - twice, squares.sum())) + self.unsteadiness
+        return float(max(by_unit @ by_unit - twice, squares.sum())) + self.extra_variance
 
 
 def spread_of_share(
     outcomes: Numbers, units: NDArray[np.intp] | None = None, sections: NDArray[np.intp] | None = None
 ) -> Spread:
-    """Without `units`, the questions are independent."""
+    """The spread of a share of right answers. Without `units`, the questions are independent."""
     units = np.repeat(np.arange(len(outcomes)), 2).reshape(-1, 2) if units is None else units
-    answered, strata = ~np.isnan(outcomes), np.zeros(len(outcomes), np.intp)
+    answered = ~np.isnan(outcomes)
+    strata = np.zeros(len(outcomes), np.intp)
     for section in np.unique(sections) if sections is not None else ():
         if len(np.unique(units[answered & (sections == section)])) >= 2 * _FEWEST_UNITS:  # smaller ones are pooled
             strata[sections == section] = section + 1
@@ -87,22 +97,23 @@ def spread_of_share(
 
 
 def share_interval(share: float, answered: int, spread: Spread) -> Interval:
-    """Wilson's, for as many independent questions as these are worth."""
-    if (reach := spread.reach()) is None:
+    """Wilson's interval, for as many independent questions as these amount to."""
+    if (critical_value := spread.critical_value()) is None:
         return None
     variance = spread.variance()
-    worth = min(answered, share * (1 - share) / variance if variance > 1e-15 and 0 < share < 1 else spread.unit_count())
-    pad = reach**2 / worth
-    middle, half = share + pad / 2, math.sqrt(pad * share * (1 - share) + pad**2 / 4)
+    effective_size = share * (1 - share) / variance if variance > 1e-15 and 0 < share < 1 else spread.unit_count()
+    pad = critical_value**2 / min(answered, effective_size)
+    middle = share + pad / 2
+    half = math.sqrt(pad * share * (1 - share) + pad**2 / 4)
     return max(min((middle - half) / (1 + pad), share), 0.0), min(max((middle + half) / (1 + pad), share), 1.0)
 
 
 def correlation_interval(correlation: float, answered: int, spread: Spread) -> Interval:
-    """On Fisher's scale, and never narrower than independent normal pairs would give."""
-    if answered < _FEWEST_UNITS or (reach := spread.reach()) is None:
+    """An interval on Fisher's scale, which is never narrower than independent normal pairs would give."""
+    if answered < _FEWEST_UNITS or (critical_value := spread.critical_value()) is None:
         return None
     inside = correlation if abs(correlation) < 1 - 1e-9 else math.copysign(1 - 6 / answered**3, correlation)
-    half = reach * max(math.sqrt(spread.variance()) / (1 - inside**2), (answered - 3) ** -0.5)
+    half = critical_value * max(math.sqrt(spread.variance()) / (1 - inside**2), (answered - 3) ** -0.5)
     low, high = (math.tanh(math.atanh(inside) + step) for step in (-half, half))
     return min(low, correlation), max(high, correlation)
 
@@ -124,10 +135,10 @@ def spearman(ours: Numbers, theirs: Numbers, units: NDArray[np.intp]) -> tuple[f
         return None, None, gaps
     correlation = float(np.corrcoef(ranks[0], ranks[1])[0, 1])
     x, y = ((rank - rank.mean()) / rank.std() for rank in ranks)
-    # A pair pulls by its own ranks, and by shifting those of the others.
-    pull = x * y - correlation * (x**2 + y**2) / 2
-    pull += _above(groups[0], y - correlation * x) / ranks[0].std()
-    pull += _above(groups[1], x - correlation * y) / ranks[1].std()
-    pulls = np.full(len(ours), np.nan)
-    pulls[answered] = (pull - pull.mean()) / count
-    return correlation, Spread(pulls, units, np.zeros(len(ours), np.intp)), gaps
+    # A pair has influence through its own ranks, and through shifting those of the others.
+    own = x * y - correlation * (x**2 + y**2) / 2
+    own += _above(groups[0], y - correlation * x) / ranks[0].std()
+    own += _above(groups[1], x - correlation * y) / ranks[1].std()
+    influence = np.full(len(ours), np.nan)
+    influence[answered] = (own - own.mean()) / count
+    return correlation, Spread(influence, units, np.zeros(len(ours), np.intp)), gaps

@@ -37,6 +37,8 @@ HIT_RATE = Measure(
 
 @dataclass(frozen=True)
 class Score:
+    """How well some vectors did on one task, or on one section of it."""
+
     name: str
     kind: str  # "hits", or that of a set of questions
     score: float | None  # None if it cannot be told
@@ -44,14 +46,12 @@ class Score:
     total: int
     sections: list["Score"] = field(default_factory=list)
     mistakes: list[tuple[Any, ...]] = field(default_factory=list)  # for pairs: all of them, the worst placed first
-    baseline: float | None = None  # the hit rate of recommending the most popular items
     path: Path | None = None  # of the questions
     baselines: dict[str, float | None] = field(default_factory=dict)  # for hits: popular, next and together
     # For each question in order: 1, 0, or NaN if it was not answered.
     outcomes: Numbers | None = field(default=None, compare=False)
     measure: Measure = HIT_RATE
     spread: Spread | None = field(default=None, compare=False)  # if none, the outcomes are independent
-    columns: tuple[str, ...] = ()  # those that the user chose
 
     @property
     def uncertainty(self) -> Spread | None:
@@ -59,18 +59,14 @@ class Score:
 
     @cached_property
     def interval(self) -> Interval:
-        """At 95%, over samples of questions. Too few give none."""
+        """The 95% interval over samples of questions. Too few give none."""
         if self.score is None or (spread := self.uncertainty) is None:
             return None
         find = correlation_interval if self.measure.is_correlation else share_interval
         return find(self.score, self.answered, spread)
 
-    @property
-    def all_baselines(self) -> dict[str, float | None]:
-        return ({"popular": self.baseline} if self.kind == "hits" else {}) | self.baselines
-
     def named_baselines(self) -> dict[str, float | None]:
-        return {_BASELINE_NAMES.get(name, name): value for name, value in self.all_baselines.items()}
+        return {_BASELINE_NAMES.get(name, name): value for name, value in self.baselines.items()}
 
     def mistake_table(self) -> Table:
         return Table(self.measure.mistake_columns, self.mistakes)
@@ -89,10 +85,10 @@ class Score:
 
     def text(self) -> str:
         baselines = "" if self.score is None else self.baselines_text()
-        return self.figure(self.score) + f" ({baselines})" * bool(baselines)
+        return f"{self.figure(self.score)} ({baselines})" if baselines else self.figure(self.score)
 
     def summary(self) -> str:
-        interval = f" ({self.interval_text()})" * bool(self.interval)
+        interval = f" ({self.interval_text()})" if self.interval else ""
         return "; ".join(filter(None, [self.figure(self.score) + interval, self.baselines_text()]))
 
     def coverage(self) -> str:
@@ -101,6 +97,6 @@ class Score:
     def as_json(self) -> dict[str, Any]:
         summary = {name: getattr(self, name) for name in ("name", "kind", "score", "answered", "total")}
         summary["low"], summary["high"] = self.interval or (None, None)
-        summary |= {"baseline": self.baseline} if self.kind == "hits" else {}
-        summary |= {"baselines": self.all_baselines} if self.all_baselines else {}
+        summary |= {"baseline": self.baselines.get("popular")} if self.kind == "hits" else {}
+        summary |= {"baselines": self.baselines} if self.baselines else {}
         return summary | ({"sections": [section.as_json() for section in self.sections]} if self.sections else {})

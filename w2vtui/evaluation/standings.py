@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from w2vtui.evaluation.candidates import Candidates
-from w2vtui.evaluation.evaluation import RESTRICT, Score, evaluate
-from w2vtui.evaluation.question_sets import QuestionSet
-from w2vtui.evaluation.scoring import Task, score
+from w2vtui.evaluation.question_sets import RESTRICT, Candidates, QuestionSet, evaluate
+from w2vtui.evaluation.score import Score
+from w2vtui.evaluation.tasks import Task, score
 from w2vtui.results.charts import Interval
 from w2vtui.vectors.embedding import Embedding
 
-CHANCE = "Chance here is the choice of questions; it leaves out how much a score moves from seed to seed."
+ABOUT_CHANCE = "Chance here is the choice of questions; it leaves out how much a score moves from seed to seed."
 
 
 @dataclass(frozen=True)
 class Standing:
+    """One model's score, and how it compares with the best."""
+
     name: str
     score: Score  # on the shared vocabulary
     words: int  # in that vocabulary
@@ -32,7 +33,7 @@ class Standing:
 
     def verdict(self) -> str:
         if self.is_best or self.score.score is None:
-            return "best" * self.is_best
+            return "best" if self.is_best else ""
         return {True: "within chance", False: "worse", None: "cannot tell"}[self.within_chance]
 
     def as_json(self) -> dict[str, Any]:
@@ -47,23 +48,29 @@ class Standing:
 
 
 def difference_interval(score: Score, best: Score, comparisons: int = 1) -> Interval:
-    """At 95% for all the comparisons together."""
+    """The interval of the difference between two scores, at 95% for all the comparisons together."""
     ours, theirs = score.uncertainty, best.uncertainty
-    if not (ours and theirs) or score.score is None or best.score is None or len(ours.pulls) != len(theirs.pulls):
+    if (
+        not (ours and theirs)
+        or score.score is None
+        or best.score is None
+        or len(ours.influence) != len(theirs.influence)
+    ):
         return None
     spread = ours.minus(theirs)
-    if (reach := spread.reach(0.025 / comparisons)) is None or not (score.interval and best.interval):
+    if (critical_value := spread.critical_value(0.025 / comparisons)) is None or not (score.interval and best.interval):
         return None
     variance = spread.variance()
     if score.outcomes is not None and best.outcomes is not None:  # McNemar's, which a few questions cannot fool
         variance = max(variance, float(np.nansum((score.outcomes - best.outcomes) ** 2)) / score.answered**2)
-    half = reach * math.sqrt(variance)
+    half = critical_value * math.sqrt(variance)
     return score.score - best.score - half, score.score - best.score + half
 
 
 def _narrowed(embedding: Embedding, shared: frozenset[str]) -> Embedding:
-    """As if the model had only those items."""
-    model, vocabulary = embedding.model, embedding.vocabulary
+    """The model, as if it had only those items."""
+    model = embedding.model
+    vocabulary = embedding.vocabulary
     rows = [row for row, word in enumerate(vocabulary.words) if word in shared]
     kept = replace(
         vocabulary, words=[vocabulary.words[row] for row in rows], counts=vocabulary.known_counts[rows], labels=None
@@ -84,16 +91,19 @@ class _Entrant:
 
 
 class Standings:
-    """Holds one model at a time, and scores one again only when the shared vocabulary has shrunk."""
+    """Models ranked on one task. It holds one at a time, and scores it again only when fewer words are shared."""
 
     def __init__(self, task: Task, matrix: str | None = None, restrict: int = RESTRICT) -> None:
-        self._task, self._matrix, self._restrict = task, matrix, restrict
+        self._task = task
+        self._matrix = matrix
+        self._restrict = restrict
         self._entrants: list[_Entrant] = []
         self._shared: frozenset[str] = frozenset()
 
     def add(self, name: str, load: Callable[[], Embedding], own: Score | None = None) -> None:
-        """`own` is its score on all its words, where that is at hand."""
-        embedding, text = load(), None
+        """Enter a model. `own` is its score on all its words, where that is at hand."""
+        embedding = load()
+        text = None
         if isinstance(self._task, QuestionSet):
             words = Candidates(embedding.vectors(self._matrix), self._restrict).vocabulary()
         else:
@@ -104,7 +114,8 @@ class Standings:
 
     def _score(self, entrant: _Entrant) -> Score:
         if entrant.score is None or entrant.scored_on != len(self._shared):
-            embedding, task = entrant.load(), self._task
+            embedding = entrant.load()
+            task = self._task
             is_whole = all(other.words == len(self._shared) for other in self._entrants)
             if is_whole:
                 entrant.score = score(embedding, task, self._matrix, self._restrict)
@@ -118,10 +129,11 @@ class Standings:
         return entrant.score
 
     def results(self) -> list[Standing]:
-        """In the order of adding. Any of the models might have come first, so every two count as a comparison."""
+        """The standings, in the order of adding. Any model might have been best, so every two count as a comparison."""
         scores = [self._score(entrant) for entrant in self._entrants]
         top = max(range(len(scores)), key=lambda at: -2 if (value := scores[at].score) is None else value)
-        best, found = scores[top], []
+        best = scores[top]
+        found = []
         for at, (entrant, own) in enumerate(zip(self._entrants, scores, strict=True)):
             standing = Standing(entrant.name, own, len(self._shared), at == top and own.score is not None)
             if at != top and own.score is not None and best.score is not None:

@@ -4,18 +4,17 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from w2vtui.display import duration, shell_line
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
-from w2vtui.evaluation.evaluation import Score
-from w2vtui.evaluation.question_sets import longer_name
-from w2vtui.experiments.run_names import distinct_name, telling_name
+from w2vtui.evaluation.score import Score
+from w2vtui.evaluation.tasks import longer_name
 from w2vtui.files import cache_space
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
@@ -29,9 +28,15 @@ from w2vtui.storage.model_file import read_record
 from w2vtui.storage.outputs import Inputs
 from w2vtui.storage.paths import finished_path, partial_path, path_key, replica_files, replica_folder
 
+# Many folders are just called `corpus`, which tells no text from another.
+_SAYS_LITTLE = {"corpus", "corpora", "data", "dataset", "docs", "documents", "files", "input", "raw", "text", "texts"}
+_SAYS_LITTLE |= {"train", "txt"}
+
 
 @dataclass(frozen=True)
 class Entry:
+    """A run in the list."""
+
     name: str
     output: Path  # where the finished model is, or will be
     path: Path  # the file that there is now
@@ -90,6 +95,24 @@ ORDERS: dict[str, Callable[[Entry], Any]] = {
 }
 
 
+def _distinct_name(source: str, others: Collection[str], fewest_parts: int = 1) -> str:
+    """The shortest end of its path that no other has."""
+    path = PurePath(source)
+    parts = path.parts[1 if path.anchor else 0 :] or (source,)
+    rivals = [PurePath(other).parts for other in others if other != source]
+    for count in range(fewest_parts, len(parts)):
+        if all(rival[-count:] != parts[-count:] for rival in rivals):
+            return "/".join(parts[-count:])
+    return "/".join(parts)
+
+
+def _telling_name(source: str, others: Collection[str]) -> str:
+    """A text's name without the file's ending, and with its folder if the name alone says little."""
+    stem = PurePath(source).name.lstrip(".").partition(".")[0]
+    folders = _distinct_name(source, others, 2 if stem.casefold() in _SAYS_LITTLE else 1).split("/")[:-1]
+    return "-".join([*folders[:1], stem])
+
+
 def _slug(name: str) -> str:
     return portable(re.sub(r"\W+", "-", name)[:40].strip("-") or "run")
 
@@ -99,9 +122,9 @@ def new_run_path(source: str) -> Path:
     with explaining_os_errors(f"create {runs_folder()}", "Set W2VTUI_HOME to a folder that you can write."):
         (runs_folder() / "index").mkdir(parents=True, exist_ok=True)
         names = {path: str(_stored(path).get("name")) for path in (runs_folder() / "index").glob("*.json")}
-        alone = _slug(telling_name(source, ()))
+        alone = _slug(_telling_name(source, ()))
         namesakes = filter(None, (_read(path) for path, name in names.items() if alone in name))
-        stem = _slug(telling_name(source, _sources(list(namesakes))))
+        stem = _slug(_telling_name(source, _sources(list(namesakes))))
         # Six digits are what ended the names of the first release.
         taken = [int(match[1]) for name in names.values() if (match := re.fullmatch(rf"{stem}-(\d{{1,5}})", name))]
         number = max(taken, default=0)
@@ -121,7 +144,9 @@ def corpus_titles(listed: list[Entry]) -> list[str]:
     """With the folders that tell texts of the same name apart."""
     known = _sources(listed)
     return [
-        distinct_name(origin.sources[0], known) if len(origin.sources) == 1 and not origin.synthetic else origin.title()
+        _distinct_name(origin.sources[0], known)
+        if len(origin.sources) == 1 and not origin.synthetic
+        else origin.title()
         for origin in (entry.record.origin for entry in listed)
     ]
 
@@ -241,7 +266,7 @@ def add_scores(path: Path, model: Model, scores: Sequence[Score]) -> None:
             sets[name] = str(score.path)
         values[name] = score.score
         low, high = score.interval or (None, None)
-        details[name] = {"low": low, "high": high, "baselines": score.all_baselines, "text": score.summary()}
+        details[name] = {"low": low, "high": high, "baselines": score.baselines, "text": score.summary()}
     register(path, model=_identity(in_file), scores=values, sets=sets, details=details)
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
-from w2vtui.evaluation.evaluation import RESTRICT, Score
 from w2vtui.evaluation.hit_rate import HitRate
-from w2vtui.evaluation.scoring import Task, score
+from w2vtui.evaluation.question_sets import RESTRICT
+from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.standings import Standing, Standings
+from w2vtui.evaluation.tasks import Task, score
 from w2vtui.experiments import run_index
 from w2vtui.experiments.plan_runner import PlanRunner
-from w2vtui.experiments.trial_names import Begun, begun_trial, files_named_after, label, new_trial_path
+from w2vtui.experiments.trials import Begun, begun_trial, files_named_after, label, new_trial_path
 from w2vtui.files.atomic import atomic_write
 from w2vtui.model.record import Origin
 from w2vtui.pipeline.plan import Plan
@@ -204,6 +205,6 @@ class Sweep:
             low, high = first.interval or (None, None)
             facts |= {"answered": first.answered, **first.named_baselines(), "low": low, "high": high}
             for other in trial.scores[1:]:
-                facts |= {f"{other.name} {name}": value for name, value in other.all_baselines.items()}
+                facts |= {f"{other.name} {name}": value for name, value in other.baselines.items()}
         scores = [item.score for item in trial.scores] or [None] * len(self.tasks)
         return (*map(str, trial.varied.values()), *scores), facts

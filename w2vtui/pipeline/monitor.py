@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
-from w2vtui.evaluation.evaluation import Score, evaluate
-from w2vtui.evaluation.question_sets import QuestionSet, read_set, with_set
+from w2vtui.evaluation.question_sets import QuestionSet, evaluate
+from w2vtui.evaluation.score import Score
+from w2vtui.evaluation.tasks import read_set, with_set
 from w2vtui.files.catalog import locate
 from w2vtui.machine import usable_cores
 from w2vtui.model.model import Model

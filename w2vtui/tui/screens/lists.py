@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import DataTable, Input, Static
 
+from w2vtui.analysis.list_drafts import ListDraft, suggest
 from w2vtui.display import counted, listed, short_number
 from w2vtui.errors import W2VError, explain
 from w2vtui.lists import saved_lists
@@ -19,11 +20,9 @@ from w2vtui.tui import requests
 from w2vtui.tui.background import notifying_refusals
 from w2vtui.tui.dialogs.questions import Confirm, ask_for
 from w2vtui.tui.screens.page import SidePage
-from w2vtui.tui.state.list_draft import ListDraft
 from w2vtui.tui.text import palette, plain
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.query_syntax import word_list
-from w2vtui.vectors.suggestions import suggest
 
 _SUGGESTED = 50
 

@@ -11,10 +11,10 @@ from textual.widgets import DataTable, Static
 from w2vtui.analysis.score_findings import scores_finding, scores_table
 from w2vtui.corpus.locations import sample_named
 from w2vtui.errors import explain
-from w2vtui.evaluation.evaluation import RESTRICT, Score
 from w2vtui.evaluation.hit_rate import usual_tasks
-from w2vtui.evaluation.question_sets import QuestionSet
-from w2vtui.evaluation.scoring import Task, score
+from w2vtui.evaluation.question_sets import RESTRICT, QuestionSet
+from w2vtui.evaluation.score import Score
+from w2vtui.evaluation.tasks import Task, score
 from w2vtui.experiments import run_index
 from w2vtui.pipeline.monitor import usual_sets
 from w2vtui.results.table import Table
@@ -142,12 +142,12 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
                 self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
 
     def _show_simpler_methods(self, part: Score) -> None:
-        scores = {part.name.partition("@")[0]: part.score, **part.all_baselines}
+        scores = {part.name.partition("@")[0]: part.score, **part.baselines}
         rows = [(name, value) for name, value in scores.items() if value is not None]
         colours, top = palette(self), max([value for _, value in rows] + [1e-9])
 
         def cells(row: tuple[str, float]) -> list[Text]:
-            is_model = row[0] not in part.all_baselines
+            is_model = row[0] not in part.baselines
             picture = Text(bar(row[1] / top, self.size.width // 7), colours.primary if is_model else colours.muted)
             name = plain("this model", "bold") if is_model else plain(row[0])
             return [name, Text(part.figure(row[1]), justify="right"), picture, plain(_METHODS.get(row[0], ""))]

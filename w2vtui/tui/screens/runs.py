@@ -13,7 +13,7 @@ from textual.widgets import DataTable, Static
 
 from w2vtui.analysis.curves import runs_finding
 from w2vtui.evaluation.hit_rate import HitRate
-from w2vtui.evaluation.scoring import Task
+from w2vtui.evaluation.tasks import Task
 from w2vtui.experiments import run_index
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep

@@ -46,8 +46,8 @@ def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
 
 
 def choose_questions(page: Page, then: Callable[["QuestionSet"], object], sources: Sequence[str] = ()) -> None:
-    from w2vtui.evaluation.question_sets import read_set
-    from w2vtui.evaluation.set_table import UnclearColumnsError
+    from w2vtui.evaluation.set_files import UnclearColumnsError
+    from w2vtui.evaluation.tasks import read_set
     from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick
 
     def loaded(questions: "QuestionSet") -> None:

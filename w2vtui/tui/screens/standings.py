@@ -8,8 +8,8 @@ from textual.widgets import Static
 
 from w2vtui.analysis.standings_finding import about_standings, shown_standings, standings_finding
 from w2vtui.errors import explain
-from w2vtui.evaluation.scoring import Task, score
-from w2vtui.evaluation.standings import CHANCE, Standing, Standings
+from w2vtui.evaluation.standings import ABOUT_CHANCE, Standing, Standings
+from w2vtui.evaluation.tasks import Task, score
 from w2vtui.experiments import run_index
 from w2vtui.experiments.run_index import Entry
 from w2vtui.storage.model_file import read_model
@@ -24,7 +24,7 @@ from w2vtui.vectors.embedding import Embedding, flags_for
 class StandingsPage(SidePage):
     HELP = f"""
 The runs are scored on the words that they all know, as questions and as answers, so these scores may differ from \
-those on Runs. Each is then compared with the best, question by question. {CHANCE}
+those on Runs. Each is then compared with the best, question by question. {ABOUT_CHANCE}
 """
     AUTO_FOCUS = "ResultTable"
 
@@ -75,7 +75,7 @@ those on Runs. Each is then compared with the best, question by question. {CHANC
         rows = iter(("…" + name[1 - most :] if len(name) > most else name, *rest) for name, *rest in shown.rows)
         self.results.show(finding.table, first.name, shown.columns, lambda _: default_cells(shown, next(rows)))
         self.results.finding = finding
-        self.summary.update(plain(f"{about_standings(standings)}." + f" {CHANCE}" * bool(others)))
+        self.summary.update(plain(f"{about_standings(standings)}." + f" {ABOUT_CHANCE}" * bool(others)))
 
     def inputs(self) -> Inputs:
         return run_index.with_runs(with_questions(super().inputs(), [self._questions]), self._entries)

@@ -14,9 +14,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import DataTable, Static
 
 from w2vtui.evaluation.hit_rate import HitRate
-from w2vtui.evaluation.scoring import Task
+from w2vtui.evaluation.tasks import Task
 from w2vtui.experiments.sweep import Sweep
-from w2vtui.experiments.sweep_space import variations
+from w2vtui.experiments.trials import variations
 from w2vtui.files.atomic import short_name
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember

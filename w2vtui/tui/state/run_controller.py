@@ -124,7 +124,7 @@ class RunController:
             self._look_again(self.monitor, self._looking)
 
     def add_set(self, questions: "QuestionSet") -> None:
-        from w2vtui.evaluation.question_sets import with_set
+        from w2vtui.evaluation.tasks import with_set
 
         self.sets = with_set(self.sets, questions)
         if self.monitor:

@@ -1,23 +1,28 @@
-"""Which file holds a sweep's trial. One that was begun is known by its stored settings, whatever presets give today."""
+"""Which settings a sweep tries, and which file holds each trial."""
 
 import glob
 import hashlib
+import itertools
 import json
+import math
+import random
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from w2vtui.corpus.reopening import is_text_of
 from w2vtui.corpus.word_lists import stop_words
-from w2vtui.errors import W2VError
+from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.record import Origin, Record
-from w2vtui.settings import RESUMABLE, Settings
+from w2vtui.settings import OPTIONS, RESUMABLE, Settings, checked, checked_choices, parts
 from w2vtui.storage.model_file import read_model, read_record
 from w2vtui.storage.paths import finished_path
 
+MOST_TRIALS = 10_000
+Values = list[Any] | tuple[float, float]  # to choose from, or a range
 # What a preset or a sample may have given, in a trial whose format does not say which settings were chosen.
 _FROM_PRESETS = {
     "architecture", "dim", "window", "negative", "epochs", "sample", "ns_exponent", "matrix", "lr", "min_lr",
@@ -25,7 +30,46 @@ _FROM_PRESETS = {
 }  # fmt: skip
 
 
+def _parse(text: str) -> tuple[str, Values]:
+    name, _, values = text.partition("=")
+    if not parts(values):
+        raise UsageError(f"Cannot vary {text!r}.", "Write dim=50,100 or, for a random search, lr=0.01..0.1.")
+    name = name.strip().removeprefix("--").replace("-", "_")
+    if ".." in values and name in OPTIONS and OPTIONS[name].kind in (int, float):
+        low, high = sorted(checked(name, end.strip() or "?") for end in values.split("..", 1))
+        return name, (low, high)
+    chosen = [checked_choices({name: value}).popitem() for value in parts(values)]
+    return chosen[0][0], list(dict.fromkeys(value for _, value in chosen))
+
+
+def _draw(name: str, values: Values, rng: random.Random) -> Any:
+    if isinstance(values, list):
+        return rng.choice(values)
+    low, high = values
+    # A range of tenfold or more is about orders of magnitude.
+    value = math.exp(rng.uniform(math.log(low), math.log(high))) if 0 < 10 * low <= high else rng.uniform(low, high)
+    return round(value) if OPTIONS[name].kind is int else min(max(float(f"{value:.3g}"), low), high)
+
+
+def variations(vary: Sequence[str], draws: int | None = None, seed: int = 1) -> list[dict[str, Any]]:
+    """The whole grid, or so many different random points."""
+    space = dict(map(_parse, vary))
+    if not space or len(space) < len(vary):
+        raise UsageError("Name each setting to vary once.", "Write dim=50,100.")
+    if (draws or math.prod(map(len, space.values()))) > MOST_TRIALS:
+        raise UsageError(f"A sweep may have at most {MOST_TRIALS:,} trials.", "Vary less, or use --random N.")
+    if draws is None:
+        if any(isinstance(values, tuple) for values in space.values()):
+            raise UsageError("A range such as 0.01..0.1 is for a random search.", "Add --random N, or list the values.")
+        return [dict(zip(space, point, strict=True)) for point in itertools.product(*space.values())]
+    rng = random.Random(seed)
+    points = dict.fromkeys(tuple(_draw(name, values, rng) for name, values in space.items()) for _ in range(20 * draws))
+    return [dict(zip(space, point, strict=True)) for point in list(points)[:draws]]
+
+
 class Begun(NamedTuple):
+    """A trial that has a file. It is known by its stored settings, whatever presets give today."""
+
     output: Path
     defaults: dict[str, Any]  # that it was given, where today's are others
     is_of_older_format: bool
@@ -48,7 +92,7 @@ def _decisive(settings: Settings) -> dict[str, Any]:
 
 
 def new_trial_path(folder: Path, varied: Mapping[str, Any], origin: Origin, settings: Settings) -> Path:
-    """The hash only keeps trials of other text or settings apart."""
+    """A name for a trial's file. The hash only keeps trials of other text or settings apart."""
     identity = json.dumps([origin.digest, _decisive(settings), sorted(stop_words(settings))], sort_keys=True)
     return folder / f"{_stem(varied)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.w2v"
 
@@ -62,7 +106,7 @@ def _other_defaults(record: Record, settings: Settings, choices: Mapping[str, An
 
 
 def _had_the_same_words(model: Model, origin: Origin, settings: Settings) -> bool:
-    """The text, the stop words and the spellings are files, which may have been edited."""
+    """Whether its text, stop words and spellings are as they were. They are files, which may have been edited."""
     assert model.record
     earlier = model.record.origin
     return (

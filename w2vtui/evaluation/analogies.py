@@ -1,20 +1,23 @@
-"""a is to b as c is to d, by gensim's rules so that figures compare."""
+"""Analogies: a is to b as c is to d. They are scored by gensim's rules, so that figures compare."""
 
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import permutations
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
-from w2vtui.evaluation.candidates import Candidates
 from w2vtui.evaluation.intervals import Numbers, numbered, spread_of_share
-from w2vtui.evaluation.kinds.base import CATEGORY, QuestionSet, tally
+from w2vtui.evaluation.question_sets import CATEGORY, Candidates, QuestionSet, tally
 from w2vtui.evaluation.score import Measure, Score
-from w2vtui.evaluation.set_table import FORMATS, SetTable
+from w2vtui.evaluation.set_files import FORMATS, SetTable, UnclearColumnsError, read_set_table
 from w2vtui.model.tables import Floats
+from w2vtui.tables.cells import number
 
 _MOST_COSINES = 2**26  # held at once
 _HEADINGS = ("w(ord)?(1|a)|a", "w(ord)?(2|b)|b", "w(ord)?(3|c)|c", "w(ord)?(4|d)|d|target|answer|expected")
@@ -25,6 +28,9 @@ _MEASURE = Measure(
     "Wrong in {}: a is to b as c is to ?",
     query="{} : {} :: {} : {}",
 )
+_MOST_PAIRS = 500  # in a file; they make 250,000 questions
+_BATS_FORM = "In BATS, a line holds a word and its answers, with / between them: car cars/autos."
+_NO_SECTION = re.compile(r"(^|/)(\.|__MACOSX|(readme|licen[cs]e)[^/]*$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,12 +42,12 @@ class AnalogySet(QuestionSet):
         """The same random share of each section."""
         if (total := sum(map(len, self.sections.values()))) <= most:
             return self
-        chance = random.Random(0).random
-        kept = {name: [item for item in asked if chance() < most / total] for name, asked in self.sections.items()}
+        rng = random.Random(0)
+        kept = {name: [item for item in asked if rng.random() < most / total] for name, asked in self.sections.items()}
         return replace(self, sections=kept)
 
     def _rows(self, candidates: Candidates, question: list[str]) -> list[int] | None:
-        """Those of a, b and c, and then of each right answer."""
+        """The rows of a, b and c, and then of each right answer."""
         a, b, c, d = question
         if not self.has_alternatives:
             return rows if len(rows := candidates.known(question)) == 4 else None
@@ -49,14 +55,17 @@ class AnalogySet(QuestionSet):
         return given + right if len(given) == 3 and (right := candidates.known(d.split("/"))) else None
 
     def score(self, candidates: Candidates) -> Score:
-        words, folded = candidates.words, candidates.folded
+        words = candidates.words
         units = candidates.vectors.units(slice(len(words)))
         sections, every_outcome = [], []
         for name, asked in self.sections.items():
             known = {at: rows for at, question in enumerate(asked) if (rows := self._rows(candidates, question))}
-            outcomes, mistakes = np.full(len(asked), np.nan), []
+            outcomes = np.full(len(asked), np.nan)
+            mistakes = []
             for (at, rows), answer in zip(known.items(), _answers(units, candidates, [*known.values()]), strict=True):
-                outcomes[at] = answer is not None and any(folded[answer] == folded[row] for row in rows[3:])
+                outcomes[at] = answer is not None and any(
+                    candidates.folded[answer] == candidates.folded[row] for row in rows[3:]
+                )
                 if not outcomes[at]:
                     mistakes.append((*(words[row] for row in rows[:4]), "" if answer is None else words[answer]))
             sections.append(_accuracy(name, [asked], outcomes, mistakes))
@@ -84,9 +93,10 @@ def _batches(questions: list[list[int]], most_words: int) -> Iterator[tuple[list
 
 
 def _answers(units: Floats, candidates: Candidates, questions: list[list[int]]) -> Iterator[int | None]:
-    """(b - a + c) . w is a sum of three cosines. Few words recur in many questions, so each word's are taken once."""
+    """The best row for each. (b - a + c) . w is a sum of three cosines, and each word's are taken only once."""
     offset, scores = np.empty((2, len(units)), np.float32)
-    variants, barred = candidates.variants, np.flatnonzero(~candidates.usable)
+    variants = candidates.variants
+    barred = np.flatnonzero(~candidates.usable)
     for words, batch in _batches(questions, max(8, _MOST_COSINES // len(units))):
         cosines = dict(zip(words, units[words] @ units.T, strict=True))
         last_pair = None
@@ -106,7 +116,7 @@ def is_section(cells: list[str]) -> bool:
     return cells[0] == ":" or (len(cells) == 1 and cells[0].startswith(":"))
 
 
-def read_table(table: SetTable) -> AnalogySet | None:
+def read_analogy_table(table: SetTable) -> AnalogySet | None:
     """Four columns with headings, and perhaps one that names the section."""
     if not table.columns:
         found = table.headed(*_HEADINGS)
@@ -123,7 +133,7 @@ def read_table(table: SetTable) -> AnalogySet | None:
     return AnalogySet(table.name, sections)
 
 
-def read(table: SetTable) -> AnalogySet | None:
+def read_analogy_lines(table: SetTable) -> AnalogySet | None:
     """Four words a line, under lines such as `: family`."""
     sections: dict[str, list[list[str]]] = {}
     section = "all"
@@ -145,3 +155,42 @@ def read(table: SetTable) -> AnalogySet | None:
         else:
             raise W2VError(f"Line {line} of {table.path} has {len(cells)} fields, where an analogy has 4.", FORMATS)
     return AnalogySet(table.name, sections) if sections else None
+
+
+def _bats_questions(table: SetTable) -> list[list[str]]:
+    for line, cells in table.rows:
+        if len(cells) != 2 or not all(cells):
+            raise W2VError(f"Line {line} of {table.path} is not a pair of words.", _BATS_FORM)
+    pairs = dict.fromkeys((a, b) for _, (a, b) in table.rows)
+    if not 2 <= len(pairs) <= _MOST_PAIRS:
+        raise W2VError(f"A relation needs 2 to {_MOST_PAIRS} pairs, and {table.path} has {len(pairs):,}.", _BATS_FORM)
+    return [[*first, *second] for first, second in permutations(pairs, 2)]
+
+
+def read_bats(table: SetTable) -> AnalogySet | None:
+    """A file that lists the pairs of one relation. Any two pairs make a question."""
+    pairs = [cells for _, cells in table.rows if len(cells) == 2 and not is_section(cells)]
+    if table.columns or 2 * len(pairs) <= len(table.rows):
+        return None
+    firsts, seconds = zip(*pairs, strict=True)
+    if table.headed("w(ord)?1", "w(ord)?2") or all(number(text) is not None for text in seconds[1:] or seconds):
+        raise W2VError(f"{table.path} has two columns, where rated pairs have three.", FORMATS)
+    is_marked = re.match(r"[IDEL]\d\d", table.name) or any("/" in answers for answers in seconds)
+    if not is_marked and 2 * min(len(set(firsts)), len(set(seconds))) <= len(pairs):
+        raise UnclearColumnsError(
+            f"{table.path} seems to hold categories, but no headings say so.",
+            {f"categories such as {firsts[-1]}": ("1", "2"), f"categories such as {seconds[-1]}": ("2", "1")},
+        )
+    return AnalogySet(table.name, {table.name: _bats_questions(table)}, has_alternatives=True)
+
+
+def read_bats_folder(folder: Path) -> AnalogySet:
+    """Each .txt file in it, at any depth, is a section."""
+    files = [file for file in sorted(folder.rglob("*.txt")) if not _NO_SECTION.search(str(file.relative_to(folder)))]
+    if not files:
+        raise W2VError(f"{folder} has no .txt files.", "A folder is read as BATS, with a file for each relation.")
+    sections: dict[str, list[list[str]]] = {}
+    for table in map(read_set_table, files):
+        name = str(table.path.relative_to(folder)) if table.name in sections else table.name
+        sections[name] = _bats_questions(table)
+    return AnalogySet(folder.resolve().name, sections, has_alternatives=True)

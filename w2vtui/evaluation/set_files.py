@@ -1,4 +1,4 @@
-"""A file of questions as rows of cells, before its kind is known."""
+"""A file of questions as rows of cells, whatever kind of set it holds."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,9 +25,9 @@ _EXPECTED = ("2", "word1", "word2", "sentence1", "sentence2", "score", "category
 class UnclearColumnsError(W2VError):
     """The file could be read in several ways. `choices` holds, for each in words, the columns that ask for it."""
 
-    def __init__(self, cause: str, choices: Mapping[str, Sequence[str]], means: str = "--columns") -> None:
+    def __init__(self, cause: str, choices: Mapping[str, Sequence[str]]) -> None:
         ways = [f"{','.join(columns)} for {way}" for way, columns in choices.items()]
-        super().__init__(cause, f"Choose with {means}: {'; '.join(ways[:12])}.")
+        super().__init__(cause, f"Choose with --columns: {'; '.join(ways[:12])}.")
         self.choices = choices
 
 
@@ -37,6 +37,8 @@ def cell(cells: list[str], at: int) -> str:
 
 @dataclass(frozen=True)
 class SetTable:
+    """A file of questions as rows of cells, before its kind is known."""
+
     path: Path
     name: str
     rows: list[Cells]
@@ -54,7 +56,8 @@ class SetTable:
         if not (found := self.headed(*(re.escape(bare(name)) for name in names))):
             headings = max((cells for _, cells in self.rows[:_TITLE_ROWS]), key=len)
             raise W2VError(f"{self.path} lacks one of: {listed(names)}.", f"Its columns are: {listed(headings, 20)}.")
-        named, width = iter(found[0]), max(len(cells) for _, cells in self.rows)
+        named = iter(found[0])
+        width = max(len(cells) for _, cells in self.rows)
         places = [int(name) - 1 if name.isdecimal() else next(named) for name in self.columns]
         if len(set(places)) < len(places) or not all(0 <= place < width for place in places):
             raise W2VError(f"{self.path} has columns 1 to {width}.", "Choose each of them at most once.")

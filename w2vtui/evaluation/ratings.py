@@ -1,16 +1,40 @@
-"""Finds the two texts and the rating in a table of pairs, whether of words or of sentences."""
+"""Pairs of words, or of sentences, that people have rated."""
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
+from typing import Self
+
+import numpy as np
 
 from w2vtui.errors import W2VError
-from w2vtui.evaluation.kinds.analogies import is_section
-from w2vtui.evaluation.set_table import FORMATS, SetTable, UnclearColumnsError, cell
+from w2vtui.evaluation.analogies import is_section
+from w2vtui.evaluation.intervals import Numbers, numbered, spearman
+from w2vtui.evaluation.question_sets import Candidates, QuestionSet, sample
+from w2vtui.evaluation.score import Measure, Score
+from w2vtui.evaluation.set_files import FORMATS, SetTable, UnclearColumnsError, cell
+from w2vtui.model.tables import Floats
 from w2vtui.tables.cells import number
 from w2vtui.tables.headers import bare
 
+_TAGGED = re.compile(r".+-[nvjar]")
+_WORD_CORRELATION = Measure(
+    "Spearman's ρ",
+    "Word pairs were scored by Spearman's correlation between cosines and ratings; its interval is over words.",
+    "Worst placed in {}",
+    ("word", "other", "rating", "cosine"),
+    "{} ~ {}",
+    is_correlation=True,
+)
+_SENTENCE_CORRELATION = Measure(
+    "Spearman's ρ",
+    "Sentence pairs were scored by Spearman's correlation between ratings and the cosines of text vectors, beside the "
+    "plain mean of their words' vectors; its interval is over sentences.",
+    "Worst placed in {}",
+    ("rating", "cosine", "sentence", "other sentence"),
+    is_correlation=True,
+)
 _FAILED_SCORE = re.compile(r"n/?a|nan|null|[-+]?inf(inity)?|#.+|.*\d[.,]\d.*", re.IGNORECASE)
 _TEXT = re.compile(r"(w|word|term|concept|item|lemma|s|sent|sentence|text|question)[12ab]|(first|second)(word)?")
 _INDEX = re.compile(r"|(pair|row|item)?(id|idx|index|no|nr|number)|unnamed\d*|row")
@@ -22,15 +46,72 @@ _SENTENCE_WORDS = 3.5  # a cell's mean; names and terms have fewer
 
 
 @dataclass(frozen=True)
-class Rated:
+class PairSet(QuestionSet):
     pairs: list[tuple[str, str, float]]
-    notes: list[str]
-    are_sentences: bool
+    is_tagged: bool = False  # as in cat-n
+
+    def score(self, candidates: Candidates) -> Score:
+        words = [(a, b) for a, b, _ in self.pairs]
+        if self.is_tagged and not any(len(candidates.known(pair)) == 2 for pair in words):
+            words = [(a[:-2], b[:-2]) for a, b in words]
+        known = [(at, rows) for at, pair in enumerate(words) if len(rows := candidates.known(pair)) == 2]
+        firsts, seconds = (candidates.vectors.units([rows[side] for _, rows in known]) for side in (0, 1))
+        cosines = np.full(len(words), np.nan)
+        ratings = [rating for *_, rating in self.pairs]
+        cosines[[at for at, _ in known]] = np.vecdot(firsts, seconds)
+        correlation, spread, gaps = spearman(cosines, np.array(ratings), numbered(words))
+        worst = [
+            (*(candidates.words[row] for row in rows), ratings[at], float(cosines[at]))
+            for at, rows in (known[place] for place in np.argsort(-gaps, kind="stable"))
+        ]
+        return Score(
+            self.name, "pairs", correlation, len(known), len(words), [], worst, measure=_WORD_CORRELATION, spread=spread
+        )
+
+
+def _cosines(vectors: Floats) -> Numbers:
+    """The cosine of each even row with the next; NaN where one is zero. Rounded, so that equal texts tie."""
+    lengths = np.linalg.norm(vectors[::2], axis=1) * np.linalg.norm(vectors[1::2], axis=1)
+    cosines = np.vecdot(vectors[::2], vectors[1::2]) / np.where(lengths > 0, lengths, np.nan)
+    return np.asarray(np.round(cosines, 5), np.float64)
+
+
+@dataclass(frozen=True)
+class SentenceSet(QuestionSet):
+    pairs: list[tuple[str, str, float]]
+
+    def thinned(self, most: int) -> Self:
+        return replace(self, pairs=sample(self.pairs, most // 3))
+
+    def score(self, candidates: Candidates) -> Score:
+        vectors = candidates.vectors
+        texts = [text for a, b, _ in self.pairs for text in (a, b)]
+        speller = vectors.text_vectors
+        rows = [candidates.known(list(speller.words(text))) for text in texts]
+        if candidates.is_narrowed:
+            texts = [" ".join(candidates.words[row] for row in known) for known in rows]
+        ratings = np.array([rating for *_, rating in self.pairs])
+        units = numbered((a, b) for a, b, _ in self.pairs)
+        cosines = _cosines(vectors.embed(texts))
+        plain = _cosines(np.array([vectors.matrix[known].sum(axis=0) for known in rows]))
+        correlation, spread, gaps = spearman(cosines, ratings, units)
+        answered = np.flatnonzero(~np.isnan(cosines))
+        worst = [
+            (float(ratings[at]), float(cosines[at]), *self.pairs[at][:2])
+            for at in answered[np.argsort(-gaps, kind="stable")]
+        ]
+        found = Score(self.name, "sentences", correlation, len(answered), len(self.pairs), mistakes=worst)
+        return replace(
+            found, baselines={"mean": spearman(plain, ratings, units)[0]}, measure=_SENTENCE_CORRELATION, spread=spread
+        )
 
 
 class _Columns:
+    """Finds the two texts and the rating among the columns of a table of pairs."""
+
     def __init__(self, table: SetTable, scored: list[list[str]]) -> None:
-        self.table, self.width = table, Counter(map(len, scored)).most_common(1)[0][0]
+        self.table = table
+        self.width = Counter(map(len, scored)).most_common(1)[0][0]
         full = [cells for cells in scored if len(cells) == self.width][:500]
         self.values = list(zip(*full, strict=True))
         self.numeric = [
@@ -54,7 +135,7 @@ class _Columns:
         return found
 
     def name(self, at: int) -> str:
-        """As --columns takes it."""
+        """A column's name, as --columns takes it."""
         heading = cell(self.headings, at)
         is_plain = bare(heading) and not heading.isdecimal() and "," not in heading
         return heading if is_plain and self.headings.count(heading) == 1 else str(at + 1)
@@ -118,8 +199,8 @@ def _has_score(cells: list[str]) -> bool:
     return len(cells) >= 3 and any(number(text) is not None for text in (cells if len(cells) == 3 else cells[1:]))
 
 
-def rated_pairs(table: SetTable) -> Rated | None:
-    """The user may have chosen the ratings' column, or all three."""
+def read_rated_pairs(table: SetTable) -> PairSet | SentenceSet | None:
+    """Pairs of words or of sentences. The user may have chosen the ratings' column, or all three."""
     if len(table.columns) not in (0, 1, 3) or any(is_section(cells) for _, cells in table.rows):
         return None
     is_headed = bool(table.headed("w(ord)?1", "w(ord)?2"))
@@ -143,4 +224,10 @@ def rated_pairs(table: SetTable) -> Rated | None:
     if not pairs:
         raise W2VError(f"{table.path} has no ratings in column {rating + 1}.", FORMATS)
     are_long = all(at < columns.width and columns.is_sentences(at) for at in (first, second))
-    return Rated(pairs, columns.notes, are_long or bare(cell(columns.headings, first)).startswith("sent"))
+    if are_long or bare(cell(columns.headings, first)).startswith("sent"):
+        return SentenceSet(table.name, pairs, notes=columns.notes)
+    if is_tagged := all(_TAGGED.fullmatch(word) for a, b, _ in pairs for word in (a, b)):
+        columns.notes.append(
+            f"The words of {table.path.name} end with tags such as -n, which are dropped unless the model has them."
+        )
+    return PairSet(table.name, pairs, is_tagged, notes=columns.notes)
