@@ -11,9 +11,10 @@ import pytest
 
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, wait_for, write
 from w2vtui.experiments import run_index
-from w2vtui.pipeline import estimate, precompile
+from w2vtui.pipeline import precompile
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.precompile import KernelShape, Precompiler
+from w2vtui.pipeline.preview import estimated_seconds, note_pace
 from w2vtui.presets import resolve
 from w2vtui.training.cpu import CpuEngine
 from w2vtui.training.weights import fresh_weights
@@ -21,12 +22,12 @@ from w2vtui.training.weights import fresh_weights
 
 def test_the_estimate_learns_the_pace_of_the_machine(topics):
     training = Plan([str(topics)], {"epochs": 5000}).training_input()
-    first, start = estimate.seconds(training), training.schedule.start()
+    first, start = estimated_seconds(training), training.schedule.start()
     half = replace(start, tokens_done=start.schedule.tokens * 2500, next_ticket=start.schedule.tickets // 2)
-    estimate.note_pace(training, replace(half, seconds=0.5))
-    assert estimate.seconds(training) == first
-    estimate.note_pace(training, replace(half, seconds=2 * first))
-    assert estimate.seconds(training) == pytest.approx(4 * first, 0.01)
+    note_pace(training, replace(half, seconds=0.5))
+    assert estimated_seconds(training) == first
+    note_pace(training, replace(half, seconds=2 * first))
+    assert estimated_seconds(training) == pytest.approx(4 * first, 0.01)
 
 
 @pytest.mark.parametrize(

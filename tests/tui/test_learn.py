@@ -18,9 +18,9 @@ async def test_next_goes_through_the_course_and_nothing_is_cut(size):
         burst(app, "5")
         for kind in COURSE:
             await sees(app, f"{kind.TITLE} ─", kind.SAYS.split()[-1])
-            for canvas in app.screen.query("Canvas"):
-                if canvas.size:
-                    assert ((canvas.sheet.width, canvas.sheet.height), canvas.sheet.lost) == (canvas.size, [])
+            for view in app.screen.query("BoardView"):
+                if view.size:
+                    assert ((view.board.width, view.board.height), view.board.lost) == (view.size, [])
             if kind is not COURSE[-1]:  # or the keys below could overtake the click
                 point_at(app, "Next ›")
         burst(app, "n", "b")

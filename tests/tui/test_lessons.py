@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from w2vtui.training.toy import ToyText
-from w2vtui.tui.lessons import guide
+from w2vtui.tui.lessons.board import Board
 from w2vtui.tui.lessons.course import COURSE, TEXT
-from w2vtui.tui.lessons.free_play import FreePlay
-from w2vtui.tui.lessons.sheet import Sheet
+from w2vtui.tui.lessons.lesson import draw_knobs, draw_words
+from w2vtui.tui.lessons.live_training import FreePlay
 from w2vtui.tui.text import Palette
 
 COLOURS = Palette(*["#808080"] * 8, ())
@@ -36,9 +36,9 @@ def begin(name, text=TEXT, **values):
 
 
 def drawn(draw, width=76, height=15):
-    draw(sheet := Sheet(width, height, COLOURS))
-    picture = "\n".join("".join(segment.text for segment in line) for line in sheet.segments())
-    assert not sheet.lost, f"{sheet.lost} did not fit in\n{picture}"
+    draw(board := Board(width, height, COLOURS))
+    picture = "\n".join(row.plain for row in board.rows())
+    assert not board.lost, f"{board.lost} did not fit in\n{picture}"
     return picture
 
 
@@ -70,13 +70,13 @@ def test_the_one_hot_row_picks_out_the_vector():
     assert figures(picture.split("\n")[-1]) == near(w_in["king"])
 
 
-@pytest.mark.parametrize("reach", [1, 2, 3, 4])
-def test_the_window_makes_the_true_pairs(reach):
+@pytest.mark.parametrize("radius", [1, 2, 3, 4])
+def test_the_window_makes_the_true_pairs(radius):
     sentences = [sentence.split() for sentence in TEXT.lower().split(".")]
-    picture = drawn(begin("Window", reach=reach).draw)
-    context = [word for at, word in enumerate(sentences[0]) if 0 < abs(at - 3) <= reach]
+    picture = drawn(begin("Window", radius=radius).draw)
+    context = [word for at, word in enumerate(sentences[0]) if 0 < abs(at - 3) <= radius]
     assert re.findall(r"rules → (\w+)", picture) == context
-    total = sum(0 < abs(a - b) <= reach for words in sentences for a, b in product(range(len(words)), repeat=2))
+    total = sum(0 < abs(a - b) <= radius for words in sentences for a, b in product(range(len(words)), repeat=2))
     assert f"make {total} pairs" in picture
 
 
@@ -193,7 +193,7 @@ def test_every_lesson_fits(text, is_thorough):
         for number, _ in enumerate(each_setting(lesson, is_thorough)):
             assert "nan" not in drawn(lesson.draw)
             for size in ((78, 1), (36, 4)):
-                drawn(lambda sheet, lesson=lesson: guide.draw_knobs(sheet, lesson, 0), *size)
+                drawn(lambda board, lesson=lesson: draw_knobs(board, lesson, 0), *size)
             if number % 7 == 0:
                 drawn(lesson.draw_more, 76, 11)
                 drawn(lesson.draw, 116, 18 + number % 11)
@@ -203,5 +203,5 @@ def test_every_lesson_fits(text, is_thorough):
 @pytest.mark.parametrize("size", [(78, 3), (36, 10)])
 def test_every_lesson_says_all_that_it_has_to(size):
     for kind in COURSE:
-        picture = drawn(lambda sheet, kind=kind: guide.draw_words(sheet, kind), *size)
+        picture = drawn(lambda board, kind=kind: draw_words(board, kind), *size)
         assert " ".join(picture.split()).startswith(kind.SAYS.replace("*", ""))

@@ -16,9 +16,8 @@ from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
 from w2vtui.files.copies import take_leases
 from w2vtui.pipeline.plan import Plan, resuming
-from w2vtui.pipeline.run import Run
+from w2vtui.pipeline.run import Run, saving_before_signals
 from w2vtui.pipeline.run_files import SaveError
-from w2vtui.pipeline.signals import saving_before_signals
 from w2vtui.progress_display import showing
 from w2vtui.settings import RESUMABLE, checked_choices, read_config
 from w2vtui.storage.loading import load_model

@@ -21,7 +21,7 @@ from w2vtui.experiments.replicas import KINDS, Replication, load_replicas
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.sweep_space import variations
 from w2vtui.files.catalog import locate
-from w2vtui.pipeline.signals import stopping_on_signals
+from w2vtui.pipeline.run import stopping_on_signals
 from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
 from w2vtui.vectors.answers import QueryOptions, ask

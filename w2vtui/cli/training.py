@@ -16,11 +16,10 @@ from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
 from w2vtui.files.copies import take_leases
 from w2vtui.pipeline.diagnosis import about_epochs
-from w2vtui.pipeline.estimate import slow_warning
 from w2vtui.pipeline.plan import Plan, resuming
-from w2vtui.pipeline.run import Run
+from w2vtui.pipeline.preview import slow_warning
+from w2vtui.pipeline.run import Run, stopping_on_signals
 from w2vtui.pipeline.run_files import check_name
-from w2vtui.pipeline.signals import stopping_on_signals
 from w2vtui.settings import RESUMABLE
 from w2vtui.storage.outputs import Inputs
 from w2vtui.storage.paths import finished_path, partial_path

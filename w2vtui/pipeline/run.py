@@ -1,10 +1,11 @@
-"""One run, from reading the corpus to the saved model."""
+"""One run, from reading the corpus to the saved model, and the signals that stop it."""
 
+import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,13 +13,13 @@ from typing import Any
 
 from w2vtui.display import duration, short_number
 from w2vtui.errors import CancelledError, W2VError
+from w2vtui.machine import STOP_SIGNALS
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Tables
-from w2vtui.pipeline.continuation import kept_stop_words
 from w2vtui.pipeline.diagnosis import diagnose
-from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.plan import Plan, kept_stop_words
 from w2vtui.pipeline.run_files import OnSaved, RunFiles, sole_use
 from w2vtui.presets import resolve
 from w2vtui.storage.outputs import Claim, Inputs, Policy, replace_own
@@ -267,3 +268,49 @@ class Run:
             "synthetic": record.origin.synthetic,
             "warnings": record.warnings,
         }
+
+
+@contextmanager
+def _handling(numbers: Iterable[int], handle: Callable[[int], None]) -> Iterator[None]:
+    usual = {number: signal.signal(number, lambda received, _: handle(received)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+
+def stopping_on_signals(stop: Callable[[], None]) -> AbstractContextManager[None]:
+    """For a command, whose process is its own."""
+    # Under nohup, SIGHUP is ignored and must stay so.
+    wanted = [
+        number for number in STOP_SIGNALS if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN
+    ]
+    return _handling(wanted, lambda _: stop())
+
+
+@contextmanager
+def saving_before_signals(run: Run) -> Iterator[None]:
+    """For a run in someone's program: a signal that would end it does so once the run is saved.
+
+    The program's own handlers stay, and Python lets only the main thread set any.
+    """
+    received: list[int] = []
+    fatal = []
+    if run.files and threading.current_thread() is threading.main_thread():
+        fatal = [
+            each for each in STOP_SIGNALS if signal.getsignal(each) in (signal.SIG_DFL, signal.default_int_handler)
+        ]
+
+    def handle(number: int) -> None:
+        if number == signal.SIGINT and run.phase != "saving":  # at once, since a callback may take long
+            raise KeyboardInterrupt
+        received.append(number)
+        run.interrupt()
+
+    try:
+        with _handling(fatal, handle):
+            yield
+    finally:
+        if received:
+            signal.raise_signal(received[0])

@@ -7,7 +7,7 @@ from w2vtui.kernels.train import train_blocks
 from w2vtui.model.progress import Progress
 from w2vtui.model.tables import Tables
 from w2vtui.training.cpu_layout import choose_variant, make_shared_arrays, make_workspace
-from w2vtui.training.engine import Threads
+from w2vtui.training.engine import WorkerPool
 from w2vtui.training.training_input import TrainingInput
 
 
@@ -22,7 +22,7 @@ class CpuEngine:
         self.workspaces = [make_workspace(training, self.variant, self.shared) for _ in range(threads)]
         self._start = start
         self._waiting = list(start.unfinished)
-        self._threads = Threads(self.halt)
+        self._threads = WorkerPool(self.halt)
 
     def compile(self) -> None:
         train_blocks.compile_for(self.variant, self.shared, self.workspaces[0], True)

@@ -14,7 +14,7 @@ from w2vtui.model.progress import Progress
 from w2vtui.model.tables import Floats, Tables
 from w2vtui.settings import Settings
 from w2vtui.training.cuda_layout import merge_damping, sentences_in_flight
-from w2vtui.training.engine import Threads
+from w2vtui.training.engine import WorkerPool
 from w2vtui.training.training_input import TrainingInput
 
 _LAUNCH_SECONDS = 0.2  # a pause waits for a launch, and a display's watchdog ends one of about two seconds
@@ -53,7 +53,7 @@ class CudaEngine:
         self._device = Device(shape, in_flight, training.ids, tables)
         self._still_weights: Tables | None = weights
         self._halted = False
-        self._threads = Threads(self.halt)
+        self._threads = WorkerPool(self.halt)
         self._starts = self._ended = self._last_ticket = 0
 
     def compile(self) -> None:

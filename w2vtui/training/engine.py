@@ -8,7 +8,7 @@ from w2vtui.model.progress import Progress
 from w2vtui.model.tables import Tables
 
 
-class Threads:
+class WorkerPool:
     """An engine's threads. Waiting for them joins them, and raises what any of them raised."""
 
     def __init__(self, halt: Callable[[], None]) -> None:

@@ -30,22 +30,24 @@ class Place(NamedTuple):
     def word(self) -> int:
         return self.sentence[self.at]
 
-    def window(self, reach: int) -> list[int]:
+    def window(self, radius: int) -> list[int]:
         """The positions of its neighbours."""
-        ends = max(0, self.at - reach), min(len(self.sentence), self.at + reach + 1)
+        ends = max(0, self.at - radius), min(len(self.sentence), self.at + radius + 1)
         return [at for at in range(*ends) if at != self.at]
 
-    def context(self, reach: int) -> list[int]:
-        return [self.sentence[at] for at in self.window(reach)]
+    def context(self, radius: int) -> list[int]:
+        return [self.sentence[at] for at in self.window(radius)]
 
-    def predictions(self, reach: int, architecture: str) -> list[Prediction]:
-        context = self.context(reach)
+    def predictions(self, radius: int, architecture: str) -> list[Prediction]:
+        context = self.context(radius)
         if architecture == "cbow":
             return [Prediction(context, self.word)]
         return [Prediction([self.word], word) for word in context]
 
 
 class ToyText:
+    """A few sentences, as rows of their vocabulary."""
+
     def __init__(self, typed: str) -> None:
         sentences = [part.split() for part in Tokenizer().spaced(typed, mark_sentences=True).split(STOP)]
         seen = Counter(word for sentence in sentences for word in sentence)
@@ -55,15 +57,18 @@ class ToyText:
             raise W2VError(f"A lesson takes up to {_MOST_WORDS} different words and {_MOST_TOKENS:,} in all.")
         self.typed = typed
         self.vocabulary = select(list(seen), np.array(list(seen.values())), 1)
-        self.words, self.counts = self.vocabulary.words, self.vocabulary.known_counts
-        self.tree, self.noise_chances = build_tree(self.counts), noise_probabilities(self.counts, 0.75)
+        self.words = self.vocabulary.words
+        self.counts = self.vocabulary.known_counts
+        self.tree = build_tree(self.counts)
+        self.noise_probabilities = noise_probabilities(self.counts, 0.75)
         self.sentences = [tuple(self.vocabulary.rows(sentence).tolist()) for sentence in sentences if sentence]
+        self.tokens = [word for sentence in self.sentences for word in sentence]
         # A word that stands alone has nothing to predict.
         self.places = [Place(words, at) for words in self.sentences if len(words) > 1 for at in range(len(words))]
 
-    def with_noise(self, prediction: Prediction, count: int, chance: np.random.Generator) -> Prediction:
-        """No word is drawn twice, so that each row's move can be read off its own line."""
-        waits = chance.exponential(size=len(self.words)) / self.noise_chances
+    def with_noise(self, prediction: Prediction, count: int, rng: np.random.Generator) -> Prediction:
+        """The prediction with noise words. None is drawn twice, so each row's move can be read off its own line."""
+        waits = rng.exponential(size=len(self.words)) / self.noise_probabilities
         noise = [word for word in np.argsort(waits).tolist() if word != prediction.target]
         return Prediction(prediction.inputs, prediction.target, noise[:count])
 
@@ -87,13 +92,16 @@ class Step:
 
 
 class ToyModel:
+    """The two matrices, small enough to show."""
+
     def __init__(self, text: ToyText, objective: str = "softmax", dim: int = DIM, seed: int = 1) -> None:
         """Both matrices start in random tenths. Real runs start far smaller, and their first steps show nothing."""
-        self.text, self.objective = text, objective
-        self.chance = np.random.default_rng(seed)
+        self.text = text
+        self.objective = objective
+        self.rng = np.random.default_rng(seed)
         size = len(text.words)
-        self.w_in, w_out = self.chance.choice([*range(-9, 0), *range(1, 10)], (dim, 2, size)).transpose(1, 2, 0) / 10
-        self.w_out = w_out[: size - (objective == "hierarchical")]
+        self.w_in, w_out = self.rng.choice([*range(-9, 0), *range(1, 10)], (dim, 2, size)).transpose(1, 2, 0) / 10
+        self.w_out = w_out[:-1] if objective == "hierarchical" else w_out  # a tree has one fork fewer than words
 
     def predict(self, prediction: Prediction) -> Outcome:
         return reference.predict(self.w_in, self.w_out, prediction, self.objective, self.text.tree)
@@ -101,8 +109,8 @@ class ToyModel:
     def hidden(self, prediction: Prediction) -> Matrix:
         return reference.hidden_of(self.w_in, prediction)
 
-    def chance_of(self, prediction: Prediction) -> float:
-        """Of the target, under softmax or the tree."""
+    def probability(self, prediction: Prediction) -> float:
+        """The probability of the target, under softmax or the tree."""
         return float(np.exp(-self.predict(prediction).loss))
 
     def learn(self, predictions: Sequence[Prediction], rate: float) -> list[Outcome]:
@@ -120,9 +128,9 @@ class ToyModel:
             self.learn([prediction], rate)
         return Step(prediction, before, self.copy())
 
-    def epoch(self, architecture: str, reach: int, noise: int) -> Iterator[Example]:
+    def epoch(self, architecture: str, radius: int, noise: int) -> Iterator[Example]:
         """One pass over the text, in order. Nothing is learned yet."""
         count = noise if self.objective == "negative" else 0
         for place in self.text.places:
-            for prediction in place.predictions(reach, architecture):
-                yield Example(place, self.text.with_noise(prediction, count, self.chance))
+            for prediction in place.predictions(radius, architecture):
+                yield Example(place, self.text.with_noise(prediction, count, self.rng))

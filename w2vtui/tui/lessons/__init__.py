@@ -1,1 +1,1 @@
-"""The lessons of Learn. Each is one module with a `Lesson`, and has a place in `course.py`."""
+"""The lessons of Learn. Each is a subclass of `Lesson`, and has a place in `course.py`."""

@@ -1,15 +1,9 @@
 """The lessons, in order."""
 
-from w2vtui.tui.lessons.analogy import AnalogyLesson
-from w2vtui.tui.lessons.base import Lesson
-from w2vtui.tui.lessons.cbow import CbowLesson
-from w2vtui.tui.lessons.free_play import FreePlay
-from w2vtui.tui.lessons.matrices import MatricesLesson
-from w2vtui.tui.lessons.noise import NoiseLesson
-from w2vtui.tui.lessons.skipgram import SkipgramLesson
-from w2vtui.tui.lessons.subsampling import SubsamplingLesson
-from w2vtui.tui.lessons.tree import TreeLesson
-from w2vtui.tui.lessons.window import WindowLesson
+from w2vtui.tui.lessons.basics import CbowLesson, MatricesLesson, SkipgramLesson, WindowLesson
+from w2vtui.tui.lessons.lesson import Lesson
+from w2vtui.tui.lessons.live_training import AnalogyLesson, FreePlay
+from w2vtui.tui.lessons.shortcuts import NoiseLesson, SubsamplingLesson, TreeLesson
 
 TEXT = (
     "The old king rules the land from the castle. The old queen rules the land from the castle. "

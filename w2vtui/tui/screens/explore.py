@@ -225,7 +225,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.app.push_screen(DocumentsPage(lambda: (reopen_corpus(embedding.model), settings)))
 
     def action_positions(self) -> None:
-        from w2vtui.tui.widgets.position_chart import position_bars
+        from w2vtui.tui.widgets.chart import position_bars
 
         if self.embedding and (table := self.embedding.model.tables.get("positions")) is not None:
             bars = position_bars(table, min(self.size.width - 8, 68), 8, palette(self))

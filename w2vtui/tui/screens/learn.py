@@ -1,7 +1,9 @@
 """Learn: short lessons on how word2vec works, and free play."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -11,11 +13,12 @@ from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.training.toy import ToyText
 from w2vtui.tui.dialogs.questions import ask_for
-from w2vtui.tui.lessons import guide
-from w2vtui.tui.lessons.base import Lesson
+from w2vtui.tui.lessons.board import Board
 from w2vtui.tui.lessons.course import COURSE, TEXT
+from w2vtui.tui.lessons.lesson import Lesson, draw_course, draw_knobs, draw_words
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
-from w2vtui.tui.widgets.canvas import Canvas
+from w2vtui.tui.text import palette
+from w2vtui.tui.widgets.drawn import Drawn
 
 _FRAME = 1 / 15  # seconds
 _FIRST, _SECOND = (76, 15), (76, 11)  # the least that a lesson's pictures are drawn at
@@ -26,6 +29,22 @@ _CHANGING = f"{_KNOBS}, #lesson-first, #lesson-second"
 _OPTIONAL = {name: name for name in ("step", "run", "reset", "variant")} | dict.fromkeys(
     ("take_away", "save_figure", "copy_table", "save_table"), "take_away"
 )
+
+
+class BoardView(Drawn):
+    """Shows what a function draws on a board. Below its `least` size, it shows a corner of the picture."""
+
+    def __init__(
+        self, picture: Callable[[Board], None], id: str, least: tuple[int, int] = (1, 1), classes: str = ""
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self._picture = picture
+        self._least = least
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        self.board = Board(max(width, self._least[0]), max(height, self._least[1]), palette(self))
+        self._picture(self.board)
+        return self.board.rows()
 
 
 class LearnPage(Page):
@@ -67,8 +86,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         self.text = ToyText(TEXT)
         self.at = self.chosen = 0  # the lesson, and its knob
         self._begun: dict[int, Lesson] = {}
-        self.first = Canvas(lambda sheet: self.lesson.draw(sheet), "lesson-first", _FIRST, "panel")
-        self.second = Canvas(lambda sheet: self.lesson.draw_more(sheet), "lesson-second", _SECOND, "panel")
+        self.first = BoardView(lambda board: self.lesson.draw(board), "lesson-first", _FIRST, "panel")
+        self.second = BoardView(lambda board: self.lesson.draw_more(board), "lesson-second", _SECOND, "panel")
 
     @property
     def lesson(self) -> Lesson:
@@ -79,20 +98,20 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
     def body(self) -> ComposeResult:
         """The guide stands above and below the pictures, or beside them where there is room."""
         course, words, knobs = (
-            lambda sheet: guide.draw_course(sheet, COURSE, self.at),
-            lambda sheet: guide.draw_words(sheet, self.lesson),
-            lambda sheet: guide.draw_knobs(sheet, self.lesson, self.chosen),
+            lambda board: draw_course(board, COURSE, self.at),
+            lambda board: draw_words(board, self.lesson),
+            lambda board: draw_knobs(board, self.lesson, self.chosen),
         )
-        yield Canvas(course, "lesson-tabs", classes="across")
-        yield Canvas(words, "lesson-words", (78, 3), "across")
+        yield BoardView(course, "lesson-tabs", classes="across")
+        yield BoardView(words, "lesson-words", (78, 3), "across")
         with Horizontal():
             with Vertical(id="lesson-side"):
                 for draw, name in ((course, "Lessons"), (words, "About"), (knobs, "Change")):
-                    panel = Canvas(draw, f"side-{name.lower()}", classes="panel")
+                    panel = BoardView(draw, f"side-{name.lower()}", classes="panel")
                     panel.border_title = name
                     yield panel
             yield Vertical(self.first, self.second)
-        yield Canvas(knobs, "lesson-knobs", classes="across")
+        yield BoardView(knobs, "lesson-knobs", classes="across")
 
     def on_mount(self) -> None:
         self._timer = self.set_interval(_FRAME, self._tick, pause=True)
@@ -115,16 +134,16 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         self.first.border_title, self.second.border_title = number + lesson.TITLE, lesson.MORE
         self.redraw()
 
-    def redraw(self, which: str = "Canvas") -> None:
-        for canvas in self.query(which).results(Canvas):
-            canvas.redraw()
+    def redraw(self, which: str = "BoardView") -> None:
+        for view in self.query(which).results(BoardView):
+            view.draw_again()
         (self._timer.resume if self.lesson.is_running else self._timer.pause)()
 
     def _tick(self) -> None:
         if self.is_current and self.lesson.is_running:
             self.lesson.tick()
-            self.first.redraw()
-            self.second.redraw()
+            self.first.draw_again()
+            self.second.draw_again()
 
     async def on_click(self, event: events.Click) -> None:  # type: ignore[override]
         if action := event.style.meta.get("action"):

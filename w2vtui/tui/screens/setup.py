@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from rich.text import Text
 from textual import events, on
@@ -14,16 +14,19 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Button, Input, OptionList, Static
 
 from w2vtui.corpus.samples import samples
-from w2vtui.display import listed
+from w2vtui.display import byte_size, listed
 from w2vtui.errors import W2VError, explain
+from w2vtui.files.catalog import CATALOG, Download
 from w2vtui.files.preferences import remember_latest
 from w2vtui.presets import resolve
-from w2vtui.settings import Settings
+from w2vtui.settings import RESUMABLE, Settings
 from w2vtui.tui import requests, typed_paths
 from w2vtui.tui.background import Background, notify
+from w2vtui.tui.dialogs.questions import offer_menu
 from w2vtui.tui.head_start import HeadStart
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.screens.setup_sources import Parent, holds_model, offer_downloads, plan_for, stopped_runs
+from w2vtui.tui.screens.shared_actions import download
+from w2vtui.tui.state.run_controller import RunController
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.corpus_list import Source, source_of, usual_sources
 from w2vtui.tui.widgets.preset_row import PresetRow
@@ -31,6 +34,9 @@ from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line, problem_te
 from w2vtui.tui.widgets.settings_form import SettingsForm
 from w2vtui.tui.widgets.text_question import TextQuestion
 
+if TYPE_CHECKING:
+    from w2vtui.model.model import Model
+    from w2vtui.pipeline.plan import Plan
 if TYPE_CHECKING:
     from w2vtui.pipeline.plan import Plan
     from w2vtui.pipeline.preview import Preview
@@ -46,6 +52,61 @@ _ADVICE = {
     "browse": "Enter lists the folder that you are in. The arrows and Enter then lead into others.",
     "downloads": "Enter lists what can be downloaded, with its size. Nothing is fetched without asking.",
 }
+
+
+class Parent(NamedTuple):
+    """A model to go on from."""
+
+    model: "Model"
+    path: Path | None
+
+
+def plan_for(source: Source, choices: dict[str, Any], parent: Parent | None) -> "Plan":
+    from w2vtui.pipeline.plan import Plan, resuming
+    from w2vtui.storage.model_file import read_model
+    from w2vtui.storage.paths import finished_path
+
+    if source.kind == "stopped":
+        path = Path(source.names[0])
+        return resuming(
+            read_model(path), finished_path(path), {name: choices[name] for name in {*RESUMABLE} & {*choices}}
+        )
+    if not parent:
+        return Plan(source.names, choices)
+    return Plan(source.names, choices, parent=parent.model, parent_path=parent.path)
+
+
+def holds_model(source: Source) -> bool:
+    from w2vtui.storage.loading import holds_vectors
+
+    name = source.names[0]
+    return CATALOG[name].kind == "vectors" if name in CATALOG else holds_vectors(Path(name).absolute())
+
+
+def stopped_runs(runs: RunController) -> list[Source]:
+    from w2vtui.experiments.run_index import entries
+
+    live = runs.run.plan.output if runs.run and runs.is_training else None
+    stopped = [entry for entry in entries() if not entry.record.progress.complete and entry.output != live]
+    return [
+        Source("Unfinished", entry.name, (str(entry.path),), f"{entry.record.progress.share:.0%} done", "stopped")
+        for entry in stopped[:5]
+    ]
+
+
+def offer_downloads(page: Page) -> None:
+    def line(entry: Download) -> str:
+        holds = "Wikipedia text, 17M words" if entry.kind == "corpus" else entry.description.partition(", ")[2]
+        words, _, numbers = holds.partition(" × ")
+        holds = f"{words} words × {numbers}" if numbers else holds
+        return f"{entry.name:<33}{holds:<26}{'here' if entry.is_here else byte_size(entry.size):>9}"
+
+    offered = [entry for entry in CATALOG.values() if entry.kind != "questions"]
+    menu = {
+        line(entry): partial(download, page, entry, partial(page.request, requests.Open(entry.name)))
+        for entry in offered
+    }
+    offer_menu(page.app, "Download a text, or vectors that are already trained", menu)
 
 
 class SetupPage(Page):

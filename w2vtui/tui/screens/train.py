@@ -24,9 +24,8 @@ from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import lines, palette, plain
-from w2vtui.tui.widgets.chart import Chart, Line
+from w2vtui.tui.widgets.chart import Chart, Line, PositionChart
 from w2vtui.tui.widgets.empty_state import EmptyState
-from w2vtui.tui.widgets.position_chart import PositionChart
 from w2vtui.tui.widgets.run_report import latest_loss, report, untrained_loss
 from w2vtui.tui.widgets.watch_list import WatchList
 

@@ -84,8 +84,8 @@ class RunController:
     def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None) -> None:
         from threadpoolctl import threadpool_limits
 
-        from w2vtui.pipeline.estimate import note_pace
         from w2vtui.pipeline.monitor import usual_sets
+        from w2vtui.pipeline.preview import note_pace
 
         lower_priority()
         try:

@@ -1,19 +1,22 @@
-"""A line chart, in Braille dots."""
+"""Charts in the terminal: curves, and the bars of position weights."""
 
 import math
 import textwrap
 from collections.abc import Callable, Sequence
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 from rich.text import Text
+from textual.widget import Widget
 
-from w2vtui.tui.text import palette
+from w2vtui.model.positions import offsets, placed_dimensions
+from w2vtui.model.tables import Floats
+from w2vtui.tui.text import Palette, lines, palette, plain
+from w2vtui.tui.widgets.canvas import Canvas
 from w2vtui.tui.widgets.drawn import Drawn
 
-_DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  # a cell's, by row and column
 _FEWEST_ROWS = 5  # that a caption must leave
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 class Line(NamedTuple):
@@ -29,17 +32,6 @@ def _ticks(low: float, high: float, most: int) -> list[float]:
     return [number * step for number in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
 
 
-def _dots(x: Any, y: Any, width: int, height: int) -> Any:
-    """The Braille pattern of each cell, for a line through points that are given as shares of the area."""
-    x, y = np.clip(x, 0, 1) * (2 * width - 1), (1 - np.clip(y, 0, 1)) * (4 * height - 1)
-    along = np.append(0, np.cumsum(np.maximum(abs(np.diff(x)), abs(np.diff(y)))))
-    steps = np.append(np.arange(0, along[-1], 1.0), along[-1])
-    across, down = (np.rint(np.interp(steps, along, values)).astype(int) for values in (x, y))
-    cells = np.zeros((height, width), int)
-    np.bitwise_or.at(cells, (down // 4, across // 2), _DOTS[down % 4, across % 2])
-    return cells
-
-
 class Chart(Drawn):
     def __init__(self, title: str, label: Callable[[float], str] = "{:.3g}".format, id: str | None = None) -> None:
         super().__init__(id=id, classes="panel")
@@ -47,17 +39,17 @@ class Chart(Drawn):
         self.logarithmic = False
         self._label = label
         self._lines: list[Line] = []
-        self._x_end, self._from_zero, self._caption = 1.0, False, ""
-        self._shown: object = None
+        self._x_end = 1.0
+        self._from_zero = False
+        self._caption = ""
 
-    def show(self, lines: Sequence[Line], x_end: float, from_zero: bool = False, caption: str = "") -> None:
+    def show(self, curves: Sequence[Line], x_end: float, from_zero: bool = False, caption: str = "") -> None:
         """`caption` says what the chart means, where there is room for it."""
-        lines = [line for line in map(self._finite, lines) if len(line.x)]
-        state = ([(x.tobytes(), y.tobytes(), colour) for x, y, colour in lines], x_end, from_zero, caption)
-        if state != self._shown:
-            self._shown, self._lines = state, lines
-            self._x_end, self._from_zero, self._caption = x_end or 1, from_zero, caption
-            self.draw_again()
+        self._lines = [line for line in map(self._finite, curves) if len(line.x)]
+        self._x_end = x_end or 1
+        self._from_zero = from_zero
+        self._caption = caption
+        self.draw_again()
 
     def _finite(self, line: Line) -> Line:
         x, y = np.asarray(line.x, float), np.asarray(line.y, float)
@@ -68,45 +60,36 @@ class Chart(Drawn):
         colours = palette(self)
         caption = textwrap.wrap(self._caption, max(width - 2, 1))
         caption = caption if height - len(caption) >= _FEWEST_ROWS else []
-        above, rows = [Text.assemble((f" {line}", colours.muted)) for line in caption], height - len(caption) - 1
+        above = [plain(f" {line}", colours.muted) for line in caption]
+        rows = height - len(caption) - 1
         if not self._lines or rows < 1 or width < 12:
             return above
-        low, high = min(line.y.min() for line in self._lines), max(line.y.max() for line in self._lines)
+        low = min(line.y.min() for line in self._lines)
+        high = max(line.y.max() for line in self._lines)
         margin = max((high - low) * 0.03, abs(high) * 1e-3) or 0.5
-        low, high = min(0, low) if self._from_zero else low - margin, high + margin
+        low = min(0, low) if self._from_zero else low - margin
+        high += margin
+
+        def row_of(value: Any) -> Any:
+            return (high - value) / (high - low) * (rows - 1 / 4) + 1 / 8  # between the middles of the outer dots
+
         labels = {
-            (int((high - tick) / (high - low) * (4 * rows - 1) + 0.5)) // 4: self._label(
-                10**tick if self.logarithmic else tick
-            )
+            int(row_of(tick)): self._label(10**tick if self.logarithmic else tick)
             for tick in _ticks(low, high, min(max(rows // 2, 4), 8))
         }
         indent = min(max(map(len, labels.values()), default=0) + 1, 8)
-        plot = self._plot(low, high, width - indent - 2, rows)
-        axis = [
-            Text.assemble(
-                (labels.get(row, "").rjust(indent), colours.muted), ("┤" if row in labels else "│", colours.faint)
-            )
-            for row in range(rows)
-        ]
-        scale = Text.assemble(" " * (indent + 1), (self._scale(width - indent - 2), colours.muted))
-        return [*above, *(left + right for left, right in zip(axis, plot, strict=True)), scale]
-
-    def _plot(self, low: float, high: float, width: int, height: int) -> list[Text]:
-        series = palette(self).series
-        cells, owners = np.zeros((2, height, width), int)
+        columns = width - indent - 2
+        canvas = Canvas(width, rows + 1)
+        for row in range(rows):
+            label = labels.get(row, "").rjust(indent)
+            canvas.put(0, row, (label, colours.muted), ("┤" if row in labels else "│", colours.faint))
+        canvas.put(indent + 1, rows, (self._scale(columns), colours.muted))
         for line in self._lines:
-            starts = np.arange(0, len(line.x), -(-len(line.x) // (2 * width)))  # at most a point for each dot
-            x, y = (np.add.reduceat(values, starts) / np.diff([*starts, len(values)]) for values in line[:2])
-            dots = _dots(x / self._x_end, (y - low) / (high - low), width, height)
-            cells |= dots
-            owners[dots > 0] = line.colour % len(series)
-        rows = []
-        for patterns, colours in zip(np.where(cells, cells + 0x2800, 32).tolist(), owners.tolist(), strict=True):
-            marks = iter(map(chr, patterns))
-            rows.append(
-                Text.assemble(*(("".join(next(marks) for _ in run), series[at]) for at, run in groupby(colours)))
-            )
-        return rows
+            starts = np.arange(0, len(line.x), -(-len(line.x) // (2 * columns)))  # at most a point for each dot
+            x, y = (np.add.reduceat(values, starts) / np.diff([*starts, len(values)]) for values in (line.x, line.y))
+            across = indent + 1 + np.clip(x / self._x_end, 0, 1) * (columns - 1 / 2) + 1 / 4
+            canvas.line(np.column_stack([across, row_of(y)]), colours.series[line.colour % len(colours.series)])
+        return above + canvas.rows()
 
     def _scale(self, width: int) -> str:
         scale = ""
@@ -116,3 +99,42 @@ class Chart(Drawn):
             if at > len(scale) or not scale:
                 scale = scale.ljust(at) + label
         return scale
+
+
+def position_bars(table: Floats, width: int, height: int, colours: Palette) -> Text:
+    """A bar is the root mean square of an offset's weights. Where not all fit, the nearest are shown."""
+    sizes = np.sqrt(np.square(table[:, : placed_dimensions(table.shape[1])]).mean(axis=1))
+    size_at = dict(zip(offsets(len(table) // 2), np.nan_to_num(sizes, posinf=0).tolist(), strict=True))
+    reach = max(1, min(len(table) // 2, (width - 1) // 2))
+    step = max(1, min(width // (2 * reach + 1), 4))
+    top = max(*size_at.values(), 1e-9)
+    rows = max(height - 1, 1)
+
+    def cell(offset: int, row: int) -> str:
+        eighths = round((size_at.get(offset, 0) / top * rows - row) * 8)
+        return (_EIGHTHS[min(max(eighths, 0), 8)] * max(step - 1, 1)).ljust(step)
+
+    bars = ["".join(cell(offset, row) for offset in range(-reach, reach + 1)) for row in reversed(range(rows))]
+    half = reach * step
+    scale = f"{f'−{reach}':<{half}}{'•':^{max(step - 1, 1)}}{f'+{reach}':>{half}}"
+    return lines(
+        *(Text(line, colours.primary, no_wrap=True) for line in bars), Text(scale, colours.muted, no_wrap=True)
+    )
+
+
+class PositionChart(Widget):
+    def __init__(self) -> None:
+        super().__init__(classes="panel")
+        self.display = False
+        self.border_title = "Position weights"
+        self.border_subtitle = "how much each nearby place counts"
+        self._table: Floats | None = None
+
+    def show(self, table: Floats | None) -> None:
+        if table is not self._table:
+            self._table = table
+            self.display = table is not None
+            self.refresh()
+
+    def render(self) -> Text:
+        return Text() if self._table is None else position_bars(self._table, *self.size, palette(self))

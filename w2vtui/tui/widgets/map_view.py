@@ -12,24 +12,14 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from w2vtui.tui.text import Palette, palette, plain
+from w2vtui.tui.widgets.canvas import Canvas
 from w2vtui.tui.widgets.drawn import Drawn
-from w2vtui.vectors.map_layout import Layout, View, lay_out
+from w2vtui.vectors.map_layout import View, lay_out
 from w2vtui.vectors.word_map import WordMap
 
-_BRAILLE_DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 _GROUP_MARKS = "•◆▪▴×+○"  # so that colour is not all that tells groups apart
 _QUERY_MARK, _CLOSENESS_MARKS = "◆", "●•·"
 _ZOOM_STEP = 1.4
-
-
-def _edge_cells(layout: Layout, edges: list[tuple[int, int]], width: int, height: int) -> dict[tuple[int, int], int]:
-    cells: dict[tuple[int, int], int] = {}
-    for ends in edges:
-        start, end = (np.floor(layout.cells[list(ends)]) + 0.5) * [2, 4]
-        dots = np.linspace(start, end, min(int(abs(end - start).max()) + 1, 5000)).astype(int)
-        for x, y in dots[((dots >= 0) & (dots < [2 * width, 4 * height])).all(axis=1)].tolist():
-            cells[x // 2, y // 4] = cells.get((x // 2, y // 4), 0) | _BRAILLE_DOTS[x % 2][y % 4]
-    return cells
 
 
 def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, tuple[str, str]]:
@@ -153,20 +143,17 @@ class MapView(Drawn, can_focus=True):
             look = f"{looks[point][1]} {'reverse' * (is_label and point == chosen)}".strip()
             return Style.parse(look) + Style(meta={"point": words[point]})
 
-        edges = _edge_cells(layout, self.word_map.edges, width, height)
-        cells = {cell: (chr(0x2800 + dots), Style.parse(colours.muted)) for cell, dots in edges.items()}
+        canvas = Canvas(width, height)
+        for label in layout.labels:
+            canvas.put(label.x, label.y, (label.text, style(label.point, True)))
+        for (x, y), point in layout.markers.items():
+            canvas.put(x, y, (looks[point][0], style(point, False)))
         for label in layout.labels:  # lines keep their distance
-            cells.pop((label.x - 1, label.y), None)
-            cells.pop((label.x + cell_len(label.text), label.y), None)
-        for cell, point in layout.markers.items():
-            cells[cell] = (looks[point][0], style(point, False))
-        cells |= {(label.x, label.y): (label.text, style(label.point, True)) for label in layout.labels}
-        rows, ends = [Text() for _ in range(height)], [0] * height
-        for (x, y), (text, look) in sorted(cells.items(), key=lambda item: item[0]):
-            if x >= ends[y]:
-                rows[y].append(" " * (x - ends[y])).append(text, look)
-                ends[y] = x + cell_len(text)
-        return rows
+            canvas.put(label.x - 1, label.y, " ")
+            canvas.put(label.x + cell_len(label.text), label.y, " ")
+        for ends in self.word_map.edges:
+            canvas.line(np.floor(layout.cells[list(ends)]) + 0.5, colours.muted)
+        return canvas.rows()
 
     def action_zoom(self, steps: int) -> None:
         zoom = min(max(self.view.zoom * _ZOOM_STEP**steps, 1), 60)
