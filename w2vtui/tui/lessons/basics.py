@@ -242,14 +242,14 @@ class CbowLesson(Lesson):
         board.say(("Each v gets the same move, once for each time that it is in the window.", board.muted))
 
     def _draw_both(self, board: Board, step: Step) -> None:
-        place, (names, width) = self.place.value, board.names(self.text.words)
-        pairs, learned, half = (
-            place.predictions(self.radius.value, "skipgram"),
-            step.before.copy(),
-            board.width // 2 + 2,
-        )
+        place = self.place.value
+        names, width = board.names(self.text.words)
+        pairs = place.predictions(self.radius.value, "skipgram")
+        learned = step.before.copy()
         learned.learn(pairs, self.rate.value)
-        centre, count = names[place.word], len(pairs)
+        centre = names[place.word]
+        count = len(pairs)
+        half = board.width // 2 + 2
         board.put(half, board.y, ("CBOW", "bold"), (": 1 guess", board.muted))
         board.say(("Skip-gram", "bold"), (f": {count} guess{'es' * (count > 1)}, p before → after", board.muted))
         top = board.y
