@@ -15,16 +15,16 @@ from w2vtui.cli.presenting import present_from
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
-from w2vtui.evaluation.standings import CHANCE
+from w2vtui.evaluation.standings import ABOUT_CHANCE
 from w2vtui.experiments import run_index
 from w2vtui.experiments.replicas import KINDS, Replication, load_replicas
 from w2vtui.experiments.sweep import Sweep
-from w2vtui.experiments.sweep_space import variations
+from w2vtui.experiments.trials import variations
 from w2vtui.files.catalog import locate
-from w2vtui.pipeline.signals import stopping_on_signals
+from w2vtui.pipeline.run import stopping_on_signals
 from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
-from w2vtui.vectors.answers import Options, ask
+from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.comparison import compare
 from w2vtui.vectors.query_syntax import quoted
 
@@ -91,7 +91,9 @@ def compare_models(args: Namespace) -> None:
         raise UsageError("-o and --explain do not go with --word.", "Use `w2vtui query` on each model.")
     embeddings = [open_model(name, args.limit) for name in (args.first, args.second)]
     if args.word:
-        answers = [ask(embedding, quoted(args.word), Options(args.top, args.matrix)).table for embedding in embeddings]
+        answers = [
+            ask(embedding, quoted(args.word), QueryOptions(args.top, args.matrix)).table for embedding in embeddings
+        ]
         rows = [(*a[:2], *b[:2]) for a, b in zip(answers[0].rows, answers[1].rows, strict=False)]
         sides = {"a": answers[0].records(), "b": answers[1].records()}
         report(args, Table(("in A", "score", "in B", "score"), rows), sides)
@@ -182,4 +184,4 @@ def sweep(args: Namespace) -> None:
     if not (best := job.ranked()[0].path):
         raise W2VError("No trial finished.")
     ties = sum(bool(trial.standing and trial.standing.within_chance) for trial in job.trials)
-    tell(f"The best is {best}." + f" Within chance of it: {ties} of the others. {CHANCE}" * (len(job.trials) > 1))
+    tell(f"The best is {best}." + f" Within chance of it: {ties} of the others. {ABOUT_CHANCE}" * (len(job.trials) > 1))

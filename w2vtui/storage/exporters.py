@@ -17,9 +17,9 @@ from w2vtui.results.table import Table, apostrophe_notes
 from w2vtui.storage.fasttext import write_fasttext
 from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.storage.paths import words_path
-from w2vtui.vectors.clusters import cluster
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.recommender import Recommender
+from w2vtui.vectors.k_means import cluster
+from w2vtui.vectors.prediction import Recommender
 from w2vtui.vectors.top_k import Rows
 from w2vtui.vectors.vectors import Vectors
 

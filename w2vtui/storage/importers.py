@@ -56,13 +56,18 @@ def is_number(field: bytes) -> bool:
     return True
 
 
+def mark_length(head: bytes) -> int:
+    """The bytes of UTF-8's byte-order mark, or 0 if there is none."""
+    return len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+
+
 def _trailing_numbers(line: bytes) -> int:
     return len(list(takewhile(is_number, reversed(line.split()[1:]))))
 
 
 def detect_layout(head: bytes) -> VectorLayout | None:
     """From a file's first bytes. None if they are not vectors."""
-    skip = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+    skip = mark_length(head)
     header = HEADER.match(head, skip)
     body = head[header.end() if header else skip :]
     lines = [line for line in body.splitlines()[:20] if line.strip()]
@@ -302,7 +307,7 @@ def _names_columns(line: bytes, split: Split, dim: int) -> bool:
 
 def detect_table(head: bytes) -> VectorLayout | None:
     """For vectors with named columns, quoted words or commas. None for any other file."""
-    skip = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+    skip = mark_length(head)
     lines = head[skip:].splitlines(keepends=True)
     rows = [line for line in lines[1:-1][:_SAMPLE_ROWS] or lines[1:] if line.strip()]
     if not rows or CONTROL_BYTE.search(head[:4096]):

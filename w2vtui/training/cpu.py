@@ -32,7 +32,7 @@ from w2vtui.model.progress import Progress
 from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Tables
 from w2vtui.model.vocabulary import noise_probabilities
-from w2vtui.training.engine import EngineThreads
+from w2vtui.training.engine import WorkerPool
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import aligned_zeros
 
@@ -229,7 +229,7 @@ class CpuEngine:
         self.workspaces = [make_workspace(training, self.variant, self.shared) for _ in range(threads)]
         self._start = start
         self._waiting = list(start.unfinished)
-        self._threads = EngineThreads(self.halt)
+        self._threads = WorkerPool(self.halt)
 
     def compile(self) -> None:
         train_blocks.compile_for(self.variant, self.shared, self.workspaces[0], True)

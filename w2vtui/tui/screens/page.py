@@ -43,6 +43,7 @@ TABLE_BINDINGS: list[BindingType] = [
 
 class Page(Screen[None]):
     HELP = ""
+    matrix: str | None = None  # the vectors that its questions use, if not the model's own
     EXAMPLES: ClassVar[dict[str, list[tuple[str, str]]]] = {}  # more tables for the help
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", "Leave the box", show=False)]
 
@@ -73,6 +74,10 @@ class Page(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.call_after_refresh(self.poll)
+
+    def about(self) -> str:
+        """For the help."""
+        return self.HELP
 
     def poll(self) -> None:
         """Called four times a second while the page shows."""
@@ -233,6 +238,6 @@ class SidePage(Page):
 
     def action_leave(self) -> None:
         if busy := [bar for bar in self.query(TaskBar) if bar.is_busy]:
-            busy[0].cancel()
+            busy[0].stop()
         elif self.is_active:
             self.app.pop_screen()
