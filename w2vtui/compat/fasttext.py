@@ -6,13 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.compat.counting import Sentences, TrimRule
 from w2vtui.compat.fasttext_vectors import FastTextKeyedVectors
-from w2vtui.compat.layout import Layout, counts_of
-from w2vtui.compat.opening import reading, writing
-from w2vtui.compat.trainable_files import Saved
-from w2vtui.compat.word2vec import Word2Vec
-from w2vtui.compat.word_model import grown
+from w2vtui.compat.script_io import reading, writing
+from w2vtui.compat.sentences import Sentences, TrimRule
+from w2vtui.compat.translation import Saved, ScriptWeights, counts_of
+from w2vtui.compat.word2vec import Word2Vec, grown
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import explaining_read_errors, peekable
 from w2vtui.model.model import Model
@@ -88,20 +86,17 @@ class FastText(Word2Vec):
     def _matrix_rows(self, words: int) -> dict[str, int]:
         return super()._matrix_rows(words) | {"syn0_vocab": words, "syn0_ngrams": self.wv.bucket}
 
-    def _layout(self) -> Layout:
-        return Layout(self, self.wv.subwords())
+    def _weights(self, with_all_learned: bool = False) -> ScriptWeights:
+        return ScriptWeights(self, self.wv.subwords(with_all_learned))
 
-    def _layout_to_save(self) -> Layout:
-        return Layout(self, self.wv.subwords(with_all_learned=True))
-
-    def _own_shares(self, layout: Layout) -> NDArray[np.float64] | None:
+    def _own_shares(self, weights: ScriptWeights) -> NDArray[np.float64] | None:
         """As in fastText, a word's own row counts for no more than one of its n-grams."""
         for name, locks in vars(self.wv).items():
             if name.endswith("_lockf") and (np.asarray(locks) != 1).any():
                 raise UsageError(
                     f"FastText cannot lock or slow a vector, so wv.{name} must be all ones.", "Use Word2Vec."
                 )
-        members = layout.vocabulary.ngram_members
+        members = weights.vocabulary.ngram_members
         return 1 / (members.sizes + 1) if members else None
 
     def _arguments(self) -> dict[str, Any]:

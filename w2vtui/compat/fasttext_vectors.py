@@ -6,11 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from w2vtui.compat.arguments import checked_argument
 from w2vtui.compat.keyed_vectors import KeyedVectors
-from w2vtui.compat.layout import counts_of, own_rows, whole_words
-from w2vtui.compat.opening import local_path, write_to
-from w2vtui.compat.trainable_files import COUNTS, warn_if_mapped
+from w2vtui.compat.script_io import local_path, write_to
+from w2vtui.compat.translation import COUNTS, checked_argument, counts_of, own_rows, warn_if_mapped, whole_words
 from w2vtui.errors import UsageError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Members, Subwords, ngram_hashes

@@ -1,14 +1,30 @@
-"""Corpora that are read from files again at each pass, as lists of tokens."""
+"""A script's corpus: files that give lists of tokens at each pass, and gensim's rules for choosing its words."""
 
-from collections.abc import Iterator
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import islice
+from types import GeneratorType
 from typing import IO, Any
 
-from w2vtui.compat.opening import PathLike, local_path, reading
+import numpy as np
+
+from w2vtui.compat.script_io import PathLike, local_path, reading
+from w2vtui.corpus.corpus import Corpus
+from w2vtui.corpus.token_lists import number_tokens
 from w2vtui.errors import UsageError
+from w2vtui.files.streams import COMPRESSED_ENDINGS
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 
 _LONGEST = 10_000
 _CHUNK = 2**16
+RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = 0, 1, 2
+Sentences = Iterable[Iterable[Any]]
+TrimRule = Callable[[Any, int, int], int | None]
+
+logger = logging.getLogger(__name__)
 
 
 def _sentences(source: PathLike | IO[Any], longest: int, limit: int | None) -> Iterator[list[str]]:
@@ -67,3 +83,65 @@ class Text8Corpus:
                 tokens, unfinished = tokens[ready:], text[end:]
                 if not chunk:
                     return
+
+
+@dataclass(frozen=True)
+class ScriptCorpus:
+    """A corpus, read once."""
+
+    corpus: Corpus
+    sentences: int  # with the empty ones
+
+
+def check_source(sentences: Any, corpus_file: Any, passes: int) -> None:
+    """Refuses what gensim refuses, with a TypeError."""
+    if (sentences is None) == (corpus_file is None):
+        raise TypeError("Give either the sentences or corpus_file, and only one of them.")
+    if corpus_file is not None:
+        if not isinstance(corpus_file, str | os.PathLike) or not local_path(corpus_file).is_file():
+            raise TypeError(f"corpus_file must be the path of a file, not {corpus_file!r:.80}.")
+        if os.fspath(corpus_file).endswith(COMPRESSED_ENDINGS):
+            raise TypeError(f"corpus_file cannot be compressed. Pass LineSentence({corpus_file!r}) as the sentences.")
+    elif not isinstance(sentences, Iterable):
+        raise TypeError(f"The sentences must be an iterable of token lists, not {sentences!r:.80}.")
+    elif isinstance(sentences, GeneratorType) and passes > 1:
+        raise TypeError("A generator gives its sentences only once. Use a list, or an object with __iter__.")
+
+
+def read_corpus(sentences: Iterable[Any] | None, corpus_file: Any) -> ScriptCorpus:
+    seen = 0
+
+    def counted() -> Iterator[Any]:
+        nonlocal seen
+        for sentence in LineSentence(corpus_file) if sentences is None else sentences:
+            if not seen and isinstance(sentence, str):
+                logger.warning("The sentence %.60r is a string, so its characters are the words. Split it.", sentence)
+            seen += 1
+            yield sentence
+
+    corpus = number_tokens(counted())
+    return ScriptCorpus(corpus, seen)
+
+
+def is_kept(word: Any, count: int, min_count: int, rule: TrimRule | None) -> bool:
+    verdict = rule(word, count, min_count) if rule else RULE_DEFAULT
+    return verdict == RULE_KEEP or (verdict != RULE_DISCARD and count >= min_count)
+
+
+def count_words(corpus: Corpus, most: int | None, rule: TrimRule | None) -> dict[Any, int]:
+    """In order of first appearance. Whenever a sentence leaves more than `most` words, the rarest are forgotten."""
+    if not most or len(corpus.words) <= most:
+        return dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
+    counts: Counter[Any] = Counter()
+    least = 1
+    for sentence in np.split(corpus.ids, np.flatnonzero(corpus.ids >= SENTENCE_START)[1:]):
+        counts.update(map(corpus.words.__getitem__, (sentence & ID_MASK).tolist()))
+        if len(counts) > most:
+            counts = Counter({word: count for word, count in counts.items() if is_kept(word, count, least, rule)})
+            least += 1
+    return dict(counts)
+
+
+def count_that_leaves(counts: Mapping[Any, int], most: int | None) -> int:
+    """The lowest min_count that leaves no more than so many words."""
+    return 0 if most is None or len(counts) <= most else sorted(counts.values(), reverse=True)[most] + 1

@@ -1,8 +1,9 @@
 """gensim's `Word2Vec`, over our trainer."""
 
 import logging
+import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NoReturn, Self
@@ -10,23 +11,42 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.compat.arguments import checked_argument, checked_rates, settings_of
-from w2vtui.compat.counting import (
+from w2vtui.compat.keyed_vectors import KeyedVectors
+from w2vtui.compat.script_io import local_path
+from w2vtui.compat.sentences import (
+    LineSentence,
+    PathLineSentences,
+    ScriptCorpus,
     Sentences,
+    Text8Corpus,
     TrimRule,
     check_source,
-    read_text,
+    count_that_leaves,
+    count_words,
+    is_kept,
+    read_corpus,
 )
-from w2vtui.compat.epochs import Epochs
-from w2vtui.compat.keyed_vectors import KeyedVectors
-from w2vtui.compat.layout import OUTPUTS, Layout
-from w2vtui.compat.opening import local_path
-from w2vtui.compat.sentences import LineSentence, PathLineSentences, Text8Corpus
-from w2vtui.compat.trainable_files import NotTrainableError, Saved, read_saved, warn_if_mapped, write_saved
-from w2vtui.compat.word_model import WordModel
+from w2vtui.compat.translation import (
+    OUTPUTS,
+    Epochs,
+    NotTrainableError,
+    Saved,
+    ScriptWeights,
+    checked_argument,
+    checked_rates,
+    counts_of,
+    objectives_of,
+    read_saved,
+    settings_of,
+    warn_if_mapped,
+    write_saved,
+)
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.model.huffman import build_tree
+from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
+from w2vtui.model.vocabulary import noise_probabilities
 from w2vtui.training.training_input import TrainingInput
 
 __all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]  # as gensim's module of this name has
@@ -48,8 +68,16 @@ def _load_on_instance(*_: Any, **__: Any) -> NoReturn:
     raise AttributeError("load returns a new model. Call it on the class: model = Word2Vec.load(path).")
 
 
-class Word2Vec(WordModel):
+def grown(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+    new[: len(old)] = old[: len(new)]
+    return new
+
+
+class Word2Vec:
     """Trains at once if it is given `sentences` or `corpus_file`; otherwise call `build_vocab` and `train`."""
+
+    syn1neg: Floats
+    syn1: Floats
 
     def __init__(
         self,
@@ -92,18 +120,20 @@ class Word2Vec(WordModel):
         self.compute_loss, self.running_training_loss = bool(compute_loss), 0.0
         self.corpus_count = self.corpus_total_words = self.train_count = self._runs = 0
         self.total_train_time = 0.0
-        self.raw_vocab, self._record = {}, None
+        self.raw_vocab: dict[Any, int] = {}
+        self._record: Record | None = None
         vars(self)["load"] = _load_on_instance
         settings_of(self)  # refused before a long read
         if self.hs and self.negative:
             logger.warning("Both objectives will train, which takes longer. For the tree alone, pass negative=0.")
         self.wv = self._new_vectors()
         if sentences is None and corpus_file is None:
-            for name in ["trim_rule"] * bool(trim_rule) + ["callbacks"] * bool(callbacks):
-                logger.warning("Without a corpus the constructor has no use for %s. Pass it with the corpus.", name)
+            for name, given in (("trim_rule", trim_rule), ("callbacks", callbacks)):
+                if given:
+                    logger.warning("Without a corpus the constructor has no use for %s. Pass it with the corpus.", name)
             return
         check_source(sentences, corpus_file, passes=2)
-        text = read_text(sentences, corpus_file)
+        text = read_corpus(sentences, corpus_file)
         self._scan(text, trim_rule)
         self.prepare_vocab(trim_rule=trim_rule)
         self.prepare_weights()
@@ -117,6 +147,143 @@ class Word2Vec(WordModel):
 
     def __str__(self) -> str:
         return f"{type(self).__name__}<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
+
+    def build_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: Any = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """Under `update`, old words keep their indices and vectors, and new ones follow them."""
+        self.scan_vocab(corpus_iterable, corpus_file, trim_rule=trim_rule)
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
+        self.prepare_weights(update)
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Any, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        self.raw_vocab, self.corpus_count = dict(word_freq), corpus_count or 0
+        self.prepare_vocab(update, keep_raw_vocab, trim_rule)
+        self.prepare_weights(update)
+
+    def scan_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: Any = None,
+        progress_per: int = 10000,
+        workers: int | None = None,
+        trim_rule: TrimRule | None = None,
+    ) -> tuple[int, int]:
+        """Count the words into `raw_vocab`. Returns the number of tokens and of sentences."""
+        check_source(corpus_iterable, corpus_file, passes=1)
+        self._scan(read_corpus(corpus_iterable, corpus_file), trim_rule)
+        return self.corpus_total_words, self.corpus_count
+
+    def _scan(self, text: ScriptCorpus, trim_rule: TrimRule | None) -> None:
+        self.raw_vocab = count_words(text.corpus, self.max_vocab_size, trim_rule)
+        self.corpus_total_words, self.corpus_count = len(text.corpus.ids), text.sentences
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Choose the words from `raw_vocab`."""
+        if update and not len(self.wv):
+            raise RuntimeError("There is no vocabulary to update. Call build_vocab without update first.")
+        raw = self.raw_vocab
+        least = self.effective_min_count = max(
+            min_count or self.min_count, count_that_leaves(raw, self.max_final_vocab)
+        )
+        kept = {word: count for word, count in raw.items() if is_kept(word, count, least, trim_rule)}
+        report = {
+            "drop_unique": len(raw) - len(kept),
+            "retain_total": sum(kept.values()),
+            "num_retained_words": len(kept),
+        }
+        if dry_run:
+            return report
+        self.min_count, self.sample = min_count or self.min_count, sample or self.sample
+        if update:
+            old = dict(zip(self.wv.index_to_key, counts_of(self.wv).tolist(), strict=True))
+            kept = old | {word: old.get(word, 0) + count for word, count in kept.items()}
+        self._set_words(list(kept), np.array(list(kept.values()), np.int64), update)
+        if self.sorted_vocab and not update:
+            self.wv.sort_by_descending_frequency()
+        self.raw_vocab = raw if keep_raw_vocab else {}
+        logger.info("The vocabulary has %d words.", len(kept))
+        return report
+
+    def _set_words(self, keys: list[Any], counts: NDArray[np.int64], update: bool = False) -> None:
+        wv = self.wv
+        if not update:
+            wv.vectors, wv.expandos = np.zeros((0, self.vector_size), np.float32), {}
+        wv._set_keys(keys)
+        wv.allocate_vecattrs()
+        wv.expandos["count"] = counts
+
+    def prepare_weights(self, update: bool = False) -> None:
+        """Give every word a row. New counts make a new tree, so `syn1` always starts again."""
+        shape = (len(self.wv.index_to_key), self.vector_size)
+        vectors = (np.random.default_rng(self.seed).random(shape, np.float32) * 2 - 1) / self.vector_size
+        self.wv.vectors, self.wv.norms = grown(self.wv.vectors, vectors) if update else vectors, None
+        if self.negative:
+            zeros = np.zeros(shape, np.float32)
+            self.syn1neg = grown(getattr(self, "syn1neg", zeros), zeros) if update else zeros
+        if self.hs:
+            self.syn1 = np.zeros(shape, np.float32)
+            self._note_paths()
+        self._record = self._record if update else None
+
+    def _note_paths(self) -> None:
+        """Each word's rows of `syn1` from the root down, and the branch that it takes at each."""
+        if len(self.wv) < 2:
+            return
+        weights = ScriptWeights(self)
+        tree, rows = build_tree(weights.vocabulary.known_counts), np.argsort(weights.order)
+        steps: dict[str, Any] = {"point": tree.nodes.astype(np.uint32), "code": (tree.signs < 0).astype(np.uint8)}
+        for name, values in steps.items():
+            self.wv.expandos[name] = np.fromiter(np.split(values, tree.starts[1:-1]), "O")[rows]
+
+    def reset_from(self, other_model: "Word2Vec") -> None:
+        """Take another model's vocabulary, with untrained weights."""
+        self._set_words(list(other_model.wv.index_to_key), counts_of(other_model.wv))
+        self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+        self.prepare_weights()
+
+    def _require_vocabulary(self) -> None:
+        if not self.wv.key_to_index:
+            raise RuntimeError("The vocabulary is empty. Call build_vocab first, or lower min_count.")
+
+    @property
+    def cum_table(self) -> NDArray[np.uint32]:
+        """The running total of the words' probabilities of being drawn as noise, out of 2**31 - 1."""
+        probabilities = noise_probabilities(counts_of(self.wv), self.ns_exponent)
+        return np.asarray(np.rint(np.cumsum(probabilities) * (2**31 - 1)), np.uint32)
+
+    def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
+        """The bytes that the model holds. Training needs a second copy of the matrices."""
+        wv, words = self.wv, vocab_size or len(self.wv)
+        held = sum(map(sys.getsizeof, (wv.index_to_key, wv.key_to_index, *wv.index_to_key)))
+        report = {**(report or {}), "vocab": held * words // max(len(wv), 1)}
+        report |= {name: 4 * self.vector_size * rows for name, rows in self._matrix_rows(words).items()}
+        return report | {"total": sum(report.values())}
+
+    def _matrix_rows(self, words: int) -> dict[str, int]:
+        return dict.fromkeys(["vectors", *(OUTPUTS[objective] for objective in objectives_of(self))], words)
 
     def train(
         self,
@@ -146,33 +313,34 @@ class Word2Vec(WordModel):
         self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
         if self.alpha > self.min_alpha_yet_reached:
             logger.info("alpha (%g) is above the rate at which earlier training ended.", self.alpha)
-        text = read_text(corpus_iterable, corpus_file)
+        text = read_corpus(corpus_iterable, corpus_file)
         given, found = (total_examples, text.sentences) if total_examples else (total_words, len(text.corpus.ids))
         if given != found:
             logger.warning("The corpus has %d sentences or words, not %s. The rate falls over those.", found, given)
         return self._train(text.corpus, callbacks)
 
-    def _layout(self) -> Layout:
-        return Layout(self)
+    def _weights(self, with_all_learned: bool = False) -> ScriptWeights:
+        """`with_all_learned` adds the n-grams, if there are any, that no word of the vocabulary has."""
+        return ScriptWeights(self)
 
-    def _own_shares(self, layout: Layout) -> NDArray[np.float64] | None:
+    def _own_shares(self, weights: ScriptWeights) -> NDArray[np.float64] | None:
         """As in gensim, a short `vectors_lockf` is repeated."""
         locks = np.asarray(self.wv.vectors_lockf, np.float64)
-        return np.resize(locks, len(layout.order))[layout.order] if (locks != 1).any() else None
+        return np.resize(locks, len(weights.order))[weights.order] if (locks != 1).any() else None
 
     def _prepare(self, corpus: Corpus) -> Epochs | None:
         """None if the text has nothing to teach, which is no error for a script."""
-        layout = self._layout()
-        objectives = settings_of(self, int(layout.vocabulary.known_counts.sum()), self._runs)
-        if subwords := layout.vocabulary.subwords:
+        weights = self._weights()
+        objectives = settings_of(self, int(weights.vocabulary.known_counts.sum()), self._runs)
+        if subwords := weights.vocabulary.subwords:
             objectives = [replace(one, subwords=True, min_n=subwords.min_n, max_n=subwords.max_n) for one in objectives]
-        shares = self._own_shares(layout)
+        shares = self._own_shares(weights)
         try:
-            trainings = [TrainingInput(corpus, layout.vocabulary, settings, shares) for settings in objectives]
+            trainings = [TrainingInput(corpus, weights.vocabulary, settings, shares) for settings in objectives]
         except W2VError:
             logger.warning("No two words of the vocabulary share a sentence, so no vector changes.")
             return None
-        return Epochs(layout, trainings, continued=self._runs > 0)
+        return Epochs(weights, trainings, continued=self._runs > 0)
 
     def _train(self, corpus: Corpus, callbacks: Sequence[Any]) -> tuple[int, int]:
         def announce(event: str) -> None:
@@ -230,9 +398,9 @@ class Word2Vec(WordModel):
             logger.warning("None of the context words is in the vocabulary.")
             return None
         scores = self.syn1neg @ (self.wv.vectors[rows].sum(axis=0) / (len(rows) if self.cbow_mean else 1))
-        weights = np.exp(scores - scores.max())
-        chances = weights / weights.sum()
-        return [(self.wv.index_to_key[row], chances[row]) for row in np.argsort(-chances)[:topn]]
+        probabilities = np.exp(scores - scores.max())
+        probabilities /= probabilities.sum()
+        return [(self.wv.index_to_key[row], probabilities[row]) for row in np.argsort(-probabilities)[:topn]]
 
     def score(
         self,
@@ -275,10 +443,7 @@ class Word2Vec(WordModel):
             raise UsageError("ignore is not supported: a model is saved whole.", "For less, use model.wv.save.")
         facts = {"arguments": self._arguments(), "attributes": {name: getattr(self, name) for name in _ATTRIBUTES}}
         objectives = [objective for objective, name in OUTPUTS.items() if hasattr(self, name)]
-        write_saved(fname_or_handle, self._layout_to_save(), self._record, objectives, facts)
-
-    def _layout_to_save(self) -> Layout:
-        return Layout(self)
+        write_saved(fname_or_handle, self._weights(with_all_learned=True), self._record, objectives, facts)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Self:

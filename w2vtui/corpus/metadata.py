@@ -13,15 +13,16 @@ from w2vtui.corpus.documents import Documents, TextEntry
 from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.files.streams import unpacked_name
 from w2vtui.settings import Settings
 from w2vtui.tables.detection import read_table
 
 Found = dict[str, dict[str, str]]  # each file's fields, by its path
-_ENDING = re.compile(r"(?i)\.(tei\.xml|[a-z]\w{0,6})(\.(gz|bz2|xz|zst))?$")
+_ENDING = re.compile(r"(?i)\.(tei\.xml|[a-z]\w{0,6})$")
 
 
 def _without_ending(name: str) -> str:
-    return _ENDING.sub("", name)
+    return _ENDING.sub("", unpacked_name(name))
 
 
 def _name_pattern(template: str) -> tuple[re.Pattern[str], list[str]]:

@@ -5,13 +5,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import BinaryIO
 
 from w2vtui import system
 from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.files import windows
 
-_COMPRESSED: dict[str, Any] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 _REMEDY = "Free some space or choose another place."
 
 
@@ -86,19 +85,6 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             _sync_folder(target.parent)
         finally:
             temporary.unlink(missing_ok=True)
-
-
-@contextmanager
-def compressing_write(path: Path) -> Iterator[IO[bytes]]:
-    """Other tools go by a file's ending, so a name ending in .gz gets gzip."""
-    with atomic_write(path) as file:
-        if path.suffix in _COMPRESSED:
-            from xopen import xopen
-
-            with xopen(file, "wb", format=_COMPRESSED[path.suffix], threads=0) as packed:
-                yield packed
-        else:
-            yield file
 
 
 def check_writable(path: Path) -> None:

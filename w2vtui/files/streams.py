@@ -1,4 +1,4 @@
-"""Reading bytes that may be compressed, within the limit on expansion."""
+"""Bytes that may be compressed: read within the limit on expansion, and written as a name's ending says."""
 
 import io
 import lzma
@@ -6,6 +6,8 @@ import sys
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,25 +17,33 @@ from zlib_ng import zlib_ng
 from w2vtui import limits
 from w2vtui.decoding import HEAD_BYTES, TextFile
 from w2vtui.errors import W2VError
+from w2vtui.files.atomic import atomic_write
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 try:
     from isal.isal_zlib import error as _gzip_error
 except ImportError:  # xopen uses it only where it is built
     _gzip_error = zlib.error  # type: ignore[assignment,misc,unused-ignore]
 
-__all__ = [
-    "ExpansionLimit", "decompressed", "explaining_read_errors", "peekable", "read_small_text", "small_file", "zstd",
-]  # fmt: skip
-
+COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst")
 _FAILURES: tuple[Any, ...] = (
     OSError, EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
     tarfile.TarError,
 )  # fmt: skip
+
+
+def unpacked_name(name: str) -> str:
+    """A file's name without an ending such as .gz, in any case."""
+    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED_ENDINGS) else name
+
+
+def has_suffix(name: str, *suffixes: str) -> bool:
+    """Whether a file is named as one of these kinds, packed or not."""
+    return unpacked_name(name).lower().endswith(suffixes)
 
 
 class ExpansionLimit:
@@ -52,7 +62,7 @@ class ExpansionLimit:
             )
 
 
-class _Source(io.RawIOBase):
+class _Counted(io.RawIOBase):
     def __init__(self, stream: IO[bytes], expansion: ExpansionLimit | None) -> None:
         self._stream, self._expansion = stream, expansion
 
@@ -69,7 +79,7 @@ class _Source(io.RawIOBase):
 
 def peekable(stream: IO[bytes], expansion: ExpansionLimit | None = None, size: int = 2**16) -> io.BufferedReader:
     """A reader whose first `peek` sees `size` bytes. It has no name, so that only content decides its format."""
-    return io.BufferedReader(_Source(stream, expansion), size)
+    return io.BufferedReader(_Counted(stream, expansion), size)
 
 
 def decompressed(stream: IO[bytes], expansion: ExpansionLimit) -> io.BufferedReader:
@@ -103,3 +113,15 @@ def small_file(path: Path) -> TextFile:
 
 def read_small_text(path: Path) -> str:
     return small_file(path).read()
+
+
+@contextmanager
+def compressing_write(path: Path) -> Iterator[IO[bytes]]:
+    """Other tools go by a file's ending, so a name ending in .gz gets gzip."""
+    with atomic_write(path) as file:
+        if path.suffix in COMPRESSED_ENDINGS:
+            format: Any = path.suffix[1:]
+            with xopen(file, "wb", format=format, threads=0) as packed:
+                yield packed
+        else:
+            yield file

@@ -11,6 +11,7 @@ import numpy as np
 
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError
+from w2vtui.files.streams import unpacked_name
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.results.table import Table, apostrophe_notes
@@ -175,7 +176,7 @@ class Format:
 
 
 def _ending(path: Path) -> str:
-    return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", path.name)).suffix.lower()
+    return Path(unpacked_name(path.name)).suffix.lower()
 
 
 def format_by_ending(path: Path) -> str | None:

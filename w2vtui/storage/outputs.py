@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from w2vtui.corpus.locations import place_of
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
-from w2vtui.files.atomic import check_writable, compressing_write
+from w2vtui.files.atomic import check_writable
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.manifest import file_checksum
+from w2vtui.files.streams import compressing_write
 from w2vtui.lists.saved_lists import lists_named_in
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import IO
 
 from w2vtui.decoding import TextFile
-from w2vtui.files.streams import small_file
+from w2vtui.files.streams import has_suffix, small_file
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.input_table import InputTable, LineBuffer, has_suffix
+from w2vtui.tables.input_table import InputTable, LineBuffer
 from w2vtui.tables.records import Records, of_lines, of_values
 
 PARQUET_START = rb"PAR1\x15"

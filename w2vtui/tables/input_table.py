@@ -24,10 +24,6 @@ def heading_key(heading: str) -> str:
     return " ".join(heading.split()).casefold()
 
 
-def has_suffix(name: str, *suffixes: str) -> bool:
-    return re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower()).endswith(suffixes)
-
-
 class InputTable(ABC):
     """`headings` is for choosing columns. It is read once, by `select`, `all_cells` or `written_rows`."""
 

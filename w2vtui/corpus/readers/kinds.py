@@ -18,12 +18,11 @@ from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, UnreadableError
 from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import explaining_read_errors
+from w2vtui.files.streams import explaining_read_errors, unpacked_name
 from w2vtui.tables.delimited import Delimited
 from w2vtui.tables.detection import PARQUET_START, text_table
 
 WHOLE_FILE = "*"
-_PACKED = (".gz", ".bz2", ".xz", ".zst")
 _JSON_START = r'(\[\s*)?\{\s*"[^"\n]*"\s*:'
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 Piece = ExtractedText | str | Exception | None  # a text, then each of its parts, then None; or what ended the reading
@@ -83,12 +82,6 @@ _BY_SUFFIX = {suffix: name for name, kind in reversed(KINDS.items()) for suffix 
 _PLAIN_START = re.compile(rb"(?!PK|PAR1)[A-Za-z]")
 
 
-def _suffix(source: UnpackedFile) -> str:
-    name = source.name.lower()
-    _, dot, suffix = (name.rpartition(".")[0] if name.endswith(_PACKED) else name).rpartition(".")
-    return dot + suffix
-
-
 def _is_binary(source: UnpackedFile) -> bool:
     """A file that is named as text is never skipped: its zero bytes deserve advice about --encoding."""
     return "\0" in source.start and not source.name.lower().endswith(_TEXT_SUFFIXES)
@@ -127,7 +120,9 @@ def kind_of(source: UnpackedFile) -> str:
                 return name
     if not is_text:
         raise UnreadableError("not text", "Save it as text or CSV first; if it is UTF-16, add --encoding utf-16-le.")
-    suffix, column = _suffix(source), settings.group_by or settings.text_column
+    _, dot, ending = unpacked_name(source.name).lower().rpartition(".")
+    suffix = dot + ending
+    column = settings.group_by or settings.text_column
     if column and suffix not in (".jsonl", ".ndjson") and (source.named or _has_column(source, column)):
         return "table"
     return _BY_SUFFIX.get(suffix, "text")

@@ -6,10 +6,11 @@ from w2vtui.corpus.fields import FieldsBuilder
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError
 from w2vtui.errors import W2VError
+from w2vtui.files.streams import has_suffix
 from w2vtui.tables.cells import list_as_items, without_markup
 from w2vtui.tables.delimited import Delimited
 from w2vtui.tables.detection import table_in
-from w2vtui.tables.input_table import InputTable, has_suffix
+from w2vtui.tables.input_table import InputTable
 from w2vtui.tables.records import Records
 from w2vtui.tokenizers import SOFT_BREAK, STOP
 

@@ -1,12 +1,16 @@
-"""Opens what a script names, as gensim does: a local path, packed or not, or a file that is already open."""
+"""Files and errors as a script written for gensim expects them.
+
+A file is a local path, packed or not, or is already open. An error is ours, and also of the type that scripts catch.
+"""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from w2vtui.compat.refusals import unsupported
+from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.run_index import pin_scores
 from w2vtui.files.streams import ExpansionLimit, decompressed
 from w2vtui.model.model import Model
@@ -15,6 +19,36 @@ from w2vtui.storage.outputs import EXPORT, MODEL, Claim, Holds, Inputs, Output, 
 
 PathLike = str | os.PathLike[str]
 _POLICY = replacing(Holds.OWN, Holds.FOREIGN)  # as in gensim, to name a file is to ask that it be replaced
+
+
+class CutShortError(W2VError, EOFError):
+    """A file holds fewer vectors than it claims."""
+
+
+class MissingLibraryError(W2VError, ImportError):
+    """A method needs the `compat` extra."""
+
+
+def unsupported(argument: str, remedy: str) -> UsageError:
+    return UsageError(f"w2vtui.compat cannot honour {argument}.", remedy)
+
+
+def removed(name: str, successor: str) -> property:
+    """An attribute of gensim 3, which can be neither read nor set."""
+
+    def refuse(*_: object) -> Any:
+        raise AttributeError(f"`{name}` belongs to gensim 3, and this is gensim 4's interface. Use {successor}.")
+
+    return property(refuse, refuse)
+
+
+def optional(module: str, needed_by: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingLibraryError(
+            f"{needed_by} needs a library that is not installed ({error}).", "Run pip install pot scipy."
+        ) from error
 
 
 def local_path(name: PathLike) -> Path:

@@ -1,6 +1,6 @@
-"""Reads and writes word2vec's files as a script says they are, where our own importer would work that out."""
+"""The files of `KeyedVectors`: our model format, and word2vec's."""
 
-import codecs
+import errno
 import logging
 import os
 import shutil
@@ -8,19 +8,79 @@ from collections.abc import Iterable
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from w2vtui import limits
-from w2vtui.compat.keyed_rows import Array
-from w2vtui.compat.opening import PathLike, local_path, reading, writing
-from w2vtui.compat.refusals import CutShortError
+from w2vtui.compat.script_io import CutShortError, PathLike, local_path, reading, unsupported, write_to, writing
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import peekable
 from w2vtui.machine import require_memory
-from w2vtui.storage.container import is_container
-from w2vtui.storage.importers import HEADER, VectorLayout, detect_layout, read_batches
+from w2vtui.model.model import Model
+from w2vtui.model.vocabulary import Vocabulary
+from w2vtui.storage.container import damaged, holds_model, is_container, pack_json, read_container, unpack_json
+from w2vtui.storage.importers import HEADER, VectorLayout, detect_layout, mark_length, read_batches
+from w2vtui.storage.loading import load_model
+from w2vtui.vectors.embedding import Embedding
 
+Array = NDArray[Any]
+_DESCRIPTION, _PRECISE = "keyed_vectors", "keyed_vectors_f64"
 _log = logging.getLogger(__name__)
+
+
+def _listed(values: Array) -> list[Any]:
+    """Under hs=1, each word has arrays of its own."""
+    return [value.tolist() if isinstance(value, np.ndarray) else value for value in values.tolist()]
+
+
+def _describe(keys: list[Any], vectors: Array, attributes: dict[str, Array]) -> Array:
+    for key in keys:
+        if not isinstance(key, str | int | np.integer | None) or "\0" in str(key):
+            raise UsageError(f"The key {key!r:.60} cannot be saved.", "Use whole numbers, or strings without NUL.")
+    others = [[row, key if key is None else int(key)] for row, key in enumerate(keys) if not isinstance(key, str)]
+    listed = {name: [values.dtype.str, _listed(values)] for name, values in attributes.items()}
+    try:
+        return pack_json({"dtype": vectors.dtype.str, "other_keys": others, "attributes": listed})
+    except TypeError as error:
+        raise UsageError(f"An attribute cannot be saved: {error}.", "Keep to numbers and strings.") from None
+
+
+def save_keyed(target: PathLike | IO[bytes], keys: list[Any], vectors: Array, attributes: dict[str, Array]) -> None:
+    """As imported vectors in our model format, with further tensors that other readers pass over."""
+    model = Model(Vocabulary(list(map(str, keys))), {"in": np.asarray(vectors, np.float32)})
+    extras = {_DESCRIPTION: _describe(keys, vectors, attributes)}
+    if vectors.dtype == np.float64:
+        extras[_PRECISE] = vectors
+    write_to(target, model, extras)
+
+
+def load_keyed(source: PathLike, mmap: str | None) -> tuple[list[Any], Array, dict[str, Array]]:
+    """The keys, vectors and attributes of any file that w2vtui opens."""
+    if mmap not in (None, "r"):
+        raise unsupported(f"mmap={mmap!r}", "Use mmap='r', or leave it out for vectors that can be changed.")
+    if not (path := local_path(source)).exists():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+    model = load_model(path)
+    is_ours = holds_model(path)
+    keys: list[Any] = list(model.vocabulary.words)
+    vectors: Array = Embedding(model).vectors().matrix
+    attributes = {} if model.vocabulary.counts is None else {"count": np.array(model.vocabulary.counts)}
+    wanted = (_DESCRIPTION, _PRECISE, "in") if mmap else (_DESCRIPTION, _PRECISE)
+    mapped = read_container(path, wanted, mapped=bool(mmap)) if is_ours else {}
+    dtype = vectors.dtype
+    if _DESCRIPTION in mapped:
+        try:
+            stored = unpack_json(mapped[_DESCRIPTION])
+            for row, key in stored["other_keys"]:
+                keys[row] = key
+            attributes = {name: np.fromiter(values, kind) for name, (kind, values) in stored["attributes"].items()}
+            dtype = np.dtype(stored["dtype"])
+        except (ValueError, LookupError, TypeError):
+            raise damaged(path, "its keys and attributes cannot be read") from None
+    if not mmap:
+        return keys, np.array(mapped.get(_PRECISE, vectors), dtype), attributes
+    if not (is_ours and np.may_share_memory(vectors, model.tables["in"]) and dtype.itemsize >= 4):
+        raise unsupported(f"mmap='r' for {path}, which does not hold its vectors as they are used", "Leave mmap out.")
+    return keys, mapped.get(_PRECISE, mapped["in"]), attributes
 
 
 class Decoding(NamedTuple):
@@ -29,11 +89,13 @@ class Decoding(NamedTuple):
 
 
 def _layout(name: str, head: bytes, binary: bool, no_header: bool) -> VectorLayout:
+    """The layout that a script states, where our own importer would work it out. The file must not belie it."""
     if is_container(head) or head.startswith(b"\x80"):
         raise UsageError(f"{name} is a saved model, not a file in word2vec format.", "Open it with load().")
     if no_header and binary:
         raise NotImplementedError("A binary file cannot be read without its header.")
-    skip, seen = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8), detect_layout(head)
+    skip = mark_length(head)
+    seen = detect_layout(head)
     if no_header:
         if seen is None or (seen.rows is not None and seen.dim > 1):
             raise UsageError(f"{name} does not begin with a word and its vector.", "Leave out no_header=True.")
