@@ -69,6 +69,15 @@ class Answer:
     scores: NDArray[Any] | None = None  # of every word, for "nearest"
     members: list[str] = field(default_factory=list)  # of the lists that "nearest" was asked about
 
+    @property
+    def is_ranking(self) -> bool:
+        """Whether its words are the best of the whole vocabulary, best first."""
+        return self.kind in ("nearest", "predict", "fill", "basket")
+
+    @property
+    def words(self) -> list[str]:
+        return [word for word, *_ in self.table.rows]
+
     def as_json(self) -> dict[str, Any]:
         return self.facts if self.kind in ("similarity", "grid") else {"results": self.table.records(), **self.facts}
 

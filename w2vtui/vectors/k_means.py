@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError
 from w2vtui.model.tables import Floats
 from w2vtui.results.table import Table
@@ -59,12 +60,12 @@ def _assign(vectors: Vectors, rows: int, centres: Floats) -> tuple[NDArray[np.in
     return np.concatenate(labels), np.concatenate(closeness)
 
 
-def _first_centres(units: Floats, count: int, generator: np.random.Generator) -> Floats:
+def _first_centres(units: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Greedy k-means++: of a few words drawn far from the centres so far, take the one that helps most."""
     distances = np.where(units.any(axis=1), 2.0, 0.0)
     chosen: list[int] = []
     while len(chosen) < count and distances.sum() > 1e-4:
-        drawn = generator.choice(len(units), 4, p=distances / distances.sum())
+        drawn = rng.choice(len(units), 4, p=distances / distances.sum())
         outcomes = np.minimum(distances, np.maximum(1 - units[drawn] @ units.T, 0))
         best = int(outcomes.sum(axis=1).argmin())
         chosen.append(drawn[best])
@@ -72,14 +73,17 @@ def _first_centres(units: Floats, count: int, generator: np.random.Generator) ->
     return np.asarray(units[chosen or [0]])
 
 
-def cluster(vectors: Vectors, count: int | None = None, seed: int = 1) -> Clusters:
+def cluster(vectors: Vectors, count: int | None = None, seed: int = 1, progress: OnProgress = lambda _: None) -> Clusters:
     count = count or usual_count(len(vectors))
     if count > (most := min(len(vectors), MOST_CLUSTERS)):
         raise UsageError(f"These vectors allow at most {most:,} clusters, not {count:,}.")
     units = vectors.units(slice(_FITTED))
-    centres, labels = _first_centres(units[: max(5000, 4 * count)], count, np.random.default_rng(seed)), None
-    for _ in range(_ROUNDS):
-        earlier, (labels, _) = labels, _assign(vectors, len(units), centres)
+    centres = _first_centres(units[: max(5000, 4 * count)], count, np.random.default_rng(seed))
+    labels = None
+    for done in range(_ROUNDS):
+        progress(done / _ROUNDS)
+        earlier = labels
+        labels, _ = _assign(vectors, len(units), centres)
         if earlier is not None and np.mean(earlier != labels) < 0.002:
             break
         order = np.argsort(labels, kind="stable")
@@ -89,4 +93,4 @@ def cluster(vectors: Vectors, count: int | None = None, seed: int = 1) -> Cluste
     labels, closeness = _assign(vectors, len(vectors), centres)
     usable = vectors.norms > 0
     by_size = np.argsort(np.argsort(-np.bincount(labels[usable], minlength=len(centres)), kind="stable"))
-    return Clusters(vectors.words, np.where(usable, by_size[labels] + 1, 0), closeness)
+    return Clusters(vectors.lexicon.vocabulary.words, np.where(usable, by_size[labels] + 1, 0), closeness)

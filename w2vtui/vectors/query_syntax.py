@@ -48,9 +48,6 @@ class Call:
     argument: str
 
 
-Query = Sum | Similarity | Call
-
-
 class _Token(NamedTuple):
     kind: str  # "w" for a word, or the operator itself
     text: str
@@ -120,7 +117,7 @@ def _terms(tokens: list[_Token]) -> Iterator[tuple[float, str]]:
             raise W2VError(f"In {words[0]}*{words[1]}, one side must be a number.", "Write 2*paris.")
 
 
-def parse(text: str, is_word: IsWord) -> Query:
+def parse(text: str, is_word: IsWord) -> Sum | Similarity | Call:
     """A string that is in the vocabulary is always a word."""
     if len(text) > limits.QUERY_CHARACTERS:
         raise W2VError(f"The query has over {limits.QUERY_CHARACTERS:,} characters, which is the limit.")

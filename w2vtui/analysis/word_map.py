@@ -1,0 +1,207 @@
+"""Words as points on a plane: which words, where they lie, and the figure that shows them."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.analysis.clusters import K_MEANS, cluster_count
+from w2vtui.analysis.query import RankingQuestion
+from w2vtui.analysis.question import Subject, argument, parameter, top
+from w2vtui.corpus.corpus import OnProgress
+from w2vtui.errors import UsageError
+from w2vtui.results.charts import Point, Scatter
+from w2vtui.results.finding import Finding
+from w2vtui.vectors.answers import ask
+from w2vtui.vectors.embedding import Embedding, about_vectors
+from w2vtui.vectors.k_means import cluster
+from w2vtui.vectors.query_syntax import word_list
+from w2vtui.results.table import Table
+from w2vtui.vectors.answers import Answer, Axis, make_axis
+from w2vtui.vectors.k_means import Clusters
+from w2vtui.vectors.vectors import Vectors
+
+_CLUSTER_WORDS = 400
+_AXIS_HELP = 'an axis such as "he:she, man:woman", in place of PCA'
+
+
+@dataclass(frozen=True)
+class MapWords:
+    """Which words to draw, the most important first."""
+
+    title: str
+    groups: dict[str, int]  # each word's colour
+    strong: int = 0  # so many of the first are the point of the picture
+    is_analogy: bool = False  # the first four are a, b, c and the answer
+    axis: Axis | None = None  # that runs from left to right
+    is_clusters: bool = False
+    closeness: dict[str, float] = field(default_factory=dict)  # of each answer to the query
+
+
+@dataclass(frozen=True)
+class WordMap:
+    content: MapWords
+    labels: list[str]
+    places: NDArray[np.float64]
+    axes: tuple[str, str] | None = None  # None for PCA
+    is_turned: bool = False  # to lie as an earlier map did
+
+    @property
+    def words(self) -> list[str]:
+        return list(self.content.groups)
+
+    @property
+    def edges(self) -> list[tuple[int, int]]:
+        return [(0, 1), (2, 3), (0, 2), (1, 3)] if self.content.is_analogy else []
+
+
+def _of_answer(answer: Answer) -> MapWords:
+    found = answer.words
+    corners = [*answer.analogy, *[word for word in found if word not in answer.inputs][:1]] if answer.analogy else []
+    given = [*answer.inputs, *(answer.members if len(answer.inputs) == 1 else [])]  # a lone list shows its members
+    groups = {word: int(word in given) for word in [*corners, *given, *found]}
+    is_analogy = len(set(corners)) == 4
+    closeness = {word: score for word, score, *_ in answer.table.rows if word not in given} if answer.is_ranking else {}
+    strong = 4 if is_analogy else len(set(answer.inputs))
+    return MapWords(answer.title, groups, strong, is_analogy, answer.axis, closeness=closeness)
+
+
+def _of_clusters(clusters: Clusters) -> MapWords:
+    labels = range(1, min(len(clusters), _CLUSTER_WORDS) + 1)
+    each = min(12, _CLUSTER_WORDS // max(len(labels), 1))
+    ranked = sorted((place, label, row) for label in labels for place, row in enumerate(clusters.typical(label, each)))
+    groups = {clusters.words[row]: label for _, label, row in ranked}
+    return MapWords(f"{len(clusters)} clusters", groups, is_clusters=True)
+
+
+def _principal_plane(units: NDArray[np.float64], fitted: int) -> NDArray[np.float64]:
+    centred = units - units[:fitted].mean(axis=0)
+    directions = np.linalg.svd(centred[:fitted], full_matrices=False)[2][:2]
+    places = np.zeros((len(units), 2))
+    places[:, : len(directions)] = centred @ directions.T
+    return places * np.where(places[0] > 0, -1, 1)  # a direction's sign is arbitrary, so fix it by the first word
+
+
+def _along(axis: Axis, units: NDArray[np.float64], words: list[str]) -> NDArray[np.float64]:
+    """x is each word's score. The poles name the ends, so they stand there whatever their own scores are."""
+    scores = units @ axis.direction
+    rest = _principal_plane(units - np.outer(scores, axis.direction), len(units))[:, 0]
+    scores[[words.index(axis.low), words.index(axis.high)]] = scores.min(), scores.max()
+    return np.column_stack([scores, rest])
+
+
+def _aligned(words: list[str], places: NDArray[np.float64], previous: WordMap) -> NDArray[np.float64]:
+    """Turn or mirror the picture to lie as the last one did (orthogonal Procrustes)."""
+    before = dict(zip(previous.words, previous.places, strict=True))
+    shared = [at for at, word in enumerate(words) if word in before]
+    if len(shared) < 2:
+        return places
+    now, then = places[shared], np.array([before[words[at]] for at in shared])
+    left, _, right = np.linalg.svd((now - now.mean(axis=0)).T @ (then - then.mean(axis=0)))
+    return np.asarray(places @ left @ right)
+
+
+def _placed(
+    vectors: Vectors, content: MapWords, axes: tuple[str, str] | None, previous: WordMap | None
+) -> WordMap:
+    """By PCA, or along two of the user's axes. An analogy's plane is that of its own four words."""
+    words = list(content.groups)
+    found = np.array([vectors.resolve(word).vector for word in words], float).reshape(-1, vectors.dim)
+    units = found / np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-30)
+    labels = [vectors.lexicon.vocabulary.label(word) for word in words]
+    if axes:
+        x, y = (make_axis(vectors, pairs) for pairs in axes)
+        places = units @ np.array([x.direction, y.direction]).T
+        return WordMap(content, labels, places, (f"{x.low} → {x.high}", f"{y.low} → {y.high}"))
+    if axis := content.axis:
+        return WordMap(content, labels, _along(axis, units, words), (f"{axis.low} → {axis.high}", "what else differs"))
+    places = _principal_plane(units, 4 if content.is_analogy else len(words)) if words else np.zeros((0, 2))
+    if previous and not previous.axes and previous.content.title == content.title:
+        turned = _aligned(words, places, previous)
+        return WordMap(content, labels, turned, is_turned=not np.allclose(turned, places, atol=1e-6))
+    return WordMap(content, labels, places)
+
+
+def _wording(word_map: WordMap) -> tuple[tuple[str, str], str]:
+    """The names of the axes, and how words were placed."""
+    content, axes = word_map.content, word_map.axes
+    if axes and axes[1] == "what else differs":
+        how = f"Each word lies at its cosine with the axis {axes[0]}, and at the first principal component of the rest"
+        return (axes[0], "first principal component of the rest"), f"{how}; the two poles are drawn at the ends."
+    if axes:
+        how = f"Each word lies at its cosines with the axes {axes[0]} and {axes[1]}"
+        return axes, f"{how}, each the mean difference of pairs of unit vectors."
+    fitted = "the analogy's four words" if content.is_analogy else f"the {len(word_map.labels):,} words"
+    how = f"Unit vectors were projected on the first two principal components of {fitted}"
+    if word_map.is_turned:
+        return ("principal plane, across", "principal plane, up"), f"{how}, and turned to match an earlier map."
+    return ("first principal component", "second principal component"), f"{how}."
+
+
+@dataclass(frozen=True)
+class Map(RankingQuestion):
+    """Place words on a plane: the answers to a query, the words that are given, or else the clusters."""
+
+    HAS_FIGURE = True
+
+    expression: str = argument("EXPRESSION", "a query; without one, the clusters are drawn", "")
+    _: KW_ONLY
+    words: str = parameter("", "draw just these, with commas between them", metavar="WORDS")
+    x: str = parameter("", _AXIS_HELP, metavar="PAIRS")
+    y: str = parameter("", _AXIS_HELP, metavar="PAIRS")
+    clusters: int | None = cluster_count()
+    top: int = top(40, "neighbours")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if bool(self.x) != bool(self.y):
+            raise UsageError("A map needs both --x and --y, or neither.")
+        if self.words and (self.expression or not word_list(self.words)):
+            raise UsageError("--words takes one or more words, in place of a query.")
+
+    def answer(self, subject: Subject, progress: OnProgress) -> Finding:
+        embedding = subject.embedding
+        found: Answer | Clusters | None = None
+        if self.expression:
+            found = ask(embedding, self.expression, self.ranking)
+        elif not self.words:
+            found = cluster(embedding.vectors(self.matrix), self.clusters, progress=progress)
+        finding = self.publish(embedding, self.draw(embedding, found))
+        return replace(finding, notes=found.notes) if isinstance(found, Answer) else finding
+
+    def draw(self, embedding: Embedding, found: Answer | Clusters | None, previous: WordMap | None = None) -> WordMap:
+        """The map of the query's answer or of the clusters, once they are found; of `words`, given neither."""
+        vectors = embedding.vectors(self.matrix)
+        if isinstance(found, Answer):
+            content = _of_answer(found)
+        elif isinstance(found, Clusters):
+            content = _of_clusters(found)
+        else:
+            groups = {vectors.resolve(word).name: 1 for word in word_list(self.words)}
+            content = MapWords("chosen words", groups, len(groups))
+        return _placed(vectors, content, (self.x, self.y) if self.x else None, previous)
+
+    def publish(self, embedding: Embedding, word_map: WordMap, in_view: Sequence[int] | None = None) -> Finding:
+        """The finding of a map that is drawn. `in_view` holds the points of one that is shown only in part."""
+        content, words = word_map.content, word_map.words
+        shown = range(len(words)) if in_view is None else in_view
+        rows = [(words[point], *word_map.places[point].tolist()) for point in shown]
+        points = [
+            Point(word_map.labels[point], x, y, content.groups[word], point < content.strong)
+            for point, (word, x, y) in zip(shown, rows, strict=True)
+        ]
+        edges = [(shown.index(a), shown.index(b)) for a, b in word_map.edges if a in shown and b in shown]
+        axes, how = _wording(word_map)
+        method = [how]
+        footnote = []
+        if content.is_clusters:
+            method.insert(0, K_MEANS)
+            footnote.append("Typical words of each cluster, which share a colour and a marker.")
+        if len(shown) < len(words):
+            method.append(f"A detail, with {len(shown):,} of the {len(words):,} words.")
+            footnote.append(method[-1])
+        method.append(about_vectors(embedding, self.matrix))
+        chart = Scatter(content.title, *axes, points, edges, " ".join(footnote))
+        table = Table(("word", "x", "y"), rows)
+        return self.signed(Finding(f"{content.title} map", table, " ".join(method), chart=chart, details=word_map))
