@@ -38,6 +38,8 @@ class Option:
     affects_ids: bool = False  # changes the encoded corpus
     metavar: str = ""
     is_positional: bool = False  # on the command line
+    short: str = ""  # a second flag, such as -k
+    reads_lines: bool = False  # the command takes - for a value on each line of standard input
     is_list: bool = False  # of a question: several values, held as a tuple
     is_model: bool = False  # of a question: another model, by its name or already open
 

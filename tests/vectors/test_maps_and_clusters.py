@@ -9,16 +9,8 @@ from rich.cells import cell_len
 
 import w2vtui
 from tests.helpers import write_vectors
-from w2vtui.model.vocabulary import Vocabulary
-from w2vtui.vectors import word_map
-from w2vtui.vectors.answers import ask
-from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vectors.map_layout import View, lay_out
-from w2vtui.vectors.vectors import Vectors
-
-
-def vectors_of(words, matrix):
-    return Vectors(Lexicon(Vocabulary(list(words))), np.asarray(matrix, np.float32))
+from w2vtui.analysis.word_map import Map, MapWords, WordMap
+from w2vtui.tui.widgets.map_view import Viewport, lay_out
 
 
 @pytest.fixture
@@ -62,8 +54,8 @@ def test_the_vocabulary_can_be_searched_and_sorted(cli, royal):
 )
 def test_labels_never_overlap_each_other_or_a_marker(words, width, height, zoom):
     places = np.random.default_rng(len(words)).normal(size=(len(words), 2))
-    drawn = word_map.WordMap(word_map.Subject("", dict.fromkeys(words, 0), 1), words, places)
-    layout = lay_out(drawn, width, height, View(zoom=zoom))
+    drawn = WordMap(MapWords("", dict.fromkeys(words, 0), 1), words, places)
+    layout = lay_out(drawn, width, height, Viewport(zoom=zoom))
     cells = [{(label.x + at, label.y) for at in range(cell_len(label.text))} for label in layout.labels]
     assert not any(a & b for a, b in combinations([*cells, set(layout.markers)], 2))
     assert all(0 <= x < width and 0 <= y < height for taken in cells for x, y in taken)
@@ -76,28 +68,29 @@ def test_labels_never_overlap_each_other_or_a_marker(words, width, height, zoom)
 def test_the_map_holds_as_many_words_as_suit_its_room_and_always_the_selected_one():
     words = [f"word{n}" for n in range(41)]
     places = np.random.default_rng(0).normal(size=(41, 2))
-    drawn = word_map.WordMap(word_map.Subject("", dict.fromkeys(words, 0), 1), words, places)
-    assert [len(lay_out(drawn, *size, View()).labels) for size in ((42, 10), (104, 28))] == [12, 41]
-    assert {0, 40} <= {label.point for label in lay_out(drawn, 42, 10, View(), 40).labels}
+    drawn = WordMap(MapWords("", dict.fromkeys(words, 0), 1), words, places)
+    assert [len(lay_out(drawn, *size, Viewport()).labels) for size in ((42, 10), (104, 28))] == [12, 41]
+    assert {0, 40} <= {label.point for label in lay_out(drawn, 42, 10, Viewport(), 40).labels}
 
 
 def test_an_analogy_is_a_parallelogram_with_every_corner_labelled(facts_file):
     model = w2vtui.load(facts_file)
-    drawn = word_map.draw(model.vectors, word_map.of_answer(ask(model._embedding, "king - man + woman")))
+    drawn = Map("king - man + woman").ask(model._subject).details
     assert drawn.words[:4] == ["man", "king", "woman", "queen"] and len(drawn.edges) == 4
     man, king, woman, queen = drawn.places[:4]
     assert np.linalg.norm((king - man) - (queen - woman)) < 0.3 * np.linalg.norm(king - man)
-    assert {0, 1, 2, 3} <= {label.point for label in lay_out(drawn, 42, 10, View()).labels}
+    assert {0, 1, 2, 3} <= {label.point for label in lay_out(drawn, 42, 10, Viewport()).labels}
 
 
 def test_each_frame_lies_as_the_last_did():
     """Two directions of nearly equal spread swap their order, which turns a plain PCA by a right angle."""
     words, ring = list("abcdefgh"), np.exp(2j * np.pi * (np.arange(8) + 0.3) / 8)
-    frames = [vectors_of(words, np.column_stack([ring.real * wide, ring.imag, np.full(8, 5)])) for wide in (1.05, 0.95)]
-    subject = word_map.of_words("ring", words)
-    first = word_map.draw(frames[0], subject)
-    assert abs(word_map.draw(frames[1], subject).places - first.places).max() > 0.15
-    assert abs(word_map.draw(frames[1], subject, previous=first).places - first.places).max() < 0.03
+    matrices = [np.column_stack([ring.real * wide, ring.imag, np.full(8, 5)]) for wide in (1.05, 0.95)]
+    before, after = (w2vtui.load(write_vectors("v.txt", words, matrix))._embedding for matrix in matrices)
+    question = Map(words=", ".join(words))
+    first = question.draw(before, None)
+    assert abs(question.draw(after, None).places - first.places).max() > 0.15
+    assert abs(question.draw(after, None, previous=first).places - first.places).max() < 0.03
 
 
 def test_a_map_on_two_axes(cli, royal):

@@ -18,7 +18,7 @@ class Info(Question):
 
     HAS_FIGURE = True
 
-    chart: str = parameter("", "give the loss curve (as -o does) or the position weights", choices=("loss", "positions"))
+    chart: str = parameter("", "give the loss curve (as -o does) or position weights", choices=("loss", "positions"))
 
     def for_figure(self) -> "Info":
         return replace(self, chart=self.chart or "loss")

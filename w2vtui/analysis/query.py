@@ -1,6 +1,6 @@
 """A typed query, and its answer ready to publish."""
 
-from dataclasses import KW_ONLY, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 
 from w2vtui.analysis.question import Question, Subject, argument, matrix, parameter, top
 from w2vtui.corpus.corpus import OnProgress
@@ -75,10 +75,13 @@ class Query(RankingQuestion):
 
     def _wording(self, answer: Answer) -> tuple[str, str, str]:
         """The title, the name of the score, and the method."""
-        title, words = answer.title, ", ".join(answer.inputs)
+        title = answer.title
+        words = ", ".join(answer.inputs)
         if axis := answer.axis:
             pairs = ", ".join(f"{a.name}:{b.name}" for a, b in zip(axis.words[::2], axis.words[1::2], strict=True))
-            how = f"Words were scored by their cosine with the mean difference of the unit vectors of the pairs {pairs}."
+            how = (
+                f"Words were scored by their cosine with the mean difference of the unit vectors of the pairs {pairs}."
+            )
             return f"From {axis.low} to {axis.high}", f"cosine with the axis {axis.low} → {axis.high}", how
         match answer.kind:
             case "nearest" if len(answer.inputs) == 1:
@@ -93,7 +96,11 @@ class Query(RankingQuestion):
                 how = f"Each of {words} was scored by its cosine with the mean of their unit vectors."
                 return title, "cosine with the mean", how
             case "predict" | "fill" | "basket":
-                return title, "probability", f"Words were ranked by the probability that the model gives them from {words}."
+                return (
+                    title,
+                    "probability",
+                    f"Words were ranked by the probability that the model gives them from {words}.",
+                )
         return title, "cosine similarity", f"Similarity is the cosine between the vectors of {words}."
 
 
@@ -117,5 +124,3 @@ def _chart(embedding: Embedding, answer: Answer, title: str, score: str) -> Bars
         footnote = f"The {MOST_BARS // 2} words at each end of {len(bars):,} are drawn."
         bars = bars[: MOST_BARS // 2] + bars[-MOST_BARS // 2 :]
     return Bars(title, "word", score, bars, footnote)
-
-

@@ -90,6 +90,7 @@ class Question:
     """Making one checks its values, whether they come from flags, keywords or a form."""
 
     HAS_FIGURE: ClassVar[bool] = False
+    TAKES_LABELS: ClassVar[bool] = False  # its command can give items titles as it opens the model
 
     def __post_init__(self) -> None:
         for item in fields(self):
@@ -114,7 +115,15 @@ class Question:
 
     def ask(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> Finding:
         """The answer, with the command that repeats it and the files that it read."""
-        return replace(self.answer(subject, progress), arguments=self.arguments(), reads=list(self.inputs()))
+        return self.signed(self.answer(subject, progress))
+
+    def signed(self, finding: Finding) -> Finding:
+        """A finding of this question, given its command and its inputs."""
+        return replace(finding, arguments=self.arguments(), reads=list(self.inputs()))
+
+    def for_figure(self) -> "Question":
+        """The question that is meant when a figure is asked for."""
+        return self
 
     def arguments(self) -> list[str]:
         """The command's name, and all that follows MODEL."""

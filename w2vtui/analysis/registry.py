@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any, NamedTuple
 
+VECTORS = "Ask a model"
 TEXT = "Go back to the text"
 
 
@@ -19,5 +20,10 @@ class Listing(NamedTuple):
 
 
 QUESTIONS = {
+    "query": Listing("query.Query", VECTORS, "answer a query"),
+    "words": Listing("words.Words", VECTORS, "list a model's words"),
+    "clusters": Listing("clusters.Clustering", VECTORS, "group the words by k-means"),
+    "map": Listing("word_map.Map", VECTORS, "place words on a plane"),
+    "info": Listing("info.Info", VECTORS, "describe a model or vector file"),
     "counts": Listing("counts.Counts", TEXT, "count a word by document or by field"),
 }

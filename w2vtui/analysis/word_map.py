@@ -13,13 +13,11 @@ from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError
 from w2vtui.results.charts import Point, Scatter
 from w2vtui.results.finding import Finding
-from w2vtui.vectors.answers import ask
-from w2vtui.vectors.embedding import Embedding, about_vectors
-from w2vtui.vectors.k_means import cluster
-from w2vtui.vectors.query_syntax import word_list
 from w2vtui.results.table import Table
-from w2vtui.vectors.answers import Answer, Axis, make_axis
-from w2vtui.vectors.k_means import Clusters
+from w2vtui.vectors.answers import Answer, Axis, ask, make_axis
+from w2vtui.vectors.embedding import Embedding, about_vectors
+from w2vtui.vectors.k_means import Clusters, cluster
+from w2vtui.vectors.query_syntax import word_list
 from w2vtui.vectors.vectors import Vectors
 
 _CLUSTER_WORDS = 400
@@ -102,9 +100,7 @@ def _aligned(words: list[str], places: NDArray[np.float64], previous: WordMap) -
     return np.asarray(places @ left @ right)
 
 
-def _placed(
-    vectors: Vectors, content: MapWords, axes: tuple[str, str] | None, previous: WordMap | None
-) -> WordMap:
+def _placed(vectors: Vectors, content: MapWords, axes: tuple[str, str] | None, previous: WordMap | None) -> WordMap:
     """By PCA, or along two of the user's axes. An analogy's plane is that of its own four words."""
     words = list(content.groups)
     found = np.array([vectors.resolve(word).vector for word in words], float).reshape(-1, vectors.dim)

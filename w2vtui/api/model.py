@@ -30,7 +30,6 @@ from w2vtui.results.finding import Finding
 from w2vtui.settings import checked_choices
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
-from w2vtui.vectors.answers import QueryOptions, ask_with_replicas
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.vectors import Vectors
 
@@ -155,24 +154,6 @@ class Model:
             raise UnclearColumnsError(error.cause, error.choices, "the keyword columns") from None
         warn(note for task in tasks for note in getattr(task, "notes", ()))
         return [scoring.score(self._embedding, task, matrix, restrict).as_json() for task in tasks]
-
-    def query(
-        self,
-        expression: str,
-        *,
-        top: int = 10,
-        matrix: str | None = None,
-        method: str = "3cosadd",
-        include_inputs: bool = False,
-        min_count: int = 0,
-        pattern: str = "",
-    ) -> Record:
-        """Answer a query as it is typed in the app, such as "king - man + woman"."""
-        _one_of("method", method, ("3cosadd", "3cosmul"))
-        options = QueryOptions(_positive(top), matrix, method, include_inputs, min_count, pattern)
-        answer = ask_with_replicas(self._embedding, self._own_replicas(), expression, options)
-        warn(answer.notes)
-        return answer.as_json()
 
     def _own_replicas(self) -> list[Embedding]:
         if self._replicas is None:

@@ -82,7 +82,8 @@ def declared(name: str, option: Option, is_required: bool = False, dest: str = "
         details |= {"dest": dest or name, "required": is_required}
 
     def add(parser: Any) -> None:
-        action = parser.add_argument(name if option.is_positional else flag(name), **details)
+        names = [name] if option.is_positional else filter(None, (option.short, flag(name)))
+        action = parser.add_argument(*names, **details)
         if option.choices:  # for Tab
             action.completer = lambda **_: option.choices
 

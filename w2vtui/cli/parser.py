@@ -21,13 +21,7 @@ JOBS = {
         "train": ("training.train", "train a model and save it"),
         "resume": ("training.resume", "finish the stopped run in MODEL.partial"),
     },
-    "Ask a model": {
-        "query": ("querying.query", "answer a query"),
-        "words": ("model_views.words", "list a model's words"),
-        "clusters": ("model_views.clusters", "group the words by k-means"),
-        "map": ("model_views.draw_map", "place words on a plane"),
-        "info": ("model_views.info", "describe a model or vector file"),
-    },
+    "Ask a model": {},
     "Go back to the text": {
         "passages": ("findings.passages", "show a word in the source text"),
         "timeline": ("findings.timeline", "follow a word through periods or categories"),

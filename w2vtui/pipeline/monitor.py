@@ -73,7 +73,8 @@ class Monitor:
         make_scorers: Callable[[Embedding, int], list[Scorer]] = lambda embedding, most: [],
     ) -> None:
         """`make_scorers` gives scores beyond those of the sets, on so many questions at most."""
-        self.run, self._make_scorers = run, make_scorers
+        self.run = run
+        self._make_scorers = make_scorers
         self._scorers: list[Scorer] | None = None
         self._scorers_saw: float | None = None  # epochs
         self.watch: list[str] | None = list(watch) or None
@@ -106,13 +107,17 @@ class Monitor:
         self.refresh(score_now=True)
 
     def refresh(self, score_now: bool = False) -> None:
-        began, working = time.monotonic(), time.thread_time()
-        snapshot, last = self.run.snapshot, self.embedding.record if self.embedding else None
+        began = time.monotonic()
+        working = time.thread_time()
+        snapshot = self.run.snapshot
+        last = self.embedding.record if self.embedding else None
         has_moved = snapshot and (not last or last.progress.tokens_done != snapshot.progress.tokens_done)
         is_final = self.run.model and not (self.embedding and self.embedding.model is self.run.model)
         start, self._start = self._start, None
         if model := start or (self.run.current_model() if has_moved or is_final else None):
-            self.embedding = Embedding(model, self.embedding.lexicon if self.embedding else None)
+            fresh = Embedding(model, self.embedding.lexicon if self.embedding else None)
+            fresh.vectors().prepare()  # before any other thread can see it, or a query would do the same work
+            self.embedding = fresh
         if (embedding := self.embedding) is None:
             return
         if self.watch is None:
@@ -132,7 +137,7 @@ class Monitor:
             self._score_due = began + (time.thread_time() - working) / (_SCORE_SHARE * self._cores)
 
     def _answer(self, embedding: Embedding, query: str, before: Watched | None) -> Watched:
-        earlier = tuple(row[0] for row in before.answer.table.rows) if before and before.answer else ()
+        earlier = tuple(before.answer.words) if before and before.answer else ()
         first = before.first if before else ()
         if before and before.is_untrained:
             first = before.shown
@@ -152,10 +157,8 @@ class Monitor:
                 self.scores = {**self.scores, score.name: [*self.scores.get(score.name, []), (epochs, score)]}
         for questions in self.sets:
             is_same_set = self._scored.get(questions.name) == questions  # its file may have been edited
-            history, self._scored[questions.name] = (
-                self.scores.get(questions.name, []) if is_same_set else [],
-                questions,
-            )
+            history = self.scores.get(questions.name, []) if is_same_set else []
+            self._scored[questions.name] = questions
             if not history or history[-1][0] != epochs:
                 score = evaluate(embedding.vectors(), questions.thinned(LIVE_QUESTIONS), LIVE_RESTRICT)
                 self.scores = {**self.scores, questions.name: [*history, (epochs, score)]}

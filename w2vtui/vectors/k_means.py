@@ -73,7 +73,9 @@ def _first_centres(units: Floats, count: int, rng: np.random.Generator) -> Float
     return np.asarray(units[chosen or [0]])
 
 
-def cluster(vectors: Vectors, count: int | None = None, seed: int = 1, progress: OnProgress = lambda _: None) -> Clusters:
+def cluster(
+    vectors: Vectors, count: int | None = None, seed: int = 1, progress: OnProgress = lambda _: None
+) -> Clusters:
     count = count or usual_count(len(vectors))
     if count > (most := min(len(vectors), MOST_CLUSTERS)):
         raise UsageError(f"These vectors allow at most {most:,} clusters, not {count:,}.")

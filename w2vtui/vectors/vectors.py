@@ -224,6 +224,10 @@ class Vectors:
     def zero_rows(self) -> NDArray[np.intp]:
         return np.flatnonzero(self._inverse_norms == 0)
 
+    def prepare(self) -> None:
+        """Compute the norms ahead of the first query."""
+        _ = self.zero_rows
+
     def units(self, rows: Sequence[int] | NDArray[np.intp] | slice) -> Floats:
         """Several rows at unit length. Zero vectors stay zero."""
         chosen = self.matrix[rows if isinstance(rows, slice) else np.asarray(rows, np.intp)]

@@ -11,7 +11,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import DataTable, Input
 
-from w2vtui.analysis.answer_finding import answer_finding
+from w2vtui.analysis.query import Query
+from w2vtui.analysis.question import Subject
+from w2vtui.analysis.word_map import Map
 from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import Background
@@ -24,7 +26,7 @@ from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.query_box import QueryBox
 from w2vtui.tui.widgets.views import Views
-from w2vtui.vectors.answers import Answer, QueryOptions, ask_with_replicas
+from w2vtui.vectors.answers import Answer, QueryOptions
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.starters import Starters, Tokens, starters
@@ -285,8 +287,10 @@ class AnsweringPage(Page):
         text = self.trail[-1]
 
         def ask() -> _Answered:
-            answer = ask_with_replicas(embedding, replicas, text, options)
-            return _Answered(embedding, text, answer, answer_finding(embedding, text, options, answer))
+            subject = Subject(embedding)
+            subject.replicas = replicas
+            finding = Query(text, **vars(options)).ask(subject)
+            return _Answered(embedding, text, finding.details, finding)
 
         self._asker.start(ask, lambda answered: self._show(answered, keep_place), self._refuse)
 
@@ -299,14 +303,14 @@ class AnsweringPage(Page):
         self.results.finding = finding
         if is_new or not self.hints.problem:  # newer weights do not wipe out the reply to a mistake
             self.hints.remark(answer.notes)
-        self._follow(embedding, answer, finding.arguments[1:])
+        self._follow(embedding, answer, answered.text)
         self._follow_cursor()
         if is_new and len(self.trail) <= 2:  # the keys for going back and for watching come and go
             self.refresh_bindings()
 
-    def _follow(self, embedding: Embedding, answer: Answer | None, arguments: Sequence[str] = ()) -> None:
+    def _follow(self, embedding: Embedding, answer: Answer | None, text: str = "") -> None:
         """The views of one word show the query's or, for a longer query, its first answer."""
-        self.map.follow(embedding, self.options.matrix, answer, arguments)
+        self.map.follow(embedding, Map(text, **vars(self.options)), answer)
         terms = (answer.inputs if len(answer.inputs) == 1 else [row[0] for row in answer.table.rows]) if answer else []
         self.views.follow(embedding, self.options.matrix, terms[0] if terms else None)
 

@@ -9,7 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
-from w2vtui.analysis.map_finding import clusters_finding
+from w2vtui.analysis.clusters import Clustering
+from w2vtui.analysis.question import Subject
 from w2vtui.errors import explain
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
@@ -18,7 +19,7 @@ from w2vtui.tui.dialogs.questions import ask_for, whole_number
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.text import word
 from w2vtui.tui.widgets.results import ResultTable, default_cells
-from w2vtui.vectors.k_means import Clusters, cluster
+from w2vtui.vectors.k_means import Clusters
 
 
 class ClustersPage(SidePage):
@@ -51,9 +52,8 @@ class ClustersPage(SidePage):
         self.members.empty("")
 
         def find() -> tuple[Clusters, Finding]:
-            embedding = self.embedding
-            found = cluster(embedding.vectors(self.matrix), count)
-            return found, clusters_finding(embedding, self.matrix, found, count)
+            finding = Clustering(count, self.matrix).ask(Subject(self.embedding))
+            return finding.details, finding
 
         self.background.start(find, lambda result: self._show(*result), self._refuse)
 

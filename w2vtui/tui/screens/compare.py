@@ -11,7 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import DataTable, Static
 
-from w2vtui.analysis.answer_finding import answer_finding
+from w2vtui.analysis.query import Query
+from w2vtui.analysis.question import Subject
 from w2vtui.analysis.score_findings import comparison_finding
 from w2vtui.errors import explain
 from w2vtui.experiments import run_index
@@ -133,7 +134,7 @@ against its passages.
             for side, (answer, embedding) in enumerate(zip(answers, self._embeddings, strict=True)):
                 self.neighbours[side].show_answer(answer, keep_place=False)
                 self.neighbours[side].border_title = plain(f"{answer.title} in {self._names[side]}")
-                found = answer_finding(embedding, quoted(name), _NEIGHBOURS, answer)
+                found = Query(quoted(name), top=_NEIGHBOURS.top).ask(Subject(embedding))
                 self.neighbours[side].finding = replace(
                     found,
                     subject=f"{found.subject} in {self._names[side]}",

@@ -2,7 +2,11 @@
 
 import threading
 import time
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from w2vtui.errors import W2VError
 
 if TYPE_CHECKING:
     from w2vtui.analysis.study import Scope, Study
@@ -13,10 +17,31 @@ _TRUSTED_SECONDS = 10  # before the source is checked for changes again
 _MOST_KEPT = 4
 
 
+class _Kept(NamedTuple):
+    study: "Study"
+    stamp: list[object]
+    checked: float
+
+
+def _stamp(study: "Study") -> list[object]:
+    """The sizes and times of the files that a study reads: its sources, its table of fields and its cached text."""
+    from w2vtui.corpus.corpus import TEXT
+    from w2vtui.corpus.locations import place_of
+    from w2vtui.corpus.source_files import SourceFiles
+
+    folder = study.corpus.as_read.folder
+    table = study.scope.metadata or study.settings.metadata
+    stamp: list[object] = []
+    for path in filter(None, (*map(place_of, study.origin.sources), table, folder and folder / TEXT)):
+        with suppress(W2VError):  # a file that has gone is missed from the stamp
+            stamp += SourceFiles([Path(path)], study.settings).files
+    return stamp
+
+
 class Studies:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._kept: dict[tuple[object, Scope], tuple[float, Study]] = {}
+        self._kept: dict[tuple[object, Scope], _Kept] = {}
         self._scope: tuple[object, Scope] | None = None
 
     def scope_of(self, embedding: "Embedding") -> "Scope":
@@ -36,9 +61,11 @@ class Studies:
 
         key = (embedding.lexicon, scope or self.scope_of(embedding))
         with self._lock:
-            until, study = self._kept.pop(key, (0, None))
-            if study is None or time.monotonic() > until:
+            kept = self._kept.pop(key, None)
+            if kept and time.monotonic() > kept.checked + _TRUSTED_SECONDS:
+                kept = kept._replace(checked=time.monotonic()) if _stamp(kept.study) == kept.stamp else None
+            if kept is None:
                 study = Study(embedding, key[1], progress)
-                until = time.monotonic() + _TRUSTED_SECONDS
-            self._kept = dict([*self._kept.items()][1 - _MOST_KEPT :]) | {key: (until, study)}
-            return study
+                kept = _Kept(study, _stamp(study), time.monotonic())
+            self._kept = dict([*self._kept.items()][1 - _MOST_KEPT :]) | {key: kept}
+            return kept.study

@@ -1,20 +1,19 @@
 """The map on Explore: what it shows, and keeping that up to date."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
-from w2vtui.analysis.map_finding import map_finding
+from w2vtui.analysis.word_map import Map, WordMap
 from w2vtui.errors import W2VError, explain
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import Background, notify
 from w2vtui.tui.dialogs.questions import ask_for, offer_menu
 from w2vtui.tui.widgets.map_view import MapView
-from w2vtui.vectors import word_map
 from w2vtui.vectors.answers import Answer
-from w2vtui.vectors.embedding import Embedding, flags_for
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.k_means import Clusters, cluster
 from w2vtui.vectors.query_syntax import quoted, word_list
-from w2vtui.vectors.word_map import Subject, WordMap
 
 _SUBJECTS = {"query": "The query and its answers", "pinned": "The pinned words", "clusters": "The clusters"}
 
@@ -27,7 +26,7 @@ class MapPanel(MapView):
         self._save_figure = save_figure
         self._subject = "query"
         self._axes: tuple[str, str] | None = None
-        self._shown: tuple[Embedding, str | None, Answer | None, Sequence[str]] | None = None
+        self._shown: tuple[Embedding, Map, Answer | None] | None = None
         self._publish: Callable[[Sequence[int] | None], Finding] | None = None
         self._drawer = Background(self)
 
@@ -36,57 +35,37 @@ class MapPanel(MapView):
         """The map as it is viewed."""
         return self._publish(self.points_in_view()) if self.word_map and self._publish else None
 
-    def follow(
-        self, embedding: Embedding, matrix: str | None, answer: Answer | None, asked: Sequence[str] = ()
-    ) -> None:
-        """`asked` holds the arguments with which a command gives the answer."""
-        self._shown = (embedding, matrix, answer, asked)
+    def follow(self, embedding: Embedding, question: Map, answer: Answer | None) -> None:
+        self._shown = (embedding, question, answer)
         self._redraw()
 
     def _redraw(self) -> None:
         if not self._shown:
             return
-        (embedding, matrix, answer, asked), axes, previous = self._shown, self._axes, self.word_map
+        embedding, asked, answer = self._shown
 
-        def show(drawn: WordMap) -> None:
-            arguments = [*self._arguments(drawn, matrix, asked), *(flags_for(x=axes[0], y=axes[1]) if axes else [])]
-            self._publish = partial(map_finding, embedding, matrix, drawn, arguments)
-            self.show(drawn)
+        def draw() -> tuple[Map, WordMap]:
+            x, y = self._axes or ("", "")
+            question, vectors = replace(asked, x=x, y=y), embedding.vectors(asked.matrix)
+            if self._subject == "clusters":
+                if self.clusters is None or self.clusters.words is not embedding.vocabulary.words:
+                    self.clusters = cluster(vectors)
+                question = replace(question, expression="", clusters=len(self.clusters))
+                return question, question.draw(embedding, self.clusters, self.word_map)
+            if self._subject == "pinned":
+                if not (words := ", ".join(quoted(word) for word in self.pinned if vectors.can_resolve(word))):
+                    raise W2VError("No word is pinned. In the answers, p pins a word.")
+                question = replace(question, expression="", words=words)
+                return question, question.draw(embedding, None, self.word_map)
+            if answer is None:
+                raise W2VError("The answer to a query is drawn here.")
+            return question, question.draw(embedding, answer, self.word_map)
 
-        self._drawer.start(
-            lambda: self._draw(embedding, matrix, answer, axes, previous), show, lambda error: self.say(explain(error))
-        )
+        def show(drawn: tuple[Map, WordMap]) -> None:
+            self._publish = partial(drawn[0].publish, embedding, drawn[1])
+            self.show(drawn[1])
 
-    def _arguments(self, drawn: WordMap, matrix: str | None, asked: Sequence[str]) -> Sequence[str]:
-        if self._subject == "clusters":
-            return flags_for(clusters=len(self.clusters or ()), matrix=matrix)
-        if self._subject == "pinned":
-            return flags_for(words=", ".join(map(quoted, drawn.words)), matrix=matrix)
-        return asked
-
-    def _draw(
-        self,
-        embedding: Embedding,
-        matrix: str | None,
-        answer: Answer | None,
-        axes: tuple[str, str] | None,
-        previous: WordMap | None,
-    ) -> WordMap:
-        vectors = embedding.vectors(matrix)
-        subject: Subject
-        if self._subject == "clusters":
-            if self.clusters is None or self.clusters.words is not vectors.words:
-                self.clusters = cluster(vectors)
-            subject = word_map.of_clusters(self.clusters)
-        elif self._subject == "pinned":
-            subject = word_map.of_words("pinned words", [word for word in self.pinned if vectors.can_resolve(word)])
-            if not subject.groups:
-                raise W2VError("No word is pinned. In the answers, p pins a word.")
-        elif answer:
-            subject = word_map.of_answer(answer)
-        else:
-            raise W2VError("The answer to a query is drawn here.")
-        return word_map.draw(vectors, subject, axes, previous)
+        self._drawer.start(draw, show, lambda error: self.say(explain(error)))
 
     def set_subject(self, subject: str) -> None:
         self._subject = subject
@@ -113,7 +92,7 @@ class MapPanel(MapView):
     def _edit_pins(self) -> None:
         def pin(typed: str) -> None:
             if self._shown:
-                vectors = self._shown[0].vectors(self._shown[1])
+                vectors = self._shown[0].vectors(self._shown[1].matrix)
                 words = map(vectors.resolve, word_list(typed))
                 self.pinned = list(dict.fromkeys(part.name for word in words for part in word.members or [word]))
                 self.set_subject("pinned")

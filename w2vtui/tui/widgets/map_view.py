@@ -1,28 +1,125 @@
 """Draws a word map, and lets the user move about in it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
-from rich.cells import cell_len
+from numpy.typing import NDArray
+from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from w2vtui.analysis.word_map import WordMap
+from w2vtui.display import printable
 from w2vtui.tui.text import Palette, palette, plain
 from w2vtui.tui.widgets.drawn import Drawn
-from w2vtui.vectors.map_layout import Layout, View, lay_out
-from w2vtui.vectors.word_map import WordMap
 
 _BRAILLE_DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 _GROUP_MARKS = "•◆▪▴×+○"  # so that colour is not all that tells groups apart
 _QUERY_MARK, _CLOSENESS_MARKS = "◆", "●•·"
 _ZOOM_STEP = 1.4
+_LONGEST_LABEL = 36
+_CELLS_FOR_A_WORD = 33  # twelve words in the map of an 80 × 24 screen
+_NUDGES = (0, -1, 1, -2, 2)  # rows by which a dot may move, to make room for its label
 
 
-def _edge_cells(layout: Layout, edges: list[tuple[int, int]], width: int, height: int) -> dict[tuple[int, int], int]:
+@dataclass(frozen=True)
+class Viewport:
+    """The part that is shown. The whole map runs from 0 to 1 each way."""
+
+    x: float = 0.5
+    y: float = 0.5
+    zoom: float = 1.0
+
+
+@dataclass(frozen=True)
+class PointLabel:
+    point: int
+    x: int
+    y: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Placement:
+    cells: NDArray[np.float64]  # of every point, in view or not
+    markers: dict[tuple[int, int], int]
+    labels: list[PointLabel]
+
+
+def _by_importance(word_map: WordMap) -> list[int]:
+    """The query's words, and then the best answers; on an axis, from both ends inwards."""
+    strong, rest = list(range(word_map.content.strong)), list(range(word_map.content.strong, len(word_map.places)))
+    if word_map.content.axis:
+        rest = [point for pair in zip(rest, reversed(rest), strict=True) for point in pair]
+    return list(dict.fromkeys(strong + rest))
+
+
+def _cells(
+    places: NDArray[np.float64], framed: list[int], width: int, height: int, view: Viewport
+) -> NDArray[np.float64]:
+    """The framed points fill the whole map."""
+    if not len(places):
+        return places
+    places = places * [1, -1]
+    low, span = places[framed].min(axis=0), np.ptp(places[framed], axis=0)
+    shares = 0.5 + (places - low - span / 2) / np.where(span > 1e-9, span, 1)
+    room = np.array([max(width - 4 - width // 8, 1), max(height - 1 - 2 * (height > 16), 0.9)])
+    return np.asarray((shares - [view.x, view.y]) * view.zoom * room + [width / 2 - width // 24, height / 2])
+
+
+def _shortened(label: str, most: int) -> str:
+    label = printable(label)
+    label = label if cell_len(label[:1]) else "◌" + label  # a combining mark needs something to sit on
+    return label if cell_len(label) <= most else set_cell_size(label, most - 1) + "…"
+
+
+def _room_for(size: int, x: int, y: int, taken: NDArray[np.bool_]) -> tuple[int, int] | None:
+    """The row of a dot and the start of its label, with two clear cells each side, so that whose dot it is is plain."""
+    height, width = taken.shape
+    for line in (y + nudge for nudge in _NUDGES if 0 <= y + nudge < height):
+        for left in (x + 2, x - size - 1):
+            start, end = min(left, x), max(left + size, x + 1)
+            if start >= 0 and end <= width and not taken[line, max(start - 2, 0) : end + 2].any():
+                taken[line, start:end] = True
+                return line, left
+    return None
+
+
+def lay_out(word_map: WordMap, width: int, height: int, view: Viewport, first: int | None = None) -> Placement:
+    """As many words as the room suits, each beside its dot. `first` is drawn whatever its rank.
+
+    Other words are left out, except among clusters and chosen words, where a bare dot still shows the shape.
+    """
+    content, order = word_map.content, _by_importance(word_map)
+    usual = max(float(np.mean([min(len(label), width // 2) for label in word_map.labels] or [0])) / 9, 1)
+    most = max(int(width * height / _CELLS_FOR_A_WORD / usual), content.strong, 2)
+    framed = order if content.is_clusters else order[:most]
+    if first is not None and first not in framed:
+        framed, order = [*framed, first], list(dict.fromkeys([*order[: content.strong], first, *order]))
+    cells = _cells(word_map.places, framed, width, height, view)
+    spots = np.floor(cells).astype(int).tolist()
+    in_view = [point for point in order if 0 <= spots[point][0] < width and 0 <= spots[point][1] < height]
+    taken, markers, labels, bare = np.zeros((height, width), bool), {}, list[PointLabel](), []
+    for point in in_view:
+        x, y = spots[point]
+        text = _shortened(word_map.labels[point], min(max(x - 1, width - x - 2, 4), _LONGEST_LABEL))
+        if len(labels) < most and (room := _room_for(cell_len(text), x, y, taken)):
+            markers[x, room[0]], cells[point, 1] = point, cells[point, 1] + room[0] - y
+            labels.append(PointLabel(point, room[1], room[0], text))
+        elif content.is_clusters or point < content.strong:
+            bare.append(point)
+    for point in bare:
+        x, y = spots[point]
+        if not taken[y, max(x - 2, 0) : x + 3].any():
+            markers.setdefault((x, y), point)
+    return Placement(cells, markers, labels)
+
+
+def _edge_cells(layout: Placement, edges: list[tuple[int, int]], width: int, height: int) -> dict[tuple[int, int], int]:
     cells: dict[tuple[int, int], int] = {}
     for ends in edges:
         start, end = (np.floor(layout.cells[list(ends)]) + 0.5) * [2, 4]
@@ -34,14 +131,14 @@ def _edge_cells(layout: Layout, edges: list[tuple[int, int]], width: int, height
 
 def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, tuple[str, str]]:
     """Each point's mark and style. Answers fall into thirds by their closeness; other words go by their group."""
-    subject, words, looks = word_map.subject, word_map.words, {}
+    content, words, looks = word_map.content, word_map.words, {}
     ranked = sorted(
-        (at for at in drawn if words[at] in subject.closeness), key=lambda at: -subject.closeness[words[at]]
+        (at for at in drawn if words[at] in content.closeness), key=lambda at: -content.closeness[words[at]]
     )
     shades = (f"bold {colours.primary}", "", colours.muted)
     for at in drawn:
-        group = subject.groups[words[at]]
-        if subject.is_clusters:
+        group = content.groups[words[at]]
+        if content.is_clusters:
             looks[at] = _GROUP_MARKS[group % len(_GROUP_MARKS)], colours.series[group % len(colours.series)]
         elif at in ranked:
             third = 3 * ranked.index(at) // len(ranked)
@@ -76,7 +173,7 @@ class MapView(Drawn, can_focus=True):
         super().__init__(classes="panel")
         self.border_title = "Map"
         self.word_map: WordMap | None = None
-        self.view = View()
+        self.view = Viewport()
         self.selected: str | None = None
         self._message = ""
         self._in_view: list[int] = []
@@ -85,18 +182,18 @@ class MapView(Drawn, can_focus=True):
 
     def points_in_view(self) -> list[int] | None:
         """None when all are."""
-        if not self.word_map or self.view == View() or not self.size:
+        if not self.word_map or self.view == Viewport() or not self.size:
             return None
         width, height = self.size
         cells = lay_out(self.word_map, width, height, self.view).cells.tolist()
         return [at for at, (x, y) in enumerate(cells) if 0 <= x < width and 0 <= y < height]
 
     def show(self, word_map: WordMap) -> None:
-        if not self.word_map or (self.word_map.subject.title, self.word_map.axes) != (
-            word_map.subject.title,
+        if not self.word_map or (self.word_map.content.title, self.word_map.axes) != (
+            word_map.content.title,
             word_map.axes,
         ):
-            self.view = View()
+            self.view = Viewport()
         self.word_map = word_map
         self._move(self.view)
 
@@ -111,16 +208,16 @@ class MapView(Drawn, can_focus=True):
     def _label_border(self) -> None:
         if not (drawn := self.word_map):
             return
-        title, zoom = plain(f"Map: {drawn.subject.title}"), self.view.zoom
+        title, zoom = plain(f"Map: {drawn.content.title}"), self.view.zoom
         self.border_title = title if title.cell_len <= self.size.width - self._covered - 5 else "Map"
         if drawn.axes:
             key = f"across: {drawn.axes[0]}" + f" · up: {drawn.axes[1]}" * (
-                not drawn.subject.axis or self.size.width > 60
+                not drawn.content.axis or self.size.width > 60
             )
-        elif drawn.subject.closeness:
+        elif drawn.content.closeness:
             key = "● closest  • close  · further" if self.size.width > 36 else "● closer  · further"
         else:
-            key = "a colour for each cluster" if drawn.subject.is_clusters else "words used alike lie together"
+            key = "a colour for each cluster" if drawn.content.is_clusters else "words used alike lie together"
         self.border_subtitle = plain(key + f"  ×{zoom:.1f}" * (zoom > 1))
 
     def say(self, message: str) -> None:
@@ -133,8 +230,8 @@ class MapView(Drawn, can_focus=True):
             self.selected = word
             self.draw_again()
 
-    def _move(self, view: View) -> None:
-        self.view = View(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
+    def _move(self, view: Viewport) -> None:
+        self.view = Viewport(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
         self._label_border()
         self.draw_again()
 
@@ -143,8 +240,8 @@ class MapView(Drawn, can_focus=True):
         if self.word_map is None:
             wrapped = plain(self._message, colours.muted).wrap(self.app.console, max(width, 1), justify="center")
             return [*[Text()] * ((height - len(wrapped)) // 2), *wrapped]
-        words, subject = self.word_map.words, self.word_map.subject
-        chosen = words.index(self.selected) if self.selected in subject.groups and self.selected else None
+        words, content = self.word_map.words, self.word_map.content
+        chosen = words.index(self.selected) if self.selected in content.groups and self.selected else None
         layout = lay_out(self.word_map, width, height, self.view, chosen)
         self._in_view = sorted(layout.markers.values())
         looks = _looks(self.word_map, self._in_view, colours)
@@ -170,14 +267,14 @@ class MapView(Drawn, can_focus=True):
 
     def action_zoom(self, steps: int) -> None:
         zoom = min(max(self.view.zoom * _ZOOM_STEP**steps, 1), 60)
-        self._move(replace(self.view, zoom=zoom) if zoom > 1.01 else View())
+        self._move(replace(self.view, zoom=zoom) if zoom > 1.01 else Viewport())
 
     def action_pan(self, across: float, down: float) -> None:
         view = self.view
-        self._move(View(view.x + across / view.zoom / 8, view.y + down / view.zoom / 8, view.zoom))
+        self._move(Viewport(view.x + across / view.zoom / 8, view.y + down / view.zoom / 8, view.zoom))
 
     def action_whole(self) -> None:
-        self._move(View())
+        self._move(Viewport())
 
     def action_select(self, step: int) -> None:
         if words := [self.word_map.words[at] for at in self._in_view] if self.word_map else []:
