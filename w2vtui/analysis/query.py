@@ -96,11 +96,8 @@ class Query(RankingQuestion):
                 how = f"Each of {words} was scored by its cosine with the mean of their unit vectors."
                 return title, "cosine with the mean", how
             case "predict" | "fill" | "basket":
-                return (
-                    title,
-                    "probability",
-                    f"Words were ranked by the probability that the model gives them from {words}.",
-                )
+                how = f"Words were ranked by the probability that the model gives them from {words}."
+                return title, "probability", how
         return title, "cosine similarity", f"Similarity is the cosine between the vectors of {words}."
 
 

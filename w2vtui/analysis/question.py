@@ -90,6 +90,7 @@ class Question:
     """Making one checks its values, whether they come from flags, keywords or a form."""
 
     HAS_FIGURE: ClassVar[bool] = False
+    SVG_BY_DEFAULT: ClassVar[bool] = False  # its figure's name need not end with a format
     TAKES_LABELS: ClassVar[bool] = False  # its command can give items titles as it opens the model
 
     def __post_init__(self) -> None:

@@ -140,6 +140,7 @@ class Map(RankingQuestion):
     """Place words on a plane: the answers to a query, the words that are given, or else the clusters."""
 
     HAS_FIGURE = True
+    SVG_BY_DEFAULT = True
 
     expression: str = argument("EXPRESSION", "a query; without one, the clusters are drawn", "")
     _: KW_ONLY
@@ -182,7 +183,7 @@ class Map(RankingQuestion):
         """The finding of a map that is drawn. `in_view` holds the points of one that is shown only in part."""
         content, words = word_map.content, word_map.words
         shown = range(len(words)) if in_view is None else in_view
-        rows = [(words[point], *word_map.places[point].tolist()) for point in shown]
+        rows: list[tuple[str, float, float]] = [(words[point], *word_map.places[point].tolist()) for point in shown]
         points = [
             Point(word_map.labels[point], x, y, content.groups[word], point < content.strong)
             for point, (word, x, y) in zip(shown, rows, strict=True)

@@ -69,4 +69,6 @@ def command_of(kind: type[Question]) -> Command:
     own = [flags.declared(name, option, name not in kind.defaults()) for name, option in options.items()]
     if kind.TAKES_LABELS:
         own.append(flags.LABELS)
-    return Command(handle, [flags.MODEL, *own, flags.FINDING, *([flags.FIGURE] if kind.HAS_FIGURE else [])])
+    if kind.HAS_FIGURE:
+        own.append(flags.output(flags.figure_or_svg if kind.SVG_BY_DEFAULT else flags.figure))
+    return Command(handle, [flags.MODEL, *own, flags.FINDING])

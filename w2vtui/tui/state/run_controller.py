@@ -84,8 +84,8 @@ class RunController:
     def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None) -> None:
         from threadpoolctl import threadpool_limits
 
-        from w2vtui.pipeline.estimate import note_pace
         from w2vtui.pipeline.monitor import usual_sets
+        from w2vtui.pipeline.preview import note_pace
 
         lower_priority()
         try:
@@ -124,7 +124,7 @@ class RunController:
             self._look_again(self.monitor, self._looking)
 
     def add_set(self, questions: "QuestionSet") -> None:
-        from w2vtui.evaluation.question_sets import with_set
+        from w2vtui.evaluation.tasks import with_set
 
         self.sets = with_set(self.sets, questions)
         if self.monitor:

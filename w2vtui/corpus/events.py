@@ -1,0 +1,192 @@
+"""Turns event tables (user, item, time) into one sentence of items for each user. This loads pyarrow."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from w2vtui.corpus.event_times import FoundTimes, Times, sort_keys
+from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
+from w2vtui.corpus.readers import base
+from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile
+from w2vtui.corpus.readers.text_column import is_other_json, open_table
+from w2vtui.display import listed
+from w2vtui.errors import W2VError
+from w2vtui.files.streams import explaining_read_errors
+from w2vtui.settings import Settings
+from w2vtui.tables.arrow import Parquet, RowBlock, stripped, text_blocks
+from w2vtui.tables.cells import item_token
+from w2vtui.tables.input_table import Columns, InputTable
+from w2vtui.tokenizers import STOP
+
+_MISSING = {"NaN", "nan", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N"}
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+_STEADY = 0.9  # the share of baskets with one value, since a few customers do move
+_HOPELESS, _ENOUGH = 0.5, 30  # such a share of so many baskets in one block, and the column is kept no longer
+
+
+def numbered(blocks: list[Any]) -> tuple[Any, NDArray[np.int32]]:
+    """The distinct values of some arrays, in order of appearance, and each cell's number. It empties the list."""
+    encoded = pa.chunked_array(blocks).dictionary_encode().chunks
+    blocks.clear()
+    return encoded[-1].dictionary, np.concatenate([np.asarray(chunk.indices) for chunk in encoded])
+
+
+def doubts(ids: list[str], column: str) -> Iterator[str]:
+    """IDs are taken as they are, but an export may have spoilt some."""
+    if missing := sorted(_MISSING.intersection(ids)):
+        yield f"In the column {column}, {listed(missing)} counts as an ID. If it means none, leave such cells blank."
+    floats = {whole[1]: name for name in ids if name.endswith("0") and (whole := _WHOLE_FLOAT.fullmatch(name))}
+    if twins := [f"{name} and {floats[name]}" for name in ids if name in floats]:
+        yield f"In the column {column}, these are different IDs: {listed(twins, 3)}. If they are one, write them alike."
+
+
+class _Baskets:
+    def __init__(self, groups: NDArray[np.int32]) -> None:
+        self._groups, self._sizes = groups, np.bincount(groups)
+        self.telling = int(np.count_nonzero(self._sizes > 1))
+
+    def values(self, codes: NDArray[np.int32]) -> tuple[NDArray[np.int32], float]:
+        """Each basket's one value or -1, and the share that have one, among those of several rows."""
+        values = np.zeros(len(self._sizes), np.int32)
+        values[self._groups] = codes
+        values[self._groups[values[self._groups] != codes]] = -1
+        return values, 1 - int(np.count_nonzero(values < 0)) / max(self.telling, 1)
+
+
+class BasketFields:
+    def __init__(self) -> None:
+        self._sizes: list[int] = []  # of the blocks
+        self._kept: dict[str, dict[int, Any]] = {}  # by name, then by block
+        self._dropped: set[str] = set()
+
+    def add(self, groups: Any, others: dict[str, Any], is_event: Any) -> None:
+        names = [name for name in others if name not in self._dropped]
+        baskets = _Baskets(np.asarray(groups.dictionary_encode().indices)) if names else None
+        for name in names:
+            cells = stripped(others[name].filter(is_event)).dictionary_encode()
+            if baskets and baskets.telling >= _ENOUGH and baskets.values(np.asarray(cells.indices))[1] < _HOPELESS:
+                self._dropped.add(name)
+                self._kept.pop(name, None)
+            else:
+                self._kept.setdefault(name, {})[len(self._sizes)] = cells
+        self._sizes.append(len(groups))
+
+    def finish(self, groups: NDArray[np.int32]) -> dict[str, Column]:
+        columns, baskets = {}, _Baskets(groups)
+        for name in list(self._kept):
+            kept = self._kept.pop(name)
+            blocks = [
+                kept.pop(at).dictionary_decode() if at in kept else pa.repeat("", size)
+                for at, size in enumerate(self._sizes)
+            ]
+            texts, codes = numbered(blocks)
+            values, share = baskets.values(codes)
+            if share >= _STEADY:
+                used, places = np.unique(values, return_inverse=True)
+                numbers = {"": 0}
+                renumbered = [
+                    numbers.setdefault(text if text and len(text) <= LONGEST_VALUE else "", len(numbers))
+                    for text in texts.take(pa.array(used, mask=used < 0)).to_pylist()
+                ]
+                if len(numbers) > 1:
+                    columns[name] = Column(list(numbers), np.array(renumbered, np.uint32)[places])
+        return columns
+
+
+class Events:
+    def __init__(self, settings: Settings, report: Report) -> None:
+        self._settings, self._report = settings, report
+        self._groups: list[Any] = []  # these three by block
+        self._items: list[Any] = []
+        self._times: list[FoundTimes] = []
+        self._others, self._fields = BasketFields(), Fields(0, {})
+        self._group_name, self._item_name = settings.group_by, settings.text_column
+
+    def gather(self, source: UnpackedFile) -> ExtractedText:
+        """Reading its parts takes in a table's events."""
+        return ExtractedText(self._gather(source), rows=lambda: Fields(0, {}))
+
+    def baskets(self) -> ExtractedText:
+        return ExtractedText(self._baskets(), rows=lambda: self._fields, row_name=self._group_name)
+
+    def _item_column(self, table: InputTable) -> str:
+        settings = self._settings
+        if settings.text_column or table.has("item") or not table.headings:
+            return settings.text_column or "item"
+        taken = {"--group-by": settings.group_by, "--order-by": settings.order_by}
+        if any(map(table.is_position, taken.values())):
+            places = {table.place(column, flag) for flag, column in taken.items() if column}
+            others = [str(at + 1) for at in range(len(table.headings)) if at not in places]
+            is_unclear = len(others) != 1
+        else:
+            others = [
+                name for name in table.headings if name.casefold() not in {"", *map(str.casefold, taken.values())}
+            ]
+            is_unclear = len(others) != 1 and table.has(settings.group_by)
+        if is_unclear:
+            raise table.choice_error(f"It is not clear which column of {table.name} holds the items.", "--text-column")
+        return others[0] if others else "item"
+
+    def _gather(self, source: UnpackedFile) -> Iterator[str]:
+        group, order = self._settings.group_by, self._settings.order_by
+        with explaining_read_errors(source.name):
+            # An item column by number tells that there are several; one by name must not move the header.
+            item = self._settings.text_column
+            table = open_table(source, [group, order or group, *[item] * item.isdecimal()])
+            if is_other_json(source, table, group):
+                self._report.skipped[source.name] = f"JSON with no key {group!r}"
+                return
+            columns = {"--group-by": group, "--text-column": self._item_column(table)}
+            columns |= {"--order-by": order} if order else {}
+            for block in table.blocks(columns) if isinstance(table, Parquet) else text_blocks(table, columns):
+                self._add(table, columns, block)
+                yield ""  # a chance to report progress
+            self._report.notes += table.notes
+
+    def _add(self, table: InputTable, columns: Columns, block: RowBlock) -> None:
+        groups, items, *times = map(stripped, block.chosen)
+        names = [table.name_of(column) for column in columns.values()]
+        self._group_name, self._item_name = names[:2]
+        has_group, has_item, *has_time = (np.asarray(pc.binary_length(cells)) > 0 for cells in (groups, items, *times))
+        is_event = has_group & has_item
+        is_faulty = is_event & ~has_time[0] if times else np.zeros_like(is_event)
+        for at in np.flatnonzero(is_faulty)[:1]:
+            cause = f"{table.unit.title()} {block.places[at]:,} of {table.name} has no {names[2]}."
+            raise W2VError(cause, "Fill it in or delete the row.")
+        for name, lacks in ((names[0], has_item & ~has_group), (names[1], has_group & ~has_item)):
+            self._report.left_out[f"row (no {'column ' * name.isdecimal()}{name})"] += int(lacks.sum())
+        if is_event.any():
+            kept = pa.array(is_event)
+            self._groups.append(groups.filter(kept))
+            self._items.append(items.filter(kept))
+            self._others.add(self._groups[-1], block.others, kept)
+            for cells in times:
+                self._times.append(
+                    FoundTimes(Times(cells.filter(kept)), table.name, table.unit, block.places[is_event])
+                )
+
+    def _baskets(self) -> Iterator[str]:
+        """Events at the same time keep the order of the file."""
+        if not self._groups:
+            return
+        (group_ids, groups), (item_ids, items) = numbered(self._groups), numbered(self._items)
+        keys = [(yield from sort_keys(self._times, self._settings.decimal_comma))] if self._times else []
+        self._times.clear()
+        pa.default_memory_pool().release_unused()
+        order = np.lexsort([*keys, groups])
+        del keys
+        yield ""
+        names, tokens = group_ids.to_pylist(), [item_token(item) for item in item_ids.to_pylist()]
+        self._report.notes += [*doubts(names, self._group_name), *doubts(tokens, self._item_name)]
+        own = {self._group_name: Column(["", *names], np.arange(1, len(names) + 1, dtype=np.uint32))}
+        self._fields = Fields(len(names), own | self._others.finish(groups) | own)
+        words, ends = pa.array(tokens, pa.large_string()), np.append(np.diff(groups[order]) != 0, True)
+        gaps, nothing = pa.array([" ", f"{STOP}\n"], pa.large_string()), pa.scalar("", pa.large_string())
+        for start in range(0, len(order), step := base.CHUNK // 8 + 1):
+            part = words.take(items[order[start : start + step]]), gaps.take(ends[start : start + step].view(np.int8))
+            yield "".join(pc.binary_join_element_wise(*part, nothing).to_pylist())
