@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -183,7 +184,7 @@ class Map(RankingQuestion):
         """The finding of a map that is drawn. `in_view` holds the points of one that is shown only in part."""
         content, words = word_map.content, word_map.words
         shown = range(len(words)) if in_view is None else in_view
-        rows: list[tuple[str, float, float]] = [(words[point], *word_map.places[point].tolist()) for point in shown]
+        rows: list[tuple[Any, ...]] = [(words[point], *word_map.places[point].tolist()) for point in shown]
         points = [
             Point(word_map.labels[point], x, y, content.groups[word], point < content.strong)
             for point, (word, x, y) in zip(shown, rows, strict=True)
