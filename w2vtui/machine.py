@@ -3,7 +3,6 @@
 import math
 import os
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -15,6 +14,7 @@ from w2vtui.errors import W2VError
 
 # SIGBREAK is Windows' Ctrl-Break.
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+TRAINING_THREAD = "train"  # the name of each thread that runs the kernel begins so
 _EFFICIENCY_CORE = 1 / 3  # of the speed of a performance core; a guess, not measured
 _ROOT = Path("/")
 
@@ -32,7 +32,8 @@ def _control_groups(controller: str) -> Iterator[Path]:
         for line in (_ROOT / "proc/self/cgroup").read_text().splitlines():
             _, controllers, group = line.split(":", 2)
             if not controllers or controller in controllers.split(","):
-                top, inner = _ROOT / "sys/fs/cgroup" / (controllers and controller), Path(group.lstrip("/"))
+                top = _ROOT / "sys/fs/cgroup" / (controller if controllers else "")
+                inner = Path(group.lstrip("/"))
                 yield from (top / part for part in (inner, *inner.parents))
 
 
@@ -57,21 +58,15 @@ def _performance_cores() -> int | None:
     return None
 
 
-def worth_of(threads: int) -> float:
-    """In fast cores. On a Mac, threads beyond the performance cores land on slower ones."""
+def effective_cores(threads: int) -> float:
+    """The fast cores that so many threads equal. On a Mac, threads beyond the performance cores land on slower ones."""
     cores = min(threads, usable_cores())
     fast = min(cores, (system.IS_MAC and _performance_cores()) or cores)
     return fast + (cores - fast) * _EFFICIENCY_CORE
 
 
-def lower_priority() -> None:
-    """Let other threads go first, before this one and those that it starts. Only Linux can do that by thread."""
-    if sys.platform == "linux":
-        os.nice(10)
-
-
 def _file_cache(group: Path) -> int:
-    """Counted as in use, but given up when memory is wanted."""
+    """The bytes of a group's file cache, which count as in use but are given up when memory is wanted."""
     with suppress(OSError):
         counts = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
         return sum(int(counts.get(f"total_{name}", counts.get(name, 0))) for name in ("active_file", "inactive_file"))

@@ -13,7 +13,7 @@ from tests.helpers import SMALL, SMALL_FLAGS, topics_text, wait_for, write
 from w2vtui.experiments import run_index
 from w2vtui.pipeline import precompile
 from w2vtui.pipeline.plan import Plan
-from w2vtui.pipeline.precompile import KernelShape, Precompiler
+from w2vtui.pipeline.precompile import Precompiler, variant_for
 from w2vtui.pipeline.preview import estimated_seconds, note_pace
 from w2vtui.presets import resolve
 from w2vtui.training.cpu import CpuEngine
@@ -47,19 +47,19 @@ def test_what_is_compiled_ahead_is_what_the_run_needs(topics, choices):
 
     training = Plan([str(topics)], choices).training_input()
     real = CpuEngine(training, fresh_weights(training.shape), training.schedule.start())
-    assert signature(KernelShape.of(training.settings, training.schedule.windows).engine()) == signature(real)
+    assert signature(precompile._stand_in(variant_for(training.settings, training.schedule.windows))) == signature(real)
 
 
 def test_one_compile_runs_at_a_time_and_none_is_repeated(monkeypatch):
     started, start = [], precompile._start
-    monkeypatch.setattr(precompile, "_start", lambda shape: started.append(start(shape)) or started[-1])
-    small, other = (KernelShape.of(resolve({**SMALL, "dim": dim})) for dim in (16, 48))
+    monkeypatch.setattr(precompile, "_start", lambda variant: started.append(start(variant)) or started[-1])
+    small, other = (variant_for(resolve({**SMALL, "dim": dim})) for dim in (16, 48))
     precompiler = Precompiler()
-    for shape in (other, small, small):
-        precompiler.want(shape)
+    for variant in (other, small, small):
+        precompiler.want(variant)
     assert len(started) == 2 and started[0].poll() and started[1].wait(120) == 0
-    for shape in (other, small):
-        precompiler.want(shape)
+    for variant in (other, small):
+        precompiler.want(variant)
     precompiler.close()
     precompiler.want(other)
     assert len(started) == 3 and started[2].poll()
@@ -68,7 +68,7 @@ def test_one_compile_runs_at_a_time_and_none_is_repeated(monkeypatch):
 def test_a_compile_does_not_outlive_an_app_that_is_killed(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cold"))
     code = f"from {precompile.__name__} import *; from {precompile.__name__} import _start; "
-    code += "print(_start(KernelShape.of(Settings())).pid, flush=True); input()"
+    code += "print(_start(variant_for(Settings())).pid, flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as app:
         child = psutil.Process(int(app.stdout.readline()))
         app.kill()

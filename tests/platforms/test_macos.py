@@ -22,7 +22,7 @@ def test_efficiency_cores_count_for_less_in_an_estimate(monkeypatch, fast, threa
     monkeypatch.setattr(system, "IS_MAC", True)
     monkeypatch.setattr(machine, "usable_cores", lambda: 10)
     monkeypatch.setattr(machine, "_performance_cores", lambda: fast)
-    assert machine.worth_of(threads) == pytest.approx(worth)
+    assert machine.effective_cores(threads) == pytest.approx(worth)
 
 
 _OPEN_THE_APP = """

@@ -8,7 +8,7 @@ from w2vtui.model.vocabulary import keep_probabilities
 from w2vtui.training.training_input import TrainingInput
 
 _UNMOVED = 0.99  # of an untrained model's loss
-_CHANCE = 0.3  # how far one prediction's may differ from that, as a share
+_DEVIATION = 0.3  # of one prediction's loss from that, as a share
 _LOW_RATE, _NO_RATE = 2e-3, 1e-6
 _FEW_KEPT = 0.25
 _NO_GAIN, _WORSE = 0.003, 0.01  # shares of the lowest held-out loss
@@ -50,7 +50,7 @@ def diagnose(training: TrainingInput, progress: Progress) -> list[str]:
         cause, remedy = _cause(training)
         raise W2VError(f"No example was trained: {cause}.", remedy)
     total, count = from_the_end[np.searchsorted(from_the_end[:, 1], from_the_end[-1, 1] / 4)]  # the last quarter
-    unmoved = (_UNMOVED - _CHANCE / count**0.5) * training.first_loss()
+    unmoved = (_UNMOVED - _DEVIATION / count**0.5) * training.first_loss()
     if total / count < unmoved and training.settings.lr >= _NO_RATE:
         return []
     cause, remedy = _cause(training)

@@ -39,7 +39,8 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
         raise UsageError(f"The model has {dim} dimensions, so --dim cannot be {choices['dim']}.", "Leave --dim out.")
     if parent.record is None:
         return {"dim": dim, "matrix": "in"}
-    old, earlier = parent.record.settings.as_dict(), parent.record.origin.sources
+    old = parent.record.settings.as_dict()
+    earlier = parent.record.origin.sources
     same_files = not isinstance(sources, Corpus) and earlier in (
         list(sources),
         [str(Path(s).absolute()) for s in sources],
@@ -78,7 +79,8 @@ def merged_vocabulary(parent: Model, corpus: Corpus, settings: Settings, stop_wo
     same_text = is_text_of(parent, corpus.origin)
     for word, count in zip(corpus.words, corpus.counts.tolist(), strict=True):
         totals[word] = totals.get(word, count) if same_text else totals.get(word, 0) + count
-    words, counts = list(totals), np.fromiter(totals.values(), np.int64, len(totals))
+    words = list(totals)
+    counts = np.fromiter(totals.values(), np.int64, len(totals))
     in_text = set(corpus.words).difference(stop_words)
     common = np.flatnonzero(counts >= settings.min_count).tolist()
     new = np.array([at for at in common if at >= len(old) and words[at] in in_text], np.intp)

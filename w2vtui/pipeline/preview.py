@@ -12,7 +12,7 @@ from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.display import duration
 from w2vtui.errors import W2VError
 from w2vtui.files.preferences import recall, remember
-from w2vtui.machine import worth_of
+from w2vtui.machine import effective_cores
 from w2vtui.model.progress import Progress
 from w2vtui.model.record import Origin
 from w2vtui.model.tables import Shape
@@ -39,7 +39,7 @@ _MANY_FORMS = 100  # distinct words over the root of the tokens; English Wikiped
 
 
 def estimated_seconds(training: TrainingInput) -> float:
-    """Good to a factor of two or so, and better once the app has timed a run on this machine."""
+    """A run's time: good to a factor of two or so, and better once the app has timed a run on this machine."""
     return _usual_seconds(training) * (_pace() or 1)
 
 
@@ -60,7 +60,8 @@ def note_pace(training: TrainingInput, progress: Progress) -> None:
 
 
 def _usual_seconds(training: TrainingInput) -> float:
-    settings, neighbours = training.settings, training.mean_neighbours
+    settings = training.settings
+    neighbours = training.mean_neighbours
     inputs = 1.0 if settings.architecture == "cbow" or settings.objective == "softmax" else neighbours
     if settings.objective == "negative":
         outputs = settings.negative + 1.0
@@ -72,14 +73,16 @@ def _usual_seconds(training: TrainingInput) -> float:
     fetched = fetched / training.schedule.windows + neighbours / 3
     if members := training.vocabulary.ngram_members:
         fetched += 2 * float(training.centre_shares @ members.sizes)
-    width, summed = padded_width(settings.dim), neighbours * (settings.architecture == "cbow")
+    width = padded_width(settings.dim)
+    summed = neighbours if settings.architecture == "cbow" else 0
     per_fetch = float(
         np.interp(8 * width * len(training.vocabulary), (0, _FAR_BYTES), (_PER_NEAR_FETCH, _PER_FAR_FETCH))
     )
     per_centre = width * (inputs * outputs * _PER_PRODUCT + summed * _PER_SUM + fetched * per_fetch)
-    tokens, counts = len(training.corpus.ids), training.counts
+    tokens = len(training.corpus.ids)
+    counts = training.counts
     centres = tokens * float(np.average(keep_probabilities(counts, settings.sample), weights=counts))
-    cores = worth_of(min(settings.threads, training.schedule.blocks))
+    cores = effective_cores(min(settings.threads, training.schedule.blocks))
     return settings.epochs * (centres * per_centre + tokens * _PER_TOKEN) / cores
 
 
@@ -98,7 +101,6 @@ class Preview:
     census: Census
     settings: Settings
     sentences: list[list[str]]
-    distinct: int
     words: int
     top_words: list[tuple[str, int | None]]
     phrases: list[tuple[str, int]]  # what gets joined, commonest first
@@ -112,7 +114,8 @@ class Preview:
 
 
 def _about_subwords(corpus: Corpus, settings: Settings) -> str:
-    tokens, is_prose = len(corpus.ids), settings.tokenizer == "words" and not corpus.origin.synthetic
+    tokens = len(corpus.ids)
+    is_prose = settings.tokenizer == "words" and not corpus.origin.synthetic
     if settings.subwords or settings.device == "cuda" or not is_prose or tokens < _TOY:
         return ""
     if corpus.distinct > _MANY_FORMS * tokens**0.5:
@@ -121,8 +124,9 @@ def _about_subwords(corpus: Corpus, settings: Settings) -> str:
 
 
 def _preset_seconds(plan: Plan, training: TrainingInput) -> dict[str, float]:
-    """On the text as it has been read now."""
-    seconds, tokens = {}, len(training.corpus.ids)
+    """The time of each everyday preset, on the text as it has been read."""
+    seconds = {}
+    tokens = len(training.corpus.ids)
     for name in () if plan.stopped else EVERYDAY:
         with suppress(W2VError):  # the other choices do not go with it
             choices = replace(plan, choices={**plan.choices, "preset": name}).all_choices()
@@ -133,12 +137,16 @@ def _preset_seconds(plan: Plan, training: TrainingInput) -> dict[str, float]:
 def preview(plan: Plan, progress: OnProgress) -> Preview:
     corpus, settings = plan.read(progress)
     vocabulary = plan.vocabulary(corpus, settings)
-    seconds, warnings, refusal = 0.0, list(corpus.origin.notes), ""
-    preset_seconds, windows = {}, None
+    seconds = 0.0
+    warnings = list(corpus.origin.notes)
+    refusal = ""
+    preset_seconds = {}
+    windows = None
     try:
         training = TrainingInput(corpus, vocabulary, settings)
         earlier = plan.stopped.record.progress if plan.stopped and plan.stopped.record else training.schedule.start()
-        seconds, windows = estimated_seconds(training) * (1 - earlier.share), training.schedule.windows
+        seconds = estimated_seconds(training) * (1 - earlier.share)
+        windows = training.schedule.windows
         preset_seconds = _preset_seconds(plan, training) | {settings.preset: seconds}
         warnings += filter(None, [slow_warning(training)])
         warnings += kept_stop_words(vocabulary) if plan.parent else []
@@ -154,7 +162,6 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         census=take_census(documents, is_chosen(corpus, documents)),
         settings=settings,
         sentences=corpus.first_sentences(1500),
-        distinct=corpus.distinct,
         words=len(vocabulary),
         top_words=[(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:60])],
         phrases=sorted(phrases, key=lambda phrase: -phrase[1]),

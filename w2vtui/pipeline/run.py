@@ -33,7 +33,7 @@ ENDED = ("done", "stopped", "failed")
 
 
 def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine:
-    """Imported late, since both load Numba."""
+    """The engine for the run's device. Both are imported late, since they load Numba."""
     if training.settings.device == "cuda":
         require_gpu()
         from w2vtui.training.cuda import CudaEngine
@@ -116,7 +116,7 @@ class Run:
             raise CancelledError
 
     def execute(self, when_ready: Callable[[], None] = lambda: None) -> Model:
-        """Returns the model, finished or stopped. `when_ready` is called just before the weights start to move."""
+        """Train, and return the model, finished or stopped. `when_ready` is called just before the weights move."""
         phase = "failed"
         try:
             with sole_use(self.files.output) if self.files else nullcontext():
@@ -141,7 +141,7 @@ class Run:
             self._enter(phase)
 
     def _end_epoch(self) -> None:
-        """A fault in a caller's function must not lose the run."""
+        """Call the caller's function, whose fault must not lose the run."""
         assert self._after_epoch
         try:
             self._after_epoch()
@@ -184,7 +184,8 @@ class Run:
 
     def _as_model(self, tables: Tables, progress: Progress | None = None) -> Model:
         assert self.training and self.trainer
-        corpus, progress = self.training.corpus, progress or self.trainer.snapshot.progress
+        corpus = self.training.corpus
+        progress = progress or self.trainer.snapshot.progress
         record = Record(
             self.training.settings,
             corpus.origin,
@@ -246,7 +247,7 @@ class Run:
         return model
 
     def _save_before_raising(self) -> None:
-        """A failure to save must not take the place of the error that ended the run."""
+        """Save the run. A failure to do so must not take the place of the error that ended the run."""
         try:
             self._save_result()
         except W2VError as error:
@@ -281,7 +282,7 @@ def _handling(numbers: Iterable[int], handle: Callable[[int], None]) -> Iterator
 
 
 def stopping_on_signals(stop: Callable[[], None]) -> AbstractContextManager[None]:
-    """For a command, whose process is its own."""
+    """Have Ctrl-C, Ctrl-Break, SIGTERM and SIGHUP call `stop`. For a command, whose process is its own."""
     # Under nohup, SIGHUP is ignored and must stay so.
     wanted = [
         number for number in STOP_SIGNALS if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN

@@ -53,7 +53,7 @@ def _with_plan(inputs: Inputs, plan: Plan) -> Inputs:
 
 
 class RunFiles:
-    """Making it claims the plan's output. `inputs` are any that the plan does not name."""
+    """Where a run is saved. Making it claims the plan's output. `inputs` are any that the plan does not name."""
 
     def __init__(self, plan: Plan, inputs: Inputs, policy: Policy, on_saved: OnSaved | None = None) -> None:
         assert plan.output

@@ -15,7 +15,7 @@ class CpuEngine:
     def __init__(self, training: TrainingInput, weights: Tables, start: Progress) -> None:
         # With more threads than blocks, they would all train on the same few sentences at once.
         threads = min(training.settings.threads, training.schedule.blocks)
-        self.variant = choose_variant(training, start.schedule.windows)
+        self.variant = choose_variant(training.settings, start.schedule.windows, training.own_shares is not None)
         self.shared = make_shared_arrays(training, self.variant, weights, start, threads)
         self.shared.control[[NEXT_TICKET, LAST_TICKET]] = start.next_ticket
         self._weights = weights

@@ -26,6 +26,7 @@ from w2vtui.model.progress import Progress
 from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Tables
 from w2vtui.model.vocabulary import noise_probabilities
+from w2vtui.settings import Settings
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import aligned_zeros
 
@@ -45,8 +46,7 @@ _HOT_BYTES = 2**23
 _CURVATURE = 0.25  # of the loss, along a row's steepest direction, for one prediction
 
 
-def choose_variant(training: TrainingInput, windows: int) -> Variant:
-    settings = training.settings
+def choose_variant(settings: Settings, windows: int, has_own_shares: bool = False) -> Variant:
     lanes, registers = vector_unit()
     cbow, tiles = settings.architecture == "cbow", 0
     if settings.objective == "negative":
@@ -68,7 +68,7 @@ def choose_variant(training: TrainingInput, windows: int) -> Variant:
         windows=windows,
         noise=settings.negative if windows > 1 else 0,
         placed=min(positions.placed_dimensions(settings.dim) // lanes, slices) if settings.positions else 0,
-        subwords=settings.subwords or training.own_shares is not None,
+        subwords=settings.subwords or has_own_shares,
     )
 
 

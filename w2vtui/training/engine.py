@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from typing import Any, Protocol
 
+from w2vtui.machine import TRAINING_THREAD
 from w2vtui.model.progress import Progress
 from w2vtui.model.tables import Tables
 
@@ -18,7 +19,7 @@ class WorkerPool:
         self._running: list[Future[None]] = []
 
     def start(self, work: Callable[[Any], None], arguments: Sequence[Any]) -> None:
-        self._pool = ThreadPoolExecutor(len(arguments), "train")
+        self._pool = ThreadPoolExecutor(len(arguments), TRAINING_THREAD)
         self._running = [self._pool.submit(work, argument) for argument in arguments]
 
     def wait(self, seconds: float | None) -> bool:

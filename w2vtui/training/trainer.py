@@ -31,7 +31,7 @@ class DivergedError(W2VError):
 
 
 class Trainer:
-    """`run` blocks. The other methods may be called from any thread, and from a signal handler."""
+    """Drives one engine. `run` blocks; the other methods may be called from any thread, and from a signal handler."""
 
     def __init__(self, training: TrainingInput, engine: Engine) -> None:
         self.training = training
@@ -109,7 +109,8 @@ class Trainer:
             self.engine.wait(None)
             self.snapshot = replace(self.snapshot, progress=self.progress())  # Ctrl-C must leave it exact
         has_ended = self.snapshot.progress.has_reached(last_ticket)
-        self._epochs_ended += has_ended
+        if has_ended:
+            self._epochs_ended += 1
         if self._validation and has_ended:
             with np.errstate(all="ignore"):
                 self._held_out_loss += (self._validation.loss(self.weights()),)
@@ -123,11 +124,13 @@ class Trainer:
             after_epoch()
 
     def progress(self) -> Progress:
-        """Later than the snapshot's, which on a small corpus may be whole epochs behind."""
+        """The progress now. That of the snapshot on a small corpus may be whole epochs behind."""
         return replace(self.engine.progress(), seconds=self._seconds, held_out_loss=self._held_out_loss)
 
     def _observe(self) -> None:
-        settings, now, then = self.training.settings, self.progress(), self._recent[0]
+        settings = self.training.settings
+        now = self.progress()
+        then = self._recent[0]
         self._recent.append(now)
         speed = (now.tokens_done - then.tokens_done) / max(now.seconds - then.seconds, 1e-9)
         self._record_speed(now.seconds, speed)
@@ -152,14 +155,14 @@ class Trainer:
             del self._speeds[1::2]
 
     def _diverged(self) -> DivergedError:
-        """A step adds up a change for every neighbour and noise word, so many of either need a lower rate."""
+        """The error, with a safe rate: lower for many neighbours or noise words, whose changes a step adds up."""
         settings = self.training.settings
         cause = "Training diverged: the loss grew instead of falling."
         safe_rate = _SAFE_RATE
-        crowds = {"window": self.training.mean_neighbours / _MANY_NEIGHBOURS}
+        excesses = {"window": self.training.mean_neighbours / _MANY_NEIGHBOURS}
         if settings.objective == "negative":
-            crowds["negative"] = settings.negative / _MUCH_NOISE
-        for name, excess in crowds.items():
+            excesses["negative"] = settings.negative / _MUCH_NOISE
+        for name, excess in excesses.items():
             if excess > 1:
                 cause += f" --{name} {getattr(settings, name)} makes each step large."
                 safe_rate /= excess

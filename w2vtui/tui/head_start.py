@@ -27,11 +27,11 @@ class HeadStart:
 
     def aim_at(self, settings: Settings, windows: int | None = None) -> None:
         def work() -> None:
-            from w2vtui.pipeline.precompile import KernelShape, Precompiler
+            from w2vtui.pipeline.precompile import Precompiler, variant_for
 
             self._precompiler = self._precompiler or Precompiler()
             self._background.check()
-            self._precompiler.want(KernelShape.of(settings, windows) if settings.device == "cpu" else None)
+            self._precompiler.want(variant_for(settings, windows) if settings.device == "cpu" else None)
 
         def start() -> None:
             if self.is_wanted():

@@ -12,6 +12,7 @@ from textual.screen import Screen
 from textual.widget import AwaitMount
 
 from w2vtui.tui.quitting import SavingApp
+from w2vtui.tui.spare_core import SpareCore
 from w2vtui.tui.widgets.top_bar import PAGES
 
 _IDLE_SECONDS = 0.3
@@ -40,6 +41,7 @@ class SwitchingApp(SavingApp):
         self._themes: dict[str, str] = {}  # for each page that is built, the one that it was styled in
         self._keeps_styles = False
         self._last_input = 0.0
+        self._spare_core = SpareCore()
 
     def on_mount(self) -> None:
         sys.setswitchinterval(0.001)  # background Python, such as compiling, then delays a key by little
@@ -51,6 +53,8 @@ class SwitchingApp(SavingApp):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent):
             self._last_input = time.monotonic()
+            if not isinstance(event, events.MouseMove):
+                self._spare_core.claim()
         await super().on_event(event)
 
     def _collect_if_idle(self) -> None:

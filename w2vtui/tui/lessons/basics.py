@@ -7,14 +7,15 @@ from rich.cells import cell_len
 
 from w2vtui.display import counted
 from w2vtui.training.toy import Place, Step, ToyModel, ToyText
-from w2vtui.tui.lessons.board import Board, around, numbers, padded, sentence, signed, tint, tinted
+from w2vtui.tui.lessons.board import Board, around, centred, numbers, padded, row_label, sentence, signed, tint, tinted
 from w2vtui.tui.lessons.lesson import Lesson
 from w2vtui.tui.lessons.working import draw_matrices, draw_step
 from w2vtui.tui.widgets.canvas import Part
 
 
 class MatricesLesson(Lesson):
-    NAME, TITLE = "Vectors", "Words become rows of numbers"
+    NAME = "Vectors"
+    TITLE = "Words become rows of numbers"
     SAYS = (
         "A word starts as a *one-hot* row: 1 in its own place, 0 elsewhere. Times the table *W_in*, that picks out "
         "its *vector*. *W_out* has a second row for it, as a neighbour. Both tables start random, and are all that "
@@ -40,16 +41,19 @@ class MatricesLesson(Lesson):
             ("1".center(cell), f"reverse {board.given}") if at == word else ("0".center(cell), board.muted)
             for at in shown
         ]
-        return ["[" + "…" * (shown[0] > 0), *digits, "…" * (shown[-1] < size - 1) + "]"]
+        return ["[…" if shown[0] > 0 else "[", *digits, "…]" if shown[-1] < size - 1 else "]"]
 
     def draw(self, board: Board) -> None:
-        chosen, dim, size = self.word.value, self.dim.value, len(self.text.words)
-        model, (names, width) = ToyModel(self.text, dim=dim), board.names(self.text.words)
+        chosen = self.word.value
+        dim = self.dim.value
+        size = len(self.text.words)
+        model = ToyModel(self.text, dim=dim)
+        names, width = board.names(self.text.words)
         cell = min((board.width - width - 18) // (2 * dim), 18)
         name = padded(f"  {names[chosen]}", width + 3), board.given
         board.say(name, "= ", *self._one_hot(board, chosen, board.width - width - 5, 3))
         board.air()
-        rows = around(range(size), chosen, board.left - 2 - board.is_roomy)
+        rows = around(range(size), chosen, board.left - 2 - board.gap)
         count = f"{len(rows)} of {size} rows" if len(rows) < size else f"{size}×{dim}"
         titles = (
             padded(f"{title}, {count}"[: None if dim * cell > 18 else len(title)], dim * cell)
@@ -57,11 +61,10 @@ class MatricesLesson(Lesson):
         )
         board.say(" " * (width + 3), ("one-hot   " + "    ".join(titles), "bold"))
         for row in rows:
-            style = board.given if row == chosen else board.muted
-            label = padded(f"{' ▶'[row == chosen]} {names[row]}", width + 3) + f"   {int(row == chosen)}    × "
-            board.say(
-                (label, style), *tinted(board, model.w_in[row], cell), "    ", *tinted(board, model.w_out[row], cell)
-            )
+            label = row_label(names[row], width, row == chosen, board.given, board.muted)
+            factor = ("   1    × ", board.given) if row == chosen else ("   0    × ", board.muted)
+            w_in, w_out = (tinted(board, matrix[row], cell) for matrix in (model.w_in, model.w_out))
+            board.say(label, factor, *w_in, "    ", *w_out)
         board.air()
         vector = np.eye(size)[chosen] @ model.w_in
         total = "".join(signed(value).center(cell) for value in vector)
@@ -75,17 +78,15 @@ class MatricesLesson(Lesson):
         names, width = board.names(self.text.words)
         cell = min(max((board.width - width - 7) // len(names), 2), width + 2)
         if len(names) * cell <= board.width - width - 7 and cell > max(map(cell_len, names)):
-            board.say(
-                " " * (width + 4),
-                *((padded(" " * ((cell - cell_len(name)) // 2) + name, cell), board.muted) for name in names),
-            )
+            board.say(" " * (width + 4), *((centred(name, cell), board.muted) for name in names))
         for word in self.text.tokens[: board.left]:
-            label = padded(f"  {names[word]}", width + 3), board.given * (word == self.word.value)
+            label = padded(f"  {names[word]}", width + 3), board.given if word == self.word.value else ""
             board.say(label, *self._one_hot(board, word, board.width - width - 3, cell))
 
 
 class WindowLesson(Lesson):
-    NAME, TITLE = "Window", "The text becomes pairs"
+    NAME = "Window"
+    TITLE = "The text becomes pairs"
     SAYS = (
         "A word is learned from its company. A *window* slides along each sentence: the word in the middle is the "
         "*centre*, and those within reach are its *context*. The centre makes a *pair* with each, and pairs are all "
@@ -113,16 +114,20 @@ class WindowLesson(Lesson):
         return Counter((place.word, word) for place in self.text.places for word in place.context(self.radius.value))
 
     def draw(self, board: Board) -> None:
-        chosen, radius, words = self.place.value, self.radius.value, self.text.words
+        chosen = self.place.value
+        radius = self.radius.value
+        words = self.text.words
         names, _ = board.names(words)
-        is_airy = board.height >= 2 * len(chosen.sentence) + 6
+        gap = 1 if board.height >= 2 * len(chosen.sentence) + 6 else 0
         for at in around(range(len(chosen.sentence)), chosen.at, board.height - 7):
-            place, is_chosen = Place(chosen.sentence, at), at == chosen.at
-            style, context = ("bold" if is_chosen else board.muted), place.context(radius)
-            start = f"{' ▶'[is_chosen]} {counted(len(context), 'pair'):8}"
+            place = Place(chosen.sentence, at)
+            is_chosen = at == chosen.at
+            style = "bold" if is_chosen else board.muted
+            context = place.context(radius)
+            start = f"{'▶' if is_chosen else ' '} {counted(len(context), 'pair'):8}"
             board.say((start, style), *sentence(board, words, place, radius, board.width - 10, not is_chosen))
-            board.y += is_airy
-        board.y += not is_airy
+            board.y += gap
+        board.y += 1 - gap
         board.say(("The pairs of this window", "bold"), (" (centre → context)", board.muted))
         centre = names[chosen.word], board.given
         board.flow([[centre, " → ", (names[word], board.wanted)] for word in chosen.context(radius)], 3, gap=3)
@@ -132,22 +137,25 @@ class WindowLesson(Lesson):
         )
 
     def draw_more(self, board: Board) -> None:
-        (names, width), pairs, centre = board.names(self.text.words), self._pairs(), self.place.value.word
+        names, width = board.names(self.text.words)
+        pairs = self._pairs()
+        centre = self.place.value.word
         cell = max(width + 1, (board.width - width - 3) // len(names))
-        columns, most = range(min(len(names), (board.width - width - 3) // cell)), max(pairs.values())
-        headings = (padded(" " * ((cell - cell_len(names[word])) // 2) + names[word], cell) for word in columns)
-        board.say(" " * (width + 3), ("".join(headings), board.muted))
+        columns = range(min(len(names), (board.width - width - 3) // cell))
+        most = max(pairs.values())
+        board.say(" " * (width + 3), *((centred(names[word], cell), board.muted) for word in columns))
         for row in around(range(len(names)), centre, board.left):
             counts = [pairs[row, word] for word in columns]
             cells = [
                 (str(count or "·").center(cell), tint(board, -((count / most) ** 0.5)) if count else board.faint)
                 for count in counts
             ]
-            board.say((padded(f"{' ▶'[row == centre]} {names[row]}", width + 3), board.given * (row == centre)), *cells)
+            board.say(row_label(names[row], width, row == centre, board.given), *cells)
 
 
 class SkipgramLesson(Lesson):
-    NAME, TITLE = "Step", "One step of skip-gram"
+    NAME = "Step"
+    TITLE = "One step of skip-gram"
     SAYS = (
         "*Skip-gram* guesses a pair's second word, the *target*, from the first's vector *h*. Each row *u* of W_out "
         "gets a score, and *softmax* makes those probabilities *p*. Rows then move by *rate* × error, which lowers "
@@ -173,7 +181,9 @@ class SkipgramLesson(Lesson):
         return ToyModel(self.text).step(self.pair.value, self.rate.value, self.times.value)
 
     def draw(self, board: Board) -> None:
-        step, pair, (names, _) = self._step(), self.pair.value, board.names(self.text.words)
+        step = self._step()
+        pair = self.pair.value
+        names, _ = board.names(self.text.words)
         board.say(
             "The chance of ",
             (names[pair.target], board.wanted),
@@ -191,12 +201,13 @@ class SkipgramLesson(Lesson):
 
 
 def _branch(at: int, count: int, glyphs: str) -> str:
-    """The glyphs are for an only branch, the first, one in the middle and the last."""
+    """One of four glyphs: for an only branch, the first, one in the middle or the last."""
     return glyphs[0 if count == 1 else 1 if at == 0 else 3 if at == count - 1 else 2]
 
 
 class CbowLesson(Lesson):
-    NAME, TITLE = "CBOW", "CBOW turns the guess round"
+    NAME = "CBOW"
+    TITLE = "CBOW turns the guess round"
     SAYS = (
         "Skip-gram guesses each context word from the centre. *CBOW* (continuous bag of words) guesses the centre "
         "from the mean of the context's vectors *v*. One guess a window is faster, but it blurs a rare word with its "
@@ -232,7 +243,9 @@ class CbowLesson(Lesson):
         self._draw_both(board, step)
         board.y += 1
         names, width = board.names(self.text.words)
-        before, after, prediction = step.before, step.after, step.prediction
+        before = step.before
+        after = step.after
+        prediction = step.prediction
         board.say((f"{'CBOW':{width + 3}}", "bold"), (f"{'before':21}{'after':20}moved by", board.muted))
         rows = [(f"v {names[word]}", before.w_in[word], after.w_in[word]) for word in prediction.inputs]
         for label, old, new in [*rows, ("h mean", before.hidden(prediction), after.hidden(prediction))]:
@@ -249,9 +262,10 @@ class CbowLesson(Lesson):
         learned.learn(pairs, self.rate.value)
         centre = names[place.word]
         count = len(pairs)
+        guesses = "1 guess" if count == 1 else f"{count} guesses"
         half = board.width // 2 + 2
         board.put(half, board.y, ("CBOW", "bold"), (": 1 guess", board.muted))
-        board.say(("Skip-gram", "bold"), (f": {count} guess{'es' * (count > 1)}, p before → after", board.muted))
+        board.say(("Skip-gram", "bold"), (f": {guesses}, p before → after", board.muted))
         top = board.y
         start = board.put(0, top, (centre, board.given), " ")
         for at, pair in enumerate(pairs):

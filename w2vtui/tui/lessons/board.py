@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 
 @lru_cache(1024)
 def shortened(word: str, width: int) -> str:
-    """A long word keeps both its ends, which tell it from its relatives."""
+    """A word cut to a width. It keeps both its ends, which tell it from its relatives."""
     word = printable(word)
     if cell_len(word) <= width:
         return word
@@ -32,6 +32,16 @@ def shortened(word: str, width: int) -> str:
 
 def padded(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
+
+
+def row_label(name: str, width: int, is_marked: bool, marked_style: str, style: str = "") -> Part:
+    """A row's name, in a column of names so wide, after a pointer if the row is marked."""
+    pointer = "▶" if is_marked else " "
+    return padded(f"{pointer} {name}", width + 3), marked_style if is_marked else style
+
+
+def centred(text: str, width: int) -> str:
+    return padded(" " * ((width - cell_len(text)) // 2) + text, width)
 
 
 def width_of(parts: Iterable[Part]) -> int:
@@ -51,6 +61,7 @@ class Board(Canvas):
         super().__init__(width, height)
         self.y = 0  # where `say` writes next
         self.is_roomy = height >= 18
+        self.gap = 1 if self.is_roomy else 0  # lines between the parts of a picture
         self.colours = colours
         self.muted, self.faint = colours.muted, colours.faint
         self.given = f"bold {colours.accent}"  # the input
@@ -73,23 +84,26 @@ class Board(Canvas):
 
     def air(self) -> None:
         """A blank line, where there is room for such things."""
-        self.y += self.is_roomy
+        self.y += self.gap
 
     def flow(self, groups: Iterable[Sequence[Part]], lines: int, gap: int = 1) -> None:
-        """Groups follow each other like words in a paragraph. An ellipsis stands for those beyond the last line."""
-        x, last = 0, self.y + lines - 1
+        """Write the groups like words in a paragraph. An ellipsis stands for those beyond the last line."""
+        x = 0
+        last = self.y + lines - 1
         for group in groups:
-            if x + width_of(group) > self.width - (gap + 1) * (self.y == last):
+            room = self.width - gap - 1 if self.y == last else self.width
+            if x + width_of(group) > room:
                 if self.y == last:
                     self.put(x, self.y, ("…", self.muted))
                     break
-                x, self.y = 0, self.y + 1
+                x = 0
+                self.y = self.y + 1
             x = self.put(x, self.y, *group) + gap
         self.y += 1
 
 
 def signed(value: float) -> str:
-    """Five cells wide."""
+    """A number with its sign, five cells wide."""
     decimals = 2 if abs(value) < 9.995 else 1 if abs(value) < 99.95 else 0
     return f"{value:+z5.{decimals}f}".replace("-", "−")
 
@@ -106,7 +120,7 @@ def _tint(ground: str, colour: str, tenths: int) -> Style:
 
 
 def tint(board: Board, value: float) -> Style:
-    """Stronger towards ±1, and never so strong as to hide the text."""
+    """A background for a number: stronger towards ±1, and never so strong as to hide the text."""
     colours = board.colours
     return _tint(colours.background, colours.accent if value > 0 else colours.primary, round(min(abs(value), 1) * 10))
 
@@ -116,7 +130,7 @@ def tinted(board: Board, values: Iterable[float], cell: int = 6) -> list[Part]:
 
 
 def meter(board: Board, share: float, width: int, style: str) -> list[Part]:
-    filled = bar(share, width).rstrip() or "╸" * bool(share)
+    filled = bar(share, width).rstrip() or ("╸" if share else "")
     return [(filled, style), ("─" * (width - len(filled)), board.faint)]
 
 
@@ -129,7 +143,7 @@ def sentence(
     start, end = 0, len(sizes)
     while sum(sizes[start:end]) + 2 > width and end - start > 1:
         start, end = (start + 1, end) if place.at - start >= end - place.at else (start, end - 1)
-    parts: list[Part] = [("…" * (start > 0), board.muted)]
+    parts: list[Part] = [("…" if start else "", board.muted)]
     for at in range(start, end):
         name = names[place.sentence[at]]
         if at == place.at:
@@ -138,10 +152,10 @@ def sentence(
             parts += [" ", (name, f"underline {board.colours.primary if is_faded else board.wanted}"), " "]
         else:
             parts.append((f" {name} ", board.muted))
-    return [*parts, ("…" * (end < len(sizes)), board.muted)]
+    return [*parts, ("…" if end < len(sizes) else "", board.muted)]
 
 
-def chart(
+def bar_chart(
     board: Board,
     words: Sequence[str],
     columns: dict[str, Matrix],
@@ -153,13 +167,13 @@ def chart(
     names, width = board.names(words)
     notes = notes or [""] * (len(words) + 1)
     start = width + 3 + len(notes[0])
-    each, most = (board.width - start) // len(columns), max(map(max, columns.values())) or 1
+    each = (board.width - start) // len(columns)
+    most = max(map(max, columns.values())) or 1
     board.say((" " * (width + 3) + notes[0] + "".join(title.ljust(each) for title in columns), board.muted))
     count = len(words) if len(words) < lines else lines - 2
     for word in sorted(sorted(range(len(words)), key=lambda word: word not in marked)[:count]):
         is_marked = word in marked
-        line: list[Part] = [(padded(f"{' ▶'[is_marked]} {names[word]}", width + 3), board.wanted * is_marked)]
-        line.append((notes[word + 1], board.muted))
+        line: list[Part] = [row_label(names[word], width, is_marked, board.wanted), (notes[word + 1], board.muted)]
         for shares in columns.values():
             style = board.colours.primary if is_marked or not marked else board.muted
             line += [f"{shares[word]:6.1%} ", *meter(board, shares[word] / most, each - 9, style), "  "]
@@ -169,8 +183,9 @@ def chart(
 
 
 def smoothed(values: Sequence[float], span: int) -> Matrix:
-    """Each is the mean of the last `span`."""
-    totals, ends = np.cumsum([0, *values]), np.arange(1, len(values) + 1)
+    """The moving average of the last `span` values."""
+    totals = np.cumsum([0, *values])
+    ends = np.arange(1, len(values) + 1)
     starts = np.maximum(ends - span, 0)
     return np.asarray((totals[ends] - totals[starts]) / (ends - starts))
 
@@ -179,7 +194,9 @@ def draw_losses(board: Board, losses: Sequence[float], x: int, total: int, span:
     """A curve, from column `x` to the board's corner, with room for `total` values."""
     if not losses:
         return
-    curve, top, bottom = smoothed(losses, span), board.y, board.height - 1
+    curve = smoothed(losses, span)
+    top = board.y
+    bottom = board.height - 1
     low, high = curve.min(), curve.max()
     for y in range(top, bottom + 1):
         label = {top: f"{high:5.2f}", bottom: f"{low:5.2f}", (top + bottom) // 2: " loss"}.get(y, " " * 5)

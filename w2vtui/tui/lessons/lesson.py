@@ -19,7 +19,7 @@ Value = TypeVar("Value")
 
 @dataclass
 class Knob(Generic[Value]):
-    """Something to change."""
+    """A value that the user changes, among a few."""
 
     name: str
     values: Sequence[Value]
@@ -50,11 +50,11 @@ class Lesson:
         self.is_running = False
 
     def draw(self, board: Board) -> None:
-        """It has at least 76×15 cells."""
+        """Draw the first picture, on a board of at least 76×15 cells."""
         raise NotImplementedError
 
     def draw_more(self, board: Board) -> None:
-        """It has at least 76×11."""
+        """Draw the second picture, on a board of at least 76×11 cells."""
         raise NotImplementedError
 
     def turn(self, knob: Knob[Any], by: int) -> None:
@@ -94,7 +94,7 @@ class Lesson:
         return self.knob("centre", self.text.places, 3, lambda place: self._name(place.word))
 
     def pair_knob(self) -> Knob[Prediction]:
-        """Each pair of next-door words, once."""
+        """A knob over the distinct pairs of adjacent words."""
         pairs = dict.fromkeys((place.word, word) for place in self.text.places for word in place.context(1))
         predictions = [Prediction([centre], word) for centre, word in pairs]
         return self.knob("pair", predictions, 4, lambda it: f"{self._name(it.inputs[0])} → {self._name(it.target)}")
@@ -120,7 +120,7 @@ def draw_course(board: Board, course: Sequence[type[Lesson]], current: int) -> N
 
 
 def _paragraph(board: Board, text: str, style: str = "") -> None:
-    """It is left out, unless the whole of it fits."""
+    """Write a paragraph, if the whole of it fits."""
     groups: list[list[Part]] = []
     is_term = False
     for word in text.split():
@@ -134,7 +134,8 @@ def _paragraph(board: Board, text: str, style: str = "") -> None:
 
 def draw_words(board: Board, lesson: Lesson) -> None:
     _paragraph(board, lesson.SAYS)
-    board.y += board.width < 76
+    if board.width < 76:
+        board.y += 1
     _paragraph(board, f"*Try:* {lesson.TRY}")
     for note in lesson.NOTES:
         board.y += 1
@@ -142,7 +143,7 @@ def draw_words(board: Board, lesson: Lesson) -> None:
 
 
 def draw_knobs(board: Board, lesson: Lesson, chosen: int) -> None:
-    """On one line, or a line each."""
+    """The lesson's knobs, on one line or a line each."""
     knobs: list[list[Part]] = []
     for at, knob in enumerate(lesson.knobs):
         value = f" {knob.show(knob.value)} ", f"reverse {board.wanted}" if at == chosen else "bold"
@@ -159,6 +160,7 @@ def draw_knobs(board: Board, lesson: Lesson, chosen: int) -> None:
             board.put(board.width - width_of(rest), board.y, *rest)
             board.say(name)
         return
-    gap, x = min((board.width - sum(map(width_of, knobs))) // max(len(knobs) - 1, 1), 4), 0
+    gap = min((board.width - sum(map(width_of, knobs))) // max(len(knobs) - 1, 1), 4)
+    x = 0
     for parts in knobs:
         x = board.put(x, 0, *parts) + max(gap, 1)

@@ -1,14 +1,12 @@
 """Lesson 8 and free play, which train a model as the user watches its words move on a map."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import count, islice
 from typing import Any
 
 import numpy as np
 from rich.cells import cell_len
 
-from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.results.charts import Lines, Series
 from w2vtui.results.finding import Finding, lines_finding
 from w2vtui.results.table import Table
@@ -49,27 +47,22 @@ _STEP_LINES = 17  # enough for most steps; the map has the rest
 _SMOOTHING = 50  # examples
 
 
-def vectors_of(vocabulary: Vocabulary, matrix: Matrix) -> Vectors:
-    """For the same queries as any trained model's."""
-    return Vectors(Lexicon(vocabulary), matrix.astype(np.float32))
-
-
 def units(matrix: Matrix) -> Matrix:
     return np.asarray(matrix / np.linalg.norm(matrix, axis=1, keepdims=True))
 
 
 class Plane:
-    """It leans towards the points' two principal components. Finding those afresh would make the map flip and spin."""
+    """The map's axes. They lean towards the two principal components, which found afresh would flip and spin."""
 
     def __init__(self, dim: int) -> None:
         self.axes = np.eye(dim, 2)
 
     def follow(self, points: Matrix, level: Matrix | None = None) -> None:
         """`level` is a direction that should come to run from left to right."""
-        spread = np.cov(points.T)
-        pull = spread @ self.axes
+        covariance = np.cov(points.T)
+        step = 4 * _EASE * covariance @ self.axes / (np.trace(covariance) or 1)  # of power iteration
         # The nearest pair of unit axes at right angles: it adds no turn of its own.
-        left, _, right = np.linalg.svd(self.axes + 4 * _EASE * pull / (np.trace(spread) or 1), full_matrices=False)
+        left, _, right = np.linalg.svd(self.axes + step, full_matrices=False)
         self.axes = left @ right
         if level is not None:
             x, y = level @ self.axes
@@ -78,10 +71,10 @@ class Plane:
 
 
 def draw_map(board: Board, places: Matrix, marks: Sequence[tuple[str, str, str]], width: int) -> Matrix:
-    """A mark is a symbol, a label and a style, and the first have first claim on the room. Gives each one's cell."""
+    """Draw marks (a symbol, a label and a style) and return their cells. The first have first claim on the room."""
     span = np.ptp(places, axis=0)
     shares = 0.5 + (places - places.min(axis=0) - span / 2) / np.where(span > 1e-9, span, 1)
-    margin = np.array([9, board.is_roomy])
+    margin = np.array([9, board.gap])
     room = np.array([width, board.left]) - 1 - 2 * margin
     cells = np.round(shares * room + margin + np.array([0, board.y]))
     spots = cells.astype(int).tolist()
@@ -89,9 +82,11 @@ def draw_map(board: Board, places: Matrix, marks: Sequence[tuple[str, str, str]]
         if board.is_free(x, y, 1):
             board.put(x, y, (symbol, style))
     for (x, y), (_, label, style) in zip(spots, marks, strict=True):
+        if not label:
+            continue
         size = cell_len(label) + 2
         sides = [(x - size, y), (x + 1, y)][:: 1 if x < width / 2 else -1]  # outwards, clear of the lines
-        for left, line in [*sides, (x - size // 2, y - 1), (x - size // 2, y + 1)] * bool(label):
+        for left, line in [*sides, (x - size // 2, y - 1), (x - size // 2, y + 1)]:
             if line >= board.y and left + size <= width and board.is_free(left, line, size):
                 board.put(left, line, (f" {label} ", style))
                 break
@@ -99,20 +94,17 @@ def draw_map(board: Board, places: Matrix, marks: Sequence[tuple[str, str, str]]
 
 
 def draw_arrow(board: Board, start: Matrix, end: Matrix, style: str) -> None:
-    """Its head is half-way, where no word hides it."""
-    (x, y), (across, down) = ((start + end) / 2).astype(int).tolist(), end - start
+    """An arrow. Its head is half-way, where no word hides it."""
+    x, y = ((start + end) / 2).astype(int).tolist()
+    across, down = end - start
     if board.is_free(x, y, 1):
         board.put(x, y, ("◀▶"[int(across > 0)] if abs(across) > 2 * abs(down) else "▲▼"[int(down > 0)], style))
     board.line([start, end], style)
 
 
-@cache
-def _story() -> ToyText:
-    return ToyText(_STORY)
-
-
 class AnalogyLesson(Lesson):
-    NAME, TITLE = "Map", "An analogy appears"
+    NAME = "Map"
+    TITLE = "An analogy appears"
     SAYS = (
         "Skip-gram now reads twelve sentences over and over; each pass is an *epoch*. The *map* is a flat shadow of "
         "six vectors. Watch for an *analogy*: the step from man to woman becomes the same as the step from king to "
@@ -129,8 +121,7 @@ class AnalogyLesson(Lesson):
     KEYS = ("step", "run", "reset")
 
     def __init__(self, text: ToyText) -> None:
-        """It has a text of its own, since few texts this short hold an analogy."""
-        super().__init__(_story())
+        super().__init__(ToyText(_STORY))  # few other texts this short hold an analogy
         self.analogy = self.knob("ask", _ANALOGIES, 0, lambda words: "{} − {} + {}".format(*words))
         self.seed = self.knob("seed", range(1, 10))
         self.reset()
@@ -139,10 +130,13 @@ class AnalogyLesson(Lesson):
         self.model = ToyModel(self.text, dim=_STORY_DIM, seed=self.seed.value)
         self.model.w_in *= 0.15
         self.model.w_out[:] = 0
-        self.plane, self.losses, self.is_running = Plane(_STORY_DIM), list[float](), True
+        self.plane = Plane(_STORY_DIM)
+        self.losses = list[float]()
+        self.is_running = True
         self._pairs = [example.prediction for example in self.model.epoch("skipgram", _STORY_RADIUS, 0)]
         self._order = (at for _ in range(_EPOCHS) for at in self.model.rng.permutation(len(self._pairs)).tolist())
-        self._done, self._total = 0, _EPOCHS * len(self._pairs)
+        self._done = 0
+        self._total = _EPOCHS * len(self._pairs)
 
     def turn(self, knob: Knob[Any], by: int) -> None:
         knob.turn(by)
@@ -164,11 +158,12 @@ class AnalogyLesson(Lesson):
             self.tick()
 
     def tick(self) -> None:
-        """Most is learned early, so the first frames are slow motion."""
+        """Train for one frame. Most is learned early, so the first frames are slow motion."""
         if self.share_done == 1:
             self.is_running = False
             return
-        share, losses = (len(self.losses) + 1) / _FRAMES, list[float]()
+        share = (len(self.losses) + 1) / _FRAMES
+        losses = list[float]()
         while self.share_done < (share + 9 * share**2) / 10:
             batch = [self._pairs[at] for at in islice(self._order, _PAIRS_A_STEP)]
             losses += [outcome.loss for outcome in self.model.learn(batch, _RATE * (1 - self.share_done))]
@@ -178,17 +173,20 @@ class AnalogyLesson(Lesson):
         self.plane.follow(np.array(list(points.values())), points["woman"] - points["man"])
 
     def points(self) -> dict[str, Any]:
-        """At length 1, as queries take them."""
+        """The six words' vectors, at length 1 as queries take them."""
         return dict(zip(_PEOPLE, units(self.model.w_in[self.text.vocabulary.rows(_PEOPLE)]), strict=True))
 
     def answers(self, count: int) -> list[tuple[str, float]]:
         a, b, c, _ = self.analogy.value
-        return vectors_of(self.text.vocabulary, self.model.w_in).most_similar([a, c], [b], count)
+        vectors = Vectors(Lexicon(self.text.vocabulary), self.model.w_in.astype(np.float32))
+        return vectors.most_similar([a, c], [b], count)
 
     def draw(self, board: Board) -> None:
-        (a, b, c, d), points = self.analogy.value, self.points()
+        a, b, c, d = self.analogy.value
+        points = self.points()
         answers = self.answers(min(board.height - 11, 10))
-        is_right, order = answers[0][0] == d, [a, b, c, d, *(word for word in _PEOPLE if word not in (a, b, c, d))]
+        is_right = answers[0][0] == d
+        order = [a, b, c, d, *(word for word in _PEOPLE if word not in (a, b, c, d))]
         verdict = board.good if is_right else f"bold {board.colours.warning}"
         styles = [board.given, board.wanted, board.wanted, verdict if is_right else "bold", board.muted, board.muted]
         marks = [*(("●", word, style) for word, style in zip(order, styles, strict=True)), ("✕", "", verdict)]
@@ -202,7 +200,8 @@ class AnalogyLesson(Lesson):
 
     def _draw_answers(self, board: Board, answers: list[tuple[str, float]], verdict: str) -> None:
         a, b, c, d = self.analogy.value
-        x, epoch = board.width - _PANEL, self._done // len(self._pairs)
+        x = board.width - _PANEL
+        epoch = self._done // len(self._pairs)
         board.put(x, 0, (f"epoch {epoch} of {_EPOCHS}", "bold"))
         board.put(x, 1, *meter(board, self.share_done, _PANEL, board.colours.primary))
         board.put(x, 3, ("✕", verdict), " = ", (a, board.given), " − ", (b, board.wanted), " + ", (c, board.wanted))
@@ -225,7 +224,8 @@ class AnalogyLesson(Lesson):
 
 
 class FreePlay(Lesson):
-    NAME, TITLE = "Play", "Free play"
+    NAME = "Play"
+    TITLE = "Free play"
     SAYS = (
         "Train on sentences of your own: *T* types them, and lessons 1 to 7 then use them too. *Space* takes one "
         "step, *r* runs on and *0* starts again. Two ways to guess and three ways to score make word2vec's six "
@@ -250,8 +250,10 @@ class FreePlay(Lesson):
         self.reset()
 
     def reset(self) -> None:
-        self.model, self.plane = ToyModel(self.text, self.objective.value), Plane(DIM)
-        self.losses, self.is_running = list[float](), False
+        self.model = ToyModel(self.text, self.objective.value)
+        self.plane = Plane(DIM)
+        self.losses = list[float]()
+        self.is_running = False
         self._examples = (
             (epoch, example)
             for epoch in count(1)
@@ -266,7 +268,8 @@ class FreePlay(Lesson):
 
     def step(self) -> None:
         self.epoch, (self.place, prediction) = next(self._examples)
-        self.last, self._last_rate = self.model.step(prediction, self.rate.value), self.rate.value
+        self.last = self.model.step(prediction, self.rate.value)
+        self._last_rate = self.rate.value
         self.losses.append(self.last.outcome.loss)
 
     def tick(self) -> None:
@@ -294,7 +297,7 @@ class FreePlay(Lesson):
 
     def _draw_map(self, board: Board) -> None:
         names, _ = board.names(self.text.words)
-        marks = [("●", name, board.given * (word == self.place.word)) for word, name in enumerate(names)]
+        marks = [("●", name, board.given if word == self.place.word else "") for word, name in enumerate(names)]
         draw_map(board, units(self.model.w_in) @ self.plane.axes, marks, board.width)
 
     def _draw_losses(self, board: Board, x: int) -> None:
@@ -310,13 +313,15 @@ class FreePlay(Lesson):
             self._draw_losses(board, width)
 
     def table(self) -> Table:
-        outcome, names = self.last.outcome, output_names(self.model)
+        outcome = self.last.outcome
+        names = output_names(self.model)
         columns = (outcome.scores.tolist(), outcome.probabilities.tolist(), outcome.labels.astype(int).tolist())
         rows = zip([names[row] for row in outcome.rows], *columns, strict=True)
         return Table(("output", "score", "p", "want"), list(rows))
 
     def findings(self) -> list[Finding]:
-        curve, kind = smoothed(self.losses, _SMOOTHING), f"{self.architecture.value}, {self.objective.value}"
+        curve = smoothed(self.losses, _SMOOTHING)
+        kind = f"{self.architecture.value}, {self.objective.value}"
         series = Series(kind, list(range(1, len(curve) + 1)), curve.tolist())
         chart = Lines(f"Loss: {kind}", "example", "loss", [series])
         return [lines_finding("lesson loss", chart, f"Each point is the mean loss of the last {_SMOOTHING} examples.")]

@@ -7,7 +7,7 @@ import numpy as np
 from w2vtui.model.vocabulary import keep_probabilities
 from w2vtui.training.reference import Matrix, Outcome, Prediction
 from w2vtui.training.toy import Step, ToyModel, ToyText
-from w2vtui.tui.lessons.board import Board, chart, meter, signed
+from w2vtui.tui.lessons.board import Board, bar_chart, meter, signed
 from w2vtui.tui.lessons.lesson import Lesson
 from w2vtui.tui.lessons.working import draw_step
 from w2vtui.tui.widgets.canvas import Part
@@ -18,11 +18,12 @@ _SUMS = 28  # columns of the working beside the tree
 
 
 def _times(ratio: float) -> str:
-    return f"{ratio:,.{int(ratio < 10)}f}× the work"
+    return f"{ratio:,.{1 if ratio < 10 else 0}f}× the work"
 
 
 class NoiseLesson(Lesson):
-    NAME, TITLE = "Noise", "Negative sampling"
+    NAME = "Noise"
+    TITLE = "Negative sampling"
     SAYS = (
         "Softmax scores the whole *vocabulary* (every different word) for each pair: too slow. *Negative sampling* "
         "scores just the target and a few random *noise words*, asking of each “is this a real pair?” It wants p = 1 "
@@ -54,7 +55,8 @@ class NoiseLesson(Lesson):
         return ToyModel(self.text, "negative").step(prediction, _RATE)
 
     def draw(self, board: Board) -> None:
-        step, size = self._step(), self.size.value
+        step = self._step()
+        size = self.size.value
         rows = len(step.outcome.rows)
         board.say(
             ("Rows of W_out to score for one pair", "bold"), (" (each tenfold adds the same length)", board.muted)
@@ -75,13 +77,17 @@ class NoiseLesson(Lesson):
             "share of the text": text.counts / text.counts.sum(),
             "chance as noise (▶ drawn)": text.noise_probabilities,
         }
-        chart(board, text.words, columns, board.left, self._step().prediction.noise)
+        bar_chart(board, text.words, columns, board.left, self._step().prediction.noise)
 
 
 class TreeDrawing:
-    def __init__(self, board: Board, text: ToyText, target: int, chances: list[float], width: int) -> None:
-        """`chances` are those of the target's turns."""
-        self._sheet, self._text, self._chances = board, text, chances
+    """A Huffman tree from left to right, with the branches folded that there is no room for."""
+
+    def __init__(self, board: Board, text: ToyText, target: int, probabilities: list[float], width: int) -> None:
+        """`probabilities` are those of the target's turns."""
+        self._board = board
+        self._text = text
+        self._probabilities = probabilities
         self._paths = [tuple(int(sign) for sign in text.tree.path(word)[1]) for word in range(len(text.words))]
         self._path = self._paths[target]
         self._names, name_width = board.names(text.words)
@@ -93,7 +99,7 @@ class TreeDrawing:
         self._lines = {end: top + at * spacing for at, end in enumerate(sorted(self._ends, reverse=True))}
 
     def _unfolded(self, lines: int) -> list[Turns]:
-        """The target's forks open first, and then those nearest the root."""
+        """The ends of the branches that are drawn. The target's forks open first, and then those nearest the root."""
         ends: list[Turns] = [()]
         while len(ends) < lines and (folded := [end for end in ends if end not in self._paths]):
             fork = min(folded, key=lambda end: (not self._is_taken(end), len(end)))
@@ -104,20 +110,22 @@ class TreeDrawing:
         return self._path[: len(path)] == path
 
     def _style(self, path: Turns) -> str:
-        return self._sheet.wanted if self._is_taken(path) else self._sheet.muted
+        return self._board.wanted if self._is_taken(path) else self._board.muted
 
     def draw(self) -> None:
-        self._sheet.put(0, self._draw(()), ("●", self._style(())))
+        self._board.put(0, self._draw(()), ("●", self._style(())))
 
     def _draw(self, path: Turns) -> int:
-        """Gives the line on which its parent's branch arrives."""
-        board, x = self._sheet, 1 + len(path) * self._stride
+        """Draw a subtree, and return the line on which its parent's branch arrives."""
+        board = self._board
+        x = 1 + len(path) * self._stride
         if path in self._lines:
             self._draw_end(path, x)
             return self._lines[path]
         up, down = (*path, 1), (*path, -1)
         top, bottom = self._draw(up), self._draw(down)
-        middle, turn = (top + bottom) // 2, self._is_taken(up) + 2 * self._is_taken(down)
+        middle = (top + bottom) // 2
+        turn = 1 if self._is_taken(up) else 2 if self._is_taken(down) else 0
         board.put(x, middle, (("┬┯┱" if middle == top else "┤┩┪")[turn], self._style(path)))
         for y in range(top, bottom + 1):
             branch = up if y < middle else down
@@ -125,13 +133,15 @@ class TreeDrawing:
             if y != middle:
                 board.put(x, y, (glyphs[self._is_taken(branch)], self._style(branch)))
         for branch, y in ((up, top), (down, bottom)):
-            is_taken, length = self._is_taken(branch), self._stride - 1
-            label = f"{self._chances[len(path)]:.2f}" if is_taken and length >= 4 else ""
+            is_taken = self._is_taken(branch)
+            length = self._stride - 1
+            label = f"{self._probabilities[len(path)]:.2f}" if is_taken and length >= 4 else ""
             board.put(x + 1, y, (label.center(length, "━" if is_taken else "─"), self._style(branch)))
         return middle
 
     def _draw_end(self, path: Turns, x: int) -> None:
-        board, y = self._sheet, self._lines[path]
+        board = self._board
+        y = self._lines[path]
         if path not in self._paths:
             board.put(
                 x, y, (f" {sum(other[: len(path)] == path for other in self._paths)} words", f"italic {board.muted}")
@@ -145,7 +155,7 @@ class TreeDrawing:
 def _turn_lines(board: Board, outcome: Outcome, turns: Matrix, most: int) -> list[list[Part]]:
     lines: list[list[Part]] = [
         [
-            f"{signed(outcome.scores[at])}  {'up' if outcome.labels[at] else 'down':6}{' ×'[at > 0]} ",
+            f"{signed(outcome.scores[at])}  {'up' if outcome.labels[at] else 'down':6}{'×' if at else ' '} ",
             (f"{turns[at]:.2f}", board.wanted),
             (f"  = {product:.3f}", board.muted),
         ]
@@ -157,7 +167,8 @@ def _turn_lines(board: Board, outcome: Outcome, turns: Matrix, most: int) -> lis
 
 
 class TreeLesson(Lesson):
-    NAME, TITLE = "Tree", "Hierarchical softmax"
+    NAME = "Tree"
+    TITLE = "Hierarchical softmax"
     SAYS = (
         "*Hierarchical softmax*, another short cut, hangs the words on a *Huffman tree*: the commonest nearest the "
         "root. Each *fork* has a row u of W_out, which gives the chance of turning up. Multiply a word's turns to get "
@@ -186,12 +197,15 @@ class TreeLesson(Lesson):
             model.learn([Prediction([self.centre.value], self.target.value)], _RATE)
         return model
 
-    def _chances(self) -> Matrix:
-        model, words = self._model(), range(len(self.text.words))
+    def _probabilities(self) -> Matrix:
+        model = self._model()
+        words = range(len(self.text.words))
         return np.array([model.probability(Prediction([self.centre.value], word)) for word in words])
 
     def draw(self, board: Board) -> None:
-        target, (names, _), chances = self.target.value, board.names(self.text.words), self._chances()
+        target = self.target.value
+        names, _ = board.names(self.text.words)
+        probabilities = self._probabilities()
         outcome = self._model().predict(Prediction([self.centre.value], target))
         turns = np.where(outcome.labels, outcome.probabilities, 1 - outcome.probabilities)
         TreeDrawing(board, self.text, target, turns.tolist(), board.width - _SUMS - 1).draw()
@@ -202,12 +216,12 @@ class TreeLesson(Lesson):
             [],
             [("score  turn  chance   so far", board.muted)],
             *_turn_lines(board, outcome, turns, board.height - 9),
-            ["p(", (names[target], board.wanted), ") = ", (f"{chances[target]:.3f}", board.good)],
+            ["p(", (names[target], board.wanted), ") = ", (f"{probabilities[target]:.3f}", board.good)],
             [],
             [(f"Rows scored: {len(turns)}, not {len(names)}.", board.muted)],
-            [(f"All words' p add up to {chances.sum():.2f}.", board.muted)],
+            [(f"All words' p add up to {probabilities.sum():.2f}.", board.muted)],
         ]
-        for y, line in enumerate(lines, (board.height - len(lines)) // 2 * board.is_roomy):
+        for y, line in enumerate(lines, (board.height - len(lines)) // 2 if board.is_roomy else 0):
             board.put(board.width - _SUMS, y, *line)
 
     def draw_more(self, board: Board) -> None:
@@ -216,11 +230,12 @@ class TreeLesson(Lesson):
             "".join("↑" if sign > 0 else "↓" for sign in text.tree.path(word)[1]) for word in range(len(text.words))
         ]
         notes = [path.ljust(max(4, *map(len, paths)) + 2) for path in ["path", *paths]]
-        chart(board, text.words, {"     p": self._chances()}, board.left, [self.target.value], notes)
+        bar_chart(board, text.words, {"     p": self._probabilities()}, board.left, [self.target.value], notes)
 
 
 class SubsamplingLesson(Lesson):
-    NAME, TITLE = "Thinning", "Subsampling common words"
+    NAME = "Thinning"
+    TITLE = "Subsampling common words"
     SAYS = (
         "The commonest words are in most pairs, and say the least. *Subsampling* drops words at random before the "
         "window slides. The further a word's share of the text is above the *threshold* t, the less of it is kept."
@@ -242,17 +257,21 @@ class SubsamplingLesson(Lesson):
         self.seed = self.knob("draw", range(1, 10))
 
     def draw(self, board: Board) -> None:
-        text, word, threshold = self.text, self.word.value, self.threshold.value
-        keep, total = keep_probabilities(text.counts, threshold), int(text.counts.sum())
+        text = self.text
+        word = self.word.value
+        threshold = self.threshold.value
+        keep = keep_probabilities(text.counts, threshold)
+        total = int(text.counts.sum())
         names, _ = board.names(text.words)
         notes = ["count  share   ", *(f"{count:5}  {count / total:.3f}   " for count in text.counts)]
-        chart(board, text.words, {"  kept": keep}, board.left - 7 - board.is_roomy, [word], notes)
+        bar_chart(board, text.words, {"  kept": keep}, board.left - 8 - board.gap, [word], notes)
         board.air()
         ratio = threshold * total / text.counts[word]
         sums = f" = √(t ÷ share) + t ÷ share = {ratio**0.5:.2f} + {ratio:.2f}"
         board.say(
             ("kept", "bold"), sums, " = " if keep[word] < 1 else ", but at most ", (f"{keep[word]:.1%}", board.wanted)
         )
+        board.say(("The word2vec paper has only the root. Its code, like ours, adds t ÷ share.", board.muted))
         board.y += 1
         is_kept = (np.random.default_rng(self.seed.value).random(total) < keep[text.tokens]).tolist()
         board.say(
@@ -263,7 +282,7 @@ class SubsamplingLesson(Lesson):
         )
         stops = set(np.cumsum([len(sentence) for sentence in text.sentences]).tolist())
         groups: list[list[Part]] = [
-            [names[token] if kept else (f"({names[token]})", f"strike {board.colours.bad}"), "." * (at in stops)]
+            [names[token] if kept else (f"({names[token]})", f"strike {board.colours.bad}"), "." if at in stops else ""]
             for at, (token, kept) in enumerate(zip(text.tokens, is_kept, strict=True), 1)
         ]
         board.flow(groups, board.left)
@@ -272,4 +291,4 @@ class SubsamplingLesson(Lesson):
         counts = self.text.counts
         left = counts * keep_probabilities(counts, self.threshold.value)
         columns = {"share of the text": counts / counts.sum(), "share of what is kept": left / left.sum()}
-        chart(board, self.text.words, columns, board.left, [self.word.value])
+        bar_chart(board, self.text.words, columns, board.left, [self.word.value])

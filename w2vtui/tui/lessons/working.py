@@ -3,7 +3,7 @@
 import numpy as np
 
 from w2vtui.training.toy import Step, ToyModel
-from w2vtui.tui.lessons.board import Board, meter, numbers, padded, signed, tinted
+from w2vtui.tui.lessons.board import Board, meter, numbers, padded, row_label, signed, tinted
 from w2vtui.tui.widgets.canvas import Part
 
 _LOSSES = {
@@ -18,10 +18,12 @@ def output_names(model: ToyModel) -> list[str]:
 
 
 def draw_step(board: Board, step: Step, rate: float, in_full: bool = False) -> None:
-    """Takes the rest of the board. `in_full` also does the sums for the target, under softmax."""
+    """Fill the rest of the board with a step. `in_full` also does the sums for the target, under softmax."""
     formulas = [*(_sums(board, step) if in_full else _rules(step)), *_update(board, step, rate)]
-    _rows(board, step, board.left - len(formulas) - in_full - board.is_roomy)
-    board.y += board.left > len(formulas) + in_full
+    below = len(formulas) + (1 if in_full else 0)
+    _rows(board, step, board.left - below - board.gap)
+    if board.left > below:
+        board.y += 1
     if in_full:
         board.say(("u·h is the dot product, Σ adds over all rows, and want is the right p:", board.muted))
     for name, *parts in formulas:
@@ -29,13 +31,17 @@ def draw_step(board: Board, step: Step, rate: float, in_full: bool = False) -> N
 
 
 def _rows(board: Board, step: Step, lines: int) -> None:
-    before, after, prediction, outcome = step.before, step.after, step.prediction, step.outcome
+    before = step.before
+    after = step.after
+    prediction = step.prediction
+    outcome = step.outcome
     names, width = board.names(before.text.words)
     outputs, _ = board.names(output_names(before))
     width = max(width, 7) + 3
     spare = board.width - width - 63
     gauge = spare - 4 if spare > 12 else 0
-    middle, end = 24 + gauge + 2 * bool(gauge), board.y + lines
+    middle = 26 + gauge if gauge else 24
+    end = board.y + lines
 
     def row(label: str, style: str, old: list[Part], working: list[Part], new: list[Part]) -> None:
         board.say((padded(label, width), style), *old, *(working or [" " * middle]), (" → ", board.muted), *new)
@@ -54,38 +60,44 @@ def _rows(board: Board, step: Step, lines: int) -> None:
         order.sort(key=lambda at: (-outcome.labels[at], -outcome.probabilities[at]))
     count = len(order) if len(order) <= end - board.y else end - board.y - 1
     for at in order[:count]:
-        output, chance, want = outcome.rows[at], outcome.probabilities[at], int(outcome.labels[at])
+        output = outcome.rows[at]
+        p = outcome.probabilities[at]
+        want = int(outcome.labels[at])
         style = board.wanted if want or before.objective == "hierarchical" else ""
-        working: list[Part] = [(f"  {signed(outcome.scores[at])} {chance:5.2f}", style)]
-        working += [" ", *meter(board, chance, gauge, style or board.muted), " "] * bool(gauge)
-        working.append((f"{want:4}  {signed(chance - want)}", style))
+        working: list[Part] = [(f"  {signed(outcome.scores[at])} {p:5.2f}", style)]
+        if gauge:
+            working += [" ", *meter(board, p, gauge, style or board.muted), " "]
+        working.append((f"{want:4}  {signed(p - want)}", style))
         old, new = (tinted(board, model.w_out[output]) for model in (before, after))
         row(f"u {outputs[output]}", style, old, working, new)
     if rest := order[count:]:
-        share = f", whose p add up to {outcome.probabilities[rest].sum():.2f}" * (before.objective == "softmax")
+        share = f", whose p add up to {outcome.probabilities[rest].sum():.2f}" if before.objective == "softmax" else ""
         board.say((f"  and {len(rest)} more rows{share}", board.muted))
 
 
 def _rules(step: Step) -> list[list[Part]]:
-    chance = "e^score ÷ Σ e^score" if step.before.objective == "softmax" else "1 ÷ (1 + e^−score)"
-    return [["score", "= u·h    ", ("p", "bold"), f" = {chance}    ", ("error", "bold"), " = p − want"]]
+    p = "e^score ÷ Σ e^score" if step.before.objective == "softmax" else "1 ÷ (1 + e^−score)"
+    return [["score", "= u·h    ", ("p", "bold"), f" = {p}    ", ("error", "bold"), " = p − want"]]
 
 
 def _sums(board: Board, step: Step) -> list[list[Part]]:
-    outcome, target = step.outcome, step.prediction.target
+    outcome = step.outcome
+    target = step.prediction.target
     factors = zip(step.before.w_out[target], step.before.hidden(step.prediction), strict=True)
     products = " + ".join(f"({signed(u)} × {signed(h)})".replace("+", "") for u, h in factors)
-    powers, chance = np.exp(outcome.scores), outcome.probabilities[target]
+    powers = np.exp(outcome.scores)
+    p = outcome.probabilities[target]
     return [
         ["score", f"= u·h = {products} = ", (signed(outcome.scores[target]), board.wanted)],
-        ["p", f"= e^score ÷ Σ e^score = {powers[target]:.2f} ÷ {powers.sum():.2f} = ", (f"{chance:.2f}", board.wanted)],
-        ["error", f"= p − want = {chance:.2f} − 1 = ", (signed(chance - 1), board.wanted)],
+        ["p", f"= e^score ÷ Σ e^score = {powers[target]:.2f} ÷ {powers.sum():.2f} = ", (f"{p:.2f}", board.wanted)],
+        ["error", f"= p − want = {p:.2f} − 1 = ", (signed(p - 1), board.wanted)],
     ]
 
 
 def _update(board: Board, step: Step, rate: float) -> list[list[Part]]:
     moved = "v" if len(step.prediction.inputs) > 1 else "h"
-    was, now = step.outcome.loss, step.after.predict(step.prediction).loss
+    was = step.outcome.loss
+    now = step.after.predict(step.prediction).loss
     verdict = (f"{now:.2f}", board.good if now <= was else f"bold {board.colours.bad}")
     return [
         ["update", f"u ← u − {rate:g} × error × h     {moved} ← {moved} − {rate:g} × Σ (error × u)"],
@@ -94,26 +106,26 @@ def _update(board: Board, step: Step, rate: float) -> list[list[Part]]:
 
 
 def draw_matrices(board: Board, step: Step, columns: int | None = None) -> None:
-    """Both, with the rows that moved first where not all fit."""
-    before, after, half = step.before, step.after, (columns or board.width) // 2
+    """Both matrices, with the rows that moved first where not all fit."""
+    before = step.before
+    after = step.after
+    half = (columns or board.width) // 2
     sides = [
         ("W_in", before.w_in, after.w_in, before.text.words, board.given),
         ("W_out", before.w_out, after.w_out, output_names(before), board.wanted),
     ]
     for side, (title, old, new, words, style) in enumerate(sides):
         names, width = board.names(words)
-        x, lines, has_moves = side * half, board.left - 1, half >= width + 44
+        x = side * half
+        lines = board.left - 1
+        has_moves = half >= width + 44
         moved = (old != new).any(axis=1).tolist()
-        board.put(
-            x,
-            board.y,
-            (f"  {title:{width + 1}}", "bold"),
-            (f"{'now':20}{'▶ moved by' * has_moves}"[: half - width - 3], board.muted),
-        )
+        headings = "now".ljust(20) + "▶ moved by" if has_moves else "now"
+        board.put(x, board.y, (f"  {title:{width + 1}}", "bold"), (headings, board.muted))
         count = len(new) if len(new) <= lines else lines - 1
         for y, row in enumerate(sorted(sorted(range(len(new)), key=lambda row: not moved[row])[:count]), board.y + 1):
-            name = padded(f"{' ▶'[moved[row]]} {names[row]}", width + 3), style if moved[row] else board.muted
-            move = f"  {numbers(new[row] - old[row])}" * (moved[row] and has_moves)
+            name = row_label(names[row], width, moved[row], style, board.muted)
+            move = f"  {numbers(new[row] - old[row])}" if moved[row] and has_moves else ""
             board.put(x, y, name, *tinted(board, new[row]), (move, board.muted))
         if count < len(new):
             board.put(x, board.height - 1, (f"  and {len(new) - count} more", board.muted))

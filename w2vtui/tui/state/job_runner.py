@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Protocol
 
 from w2vtui.errors import CancelledError, W2VError
-from w2vtui.machine import lower_priority
 from w2vtui.tui.state.threads import Threads
 
 
@@ -35,7 +34,6 @@ class JobRunner:
 
     def start(self, job: Job) -> None:
         def work() -> None:
-            lower_priority()
             try:
                 job.execute()
                 self._tell(f"Finished {job.status()}.")

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from w2vtui.corpus.samples import Sample
 from w2vtui.display import duration
 from w2vtui.errors import CancelledError
-from w2vtui.machine import lower_priority
 from w2vtui.tui.failures import reported
 from w2vtui.tui.state.threads import Threads
 
@@ -78,7 +77,6 @@ class RunController:
                 monitor.follow()
 
         self._thread = self._threads.start("run", lambda: self._train(run, monitor, sample))
-        # Not at the run's low priority: waiting for a core while it holds the GIL, it would hold up the keys too.
         self._threads.start("monitor", follow)
 
     def _train(self, run: "Run", monitor: "Monitor", sample: Sample | None) -> None:
@@ -87,7 +85,6 @@ class RunController:
         from w2vtui.pipeline.monitor import usual_sets
         from w2vtui.pipeline.preview import note_pace
 
-        lower_priority()
         try:
             for questions in usual_sets(sample):
                 monitor.add_set(questions)

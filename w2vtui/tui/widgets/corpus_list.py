@@ -34,9 +34,11 @@ DOWNLOADS = Source("", "Download…", ("", ""), "Wikipedia, or word vectors that
 def source_of(names: Sequence[str], section: str = "Chosen") -> Source:
     if len(names) == 1 and names[0] in CATALOG:
         return Source(section, names[0], tuple(names), CATALOG[names[0]].description)
-    path, more = Path(names[0]), f" and {len(names) - 1} more" * (len(names) > 1)
+    path = Path(names[0])
+    more = f" and {len(names) - 1} more" if len(names) > 1 else ""
+    label = f"{path.name}/" if is_folder(path) else path.name
     place = f"in {shortened(path.parent)}" if path.is_absolute() else ""
-    return Source(section, path.name + "/" * is_folder(path) + more, tuple(names), place)
+    return Source(section, label + more, tuple(names), place)
 
 
 def usual_sources() -> list[Source]:
@@ -50,7 +52,7 @@ def usual_sources() -> list[Source]:
 
 
 class CorpusList(Options, can_focus=False):
-    """The box above it keeps the focus, so that a path can be typed at any time."""
+    """Texts to choose from. The box above it keeps the focus, so that a path can be typed at any time."""
 
     def __init__(self) -> None:
         super().__init__(compact=True)
@@ -61,7 +63,9 @@ class CorpusList(Options, can_focus=False):
         return None if self.highlighted is None else self._sources[self.highlighted]
 
     def show(self, sources: list[Source], chosen: tuple[str, ...] | None = None) -> None:
-        colours, options, section = palette(self), [], ""
+        colours = palette(self)
+        options = []
+        section = ""
         width = min(max(plain(source.label).cell_len for source in sources), _WIDEST_LABEL)
         self._sources = []
         for source in sources:

@@ -36,18 +36,21 @@ class PresetRow(Widget, can_focus=True):
         self._seconds: Mapping[str, float] = {}
 
     def show(self, preset: str, seconds: Mapping[str, float] | None = None) -> None:
-        self.preset, self._seconds = preset, self._seconds if seconds is None else seconds
+        self.preset = preset
+        self._seconds = self._seconds if seconds is None else seconds
         self.refresh()
 
     def _offered(self) -> list[str]:
         return list(dict.fromkeys([*EVERYDAY, self.preset]))
 
     def render(self) -> Text:
-        colours, text, names = palette(self), Text(no_wrap=True, overflow="ellipsis"), self._offered()
+        colours = palette(self)
+        text = Text(no_wrap=True, overflow="ellipsis")
+        names = self._offered()
         width = min(self.size.width // len(names), 28)
         for name in names:
             is_chosen = name == self.preset
-            look = f"bold {colours.primary}{' reverse' * self.has_focus}" if is_chosen else ""
+            look = f"bold {colours.primary}{' reverse' if self.has_focus else ''}" if is_chosen else ""
             part = Text.assemble((f" {'●' if is_chosen else '○'} {name} ", look))
             if name in self._seconds:
                 part.append(f" {rough_duration(self._seconds[name])}", colours.muted)

@@ -25,19 +25,20 @@ def _nouns(preview: "Preview") -> tuple[str, str]:
 
 def cost_line(preview: "Preview", colours: Palette) -> Text:
     time = "under a second" if preview.seconds < 1 else f"about {rough_duration(preview.seconds)}"
-    time += " on the CPU" * (preview.settings.device == "cuda")
+    if preview.settings.device == "cuda":
+        time += " on the CPU"
     words = counted(preview.words, f"different {_nouns(preview)[0]}")
     return plain(f"{words} · model {byte_size(preview.memory)} · {time}")
 
 
 def problem_text(problem: str, colours: Palette) -> Text:
-    """A remedy names settings as flags."""
+    """A problem, with where to find the settings that its remedy names as flags."""
     where = plain(" The settings are under ctrl+s." if "--" in problem else "", colours.muted)
     return plain(f"✗ {problem}", colours.bad) + where
 
 
 def _fitted(text: Text, width: int) -> Text:
-    """On one line, and ending after a whole word."""
+    """Text cut to one line, ending after a whole word."""
     if text.cell_len > width:
         text = text.copy()
         text.truncate(width - 1)
@@ -65,30 +66,34 @@ class PreviewPanel(VerticalScroll, can_focus=False):
             self.show(self._preview)
 
     def show(self, preview: "Preview") -> None:
-        self._preview, self.border_title = preview, plain(f"Preview: {preview.origin.title()}")
-        colours, width = palette(self), max(self.size.width - 1, 20)
+        self._preview = preview
+        self.border_title = plain(f"Preview: {preview.origin.title()}")
+        colours = palette(self)
+        width = max(self.size.width - 1, 20)
         top = [row for part in self._findings(preview, width) for row in self._wrapped(part, width)]
         rows = self.size.height - len(top)
         if width >= _ROOM_FOR_CHART and rows > 8:
             self._body.update(lines(*top, Text(), *self._beside_chart(preview, width, rows - 1)))
             return
-        words = self._counts("Commonest", preview.top_words)
         advice = self._wrapped(plain(preview.advice, colours.accent), width) if preview.advice else []
         sentences = self._sentences(preview, width, max(rows - 1 - len(advice), _FEWEST_SENTENCES))
-        has_room = rows > len(sentences) + len(advice)
-        self._body.update(lines(*top, *sentences, *[_fitted(words, width)] * has_room, *advice))
+        if rows > len(sentences) + len(advice):
+            sentences.append(_fitted(self._counts("Commonest", preview.top_words), width))
+        self._body.update(lines(*top, *sentences, *advice))
 
     def _wrapped(self, text: Text, width: int) -> list[Text]:
         return list(text.wrap(self.app.console, width))
 
     def _counts(self, heading: str, items: Sequence[tuple[str, int | None]]) -> Text:
-        """A count never parts from its word."""
+        """Words with their counts, which never part at the end of a line."""
         colours = palette(self)
         counts = (plain(f"{name[:30]}\xa0") + plain(short_number(count or 0), colours.muted) for name, count in items)
         return plain(f"{heading}: ", colours.primary) + Text(", ").join(list(counts)[:40])
 
     def _findings(self, preview: "Preview", width: int) -> list[Text]:
-        colours, origin, (word, sentence) = palette(self), preview.origin, _nouns(preview)
+        colours = palette(self)
+        origin = preview.origin
+        word, sentence = _nouns(preview)
         sizes = [preview.census.summary(), counted(origin.tokens, word), counted(origin.sentences, sentence)]
         parts = [problem_text(preview.refusal, colours)] if preview.refusal else []
         parts.append(plain(" · ".join(sizes), "bold"))
@@ -103,8 +108,9 @@ class PreviewPanel(VerticalScroll, can_focus=False):
         return parts
 
     def _sentences(self, preview: "Preview", width: int, rows: int) -> list[Text]:
-        """One to a line, unless they are too few to fill the room."""
-        colours, shown = palette(self), []
+        """The first sentences: one to a line, unless they are too few to fill the room."""
+        colours = palette(self)
+        shown = []
         each = max(rows // max(len(preview.sentences), 1), 1) if rows > _FEWEST_SENTENCES * 2 else 1
         for sentence in preview.sentences[:rows]:
             *whole, last = self._wrapped(plain(" ".join(sentence)[: (each + 1) * width]), width - 2)[: each + 1]
@@ -113,7 +119,8 @@ class PreviewPanel(VerticalScroll, can_focus=False):
         return shown
 
     def _beside_chart(self, preview: "Preview", width: int, rows: int) -> list[Text]:
-        colours, (word, sentence) = palette(self), _nouns(preview)
+        colours = palette(self)
+        word, sentence = _nouns(preview)
         longest = max(len(" ".join(words)) for words in preview.sentences[:rows])
         left = min(width - _CHART_WIDTH, max(longest + 8, 70))
         advice = [Text(), *self._wrapped(plain(preview.advice, colours.accent), width)] if preview.advice else []

@@ -20,13 +20,13 @@ _DOING = {
 
 
 def short_path(path: Path, width: int) -> str:
-    """From the home folder, and without its start if that does not fit."""
+    """A path from the home folder, and without its start if that does not fit."""
     shown = str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
     return shown if len(shown) <= width else "…" + shown[-max(width - 1, len(path.name)) :]
 
 
 def untrained_loss(run: Run) -> float | None:
-    """None if it started from another model."""
+    """The loss before any training, unless the run started from another model."""
     return run.trainer.first_loss if run.trainer and not run.is_continued else None
 
 
@@ -36,7 +36,8 @@ def latest_loss(progress: Progress) -> float | None:
 
 
 def report(run: Run, failure: str, width: int, colours: Palette) -> list[Text]:
-    snapshot, phase = run.snapshot, run.phase
+    snapshot = run.snapshot
+    phase = run.phase
     if failure:
         advice = "Press S to save it elsewhere." if run.model else "Press 1 to change the settings."
         return [_bar(run, width, colours), plain(failure, colours.bad), plain(advice, f"bold {colours.primary}")]
@@ -60,7 +61,8 @@ def report(run: Run, failure: str, width: int, colours: Palette) -> list[Text]:
 
 
 def _bar(run: Run, width: int, colours: Palette) -> Text:
-    snapshot, phase = run.snapshot, run.phase
+    snapshot = run.snapshot
+    phase = run.phase
     share = snapshot.progress.share if snapshot else run.share_read if phase == "reading" else 0.0
     colour = {"failed": colours.bad, "paused": colours.warning, "stopped": colours.warning}.get(phase, colours.primary)
     room = max(width - 15, 4)
@@ -82,7 +84,8 @@ def _verdict(run: Run, progress: Progress, colours: Palette) -> Text:
 
 
 def _figures(snapshot: Snapshot, phase: str, width: int, colours: Palette) -> Text:
-    progress, is_running = snapshot.progress, phase in ("training", "paused")
+    progress = snapshot.progress
+    is_running = phase in ("training", "paused")
     speed = snapshot.words_per_second if is_running else progress.words_per_second
     figures = [
         ("pass ", f"{progress.epoch:,} of {progress.schedule.epochs:,}", ""),

@@ -19,7 +19,7 @@ def _cut(text: Text, width: int) -> Text:
 
 
 def _whole_words(lead: Text, words: Sequence[Text], width: int, faint: str) -> Text:
-    """As many as fit. Titles have spaces of their own, so a dot parts them."""
+    """A line of as many words as fit. Titles have spaces of their own, so a dot parts them."""
     gap = plain(" · ", faint) if any(" " in part.plain for part in words) else Text("  ")
     line = lead + words[0]
     for part in words[1:]:
@@ -50,7 +50,8 @@ class WatchList(Drawn):
     def show(self, items: list[Watched], is_live: bool) -> None:
         """While it `is_live`, words that have just moved are marked."""
         if items is not self._items or is_live != self._is_live:
-            self._items, self._is_live = items, is_live
+            self._items = items
+            self._is_live = is_live
             self.draw_again()
 
     def draw(self, width: int, height: int) -> list[Text]:
@@ -68,7 +69,7 @@ class WatchList(Drawn):
             return [Text("   ").join(_cut(cell.copy(), each) for cell in row) for row in rows]
         if height < 2 * len(items):
             return [_cut(self._answers(item, self._heading(item) + " → ", width), width) for item in items]
-        gap = [Text()] * (height + 1 >= 3 * len(items))
+        gap = [Text()] if height + 1 >= 3 * len(items) else []
         return [line for item in items for line in [*self._two_lines(item, width), *gap]]
 
     def _heading(self, item: Watched) -> Text:
@@ -112,7 +113,7 @@ class WatchList(Drawn):
             name = word(row[0], "" if rank else "bold", shown=title)
             moved = _movement(item, rank, row[0], colours) if self._is_live else Text()
             figure = plain(f" {row[1]:4.2f}", colours.muted)
-            meter = plain(f" {bar(row[1] / most, length)}" * bool(length), colours.primary)
+            meter = plain(f" {bar(row[1] / most, length)}" if length else "", colours.primary)
             room = width - figure.cell_len - meter.cell_len
             name += Text(" ") + moved if name.cell_len + moved.cell_len < room else Text()
             ranked.append(_cut(name, room) + meter + figure)
