@@ -11,10 +11,9 @@ import numpy as np
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
 from w2vtui.corpus.reopening import is_text_of, reopen_corpus
-from w2vtui.corpus.selection import selected
+from w2vtui.corpus.selection import as_trained, selected
+from w2vtui.corpus.side_files import read_labels, stop_words
 from w2vtui.corpus.sources import open_corpus
-from w2vtui.corpus.subsets import as_trained
-from w2vtui.corpus.word_lists import read_labels, stop_words
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.model import Model

@@ -19,8 +19,7 @@ from w2vtui.kernels.variant import Variant
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import SENTENCE_START, select
 from w2vtui.settings import Settings
-from w2vtui.training.cpu import CpuEngine
-from w2vtui.training.cpu_layout import choose_variant
+from w2vtui.training.cpu import CpuEngine, choose_variant
 from w2vtui.training.training_input import TrainingInput, windows_in_a_step
 from w2vtui.training.weights import fresh_weights
 
