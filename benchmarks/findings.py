@@ -12,9 +12,9 @@ import w2vtui
 from benchmarks.bench import Bench, table
 from w2vtui.analysis.contrast import Contrast, contrast
 from w2vtui.analysis.counts import by_document
-from w2vtui.analysis.resampling import rate_interval
 from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.study import Study
+from w2vtui.stats import rate_interval
 
 _FIELDS = "{author}_{title}_{year}"
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")

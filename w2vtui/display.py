@@ -18,7 +18,18 @@ def printable(text: str) -> str:
 
 def shell_line(words: Iterable[str]) -> str:
     """A command, or a part of one, that can be pasted into this system's shell."""
-    return " ".join(map(_quoted_for_windows if system.IS_WINDOWS else shlex.quote, words))
+    return " ".join(map(_quoted_for_windows if system.IS_WINDOWS else _quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """Characters that would drive a terminal are written as bytes within $'…', which bash and zsh read back."""
+
+    def escaped(match: re.Match[str]) -> str:
+        return "".join(f"\\{byte:03o}" for byte in match[0].encode(errors="surrogateescape"))
+
+    if not _UNPRINTABLE.search(word):
+        return shlex.quote(word)
+    return "$'" + _UNPRINTABLE.sub(escaped, re.sub(r"['\\!]", escaped, word)) + "'"
 
 
 def _quoted_for_windows(word: str) -> str:

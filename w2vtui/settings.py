@@ -59,7 +59,7 @@ class Option:
             raise UsageError(f"{flag(name)} must be text, not {value!r}.")
         if self.choices and value not in self.choices:
             raise UsageError(f"{flag(name)} cannot be {value!r}.", f"Choose from: {', '.join(self.choices)}.")
-        return str(Path(value).expanduser().absolute()) if self.path else str(value)
+        return str(Path(value).expanduser()) if self.path else str(value)
 
 
 def _setting(default: Any, help: str, group: str, kind: type | None = None, **details: Any) -> Any:
@@ -264,6 +264,8 @@ def parts(value: str) -> list[str]:
 def checked(name: str, value: Any) -> Any:
     """A setting's value in its proper type, from Python, TOML or typed text."""
     value = OPTIONS[name].checked(name, value, _DEFAULTS[name])
+    if OPTIONS[name].path and value:
+        value = str(Path(value).absolute())
     for kind in (rule.rpartition("=")[2].strip() for rule in parts(str(value)) if name == "read_as"):
         if kind not in READ_AS:
             raise UsageError(f"--read-as cannot be {kind!r}.", f"Choose from: {', '.join(READ_AS)}.")

@@ -7,12 +7,12 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, shell_words, topics_text, write
-from w2vtui.analysis.group_test import false_discovery_rates, run_test
+from w2vtui.analysis.group_test import run_test
 from w2vtui.analysis.grouping import group_by, round_step
-from w2vtui.analysis.resampling import _tail, rate_interval
 from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.study import Study
 from w2vtui.kernels.contexts import add_contexts
+from w2vtui.stats import _tail, false_discovery_rates, rate_interval
 
 EARLY = ("--a", "year<1900", "--unit", "author")
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.analysis.resampling import bundles_of, resamples
 from w2vtui.analysis.study import Study, Term
 from w2vtui.model.tables import Floats
+from w2vtui.stats import bundles_of, resamples
 from w2vtui.vectors.vectors import Vectors
 
 REACH = 4  # tokens on each side

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from w2vtui.analysis.contexts import HALF_WEIGHT_AT
 from w2vtui.model.tables import Floats
+from w2vtui.stats import false_discovery_rates
 
 SHUFFLES = 499
 _WORDS_AT_ONCE = 250
@@ -36,13 +37,6 @@ def _agreements(means: Floats, styles: Floats, counts: NDArray[np.int64], splits
     return np.asarray(2 * crossed + 2 * middle * (own @ splits.T) - middle**2 * own.sum(axis=1, keepdims=True))
 
 
-def false_discovery_rates(p: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Benjamini and Hochberg (1995)."""
-    order, q = np.argsort(p), np.empty_like(p)
-    q[order] = np.minimum.accumulate((p[order] * len(p) / np.arange(1, len(p) + 1))[::-1])[::-1]
-    return q
-
-
 def run_test(
     means: Callable[[slice], Floats],
     styles: Floats,
@@ -54,8 +48,8 @@ def run_test(
 
     `styles` holds each unit's mean context for all words.
     """
-    chance = np.random.default_rng(0)
-    splits = np.array([is_a, *(chance.permutation(is_a) for _ in range(SHUFFLES))], np.float32)
+    rng = np.random.default_rng(0)
+    splits = np.array([is_a, *(rng.permutation(is_a) for _ in range(SHUFFLES))], np.float32)
     first, second = np.triu_indices(len(is_a), 1)
     pairs, z = splits[:, first] * splits[:, second], np.empty((len(counts), len(splits)), np.float32)
     for start in range(0, len(counts), _WORDS_AT_ONCE):

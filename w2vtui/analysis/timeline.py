@@ -7,13 +7,13 @@ import numpy as np
 from w2vtui.analysis.contexts import REACH, Contexts
 from w2vtui.analysis.counts import by_document, described
 from w2vtui.analysis.grouping import group_by, round_step
-from w2vtui.analysis.resampling import rate_interval
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
+from w2vtui.stats import rate_interval
 from w2vtui.vectors.vectors import Vectors
 
 _FEWEST_DOCUMENTS = 5

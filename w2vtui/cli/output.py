@@ -1,7 +1,9 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
 import json
+import shutil
 import sys
+import textwrap
 import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +13,7 @@ from typing import Any
 from w2vtui import progress_display
 from w2vtui.display import cell_text, printable
 from w2vtui.progress_display import Details, Status
-from w2vtui.results.table import Table, apostrophe_notes
+from w2vtui.results.table import LazyList, Table, apostrophe_notes, batches, lazily, looks_like_formula
 
 _quiet = threading.Event()
 
@@ -38,34 +40,64 @@ def tell_notes(notes: Iterable[str]) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value), flush=True)
+    if not isinstance(value, LazyList):
+        print(json.dumps(value), flush=True)
+        return
+    for at, batch in enumerate(batches(value)):
+        print(", " if at else "[", json.dumps(batch)[1:-1], sep="", end="")
+    print("]", flush=True)
 
 
 def _aligned(table: Table, header: bool) -> Iterator[str]:
+    """A lazy table is printed as it is made, so its columns widen where later rows need that."""
     from rich.cells import cell_len
 
-    lines = [[cell_text(value) for value in row] for row in [table.columns] * header + table.rows]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    numeric = [any(isinstance(row[at], int | float) for row in table.rows) for at in range(len(table.columns))]
-    for line in lines:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)]
-        yield "  ".join(
-            gap + text if right else text + gap for text, gap, right in zip(line, gaps, numeric, strict=True)
-        ).rstrip()
+    widths = [0] * len(table.columns)
+    for at, rows in enumerate(batches(table.rows)):
+        lines = [[cell_text(value) for value in row] for row in ([table.columns, *rows] if header and not at else rows)]
+        numeric = [any(isinstance(row[column], int | float) for row in rows) for column in range(len(widths))]
+        for column, texts in enumerate(zip(*lines, strict=True)):
+            widths[column] = max(widths[column], *map(cell_len, texts))
+        for line in lines:
+            gaps = [" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)]
+            yield "  ".join(
+                gap + text if right else text + gap for text, gap, right in zip(line, gaps, numeric, strict=True)
+            ).rstrip()
+
+
+def _wrapped(table: Table) -> Table:
+    """With each paragraph below the column before it."""
+    width = min(max(shutil.get_terminal_size().columns - 10, 20), 110)
+    indent = [None] * (len(table.columns) - 2)
+    rows = []
+    for *heading, paragraph in table.rows:
+        rows += [heading, *([*indent, line] for line in [*textwrap.wrap(paragraph, width), ""])]
+    return Table(table.columns[:-1], rows[:-1])
 
 
 def print_table(table: Table, header: bool = True) -> None:
+    if table.has_prose and sys.stdout.isatty():
+        table = _wrapped(table)
     sys.stdout.writelines(f"{line}\n" for line in _aligned(table, header))
     sys.stdout.flush()
+
+
+def _print_csv(table: Table, verbatim: bool) -> None:
+    formulas: dict[str, None] = {}
+    for at, rows in enumerate(batches(table.rows)):
+        batch = Table(table.columns, rows)
+        print(batch.as_csv(header=not at, verbatim=verbatim), end="", flush=True)
+        if not verbatim:
+            formulas |= dict.fromkeys(filter(looks_like_formula, batch.cells()))
+    tell_notes(apostrophe_notes(formulas))
 
 
 def report(args: Namespace, table: Table, as_json: Any = None, header: bool = True) -> None:
     """Print a result in the form that was asked for."""
     if args.json:
-        print_json(table.records() if as_json is None else as_json)
+        print_json(lazily(table.record, table.rows) if as_json is None else as_json)
     elif args.csv:
-        print(table.as_csv(verbatim=args.verbatim), end="", flush=True)
-        tell_notes([] if args.verbatim else apostrophe_notes(table.cells()))
+        _print_csv(table, args.verbatim)
     else:
         print_table(table, header)
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.results.charts import Interval
+from w2vtui.stats import t_quantile
 
 Numbers = NDArray[np.float64]
 _FEWEST_UNITS = 5
@@ -22,13 +23,6 @@ def numbered(units: Iterable[tuple[Hashable, Hashable]]) -> NDArray[np.intp]:
     numbers: dict[Hashable, int] = {}
     rows = [(numbers.setdefault(a, len(numbers)), numbers.setdefault(b, len(numbers))) for a, b in units]
     return np.sort(np.array(rows, np.intp).reshape(-1, 2), axis=1)
-
-
-def t_quantile(tail: float, freedom: float) -> float:
-    """Student's t is √freedom · tan θ, where θ has the density cos θ to the power of freedom − 1."""
-    edges = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2001)
-    mass = np.append(0, np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)))
-    return math.sqrt(freedom) * math.tan(np.interp(1 - 2 * tail, mass / mass[-1], edges))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 from w2vtui.display import shell_line
 from w2vtui.files.windows import portable
 from w2vtui.results.charts import Chart, Lines
-from w2vtui.results.table import Table
+from w2vtui.results.table import Table, lazily
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,17 @@ class Finding:
         if not self.arguments:
             return ""
         name, *rest = self.arguments
-        given, path = {word.partition("=")[0] for word in rest}, str(model or "MODEL")
         end = rest.index("--") if "--" in rest else len(rest)
+        given = {word.partition("=")[0] for word in rest[:end]}
         rest[end:end] = [f"--{flag}={value}" for flag, value in flags.items() if value and f"--{flag}" not in given]
-        return shell_line(["w2vtui", name, *["./" * path.startswith("-") + path] * self.takes_model, *rest])
+        if self.takes_model:
+            path = str(model or "MODEL")
+            rest.insert(0, f"./{path}" if path.startswith("-") else path)
+        return shell_line(["w2vtui", name, *rest])
+
+    def plain(self) -> Any:
+        """What JSON and Python give. A list may be lazy."""
+        return lazily(self.table.record, self.table.rows) if self.as_json is None else self.as_json
 
     def file_name(self, ending: str) -> str:
         return file_name(self.subject, ending)

@@ -1,19 +1,35 @@
-"""How much a figure would move with another sample of documents."""
+"""Statistical routines that several analyses share."""
 
+import math
 from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.evaluation.intervals import t_quantile
-
 _MOST_BUNDLES = 200
 _NORMAL = NormalDist()
 
 
+def t_quantile(tail: float, freedom: float) -> float:
+    """The value of Student's t that has this share of the distribution above it.
+
+    t is √freedom · tan θ, where θ has the density cos θ to the power of freedom − 1.
+    """
+    edges = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2001)
+    mass = np.append(0, np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)))
+    return math.sqrt(freedom) * math.tan(np.interp(1 - 2 * tail, mass / mass[-1], edges))
+
+
+def false_discovery_rates(p: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The q-value of each p-value (Benjamini and Hochberg 1995)."""
+    order, q = np.argsort(p), np.empty_like(p)
+    q[order] = np.minimum.accumulate((p[order] * len(p) / np.arange(1, len(p) + 1))[::-1])[::-1]
+    return q
+
+
 def bundles_of(size: int) -> NDArray[np.intp]:
-    """Many documents are resampled in random bundles, which vary as the documents do and cost far less."""
+    """A random bundle for each of many documents. Bundles vary as the documents do, and cost far less to resample."""
     return np.asarray(np.random.default_rng(0).permutation(size) % _MOST_BUNDLES)
 
 
