@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.subsets import held_out, starts_of, without_last_items
+from w2vtui.corpus.selection import held_out, starts_of, without_last_items
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.score import HIT_RATE, Score
 from w2vtui.model.model import Model
