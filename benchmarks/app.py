@@ -1,4 +1,4 @@
-"""The real app in a 160 × 48 pseudo-terminal: its start, its keys, and what it and checkpoints cost a run."""
+"""The real app in a 160 × 48 pseudo-terminal: its start, and its keys while wiki17m trains on every core."""
 
 import os
 import re
@@ -8,44 +8,58 @@ import subprocess
 import termios
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.bench import COMMAND, Bench, table
 from w2vtui.experiments import run_index
 from w2vtui.files.folders import cache_folder
 
-SECONDS_ON_SETUP = 8
 _ESCAPES = re.compile(r"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]")
-_PROGRESS, _PREVIEW = r"words a second", r"(?i)anarchism"  # the corpus's first word
+_PROGRESS = "words a second"
+_PREVIEW = "(?i)anarchism"  # the corpus's first word
+_WORDS = ("violin", "glacier", "senate", "oxygen", "harbour", "poetry", "algebra", "cavalry", "wheat", "galaxy")
+_FULL_ROUNDS = 2  # the later ones only go to Explore, ask, and come back
+_LONGEST_MARK = 200  # bytes
 
 
-def _page(name: str, content: str = "") -> str:
+class Step(NamedTuple):
+    name: str  # empty if it is not timed
+    keys: str
+    marks: Sequence[str] = ()  # short patterns that must appear, in this order
+
+
+def _page(name: str, *content: str) -> list[str]:
     """Its tab lit in the top bar, what must be on it, and the key bar, which is drawn last."""
-    return rf"\x1b\[(\d+;)?7;[0-9;]*m \d {name} .*{content}.*Help"
+    return [rf"[\[;]7;[0-9;]*m \d {name} ", *content, "Help"]
 
 
-# A name, the keys, and what must appear. The run is under way, and Train is showing.
-_ROUND = [
-    ("Pause", " ", "paused"),
-    ("", " ", "training"),
-    ("Open the help", "\x1bOP", "esc closes"),
-    ("Close it", "q", _page("Train")),
-    ("Open the commands", "\x10", "esc closes"),
-    ("", "\x1b", _page("Train")),
-    ("Switch to Runs", "4", _page("Runs", "Loss")),
-    ("Switch to Learn", "5", _page("Learn")),
-    ("Switch to Explore", "/", _page("Explore")),
-    ("A letter in the query box", "ж", "ж"),
-    ("", "\x7f", ""),
-    ("", "WORD", ""),
-    ("Ask a query", "\r", r"╭[^╮]*WORD.*0\.\d\d"),
-    ("", "\x1b", ""),
-    ("Switch to Setup", "1", _page("Setup")),
-    ("", "\x1b", ""),
-    ("Switch to Train", "2", _page("Train", "Loss")),
+def _asking(word: str) -> list[Step]:
+    """From Train, and back to it."""
+    return [
+        Step("Switch to Explore", "/", _page("Explore")),
+        Step("A letter in the query box", "ж", ["ж"]),
+        Step("", f"\x7f{word}"),
+        Step("A live query, with its map and passages", "\r", [f"like {word}", f"Passages: {word}"]),
+        Step("Switch to Train", "2", _page("Train", "Loss")),
+    ]
+
+
+_OTHER_STEPS = [
+    Step("Pause", " ", ["paused"]),
+    Step("", " ", ["training"]),
+    Step("Open the help", "\x1bOP", ["esc closes"]),
+    Step("", "\x1b", _page("Train")),
+    Step("Open the menu", "\x10", ["esc closes"]),
+    Step("", "\x1b", _page("Train")),
+    Step("Switch to Runs", "4", _page("Runs")),
+    Step("Switch to Learn", "5", _page("Learn")),
+    Step("Switch to Setup", "1", _page("Setup")),
+    Step("", "\x1b"),
+    Step("", "2", _page("Train", "Loss")),
 ]
 
 
@@ -65,17 +79,23 @@ class Terminal:
             output += os.read(self.master, 2**16)
         return output
 
-    def type(self, keys: str, expected: str, seconds: float = 10) -> float:
-        """How long it takes until the output matches a pattern."""
-        began, output, pattern = time.perf_counter(), b"", re.compile(expected, re.DOTALL)
+    def type(self, keys: str, marks: Sequence[str], seconds: float = 10) -> float:
+        """How long it takes until the last mark appears. Output is searched once, so the search costs no time."""
+        waiting = [re.compile(mark.encode()) for mark in marks]
+        output = bytearray()
+        searched = 0
+        began = time.perf_counter()
         os.write(self.master, keys.encode())
-        while (waited := time.perf_counter() - began) < seconds and self.process.poll() is None:
-            if more := self._read():
-                output, waited = output[-100_000:] + more, time.perf_counter() - began
-            if (more or not expected) and pattern.search(output.decode(errors="ignore")):
-                return waited
-        last = _ESCAPES.sub("", output.decode(errors="ignore"))[-4000:]
-        raise SystemExit(f"After {keys!r}, {expected!r} did not appear in {waited:.0f} s. The output ended:\n{last}")
+        while waiting:
+            output += self._read()
+            while waiting and (found := waiting[0].search(output, searched)):
+                searched = found.end()
+                del waiting[0]
+            searched = max(searched, len(output) - _LONGEST_MARK)
+            if waiting and (time.perf_counter() - began > seconds or self.process.poll() is not None):
+                last = _ESCAPES.sub("", output.decode(errors="ignore"))[-4000:]
+                raise SystemExit(f"After {keys!r}, {waiting[0].pattern!r} did not appear. The output ended:\n{last}")
+        return time.perf_counter() - began
 
     def rest(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
@@ -95,63 +115,44 @@ def _app(*arguments: Path) -> Iterator[Terminal]:
 
 
 @contextmanager
-def _training(bench: Bench, rest: float) -> Iterator[tuple[Terminal, float]]:
+def training(bench: Bench, rest: float) -> Iterator[tuple[Terminal, float]]:
     """Takes Setup's defaults. Also gives the time from Enter to the first progress."""
     earlier = {entry.output for entry in run_index.entries()}
     with _app(bench.wiki) as terminal:
-        terminal.type("", _PREVIEW, 120)
+        terminal.type("", [_PREVIEW], 120)
         terminal.rest(rest)
-        yield terminal, terminal.type("\r", _PROGRESS, 120)
+        yield terminal, terminal.type("\r", [_PROGRESS], 120)
     for entry in run_index.entries():
         if entry.output not in earlier:
             run_index.delete(entry)
 
 
-def _step_times(bench: Bench) -> dict[str, list[float]]:
-    times = defaultdict(list)
-    for _ in range(5):
-        with _app() as terminal:
-            times["The first screen"].append(terminal.type("", _page("Setup")))
-    for _ in bench.seeds:
-        shutil.rmtree(cache_folder() / "kernels", ignore_errors=True)
-        with _training(bench, SECONDS_ON_SETUP) as (terminal, waited):
-            times[f"Enter to progress: no compiled code, {SECONDS_ON_SETUP} s on Setup"].append(waited)
-            for turn, word in {"first": "violin", "later": "glacier"}.items():
-                for name, *step in _ROUND:
-                    keys, expected = (part.replace("WORD", word) for part in step)
-                    terminal.rest(0.2)
-                    times[name and f"{name}, {turn}"].append(terminal.type(keys, expected))
-            terminal.type(" ", "paused")  # so the run had not ended before the last key
-    return {name: values for name, values in times.items() if name}
+def add_question_sets(bench: Bench) -> None:
+    """The app scores a run on whichever sets are downloaded."""
+    shutil.rmtree(downloads := cache_folder() / "downloads", ignore_errors=True)
+    shutil.copytree(bench.data / "eval", downloads)
 
 
-def _speed_in_app(bench: Bench) -> float:
-    with _training(bench, 3) as (terminal, _):
-        terminal.type("", "Score on", 60)
-        terminal.type("", "Saved as", 300)
-        in_app, headless = run_index.entries()[0].record, run_index.find(str(bench.model)).record
-        if in_app.settings != headless.settings:
-            raise SystemExit("Setup's defaults are not those of `train`, so the speeds cannot be compared.")
-    return in_app.progress.words_per_second
+def print_times(times: dict[str, list[float]]) -> None:
+    rows = [
+        [name, len(seconds), *(round(1000 * value) for value in (seconds[0], median(seconds), max(seconds)))]
+        for name, seconds in times.items()
+        if name
+    ]
+    table(("Step", "Times", "First ms", "Median ms", "Most ms"), rows)
 
 
 def measure(bench: Bench) -> None:
-    def headless(*flags: str) -> float:
-        return float(bench.command("train", bench.wiki, "-o", bench.model, *flags)["words_per_second"])
-
-    shutil.rmtree(downloads := cache_folder() / "downloads", ignore_errors=True)
-    shutil.copytree(bench.data / "eval", downloads)  # the app scores a run on whichever sets are there
-    headless("--epochs=1")
-    table(
-        ("Step", "Median ms", "Most ms"),
-        [[name, round(1000 * median(times)), round(1000 * max(times))] for name, times in _step_times(bench).items()],
-    )
-    rounds = [(headless("--checkpoint-every=1"), headless(), _speed_in_app(bench)) for _ in bench.seeds]
-    shares = {
-        "In the app, with live scores": [in_app / alone for _, alone, in_app in rounds],
-        "`--checkpoint-every 1`": [saving / alone for saving, alone, _ in rounds],
-    }
-    table(
-        ("Run", "Of the headless speed", "Least", "Most"),
-        [[name, median(values), min(values), max(values)] for name, values in shares.items()],
-    )
+    add_question_sets(bench)
+    times = defaultdict(list)
+    for _ in range(3):
+        with _app() as terminal:
+            times["The first screen"].append(terminal.type("", _page("Setup")))
+    with training(bench, 3) as (terminal, _):
+        terminal.rest(2)
+        for number, word in enumerate(_WORDS):
+            for step in [*_asking(word), *(_OTHER_STEPS if number < _FULL_ROUNDS else [])]:
+                terminal.rest(0.3)
+                times[step.name].append(terminal.type(step.keys, step.marks))
+        terminal.type(" ", ["paused"])  # so the run had not ended before the last key
+    print_times(times)
