@@ -86,11 +86,10 @@ def test_each_frame_lies_as_the_last_did():
     """Two directions of nearly equal spread swap their order, which turns a plain PCA by a right angle."""
     words, ring = list("abcdefgh"), np.exp(2j * np.pi * (np.arange(8) + 0.3) / 8)
     matrices = [np.column_stack([ring.real * wide, ring.imag, np.full(8, 5)]) for wide in (1.05, 0.95)]
-    before, after = (w2vtui.load(write_vectors("v.txt", words, matrix))._embedding for matrix in matrices)
     question = Map(words=", ".join(words))
-    first = question.draw(before, None)
-    assert abs(question.draw(after, None).places - first.places).max() > 0.15
-    assert abs(question.draw(after, None, previous=first).places - first.places).max() < 0.03
+    first, second = (question.ask(w2vtui.load(write_vectors("v.txt", words, one))._subject).details for one in matrices)
+    assert abs(second.places - first.places).max() > 0.15
+    assert abs(second.turned_like(first).places - first.places).max() < 0.03
 
 
 def test_a_map_on_two_axes(cli, royal):

@@ -16,7 +16,7 @@ from w2vtui.results.charts import Point, Scatter
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.vectors.answers import Answer, Axis, ask, make_axis
-from w2vtui.vectors.embedding import Embedding, about_vectors
+from w2vtui.vectors.embedding import about_vectors
 from w2vtui.vectors.k_means import Clusters, cluster
 from w2vtui.vectors.query_syntax import word_list
 from w2vtui.vectors.vectors import Vectors
@@ -45,6 +45,7 @@ class WordMap:
     places: NDArray[np.float64]
     axes: tuple[str, str] | None = None  # None for PCA
     is_turned: bool = False  # to lie as an earlier map did
+    source: str = ""  # a sentence of method, about the vectors
 
     @property
     def words(self) -> list[str]:
@@ -53,6 +54,17 @@ class WordMap:
     @property
     def edges(self) -> list[tuple[int, int]]:
         return [(0, 1), (2, 3), (0, 2), (1, 3)] if self.content.is_analogy else []
+
+    def turned_like(self, earlier: "WordMap") -> "WordMap":
+        """Turned or mirrored to lie as an earlier map of the same thing did (orthogonal Procrustes)."""
+        before = dict(zip(earlier.words, earlier.places, strict=True))
+        shared = {at: before[word] for at, word in enumerate(self.words) if word in before}
+        if self.axes or earlier.axes or self.content.title != earlier.content.title or len(shared) < 2:
+            return self
+        now, then = self.places[list(shared)], np.array(list(shared.values()))
+        left, _, right = np.linalg.svd((now - now.mean(axis=0)).T @ (then - then.mean(axis=0)))
+        turned = self.places @ left @ right
+        return replace(self, places=turned, is_turned=not np.allclose(turned, self.places, atol=1e-6))
 
 
 def _of_answer(answer: Answer) -> MapWords:
@@ -90,18 +102,7 @@ def _along(axis: Axis, units: NDArray[np.float64], words: list[str]) -> NDArray[
     return np.column_stack([scores, rest])
 
 
-def _aligned(words: list[str], places: NDArray[np.float64], previous: WordMap) -> NDArray[np.float64]:
-    """Turn or mirror the picture to lie as the last one did (orthogonal Procrustes)."""
-    before = dict(zip(previous.words, previous.places, strict=True))
-    shared = [at for at, word in enumerate(words) if word in before]
-    if len(shared) < 2:
-        return places
-    now, then = places[shared], np.array([before[words[at]] for at in shared])
-    left, _, right = np.linalg.svd((now - now.mean(axis=0)).T @ (then - then.mean(axis=0)))
-    return np.asarray(places @ left @ right)
-
-
-def _placed(vectors: Vectors, content: MapWords, axes: tuple[str, str] | None, previous: WordMap | None) -> WordMap:
+def _placed(vectors: Vectors, content: MapWords, axes: tuple[str, str] | None) -> WordMap:
     """By PCA, or along two of the user's axes. An analogy's plane is that of its own four words."""
     words = list(content.groups)
     found = np.array([vectors.resolve(word).vector for word in words], float).reshape(-1, vectors.dim)
@@ -114,9 +115,6 @@ def _placed(vectors: Vectors, content: MapWords, axes: tuple[str, str] | None, p
     if axis := content.axis:
         return WordMap(content, labels, _along(axis, units, words), (f"{axis.low} → {axis.high}", "what else differs"))
     places = _principal_plane(units, 4 if content.is_analogy else len(words)) if words else np.zeros((0, 2))
-    if previous and not previous.axes and previous.content.title == content.title:
-        turned = _aligned(words, places, previous)
-        return WordMap(content, labels, turned, is_turned=not np.allclose(turned, places, atol=1e-6))
     return WordMap(content, labels, places)
 
 
@@ -159,28 +157,23 @@ class Map(RankingQuestion):
             raise UsageError("--words takes one or more words, in place of a query.")
 
     def answer(self, subject: Subject, progress: OnProgress) -> Finding:
+        """Its details are the `WordMap`."""
         embedding = subject.embedding
-        found: Answer | Clusters | None = None
-        if self.expression:
-            found = ask(embedding, self.expression, self.ranking)
-        elif not self.words:
-            found = cluster(embedding.vectors(self.matrix), self.clusters, progress=progress)
-        finding = self.publish(embedding, self.draw(embedding, found))
-        return replace(finding, notes=found.notes) if isinstance(found, Answer) else finding
-
-    def draw(self, embedding: Embedding, found: Answer | Clusters | None, previous: WordMap | None = None) -> WordMap:
-        """The map of the query's answer or of the clusters, once they are found; of `words`, given neither."""
         vectors = embedding.vectors(self.matrix)
-        if isinstance(found, Answer):
-            content = _of_answer(found)
-        elif isinstance(found, Clusters):
-            content = _of_clusters(found)
-        else:
+        notes = []
+        if self.expression:
+            answer = ask(embedding, self.expression, self.ranking)
+            content = _of_answer(answer)
+            notes = answer.notes
+        elif self.words:
             groups = {vectors.resolve(word).name: 1 for word in word_list(self.words)}
             content = MapWords("chosen words", groups, len(groups))
-        return _placed(vectors, content, (self.x, self.y) if self.x else None, previous)
+        else:
+            content = _of_clusters(cluster(vectors, self.clusters, progress=progress))
+        word_map = _placed(vectors, content, (self.x, self.y) if self.x else None)
+        return replace(self.publish(replace(word_map, source=about_vectors(embedding, self.matrix))), notes=notes)
 
-    def publish(self, embedding: Embedding, word_map: WordMap, in_view: Sequence[int] | None = None) -> Finding:
+    def publish(self, word_map: WordMap, in_view: Sequence[int] | None = None) -> Finding:
         """The finding of a map that is drawn. `in_view` holds the points of one that is shown only in part."""
         content, words = word_map.content, word_map.words
         shown = range(len(words)) if in_view is None else in_view
@@ -199,7 +192,7 @@ class Map(RankingQuestion):
         if len(shown) < len(words):
             method.append(f"A detail, with {len(shown):,} of the {len(words):,} words.")
             footnote.append(method[-1])
-        method.append(about_vectors(embedding, self.matrix))
+        method.append(word_map.source)
         chart = Scatter(content.title, *axes, points, edges, " ".join(footnote))
         table = Table(("word", "x", "y"), rows)
         return self.signed(Finding(f"{content.title} map", table, " ".join(method), chart=chart, details=word_map))
