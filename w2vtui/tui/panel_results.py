@@ -48,6 +48,8 @@ def _result_of(panel: Widget) -> Result | None:
         return None
     if isinstance(panel, ResultSource):
         result = panel.result()
+        if result and hasattr(panel, "whole_table") and result.table.rows:
+            result = replace(result, whole_table=panel.whole_table())
         return replace(result, has_focus=panel.has_focus_within) if result and result.table.rows else None
     finding, table = getattr(panel, "finding", None), getattr(panel, "table", None)
     if not (isinstance(table, Table) and table.rows):

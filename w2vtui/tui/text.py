@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.color import Color
 from textual.content import Content
 from textual.dom import DOMNode
+from textual.widget import Widget
 
 from w2vtui.display import printable
 
@@ -55,6 +56,16 @@ def _palette(pairs: tuple[tuple[str, str], ...]) -> Palette:
 def content(value: object, style: str = "") -> Content:
     """Text whose style may name the theme's variables, as "bold $primary" does, and so follows the theme by itself."""
     return Content.styled(printable(str(value)), style) if style else Content(printable(str(value)))
+
+
+def as_text(text: Text | Content, widget: Widget) -> Text:
+    """In today's theme, for a widget that draws its own lines. It takes the ground that it is drawn on."""
+    if isinstance(text, Text):
+        return text
+    converted = Text()
+    for part, style in text.render(widget.visual_style, end=""):
+        converted.append(part, Style(color=style.rich_style.color) + style.rich_style.without_color)
+    return converted
 
 
 def plain(value: object, style: str = "") -> Text:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.widgets import DataTable, Input
+from textual.widgets import Input
 
 from w2vtui.analysis.answer_finding import answer_finding
 from w2vtui.errors import W2VError
@@ -23,6 +23,7 @@ from w2vtui.tui.widgets.hint_line import HintLine
 from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.query_box import QueryBox
+from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.views import Views
 from w2vtui.vectors.answers import Answer, QueryOptions, ask_with_replicas
 from w2vtui.vectors.embedding import Embedding
@@ -250,7 +251,7 @@ class AnsweringPage(Page):
     def _move_up(self) -> None:
         self.set_focus(self.box)
 
-    @on(DataTable.RowSelected, "#answers")
+    @on(ResultTable.RowSelected, "#answers")
     def _row_selected(self) -> None:
         if row := self.results.current:
             self.go(row[0], is_word=True)
@@ -264,7 +265,7 @@ class AnsweringPage(Page):
             self.minimize()
         self._follow_cursor()
 
-    @on(DataTable.RowHighlighted, "#answers")
+    @on(ResultTable.RowHighlighted, "#answers")
     def _follow_cursor(self) -> None:
         """Passages show the query's word while the box has the focus, and follow the cursor among the answers."""
         if self.focused in (self.box, self.results) or not self.passages.shown:

@@ -7,7 +7,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.widgets import DataTable
 
 from w2vtui.analysis.map_finding import clusters_finding
 from w2vtui.errors import explain
@@ -76,7 +75,7 @@ class ClustersPage(SidePage):
     def word(self, name: str) -> Text:
         return word(name, shown=self.embedding.vocabulary.label(name))
 
-    @on(DataTable.RowHighlighted, "#clusters")
+    @on(ResultTable.RowHighlighted, "#clusters")
     def _show_members(self) -> None:
         if self.clusters and (row := self.overview.current):
             found = self.clusters
@@ -91,9 +90,9 @@ class ClustersPage(SidePage):
                 lambda entry: [self.word(entry[0]), Text(f"{entry[1]:.2f}")],
             )
 
-    @on(DataTable.RowSelected)
-    def _go(self, event: DataTable.RowSelected) -> None:
-        if event.data_table is self.overview:
+    @on(ResultTable.RowSelected)
+    def _go(self, event: ResultTable.RowSelected) -> None:
+        if event.table is self.overview:
             self.members.focus()
         elif row := self.members.current:
             self.request(requests.Explore(row[0], is_word=True))

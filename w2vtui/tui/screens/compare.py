@@ -9,7 +9,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from w2vtui.analysis.answer_finding import answer_finding
 from w2vtui.analysis.score_findings import comparison_finding
@@ -115,14 +115,14 @@ against its passages.
         self.changed.finding = comparison_finding(list(map(str, self._paths)), self._embeddings, None, result, top=40)
         self._follow_cursor()
 
-    @on(DataTable.RowHighlighted, "#changed")
+    @on(ResultTable.RowHighlighted, "#changed")
     def _follow_cursor(self) -> None:
         if row := self.changed.current:
             self.show_word(row[0])
 
-    @on(DataTable.RowSelected, "AnswerTable")
-    def _neighbour_chosen(self, event: DataTable.RowSelected) -> None:
-        if isinstance(event.data_table, AnswerTable) and (row := event.data_table.current):
+    @on(ResultTable.RowSelected, "AnswerTable")
+    def _neighbour_chosen(self, event: ResultTable.RowSelected) -> None:
+        if isinstance(event.table, AnswerTable) and (row := event.data_table.current):
             self.show_word(row[0])
 
     def word_clicked(self, text: str, is_word: bool) -> None:

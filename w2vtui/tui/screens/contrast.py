@@ -9,7 +9,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from w2vtui.analysis.contrast import CAUTION, LEVEL, Contrast, contrast
 from w2vtui.analysis.sides import choose_sides
@@ -198,7 +198,7 @@ a difference between the groups.
         self._show_groups()
         self._follow_cursor()
 
-    @on(DataTable.RowHighlighted, "#differing")
+    @on(ResultTable.RowHighlighted, "#differing")
     def _follow_cursor(self) -> None:
         if row := self.differing.current:
             self.show_word(row[0])

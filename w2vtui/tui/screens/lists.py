@@ -8,7 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import DataTable, Input, Static
+from textual.widgets import Input, Static
 
 from w2vtui.analysis.list_drafts import ListDraft, suggest
 from w2vtui.display import counted, listed, short_number
@@ -250,7 +250,7 @@ the box here, @ and a list's name or a file's path adds its words.
         else:
             self._say("There is nothing to undo.")
 
-    @on(DataTable.RowSelected, "#saved")
+    @on(ResultTable.RowSelected, "#saved")
     def _open_selected(self) -> None:
         if row := self.saved.current:
             with notifying_refusals(self):

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from w2vtui.analysis.score_findings import scores_finding, scores_table
 from w2vtui.corpus.locations import sample_named
@@ -129,7 +129,7 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         self.sections.border_subtitle = "interval: how far the score might move on other questions"
         self._show_mistakes()
 
-    @on(DataTable.RowHighlighted, "#sections")
+    @on(ResultTable.RowHighlighted, "#sections")
     def _show_mistakes(self) -> None:
         if self.sections.current:
             part = self.scores[self.sections.cursor_row]
@@ -155,7 +155,7 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         table = Table(("method", "score"), rows)
         self.mistakes.show(table, f"Beside {part.name}: plain counting", ("method", "score", "", "offers"), cells)
 
-    @on(DataTable.RowSelected, "#mistakes")
+    @on(ResultTable.RowSelected, "#mistakes")
     def _ask(self) -> None:
         if (row := self.mistakes.current) and (query := self.scores[self.sections.cursor_row].measure.query):
             self.request(requests.Explore(query.format(*(quoted(str(cell)) for cell in row))))

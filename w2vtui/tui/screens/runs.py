@@ -9,7 +9,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from w2vtui.analysis.curves import runs_finding
 from w2vtui.evaluation.hit_rate import HitRate
@@ -172,7 +172,7 @@ tell what is stable from what is chance.
         self.runs.list_runs(self.entries, [entry.output for entry in self.chosen] if self._marked else [], self._order)
         self._show_details()
 
-    @on(DataTable.RowHighlighted, "#runs")
+    @on(ResultTable.RowHighlighted, "#runs")
     def _show_details(self) -> None:
         chosen, series = self.chosen, palette(self).series
         run = self.current
@@ -203,7 +203,7 @@ tell what is stable from what is chance.
         cells = partial(_setting_cells, width=self.size.width // 2, explains=explains)
         self.details.show(table, title, headings + ["meaning"] * explains if table.rows else (), cells)
 
-    @on(DataTable.RowSelected, "#runs")
+    @on(ResultTable.RowSelected, "#runs")
     def _open(self) -> None:
         if self.current:
             self.request(requests.Open(str(self.current.path)))

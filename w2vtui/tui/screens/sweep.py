@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.evaluation.tasks import Task
@@ -68,14 +68,14 @@ A stopped sweep goes on where it was when you start it again.
             self.trials.show(table, self.sweep.status().capitalize(), keep_place=True)
             self._describe()
 
-    @on(DataTable.RowHighlighted)
+    @on(ResultTable.RowHighlighted)
     def _describe(self) -> None:
         trial = self.sweep.ranked()[self.trials.cursor_row]
         standing = f"{trial.standing.verdict() or 'shared'}: {trial.standing.score.summary()}" if trial.standing else ""
         advice = trial.error or (f"Enter opens {trial.path}" if trial.path else "")
         self.detail.update(lines(*[plain(standing)] * bool(standing), plain(advice, palette(self).muted)))
 
-    @on(DataTable.RowSelected)
+    @on(ResultTable.RowSelected)
     def _open(self) -> None:
         if path := self.sweep.ranked()[self.trials.cursor_row].path:
             self.request(requests.Open(str(path)))

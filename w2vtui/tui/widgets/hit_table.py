@@ -3,7 +3,6 @@
 import re
 
 from rich.text import Text
-from textual.widgets import DataTable
 
 from w2vtui.analysis.search import Found, Hit
 from w2vtui.display import counted
@@ -26,7 +25,7 @@ class HitTable(ResultTable):
     def fill(self, found: Found, telling: list[set[str]], title: str) -> None:
         """`telling` has the words to mark in each passage."""
         self.found, self._telling, self.finding, self.table = found, telling, found.finding, found.finding.table
-        self.border_title, self._message, self._lines = plain(title), Text(), []
+        self.border_title = plain(title)
         self.border_subtitle = f"the best {counted(len(found.hits), 'passage')}, by similarity to what you typed"
         self.redraw(keep_place=False)
 
@@ -50,20 +49,14 @@ class HitTable(ResultTable):
 
     def redraw(self, keep_place: bool = True) -> None:
         if self.found:
-            place, width = self.cursor_row * keep_place, max(self.size.width - 10, 10)
-            with self.prevent(DataTable.RowHighlighted):
-                self.clear(columns=True)
-                self.add_column("", width=5)
-                self.add_column("", width=width)
-                for at, hit in enumerate(self.found.hits):
-                    cell = self._cell(at, hit, width)
-                    self.add_row(Text(f"{hit.score:5.2f}"), cell, height=1 + cell.plain.count("\n"))
-                self.move_cursor(row=place)
+            width, hits = max(self.size.width - 10, 10), enumerate(self.found.hits)
+            rows = ([Text(f"{hit.score:5.2f}"), self._cell(at, hit, width)] for at, hit in hits)
+            self.show(self.table, None, ("", ""), lambda _: next(rows), keep_place)
 
     def on_resize(self) -> None:
         self.redraw()
 
-    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
+    def on_result_table_row_selected(self, event: ResultTable.RowSelected) -> None:
         event.stop()
         if self.found and 0 <= event.cursor_row < len(self.found.hits) and self.screen.is_active:
             item, _, fields = self.found.hits[event.cursor_row]

@@ -8,7 +8,6 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import on
 from textual.binding import Binding, BindingType
-from textual.widgets import DataTable
 
 from w2vtui.analysis.passages import ORDERS, PassageList, find_passages
 from w2vtui.corpus.concordance import Passage
@@ -175,8 +174,8 @@ class Passages(ResultTable):
         if self.found is not None:
             self._show_found(self.found, self.shown, keep_place=True)
 
-    @on(DataTable.RowHighlighted)
-    def _load_more(self, event: DataTable.RowHighlighted) -> None:
+    @on(ResultTable.RowHighlighted)
+    def _load_more(self, event: ResultTable.RowHighlighted) -> None:
         event.stop()
         found, shown = self.found, self.shown
         if found and not self._finder.is_busy and event.cursor_row + 5 > len(shown) < len(found):
@@ -186,8 +185,8 @@ class Passages(ResultTable):
                 self._refuse,
             )
 
-    @on(DataTable.RowSelected)
-    def _read(self, event: DataTable.RowSelected) -> None:
+    @on(ResultTable.RowSelected)
+    def _read(self, event: ResultTable.RowSelected) -> None:
         event.stop()
         if self.found and event.cursor_row < len(self.shown) and self.screen.is_active:
             item, colours = self.shown[event.cursor_row], palette(self)

@@ -1,26 +1,35 @@
-"""The base of every table: results that can be copied and saved."""
+"""The table in which every result is shown. It makes and draws only the rows in view, so its length costs nothing."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any, ClassVar
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Region
+from textual.content import Content
+from textual.geometry import Region, Size
 from textual.message import Message
+from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.widgets import DataTable
 
 from w2vtui.display import cell_text
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.tui.text import palette, plain, word
+from w2vtui.tui.panel_results import Result, ResultSource
+from w2vtui.tui.text import as_text, content, plain, word
 
-_MOST_SHOWN = 500  # rows; more would make the table slow to fill
+Cell = Text | Content  # `Content` follows the theme by itself; `Text` can be justified to the right
+_MOST_MEASURED = 500  # rows. The columns of a longer table widen as its rows come into view.
 _NARROWEST = 12  # cells of a shortened column
 _WORD_COLUMNS = {"word", "other", "a", "b", "c", "expected", "answer"}
+_HEADINGS = -1  # their row
 
 
 def default_cells(table: Table, row: tuple[Any, ...]) -> list[Text]:
@@ -41,43 +50,68 @@ def _shortened(cell: Text, width: int) -> Text:
     return cell.append("…")
 
 
-class ResultTable(DataTable[Text]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select_cursor", "Go to", show=False)]
+def _is_right(cell: Cell) -> bool:
+    return isinstance(cell, Text) and cell.justify == "right"
+
+
+class ResultTable(ScrollView, ResultSource, can_focus=True):
+    """Rows under a cursor. The page's Save and Copy offer its `finding`, or else its `table`."""
+
+    ALLOW_SELECT = False
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"table--headings", "table--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "Go to", show=False),
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "turn(-1)", show=False),
+        Binding("pagedown", "turn(1)", show=False),
+        Binding("home", f"move({-(2**62)})", show=False),
+        Binding("end", f"move({2**62})", show=False),
+    ]
+
+    @dataclass
+    class _AtRow(Message):
+        table: "ResultTable"
+        cursor_row: int
+
+        @property
+        def control(self) -> "ResultTable":
+            return self.table
+
+    class RowHighlighted(_AtRow):
+        """The cursor has moved. Showing a table does not send it."""
+
+    class RowSelected(_AtRow):
+        """By Enter, or by a click on the cursor's row."""
 
     class Left(Message):
         """Upwards, from the first row."""
 
     def __init__(self, title: str = "", id: str | None = None, elastic: int | None = None) -> None:
         """The `elastic` column is shortened, where the others would not fit beside it."""
-        super().__init__(cursor_type="row", cursor_foreground_priority="renderable", id=id, classes="panel")
-        self.border_title = title
+        super().__init__(id=id, classes="panel")
+        self.border_title = plain(title)
         self.table = Table((), [])
         self.finding: Finding | None = None  # whoever fills the table may say how it was found
-        self._is_cut = False
-        self._lines: list[Sequence[Text]] = []  # the headings, and then the rows
-        self._widths: list[int] = []
-        self._drawn: dict[tuple[int, Style], Strip] = {}
-        self._row_looks = (Style(), Style(), Style())
-        self._message, self._elastic, self._fitted_to = Text(), elastic, 0
+        self.show_header = True
+        self.cursor_row = 0
+        self._elastic = elastic
+        self._message = Content()
+        self._headings: list[Text] = []
+        self._cells_of: Callable[[int], Sequence[Cell]] = lambda _: ()
+        self._tops: Sequence[int] = [0]  # the first line of each row, and then the line after the last
+        self._widths: list[int] = []  # that the columns need
+        self._drawn: dict[tuple[int, int, Style], Strip] = {}
 
     @property
-    def current(self) -> tuple[Any, ...] | None:
-        return self.table.rows[self.cursor_row] if 0 <= self.cursor_row < len(self.table.rows) else None
+    def current(self) -> Any:
+        """The cursor's row, or None."""
+        return self.table.rows[self.cursor_row] if self.cursor_row < len(self.table.rows) else None
 
-    def action_cursor_up(self) -> None:
-        if self.cursor_row <= 0:
-            self.post_message(self.Left())
-        super().action_cursor_up()
-
-    def on_click(self, event: events.Click) -> None:
-        """DataTable trusts what was drawn under the pointer, though an empty table has a header and no columns."""
-        meta = event.style.meta
-        if meta.get("column", 0) >= len(self.columns) or meta.get("row", -1) >= self.row_count:
-            event.prevent_default()
-
-    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
-        if self.current is None:
-            event.stop()
+    def result(self) -> Result | None:
+        if self.finding:
+            return Result.of(self.finding)
+        return Result(Content.from_markup(self.border_title or "").plain, self.table)
 
     def empty(self, title: str) -> None:
         self.finding = None
@@ -86,81 +120,156 @@ class ResultTable(DataTable[Text]):
     def say(self, message: str, title: str = "", key_hint: str = "") -> None:
         """One centred sentence in place of the rows, and under it the key to press."""
         self.empty(title)
-        self._message, self.border_subtitle = plain(message, palette(self).muted), ""
+        self.border_subtitle = ""
+        self._message = content(message, "$text-muted")
         if key_hint:
-            self._message += Text("\n\n") + plain(key_hint, f"bold {palette(self).primary}")
+            self._message += Content("\n\n") + content(key_hint, "bold $primary")
 
     def show(
         self,
         table: Table,
         title: str | None = None,
         headings: Sequence[str] | None = None,
-        cells: Callable[[tuple[Any, ...]], Sequence[Text]] | None = None,
+        cells: Callable[[Any], Sequence[Cell]] | None = None,
         keep_place: bool = False,
     ) -> None:
-        """`table` is what gets copied; `headings` and `cells` may dress it for the screen."""
-        self.table, self._message = table, Text()
+        """`table` is what gets copied; `headings` and `cells` may dress it for the screen.
+
+        A list of up to 500 rows goes through `cells` at once and in order, and its cells may have several lines. Of a
+        longer or a lazy one, a row goes through when it comes into view.
+        """
+        self.table = table
+        self._message = Content()
         if title is not None:
             self.border_title = plain(title)
-        rows = [cells(row) if cells else default_cells(table, row) for row in table.rows[:_MOST_SHOWN]]
-        if len(table.rows) > _MOST_SHOWN or self._is_cut:
-            self._is_cut = len(table.rows) > _MOST_SHOWN
-            self.border_subtitle = f"first {_MOST_SHOWN}; C saves all" * self._is_cut
-        names = list(map(plain, table.columns if headings is None else headings))
-        self._lines = [names, *rows]
-        self._fill(keep_place)
+        dress = cells or (lambda row: default_cells(table, row))
+        if isinstance(table.rows, list) and len(table.rows) <= _MOST_MEASURED:
+            measured = [dress(row) for row in table.rows]
+            self._cells_of = measured.__getitem__
+            heights = (1 + max((cell.plain.count("\n") for cell in row), default=0) for row in measured)
+            self._tops = [0, *accumulate(heights)]
+        else:
+            self._cells_of = lru_cache(_MOST_MEASURED)(lambda at: dress(table.rows[at]))
+            self._tops = range(len(table.rows) + 1)
+            measured = [self._cells_of(0)] if table.rows else []
+        self._headings = [plain(name) for name in (table.columns if headings is None else headings)]
+        for heading, cell in zip(self._headings, measured[0] if measured else (), strict=False):
+            heading.justify = "right" if _is_right(cell) else None
+        self._widths = [heading.cell_len for heading in self._headings]
+        self._widen(measured)
+        self._lay_out()
+        self.cursor_row = max(min(self.cursor_row, len(table.rows) - 1), 0) if keep_place else 0
+        if not keep_place:
+            self.scroll_to(0, 0, animate=False, immediate=True)
+
+    def _widen(self, rows: Sequence[Sequence[Cell]]) -> bool:
+        """Returns whether any column had to."""
+        before = list(self._widths)
+        for row in rows:
+            for at, cell in enumerate(row[: len(before)]):
+                self._widths[at] = max(self._widths[at], *map(cell_len, cell.plain.split("\n")))
+        return self._widths != before
+
+    def _fitted_widths(self) -> list[int]:
+        widths, elastic = list(self._widths), self._elastic
+        if elastic is not None and elastic < len(widths):
+            excess = max(sum(widths) + 2 * len(widths) + 1 - self.size.width, 0)
+            widths[elastic] = max(widths[elastic] - excess, min(widths[elastic], _NARROWEST))
+        return widths
+
+    def _lay_out(self) -> None:
+        self._drawn.clear()
+        self.virtual_size = Size(sum(width + 2 for width in self._fitted_widths()), self._tops[-1] + self._top_lines)
+        self.refresh()
+
+    @property
+    def _top_lines(self) -> int:
+        """Those of the headings, which do not scroll."""
+        return 1 if self.show_header and any(self._headings) else 0
+
+    def _row_at(self, line: int) -> int:
+        return bisect_right(self._tops, line) - 1
 
     def on_resize(self) -> None:
-        if self._elastic is not None and self._lines and self._fitted_to != self.size.width:
-            self._fill(keep_place=True)
+        self._lay_out()
 
-    def _fill(self, keep_place: bool) -> None:
-        (names, *rows), self._drawn, self._fitted_to = self._lines, {}, self.size.width
-        place, scroll = (self.cursor_row, self.scroll_y) if keep_place else (0, 0)
-        widths = self._widths = [max(line[at].cell_len for line in self._lines) for at in range(len(names))]
-        if self._elastic is not None and self._elastic < len(widths):
-            excess = max(sum(widths) + 2 * len(widths) + 1 - self.size.width, 0)
-            widths[self._elastic] = max(widths[self._elastic] - excess, min(widths[self._elastic], _NARROWEST))
-        with self.prevent(DataTable.RowHighlighted):
-            self.clear(columns=True)
-            for at, heading in enumerate(names):
-                heading.justify = rows[0][at].justify if rows else None
-                self.add_column(heading, width=self._widths[at])
-            self.add_rows([()] * len(rows))  # DataTable keeps the cursor and scrolls; it need not measure each cell
-            self.move_cursor(row=place, scroll=False)
-        self.call_after_refresh(self.scroll_to, y=scroll, animate=False)
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
+    def move_cursor(self, row: int) -> None:
+        if not self.table.rows:
+            return
+        row = min(max(row, 0), len(self.table.rows) - 1)
+        if row != self.cursor_row:
+            self.cursor_row = row
+            self.post_message(self.RowHighlighted(self, row))
+        top, bottom = self._tops[row], self._tops[row + 1] + self._top_lines
+        lines = Region(self.scroll_offset.x, top, 1, bottom - top)
+        self.scroll_to_region(lines, animate=False, immediate=True, force=True)
+        self.refresh()
+
+    def action_move(self, rows: int) -> None:
+        if rows == -1 and self.cursor_row == 0:
+            self.post_message(self.Left())
+        self.move_cursor(self.cursor_row + rows)
+
+    def action_turn(self, pages: int) -> None:
+        self.move_cursor(self._row_at(self._tops[self.cursor_row] + pages * max(self.size.height - 1, 1)))
+
+    def action_select(self) -> None:
+        if self.table.rows:
+            self.post_message(self.RowSelected(self, self.cursor_row))
+
+    def on_click(self, event: events.Click) -> None:
+        if (row := event.style.meta.get("row", _HEADINGS)) != _HEADINGS:
+            event.stop()
+            if row == self.cursor_row:
+                self.action_select()
+            else:
+                self.move_cursor(row)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        look = self.rich_style
-        header, cursor = (self.get_component_rich_style(f"datatable--{name}") for name in ("header", "cursor"))
-        self._row_looks = (look, look + header, look + cursor)
+        if isinstance(self._tops, range):
+            in_view = range(len(self.table.rows))[self.scroll_offset.y :][: self.size.height]
+            if self._widen([self._cells_of(at) for at in in_view]) or len(self._drawn) > _MOST_MEASURED:
+                self._lay_out()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        """DataTable lays each cell out through Rich, which takes several times as long as joining them here."""
-        (look, header, cursor), (width, height) = self._row_looks, self.size
+        look, (width, height) = self.rich_style, self.size
         if self._message:
-            wrapped = self._message.wrap(self.app.console, max(width - 4, 1), justify="center")
+            wrapped = as_text(self._message, self).wrap(self.app.console, max(width - 4, 1), justify="center")
             at = y - (height - len(wrapped)) // 2
-            line = Text("  ") + wrapped[at] if 0 <= at < len(wrapped) else Text()
-            return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(look)
-        if not self._lines:  # it was filled cell by cell
-            return super().render_line(y)
-        row = -1 if self.show_header and not y else y + self.scroll_offset.y - self.show_header
-        if row + 1 >= len(self._lines):
-            return Strip.blank(width, look)
-        look = header if row < 0 else cursor if row == self.cursor_row else look
-        if (row, look) not in self._drawn:
-            self._drawn[row, look] = self._joined(row, look)
-        return self._drawn[row, look].crop_extend(self.scroll_offset.x, self.scroll_offset.x + width, look)
+            text = Text("  ") + wrapped[at] if 0 <= at < len(wrapped) else Text()
+            return Strip(text.render(self.app.console)).adjust_cell_length(width).apply_style(look)
+        if y < self._top_lines:
+            row, line = _HEADINGS, 0
+            look += self.get_component_rich_style("table--headings")
+        else:
+            row = self._row_at(place := y - self._top_lines + self.scroll_offset.y)
+            if row >= len(self.table.rows):
+                return Strip.blank(width, look)
+            line = place - self._tops[row]
+            if row == self.cursor_row:
+                look += self.get_component_rich_style("table--cursor")
+        look += Style(meta={"row": row})
+        if (row, line, look) not in self._drawn:
+            self._drawn[row, line, look] = self._joined(row, line, look)
+        return self._drawn[row, line, look].crop_extend(self.scroll_offset.x, self.scroll_offset.x + width, look)
 
-    def _joined(self, row: int, look: Style) -> Strip:
-        look, segments = look + Style(meta={"row": row, "column": 0}), []
-        for cell, width in zip(self._lines[row + 1], self._widths, strict=False):
-            cell = cell if cell.cell_len <= width else _shortened(cell, width)
-            spare = width - cell.cell_len
-            left = spare if cell.justify == "right" else 0
-            whole = look + self.app.console.get_style(cell.style)
-            parts = Segment.apply_style(cell.render(self.app.console), whole)
+    def _joined(self, row: int, line: int, look: Style) -> Strip:
+        segments = []
+        cells = self._headings if row == _HEADINGS else self._cells_of(row)
+        for cell, width in zip(cells, self._fitted_widths(), strict=False):
+            text = as_text(cell, self)
+            if line or "\n" in text.plain:
+                lines = text.split(allow_blank=True)
+                text = lines[line] if line < len(lines) else Text()
+            if text.cell_len > width:
+                text = _shortened(text, width)
+            spare = width - text.cell_len
+            left = spare if _is_right(cell) else 0
+            parts = Segment.apply_style(text.render(self.app.console), look + self.app.console.get_style(text.style))
             segments += [Segment(" " * (left + 1), look), *parts, Segment(" " * (spare - left + 1), look)]
-        return Strip([*segments, Segment(" " * self.app.size.width, look)])
+        return Strip(segments)

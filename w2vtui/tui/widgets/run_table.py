@@ -73,7 +73,7 @@ class RunTable(ResultTable):
         ]
         kept = []
         for at, (turn, heading, cells) in sorted(enumerate(columns), key=lambda column: column[1][0]):
-            width = max(text.cell_len for text in [plain(heading), *cells]) + 2 * self.cell_padding
+            width = max(text.cell_len for text in [plain(heading), *cells]) + 2
             if not turn or width <= room:
                 room -= width
                 kept.append(at)
