@@ -16,7 +16,7 @@ from w2vtui.evaluation.score import Measure, Score
 from w2vtui.evaluation.set_files import FORMATS, SetTable, UnclearColumnsError, cell
 from w2vtui.model.tables import Floats
 from w2vtui.tables.cells import number
-from w2vtui.tables.headers import bare
+from w2vtui.tables.sniffing import bare
 
 _TAGGED = re.compile(r".+-[nvjar]")
 _WORD_CORRELATION = Measure(
