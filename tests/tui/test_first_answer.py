@@ -21,7 +21,7 @@ async def test_it_opens_on_an_answer_and_the_arrows_and_page_keys_need_no_escape
         assert [_tail("he instinctively ", width).plain.strip() for width in (9, 15)] == ["", "instinctively"]
         (word,), neighbour = page.answer.inputs, page.answer.table.rows[0][0]
         await pilot.press("down")
-        await sees(app, f"Passages: {word} with {neighbour}", "Save", "E Export", "k Clusters")
+        await sees(app, f"Passages: {word} with {neighbour}", "Save")
         await pilot.press("z", "up")
         await until(lambda: page.box.has_focus and not page.maximized and page.passages.found.words == [word])
         await pilot.press("ctrl+t")

@@ -122,7 +122,7 @@ against its passages.
 
     @on(ResultTable.RowSelected, "AnswerTable")
     def _neighbour_chosen(self, event: ResultTable.RowSelected) -> None:
-        if isinstance(event.table, AnswerTable) and (row := event.data_table.current):
+        if isinstance(event.table, AnswerTable) and (row := event.table.current):
             self.show_word(row[0])
 
     def word_clicked(self, text: str, is_word: bool) -> None:
