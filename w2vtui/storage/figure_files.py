@@ -47,6 +47,8 @@ def save_figure(
         except W2VError as error:
             notes.append(f"The numbers were not saved: {error}")
     figure.write(figure.path, content)
+    if not format:
+        notes.append(f"{figure.path} holds SVG. A name that ends with .svg, .pdf or .png gets the numbers too.")
     if not beside:
         return None, notes
     beside.write(beside.path, numbers)
