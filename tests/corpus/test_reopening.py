@@ -81,6 +81,18 @@ def test_a_change_to_the_files_is_named(cli, change, named):
     assert result.status == 1 and "has changed" in result.err and named in result.err
 
 
+@pytest.mark.parametrize(("before", "after"), [((0, 0), (0, 1)), ((0, 1), (1, 0))], ids=["twin edited", "swapped"])
+def test_a_change_is_seen_though_another_file_has_the_old_bytes(cli, before, after):
+    def fill(seeds):
+        for name, seed in zip("ab", seeds, strict=True):
+            write(f"texts/{name}.txt", topics_text(300, seed))
+
+    fill(before)
+    cli("train", "texts", "-o", "m.w2v", *SMALL_FLAGS)
+    fill(after)
+    assert "b.txt differs" in cli("passages", "m.w2v", "a1").err
+
+
 def test_what_leaves_the_text_the_same_is_no_change(cli):
     write("texts/a_yes.txt", content := topics_text(300))
     write("texts/b_no.txt", topics_text(300, 1))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import w2vtui
-from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, topics_text, write
+from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, topics_text, unix_only, write
 
 
 def entries(home):
@@ -121,6 +121,17 @@ def test_clearing_removes_what_deleted_models_needed_and_spares_a_moved_one(cli,
     shutil.rmtree("kept")
     cli("cache", "--clear")
     assert copies(home) == []
+
+
+@unix_only
+def test_a_needed_copy_stays_however_the_home_is_spelled(cli, home, monkeypatch):
+    Path("link").symlink_to(home)
+    with monkeypatch.context() as patch:
+        patch.setenv("W2VTUI_HOME", "link")
+        train_on_texts(output="m.w2v")
+        gc.collect()
+    cli("cache", "--clear")
+    assert cli("passages", "m.w2v", "a1", "--json").json
 
 
 def test_the_only_text_of_a_stopped_run_is_not_cleared_unasked(cli, home):

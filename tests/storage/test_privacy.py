@@ -9,6 +9,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, unix_only, write
+from w2vtui.corpus.patterns import pattern_for
 
 SECRETS = [b"hunter2", b"mallory", b"trudy", b"withdrawn", b"lymphoma", b"diary", b"unmatched", b"draft"]
 
@@ -63,6 +64,15 @@ def test_someone_else_gets_the_same_answers_and_finds_the_text_beside_it(cli, st
     assert "Seen" not in cli("query", "received/m.w2v", "hunter2").err
     write("received/aliases.csv", "a1,b1\na2,b1\na3,b1\n")
     assert "changed" in cli("passages", "received/m.w2v", "b1").err
+
+
+def test_an_excluded_name_stays_private_though_it_is_written_with_wildcards(tmp_path):
+    write("texts/a.txt", topics_text(300))
+    write("texts/mallory, [1].txt", "a1")
+    exclude = f"{pattern_for('mallory, [1].txt')},{tmp_path}/*.log,*.md"
+    w2vtui.train("texts", **SMALL, exclude=exclude, output="m.w2v")
+    content = Path("m.w2v").read_bytes()
+    assert b"mallory" not in content and os.fsencode(tmp_path.name) not in content and b"*.md" in content
 
 
 def test_phrases_of_dropped_words_stay_private():

@@ -123,14 +123,16 @@ def _changes(origin: Origin, files: SourceFiles, others: list[SourceFile]) -> li
     if not origin.hashes:
         return []
     own = set(files.files).difference(others)
-    lost = set(origin.hashes) - {files.hash_of(file) for file in own}
+    needed = set(origin.hashes)
+    lost = needed - {files.hash_of(file) for file in own}
     if origin.files is None:
         return origin.sources if lost else []
     here = {file.name for file in own}
+    found = {(file.name, files.hash_of(file)) for file in own}  # by name, since another file may have the same bytes
     changes = [
         f"{name} {'differs' if here & _with_archives([name]) else 'has gone'}"
         for name, hashed in origin.files.items()
-        if hashed in lost
+        if hashed in needed and not any((holder, hashed) in found for holder in _with_archives([name]))
     ]
     known = _with_archives(list(origin.files))
     changes += [f"{file.name} is new" for file in others if file.name not in known and files.has_reader(file)]

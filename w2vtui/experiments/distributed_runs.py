@@ -115,8 +115,9 @@ def _receive(plan: Plan, corpus: Corpus, settings: Settings, future: Any) -> Mod
     try:  # chosen again, since a long sweep could not hold every trial's
         whole = plan.vocabulary(resampled(corpus, settings.seed) if settings.resample else corpus, settings)
         vocabulary = whole if whole.words == vocabulary.words else vocabulary
-    except W2VError as error:  # the model is worth more than its labels
-        record = replace(record, warnings=[*record.warnings, f"It has no labels or dropped words. {error}"])
+    except W2VError:  # the model is worth more than its labels. The error names a path, which its file must not.
+        warning = "It has no labels or dropped words: the file of --labels or --stop-words could not be used."
+        record = replace(record, warnings=[*record.warnings, warning])
     return Model(vocabulary, result.tables, record, corpus.phrases)
 
 

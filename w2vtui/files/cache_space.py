@@ -94,8 +94,8 @@ def _needed() -> dict[Path, list[Path]]:
     found: dict[Path, list[Path]] = {}
     for note, model in needs.located(needs.notes()):
         if model:
-            for path in map(Path, note.needs):
-                found.setdefault(path, []).append(model)
+            for path in {*note.needs, *map(os.path.realpath, note.needs)}:  # older models name a copy through links
+                found.setdefault(Path(path), []).append(model)
     return found
 
 

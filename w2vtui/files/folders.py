@@ -12,7 +12,8 @@ _PRIVATE = 0o700
 def _folder(name: str, usual: Path) -> Path:
     """They hold copies of people's text, so each is closed to other users before its path is given out."""
     home = os.environ.get("W2VTUI_HOME")
-    folder = Path(home).expanduser().absolute() / name if home else usual
+    # Resolved, since a copy is known by its path, and would pass for unneeded under another spelling.
+    folder = Path(os.path.realpath(Path(home).expanduser() / name if home else usual))
     with suppress(OSError):  # whoever writes there reports it
         folder.mkdir(_PRIVATE, parents=True, exist_ok=True)
         if folder.stat().st_mode & 0o077:

@@ -55,7 +55,9 @@ def _public_patterns(name: str, value: str) -> str:
     """Without those that spell out a path, or the name of a file that was left out."""
     patterns = [pattern for pattern in parts(value) if not re.match(r"\^(/|\w:)", pattern)]
     if name == "exclude":
-        patterns = [pattern for pattern in patterns if re.search(r"[*?[]", pattern)]
+        # With only ? or [ ], a pattern is as good as a name. `pattern_for` writes names so.
+        patterns = [pattern for pattern in patterns if "*" in pattern.replace("[*]", "")]
+        patterns = [pattern for pattern in patterns if not re.match(r"[/~]|\w:", pattern)]
     return value if patterns == parts(value) else ",".join(patterns)
 
 
