@@ -10,10 +10,10 @@ from w2vtui.files.streams import read_small_text
 from w2vtui.lists.list_text import KeptList, list_text
 from w2vtui.lists.saved_lists import checked_name, delete_list, lists_folder, open_list, saved_path, unused_name
 from w2vtui.results.table import Table
-from w2vtui.storage.outputs import Claim, Inputs, Kind, Output, replace_own
+from w2vtui.storage.outputs import Claim, Inputs, Output, OutputKind, replace_own
 from w2vtui.vectors.vectors import Vectors, best_rows, rows_of
 
-_LIST = Kind("a list of words", lambda path: True)  # as is every file in the folder of lists
+_LIST = OutputKind("a list of words", lambda path: True)  # as is every file in the folder of lists
 _MOST_PUSH = 0.5  # of rejected words, against 1 for the pull of the list
 
 

@@ -116,7 +116,7 @@ def _read(path: Any, encoding: str, with_output: bool) -> tuple[Model, native.Tr
         stream = peekable(file)
         if not native.is_fasttext(stream.peek(32)):
             raise W2VError(f"{name} is not a fastText .bin.", "Open a .vec with KeyedVectors.load_word2vec_format.")
-        return native.read_with_training(name, stream, encoding=encoding, with_output=with_output)
+        return native.read_fasttext(name, stream, encoding=encoding, with_output=with_output)
 
 
 def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> FastTextKeyedVectors:

@@ -162,6 +162,7 @@ def load_kernels() -> None:
 
 
 def _mended(word: bytes, seen: dict[bytes, int]) -> bytes:
+    """A word that was broken at a line's end, with a hyphen if it has its own. The whole corpus is the evidence."""
     solid, hyphenated = word.replace(_BREAK, b""), word.replace(_BREAK, b"-")
     if solid in seen or hyphenated in seen:
         return hyphenated if seen.get(hyphenated, 0) > seen.get(solid, 0) else solid

@@ -63,7 +63,7 @@ def _written_time(text: str, date: str) -> int:
 
 
 def joined(blocks: list[NDArray[Any]]) -> NDArray[Any]:
-    """Without rounding large whole numbers to floats."""
+    """The blocks as one array, without rounding large whole numbers to floats."""
     is_mixed = len({block.dtype for block in blocks}) > 1
     is_large = is_mixed and any(np.abs(block).max() >= _EXACT for block in blocks)
     return np.concatenate(blocks, dtype=object if is_large else None)
@@ -112,7 +112,7 @@ class Times:
 
     @cached_property
     def _days_and_clocks(self) -> tuple[Any, Any]:
-        """Even where all times differ, few days and few times of day do."""
+        """The day and the time of day of each. Even where all times differ, few of these do."""
         parts = pc.extract_regex(self.texts, r"(?s)^(?P<day>[^:]*?)(?P<clock>\s+\d\d?:.*)?$")
         days = pc.if_else(parts.is_valid(), parts.field("day"), self.texts)
         return days.dictionary_encode(), parts.field("clock").fill_null("").dictionary_encode()
@@ -135,7 +135,8 @@ def forms(grouped: bool) -> list[Callable[[Times], NDArray[Any]]]:
     def written(date: str) -> Callable[[Times], NDArray[Any]]:
         return lambda times: times.as_written(date, parse)
 
-    return [Times.as_numbers, *[Times.as_grouped_numbers] * grouped, Times.as_iso, *map(written, DATES)]
+    numbers = [Times.as_numbers, Times.as_grouped_numbers] if grouped else [Times.as_numbers]
+    return [*numbers, Times.as_iso, *map(written, DATES)]
 
 
 class FoundTimes(NamedTuple):
@@ -163,7 +164,7 @@ def _same_order(first: NDArray[Any], second: NDArray[Any]) -> bool:
 
 
 def sort_keys(blocks: list[FoundTimes], decimal_comma: bool) -> Generator[str, None, NDArray[Any]]:
-    """It yields only to give a chance to stop."""
+    """Returns a number for each time, which sorts as it does. It yields only so that the work can be stopped."""
     grouped = "" if decimal_comma else _first_grouped(blocks)
     keys, furthest = None, (0, 0)
     for form in forms(bool(grouped)):

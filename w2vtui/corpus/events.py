@@ -37,7 +37,7 @@ def numbered(blocks: list[Any]) -> tuple[Any, NDArray[np.int32]]:
 
 
 def doubts(ids: list[str], column: str) -> Iterator[str]:
-    """IDs are taken as they are, but an export may have spoilt some."""
+    """Notes on IDs that an export may have spoilt. They are still taken as they are."""
     if missing := sorted(_MISSING.intersection(ids)):
         yield f"In the column {column}, {listed(missing)} counts as an ID. If it means none, leave such cells blank."
     floats = {whole[1]: name for name in ids if name.endswith("0") and (whole := _WHOLE_FLOAT.fullmatch(name))}
@@ -59,6 +59,8 @@ class _Baskets:
 
 
 class BasketFields:
+    """Finds the columns that tell of a whole basket, such as a customer's country."""
+
     def __init__(self) -> None:
         self._sizes: list[int] = []  # of the blocks
         self._kept: dict[str, dict[int, Any]] = {}  # by name, then by block
@@ -99,6 +101,8 @@ class BasketFields:
 
 
 class Events:
+    """Gathers the events of some tables, and then gives their baskets."""
+
     def __init__(self, settings: Settings, report: Report) -> None:
         self._settings, self._report = settings, report
         self._groups: list[Any] = []  # these three by block
@@ -108,7 +112,7 @@ class Events:
         self._group_name, self._item_name = settings.group_by, settings.text_column
 
     def gather(self, source: UnpackedFile) -> ExtractedText:
-        """Reading its parts takes in a table's events."""
+        """A text with no documents. Reading its parts takes in a table's events."""
         return ExtractedText(self._gather(source), rows=lambda: Fields(0, {}))
 
     def baskets(self) -> ExtractedText:
@@ -137,7 +141,8 @@ class Events:
         with explaining_read_errors(source.name):
             # An item column by number tells that there are several; one by name must not move the header.
             item = self._settings.text_column
-            table = open_table(source, [group, order or group, *[item] * item.isdecimal()])
+            expected = [group, order or group]
+            table = open_table(source, [*expected, item] if item.isdecimal() else expected)
             if is_other_json(source, table, group):
                 self._report.skipped[source.name] = f"JSON with no key {group!r}"
                 return
@@ -155,11 +160,12 @@ class Events:
         has_group, has_item, *has_time = (np.asarray(pc.binary_length(cells)) > 0 for cells in (groups, items, *times))
         is_event = has_group & has_item
         is_faulty = is_event & ~has_time[0] if times else np.zeros_like(is_event)
-        for at in np.flatnonzero(is_faulty)[:1]:
-            cause = f"{table.unit.title()} {block.places[at]:,} of {table.name} has no {names[2]}."
+        if is_faulty.any():
+            cause = f"{table.unit.title()} {block.places[is_faulty.argmax()]:,} of {table.name} has no {names[2]}."
             raise W2VError(cause, "Fill it in or delete the row.")
         for name, lacks in ((names[0], has_item & ~has_group), (names[1], has_group & ~has_item)):
-            self._report.left_out[f"row (no {'column ' * name.isdecimal()}{name})"] += int(lacks.sum())
+            column = f"column {name}" if name.isdecimal() else name
+            self._report.left_out[f"row (no {column})"] += int(lacks.sum())
         if is_event.any():
             kept = pa.array(is_event)
             self._groups.append(groups.filter(kept))
@@ -171,7 +177,7 @@ class Events:
                 )
 
     def _baskets(self) -> Iterator[str]:
-        """Events at the same time keep the order of the file."""
+        """The text of the baskets. Events at the same time keep the order of the file."""
         if not self._groups:
             return
         (group_ids, groups), (item_ids, items) = numbered(self._groups), numbered(self._items)

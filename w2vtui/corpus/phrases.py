@@ -82,11 +82,11 @@ def find_phrases(corpus: Corpus, settings: Settings, progress: OnProgress) -> li
     phrases, tokens = [], len(corpus.ids)
     for keys, together in _pair_counts(corpus, settings.min_count, progress):
         firsts, seconds = keys >> 32, keys & ID_MASK
-        by_chance = corpus.counts[firsts].astype(float) * corpus.counts[seconds] / tokens
+        expected = corpus.counts[firsts].astype(float) * corpus.counts[seconds] / tokens
         if settings.phrase_score == "npmi":
-            scores = np.log(together / by_chance) / -np.log(together / tokens)
+            scores = np.log(together / expected) / -np.log(together / tokens)
         else:
-            scores = (together - settings.min_count) / by_chance
+            scores = (together - settings.min_count) / expected
         columns = (column[scores > threshold].tolist() for column in (firsts, seconds, together, scores))
         phrases += [Phrase(corpus.words[a], corpus.words[b], *rest) for a, b, *rest in zip(*columns, strict=True)]
     return sorted(phrases, key=lambda phrase: (-phrase.seen, phrase.first, phrase.second))

@@ -35,6 +35,8 @@ _MOST_HELD = 50  # chunks
 
 
 class Digests:
+    """Checksums of a corpus as it was read. If they are those that a model stored, nothing more need be compared."""
+
     def __init__(self) -> None:
         self._ids = 0
         self._texts: dict[int, int] = {}
@@ -58,6 +60,8 @@ class _Segment(NamedTuple):
 
 
 class Writer:
+    """Encodes texts into a folder. Small ones are gathered into batches, so that each costs little."""
+
     def __init__(self, folder: Path, encoder: Encoder, stack: ExitStack) -> None:
         self._ids, self._text, self._frames, self._marks = (
             stack.enter_context((folder / name).open("wb"))

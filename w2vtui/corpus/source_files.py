@@ -15,11 +15,11 @@ from typing import IO, Any, NamedTuple
 from w2vtui.corpus.patterns import matches
 from w2vtui.corpus.readers.base import Report, UnpackedFile, UnreadableError
 from w2vtui.corpus.readers.kinds import kind_of
+from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError, explaining_os_errors
-from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, explaining_zip_errors
 from w2vtui.settings import Settings, parts
 
-_HEAD = 2**16
 _HASH_DIGITS = 16
 _ARCHIVE_NAME = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(\.\w+)?)$")
 _ZIP, _COMPRESSED = (b"PK\x03\x04", b"PK\x05\x06"), (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
@@ -33,7 +33,7 @@ _LITTER = {
 
 
 class SourceFile(NamedTuple):
-    """Changes when the file does."""
+    """A file of a corpus, as a value that changes when the file does."""
 
     path: str
     name: str  # what users see and patterns match: the path within its folder
@@ -141,7 +141,7 @@ class SourceFiles:
 
     def _sources_in(self, file: SourceFile, report: Report) -> Generator[UnpackedFile, None, None]:
         with explaining_read_errors(file.name), open(file.path, "rb", buffering=0) as raw:  # noqa: PTH123 (a Path is slow)
-            if file.size >= _HEAD:
+            if file.size >= HEAD_BYTES:
                 self.hash = self.hash_of(file)
                 self._current = buffered = io.BufferedReader(raw)
                 try:
@@ -187,29 +187,19 @@ class SourceFiles:
         return True
 
 
-def _opened_zip(name: str, raw: IO[bytes]) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(raw)
-    except (RuntimeError, ValueError) as error:
-        raise W2VError(f"Cannot open {name}: {error}.", "Unpack it first.") from error
-
-
 def _is_office_file(name: str, raw: IO[bytes]) -> bool:
-    with _opened_zip(name, raw) as archive:
+    with explaining_zip_errors(name), zipfile.ZipFile(raw) as archive:
         is_office = bool(_OFFICE_MEMBERS & set(archive.namelist()))
     raw.seek(0)
     return is_office
 
 
 def _zip_members(name: str, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
-    try:
-        with _opened_zip(name, raw) as archive:
-            for member in sorted(archive.infolist(), key=lambda member: member.filename):
-                if not member.filename.endswith("/"):
-                    with archive.open(member) as content:
-                        yield member.filename, content
-    except (RuntimeError, ValueError) as error:  # a password, a method that Python lacks, or a garbled name
-        raise W2VError(f"Cannot open {name}: {error}.", "Unpack it first.") from error
+    with explaining_zip_errors(name), zipfile.ZipFile(raw) as archive:
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            if not member.filename.endswith("/"):
+                with archive.open(member) as content:
+                    yield member.filename, content
 
 
 def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import small_file
+from w2vtui.files.streams import small_file, unpacked_name
 from w2vtui.tables.detection import table_in
 from w2vtui.tables.input_table import Cells
 from w2vtui.tables.sniffing import bare, find_header
 
 FORMATS = "A line holds an analogy (man king woman queen), or two words and a score (cat dog 7.5)."
-_ENDINGS = re.compile(r"(\.[a-z]{3,4})?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_ENDING = re.compile(r"\.[a-z]{3,4}$", re.IGNORECASE)
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
 _WORD_LISTS = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\[\s*"')
 _TITLE_ROWS = 10  # that may stand above the headings
@@ -94,4 +94,4 @@ def read_set_table(path: Path, columns: Sequence[str] = ()) -> SetTable:
     table = table_in(file, [*_EXPECTED, *columns], _COMMENT)
     if not (rows := table.written_rows()):
         raise W2VError(f"{path} has no questions.", FORMATS)
-    return SetTable(path, _ENDINGS.sub("", path.name) or path.name, rows, table.separator, tuple(columns))
+    return SetTable(path, _ENDING.sub("", unpacked_name(path.name)) or path.name, rows, table.separator, tuple(columns))

@@ -46,7 +46,7 @@ def sizes() -> dict[str, int]:
 
 
 def cap() -> int:
-    """In bytes."""
+    """The most that corpora and kernels may take, in bytes."""
     typed = os.environ.get("W2VTUI_CACHE_GB") or str(_CAP_GB)
     with suppress(ValueError):
         if 0 <= float(typed) < math.inf:
@@ -62,7 +62,8 @@ def lock_of(entry: Path) -> "BaseFileLock":
 
 def _remove(path: Path) -> None:
     """What another process is building stays. What one has mapped lasts until it ends, or on Windows stays."""
-    with suppress(TimeoutError, FileNotFoundError, *[PermissionError] * system.IS_WINDOWS):
+    in_use = (TimeoutError, PermissionError) if system.IS_WINDOWS else (TimeoutError,)
+    with suppress(FileNotFoundError, *in_use):
         if path.is_file() and path.suffix != ".lock":
             path.unlink()
             return
@@ -77,7 +78,7 @@ def _remove(path: Path) -> None:
 
 
 def _entries(kinds: Sequence[str]) -> list[Path]:
-    """With the lock of any that is gone."""
+    """The entries of these kinds, with the lock of any that is gone."""
     found = [path for kind in kinds for path in (cache_folder() / kind).glob("*")]
     return [path for path in found if path.suffix != ".lock" or not path.with_suffix("").exists()]
 

@@ -125,3 +125,12 @@ def compressing_write(path: Path) -> Iterator[IO[bytes]]:
                 yield packed
         else:
             yield file
+
+
+@contextmanager
+def explaining_zip_errors(name: str) -> Iterator[None]:
+    """For a password, a method that Python lacks, or a garbled name."""
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        raise W2VError(f"Cannot open {name}: {error}.", "Unpack it first.") from error

@@ -68,8 +68,8 @@ class _Offsets:
         return 2 * shape.settings.window
 
     def shared(self, old: Shape, new: Shape) -> tuple[Any, Any]:
-        reach = min(self.count(old), self.count(new)) // 2
-        was, now = (slice(self.count(shape) // 2 - reach, self.count(shape) // 2 + reach) for shape in (old, new))
+        window = min(self.count(old), self.count(new)) // 2
+        was, now = (slice(self.count(shape) // 2 - window, self.count(shape) // 2 + window) for shape in (old, new))
         return was, now
 
     def limited(self, table: Floats, words: int) -> Floats:
@@ -93,9 +93,9 @@ WORDS, TREE_NODES, OFFSETS, BUCKETS = _Words(), _TreeNodes(), _Offsets(), _Bucke
 
 
 def _small_random(table: Floats, settings: Settings) -> None:
-    generator = np.random.default_rng(settings.seed)
+    rng = np.random.default_rng(settings.seed)
     for part in np.array_split(table, 1 + table.size // 2**22):
-        part[:] = (generator.random(part.shape, np.float32) * 2 - 1) / settings.dim
+        part[:] = (rng.random(part.shape, np.float32) * 2 - 1) / settings.dim
 
 
 @dataclass(frozen=True)

@@ -84,10 +84,10 @@ def _cell(text: str, verbatim: bool) -> str:
 
 
 def export_vectors(vectors: Vectors, file: IO[bytes], verbatim: bool) -> None:
-    """A word and its numbers on each line. Nine digits restore a float32."""
+    """A word and its numbers on each line."""
     file.write(Table(("word", *(f"v{at + 1}" for at in range(vectors.dim))), []).as_csv().encode())
     for word, row in zip(vectors.words, vectors.matrix, strict=True):
-        file.write((_cell(word, verbatim) + ",%.9g" * len(row) % tuple(row.tolist()) + "\n").encode())
+        file.write(f"{_cell(word, verbatim)},".encode() + _numbers(row, ",") + b"\n")
 
 
 def export_rankings(

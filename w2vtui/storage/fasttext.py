@@ -105,11 +105,7 @@ class _Reader:
         return matrix
 
 
-def read_fasttext(name: str, stream: io.BufferedReader, limit: int | None) -> Model:
-    return read_with_training(name, stream, limit)[0]
-
-
-def read_with_training(
+def read_fasttext(
     name: str, stream: io.BufferedReader, limit: int | None = None, encoding: str = "", with_output: bool = False
 ) -> tuple[Model, Training]:
     reader = _Reader(name, stream)

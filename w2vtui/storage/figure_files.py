@@ -7,7 +7,7 @@ from w2vtui.errors import W2VError
 from w2vtui.results.charts import Chart
 from w2vtui.results.formats import FORMATS, named_format
 from w2vtui.results.table import Table, apostrophe_notes
-from w2vtui.storage.outputs import FIGURE_MARK, Claim, Inputs, Kind, Output, figure_holds, replace_own
+from w2vtui.storage.outputs import FIGURE_MARK, Claim, Inputs, Output, OutputKind, figure_holds, replace_own
 
 
 def _mark(numbers: bytes) -> str:
@@ -28,7 +28,7 @@ def _claim_numbers(figure: Path, numbers: bytes, inputs: Inputs) -> Claim:
 
     if path.exists() and not path.is_file():
         raise W2VError(f"{path} is not an ordinary file.", "Give the figure another name.")
-    return Claim([Output(path, Kind("a figure's numbers", is_marked))], inputs, replace_own)
+    return Claim([Output(path, OutputKind("a figure's numbers", is_marked))], inputs, replace_own)
 
 
 def save_figure(

@@ -39,6 +39,8 @@ _SAMPLE_ROWS = 20
 
 @dataclass(frozen=True)
 class VectorLayout:
+    """How a file holds its vectors."""
+
     dim: int
     rows: int | None  # as the header claims
     binary: bool
@@ -66,7 +68,7 @@ def _trailing_numbers(line: bytes) -> int:
 
 
 def detect_layout(head: bytes) -> VectorLayout | None:
-    """From a file's first bytes. None if they are not vectors."""
+    """The layout that a file's first bytes show. None if they are not vectors."""
     skip = mark_length(head)
     header = HEADER.match(head, skip)
     body = head[header.end() if header else skip :]
@@ -204,7 +206,9 @@ def read_rows(
     if not 0 < rows.read <= limits.VOCABULARY:
         raise W2VError(f"{name} holds {rows.read:,} vectors; the limit is 1 to {limits.VOCABULARY:,}.")
     found, matrix, notes = rows.finish()
-    return found, matrix, [f"Line 1 of {name} was taken for the names of its columns."] * layout.has_names + notes
+    if layout.has_names:
+        notes.insert(0, f"Line 1 of {name} was taken for the names of its columns.")
+    return found, matrix, notes
 
 
 class MatrixBuilder:
@@ -270,7 +274,7 @@ class _Style(NamedTuple):
     is_quoted: bool
 
     def split(self, line: bytes) -> tuple[bytes, bytes]:
-        """It works on bytes, since a word may be broken UTF-8, and leaves the numbers to NumPy."""
+        """A line's word and numbers. It works on bytes, since a word may be broken UTF-8."""
         if self.is_quoted and (match := _QUOTED.match(line)):
             return re.sub(rb'["\\]"', b'"', match[1]), line[match.end() :].translate(self.plain)
         word, rest, *_ = [*line.split(None if self.separator == b" " else self.separator, 1), b""]
@@ -306,7 +310,7 @@ def _names_columns(line: bytes, split: Split, dim: int) -> bool:
 
 
 def detect_table(head: bytes) -> VectorLayout | None:
-    """For vectors with named columns, quoted words or commas. None for any other file."""
+    """The layout of vectors with named columns, quoted words or commas. None for any other file."""
     skip = mark_length(head)
     lines = head[skip:].splitlines(keepends=True)
     rows = [line for line in lines[1:-1][:_SAMPLE_ROWS] or lines[1:] if line.strip()]
@@ -325,27 +329,25 @@ def detect_table(head: bytes) -> VectorLayout | None:
 
 
 def detect_projector(path: Path, head: bytes) -> VectorLayout | None:
-    """For rows of numbers alone, whose words are in a file beside them."""
-    body = head.removeprefix(codecs.BOM_UTF8)
-    lines = body.splitlines()
+    """The layout of rows of numbers alone, whose words are in a file beside them."""
+    skip = mark_length(head)
+    lines = head[skip:].splitlines()
     rows = [line.rstrip().split(b"\t") for line in lines[:-1][:_SAMPLE_ROWS] or lines if line.strip()]
     if not rows or not all(len(row) == len(rows[0]) and all(map(is_number, row)) for row in rows):
         return None
     has_ids = all(row[0].isdigit() for row in rows)
-    places = [words_path(path, "projector"), *[path.with_name("metadata.tsv")] * (not has_ids)]
+    places = [words_path(path, "projector")]
+    if not has_ids:
+        places.append(path.with_name("metadata.tsv"))
     if (beside := next(filter(Path.is_file, places), None)) is None:
         if has_ids or len(rows[0]) == 1:
             return None
         raise W2VError(f"{path} has only numbers, and no words.", f"Put them in {places[0]}, one a line.")
     with explaining_read_errors(str(beside)):
         labels = beside.read_bytes().removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").splitlines() or [b""]
-    labels = labels[b"\t" in labels[0] :]  # only a file of several columns has a header
+    if b"\t" in labels[0]:  # only a file of several columns has a header
+        del labels[0]
     words: Iterator[bytes] = (label.partition(b"\t")[0] for label in labels)
     return VectorLayout(
-        len(rows[0]),
-        len(labels),
-        False,
-        len(head) - len(body),
-        lambda line: (next(words, b""), line),
-        words_in=str(beside),
+        len(rows[0]), len(labels), False, skip, lambda line: (next(words, b""), line), words_in=str(beside)
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, peekable
+from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, explaining_zip_errors, peekable
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.container import is_container
@@ -59,14 +59,12 @@ def _opened(path: Path, progress: Callable[[float], None]) -> Iterator[tuple[io.
         start = raw.peek(8)[:8]
         content: IO[bytes] = raw
         if start.startswith(b"PK\x03\x04"):
-            try:
+            with explaining_zip_errors(str(path)):
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
                 if len(names) != 1:
                     raise W2VError(f"{path} is an archive of {len(names)} files.", "Unpack it and open one of them.")
                 content = stack.enter_context(archive.open(names[0]))
-            except (RuntimeError, ValueError) as error:
-                raise W2VError(f"Cannot open {path}: {error}.", "Unpack it first.") from error
         stream = peekable(decompressed(content, ExpansionLimit(str(path), raw.size or 2**50)), size=2**19)
         yield stream, raw.size if raw.size and stream.peek(8)[:8] == start else None
 
@@ -110,7 +108,7 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
             model = read_model(path)
             return replace(model, notes=model.record.warnings if model.record else []).limited(limit)
         if is_fasttext(head):
-            return read_fasttext(str(path), stream, limit)
+            return read_fasttext(str(path), stream, limit)[0]
         if advice := _foreign(head):
             raise W2VError(f"{path} is {advice[0]}.", advice[1])
         layout = detect_projector(path, head) or detect_table(head) or detect_layout(head)

@@ -29,7 +29,7 @@ from w2vtui.storage.paths import PARTIAL, discard, partial_path, path_key, repli
 
 
 @dataclass(frozen=True)
-class Kind:
+class OutputKind:
     """A kind of file that we write. One whose content does not show it to be ours is known by its receipt."""
 
     name: str
@@ -53,18 +53,18 @@ def _is_ranking(path: Path) -> bool:
 
 
 FIGURE_MARK = "w2vtui figure of numbers "
-MODEL = Kind("a model", holds_model, is_text=False)
-PICTURE = Kind("a figure", lambda path: figure_holds(path, FIGURE_MARK))
-RANKING = Kind("a sweep's table", _is_ranking)
-EXPORT = Kind("an export")
-MATRIX = Kind("a matrix", is_text=False)
-TABLE = Kind("a table of results")
+MODEL = OutputKind("a model", holds_model, is_text=False)
+PICTURE = OutputKind("a figure", lambda path: figure_holds(path, FIGURE_MARK))
+RANKING = OutputKind("a sweep's table", _is_ranking)
+EXPORT = OutputKind("an export")
+MATRIX = OutputKind("a matrix", is_text=False)
+TABLE = OutputKind("a table of results")
 
 
 @dataclass(frozen=True)
 class Output:
     path: Path
-    kind: Kind
+    kind: OutputKind
     run: Record | None = None  # of the model to be written, which may replace its own checkpoint
     is_resumed: bool = False  # so that the name was chosen earlier, when another model may have had it
 
@@ -238,7 +238,7 @@ def _receipt_path(path: Path) -> Path:
     return runs_folder() / "written" / path_key(path)
 
 
-def _receipt(path: Path, kind: Kind) -> str:
+def _receipt(path: Path, kind: OutputKind) -> str:
     return f"{kind.name}\n{path.stat().st_size}\n{file_checksum(path):08x}"
 
 

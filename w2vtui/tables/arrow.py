@@ -191,6 +191,8 @@ def _parse(name: str) -> Generator[Any, tuple[list[int], list[int]], None]:
 
 
 class Parquet(InputTable):
+    """A Parquet file. Every value is read as text, as it would be from a CSV file."""
+
     def __init__(self, name: str, stream: IO[bytes]) -> None:
         self._parser = parent.stream(name, _parse, name, file=stream)
         self._columns: list[tuple[str, bool]] = next(self._parser)  # each heading, and whether it can be a field

@@ -25,7 +25,7 @@ def heading_key(heading: str) -> str:
 
 
 class InputTable(ABC):
-    """`headings` is for choosing columns. It is read once, by `select`, `all_cells` or `written_rows`."""
+    """A table in a user's file. It is read once, by `select`, `all_cells` or `written_rows`."""
 
     separator = ""  # of a table in plain text
 
@@ -88,6 +88,8 @@ class InputTable(ABC):
 
 
 class LineBuffer:
+    """The text of a table, by lines or in blocks. What was taken can be put back."""
+
     def __init__(self, name: str, text: TextFile | IO[str], comment: re.Pattern[str] | None = None) -> None:
         self._name, self._text, self._comment = name, text, comment
         self.waiting: deque[str] = deque()

@@ -179,7 +179,8 @@ class Records(InputTable):
                 elif name is None:
                     self._note_many_fields()
             yield number, [self._text(number, value) for value in values], others
-        for flag, column in unseen.items():
+        if unseen:
+            flag, column = next(iter(unseen.items()))
             raise self.choice_error(f"No record of {self.name} has the key {column!r}.", flag)
 
     def _text(self, number: int, value: Any) -> str:

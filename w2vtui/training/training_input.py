@@ -158,5 +158,5 @@ class TrainingInput:
             own[giver] -= 1 - own[slot]
             if own[giver] < 1:
                 light.append(heavy.pop())
-        chances: NDArray[np.int64] = np.rint(np.clip(own, 0, 1) * _CERTAIN).astype(np.int64)
-        return np.array(other, np.int64) << 32 | chances
+        thresholds: NDArray[np.int64] = np.rint(np.clip(own, 0, 1) * _CERTAIN).astype(np.int64)
+        return np.array(other, np.int64) << 32 | thresholds

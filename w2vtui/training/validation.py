@@ -27,7 +27,7 @@ class Examples:
     noise: Ints
 
 
-def _side(training: TrainingInput, direction: int, radii: Ints, chance: np.random.Generator) -> Ints:
+def _side(training: TrainingInput, direction: int, radii: Ints, rng: np.random.Generator) -> Ints:
     """The words to one side of each withheld token, nearest first, drawn as in training."""
     ids, window = training.ids, min(training.settings.window, _WIDEST)
     steps = np.arange(1, _SPAN * window + 1)
@@ -36,7 +36,7 @@ def _side(training: TrainingInput, direction: int, radii: Ints, chance: np.rando
     is_past = (places < 0) | (places >= len(ids)) | (ids.take(places + (direction < 0), mode="clip") >= SENTENCE_START)
     rows = training.rows[ids.take(places, mode="clip") & ID_MASK]
     keep = keep_probabilities(training.counts, training.settings.sample)
-    is_kept = (rows >= 0) & (chance.random(rows.shape) < keep[rows]) & ~np.logical_or.accumulate(is_past, axis=1)
+    is_kept = (rows >= 0) & (rng.random(rows.shape) < keep[rows]) & ~np.logical_or.accumulate(is_past, axis=1)
     ranks = np.cumsum(is_kept, axis=1)
     is_kept &= ranks <= radii[:, None]
     words = np.full((len(places), window), -1)
@@ -45,21 +45,21 @@ def _side(training: TrainingInput, direction: int, radii: Ints, chance: np.rando
 
 
 def draw_examples(training: TrainingInput) -> Examples:
-    settings, chance = training.settings, np.random.default_rng(0)
+    settings, rng = training.settings, np.random.default_rng(0)
     window, count = min(settings.window, _WIDEST), len(training.withheld)
-    radii = np.full(count, window) if settings.fixed_window else chance.integers(1, window + 1, count)
-    inputs = np.hstack([_side(training, -1, radii, chance)[:, ::-1], _side(training, 1, radii, chance)])
+    radii = np.full(count, window) if settings.fixed_window else rng.integers(1, window + 1, count)
+    inputs = np.hstack([_side(training, -1, radii, rng)[:, ::-1], _side(training, 1, radii, rng)])
     targets = training.rows[training.corpus.ids[training.withheld] & ID_MASK]
     places = np.arange(2 * window) + settings.window - window
     if settings.architecture == "skipgram":
         owners, columns = np.nonzero(inputs >= 0)
-        chosen = chance.permutation(len(owners))[: _PAIRS * count]
+        chosen = rng.permutation(len(owners))[: _PAIRS * count]
         targets, inputs = targets[owners[chosen]], inputs[owners[chosen], columns[chosen], None]
     has_input = (inputs >= 0).any(axis=1)
     if not has_input.any():
         raise W2VError("The corpus is too small to withhold tokens from.", "Leave out --validate, or use more text.")
     shape = (np.count_nonzero(has_input), settings.negative if settings.objective == "negative" else 0)
-    noise = chance.choice(len(training.counts), shape, p=noise_probabilities(training.counts, settings.ns_exponent))
+    noise = rng.choice(len(training.counts), shape, p=noise_probabilities(training.counts, settings.ns_exponent))
     return Examples(targets[has_input], inputs[has_input], places, noise)
 
 

@@ -95,7 +95,7 @@ def _codec(label: str) -> str:
 
 
 def decoded(source: UnpackedFile) -> TextFile:
-    """By the file's mark, or the encoding that the user gave, or the one that it declares, or as UTF-8."""
+    """A file's text: by its mark, or the encoding that the user gave, or the one that it declares, or as UTF-8."""
     with_patterns = ",".join(rule for rule in parts(source.settings.encoding) if "=" in rule)
     is_given = source.encoding != "utf-8" or value_for(source.name, source.place, with_patterns)
     if not is_given and not marked_encoding(source.head):
@@ -123,8 +123,14 @@ def explaining_xml_errors(source: UnpackedFile) -> Iterator[None]:
         raise W2VError(f"{source.name} is broken XML at line {error.lineno or 1:,}: {problem}.", remedy) from None
 
 
+def raise_logged_error(parser: Any) -> None:
+    """Raise the first error that lxml passed over while it was fed."""
+    if error := next(iter(parser.feed_error_log.filter_from_errors()), None):
+        raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
+
+
 def feed_by_line(source: UnpackedFile, parser: Any, prose: Prose) -> Iterator[None]:
-    """So that each event has its line, which lxml does not tell a target. Pauses after every chunk's worth."""
+    """Feed a parser by lines, since lxml does not tell a target an event's line. Pauses after each chunk."""
     file, size = decoded(source), 0
     for line in iter(lambda: file.readline(base.CHUNK), ""):
         parser.feed(line.encode())

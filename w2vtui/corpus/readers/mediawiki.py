@@ -16,7 +16,7 @@ from mwparserfromhell.wikicode import Wikicode
 from w2vtui.bounded.child import step
 from w2vtui.bounded.parent import mapped
 from w2vtui.corpus.readers.base import NEXT_PARAGRAPH, ExtractedText, UnpackedFile, in_parts
-from w2vtui.corpus.readers.markup import SAFE_XML, decoded, explaining_xml_errors
+from w2vtui.corpus.readers.markup import SAFE_XML, decoded, explaining_xml_errors, raise_logged_error
 from w2vtui.errors import W2VError
 
 # The parser is slow, and takes a table or a reference with one flaw in it for text. So these go first, as MediaWiki
@@ -46,7 +46,7 @@ def _without_tags(text: str) -> str:
 
 
 def _without_tables(text: str, left_out: Counter[str]) -> str:
-    """A heading ends a table that is still open, since a template may have closed it."""
+    """The text without its tables. A heading ends one that is open, since a template may have closed it."""
     kept, depth, start = [], 0, 0
     for edge in _TABLE_EDGE.finditer(text := "\n" + text):
         if edge[1]:
@@ -86,12 +86,12 @@ def _shown(code: Wikicode, hidden: frozenset[str], left_out: Counter[str]) -> It
             elif node.wiki_markup and tag in _BLOCKS:  # a list's item, which its line's end closes
                 yield _BREAK + "\0"
             else:
-                edge = _BREAK if tag in _BLOCKS else " " * (tag == "br")
+                edge = _BREAK if tag in _BLOCKS else " " if tag == "br" else ""
                 yield from (edge, *_shown(node.contents, hidden, left_out), edge)
 
 
 def _paragraphs(text: str, hidden: frozenset[str], left_out: Counter[str]) -> list[str]:
-    """`hidden` are the namespaces, in lower case, whose links are not shown in the text."""
+    """The prose of one page. `hidden` are the namespaces, in lower case, whose links are not shown in the text."""
     text, count = _EXTENSION.subn("", _COMMENT.sub("", text))
     left_out["reference (wiki, or a formula or gallery)"] += count
     text = _STYLE.sub("", _PLAIN_LINK.sub(r"\1", _without_tables(text, left_out)))
@@ -100,14 +100,14 @@ def _paragraphs(text: str, hidden: frozenset[str], left_out: Counter[str]) -> li
     return [paragraph for block in blocks if (paragraph := " ".join(block.split()))]
 
 
-class _Batch(NamedTuple):
+class _Pages(NamedTuple):
     file: str
     hidden: frozenset[str]
     pages: list[tuple[str, str]]  # title and wikitext
 
 
 def _elements(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[etree._Element]:
-    """Each is emptied once it has been seen, so that memory stays level."""
+    """A dump's elements. Each is emptied once it has been seen, so that memory stays level."""
     parser = etree.XMLPullParser(tag=("{*}namespace", "{*}page", "{*}revision"), **SAFE_XML)
     with explaining_xml_errors(source):
         for block in chain(blocks, [""]):
@@ -115,8 +115,7 @@ def _elements(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[etree._El
                 parser.feed(block.encode())
             elif (root := etree.QName(parser.close()).localname) != "mediawiki":
                 raise W2VError(f"{source.name} is not a MediaWiki dump: it starts with <{root}>.")
-            for error in parser.feed_error_log.filter_from_errors():
-                raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
+            raise_logged_error(parser)
             for _, element in parser.read_events():
                 assert isinstance(element, etree._Element)
                 yield element
@@ -125,7 +124,7 @@ def _elements(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[etree._El
                     before.getparent().remove(before)  # type: ignore[union-attr]
 
 
-def _batches(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[_Batch]:
+def _batches(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[_Pages]:
     hidden, namespaces = frozenset({"file", "image", "media", "category"}), set()
     pages: list[tuple[str, str]] = []
     text, size = "", 0
@@ -146,12 +145,12 @@ def _batches(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[_Batch]:
                 pages.append((title, text))
             text, size = "", size + len(text) + 100
             if size >= _BATCH:
-                yield _Batch(source.name, hidden, pages)
+                yield _Pages(source.name, hidden, pages)
                 pages, size = [], 0
-    yield _Batch(source.name, hidden, pages)
+    yield _Pages(source.name, hidden, pages)
 
 
-def _prose(batch: _Batch) -> tuple[list[tuple[str, list[str]]], Counter[str]]:
+def _prose(batch: _Pages) -> tuple[list[tuple[str, list[str]]], Counter[str]]:
     pages, left_out = [], Counter[str]()
     for title, text in batch.pages:
         step(f"The page {title} of {batch.file}", len(text))
@@ -169,7 +168,7 @@ def _dump(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[tuple[str, li
 
 
 def _extracted(source: UnpackedFile, lines: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
-    """It only looks like XML: it has no root, and its text is not always escaped."""
+    """The pages of WikiExtractor's output. That only looks like XML: it has no root, and is not always escaped."""
     title, opened, paragraphs = "", 0, list[str]()
     for number, line in enumerate(map(str.strip, lines), 1):
         if found := _DOC.fullmatch(line):

@@ -48,8 +48,8 @@ def _rejoined(text: str) -> str:
         first, hyphen, line_end, second, rest = found.groups()
         stays = hyphen != "\xad" and (f"{first}-{second}".lower() in compounds or second.istitle())
         # Where the word's end was a whole line, the two breaks that now meet must not end the sentence.
-        filler = "\xa0" * text.startswith((SOFT_BREAK, "\n"), found.end())
-        return f"{first}{'-' * stays}{second}{rest}{line_end}{filler}"
+        filler = "\xa0" if text.startswith((SOFT_BREAK, "\n"), found.end()) else ""
+        return f"{first}{'-' if stays else ''}{second}{rest}{line_end}{filler}"
 
     return _BROKEN.sub(whole, text)
 

@@ -9,7 +9,7 @@ from lxml import etree
 
 from w2vtui.corpus.patterns import pattern_for, value_for
 from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError, in_parts, one_line
-from w2vtui.corpus.readers.markup import SAFE_XML, Prose, explaining_xml_errors, feed_by_line
+from w2vtui.corpus.readers.markup import SAFE_XML, Prose, explaining_xml_errors, feed_by_line, raise_logged_error
 from w2vtui.display import shell_line
 
 _WORKS = ("TEI", "TEI.2")
@@ -174,8 +174,7 @@ def _pieces(source: UnpackedFile) -> Iterator[tuple[_Work, str]]:
     parser = etree.XMLParser(target=edition, **SAFE_XML)  # type: ignore[call-overload]
     with explaining_xml_errors(source):
         for _ in feed_by_line(source, parser, prose):
-            for error in parser.feed_error_log.filter_from_errors():  # with a target, lxml passes over some
-                raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
+            raise_logged_error(parser)
             yield from edition.take()
 
 
