@@ -4,7 +4,7 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, write, write_vectors
 from tests.tui.driving import ask, click_on, enter, running, sees, shown, start_long_run, until
-from w2vtui.tui.widgets.settings_form import Field
+from w2vtui.tui.widgets.settings_form import SettingRow
 
 
 async def test_enter_on_the_first_screen_leads_to_an_answer():
@@ -23,7 +23,7 @@ async def test_setup_previews_and_validates(topics):
     async with running(topics) as (app, pilot):
         await sees(app, "24,000 words", "40 different words", "¶")
         await pilot.press("ctrl+s")
-        app.screen.query_one("#field-dim", Field).control.focus()
+        app.screen.query_one("#setting-dim", SettingRow).box.focus()
         await pilot.press("0", "enter")
         await sees(app, "dim must be at least 1")
         assert app.state.runs.run is None

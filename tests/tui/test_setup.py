@@ -13,7 +13,7 @@ from w2vtui.corpus.samples import samples
 from w2vtui.settings import OPTIONS
 from w2vtui.tui import typed_paths
 from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick, pick_new_file
-from w2vtui.tui.widgets.settings_form import Field
+from w2vtui.tui.widgets.settings_form import SettingRow
 
 NARROW = (80, 24)
 
@@ -123,10 +123,10 @@ async def test_every_setting_has_its_help_in_view_and_an_error_moves_nothing(top
         assert abs(sum(looks.color.triplet) - sum(looks.bgcolor.triplet)) > 200
         for group in app.screen.query("Collapsible"):
             group.collapsed = False
-        await until(lambda: len(app.screen.query(Field)) == len(OPTIONS))
-        app.screen.query_one("#field-stop_words").control.focus()
+        await until(lambda: len(app.screen.query(SettingRow)) == len(OPTIONS))
+        app.screen.query_one("#setting-stop_words").box.focus()
         await sees(app, OPTIONS["stop_words"].help)
-        for field in app.screen.query(Field):
+        for field in app.screen.query(SettingRow):
             label = field.query_one(".help")
             written = " ".join(label.render_line(y).text for y in range(label.size.height))
             assert written.split() == OPTIONS[field.setting].help.split()

@@ -13,8 +13,8 @@ from w2vtui.errors import W2VError
 from w2vtui.settings import Option
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.options import Options
-from w2vtui.tui.path_box import PathBox
 from w2vtui.tui.text import content
+from w2vtui.tui.widgets.option_box import box_for, choices_of
 
 if TYPE_CHECKING:
     from w2vtui.corpus.census import FieldCensus
@@ -51,13 +51,7 @@ def _offers(name: str, option: Option, fields: Sequence["FieldCensus"]) -> list[
     if is_condition(name, option):
         fewest_first = sorted(map(_conditions, fields), key=len)
         return [offer for conditions in fewest_first for offer in conditions]
-    return [Offer(choice) for choice in (("no", "yes") if option.kind is bool else option.choices)]
-
-
-def _as_typed(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "" if value is None else str(value)
+    return [Offer(choice) for choice in choices_of(option)]
 
 
 class Form(Dialog[Made]):
@@ -83,9 +77,7 @@ class Form(Dialog[Made]):
         super().__init__(title)
         self._options, self._make = options, make
         self._offers = {name: _offers(name, option, fields) for name, option in options.items()}
-        self.boxes = {
-            name: (PathBox if option.path else Input)(_as_typed(values.get(name))) for name, option in options.items()
-        }
+        self.boxes = {name: box_for(option, values.get(name)) for name, option in options.items()}
         self._list = Options(compact=True)
         self._list.can_focus = False
         self._listed: list[Offer] = []
@@ -95,7 +87,6 @@ class Form(Dialog[Made]):
         width = max(map(len, self.boxes)) + 2
         with VerticalScroll(can_focus=False):
             for name, box in self.boxes.items():
-                box.compact = True
                 label = name.replace("_", " ").ljust(width) if len(self.boxes) > 1 else ""
                 yield Horizontal(Label(content(label)), box, classes="line")
         yield self._note

@@ -227,18 +227,18 @@ class FreePlay(Lesson):
     NAME = "Play"
     TITLE = "Free play"
     SAYS = (
-        "Train on sentences of your own: *T* types them, and lessons 1 to 7 then use them too. *Space* takes one "
+        "Train on sentences of your own: *e* types them, and lessons 1 to 7 then use them too. *Space* takes one "
         "step, *r* runs on and *0* starts again. Two ways to guess and three ways to score make word2vec's six "
         "variants."
     )
     TRY = "Show the map and press r: words that keep the same company draw together."
     NOTES = (
-        "*a* switches the way to guess, or architecture, and *j* the way to score, or objective.",
-        "*t* saves the step's numbers, or the curve of the loss.",
+        "The way to guess is called the *architecture*, and the way to score the *objective*.",
+        "*s* saves the step's numbers, or the curve of the loss.",
     )
     MORE = "The matrices, and the loss"
     SHARE = 0.66
-    KEYS = ("step", "run", "reset", "variant", "take_away")
+    KEYS = ("step", "run", "reset", "take_away")
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)

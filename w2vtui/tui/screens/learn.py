@@ -12,7 +12,9 @@ from textual.containers import Horizontal, Vertical
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.training.toy import ToyText
-from w2vtui.tui.dialogs.questions import ask_for
+from w2vtui.tui.background import exchange
+from w2vtui.tui.dialogs.questions import ask
+from w2vtui.tui.keys import key
 from w2vtui.tui.lessons.board import Board
 from w2vtui.tui.lessons.course import COURSE, TEXT
 from w2vtui.tui.lessons.lesson import Lesson, draw_course, draw_knobs, draw_words
@@ -26,7 +28,7 @@ _WITH_SIDE = (120, 32)
 _BARS_AND_BORDERS = 6  # lines
 _KNOBS = "#lesson-knobs, #side-change"
 _CHANGING = f"{_KNOBS}, #lesson-first, #lesson-second"
-_OPTIONAL = {name: name for name in ("step", "run", "reset", "variant")} | dict.fromkeys(
+_OPTIONAL = {name: name for name in ("step", "run", "reset")} | dict.fromkeys(
     ("take_away", "save_figure", "copy_table", "save_table"), "take_away"
 )
 
@@ -61,23 +63,19 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
 """
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "n,enter,pagedown", "move(1)", "Next", key_display="n", tooltip="Go to the next lesson; Enter does too"
-        ),
-        Binding("b,backspace,pageup", "move(-1)", "Back", key_display="b", tooltip="Go back a lesson"),
-        Binding("right", "turn(1)", "Change", key_display="←→", tooltip="Change the marked value"),
+        key("go", "move(1)", "Next", "Go to the next lesson"),
+        key("back", "move(-1)", "Back", "Go back a lesson"),
+        Binding("right", "turn(1)", "Change", key_display="←→"),
+        Binding("down", "choose(1)", "Choose", key_display="↑↓"),
+        key("toggle", "step", "Step", "Take one step"),
+        key("run", "run", "Run", "Run on, or pause"),
+        key("edit", "type", "Text", "Type sentences of your own"),
+        key("reset", "reset", "Reset", "Start the lesson's training again"),
         Binding("left", "turn(-1)", show=False),
-        Binding("down", "choose(1)", "Choose", key_display="↑↓", tooltip="Choose what to change; Tab does too"),
         Binding("tab", "choose(1)", show=False),
         Binding("up,shift+tab", "choose(-1)", show=False),
-        Binding("space", "step", "Step", tooltip="Take one step"),
-        Binding("r", "run", "Run", tooltip="On the map and in free play: run on, or pause"),
-        Binding("T", "type", "Text", tooltip="Type sentences of your own"),
-        Binding("0", "reset", "Reset", tooltip="On the map and in free play: start again"),
-        Binding("a", "variant('guess')", "Architecture", show=False, tooltip="In free play: skip-gram or CBOW"),
-        Binding(
-            "j", "variant('score')", "Objective", show=False, tooltip="In free play: negative, hierarchical or softmax"
-        ),
+        Binding("pagedown", "move(1)", show=False),
+        Binding("pageup", "move(-1)", show=False),
         *TABLE_BINDINGS,
     ]
 
@@ -96,12 +94,10 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         return self._begun[self.at]
 
     def body(self) -> ComposeResult:
-        """The guide stands above and below the pictures, or beside them where there is room."""
-        course, words, knobs = (
-            lambda board: draw_course(board, COURSE, self.at),
-            lambda board: draw_words(board, self.lesson),
-            lambda board: draw_knobs(board, self.lesson, self.chosen),
-        )
+        """The pictures and their guide, which stands above and below them, or beside them where there is room."""
+        course = lambda board: draw_course(board, COURSE, self.at)
+        words = lambda board: draw_words(board, self.lesson)
+        knobs = lambda board: draw_knobs(board, self.lesson, self.chosen)
         yield BoardView(course, "lesson-tabs", classes="across")
         yield BoardView(words, "lesson-words", (78, 3), "across")
         with Horizontal():
@@ -121,7 +117,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         self._arrange()
 
     def _arrange(self) -> None:
-        lesson, (width, height) = self.lesson, self.app.size
+        lesson = self.lesson
+        width, height = self.app.size
         has_side = width >= _WITH_SIDE[0] and height >= _WITH_SIDE[1]
         self.query_one("#lesson-side").display = has_side
         self.query(".across").set(display=not has_side)
@@ -130,8 +127,9 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         room = height - _BARS_AND_BORDERS - (0 if has_side else words + 2)
         self.second.display = room >= _FIRST[1] + _SECOND[1]
         self.second.styles.height = 2 + max(min(round(room * (1 - lesson.SHARE)), room - _FIRST[1]), _SECOND[1])
-        number = f"{self.at + 1} of {len(COURSE) - 1} · " * (self.at < len(COURSE) - 1)
-        self.first.border_title, self.second.border_title = number + lesson.TITLE, lesson.MORE
+        number = f"{self.at + 1} of {len(COURSE) - 1} · " if self.at < len(COURSE) - 1 else ""
+        self.first.border_title = number + lesson.TITLE
+        self.second.border_title = lesson.MORE
         self.redraw()
 
     def redraw(self, which: str = "BoardView") -> None:
@@ -150,6 +148,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
             await self.run_action(action)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "move" and parameters:
+            return self.at != (len(COURSE) - 1 if parameters[0] == 1 else 0)
         return action not in _OPTIONAL or _OPTIONAL[action] in self.lesson.KEYS
 
     def current_table(self) -> Table | None:
@@ -159,7 +159,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         return self.lesson.findings()
 
     def action_go(self, at: int) -> None:
-        self.at, self.chosen = at, 0
+        self.at = at
+        self.chosen = 0
         self._arrange()
         self.refresh_bindings()
 
@@ -178,9 +179,6 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
             self.lesson.turn(self.lesson.knobs[self.chosen], by)
         self.redraw(_CHANGING)
 
-    def action_variant(self, name: str) -> None:
-        self.action_turn(1, next((at for at, knob in enumerate(self.lesson.knobs) if knob.name == name), None))
-
     def action_step(self) -> None:
         self.lesson.is_running = False
         self.lesson.step()
@@ -194,11 +192,11 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         self.lesson.reset()
         self.redraw(_CHANGING)
 
-    def action_type(self) -> None:
-        def use(typed: str) -> None:
-            self.text, self._begun = ToyText(typed or TEXT), {}
-            self.action_go(len(COURSE) - 1 if self.lesson.text is not self.text else self.at)
-
-        ask_for(
-            self.app, "A text of your own", {"A few sentences, or nothing for the usual ones": self.text.typed}, use
-        )
+    @exchange
+    async def action_type(self) -> None:
+        label = "A few sentences, or nothing for the usual ones"
+        typed = await ask("A text of your own", label, self.text.typed, lambda typed: ToyText(typed or TEXT))
+        self.text = ToyText(typed or TEXT)
+        self._begun = {}
+        has_own_text = self.lesson.text is not self.text
+        self.action_go(len(COURSE) - 1 if has_own_text else self.at)

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical
+from textual.content import Content
 from textual.widgets import Button, Input, OptionList, Static
 
 from w2vtui.corpus.samples import samples
@@ -21,33 +21,33 @@ from w2vtui.files.preferences import remember_latest
 from w2vtui.presets import resolve
 from w2vtui.settings import RESUMABLE, Settings
 from w2vtui.tui import requests, typed_paths
-from w2vtui.tui.background import Background, notify
-from w2vtui.tui.dialogs.questions import offer_menu
-from w2vtui.tui.head_start import HeadStart
+from w2vtui.tui.background import Background, exchange, notify
+from w2vtui.tui.dialogs.questions import pick
+from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.shared_actions import download
 from w2vtui.tui.state.run_controller import RunController
-from w2vtui.tui.text import lines, palette, plain
-from w2vtui.tui.widgets.corpus_list import Source, source_of, usual_sources
+from w2vtui.tui.text import content
 from w2vtui.tui.widgets.preset_row import PresetRow
 from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line, problem_text
 from w2vtui.tui.widgets.settings_form import SettingsForm
-from w2vtui.tui.widgets.text_question import TextQuestion
+from w2vtui.tui.widgets.text_chooser import TextChoice, TextChooser, choice_of, usual_choices
 
 if TYPE_CHECKING:
     from w2vtui.model.model import Model
     from w2vtui.pipeline.plan import Plan
-if TYPE_CHECKING:
-    from w2vtui.pipeline.plan import Plan
+    from w2vtui.pipeline.precompile import Precompiler
     from w2vtui.pipeline.preview import Preview
 
-_PAUSE_SECONDS = 0.3  # in typing, before a path is read
-_SMALL_TEXT, _BYTES_A_TOKEN = 500_000, 5.5  # guesses, until the text has been read
+_PAUSE_SECONDS = 0.3  # before a path is read or a kernel compiled, since it may be only passed over
+_SMALL_TEXT = 500_000  # tokens; with the next, a guess until the text has been read
+_BYTES_A_TOKEN = 5.5
 _MOST_READ_UNASKED = 200_000_000  # bytes
 _WHAT_IS_READ = (
     "It reads plain text, PDF, Word, web pages, XML and tables, also in folders and archives. "
     "You can drag a file or a folder onto this window."
 )
+_REFUSED = "✗ This cannot be trained as it is."
 _ADVICE = {
     "browse": "Enter lists the folder that you are in. The arrows and Enter then lead into others.",
     "downloads": "Enter lists what can be downloaded, with its size. Nothing is fetched without asking.",
@@ -61,7 +61,7 @@ class Parent(NamedTuple):
     path: Path | None
 
 
-def plan_for(source: Source, choices: dict[str, Any], parent: Parent | None) -> "Plan":
+def _plan_for(source: TextChoice, choices: dict[str, Any], parent: Parent | None) -> "Plan":
     from w2vtui.pipeline.plan import Plan, resuming
     from w2vtui.storage.model_file import read_model
     from w2vtui.storage.paths import finished_path
@@ -76,37 +76,29 @@ def plan_for(source: Source, choices: dict[str, Any], parent: Parent | None) -> 
     return Plan(source.names, choices, parent=parent.model, parent_path=parent.path)
 
 
-def holds_model(source: Source) -> bool:
+def _holds_model(source: TextChoice) -> bool:
     from w2vtui.storage.loading import holds_vectors
 
     name = source.names[0]
     return CATALOG[name].kind == "vectors" if name in CATALOG else holds_vectors(Path(name).absolute())
 
 
-def stopped_runs(runs: RunController) -> list[Source]:
+def _stopped_runs(runs: RunController) -> list[TextChoice]:
     from w2vtui.experiments.run_index import entries
 
     live = runs.run.plan.output if runs.run and runs.is_training else None
-    stopped = [entry for entry in entries() if not entry.record.progress.complete and entry.output != live]
+    stopped = [run for run in entries() if not run.record.progress.complete and run.output != live]
     return [
-        Source("Unfinished", entry.name, (str(entry.path),), f"{entry.record.progress.share:.0%} done", "stopped")
-        for entry in stopped[:5]
+        TextChoice("Unfinished", run.name, (str(run.path),), f"{run.record.progress.share:.0%} done", "stopped")
+        for run in stopped[:5]
     ]
 
 
-def offer_downloads(page: Page) -> None:
-    def line(entry: Download) -> str:
-        holds = "Wikipedia text, 17M words" if entry.kind == "corpus" else entry.description.partition(", ")[2]
-        words, _, numbers = holds.partition(" × ")
-        holds = f"{words} words × {numbers}" if numbers else holds
-        return f"{entry.name:<33}{holds:<26}{'here' if entry.is_here else byte_size(entry.size):>9}"
-
-    offered = [entry for entry in CATALOG.values() if entry.kind != "questions"]
-    menu = {
-        line(entry): partial(download, page, entry, partial(page.request, requests.Open(entry.name)))
-        for entry in offered
-    }
-    offer_menu(page.app, "Download a text, or vectors that are already trained", menu)
+def _download_line(item: Download) -> str:
+    holds = "Wikipedia text, 17M words" if item.kind == "corpus" else item.description.partition(", ")[2]
+    words, _, numbers = holds.partition(" × ")
+    holds = f"{words} words × {numbers}" if numbers else holds
+    return f"{item.name:<33}{holds:<26}{'here' if item.is_here else byte_size(item.size):>9}"
 
 
 class SetupPage(Page):
@@ -117,35 +109,44 @@ the text and gives each word a list of numbers, so that words used alike get sim
 Quick, balanced and best spend more or less time on it. The preview is a check that the text is read as you expect.
 
 ctrl+s shows every setting. One that you leave alone follows the preset, which fits itself to the text's size. Empty \
-a field to hand it back.
+a box to hand it back.
 
-Letters go into the box; after Esc they are the keys below. In an empty box 1 to 5, q and ? work at once, unless \
+While a model is open, Space makes new runs go on from it: they keep its words and vectors, and learn more.
+
+Letters go into the box; after Esc they are the keys below. In an empty box 1 to 5, q, ? and Space work at once, unless \
 the name of something in this folder begins with that key.
 """
-    AUTO_FOCUS = "TextQuestion PathBox"
+    AUTO_FOCUS = "TextChooser PathBox"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "train", "Train", tooltip="Train on the chosen text"),
-        Binding("down", "move(1)", "Next text", show=False),
-        Binding("up", "move(-1)", "Previous text", show=False),
-        Binding("ctrl+s", "settings", "Settings", key_display="ctrl+s", tooltip="Show every setting, or hide them"),
-        Binding("o,d", "type_path", "Type a path", show=False, tooltip="Type the path of a file, a folder or a model"),
-        Binding("c", "documents", "Documents", tooltip="List the documents, give them fields, or train on only some"),
-        Binding("f", "choose_parent", "Go on from", show=False, tooltip="Go on from the open model, or stop doing so"),
-        Binding("w", "sweep", "Sweep", show=False, tooltip="Try variations of these settings, and rank them"),
-        Binding("r", "reset", "Reset", show=False, tooltip="Hand every setting back to the preset"),
+        key("go", "train", "Train", "Train on the chosen text"),
+        key("settings", "settings", "Settings", "Show every setting, or hide them"),
+        key("fields", "documents", "Documents", "List the documents, give them fields, or train on only some"),
+        key("toggle", "choose_parent", "Go on from", "Go on from the open model, or stop doing so"),
+        key("type", "type_path", "Type a path", "Type the path of a file, a folder or a model", show=False),
+        entry("sweep", "Sweep", "Try variations of these settings, and rank them"),
+        entry("reset", "Reset the settings", "Hand every setting back to the preset"),
+        Binding("down", "move(1)", show=False),
+        Binding("up", "move(-1)", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.question, self.form, self.panel, self.presets = TextQuestion(), SettingsForm(), PreviewPanel(), PresetRow()
-        self.corpora, self.box = self.question.corpora, self.question.box
-        self.form.display = False
+        self.question = TextChooser()
+        self.corpora = self.question.corpora
+        self.box = self.question.box
+        self.form = SettingsForm()
+        self.panel = PreviewPanel()
+        self.presets = PresetRow()
         self.preview: Preview | None = None
-        self._reader, self._finder, self._head_start = Background(self), Background(self), HeadStart(self)
-        self._share_read: float | None = None
-        self._previewed: Source | None = None
-        self._chosen: Source | None = None
-        self._stopped: list[Source] = []
+        self._reader = Background(self)
+        self._finder = Background(self)
+        self._compiler = Background(self)
+        self._precompiler: Precompiler | None = None
+        self._is_reading = False
+        self._tokens: int | None = None  # of the text, or a guess from its size
+        self._previewed: TextChoice | None = None
+        self._chosen: TextChoice | None = None
+        self._stopped: list[TextChoice] = []
         self._going_on_from: Parent | None = None
         self._was_named = False
 
@@ -155,69 +156,85 @@ the name of something in this folder begins with that key.
         with Vertical(id="effort", classes="panel") as effort:
             effort.border_title = "Training"
             yield self.presets
+            yield Static(id="parent")
             yield Horizontal(Static(id="cost"), Button("Train ⏎", "primary", compact=True))
 
     def on_mount(self) -> None:
         self.query_one(Button).can_focus = False
         self._list()
+        self._show_parent()
         self.call_after_refresh(self._find_stopped_runs, offer=True)
 
     def on_unmount(self) -> None:
-        self._head_start.close()
+        self._compiler.cancel()
+        if self._precompiler:
+            self._precompiler.close()
 
     def on_screen_resume(self) -> None:
+        self._show_parent()
         if self.state.runs.run:
             self._find_stopped_runs()
             if not (self.preview or self._reader.is_busy):
                 self._update_preview()
 
     def redraw(self) -> None:
-        self._list()
-        self._update_preview()
+        self.panel.redraw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        is_text = bool(self._previewed and self._previewed.kind == "corpus")
+        applies = {
+            "documents": is_text,
+            "sweep": is_text,
+            "choose_parent": bool(self._going_on_from or self.state.opened.embedding),
+            "reset": bool(self.form.choices or self.form.errors),
+        }
+        return applies[action] if action in applies else super().check_action(action, parameters)
 
     def _list(self, chosen: tuple[str, ...] | None = None) -> None:
-        usual = [source for source in usual_sources() if not self._chosen or source.names != self._chosen.names]
+        usual = [source for source in usual_choices() if not self._chosen or source.names != self._chosen.names]
         sources = [*filter(None, [self._chosen]), *self._stopped, *usual]
         self.corpora.show(sources, chosen or (self.corpora.source.names if self.corpora.source else None))
 
     def _find_stopped_runs(self, offer: bool = False) -> None:
-        def found(stopped: list[Source]) -> None:
+        def found(stopped: list[TextChoice]) -> None:
             if stopped != self._stopped:
                 self._stopped = stopped
                 is_untouched = not (self._was_named or self.state.opened.opening) and self.corpora.highlighted == 1
                 self._list(stopped[0].names if stopped and offer and is_untouched else None)
 
-        self._finder.start(lambda: stopped_runs(self.state.runs), found)
+        self._finder.start(lambda: _stopped_runs(self.state.runs), found)
 
     def choose(self, names: tuple[str, ...], choices: dict[str, Any] | None = None) -> None:
         """Select a corpus, and perhaps fill the form. The question is then answered, so single keys work."""
         self._select(names)
         if not self.form.display:
-            self.presets.focus()
+            self.set_focus(self.presets)
         if choices is not None:
             self.form.load(choices)
 
     def _select(self, names: tuple[str, ...]) -> None:
         self._was_named = True
         if names and not (len(names) == 1 and names[0] in samples()):
-            self._chosen = source_of(names)
+            self._chosen = choice_of(names)
         self._list(names)
         self.box.put("")
 
-    def _plan(self, source: Source) -> "Plan":
-        return plan_for(source, dict(self.form.choices), self._going_on_from)
+    def _plan(self, source: TextChoice) -> "Plan":
+        return _plan_for(source, dict(self.form.choices), self._going_on_from)
 
     @on(OptionList.OptionHighlighted)
     @on(Input.Changed)
     def _follow_source(self) -> None:
-        source, earlier = self.question.source, self._previewed
+        source = self.question.source
+        earlier = self._previewed
         if not (source and earlier and source.names == earlier.names):
-            self.presets.show(self.presets.preset, {})
-            self.panel.say(Text(), source.label if source and source.kind not in _ADVICE else "")
+            self.presets.seconds = {}
+            self._tokens = None
+            self.panel.say(Content(), source.label if source and source.kind not in _ADVICE else "")
             self._update_preview()
 
     def on_descendant_blur(self, event: events.DescendantBlur) -> None:
-        if event.widget is self.box and self.box.value and self.focused and not self.preview and not self._share_read:
+        if event.widget is self.box and self.box.value and self.focused and not self.preview and not self._is_reading:
             self._update_preview()
 
     @on(PresetRow.Chosen)
@@ -227,19 +244,21 @@ the name of something in this folder begins with that key.
     @on(SettingsForm.Changed)
     def _update_preview(self) -> None:
         source = self._previewed = self.question.source
-        self.preview = self._share_read = None
+        self.preview = None
+        self._is_reading = False
         self._reader.cancel()
-        self.presets.show(self.form.choices.get("preset", Settings.preset))
-        changed = listed([name.replace("_", "-") for name in self.form.choices if name != "preset"], 3)
-        self.query_one("#effort").border_subtitle = plain(
-            f"you set {changed} · " * bool(changed) + "ctrl+s: more settings"
-        )
+        self.refresh_bindings()
+        self.presets.preset = self.form.choices.get("preset", Settings.preset)
+        hint = "ctrl+s: more settings"
+        if changed := [name.replace("_", "-") for name in self.form.choices if name != "preset"]:
+            hint = f"you set {listed(changed, 3)} · {hint}"
+        self.query_one("#effort").border_subtitle = content(hint)
+        self._guess_settings()
         if self.form.errors:
             self._show_problem(next(iter(self.form.errors.values())))
         elif source is None:
             goes_on = self.box.matches(self.box.value)
             self._say("Keep typing, or choose with the arrows." if goes_on else self._not_found(), _WHAT_IS_READ)
-            self._guess_settings(None, _SMALL_TEXT)
         elif source.kind in _ADVICE:
             self._say(_ADVICE[source.kind])
         else:
@@ -250,64 +269,104 @@ the name of something in this folder begins with that key.
     def _not_found(self) -> str:
         return f"There is no file or folder called {typed_paths.cleaned(self.box.value)[:200]}."
 
-    def _guess_settings(self, source: Source | None, tokens: int) -> None:
-        sample = samples().get(source.names[0]) if source else None
+    def _guess_settings(self) -> None:
+        """Show the preset's values for a text of about this size, until it has been read."""
+        source = self._previewed
         with suppress(W2VError):  # the preview reports it
-            settings = resolve({**(sample.settings if sample else {}), **self.form.choices}, tokens)
-            self._head_start.aim_at(settings)
+            if source and source.kind == "corpus" and self._going_on_from:
+                choices = self._plan(source).all_choices()
+            else:  # without a plan, whose modules would hold up the first screen
+                sample = samples().get(source.names[0]) if source else None
+                choices = {**(sample.settings if sample else {}), **self.form.choices}
+            self._expect(resolve(choices, self._tokens or _SMALL_TEXT))
 
-    def _read(self, source: Source, is_passing: bool) -> "Preview | str":
-        """A folder that may be only on the way to the one that is meant is not read unless it is small."""
+    def _expect(self, settings: Settings, windows: int | None = None) -> None:
+        """Show the settings that Enter would train with, and have their kernel compiled meanwhile."""
+
+        def compile_ahead() -> None:
+            time.sleep(_PAUSE_SECONDS)
+            self._compiler.check()
+            from w2vtui.pipeline.precompile import Precompiler, variant_for
+
+            self._precompiler = self._precompiler or Precompiler()
+            self._compiler.check()
+            self._precompiler.want(variant_for(settings, windows) if settings.device == "cpu" else None)
+
+        self.form.show_resolved(settings)
+        if not (self.app.is_headless or self.state.runs.is_training):  # a program drives it, or a run needs the cores
+            self._compiler.start(compile_ahead, lambda _: None)
+
+    def _read(self, source: TextChoice, is_passing: bool) -> "Preview | str":
+        """The preview, or advice. A folder that may be only on the way to another is not read unless it is small."""
+        shown = -1  # per cent
 
         def progress(share: float) -> None:
+            nonlocal shown
             self._reader.check()
-            self._share_read = share
+            if int(100 * share) != shown:
+                shown = int(100 * share)
+                self.call_later(self._show_reading, source, shown, size)
 
-        time.sleep(_PAUSE_SECONDS * is_passing)
+        if is_passing:
+            time.sleep(_PAUSE_SECONDS)
         self._reader.check()
         is_own = Path(source.names[0]).is_absolute() and source.kind == "corpus"
         size = typed_paths.size_if_few(source.names) if is_own else None
         if is_passing and is_own and (size is None or size > _MOST_READ_UNASKED):
             return "Enter trains on all the text in it, and Tab checks it first. Or keep typing."
-        if source.section == "Typed" and holds_model(source):
+        if source.section == "Typed" and _holds_model(source):
             return "This holds word vectors that are already trained. Enter opens it in Explore."
         progress(0)
-        self.call_later(self._guess_settings, source, int(size / _BYTES_A_TOKEN) if size else _SMALL_TEXT)
         from w2vtui.pipeline.preview import preview
 
         return preview(self._plan(source), progress)
 
-    def poll(self) -> None:
-        if self._reader.is_busy and (share := self._share_read) is not None:
-            self._show_cost(plain(f"Reading… {share:.0%}" if share else "Reading…", palette(self).muted))
+    def _show_reading(self, source: TextChoice, per_cent: int, size: int | None) -> None:
+        if source == self._previewed and self._reader.is_busy:
+            self._is_reading = per_cent > 0
+            self._show_cost(f"Reading… {per_cent}%" if per_cent else "Reading…", "$text-muted")
+            if size and self._tokens is None:
+                self._tokens = int(size / _BYTES_A_TOKEN)
+                self._guess_settings()
 
     def _show_preview(self, preview: "Preview | str") -> None:
         if isinstance(preview, str):
             self._say(preview)
             return
-        self.preview, colours = preview, palette(self)
-        self.form.show_resolved(preview.settings)
-        self.presets.show(preview.settings.preset, preview.preset_seconds)
+        self.preview = preview
+        self._tokens = preview.origin.tokens
+        self._expect(preview.settings, preview.windows)
+        self.presets.preset = preview.settings.preset
+        self.presets.seconds = preview.preset_seconds
         self.panel.show(preview)
         if preview.refusal:
-            self._show_cost(plain("✗ This cannot be trained as it is.", colours.bad))
-            return
-        self._head_start.aim_at(preview.settings, preview.windows)
-        resumes = self._previewed is not None and self._previewed.kind == "stopped"
-        lead = "Enter resumes · " if resumes else "Going on from the open model · " if self._going_on_from else ""
-        self._show_cost(plain(lead, colours.accent) + cost_line(preview, colours))
+            self._show_cost(_REFUSED, "$text-error")
+        elif self._previewed and self._previewed.kind == "stopped":
+            self._show_cost(f"Enter resumes · {cost_line(preview)}", "$text-accent")
+        else:
+            self._show_cost(cost_line(preview))
 
     def _say(self, advice: str, more: str = "") -> None:
-        self.panel.say(lines(plain(advice), Text(), plain(more, palette(self).muted)))
-        self._show_cost(Text())
+        self.panel.say(content(advice) + "\n\n" + content(more, "$text-muted"))
+        self._show_cost("")
 
     def _show_problem(self, problem: str) -> None:
-        """In a place of its own size, so that nothing moves."""
-        self.panel.say(problem_text(problem, palette(self)))
-        self._show_cost(plain("✗ This cannot be trained as it is.", palette(self).bad))
+        """Show a problem where the preview was, so that nothing moves."""
+        self.panel.say(content(problem_text(problem), "$text-error"))
+        self._show_cost(_REFUSED, "$text-error")
 
-    def _show_cost(self, text: Text) -> None:
-        self.query_one("#cost", Static).update(text, layout=False)
+    def _show_cost(self, text: str, style: str = "") -> None:
+        self.query_one("#cost", Static).update(content(text, style), layout=False)
+
+    def _show_parent(self) -> None:
+        line = self.query_one("#parent", Static)
+        line.display = bool(self.check_action("choose_parent", ()))
+        path = self._going_on_from.path if self._going_on_from else self.state.opened.path
+        name = path.stem if path else "the open model"
+        if self._going_on_from:
+            line.update(content(f"[x] Go on from {name}, keeping what it has learned", "bold $text-accent"))
+        else:
+            line.update(content(f"[ ] Go on from {name}") + content("  Space chooses this", "$text-muted"))
 
     @on(Input.Submitted)
     @on(Button.Pressed)
@@ -322,16 +381,16 @@ the name of something in this folder begins with that key.
         elif source.kind == "browse":
             self.question.browse()
         elif source.kind == "downloads":
-            offer_downloads(self)
+            self._offer_downloads()
         elif problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
             notify(self, problem, "error")
         else:
             opens = source.section == "Typed"
             self.background.start(
-                lambda: None if opens and holds_model(source) else self._plan(source), partial(self._start, source)
+                lambda: None if opens and _holds_model(source) else self._plan(source), partial(self._start, source)
             )
 
-    def _start(self, source: Source, plan: "Plan | None") -> None:
+    def _start(self, source: TextChoice, plan: "Plan | None") -> None:
         if plan is None:
             self.box.put("")
             self.request(requests.Open(source.names[0]))
@@ -342,13 +401,19 @@ the name of something in this folder begins with that key.
             self._select(source.names)
         self.request(requests.Train(plan))
 
+    @exchange
+    async def _offer_downloads(self) -> None:
+        offered = {_download_line(item): item for item in CATALOG.values() if item.kind != "questions"}
+        chosen = await pick("Download a text, or vectors that are already trained", offered)
+        download(self, chosen, partial(self.request, requests.Open(chosen.name)))
+
     def on_paste(self, event: events.Paste) -> None:
         self.action_type_path()
         self.box.paste(event.text)
 
     def action_type_path(self) -> None:
         self._show_form(False)
-        self.box.focus()
+        self.set_focus(self.box)
 
     def action_move(self, step: int) -> None:
         if self.corpora.display:
@@ -358,7 +423,8 @@ the name of something in this folder begins with that key.
         self.presets.action_turn(step)
 
     def _show_form(self, show: bool) -> None:
-        self.form.display, self.question.display = show, not show
+        self.form.display = show
+        self.question.display = not show
         self.panel.set_class(show, "small")
 
     async def action_settings(self, show: bool | None = None) -> None:
@@ -367,26 +433,28 @@ the name of something in this folder begins with that key.
             await self.form.enter()
         else:
             self._show_form(False)
-            self.presets.focus()
+            self.set_focus(self.presets)
 
     def action_leave(self) -> None:
-        """From a field to the single keys, and from there out of the settings."""
+        """Go from a box to the single keys, and from there out of the settings."""
         if self.focused is self.presets or not isinstance(self.focused, Input):
             self._show_form(False)
-        self.presets.focus()
+        self.set_focus(self.presets)
 
+    @on(events.Click, "#parent")
     def action_choose_parent(self) -> None:
-        embedding = self.state.opened.embedding
-        if not (self._going_on_from or embedding):
-            notify(self, "Open a model or a vector file first. Then f makes new runs go on from it.")
-        is_chosen = embedding and not self._going_on_from
-        self._going_on_from = Parent(embedding.model, self.state.opened.path) if embedding and is_chosen else None
+        opened = self.state.opened
+        if self._going_on_from:
+            self._going_on_from = None
+        elif embedding := opened.embedding:
+            self._going_on_from = Parent(embedding.model, opened.path)
+        self._show_parent()
         self._update_preview()
 
     def action_documents(self) -> None:
         from w2vtui.tui.screens.choosing_documents import offer_documents_menu
 
-        if (source := self.question.source) and source.kind == "corpus":
+        if source := self._previewed:
             offer_documents_menu(
                 self.app, self.form, self.preview.census if self.preview else None, lambda: self._plan(source)
             )
@@ -397,5 +465,5 @@ the name of something in this folder begins with that key.
     def action_sweep(self) -> None:
         from w2vtui.tui.screens.sweep import ask_for_sweep
 
-        if (source := self.question.source) and source.kind == "corpus":
+        if source := self._previewed:
             ask_for_sweep(self, source.names, dict(self.form.choices))

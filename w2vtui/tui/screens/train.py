@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
@@ -19,7 +19,9 @@ from w2vtui.results.finding import Finding, lines_finding
 from w2vtui.storage.outputs import MODEL, Inputs, Output
 from w2vtui.storage.paths import PARTIAL, finished_path
 from w2vtui.tui import requests
-from w2vtui.tui.dialogs.questions import Pick, ask_for
+from w2vtui.tui.background import exchange
+from w2vtui.tui.dialogs.questions import ask, pick
+from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import inputs_of
@@ -30,7 +32,8 @@ from w2vtui.tui.widgets.run_report import latest_loss, report, untrained_loss
 from w2vtui.tui.widgets.watch_list import WatchList
 
 # Training would rather have the time that redraws take, once the curves have settled.
-_EARLY_SECONDS, _POLLS_BETWEEN_REDRAWS = 4, 4
+_EARLY_SECONDS = 4
+_POLLS_BETWEEN_REDRAWS = 4
 _FEWEST_SCORES = 3  # that make a curve
 
 
@@ -55,7 +58,7 @@ def _scores(monitor: Monitor) -> Finding:
 
 
 def _update(panel: Static, parts: list[Text], width: int) -> None:
-    """Lays the page out again only if the height may have changed."""
+    """Set a panel's lines. The page is laid out again only if the height may have changed."""
     if (text := lines(*parts)) != panel.content:
         panel.update(text, layout=len(text.wrap(panel.app.console, max(width, 1))) != panel.size.height)
 
@@ -66,13 +69,13 @@ The model reads the text several times over (each pass is an epoch), guesses whi
 itself. Words that keep the same company end up alike.
 
 Watching shows the words most like a few chosen ones, with a similarity of up to 1. At first they are random. Words \
-that have just arrived are green, or marked as new. Press w to watch a word of your own.
+that have just arrived are green, or marked as new. Press a to watch a word of your own.
 
 The loss says how wrong the guesses are; it should fall and then level off. It is optimistic, since the model is \
 judged on text that it has seen. With validate on in Setup, a second curve shows the loss on text held out from \
 training: once that stops falling, more passes do not help.
 
-A large window also charts the scores, and any position weights; t saves these charts, and the speed, at any size. \
+A large window also charts the scores, and any position weights; s saves these charts, and the speed, at any size. \
 Position weights multiply each context word. A bar is their size at one distance before or after the centre.
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
@@ -84,25 +87,29 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
 """
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "explore", "Explore", tooltip="Ask the model about your words"),
-        Binding("space", "pause", "Pause", tooltip="Pause, or go on"),
-        Binding("space", "go_on", "Go on", tooltip="Go on with the paused or stopped run"),
-        Binding("s", "stop", "Stop", tooltip="Stop and save; the run can be resumed"),
-        Binding("S", "save", "Save as", tooltip="Save the run, as it stands, to a file of your choice"),
-        Binding("w", "add_watch", "Watch a word", tooltip="Watch a word, or any query"),
-        Binding("W", "remove_watch", "Unwatch", show=False, tooltip="Take a query off the watch list"),
-        Binding("e", "add_questions", "Score", tooltip="Test it as it learns, on public questions or your own"),
-        Binding("y", "logarithm", "Log axis", show=False, tooltip="Show the loss on a logarithmic axis"),
+        key("go", "explore", "Explore", "Ask the model about your words"),
+        key("toggle", "pause", "Pause", "Pause the run"),
+        key("toggle", "go_on", "Go on", "Go on with the paused or stopped run"),
+        key("stop", "stop", "Stop", "Stop and save; the run can be resumed"),
+        key("add", "add_watch", "Watch a word", "Watch a word, or any query"),
+        key("delete", "remove_watch", "Stop watching", "Take a query off the watch list", show=False),
+        entry("save", "Save the model as", "Save the run, as it stands, to a file of your choice"),
+        entry("add_questions", "Score", "Test it as it learns, on public questions or your own"),
+        entry("logarithm", "Log axis", "Show the loss on a logarithmic axis"),
         *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self.loss, self.scores = Chart("Loss", id="loss"), Chart("Scores", "{:.2g}".format, id="scores")
-        self.watching, self.positions = WatchList(), PositionChart()
-        self.progress, self.latest = Static(id="progress", classes="panel"), Static(id="latest-scores")
+        self.loss = Chart("Loss", id="loss")
+        self.scores = Chart("Scores", "{:.2g}".format, id="scores")
+        self.watching = WatchList()
+        self.positions = PositionChart()
+        self.progress = Static(id="progress", classes="panel")
+        self.latest = Static(id="latest-scores")
         self._empty = EmptyState("Nothing is training yet.", "Press 1 to choose a text.")
-        self._content, self._expert = Vertical(), Vertical(id="expert-charts")
+        self._content = Vertical()
+        self._expert = Vertical(id="expert-charts")
         self._content.display = self._expert.display = self.latest.display = False
         self._polls = 0
         self._phase: object = None
@@ -129,13 +136,15 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         self.call_after_refresh(self.redraw)
 
     def poll(self) -> None:
-        run, monitor = self.state.runs.run, self.state.runs.monitor
+        run = self.state.runs.run
+        monitor = self.state.runs.monitor
         if not (run and monitor):
             return
         self._polls += 1
         if has_changed := (phase := (id(run), run.phase)) != self._phase:
             self._phase = phase
-            self._empty.display, self._content.display = False, True
+            self._empty.display = False
+            self._content.display = True
             self.refresh_bindings()
         self.watching.show(monitor.watched, run.phase not in ENDED)
         seconds = run.snapshot.progress.seconds if run.snapshot else 0
@@ -150,16 +159,21 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             self._report(run)
 
     def _report(self, run: Run) -> None:
-        width, title, settings = self.app.size.width - 4, "", ""
+        width = self.app.size.width - 4
+        title = ""
+        settings = ""
         if run.training:
-            title, settings = run.training.corpus.origin.title(), run.training.settings.summary()
+            title = run.training.corpus.origin.title()
+            settings = run.training.settings.summary()
         self.progress.border_title = plain(title)
         self.progress.border_subtitle = plain(settings) if self.has_class("wide") and len(settings) < width - 4 else ""
         _update(self.progress, report(run, self.state.runs.failure, width, palette(self)), width)
 
     def _draw_loss(self, run: Run) -> None:
-        progress, series = run.snapshot.progress if run.snapshot else None, palette(self).series
-        title, legend = "Loss (log)" if self.loss.logarithmic else "Loss", Text("passes over the text")
+        progress = run.snapshot.progress if run.snapshot else None
+        series = palette(self).series
+        title = "Loss (log)" if self.loss.logarithmic else "Loss"
+        legend = Text("passes over the text")
         caption = "How wrong its guesses are; lower is better."
         if progress is None:
             self.loss.show([], 1, caption=caption)
@@ -169,23 +183,29 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
                 Line(*progress.loss_curve(max(self.loss.size.width // 2, 30))),
                 Line(range(1, len(held_out) + 1), held_out, 1),
             ]
-            caption += f" It began at {first:.2f}." if (first := untrained_loss(run)) else ""
-            caption += " The held-out curve is for text that it never trains on." * bool(held_out)
-            self.loss.show(curves, progress.schedule.epochs, caption=caption)
-            title += f" {loss:.2f}" if (loss := latest_loss(progress)) else ""
+            if first := untrained_loss(run):
+                caption += f" It began at {first:.2f}."
+            if loss := latest_loss(progress):
+                title += f" {loss:.2f}"
             if held_out:
+                caption += " The held-out curve is for text that it never trains on."
                 legend = plain(f"━ held-out {held_out[-1]:.2f}", series[1 % len(series)]) + " · passes"
-        self.loss.border_title, self.loss.border_subtitle = plain(title), legend
+            self.loss.show(curves, progress.schedule.epochs, caption=caption)
+        self.loss.border_title = plain(title)
+        self.loss.border_subtitle = legend
 
     def _draw_expert_charts(self, run: Run, monitor: Monitor) -> None:
-        colours, has_room = palette(self), self.has_class("wide", "tall")
-        curves, summaries = [], []
+        colours = palette(self)
+        has_room = self.has_class("wide", "tall")
+        curves = []
+        summaries = []
         for colour, (name, history) in enumerate(monitor.scores.items(), 2):
-            latest, points = history[-1][1], [(at, score.score) for at, score in history if score.score is not None]
+            latest = history[-1][1]
+            points = [(at, score.score) for at, score in history if score.score is not None]
             if latest.score is not None:
                 curves.append(Line([x for x, _ in points], [y for _, y in points], colour))
                 mark = plain(name, colours.series[colour % len(colours.series)])
-                coverage = f" · {latest.measure.name}, {latest.coverage()}" * has_room
+                coverage = f" · {latest.measure.name}, {latest.coverage()}" if has_room else ""
                 summaries.append(
                     plain("Score on ", colours.muted) + mark + plain(f" {latest.summary()}{coverage}", colours.muted)
                 )
@@ -202,7 +222,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             self.scores.show(curves, run.snapshot.progress.schedule.epochs, from_zero=True, caption=caption)
 
     def other_findings(self) -> list[Finding]:
-        run, monitor = self.state.runs.run, self.state.runs.monitor
+        run = self.state.runs.run
+        monitor = self.state.runs.monitor
         if not (run and (snapshot := run.snapshot) and monitor and (embedding := monitor.embedding)):
             return []
         found = [loss_finding(embedding, snapshot.progress, self.loss.logarithmic), _speed(snapshot), _scores(monitor)]
@@ -215,17 +236,15 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         run = self.state.runs.run
         phase = run.phase if run else ""
         applies = {
-            "explore": bool(self.state.runs.monitor and run and run.trainer and (run.model or phase != "failed")),
-            "take_away": run is not None,
-            "add_questions": run is not None,
+            "explore": bool(run and run.trainer and (run.model or phase != "failed")),
             "pause": phase == "training",
             "go_on": phase == "paused" or bool(run and run.model and phase == "stopped"),
             "stop": phase in ("reading", "compiling", "training", "paused"),
             "save": bool(run and (run.model or phase in ("training", "paused"))),
-            "add_watch": run is not None,
             "remove_watch": bool(self.state.runs.monitor and self.state.runs.monitor.watch),
+            **dict.fromkeys(["take_away", "add_questions", "add_watch", "logarithm"], run is not None),
         }
-        return applies.get(action, True)
+        return applies[action] if action in applies else super().check_action(action, parameters)
 
     def action_explore(self) -> None:
         self.state.opened.follow_run()
@@ -263,23 +282,19 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def action_add_questions(self) -> None:
         choose_questions(self, self.state.runs.add_set)
 
-    def action_add_watch(self) -> None:
-        if monitor := self.state.runs.monitor:
+    def _watched(self) -> list[str]:
+        monitor = self.state.runs.monitor
+        return (monitor.watch or []) if monitor else []
 
-            def add(query: str) -> None:
-                if query:
-                    self.state.runs.set_watch([query, *(monitor.watch or [])])
+    @exchange
+    async def action_add_watch(self) -> None:
+        if query := await ask("Watch a query", "A word, or something like king - man + woman"):
+            self.state.runs.set_watch([query, *self._watched()])
 
-            ask_for(self.app, "Watch a query", {"A word, or something like king - man + woman": ""}, add)
-
-    def action_remove_watch(self) -> None:
-        if (monitor := self.state.runs.monitor) and (queries := monitor.watch):
-
-            def remove(at: int | None) -> None:
-                if at is not None:
-                    self.state.runs.set_watch(queries[:at] + queries[at + 1 :])
-
-            self.app.push_screen(Pick("Stop watching", queries), remove)
+    @exchange
+    async def action_remove_watch(self) -> None:
+        unwanted = await pick("Stop watching", {query: query for query in self._watched()})
+        self.state.runs.set_watch([query for query in self._watched() if query != unwanted])
 
     def action_logarithm(self) -> None:
         self.loss.logarithmic = not self.loss.logarithmic

@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from rich.style import Style
-from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.message import Message
+from textual.reactive import reactive
+from textual.style import Style
 from textual.widget import Widget
 
 from w2vtui.display import rough_duration
 from w2vtui.presets import EVERYDAY
 from w2vtui.settings import Settings
-from w2vtui.tui.text import palette
+from w2vtui.tui.text import content
 
 
 class PresetRow(Widget, can_focus=True):
@@ -25,43 +26,32 @@ class PresetRow(Widget, can_focus=True):
         Binding("tab", "screen.settings(True)", "More settings", show=False),
     ]
 
+    preset = reactive(Settings.preset)
+    seconds = reactive[Mapping[str, float]](dict)  # by preset
+
     class Chosen(Message):
         def __init__(self, preset: str) -> None:
             super().__init__()
             self.preset = preset
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.preset = Settings.preset
-        self._seconds: Mapping[str, float] = {}
-
-    def show(self, preset: str, seconds: Mapping[str, float] | None = None) -> None:
-        self.preset = preset
-        self._seconds = self._seconds if seconds is None else seconds
-        self.refresh()
-
     def _offered(self) -> list[str]:
         return list(dict.fromkeys([*EVERYDAY, self.preset]))
 
-    def render(self) -> Text:
-        colours = palette(self)
-        text = Text(no_wrap=True, overflow="ellipsis")
+    def render(self) -> Content:
         names = self._offered()
         width = min(self.size.width // len(names), 28)
+        marked = "bold $primary reverse" if self.has_focus else "bold $primary"
+        parts = []
         for name in names:
-            is_chosen = name == self.preset
-            look = f"bold {colours.primary}{' reverse' if self.has_focus else ''}" if is_chosen else ""
-            part = Text.assemble((f" {'●' if is_chosen else '○'} {name} ", look))
-            if name in self._seconds:
-                part.append(f" {rough_duration(self._seconds[name])}", colours.muted)
-            part.pad_right(max(width - part.cell_len, 0))
-            part.stylize(Style(meta={"preset": name}))
-            text += part
-        return text
+            part = content(f" ● {name} ", marked) if name == self.preset else content(f" ○ {name} ")
+            if name in self.seconds:
+                part += content(f" {rough_duration(self.seconds[name])}", "$text-muted")
+            parts.append(part.pad_right(max(width - part.cell_length, 0)).stylize(Style.from_meta({"preset": name})))
+        return Content().join(parts)
 
     def _choose(self, preset: str) -> None:
         if preset != self.preset:
-            self.show(preset)
+            self.preset = preset
             self.post_message(self.Chosen(preset))
 
     def action_turn(self, step: int) -> None:

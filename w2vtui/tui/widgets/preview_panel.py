@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
+from textual.content import Content
 from textual.widgets import Static
 
 from w2vtui.display import byte_size, counted, rough_duration, short_number
-from w2vtui.tui.text import Palette, bar, lines, palette, plain
+from w2vtui.tui.text import bar, lines, palette, plain
 
 if TYPE_CHECKING:
     from w2vtui.pipeline.preview import Preview
@@ -23,18 +24,17 @@ def _nouns(preview: "Preview") -> tuple[str, str]:
     return ("item", "basket") if preview.settings.has_items else ("word", "sentence")
 
 
-def cost_line(preview: "Preview", colours: Palette) -> Text:
+def cost_line(preview: "Preview") -> str:
     time = "under a second" if preview.seconds < 1 else f"about {rough_duration(preview.seconds)}"
     if preview.settings.device == "cuda":
         time += " on the CPU"
     words = counted(preview.words, f"different {_nouns(preview)[0]}")
-    return plain(f"{words} · model {byte_size(preview.memory)} · {time}")
+    return f"{words} · model {byte_size(preview.memory)} · {time}"
 
 
-def problem_text(problem: str, colours: Palette) -> Text:
+def problem_text(problem: str) -> str:
     """A problem, with where to find the settings that its remedy names as flags."""
-    where = plain(" The settings are under ctrl+s." if "--" in problem else "", colours.muted)
-    return plain(f"✗ {problem}", colours.bad) + where
+    return f"✗ {problem} The settings are under ctrl+s." if "--" in problem else f"✗ {problem}"
 
 
 def _fitted(text: Text, width: int) -> Text:
@@ -55,13 +55,16 @@ class PreviewPanel(VerticalScroll, can_focus=False):
     def compose(self) -> ComposeResult:
         yield self._body
 
-    def say(self, text: Text, subject: str | None = None) -> None:
+    def say(self, text: Content, subject: str | None = None) -> None:
         self._preview = None
         if subject is not None:
             self.border_title = plain(f"Preview: {subject}" if subject else "Preview")
         self._body.update(text)
 
     def on_resize(self) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
         if self._preview:
             self.show(self._preview)
 
@@ -95,7 +98,7 @@ class PreviewPanel(VerticalScroll, can_focus=False):
         origin = preview.origin
         word, sentence = _nouns(preview)
         sizes = [preview.census.summary(), counted(origin.tokens, word), counted(origin.sentences, sentence)]
-        parts = [problem_text(preview.refusal, colours)] if preview.refusal else []
+        parts = [plain(problem_text(preview.refusal), colours.bad)] if preview.refusal else []
         parts.append(plain(" · ".join(sizes), "bold"))
         if preview.settings.where:
             parts.append(plain(f"where {preview.settings.where}", colours.accent))

@@ -39,7 +39,7 @@ def report(run: Run, failure: str, width: int, colours: Palette) -> list[Text]:
     snapshot = run.snapshot
     phase = run.phase
     if failure:
-        advice = "Press S to save it elsewhere." if run.model else "Press 1 to change the settings."
+        advice = "Press s to save it elsewhere." if run.model else "Press 1 to change the settings."
         return [_bar(run, width, colours), plain(failure, colours.bad), plain(advice, f"bold {colours.primary}")]
     if snapshot is None:
         doing = _DOING.get(phase, "Nothing was trained. Press 1 to choose a text.")

@@ -57,7 +57,7 @@ class WatchList(Drawn):
     def draw(self, width: int, height: int) -> list[Text]:
         items = self._items
         if not items:
-            waiting = "Words appear here as it learns." if self._is_live else "Press w to watch a word."
+            waiting = "Words appear here as it learns." if self._is_live else "Press a to watch a word."
             return [*[Text()] * (height // 2), plain(waiting.center(width), palette(self).muted)]
         has_titles = any(item.title != item.query for item in items)
         if (
