@@ -51,7 +51,7 @@ async def tutorial() -> None:
         await until(pilot, lambda: share_done(app) == 1 and not app.state.runs.is_training)
         await pilot.press("slash", *"king - man + woman", "enter")
         await save(pilot, "explore")
-        await pilot.press("escape", "5", *"nnnnn")
+        await pilot.press("escape", "5", *["pagedown"] * 5)
         await save(pilot, "learn")
 
 

@@ -23,7 +23,7 @@ async def test_next_goes_through_the_course_and_nothing_is_cut(size):
                     assert ((view.board.width, view.board.height), view.board.lost) == (view.size, [])
             if kind is not COURSE[-1]:  # or the keys below could overtake the click
                 point_at(app, "Next ›")
-        burst(app, "n", "b")
+        burst(app, "enter", "b")
         await sees(app, "8 of 8")
         await until(lambda: len(app.screen.lesson.losses) > 2)  # the map moves by itself
 
@@ -42,15 +42,15 @@ async def test_knobs_change_the_picture_and_free_play_takes_a_text():
         await sees(app, "step 2 ", "− Σ log(1 − p(noise))")
         burst(app, "r")
         await until(lambda: len(app.screen.lesson.losses) > 20)
-        burst(app, "j")
+        burst(app, "down", "down", "right")
         await sees(app, "hierarchical", "fork 0", "step 1 ")
-        burst(app, "T")
+        burst(app, "e")
         await sees(app, "A text of your own")
         await enter(pilot, "[/b]")
         await sees(app, "two or more different words")
         await enter(pilot, "owls hunt 老鼠 at night")
         await sees(app, "[owls]")
-        burst(app, "a", "j", "j")
+        burst(app, "down", "right", "down", "right", "right")
         await sees(app, "‹ CBOW ›", "‹ softmax ›", "u 老鼠", "h mean")
         burst(app, "t")
         await sees(app, "Another result: lesson loss")

@@ -144,6 +144,7 @@ def test_subsampling_is_true():
     tokens = re.findall(r"\w+", TEXT.lower())
     ratio, picture = 0.01 / (tokens.count("the") / len(tokens)), drawn(begin("Thinning", threshold=0.01).draw)
     assert rows(picture, "▶ the")[0][-1] == near(100 * (ratio**0.5 + ratio), 0.051)
+    assert "paper has only the root" in picture
     text = picture.partition("(brackets):")[2]
     assert re.findall(r"\w+", text) == tokens
     assert f"keeps {len(tokens) - text.count('(')} of {len(tokens)}" in picture

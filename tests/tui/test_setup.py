@@ -1,6 +1,7 @@
 """The first minute: the question, the path box, the presets and the settings."""
 
 import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from textual.widgets import Input
 from tests.helpers import SMALL, topics_text, write
 from tests.tui.driving import burst, click_on, enter, running, sees, shown, until
 from w2vtui.corpus.samples import samples
+from w2vtui.pipeline import preview
 from w2vtui.settings import OPTIONS
 from w2vtui.tui import typed_paths
 from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick, pick_new_file
@@ -134,6 +136,36 @@ async def test_every_setting_has_its_help_in_view_and_an_error_moves_nothing(top
         burst(app, *"wrong/" * 20, *"end.txt")
         await sees(app, "Cannot read")
         assert app.focused.region == place and "end.txt" in shown(app).split("\n")[place.y]
+
+
+async def test_the_presets_own_values_show_while_the_text_is_read(topics, monkeypatch):
+    may_finish, read = threading.Event(), preview.preview
+    monkeypatch.setattr(preview, "preview", lambda *given: may_finish.wait(60) and read(*given))
+    async with running(topics) as (app, _):
+        await sees(app, "Preview: topics.txt", "Reading…")
+        burst(app, "ctrl+s")
+        await sees(app, "‹ cbow ›")
+        assert app.screen.query_one("#setting-dim").box.placeholder == "128"
+        burst(app, "right")
+        await sees(app, "● best")
+        may_finish.set()
+
+
+async def test_going_on_from_the_open_model_is_offered_once_there_is_one(topics):
+    async with running(topics, size=NARROW) as (app, pilot):
+        await sees(app, "24,000 words")
+        assert "Go on from" not in shown(app)
+        app.screen.form.load(SMALL)
+        await pilot.press("enter")
+        await sees(app, "Press Enter to explore it.")
+        first = app.state.runs.run
+        await pilot.press("1")
+        await sees(app, "[ ] Go on from topics-1")
+        await pilot.press("space")
+        await sees(app, "[x] Go on from topics-1")
+        await pilot.press("enter")
+        await until(lambda: app.state.runs.run is not first and app.state.runs.run.saved_to)
+        assert app.state.runs.run.plan.parent_path == first.saved_to
 
 
 async def test_a_wide_screen_goes_to_the_preview():

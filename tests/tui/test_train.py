@@ -1,9 +1,12 @@
+import os
 import re
+import sys
+import threading
 
 import pytest
 
 from tests.helpers import SMALL, SMALL_FLAGS
-from tests.tui.driving import click_on, running, sees, shown, until
+from tests.tui.driving import click_on, running, sees, shown, start_long_run, until
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
@@ -45,6 +48,23 @@ async def test_a_run_that_learned_nothing_does_not_claim_to_have(topics):
     async with running(size=(80, 24)) as (app, _):
         await train(app, topics, lr=1e-9, min_lr=0)
         await sees(app, "It hardly learned", "--lr")
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs Linux and two cores")
+async def test_training_keeps_its_priority_and_leaves_a_core_only_after_a_key(topics, monkeypatch):
+    cores, allowed, confine = os.sched_getaffinity(0), [], os.sched_setaffinity
+
+    def record(thread, chosen):
+        confine(thread, chosen)
+        allowed.append((len(os.sched_getaffinity(thread)), os.getpriority(os.PRIO_PROCESS, thread)))
+        assert thread != threading.get_native_id()
+
+    async with running(topics) as (app, pilot):
+        await start_long_run(app, pilot)
+        monkeypatch.setattr(os, "sched_setaffinity", record)
+        await pilot.press("2")
+        await until(lambda: (len(cores), os.nice(0)) in allowed)
+        assert allowed[0] == (len(cores) - 1, os.nice(0))
 
 
 def test_a_copy_is_dated_by_its_own_weights_and_the_first_is_untrained(topics):

@@ -115,8 +115,8 @@ def draw_course(board: Board, course: Sequence[type[Lesson]], current: int) -> N
             number = at + 1 if at < len(course) - 1 else " "
             board.say(_button(f" {number} {lesson.TITLE}".ljust(board.width), styles[at], f"go({at})"))
     back, on = (board.wanted if can else board.faint for can in (current > 0, current < len(course) - 1))
-    board.put(0, board.height - 1, _button("‹ Back", back, "move(-1)"))
-    board.put(board.width - 6, board.height - 1, _button("Next ›", on, "move(1)"))
+    board.put(0, board.height - 1, _button("‹ Back", back, "previous"))
+    board.put(board.width - 6, board.height - 1, _button("Next ›", on, "next"))
 
 
 def _paragraph(board: Board, text: str, style: str = "") -> None:

@@ -63,8 +63,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
 """
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("go", "move(1)", "Next", "Go to the next lesson"),
-        key("back", "move(-1)", "Back", "Go back a lesson"),
+        key("go", "next", "Next", "Go to the next lesson"),
+        key("back", "previous", "Back", "Go back a lesson"),
         Binding("right", "turn(1)", "Change", key_display="←→"),
         Binding("down", "choose(1)", "Choose", key_display="↑↓"),
         key("toggle", "step", "Step", "Take one step"),
@@ -74,8 +74,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         Binding("left", "turn(-1)", show=False),
         Binding("tab", "choose(1)", show=False),
         Binding("up,shift+tab", "choose(-1)", show=False),
-        Binding("pagedown", "move(1)", show=False),
-        Binding("pageup", "move(-1)", show=False),
+        Binding("pagedown", "next", show=False),
+        Binding("pageup", "previous", show=False),
         *TABLE_BINDINGS,
     ]
 
@@ -95,9 +95,16 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
 
     def body(self) -> ComposeResult:
         """The pictures and their guide, which stands above and below them, or beside them where there is room."""
-        course = lambda board: draw_course(board, COURSE, self.at)
-        words = lambda board: draw_words(board, self.lesson)
-        knobs = lambda board: draw_knobs(board, self.lesson, self.chosen)
+
+        def course(board: Board) -> None:
+            draw_course(board, COURSE, self.at)
+
+        def words(board: Board) -> None:
+            draw_words(board, self.lesson)
+
+        def knobs(board: Board) -> None:
+            draw_knobs(board, self.lesson, self.chosen)
+
         yield BoardView(course, "lesson-tabs", classes="across")
         yield BoardView(words, "lesson-words", (78, 3), "across")
         with Horizontal():
@@ -148,8 +155,8 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
             await self.run_action(action)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "move" and parameters:
-            return self.at != (len(COURSE) - 1 if parameters[0] == 1 else 0)
+        if action in ("next", "previous"):
+            return self.at != (len(COURSE) - 1 if action == "next" else 0)
         return action not in _OPTIONAL or _OPTIONAL[action] in self.lesson.KEYS
 
     def current_table(self) -> Table | None:
@@ -164,9 +171,11 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         self._arrange()
         self.refresh_bindings()
 
-    def action_move(self, by: int) -> None:
-        if 0 <= self.at + by < len(COURSE):
-            self.action_go(self.at + by)
+    def action_next(self) -> None:
+        self.action_go(self.at + 1)
+
+    def action_previous(self) -> None:
+        self.action_go(self.at - 1)
 
     def action_choose(self, by: int) -> None:
         self.chosen = (self.chosen + by) % len(self.lesson.knobs)

@@ -113,8 +113,8 @@ a box to hand it back.
 
 While a model is open, Space makes new runs go on from it: they keep its words and vectors, and learn more.
 
-Letters go into the box; after Esc they are the keys below. In an empty box 1 to 5, q, ? and Space work at once, unless \
-the name of something in this folder begins with that key.
+Letters go into the box; after Esc they are the keys below. In an empty box 1 to 5, q, ? and Space work at once, \
+unless the name of something in this folder begins with that key.
 """
     AUTO_FOCUS = "TextChooser PathBox"
     BINDINGS: ClassVar[list[BindingType]] = [
