@@ -7,9 +7,9 @@ import numpy as np
 
 import w2vtui
 from benchmarks.bench import Bench, table
+from w2vtui.analysis.association import Group, associate
 from w2vtui.analysis.list_drafts import suggest
 from w2vtui.lists.list_text import KeptList
-from w2vtui.vectors.association import Group, associate
 from w2vtui.vectors.vectors import Vectors
 
 _KEYS, _SEEDS, _STARTS, _TESTS = 30, 3, 5, 2000
@@ -63,7 +63,7 @@ def calibration(vectors: Vectors, lists: dict[str, list[str]]) -> None:
     for name, fixed in (("Four random lists", []), ("Math and arts, with random attributes", topics)):
         draws = (random.choice(len(pool), (4 - len(fixed), 8), replace=False) for _ in range(_TESTS))
         tests = [associate(vectors, fixed + [Group("", [pool[at] for at in row]) for row in draw]) for draw in draws]
-        shares = np.mean([(test.chance.p < 0.05, test.attribute_chance.p < 0.05) for test in tests], axis=0)
+        shares = np.mean([(test.by_targets.p < 0.05, test.by_attributes.p < 0.05) for test in tests], axis=0)
         rows.append((name, *(f"{share:.1%}" for share in shares)))
     table((f"{_TESTS} tests", "p < 0.05", "p_attributes < 0.05"), rows)
 

@@ -7,11 +7,11 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL_FLAGS, shared_data, shell_words, write, write_vectors
+from w2vtui.analysis.association import Group, associate, permutation_test
 from w2vtui.analysis.list_drafts import suggest
 from w2vtui.lists.list_text import KeptList
 from w2vtui.lists.saved_lists import saved_path
 from w2vtui.model.subwords import Subwords
-from w2vtui.vectors.association import Group, associate, chance_of
 
 
 def words(answer):
@@ -92,11 +92,11 @@ def test_p_counts_the_splits():
     scores = np.random.default_rng(0).integers(0, 5, 9) / 10  # with ties
     for size in (3, 6):
         gaps = [round(scores[list(group)].sum(), 9) for group in itertools.combinations(range(9), size)]
-        assert chance_of(scores, size) == (pytest.approx(np.mean(np.array(gaps) >= gaps[0])), 84, True)
-    assert chance_of(-np.arange(40.0), 20) == (1e-5, 100_000, False)
+        assert permutation_test(scores, size) == (pytest.approx(np.mean(np.array(gaps) >= gaps[0])), 84, True)
+    assert permutation_test(-np.arange(40.0), 20) == (1e-5, 100_000, False)
     halves = np.array([1.0] * 7 + [0.0] * 5 + [1.0] * 5 + [0.0] * 7)
-    assert chance_of(halves, 12) == chance_of(halves, 12)
-    assert chance_of(halves, 12).p == pytest.approx(0.3422, abs=0.005)  # Fisher's exact test
+    assert permutation_test(halves, 12) == permutation_test(halves, 12)
+    assert permutation_test(halves, 12).p == pytest.approx(0.3422, abs=0.005)  # Fisher's exact test
 
 
 def test_random_groups_are_flagged_one_time_in_twenty():
@@ -104,8 +104,8 @@ def test_random_groups_are_flagged_one_time_in_twenty():
     vectors = w2vtui.load(write_vectors("v.txt", names, random.normal(0.3, 1, (300, 10)))).vectors
     draws = (random.choice(names, (4, 5), replace=False).tolist() for _ in range(600))
     tests = [associate(vectors, [Group("", group) for group in groups]) for groups in draws]
-    assert 0.03 < np.mean([test.chance.p < 0.05 for test in tests]) < 0.07
-    assert 0.03 < np.mean([test.attribute_chance.p < 0.05 for test in tests]) < 0.07
+    assert 0.03 < np.mean([test.by_targets.p < 0.05 for test in tests]) < 0.07
+    assert 0.03 < np.mean([test.by_attributes.p < 0.05 for test in tests]) < 0.07
 
 
 def test_weat_with_replicas(cli, topics):

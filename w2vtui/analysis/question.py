@@ -54,6 +54,12 @@ class Subject:
         """As a command names it."""
         return str(self.path or "MODEL")
 
+    def notes(self) -> list[str]:
+        """What loading it had to say, for a question about several models."""
+        model = self.embedding.model
+        notes = [*model.notes, "This model was trained on synthetic text."] if model.synthetic else model.notes
+        return [f"{self.name}: {note}" for note in notes]
+
     def beside(self, other: "str | Subject", progress: "OnProgress") -> "Subject":
         """Another model that a question names, loaded with the same limit."""
         from w2vtui.files.catalog import locate
@@ -114,7 +120,8 @@ class Question:
 
     def ask(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> Finding:
         """The answer, with the command that repeats it and the files that it read."""
-        return replace(self.answer(subject, progress), arguments=self.arguments(), reads=list(self.inputs()))
+        finding = self.answer(subject, progress)
+        return replace(finding, arguments=self.arguments(), reads=[*finding.reads, *self.inputs()])
 
     def arguments(self) -> list[str]:
         """The command's name, and all that follows MODEL."""

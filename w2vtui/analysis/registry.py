@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 TEXT = "Go back to the text"
+CONCEPTS = "Study concepts"
+SCORES = "Score and compare"
 
 
 class Listing(NamedTuple):
@@ -20,4 +22,7 @@ class Listing(NamedTuple):
 
 QUESTIONS = {
     "counts": Listing("counts.Counts", TEXT, "count a word by document or by field"),
+    "weat": Listing("association.Weat", CONCEPTS, "test an association between lists of words"),
+    "eval": Listing("scores.Evaluation", SCORES, "score a model on questions", method="evaluate"),
+    "compare": Listing("comparison.Comparison", SCORES, "rank the words of two models by change"),
 }

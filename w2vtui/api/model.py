@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from w2vtui.analysis.association_finding import association_finding
 from w2vtui.analysis.contrast import contrast
 from w2vtui.analysis.passage_index import open_index
 from w2vtui.analysis.passages import ORDERS, find_passages
@@ -19,12 +18,8 @@ from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.study import Scope, Study
 from w2vtui.analysis.timeline import timeline
 from w2vtui.errors import UsageError
-from w2vtui.evaluation import tasks as scoring
-from w2vtui.evaluation.question_sets import RESTRICT
-from w2vtui.evaluation.set_files import UnclearColumnsError
 from w2vtui.experiments.replicas import load_replicas
 from w2vtui.experiments.run_index import pin_scores
-from w2vtui.lists.list_text import written
 from w2vtui.model import model as data
 from w2vtui.results.finding import Finding
 from w2vtui.settings import checked_choices
@@ -36,7 +31,6 @@ from w2vtui.vectors.vectors import Vectors
 
 PathLike = str | os.PathLike[str]
 Record = dict[str, Any]
-Words = PathLike | Iterable[str]
 
 
 class Documents(TypedDict, total=False):
@@ -135,27 +129,6 @@ class Model:
         claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
         warn([*claim.warnings, *export.write(claim)])
 
-    def evaluate(
-        self,
-        sets: PathLike | Iterable[PathLike],
-        *,
-        matrix: str | None = None,
-        restrict: int = RESTRICT,
-        columns: str | int | Sequence[str | int] = (),
-    ) -> list[Record]:
-        """A score for each file of questions, BATS folder, catalog entry or name such as "hit@10".
-
-        `columns`, by heading or by number from 1, settle what a file's headings leave open.
-        """
-        names = [sets] if isinstance(sets, str | os.PathLike) else sets
-        chosen = str(columns).split(",") if isinstance(columns, str | int) else map(str, columns)
-        try:
-            tasks = scoring.open_tasks([os.fspath(name) for name in names], [name.strip() for name in chosen])
-        except UnclearColumnsError as error:
-            raise UnclearColumnsError(error.cause, error.choices, "the keyword columns") from None
-        warn(note for task in tasks for note in getattr(task, "notes", ()))
-        return [scoring.score(self._embedding, task, matrix, restrict).as_json() for task in tasks]
-
     def query(
         self,
         expression: str,
@@ -214,14 +187,6 @@ class Model:
         study, vectors = self._study(documents), self.vectors
         index = open_index(study, vectors.text_vectors, lambda _: None)
         return list(_plain(search(study, index, text, _positive(top)).finding))
-
-    def weat(self, x: Words, y: Words, a: Words, b: Words) -> Record:
-        """Test whether x goes with a, and y with b. Each is some words, a file or the name of a saved list."""
-        lists = [
-            os.fspath(words) if isinstance(words, str | os.PathLike) else ",".join(map(written, words)) + ","
-            for words in (x, y, a, b)
-        ]
-        return dict(_plain(association_finding(self._embedding, lists, None, self._own_replicas())[0]))
 
     @cached_property
     def _subject(self) -> Subject:

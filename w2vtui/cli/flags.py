@@ -102,7 +102,6 @@ def choices_of(args: Namespace) -> dict[str, Any]:
     return {**(read_config(args.config) if getattr(args, "config", None) else {}), **checked_choices(flags)}
 
 
-SET_HELP = "a file of questions, a BATS folder, a catalog entry, recommend@K or hit@K"
 CORPUS = option(
     "corpus",
     nargs="+",
@@ -114,7 +113,6 @@ MODEL = together(option("model", metavar="MODEL", help="a model, or another tool
 MATRIX = option("--matrix", choices=MATRICES, help="which vectors to use (default: the model's own)")
 LABELS = option("--labels", type=Path, metavar="FILE", help=OPTIONS["labels"].help)
 CLUSTERS = option("-k", "--clusters", type=positive, metavar="K", help="how many clusters (default: by size)")
-RESTRICT = option("--restrict", type=positive, default=300_000, metavar="N", help="score within the first N words")
 SCHEDULER = option("--scheduler", metavar="ADDRESS", help="train on this dask cluster, on a trusted network")
 FORCE = switch("--force", "replace a file in the way, whatever it holds (never an input)")
 JSON = switch("--json", "print JSON")

@@ -36,12 +36,9 @@ JOBS = {
     },
     "Study concepts": {
         "lists": ("word_lists.lists", "show, save and grow lists of words"),
-        "weat": ("word_lists.weat", "test an association between lists of words"),
     },
     "Score and compare": {
-        "eval": ("evaluating.evaluate_sets", "score a model on questions"),
         "runs": ("experimenting.runs", "list and manage past runs"),
-        "compare": ("experimenting.compare_models", "rank words by change"),
         "replicas": ("experimenting.replicas", "train a model again several times"),
         "sweep": ("experimenting.sweep", "train and rank variations"),
     },

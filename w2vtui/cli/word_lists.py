@@ -1,29 +1,18 @@
-"""lists and weat."""
+"""lists."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from w2vtui.analysis.association_finding import association_finding
 from w2vtui.analysis.list_drafts import save_list, suggest
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, one_of, option, switch
 from w2vtui.cli.opening import open_model
-from w2vtui.cli.output import progress_bar, report, tell, tell_notes
-from w2vtui.cli.presenting import present
-from w2vtui.display import counted, listed, printable
+from w2vtui.cli.output import report, tell, tell_notes
+from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.experiments.replicas import load_replicas
 from w2vtui.lists import saved_lists
 from w2vtui.lists.list_text import KeptList, words_in
 from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Inputs
-
-_ROLES = {
-    "x": "the first targets",
-    "y": "the second targets",
-    "a": "the first attributes",
-    "b": "the second attributes",
-}
 
 
 def _words(arguments: list[str] | None) -> list[str]:
@@ -111,28 +100,3 @@ def lists(args: Namespace) -> None:
             _suggest(args)
         elif args.json or args.csv or not changes:
             _show(args)
-
-
-@command(
-    flags.MODEL,
-    *(
-        option(f"--{role}", required=True, metavar="LIST", help=f"{help}: a saved list, a file, or word,word,word")
-        for role, help in _ROLES.items()
-    ),
-    flags.MATRIX,
-    flags.FINDING,
-    flags.FIGURE,
-)
-def weat(args: Namespace) -> None:
-    given = [getattr(args, role) for role in _ROLES]
-    for name in given:  # a wrong name should not have to wait for a large model
-        saved_lists.read_or_split(name)
-    embedding = open_model(args.model, args.limit)
-    replicas = load_replicas(Path(args.model), embedding.model)
-    with progress_bar("shuffling") as progress:
-        finding, summary = association_finding(embedding, given, args.matrix, replicas, progress)
-    if args.csv:
-        tell(" ".join(summary))
-    elif not args.json:
-        print(*map(printable, summary), "", sep="\n", flush=True)
-    present(args, embedding, finding)

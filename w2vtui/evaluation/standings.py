@@ -36,6 +36,12 @@ class Standing:
             return "best" if self.is_best else ""
         return {True: "within chance", False: "worse", None: "cannot tell"}[self.within_chance]
 
+    def gap_text(self) -> str:
+        if self.difference is None:
+            return ""
+        gap = self.score.figure(self.difference)
+        return f"{gap} ± {self.score.figure(self.interval[1] - self.difference)}" if self.interval else gap
+
     def as_json(self) -> dict[str, Any]:
         low, high = self.interval or (None, None)
         return self.score.as_json() | {

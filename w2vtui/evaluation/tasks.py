@@ -19,7 +19,9 @@ from w2vtui.vectors.embedding import Embedding
 
 # The first that accepts a file reads it, so those that go by headings come before those that go by shape.
 _READERS = (read_outliers, read_analogy_table, read_categories, read_rated_pairs, read_bats, read_analogy_lines)
-COLUMN_CHOICES = "RATING; WORD,WORD,RATING; CATEGORY,WORD; CATEGORY,WORDS,OUTLIERS; or A,B,C,D"
+SET_HELP = "a file of questions, a BATS folder, a catalog entry, recommend@K or hit@K"
+_COLUMN_CHOICES = "RATING; WORD,WORD,RATING; CATEGORY,WORD; CATEGORY,WORDS,OUTLIERS; or A,B,C,D"
+COLUMNS_HELP = f"a set's columns, by heading or number: {_COLUMN_CHOICES}"
 Task = QuestionSet | HitRate
 
 
@@ -35,7 +37,7 @@ def read_set(path: Path, columns: Sequence[str] = ()) -> QuestionSet:
             return replace(questions, name=name, path=path.resolve(), columns=tuple(columns))
     if columns:
         raise W2VError(
-            f"Columns {','.join(columns)} of {path} make no questions.", f"--columns takes {COLUMN_CHOICES}."
+            f"Columns {','.join(columns)} of {path} make no questions.", f"--columns takes {_COLUMN_CHOICES}."
         )
     raise W2VError(f"{path} has no questions.", FORMATS)
 

@@ -9,7 +9,7 @@ from typing import Any
 from w2vtui.display import duration
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.evaluation.hit_rate import HitRate
-from w2vtui.evaluation.question_sets import RESTRICT
+from w2vtui.evaluation.question_sets import RESTRICT, QuestionSet
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.standings import Standing, Standings
 from w2vtui.evaluation.tasks import Task, score
@@ -82,6 +82,9 @@ class Sweep:
         with explaining_os_errors(f"create {folder}", "Choose another folder."):
             folder.mkdir(parents=True, exist_ok=True)
         inputs = (inputs or Inputs()).with_training(sources, dict(choices))
+        for task in tasks:
+            if isinstance(task, QuestionSet):
+                inputs = inputs.with_file(task.path, "a set of questions")
         self.claim = Claim([Output(folder / "sweep.csv", RANKING)], inputs, policy)
         self.runner = PlanRunner(scheduler, replace_any if force else replace_own)
         self._standings = Standings(tasks[0], restrict=restrict)

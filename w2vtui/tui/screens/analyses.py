@@ -10,7 +10,7 @@ from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.contrast import ContrastPage
 from w2vtui.tui.screens.lists import ListsPage
 from w2vtui.tui.screens.page import SidePage
-from w2vtui.tui.screens.quality import QualityPage
+from w2vtui.tui.screens.scores import ScoresPage
 from w2vtui.tui.screens.question_page import QuestionPage
 from w2vtui.tui.screens.search import SearchPage
 from w2vtui.tui.screens.vocabulary import VocabularyPage
@@ -32,7 +32,7 @@ _OWN_PAGES = {
     "vocab": Analysis("Words", "Browse the vocabulary", VocabularyPage),
     "lists": Analysis("Lists", "Build a list of words", ListsPage),
     "weat": Analysis("Association", "Is an association between lists real?", AssociationPage),
-    "eval": Analysis("Scores", "How good is the model? Score it on test questions", QualityPage),
+    "eval": Analysis("Scores", "How good is the model? Score it on test questions", ScoresPage),
 }
 # Questions that a main page asks by itself.
 _ASKED_ELSEWHERE = {"query", "map", "passages", "timeline", "compare"}

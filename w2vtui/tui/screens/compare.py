@@ -1,39 +1,155 @@
-"""Two models: which words changed, with their neighbours and passages side by side."""
+"""Runs side by side: which words changed between two, and how the scores of several stand."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import DataTable, Static
+from textual.widgets import Static
 
-from w2vtui.analysis.answer_finding import answer_finding
-from w2vtui.analysis.score_findings import comparison_finding
-from w2vtui.errors import explain
+from w2vtui.analysis.comparison import Comparison
+from w2vtui.analysis.question import Question, Subject
+from w2vtui.analysis.scores import Evaluation
+from w2vtui.evaluation.standings import ABOUT_CHANCE
+from w2vtui.evaluation.tasks import Task
 from w2vtui.experiments import run_index
-from w2vtui.experiments.replicas import load_replicas
+from w2vtui.results.finding import Finding
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import Inputs
-from w2vtui.tui.background import Background, notify_notes
-from w2vtui.tui.dialogs.questions import ask_for, whole_number
-from w2vtui.tui.screens.page import SidePage
-from w2vtui.tui.text import palette, plain
-from w2vtui.tui.widgets.answer_table import AnswerTable
+from w2vtui.tui.background import exchange
+from w2vtui.tui.dialogs.form import Form
+from w2vtui.tui.dialogs.questions import ask
+from w2vtui.tui.keys import key
+from w2vtui.tui.screens.question_page import QuestionPage
+from w2vtui.tui.text import content, ending, palette, plain, word
 from w2vtui.tui.widgets.passages import Passages
-from w2vtui.tui.widgets.results import ResultTable
-from w2vtui.vectors.answers import Answer, QueryOptions, ask
-from w2vtui.vectors.comparison import Comparison, compare
+from w2vtui.tui.widgets.question_panel import QuestionPanel
+from w2vtui.tui.widgets.results import ResultTable, default_cells
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.query_syntax import quoted
 
-_NEIGHBOURS = QueryOptions(top=25)
+_CHANGED = 500
+_NEIGHBOURS = 25
 
 
-class ComparePage(SidePage):
+def open_models(paths: Sequence[Path], progress: Callable[[float], None]) -> list[Subject]:
+    """Each under its name in the list of runs."""
+    models = []
+    for path in paths:
+        entry = run_index.entry_for(path)
+        model = load_model(path, progress=lambda share: progress((len(models) + share) / len(paths)))
+        models.append(Subject(Embedding(model), path, entry.name if entry else path.name))
+    return models
+
+
+class _ModelsPanel(QuestionPanel):
+    """Asks about the first of some models, in place of the open one."""
+
+    def __init__(self, models: Sequence[Subject], title: str, question: Question | None = None) -> None:
+        super().__init__(title=title)
+        self.models = models
+        self.question = question
+
+    def subject(self) -> Subject:
+        return self.models[0]
+
+
+class _ModelsPage(QuestionPage):
+    panel: _ModelsPanel
+
+    def model_path(self) -> Path | None:
+        return self.panel.subject().path
+
+    def inputs(self) -> Inputs:
+        inputs = super().inputs()
+        for model in self.panel.models:
+            inputs = inputs.with_model(model.embedding.model, model.path)
+        return inputs
+
+
+class _StandingsPanel(_ModelsPanel):
+    def draw(self, finding: Finding) -> None:
+        assert finding.shown
+        shown = finding.shown()
+
+        def cells(row: tuple[Any, ...]) -> list[Text]:
+            name, *rest = row
+            return default_cells(shown, (ending(name, max(self.app.size.width - 64, 12)), *rest))
+
+        self.table.show(shown, self.title, cells=cells)
+
+    def remarks(self, finding: Finding) -> list[str]:
+        return [*(f"{line}." for line in finding.headline), *super().remarks(finding)]
+
+
+class StandingsPage(_ModelsPage):
+    HELP = f"""
+The runs are scored on the words that they all know, as questions and as answers, so these scores may differ from \
+those on Runs. Each is then compared with the best, question by question. {ABOUT_CHANCE}
+"""
+
+    def __init__(self, models: Sequence[Subject], task: Task) -> None:
+        super().__init__(_StandingsPanel(models, task.name, Evaluation((str(task),), against=tuple(models[1:]))))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "edit" and super().check_action(action, parameters)
+
+
+class _ChangesPanel(_ModelsPanel):
+    DEFAULT_CSS = "_ChangesPanel { width: 35%; min-width: 26; max-width: 48; }"
+
+    def draw(self, finding: Finding) -> None:
+        label = self.subject().embedding.vocabulary.label
+        muted = palette(self).muted
+        has_noise = "noise" in finding.table.columns
+
+        def cells(row: tuple[Any, ...]) -> list[Text]:
+            changed = dict(zip(finding.table.columns, row, strict=True))
+            shown = [plain(label(changed["word"])), Text(f"{changed['distance']:.2f}", justify="right")]
+            return [*shown, Text(f"{changed['noise']:.2f}", muted, justify="right")] if has_noise else shown
+
+        self.table.show(finding.table, self.title, ["word", "change", "noise"][: 3 if has_noise else 2], cells)
+
+    def remarks(self, finding: Finding) -> list[str]:
+        return []  # the page shows them, across its whole width
+
+
+class _NeighboursPanel(_ModelsPanel):
+    """A word's neighbours in each of two models."""
+
+    DEFAULT_CSS = "_NeighboursPanel ResultTable { width: 1fr; }"
+
+    def __init__(self, models: Sequence[Subject]) -> None:
+        super().__init__(models, "Neighbours")
+        self.table = ResultTable(elastic=0)
+        self.sides = [self.table, ResultTable(elastic=0)]
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(*self.sides)
+
+    def draw(self, finding: Finding) -> None:
+        for side, answer, model in zip(self.sides, finding.details, self.models, strict=True):
+            label = model.embedding.vocabulary.label
+
+            def cells(row: tuple[Any, ...], label: Callable[[str], str] = label) -> list[Text]:
+                return [word(row[0], shown=label(row[0])), Text(f"{row[1]:.2f}", justify="right")]
+
+            side.show(answer.table, f"{answer.title} in {model.name}", ("used like", "cosine"), cells)
+
+    def clear(self, reason: str) -> None:
+        self.sides[0].say(reason, self.title)
+        self.sides[1].say("")
+
+    def remarks(self, finding: Finding) -> list[str]:
+        return []
+
+
+class ComparePage(_ModelsPage):
     HELP = """
 The models are aligned on their shared words, and the words ranked by how far apart they then lie. Models of different \
 dimension are compared by how many neighbours they share.
@@ -44,113 +160,59 @@ against its passages.
 """
     AUTO_FOCUS = "#changed"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("w", "choose_word", "Word", tooltip="Show a word of your choice side by side"),
-        Binding("f", "choose_floor", "Fewest uses", tooltip="Set how often a word must occur in each corpus"),
+        key("word", "choose_word", "Word", "Show a word of your choice side by side"),
     ]
 
-    def __init__(self, *paths: Path) -> None:
-        super().__init__()
-        self._paths = paths
-        self._names = [entry.name if (entry := run_index.entry_for(path)) else path.name for path in paths]
-        self._embeddings: list[Embedding] = []
-        self._result: Comparison | None = None
-        self.changed, self.summary = ResultTable("Comparing…", "changed"), Static(id="summary")
-        self.neighbours, self.passages = [AnswerTable(), AnswerTable()], [Passages(), Passages()]
-        self._asker = Background(self)
+    def __init__(self, first: Subject, second: Subject) -> None:
+        super().__init__(_ChangesPanel([first, second], "Most changed", Comparison(second, top=_CHANGED)))
+        self.panel.table = ResultTable("Most changed", "changed", elastic=0)
+        self.summary = Static(id="summary")
+        self.neighbours = _NeighboursPanel([first, second])
+        self.passages = [Passages(), Passages()]
 
     def body(self) -> ComposeResult:
         yield self.summary
         with Horizontal():
-            yield self.changed
+            yield self.panel
             with Vertical():
-                with Horizontal(id="sides"):
-                    yield from self.neighbours
+                yield self.neighbours
                 yield from self.passages
 
-    def on_mount(self) -> None:
-        self._start(None)
+    @on(QuestionPanel.Answered)
+    def _answered(self, event: QuestionPanel.Answered) -> None:
+        if event.panel is self.panel:
+            remarks = [event.finding.summary, *self.panel.subject().notes(), *event.finding.notes] if event.finding else []
+            self.summary.update(content(" ".join(remarks), "$text-muted"))
+            self._follow_cursor()
+        elif event.finding:
+            for passages, answer, model in zip(self.passages, event.finding.details, self.panel.models, strict=True):
+                passages.prefix = model.name
+                passages.look_up(model.embedding, answer.inputs[0])
 
-    def inputs(self) -> Inputs:
-        inputs = super().inputs()
-        for path, side in zip(self._paths, self._embeddings, strict=False):
-            inputs = inputs.with_file(path, "one of the models being compared").with_model(side.model, path)
-        return inputs
-
-    def on_resize(self) -> None:
-        self.call_after_refresh(self.redraw)
-
-    def redraw(self) -> None:
-        if self._result:
-            self._show(self._result, keep_place=True)
-
-    def _start(self, floor: int | None) -> None:
-        self.background.start(
-            lambda: self._compare(floor),
-            self._show,
-            lambda error: self.summary.update(plain(explain(error), palette(self).bad)),
-        )
-
-    def _compare(self, floor: int | None) -> Comparison:
-        self._embeddings = self._embeddings or [Embedding(load_model(path)) for path in self._paths]
-        replicas = [
-            [copy.vectors() for copy in load_replicas(path, side.model)]
-            for path, side in zip(self._paths, self._embeddings, strict=True)
-        ]
-        return compare(self._embeddings[0].vectors(), self._embeddings[1].vectors(), floor, replicas)
-
-    def _show(self, result: Comparison, keep_place: bool = False) -> None:
-        if self._result is None:
-            for name, side in zip(self._names, self._embeddings, strict=True):
-                notify_notes(self, side.model, f"{name}: ")
-        self._result = result
-        self.summary.update(plain(result.describe(), palette(self).muted))
-        label, has_noise = self._embeddings[0].vocabulary.label, "noise" in result.table.columns
-
-        def cells(row: tuple[Any, ...]) -> list[Text]:
-            name = plain(label(row[0]))
-            name.truncate(self.changed.size.width - 11 - 7 * has_noise, overflow="ellipsis")
-            return [name, Text(f"{row[1]:.2f}"), *([Text(f"{row[4]:.2f}", palette(self).muted)] if has_noise else [])]
-
-        self.changed.show(result.table, "Most changed", ("word", "change", *["noise"] * has_noise), cells, keep_place)
-        self.changed.finding = comparison_finding(list(map(str, self._paths)), self._embeddings, None, result, top=40)
-        self._follow_cursor()
-
-    @on(DataTable.RowHighlighted, "#changed")
+    @on(ResultTable.RowHighlighted, "#changed")
     def _follow_cursor(self) -> None:
-        if row := self.changed.current:
+        if row := self.panel.table.current:
             self.show_word(row[0])
 
-    @on(DataTable.RowSelected, "AnswerTable")
-    def _neighbour_chosen(self, event: DataTable.RowSelected) -> None:
-        if isinstance(event.data_table, AnswerTable) and (row := event.data_table.current):
-            self.show_word(row[0])
+    @on(ResultTable.RowSelected)
+    def _neighbour_chosen(self) -> None:
+        if isinstance(self.focused, ResultTable) and self.focused in self.neighbours.sides and self.focused.current:
+            self.show_word(self.focused.current[0])
 
     def word_clicked(self, text: str, is_word: bool) -> None:
         self.show_word(text)
 
     def show_word(self, name: str) -> None:
-        def show(answers: list[Answer]) -> None:
-            for side, (answer, embedding) in enumerate(zip(answers, self._embeddings, strict=True)):
-                self.neighbours[side].show_answer(answer, keep_place=False)
-                self.neighbours[side].border_title = plain(f"{answer.title} in {self._names[side]}")
-                found = answer_finding(embedding, quoted(name), _NEIGHBOURS, answer)
-                self.neighbours[side].finding = replace(
-                    found,
-                    subject=f"{found.subject} in {self._names[side]}",
-                    arguments=["query", str(self._paths[side]), *found.arguments[1:]],
-                    takes_model=False,
-                )
-                self.passages[side].prefix = self._names[side]
-                self.passages[side].look_up(embedding, answer.inputs[0])
+        assert isinstance(self.panel.question, Comparison)
+        self.neighbours.question = replace(self.panel.question, word=name, top=_NEIGHBOURS, min_count=None)
 
-        if self._embeddings:
-            self._asker.start(
-                lambda: [ask(embedding, quoted(name), _NEIGHBOURS) for embedding in self._embeddings], show
-            )
+    @exchange
+    async def action_choose_word(self) -> None:
+        if name := await ask("Side by side", "A word that both models know"):
+            self.show_word(name)
 
-    def action_choose_word(self) -> None:
-        ask_for(self.app, "Side by side", {"Word": ""}, self.show_word)
-
-    def action_choose_floor(self) -> None:
-        fields = {"The fewest uses in each text (empty to go by their size)": ""}
-        ask_for(self.app, "Leave out rare words", fields, lambda floor: self._start(whole_number(floor)))
+    @exchange
+    async def action_edit(self) -> None:
+        options = {name: Comparison.options()[name] for name in ("min_count", "top", "matrix")}
+        make = partial(Comparison, self.panel.models[1])
+        self.panel.question = await Form("Compare", options, vars(self.panel.question), make).reply()
