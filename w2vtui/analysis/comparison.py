@@ -13,7 +13,7 @@ from w2vtui.model.tables import Floats
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.vectors.answers import Options, ask
+from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.methods import about_model
 from w2vtui.vectors.query_syntax import quoted
@@ -122,7 +122,9 @@ class Comparison(Question):
 
     def _side_by_side(self, subject: Subject, other: Subject) -> Finding:
         """The word's neighbours in each model. Its details are the two answers."""
-        a, b = (ask(side.embedding, quoted(self.word), Options(self.top, self.matrix)) for side in (subject, other))
+        a, b = (
+            ask(side.embedding, quoted(self.word), QueryOptions(self.top, self.matrix)) for side in (subject, other)
+        )
         rows = [(*ours[:2], *theirs[:2]) for ours, theirs in zip(a.table.rows, b.table.rows, strict=False)]
         return Finding(
             f"{self.word} side by side",

@@ -6,7 +6,7 @@ from pathlib import Path
 from w2vtui.analysis.study import Scope, Study
 from w2vtui.cli.flags import choices_of
 from w2vtui.cli.output import progress_bar, tell_notes
-from w2vtui.corpus.word_lists import with_labels
+from w2vtui.corpus.side_files import with_labels
 from w2vtui.files.catalog import locate
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding

@@ -3,9 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.analogies import read_analogy_lines, read_analogy_table, read_bats, read_bats_folder
 from w2vtui.evaluation.categories import read_categories, read_outliers
@@ -70,6 +72,17 @@ def open_tasks(names: Sequence[str], columns: str = "") -> list[Task]:
         replace(task, name=name) if uses[task.name] > 1 and isinstance(task, QuestionSet) else task
         for name, task in tasks.items()
     ]
+
+
+def usual_set_files(sample: Sample | None) -> list[Path]:
+    """A sample's own analogies, or else the catalog's usual sets that are downloaded."""
+    if sample and sample.analogies:
+        return [FOLDER / sample.analogies]
+    files = []
+    for name in ("questions-words", "wordsim353", "simlex999"):
+        with suppress(W2VError):
+            files.append(locate(name).resolve())
+    return files
 
 
 def notes_of(tasks: Sequence[Task]) -> list[str]:

@@ -10,8 +10,8 @@ from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.contrast import ContrastPage
 from w2vtui.tui.screens.lists import ListsPage
 from w2vtui.tui.screens.page import SidePage
-from w2vtui.tui.screens.scores import ScoresPage
 from w2vtui.tui.screens.question_page import QuestionPage
+from w2vtui.tui.screens.scores import ScoresPage
 from w2vtui.tui.screens.search import SearchPage
 from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.widgets.question_panel import QuestionPanel

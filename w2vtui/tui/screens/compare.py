@@ -39,7 +39,7 @@ _NEIGHBOURS = 25
 
 def open_models(paths: Sequence[Path], progress: Callable[[float], None]) -> list[Subject]:
     """Each under its name in the list of runs."""
-    models = []
+    models: list[Subject] = []
     for path in paths:
         entry = run_index.entry_for(path)
         model = load_model(path, progress=lambda share: progress((len(models) + share) / len(paths)))
@@ -101,8 +101,6 @@ those on Runs. Each is then compared with the best, question by question. {ABOUT
 
 
 class _ChangesPanel(_ModelsPanel):
-    DEFAULT_CSS = "_ChangesPanel { width: 35%; min-width: 26; max-width: 48; }"
-
     def draw(self, finding: Finding) -> None:
         label = self.subject().embedding.vocabulary.label
         muted = palette(self).muted
@@ -121,8 +119,6 @@ class _ChangesPanel(_ModelsPanel):
 
 class _NeighboursPanel(_ModelsPanel):
     """A word's neighbours in each of two models."""
-
-    DEFAULT_CSS = "_NeighboursPanel ResultTable { width: 1fr; }"
 
     def __init__(self, models: Sequence[Subject]) -> None:
         super().__init__(models, "Neighbours")
@@ -158,6 +154,11 @@ With replicas, a word's noise is how far it moves when one model is trained agai
 by the excess over that. The excess is no test: any two sets of texts give nearly every word one. Check a change \
 against its passages.
 """
+    DEFAULT_CSS = """
+    ComparePage _ChangesPanel { width: 25%; min-width: 26; max-width: 36; }
+    ComparePage _NeighboursPanel { height: 2fr; }
+    ComparePage ResultTable { width: 1fr; overflow-x: hidden; }
+    """
     AUTO_FOCUS = "#changed"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("word", "choose_word", "Word", "Show a word of your choice side by side"),
@@ -181,7 +182,9 @@ against its passages.
     @on(QuestionPanel.Answered)
     def _answered(self, event: QuestionPanel.Answered) -> None:
         if event.panel is self.panel:
-            remarks = [event.finding.summary, *self.panel.subject().notes(), *event.finding.notes] if event.finding else []
+            remarks = (
+                [event.finding.summary, *self.panel.subject().notes(), *event.finding.notes] if event.finding else []
+            )
             self.summary.update(content(" ".join(remarks), "$text-muted"))
             self._follow_cursor()
         elif event.finding:

@@ -14,11 +14,11 @@ from w2vtui.corpus.locations import sample_named
 from w2vtui.evaluation.hit_rate import usual_tasks
 from w2vtui.evaluation.question_sets import QuestionSet
 from w2vtui.evaluation.score import Score
-from w2vtui.pipeline.monitor import usual_sets
+from w2vtui.evaluation.tasks import usual_set_files
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.tui import requests
-from w2vtui.tui.background import exchange, in_background
+from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.question_page import QuestionPage
@@ -41,11 +41,6 @@ _METHODS = {
 class ScoresPanel(QuestionPanel):
     """Each set and its sections, and under them the mistakes or the baselines of the selected one."""
 
-    DEFAULT_CSS = """
-    ScoresPanel ResultTable { height: 1fr; }
-    ScoresPanel #sections.answered { height: auto; max-height: 50%; }
-    """
-
     def __init__(self) -> None:
         super().__init__(Evaluation, "Scores")
         self.table = ResultTable("Scores", "sections", elastic=0)
@@ -59,7 +54,7 @@ class ScoresPanel(QuestionPanel):
 
     def clear(self, reason: str) -> None:
         self.mistakes.display = False
-        self.table.remove_class("answered").say(reason, "Scores", "Press a to choose some questions." if reason else "")
+        self.table.add_class("alone").say(reason, "Scores", "Press a to choose some questions." if reason else "")
 
     def draw(self, finding: Finding) -> None:
         assert isinstance(self.question, Evaluation)
@@ -84,7 +79,7 @@ class ScoresPanel(QuestionPanel):
         if all(whole.kind == "hits" for whole in scores):
             title = "How often a basket's hidden item is among the first ten"
         table = Table(("score",), [(part,) for part in self.parts])
-        self.table.add_class("answered").show(table, title, ("test", "score", "95% interval", "", "answered"), cells)
+        self.table.remove_class("alone").show(table, title, ("test", "score", "95% interval", "", "answered"), cells)
         self._show_selected()
 
     @on(ResultTable.RowHighlighted, "#sections")
@@ -122,7 +117,9 @@ class ScoresPanel(QuestionPanel):
     @on(ResultTable.RowSelected, "#mistakes")
     def _ask_on_explore(self) -> None:
         if self.table.current and self.mistakes.current and (query := self.table.current[0].measure.query):
-            self.app.post_message(requests.Explore(query.format(*(quoted(str(cell)) for cell in self.mistakes.current))))
+            self.app.post_message(
+                requests.Explore(query.format(*(quoted(str(cell)) for cell in self.mistakes.current)))
+            )
 
 
 class ScoresPage(QuestionPage):
@@ -145,7 +142,7 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         """The hit rates or the usual sets of this model, and the sets that the user has added."""
         hit_rates = usual_tasks(self.embedding)
         record = self.embedding.record
-        usual = [] if hit_rates else usual_sets(sample_named(record.origin.sources) if record else None)
+        usual = [] if hit_rates else usual_set_files(sample_named(record.origin.sources) if record else None)
         return tuple(dict.fromkeys(map(str, [*hit_rates, *self.state.runs.sets, *usual])))
 
     def action_add(self) -> None:
