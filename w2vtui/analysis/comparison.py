@@ -14,8 +14,7 @@ from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.vectors.answers import QueryOptions, ask
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import about_model
+from w2vtui.vectors.embedding import Embedding, about_model
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.top_k import Rows
 from w2vtui.vectors.vectors import Vectors

@@ -15,8 +15,7 @@ from w2vtui.experiments import run_index
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.methods import about_vectors
+from w2vtui.vectors.embedding import Embedding, about_vectors
 
 _STANDING_COLUMNS = (
     "model", "name", "score", "low", "high", "answered", "total", "words",
