@@ -133,7 +133,7 @@ class Workspace(NamedTuple):
     noise: Annotated[Ints, lambda most: most.steps * most.noise]
 
     # The step.
-    inputs: Annotated[Ints, lambda most: max(most.neighbours, most.windows)]  # addresses; CBOW's are of `errors`
+    inputs: Annotated[Ints, lambda most: most.neighbours + most.windows]  # addresses; CBOW's are those of `errors`
     before: Annotated[Floats, lambda most: (most.inputs, most.width)]  # the inputs as the step found them
     errors: Annotated[Floats, lambda most: (most.windows, most.width)]  # of CBOW's means
     spare: Annotated[Floats, lambda most: most.width]  # the row that pads tiles

@@ -9,7 +9,7 @@ from w2vtui.kernels import context, tile
 from w2vtui.kernels.compiler import helper, only_for
 from w2vtui.kernels.examples import centres_of_step, plan_noise, plan_paths, plan_shared_noise, score_place
 from w2vtui.kernels.layout import INPUTS_AHEAD, SharedArrays, Workspace
-from w2vtui.kernels.memory import address, either
+from w2vtui.kernels.memory import address
 from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model.positions import LEARNING_EVERY
 
@@ -85,7 +85,8 @@ def _list_inputs(variant: Variant, workspace: Workspace, centre: int) -> None:
         low = workspace.low[uint64(centre)]
         last = workspace.high[uint64(centre)] - 1
         for place in range(low, last):
-            workspace.inputs[uint64(place - low)] = workspace.rows[uint64(either(place == centre, last, place))]
+            workspace.inputs[uint64(place - low)] = workspace.rows[uint64(place)]
+        workspace.inputs[uint64(centre - low)] = workspace.rows[uint64(last)]
 
 
 @only_for(lambda variant: variant.windows == 1)
