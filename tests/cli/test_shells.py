@@ -71,7 +71,7 @@ def test_redirected_output_is_utf_8_in_any_locale(encoding):
 
 def test_the_app_says_that_it_needs_utf_8(cli, monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
-    monkeypatch.setattr(sys, "__stderr__", type("Terminal", (), {"encoding": "ISO-8859-1"}))
+    monkeypatch.setattr(sys, "__stderr__", type("Terminal", (), {"encoding": "ISO-8859-1", "isatty": lambda: True}))
     result = cli("tiny")
     assert result.status == 1 and "needs UTF-8" in result.err and "ISO-8859-1" in result.err
 

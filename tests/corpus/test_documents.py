@@ -156,3 +156,9 @@ def test_small_files_keep_their_own_lengths_and_lines(cli):
     for number in (1, 1234, 2999):
         (found,) = cli("passages", "m.w2v", f"n{number}", "--json").json
         assert found["place"] == f"{number:04}.txt, line {number % 40 + 1}" and found["text"] == f"n{number}"
+
+
+def test_a_pattern_of_names_that_would_take_for_ever_is_refused(cli, monkeypatch):
+    monkeypatch.setattr("w2vtui.corpus.metadata._SECONDS", 0.01)
+    result = cli("documents", write("a_" * 100 + ".txt", "text"), "--fields-from", "{}_" * 30 + "{last}-{}")
+    assert result.status == 2 and "the limit" in result.err

@@ -96,6 +96,7 @@ def test_the_app_opens_a_run_by_its_name(cli, topics, home, monkeypatch):
     assert cli("train", topics, "-o", model := home / "runs/facts-b2e001.w2v", *SMALL_FLAGS).status == 0
     opened = []
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr("w2vtui.tui.terminal.screen", lambda: sys.__stderr__)
     monkeypatch.setattr(W2VApp, "run_on_terminal", lambda app: opened.append(Path(app._first_path)))
     assert cli("facts-b2e001").status == 0 and opened == [model]
     assert "or run called 'facts-b2e002'" in cli("facts-b2e002").err

@@ -68,5 +68,5 @@ def test_embed_writes_a_row_for_each_line_and_spares_other_files(cli):
     assert "not UTF-8" in cli("embed", model, "wide.txt", "-o", "out.npy").err
     assert len(np.load("out.npy")) == 4
     assert "the file of texts" in cli("embed", model, "plain.txt", "-o", "plain.txt", "--force").err
-    assert "is not a NumPy matrix" in cli("embed", model, "plain.txt", "-o", "wide.txt").err
+    assert "is not known to be a matrix" in cli("embed", model, "plain.txt", "-o", "wide.txt").err
     assert Path("plain.txt").read_text().startswith("the storm")

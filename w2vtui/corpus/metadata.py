@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import regex
 
 from w2vtui.corpus.documents import Documents, TextEntry
 from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
@@ -17,6 +18,7 @@ from w2vtui.settings import Settings
 from w2vtui.tables.opening import read_table
 
 Found = dict[str, dict[str, str]]  # each file's fields, by its path
+_SECONDS = 2  # many fields can share a long name out in countless ways
 _ENDING = re.compile(r"(?i)\.(tei\.xml|[a-z]\w{0,6})(\.(gz|bz2|xz|zst))?$")
 
 
@@ -24,8 +26,8 @@ def _without_ending(name: str) -> str:
     return _ENDING.sub("", name)
 
 
-def _name_pattern(template: str) -> tuple[re.Pattern[str], list[str]]:
-    """Where a separator comes more often than the template has it, the spare ones fall in a middle field."""
+def _name_pattern(template: str) -> tuple["regex.Pattern[str]", list[str]]:
+    """`{author}_{title}_{year}` reads `Eliot_Adam_Bede_1859` as the title `Adam_Bede`."""
     pieces = re.split(r"\{([^{}]*)\}", _without_ending(template))
     literals, names = pieces[::2], [name.strip() for name in pieces[1::2]]
     if not any(names) or set("{}") & set("".join(literals)) or len(set(filter(None, names))) < sum(map(bool, names)):
@@ -35,12 +37,16 @@ def _name_pattern(template: str) -> tuple[re.Pattern[str], list[str]]:
         is_year, is_first = name.casefold() == "year", not at or "/" in literals[at]
         expression += f"([^/{re.escape(''.join(literals))}]+)" if is_year else "([^/]+?)" if is_first else "([^/]+)"
         expression += re.escape(literal)
-    return re.compile(f"(?:^|/){expression}$"), names
+    return regex.compile(f"(?:^|/){expression}$"), names
 
 
 def _from_names(files: dict[str, str], template: str, notes: list[str]) -> Found:
     pattern, names = _name_pattern(template)
-    matched = {path: pattern.search(_without_ending(path.replace("\\", "/"))) for path in files}
+    try:
+        matched = {path: pattern.search(_without_ending(path.replace("\\", "/")), timeout=_SECONDS) for path in files}
+    except TimeoutError:
+        cause = f"--fields-from {template!r} takes over {_SECONDS} s to try on a name, which is the limit."
+        raise UsageError(cause, "Use fewer fields, or --metadata.") from None
     if missed := [files[path] for path, match in matched.items() if not match]:
         if len(missed) == len(files):
             raise W2VError(f"--fields-from {template!r} fits no file's name.", f"The files are {listed(missed, 3)}.")

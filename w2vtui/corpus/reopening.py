@@ -153,7 +153,7 @@ def _choices(model: Model, whole: Corpus) -> Iterator[tuple[Corpus, bool]]:
         is_sure = _reads_the_same(whole, origin) or bool(origin.hashes and origin.files)
         yield derived(whole, origin.selection, origin.replacements), is_sure
     else:  # known only by their numbers, which may have shifted
-        with suppress(W2VError, IndexError):
+        with suppress(W2VError):
             yield derived(whole, origin.selection, origin.replacements), False
         with suppress(W2VError):
             edges = selected(whole, replace(settings, replace="")).origin.selection

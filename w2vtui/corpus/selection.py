@@ -73,7 +73,7 @@ def derived(corpus: Corpus, edges: list[int], replacements: dict[str, str]) -> C
     if edges:
         assert corpus.folder
         documents = Documents.read(corpus.folder)
-        bounds, chosen = documents.starts[edges], _within(edges, documents)
+        bounds, chosen = documents.starts.take(edges, mode="clip"), _within(edges, documents)
         keys = documents.keys()[chosen].astype("<i8").tobytes()
         origin = replace(origin, selection=edges, chosen_keys=keys, hashes=documents.hashes(chosen))
     ids = temporary_ids(part & ~np.uint32(ID_MASK) | merged[part & ID_MASK] for part in _chosen_ids(corpus, bounds))
