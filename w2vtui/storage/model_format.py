@@ -170,5 +170,5 @@ def _fits_together(model: Model) -> bool:
         and len(vocabulary.labels or vocabulary.words) == len(vocabulary)
         and vocabulary.dropped_counts.shape == (len(vocabulary.dropped_words),)
         and (counts is None or (counts.shape == (len(vocabulary),) and counts.dtype == np.int64))
-        and (counts is None or (counts.min() >= 0 and counts.any()))
+        and (counts is None or bool(counts.min() >= 0 and counts.any()))
     )
