@@ -15,7 +15,7 @@ from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.catalog import locate
 
 
-def _answer(args: Namespace, question: Question, subject: Subject) -> None:
+def give_answer(args: Namespace, question: Question, subject: Subject) -> None:
     with progress_bar("working") as progress:
         finding = question.ask(subject, progress)
     if finding.summary:
@@ -35,7 +35,7 @@ def _answer_lines(args: Namespace, question: Question, name: str, subject: Subje
     for line in sys.stdin.buffer:
         if text := line.decode("utf-8-sig", "replace").strip():
             try:
-                _answer(args, replace(question, **{name: text}), subject)
+                give_answer(args, replace(question, **{name: text}), subject)
             except W2VError as error:
                 failures += 1
                 insist(f"Error: {error}")
@@ -64,7 +64,7 @@ def command_of(kind: type[Question]) -> Command:
         if piped:
             _answer_lines(args, question, piped[0], subject)
         else:
-            _answer(args, question, subject)
+            give_answer(args, question, subject)
 
     own = [flags.declared(name, option, name not in kind.defaults()) for name, option in options.items()]
     if kind.TAKES_LABELS:

@@ -3,9 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.analogies import read_analogy_lines, read_analogy_table, read_bats, read_bats_folder
 from w2vtui.evaluation.categories import read_categories, read_outliers
@@ -19,7 +21,9 @@ from w2vtui.vectors.embedding import Embedding
 
 # The first that accepts a file reads it, so those that go by headings come before those that go by shape.
 _READERS = (read_outliers, read_analogy_table, read_categories, read_rated_pairs, read_bats, read_analogy_lines)
-COLUMN_CHOICES = "RATING; WORD,WORD,RATING; CATEGORY,WORD; CATEGORY,WORDS,OUTLIERS; or A,B,C,D"
+SET_HELP = "a file of questions, a BATS folder, a catalog entry, recommend@K or hit@K"
+_COLUMN_CHOICES = "RATING; WORD,WORD,RATING; CATEGORY,WORD; CATEGORY,WORDS,OUTLIERS; or A,B,C,D"
+COLUMNS_HELP = f"a set's columns, by heading or number: {_COLUMN_CHOICES}"
 Task = QuestionSet | HitRate
 
 
@@ -35,7 +39,7 @@ def read_set(path: Path, columns: Sequence[str] = ()) -> QuestionSet:
             return replace(questions, name=name, path=path.resolve(), columns=tuple(columns))
     if columns:
         raise W2VError(
-            f"Columns {','.join(columns)} of {path} make no questions.", f"--columns takes {COLUMN_CHOICES}."
+            f"Columns {','.join(columns)} of {path} make no questions.", f"--columns takes {_COLUMN_CHOICES}."
         )
     raise W2VError(f"{path} has no questions.", FORMATS)
 
@@ -68,6 +72,17 @@ def open_tasks(names: Sequence[str], columns: str = "") -> list[Task]:
         replace(task, name=name) if uses[task.name] > 1 and isinstance(task, QuestionSet) else task
         for name, task in tasks.items()
     ]
+
+
+def usual_set_files(sample: Sample | None) -> list[Path]:
+    """A sample's own analogies, or else the catalog's usual sets that are downloaded."""
+    if sample and sample.analogies:
+        return [FOLDER / sample.analogies]
+    files = []
+    for name in ("questions-words", "wordsim353", "simlex999"):
+        with suppress(W2VError):
+            files.append(locate(name).resolve())
+    return files
 
 
 def notes_of(tasks: Sequence[Task]) -> list[str]:

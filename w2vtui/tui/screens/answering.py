@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.widgets import DataTable, Input
+from textual.widgets import Input
 
 from w2vtui.analysis.query import Query
 from w2vtui.analysis.question import Subject
@@ -25,6 +25,7 @@ from w2vtui.tui.widgets.hint_line import HintLine
 from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import Passages
 from w2vtui.tui.widgets.query_box import QueryBox
+from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.views import Views
 from w2vtui.vectors.answers import Answer, QueryOptions
 from w2vtui.vectors.embedding import Embedding
@@ -252,7 +253,7 @@ class AnsweringPage(Page):
     def _move_up(self) -> None:
         self.set_focus(self.box)
 
-    @on(DataTable.RowSelected, "#answers")
+    @on(ResultTable.RowSelected, "#answers")
     def _row_selected(self) -> None:
         if row := self.results.current:
             self.go(row[0], is_word=True)
@@ -266,7 +267,7 @@ class AnsweringPage(Page):
             self.minimize()
         self._follow_cursor()
 
-    @on(DataTable.RowHighlighted, "#answers")
+    @on(ResultTable.RowHighlighted, "#answers")
     def _follow_cursor(self) -> None:
         """Passages show the query's word while the box has the focus, and follow the cursor among the answers."""
         if self.focused in (self.box, self.results) or not self.passages.shown:
