@@ -77,9 +77,9 @@ def test_dates_blanks_and_commas_in_values(cli):
 
 
 def test_ids_of_any_length_are_compared_exactly(cli):
-    ids = [10**20, 10**20 + 1, "9" * 5000, 7]
+    ids = [10**20, 10**20 + 1, 10**30, 7]
     write("m.csv", "file,id\n" + "".join(f"{name},{number}\n" for name, number in zip(BOOKS, ids, strict=True)))
-    assert titles(cli, "--metadata=m.csv", f"--where=id>{10**20}") == ["Far_From", "Tess"]
+    assert titles(cli, "--metadata=m.csv", f"--where=id>{10**20:05000}") == ["Far_From", "Tess"]
 
 
 @pytest.mark.parametrize(
@@ -156,3 +156,9 @@ def test_small_files_keep_their_own_lengths_and_lines(cli):
     for number in (1, 1234, 2999):
         (found,) = cli("passages", "m.w2v", f"n{number}", "--json").json
         assert found["place"] == f"{number:04}.txt, line {number % 40 + 1}" and found["text"] == f"n{number}"
+
+
+def test_a_pattern_of_names_that_would_take_for_ever_is_refused(cli, monkeypatch):
+    monkeypatch.setattr("w2vtui.corpus.metadata._SECONDS", 0.01)
+    result = cli("documents", write("a_" * 100 + ".txt", "text"), "--fields-from", "{}_" * 30 + "{last}-{}")
+    assert result.status == 2 and "the limit" in result.err

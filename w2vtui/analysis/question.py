@@ -54,6 +54,12 @@ class Subject:
         """As a command names it."""
         return str(self.path or "MODEL")
 
+    def notes(self) -> list[str]:
+        """What loading it had to say, for a question about several models."""
+        model = self.embedding.model
+        notes = [*model.notes, "This model was trained on synthetic text."] if model.synthetic else model.notes
+        return [f"{self.name}: {note}" for note in notes]
+
     def beside(self, other: "str | Subject", progress: "OnProgress") -> "Subject":
         """Another model that a question names, loaded with the same limit."""
         from w2vtui.files.catalog import locate
@@ -120,7 +126,7 @@ class Question:
 
     def signed(self, finding: Finding) -> Finding:
         """A finding of this question, given its command and its inputs."""
-        return replace(finding, arguments=self.arguments(), reads=list(self.inputs()))
+        return replace(finding, arguments=self.arguments(), reads=[*finding.reads, *self.inputs()])
 
     def for_figure(self) -> "Question":
         """The question that is meant when a figure is asked for."""

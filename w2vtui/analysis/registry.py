@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 VECTORS = "Ask a model"
 TEXT = "Go back to the text"
+CONCEPTS = "Study concepts"
+SCORES = "Score and compare"
 
 
 class Listing(NamedTuple):
@@ -26,4 +28,7 @@ QUESTIONS = {
     "map": Listing("word_map.Map", VECTORS, "place words on a plane"),
     "info": Listing("info.Info", VECTORS, "describe a model or vector file"),
     "counts": Listing("counts.Counts", TEXT, "count a word by document or by field"),
+    "weat": Listing("association.Weat", CONCEPTS, "test an association between lists of words"),
+    "eval": Listing("scores.Evaluation", SCORES, "score a model on questions", method="evaluate"),
+    "compare": Listing("comparison.Comparison", SCORES, "rank the words of two models by change"),
 }

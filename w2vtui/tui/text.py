@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual.color import Color
@@ -76,6 +77,14 @@ def word(text: str, style: str = "", query: str | None = None, shown: str | None
     """A word that goes to Explore when it is clicked."""
     target = Style(meta={"word": text} if query is None else {"query": query})
     return Text.assemble((printable(shown or text), Style.parse(style) + target))
+
+
+def ending(name: str, most: int) -> str:
+    """The end of a name, in at most so many cells. A trial's name ends with what tells it apart."""
+    name = printable(name)
+    if cell_len(name) <= most:
+        return name
+    return "…" + next(name[start:] for start in range(len(name) + 1) if cell_len(name[start:]) < most)
 
 
 def lines(*parts: Text) -> Text:

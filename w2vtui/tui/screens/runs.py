@@ -26,11 +26,10 @@ from w2vtui.tui.background import Background, notify, notifying_refusals
 from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.pickers import FilePicker, pick
 from w2vtui.tui.dialogs.questions import Confirm, Pick, ask_for, offer_menu
-from w2vtui.tui.screens.compare import ComparePage
+from w2vtui.tui.screens.compare import ComparePage, StandingsPage, open_models
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.replicating import ask_for_replicas
 from w2vtui.tui.screens.shared_actions import choose_questions
-from w2vtui.tui.screens.standings import StandingsPage
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_sweep
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
@@ -275,7 +274,7 @@ tell what is stable from what is chance.
         chosen = self.chosen
 
         def show(task: Task) -> None:
-            self.app.push_screen(StandingsPage(chosen, task))
+            self.app.push_screen(StandingsPage(open_models([entry.path for entry in chosen], lambda _: None), task))
 
         if all(entry.record.settings.hold_out for entry in chosen):
             ways = {
@@ -292,10 +291,14 @@ tell what is stable from what is chance.
         if len(paths) == 1 and self.current and self.current.path != paths[0]:
             paths.append(self.current.path)
         if len(paths) == 2:
-            self.app.push_screen(ComparePage(*paths))
+            self.app.push_screen(ComparePage(*open_models(paths, lambda _: None)))
         elif len(paths) == 1:
             picker = FilePicker("Compare with which file? (To compare two runs, mark them with Space.)")
-            pick(self.app, picker, lambda path: self.app.push_screen(ComparePage(paths[0], path)))
+            pick(
+                self.app,
+                picker,
+                lambda path: self.app.push_screen(ComparePage(*open_models([paths[0], path], lambda _: None))),
+            )
         else:
             notify(self, "Mark just two runs to compare.")
 
