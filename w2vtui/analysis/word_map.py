@@ -59,7 +59,7 @@ class WordMap:
         """Turned or mirrored to lie as an earlier map of the same thing did (orthogonal Procrustes)."""
         before = dict(zip(earlier.words, earlier.places, strict=True))
         shared = {at: before[word] for at, word in enumerate(self.words) if word in before}
-        if self.axes or earlier.axes or self.content.title != earlier.content.title or len(shared) < 2:
+        if self.axes or earlier.axes or len(shared) < 2:
             return self
         now, then = self.places[list(shared)], np.array(list(shared.values()))
         left, _, right = np.linalg.svd((now - now.mean(axis=0)).T @ (then - then.mean(axis=0)))

@@ -113,7 +113,7 @@ class W2VApp(SwitchingApp):
 
     @on(requests.MapClusters)
     async def _map_clusters(self, request: requests.MapClusters) -> None:
-        (await self.show_page("explore")).map_clusters(request.clusters)
+        (await self.show_page("explore")).map_clusters(request.count)
 
     @on(requests.SetUp)
     async def _set_up(self, request: requests.SetUp) -> None:

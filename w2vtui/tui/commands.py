@@ -29,7 +29,7 @@ def help_for(page: Page) -> Help:
             )
         )
 
-    tables = {**page.EXAMPLES, "Keys here": keys(page, *page.query("*")), "Everywhere": keys(page.app)}
+    tables = {**page.examples(), "Keys here": keys(page, *page.query("*")), "Everywhere": keys(page.app)}
     return Help(page.about(), {heading: rows for heading, rows in tables.items() if rows})
 
 

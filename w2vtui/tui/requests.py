@@ -7,7 +7,6 @@ from textual.message import Message
 
 if TYPE_CHECKING:
     from w2vtui.pipeline.plan import Plan
-    from w2vtui.vectors.k_means import Clusters
 
 
 @dataclass
@@ -20,7 +19,7 @@ class Explore(Message):
 
 @dataclass
 class MapClusters(Message):
-    clusters: "Clusters"
+    count: int | None  # None for the usual number
 
 
 @dataclass

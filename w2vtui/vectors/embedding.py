@@ -29,6 +29,10 @@ class Embedding:
         return self.settings.matrix if self.settings else "in"
 
     @property
+    def has_items(self) -> bool:
+        return bool(self.settings and self.settings.has_items)
+
+    @property
     def matrices(self) -> tuple[str, ...]:
         return MATRICES if self.settings and self.settings.objective != "hierarchical" else ("in",)
 

@@ -53,6 +53,11 @@ def has_outputs(embedding: Embedding) -> bool:
     return "out" in embedding.matrices
 
 
+def offers_baskets(embedding: Embedding) -> bool:
+    """Whether recommendations are worth offering. A model of text can give them too, when it is asked."""
+    return embedding.has_items and has_outputs(embedding)
+
+
 def require_outputs(embedding: Embedding) -> None:
     if not has_outputs(embedding):
         lacking = "a hierarchical model lacks" if embedding.settings else "imported vectors lack"

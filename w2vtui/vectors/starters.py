@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.vectors.answers import ENOUGH_FOR_ANALOGIES, QueryOptions, ask
 from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.prediction import offers_baskets
 from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.top_k import Rows
 from w2vtui.vectors.vectors import Vectors, best_rows
 
-Rows = NDArray[np.intp]
 Tokens = tuple[NDArray[np.uint32], NDArray[Any]]  # a corpus's ids, and the row of each id or -1
 
 _WORDS, _SHORTLIST, _CANDIDATES = 5, 20, 600
@@ -42,8 +43,7 @@ def starters(
     embedding: Embedding, tokens: Tokens | None = None, is_trained: bool = True, words: Sequence[str] = ()
 ) -> Starters:
     """The text tells most, but imported vectors have none. `words` were chosen earlier, and are kept."""
-    lexicon, settings = embedding.lexicon, embedding.settings
-    has_items = bool(settings and settings.has_items)
+    lexicon, has_items = embedding.lexicon, embedding.has_items
     kept = [row for word in words if (row := lexicon.exact(word)) is not None]
     if has_items:
         rows = kept or _popular_items(embedding)
@@ -61,7 +61,7 @@ def starters(
     if len(rows) > 1:
         first, second, near = rows[0], rows[1], _nearest(embedding.vectors(), rows[:2])
         examples.append(example("compare", "{} ~ {}", first, second))
-        if has_items and settings and settings.objective != "hierarchical":
+        if offers_baskets(embedding):
             baskets = [example("goes with", "basket({})", first), example("with both", "basket({}, {})", first, second)]
             examples = [*baskets, *examples]
             watch = [basket.query for basket in baskets] + watch

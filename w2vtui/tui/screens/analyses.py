@@ -29,7 +29,7 @@ _OWN_PAGES = {
     "contrast": Analysis("Contrast", "Which words do two groups use differently?", ContrastPage, needs_text=True),
     "search": Analysis("Search", "Find passages by meaning", SearchPage, needs_text=True),
     "clusters": Analysis("Clusters", "Sort all the words into groups by meaning", ClustersPage),
-    "vocab": Analysis("Words", "Browse the vocabulary", VocabularyPage),
+    "words": Analysis("Words", "Browse the vocabulary", VocabularyPage),
     "lists": Analysis("Lists", "Build a list of words", ListsPage),
     "weat": Analysis("Association", "Is an association between lists real?", AssociationPage),
     "eval": Analysis("Scores", "How good is the model? Score it on test questions", ScoresPage),

@@ -1,208 +1,484 @@
-"""Explore: its keys, and the menu that leads to everything else."""
+"""Explore: a query, with its answer, its map and its passages."""
 
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
-from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.reactive import var
+from textual.widgets import TabbedContent, TabPane, Tabs
 
+from w2vtui.analysis.query import Query
+from w2vtui.analysis.question import Subject
+from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
-from w2vtui.tui.background import notify
-from w2vtui.tui.dialogs.questions import Pick, Read, ask_for, whole_number
-from w2vtui.tui.screens.answering import AnsweringPage
-from w2vtui.tui.screens.page import TABLE_BINDINGS
+from w2vtui.tui.background import exchange, in_background, notify
+from w2vtui.tui.dialogs.form import Form
+from w2vtui.tui.dialogs.questions import Read
+from w2vtui.tui.keys import entry, key
+from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.text import lines, palette, plain
-from w2vtui.vectors.k_means import Clusters
-from w2vtui.vectors.query_syntax import FUNCTIONS
+from w2vtui.tui.widgets.answer_table import AnswerPanel
+from w2vtui.tui.widgets.empty_state import EmptyState
+from w2vtui.tui.widgets.map_panel import MapPanel
+from w2vtui.tui.widgets.passages import Passages
+from w2vtui.tui.widgets.query_box import HintLine, QueryBox
+from w2vtui.tui.widgets.question_panel import QuestionPanel
+from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.widgets.word_views import CountsView, TimelineView
+from w2vtui.vectors.answers import Answer
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.prediction import offers_baskets
+from w2vtui.vectors.query_syntax import FUNCTIONS, quoted
+from w2vtui.vectors.starters import Tokens, starters
 
-_MATRICES = {
-    "in": "the vectors that words have as inputs",
-    "out": "the vectors that words have when they are predicted",
-    "mean": "the mean of each word's input and output vectors",
-    "concat": "each word's input and output vectors, end to end",
-    "blend": "one part of each word's input vector to two of its output vector",
+_NO_QUERY = Query("", top=40)
+_REFRESH_SECONDS = 1  # between answers to one query, while a run trains
+_LONGEST_HOLD = 0.07  # seconds that an answer waits for its map and passages
+_EXAMPLES = {
+    "king": "the words used like it",
+    "king - man + woman": "arithmetic; also 2*paris - france",
+    "man : king :: woman : ?": "an analogy",
+    "man : king :: woman : queen": "the rank of an expected answer",
+    "cat ~ dog": "the similarity of two words",
+    '"c++", "new york"': "words with symbols or spaces",
+    FUNCTIONS["odd"]: "the odd one out",
+    FUNCTIONS["grid"]: "every pair's similarity",
+    FUNCTIONS["predict"]: "what it predicts around it",
+    FUNCTIONS["fill"]: "what best fills the gap",
+    FUNCTIONS["basket"]: "what to recommend next",
+    "axis(he:she, man:woman)": "the extremes of an axis",
+    "axis(he:she; nurse, doctor)": "some words along it",
+    "axis(@men:@women; @jobs)": "your lists, wherever a word may stand",
 }
-_MENU = (  # what it does, its key and its action
-    ("Save this answer, as a figure or a table", "t", "take_away"),
-    ("Export the whole model, for another program", "E", "export"),
-    ("How did this word change over time?", "g", "view(1)"),
-    ("Which documents use this word?", "g", "view(2)"),
-    ("Choose what the map shows", "m", "map_menu"),
-    ("Leave some answers out", "f", "filter"),
-    ("List the documents", "D", "documents"),
-    ("Give the documents a year or an author, or use only some", "F", "scope"),
-)
 
 
-def _hidden(key: str, action: str, name: str, tooltip: str) -> Binding:
-    return Binding(key, action, name, show=False, tooltip=tooltip)
+class _Answers(AnswerPanel):
+    """Leaves notes and mistakes to the page, which has a line for them under the box."""
+
+    def __init__(self, answered: Callable[[Query, Finding], None], refused: Callable[[Exception], bool]) -> None:
+        """`refused` says whether the last answer stays."""
+        super().__init__("answers")
+        self._answered = answered
+        self._refused = refused
+
+    def draw(self, finding: Finding) -> None:
+        super().draw(finding)
+        assert isinstance(self.question, Query)
+        self._answered(self.question, finding)
+
+    def remarks(self, finding: Finding) -> list[str]:
+        return []
+
+    def refuse(self, error: Exception) -> None:
+        if not self._refused(error):
+            super().refuse(error)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action not in ("edit", "ask_again")  # the page does both
 
 
-class ExplorePage(AnsweringPage):
+class ExplorePage(Page):
     HELP = """
 Type a word and press Enter, to see the words that your text uses in the same way. Similarity is the cosine of two \
 words' vectors: 1 for the same use, and near 0 for none in common. Tab completes a word, and ↑ recalls earlier queries.
 
-↓ moves into the answers, where single keys work, and ↑ comes back. The passages show where the selected answer \
-occurs with your word; Enter goes to it. From an empty box, 1 to 5 change the page; press / first to type a number.
+↓ moves into the answers, where single keys work, and ↑ comes back. Enter goes to the selected answer, and Space shows \
+where it occurs with your word. While a run trains, the answers follow it only while you are in the box. From an empty \
+box, 1 to 5 change the page; press / first to type a number.
 
 The map is a flat view (PCA) of a space with many more directions, so its distances are rough. With replicas (the \
 same training repeated, on Runs), each answer also shows in how many it is among the top ten.
 """
-    EXAMPLES: ClassVar[dict[str, list[tuple[str, str]]]] = {
-        "Queries": [
-            ("king", "the words used like it"),
-            ("king - man + woman", "arithmetic; also 2*paris - france"),
-            ("man : king :: woman : ?", "an analogy"),
-            ("man : king :: woman : queen", "the rank of an expected answer"),
-            ("cat ~ dog", "the similarity of two words"),
-            ('"c++", "new york"', "words with symbols or spaces"),
-            (FUNCTIONS["odd"], "the odd one out"),
-            (FUNCTIONS["grid"], "every pair's similarity"),
-            (FUNCTIONS["predict"], "what it predicts around it"),
-            (FUNCTIONS["fill"], "what best fills the gap"),
-            (FUNCTIONS["basket"], "what to recommend next"),
-            ("axis(he:she, man:woman)", "the extremes of an axis"),
-            ("axis(he:she; nurse, doctor)", "some words along it"),
-            ("axis(@men:@women; @jobs)", "your lists (L), wherever a word may stand"),
-        ]
-    }
+    AUTO_FOCUS = ""  # the box takes it once there is a model
     BINDINGS: ClassVar[list[BindingType]] = [
-        _hidden("escape", "leave", "Answers", "Leave the query box for the answers"),
-        Binding("ctrl+t", "tools", "Menu: save, export, analyse…", tooltip="The menu, from the query box too"),
-        Binding("a", "menu", "Menu", tooltip="Everything that can be done with this model"),
-        Binding("ctrl+t", "menu", show=False),
+        key("leave", "leave", "Answers", show=False),
         *TABLE_BINDINGS,
-        Binding("E", "export", "Export", tooltip="Export vectors, neighbours or recommendations"),
-        Binding("b", "back", "Back", tooltip="Go back along the trail of queries"),
-        Binding("g", "next_view", "View", tooltip="Show the map, the word over time, or its counts by document"),
-        Binding("m", "map_menu", "Map", tooltip="Map the query, pinned words or clusters; choose axes"),
-        _hidden("G", "group_by", "Group by", "Choose the field of the timeline or the counts"),
-        _hidden("F", "scope", "Fields", "Give the documents fields, or use only some of them"),
-        _hidden("O", "order", "Order", "Spread the passages out, or sort them by their context"),
-        _hidden("z", "enlarge", "Enlarge", "Give the focused panel the whole screen, or undo that"),
-        _hidden("p", "pin", "Pin", "Pin the selected word for the map, or unpin it"),
-        _hidden("x", "next_matrix", "Matrix", "Switch between the in, out, mean, concat and blend vectors"),
-        _hidden("u", "switch_method", "3CosMul", "Solve analogies by 3CosMul, or by 3CosAdd"),
-        _hidden("i", "switch_inputs", "Inputs", "Let the query's own words be answers, or not"),
-        _hidden("f", "filter", "Filter", "Filter the answers by count or pattern"),
-        _hidden("w", "watch_query", "Watch", "Watch this query on Train"),
-        _hidden("P", "positions", "Position weights", "Show the size of the weights at each place in the window"),
-        _hidden("D", "documents", "Documents", "List the documents that the model was trained on"),
+        key("toggle", "together", "Together", "Show where the selected answer occurs with your word, or stop"),
+        key("view", "next_view", "View", "Show the map, the word over time, or its counts by document"),
+        key("edit", "edit", "Options", "Filter the answers; choose the matrix, or how analogies are solved"),
+        key("back", "back", "Back", "Go back to the query before"),
+        key("run", "catch_up", "Latest", "Ask again, of the latest vectors"),
+        key("pin", "pin", "Pin", "Pin the selected word for the map, or unpin it", show=False),
+        key("enlarge", "enlarge", "Enlarge", "Give the focused panel the whole screen, or undo that", show=False),
+        key("fields", "scope", "Fields", "Give the documents a year or an author, or use only some", show=False),
+        key("add", "watch_query", "Watch", "Follow this query on Train", show=False),
+        entry("view('time')", "Over time", "How did the use of this word change?"),
+        entry("view('by-document')", "By document", "Which documents use this word?"),
+        entry("export", "Export", "Write the whole model, for another program"),
+        entry("documents", "Documents", "List the documents that the model was trained on"),
+        entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
     ]
+
+    asked: var[Query] = var(_NO_QUERY, init=False, always_update=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = QueryBox()
+        self.hints = HintLine(self.box)
+        self.answers = _Answers(self._follow_answer, self._refuse)
+        self.map = MapPanel()
+        self.timeline = TimelineView("timeline")
+        self.counts = CountsView("counts")
+        self.views = TabbedContent()
+        self.passages = Passages("passages")
+        self.panels = Vertical()
+        self.nothing = EmptyState("", "")
+        self.subject: Subject | None = None  # the copy of the weights that the answer and the map come from
+        self.trail: list[Query] = []  # that were answered
+        self.is_together = False  # the passages are those that the word shares with the selected answer
+        self._inputs: list[str] = []  # the words of the last query
+        self._has_asked = False  # the user has, so suggestions are over
+        self._suggested_early = False  # from weights that were still learning
+        self._refresh_due = 0.0
+        self._mode = ""
+
+    @property
+    def embedding(self) -> Embedding | None:
+        return self.subject.embedding if self.subject else None
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.answers.finding.details if self.answers.finding else None
+
+    def examples(self) -> dict[str, list[tuple[str, str]]]:
+        unfit = []
+        if self.embedding and not offers_baskets(self.embedding):
+            unfit.append(FUNCTIONS["basket"])
+        if self.embedding and not self.embedding.settings:
+            unfit += [FUNCTIONS["predict"], FUNCTIONS["fill"]]
+        return {"Queries": [(query, meaning) for query, meaning in _EXAMPLES.items() if query not in unfit]}
+
+    def body(self) -> ComposeResult:
+        self._show_panels(self.state.opened.embedding is not None)
+        with self.panels:
+            yield from (self.box, self.hints)
+            with Horizontal(id="answer-row"):
+                yield self.answers
+                with self.views:
+                    yield TabPane("Map", self.map, id="map")
+                    yield TabPane("Over time", self.timeline, id="time")
+                    yield TabPane("By document", self.counts, id="by-document")
+            yield self.passages
+        yield self.nothing
+
+    def _show_panels(self, has_model: bool) -> None:
+        self.panels.display = self.box.can_focus = has_model
+        self.nothing.display = not has_model
+
+    def on_mount(self) -> None:
+        self.views.query_one(Tabs).can_focus = False
+
+    def redraw(self) -> None:
+        self.hints.draw()
+        self.answers.table.redraw()
+        self.passages.redraw()
+
+    # Following the model
+
+    def on_screen_resume(self) -> None:
+        """What was here is painted at once and once. Newer weights of the same run wait; another model does not."""
+        self._refresh_due = time.monotonic() + _REFRESH_SECONDS
+        self.poll()
+        self._follow_word()
+
+    def poll(self) -> None:
+        latest = self.state.subject()
+        if (latest and latest.embedding.lexicon) is not (self.embedding and self.embedding.lexicon):
+            self._greet(latest)
+        elif latest is not self.subject and time.monotonic() >= self._refresh_due and not self._is_being_read:
+            self.action_catch_up()
+        if latest is None:
+            self._say_why_empty()
+        elif self._suggested_early and not self.state.opened.is_live:
+            self._suggested_early = False
+            self._suggest(latest.embedding)
+        self._show_mode()
+
+    @property
+    def _is_being_read(self) -> bool:
+        """The keys or the pointer are among the results, or these are still on their way."""
+        is_pointed_at = self.answers.table.mouse_hover or self.map.view.mouse_hover
+        return self.focused is not self.box or is_pointed_at or self.answers.is_busy
+
+    def _say_why_empty(self) -> None:
+        if self.state.opened.opening or self.state.runs.is_training:
+            self.nothing.say("The first answers will be here in a moment.", "Press 2 to see how far training is.")
+        else:
+            self.nothing.say("No model yet, so there is nothing to ask.", "Press 1 to train one, or o to open a file.")
+
+    def _greet(self, subject: Subject | None) -> None:
+        """Another vocabulary, or none. The user's last query is put to it too, if it knows the query's words."""
+        self.subject = self.answers.held = self.map.held = subject
+        self._show_panels(subject is not None)
+        if subject is None:
+            self.set_focus(None)
+            return
+        embedding = subject.embedding
+        if any(embedding.lexicon.exact(word) is None for word in self._inputs):
+            self.box.put("")
+        expression = self.asked.expression if self.box.value.strip() == self.asked.expression else ""
+        self.trail = []
+        self._has_asked = bool(expression)
+        self._suggested_early = self.state.opened.is_live
+        self.passages.display = self.views.query_one(Tabs).display = self.state.opened.has_text
+        if not self.state.opened.has_text:
+            self.views.active = "map"
+        self.box.suit(embedding)
+        if self.focused is None or not self.state.opened.has_text:
+            self.box.focus()
+        self.asked = replace(self.asked, expression=expression, matrix=None, min_count=0)
+        self._suggest(embedding)
+
+    @exchange
+    async def _suggest(self, embedding: Embedding) -> None:
+        """Opens on a telling word. For a run's model that is one that Train has been watching."""
+        lexicon, monitor = embedding.lexicon, self.state.runs.monitor
+        is_watched = monitor and monitor.embedding and monitor.embedding.lexicon is lexicon
+        words = monitor.telling if monitor and is_watched else ()
+        found = await in_background(
+            self, lambda: starters(embedding, None if words else self._cached_tokens(embedding), words=words)
+        )
+        if self.embedding and self.embedding.lexicon is lexicon and not self._has_asked:
+            self.hints.suggest(found.examples)
+            if found.words and not self.asked.expression:
+                self.asked = replace(self.asked, expression=quoted(found.words[0]))
+        await in_background(self, lexicon.prepare_completion)
+        if self.embedding and self.embedding.lexicon is lexicon:
+            self.box.complete = lexicon.completions
+
+    def _cached_tokens(self, embedding: Embedding) -> Tokens | None:
+        """The model's text, unless it would have to be read: the first answer must not wait."""
+
+        def refuse(_: float) -> None:
+            raise W2VError("The text is not in the cache.")
+
+        if not embedding.has_items:
+            with suppress(W2VError, OSError):
+                corpus = self.state.studies.open(embedding, refuse).corpus
+                return corpus.ids, embedding.vocabulary.rows(corpus.words)
+        return None
+
+    def _show_mode(self) -> None:
+        """On the box's border, whatever differs from the usual."""
+        if not (embedding := self.embedding):
+            return
+        states = []
+        if self.asked.matrix not in (None, embedding.default_matrix):
+            states.append(f"matrix: {self.asked.matrix}")
+        if where := self.state.studies.scope_of(embedding).where:
+            states.append(where[:24])
+        if self.asked.method == "3cosmul":
+            states.append("3CosMul")
+        if self.asked.include_inputs:
+            states.append("with the query's words")
+        if self.asked.min_count > 1 or self.asked.pattern:
+            states.append("filtered")
+        if self.answer and (replicas := self.answer.facts.get("replicas")):
+            states.append(f"{replicas} replicas")
+        is_behind = self.state.subject() is not self.subject
+        if embedding.record and not embedding.model.complete and (self.state.opened.is_live or is_behind):
+            stage = "still learning" if self.focused is self.box else "r for the latest; held at"
+            states.append(f"{stage}: {embedding.record.progress.share:.0%}")
+        if self._mode != (mode := " · ".join(states)):
+            self._mode = mode
+            self.box.border_subtitle = plain(mode)
+            self.refresh_bindings()
+
+    # Asking
+
+    def go(self, text: str, is_word: bool = False) -> None:
+        """Ask a query, as if it had been typed."""
+        self.poll()
+        if is_word and (text != text.strip() or not text):
+            text = quoted(text)
+        self.box.put(text)
+        self._has_asked = True
+        self.is_together = False
+        self.hints.suggest([])
+        self.hints.remark()
+        self.asked = replace(self.asked, expression=text)
+
+    def watch_asked(self) -> None:
+        self.matrix = self.asked.matrix
+        self.action_catch_up()
+
+    def action_catch_up(self) -> None:
+        latest = self.state.subject()
+        if latest and self.embedding and latest.embedding.lexicon is self.embedding.lexicon:
+            self.subject = self.answers.held = self.map.held = latest
+        self._refresh_due = time.monotonic() + _REFRESH_SECONDS
+        self.answers.ask(self.asked if self.asked.expression else None)
+        self._paint_together()
+
+    @exchange
+    async def _paint_together(self) -> None:
+        """Holds the screen for a moment, so that one frame brings the answer, its map and its passages."""
+        panels = list(self.query(QuestionPanel))
+        deadline = time.monotonic() + _LONGEST_HOLD
+        with self.app.batch_update():
+            while time.monotonic() < deadline and any(panel.is_busy for panel in panels):
+                await asyncio.sleep(0.002)
+        self.check_idle()
+
+    def _refuse(self, error: Exception) -> bool:
+        """A mistake leaves the last answer in view, unless that is what cannot be answered."""
+        self.hints.remark(problem=error)
+        if self.trail and self.trail[-1] != self.asked:
+            self.asked = self.trail[-1]
+            return True
+        self.map.follow(None)
+        self.passages.forget()
+        return False
+
+    def _follow_answer(self, query: Query, finding: Finding) -> None:
+        is_new = self.trail[-1:] != [query]
+        if self.trail and self.trail[-1].expression == query.expression:
+            self.trail.pop()
+        self.trail.append(query)
+        self._inputs = finding.details.inputs
+        if is_new or not self.hints.problem:  # newer weights do not wipe out the reply to a mistake
+            self.hints.remark(finding.notes)
+        self.map.follow(query)
+        self._follow_word()
+        self._show_mode()
+        if is_new and len(self.trail) <= 2:  # keys that need a query, or an earlier one, come and go
+            self.refresh_bindings()
+
+    @on(TabbedContent.TabActivated)
+    @on(ResultTable.RowHighlighted, "#answers AnswerTable")
+    def _follow_word(self) -> None:
+        """The text's panels show the query's word. A longer query has none, so they show the selected answer."""
+        embedding, answer, selected = self.embedding, self.answer, self.answers.selected
+        self.map.view.select(selected if self.answers.has_focus_within else None)
+        if not (embedding and answer and self.state.opened.has_text):
+            return
+        words = answer.inputs
+        if len(words) == 1 and selected and self.is_together:
+            words = [words[0], selected]
+        elif len(words) > 1 and selected and answer.kind != "similarity":
+            words = [selected]
+        self.passages.look_up(embedding, *list(dict.fromkeys(words))[:2])
+        for name, view in (("time", self.timeline), ("by-document", self.counts)):
+            if self.views.active == name:
+                view.follow(embedding, self.matrix, words[0])
+
+    # Keys and clicks
+
+    def on_descendant_focus(self) -> None:
+        if self.maximized and self.focused is self.box:
+            self.minimize()
+        if self.focused in (self.box, self.answers.table):
+            self._follow_word()
+        self._show_mode()
+
+    def on_input_changed(self) -> None:
+        self._refresh_due = time.monotonic() + _REFRESH_SECONDS
+
+    def on_input_submitted(self) -> None:
+        if text := self.box.value.strip():
+            self.box.remember(text)
+            self.go(text)
+
+    @on(QueryBox.Completions)
+    def _offer_completions(self, event: QueryBox.Completions) -> None:
+        self.hints.offer(event.words, event.taken)
+
+    @on(QueryBox.Left)
+    def action_leave(self) -> None:
+        if self.focused is self.box:
+            self.set_focus(self.answers.table)
+        else:
+            super().action_leave()
+
+    @on(ResultTable.Left)
+    def _move_up(self) -> None:
+        self.set_focus(self.box)
+
+    @on(ResultTable.RowSelected, "#answers AnswerTable")
+    def _go_to_selected(self) -> None:
+        if (word := self.answers.selected) is not None:
+            self.go(word, is_word=True)
+
+    def word_clicked(self, text: str, is_word: bool) -> None:
+        self.go(text, is_word)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.embedding is None:
             return action.startswith("focus")
+        answer, has_text = self.answer, self.state.opened.has_text
         applies = {
-            **dict.fromkeys(("leave", "tools"), self.focused is self.box),
-            **dict.fromkeys(("documents", "view", "next_view", "group_by", "scope", "order"), self.has_text),
+            **dict.fromkeys(("documents", "view", "next_view", "scope"), has_text),
+            "together": bool(has_text and answer and len(answer.inputs) == 1 and self.answers.selected),
             "positions": "positions" in self.embedding.model.tables,
             "back": len(self.trail) > 1,
+            "catch_up": self.state.subject() is not self.subject,
+            "pin": bool(answer or self.map.view.selected),
             "watch_query": bool(self.state.runs.monitor and self.trail),
         }
-        return applies.get(action, True)
+        return applies.get(action, super().check_action(action, parameters))
 
-    def action_leave(self) -> None:
-        self.set_focus(self.results)
-
-    def action_tools(self) -> None:
-        self.action_menu()
-
-    def action_menu(self) -> None:
-        def applies(key: str, action: str) -> bool:
-            return bool(self.check_action(action.partition("(")[0], ()))
-
-        entries, accent = [entry for entry in _MENU if applies(*entry[1:])], f"bold {palette(self).accent}"
-        labels = [Text.assemble((f"{key}  ", accent), label) for label, key, _ in entries]
-
-        def chosen(at: int | None) -> None:
-            if at is not None:
-                self.call_later(partial(self.run_action, entries[at][2]))
-
-        self.app.push_screen(Pick("Menu · these keys also work in the answers", labels), chosen)
+    def action_together(self) -> None:
+        self.is_together = not self.is_together
+        self._follow_word()
 
     def action_back(self) -> None:
         self.trail.pop()
-        self.go(self.trail[-1])
+        self.go(self.trail[-1].expression)
+
+    @exchange
+    async def action_edit(self) -> None:
+        assert self.embedding
+        options = Query.options()
+        del options["expression"]
+        if len(self.embedding.matrices) == 1:
+            del options["matrix"]
+        if self.embedding.vocabulary.counts is None:
+            del options["min_count"]
+        make = partial(Query, self.asked.expression, top=_NO_QUERY.top)
+        self.asked = await Form("Options of the answers", options, vars(self.asked), make).reply()
+        self._show_mode()
+
+    def action_view(self, name: str) -> None:
+        self.views.active = name
+        self.set_focus(next(widget for widget in self.views.get_pane(name).query("*") if widget.can_focus))
+
+    def action_next_view(self) -> None:
+        names = [str(pane.id) for pane in self.views.query(TabPane)]
+        self.action_view(names[(names.index(self.views.active) + 1) % len(names)])
+
+    def map_clusters(self, count: int | None) -> None:
+        self.poll()
+        self.action_view("map")
+        self.map.action_map_clusters(count)
 
     def action_enlarge(self) -> None:
         if self.maximized:
             self.minimize()
-        elif self.focused in (self.results, self.views.current, self.passages) and self.focused:
+        elif self.focused and self.focused is not self.box:
             self.maximize(self.focused, container=False)
 
-    def action_view(self, at: int) -> None:
-        self.views.choose(at, focus=True)
+    def action_pin(self) -> None:
+        self.map.toggle_pin(self.map.view.selected or self._inputs[0])
 
-    def action_next_view(self) -> None:
-        self.views.choose(self.views.at + 1, focus=True)
-
-    def action_group_by(self) -> None:
-        from w2vtui.tui.screens.scoping import with_fields
-
-        self.views.choose(self.views.at or 1)
-        if self.embedding and (view := self.views.word_view):
-            with_fields(
-                self, self.embedding, lambda fields: view.choose_field(fields) if fields else self.action_scope()
-            )
+    def action_watch_query(self) -> None:
+        if monitor := self.state.runs.monitor:
+            expression = self.trail[-1].expression
+            self.state.runs.set_watch([expression, *(monitor.watch or [])])
+            notify(self, f"Watching {expression} on Train.")
 
     def action_scope(self) -> None:
         from w2vtui.tui.screens.scoping import offer_scope_menu
 
         if self.embedding:
-            offer_scope_menu(self, self.embedding, self.follow_scope)
-
-    def action_order(self) -> None:
-        self.passages.action_choose_order()
-
-    def action_map_menu(self) -> None:
-        self.views.choose(0)
-        self.map.choose()
-
-    def map_clusters(self, clusters: Clusters) -> None:
-        self.map.clusters = clusters
-        self.map.set_subject("clusters")
-        self.views.choose(0, focus=True)
-
-    def action_pin(self) -> None:
-        row = self.results.current if self.focused is self.results else None
-        if chosen := (row[0] if row else self.map.selected) or (self.answer.inputs[0] if self.answer else None):
-            self.map.toggle_pin(chosen)
-
-    def other_findings(self) -> list[Finding]:
-        from w2vtui.analysis.curves import model_findings
-
-        return model_findings(self.embedding) if self.embedding else []
-
-    def action_next_matrix(self) -> None:
-        if self.embedding:
-            names = self.embedding.matrices
-            name = names[(names.index(self.options.matrix or self.embedding.default_matrix) + 1) % len(names)]
-            only = "Hierarchical models and imported vectors have only the in matrix."
-            notify(self, only if len(names) == 1 else f"Matrix {name}: {_MATRICES[name]}.")
-            self.change_options(matrix=name)
-
-    def action_switch_method(self) -> None:
-        self.change_options(method="3cosmul" if self.options.method == "3cosadd" else "3cosadd")
-
-    def action_switch_inputs(self) -> None:
-        self.change_options(include_inputs=not self.options.include_inputs)
-
-    def action_filter(self) -> None:
-        def apply(least: str, pattern: str) -> None:
-            self.change_options(min_count=whole_number(least) or 0, pattern=pattern)
-
-        fields = {
-            "Only words seen at least so many times": str(self.options.min_count or ""),
-            "Only words that match a regular expression, such as ing$": self.options.pattern,
-        }
-        ask_for(self.app, "Filter the answers", fields, apply)
-
-    def action_watch_query(self) -> None:
-        if monitor := self.state.runs.monitor:
-            self.state.runs.set_watch([self.trail[-1], *(monitor.watch or [])])
-            notify(self, f"Watching {self.trail[-1]} on Train.")
+            offer_scope_menu(self, self.embedding, self._follow_word)
 
     def action_documents(self) -> None:
         from w2vtui.corpus.reopening import reopen_corpus
@@ -222,4 +498,4 @@ same training repeated, on Runs), each answer also shows in how many it is among
     def action_export(self) -> None:
         from w2vtui.tui.screens.exporting import export_model
 
-        export_model(self, self.options.matrix)
+        export_model(self, self.matrix)

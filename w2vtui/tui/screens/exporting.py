@@ -8,10 +8,9 @@ from pathlib import Path
 from w2vtui.results.table import looks_like_formula
 from w2vtui.storage.exporters import FORMATS, Export
 from w2vtui.storage.outputs import Claim
-from w2vtui.tui.background import notifying_refusals
 from w2vtui.tui.dialogs.questions import offer_menu
 from w2vtui.tui.screens.page import Page
-from w2vtui.vectors.prediction import require_outputs
+from w2vtui.vectors.prediction import offers_baskets
 
 
 def export_model(page: Page, matrix: str | None) -> None:
@@ -27,15 +26,13 @@ def export_model(page: Page, matrix: str | None) -> None:
             with exports.following(claim.path) as progress:
                 return replace(export(claim.path), progress=progress).write(claim)
 
-        with notifying_refusals(page):
-            if name == "recommendations":
-                require_outputs(embedding)
-            page.ask_where("Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), write)
+        page.ask_where("Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), write)
 
+    formats = {name: kind for name, kind in FORMATS.items() if name != "recommendations" or offers_baskets(embedding)}
     choices: dict[str, Callable[[], object]] = {f"Stop writing {task.path}": task.stop for task in exports.under_way()}
-    choices |= {format.description: partial(choose, name) for name, format in FORMATS.items()}
+    choices |= {format.description: partial(choose, name) for name, format in formats.items()}
     if any(map(looks_like_formula, [*embedding.vocabulary.words, *(embedding.vocabulary.labels or ())])):
-        tables = {name: format for name, format in FORMATS.items() if format.ending == ".csv"}
+        tables = {name: format for name, format in formats.items() if format.ending == ".csv"}
         choices |= {
             f"{format.description.partition(',')[0]}, verbatim: no ' before = + - @": partial(choose, name, True)
             for name, format in tables.items()

@@ -44,7 +44,6 @@ TABLE_BINDINGS: list[BindingType] = [
 class Page(Screen[None]):
     HELP = ""
     matrix: str | None = None  # the vectors that its questions use, if not the model's own
-    EXAMPLES: ClassVar[dict[str, list[tuple[str, str]]]] = {}  # more tables for the help
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", "Leave the box", show=False)]
 
     def __init__(self) -> None:
@@ -78,6 +77,10 @@ class Page(Screen[None]):
     def about(self) -> str:
         """For the help."""
         return self.HELP
+
+    def examples(self) -> dict[str, list[tuple[str, str]]]:
+        """More tables for the help."""
+        return {}
 
     def poll(self) -> None:
         """Called four times a second while the page shows."""

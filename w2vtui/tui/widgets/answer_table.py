@@ -1,15 +1,18 @@
-"""An answer as a table, with bars."""
+"""The answer to a query as a table with bars, and the panel that asks for it."""
 
 from typing import Any
 
 from rich.text import Text
 
+from w2vtui.analysis.query import Query
 from w2vtui.display import short_number
-from w2vtui.tui.text import Palette, bar, palette, plain, word
+from w2vtui.results.finding import Finding
+from w2vtui.tui.text import bar, palette, plain, word
+from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.answers import Answer
 
-_CHANCES = ("predict", "fill", "basket")
+_PROBABILITIES = ("predict", "fill", "basket")
 _SAME_USE = "1 = used the same way"
 
 
@@ -25,7 +28,7 @@ def _wording(answer: Answer, method: str, has_items: bool) -> tuple[str, str, st
     """The title, the name of the figures, and what they mean."""
     if answer.axis:
         return answer.title, "leaning", "0 = leans neither way"
-    if answer.kind in _CHANCES:
+    if answer.kind in _PROBABILITIES:
         return answer.title, "chance", "the model's own guess"
     if answer.kind == "odd":
         return answer.title, "similarity", "to the group as a whole"
@@ -45,7 +48,8 @@ class AnswerTable(ResultTable):
         self._drawn_for = 0
 
     def empty(self, title: str) -> None:
-        self._shown, self.border_subtitle = None, ""
+        self._shown = None
+        self.border_subtitle = ""
         super().empty(title)
 
     def on_resize(self) -> None:
@@ -57,49 +61,63 @@ class AnswerTable(ResultTable):
             self.show_answer(self._shown[0], True, *self._shown[1:])
 
     def show_answer(self, answer: Answer, keep_place: bool, method: str = "", has_items: bool = False) -> None:
-        self._shown, self._drawn_for, colours = (answer, method, has_items), self.size.width, palette(self)
+        self._shown = (answer, method, has_items)
+        self._drawn_for = self.size.width
         title, measure, self.border_subtitle = _wording(answer, method, has_items)
         if answer.kind == "grid":
-            self.show(answer.table, title, cells=lambda row: self._grid_cells(row, colours), keep_place=keep_place)
+            self.show(answer.table, title, cells=self._grid_cells, keep_place=keep_place)
         elif answer.kind == "similarity":
             self.show(answer.table, title, ("", "", measure), self._pair_cells)
         else:
-            self._show_ranking(answer, title, ("item" if has_items else "word", measure), keep_place)
+            self._show_ranking(answer, title, ["item" if has_items else "word", measure], keep_place)
 
-    def _show_ranking(self, answer: Answer, title: str, names: tuple[str, str], keep_place: bool) -> None:
-        colours, rows, is_chance = palette(self), answer.table.rows, answer.kind in _CHANCES
-        largest = max([abs(row[1]) for row in rows] + [1e-9 if is_chance or answer.axis else 1.0])
-        has_labels, replicas = "label" in answer.table.columns, answer.facts.get("replicas")
-        figures = [f"{row[1]:.1%}" if is_chance else f"{row[1]:.2f}" for row in rows]
-        figure_width = max(map(len, figures), default=4)
-        longest = max([plain(row[3 * has_labels]).cell_len for row in rows] + [4])
-        room = self.size.width - 5 - 16 * bool(replicas)  # for the word, its figure with a bar, and its count
-        has_counts = any(row[2] is not None for row in rows) and room - 7 >= min(longest, 12 + 20 * has_labels) + 10
-        room -= 7 * has_counts
+    def _show_ranking(self, answer: Answer, title: str, headings: list[str], keep_place: bool) -> None:
+        colours = palette(self)
+        entries = answer.table.records()
+        is_probability = answer.kind in _PROBABILITIES
+        replicas = answer.facts.get("replicas")
+        name = "label" if "label" in answer.table.columns else "word"
+        full_bar = max([abs(entry["score"]) for entry in entries] + [1e-9 if is_probability or answer.axis else 1.0])
+        style = ".1%" if is_probability else ".2f"
+
+        figure_width = max((len(format(entry["score"], style)) for entry in entries), default=4)
+        longest = max([plain(entry[name]).cell_len for entry in entries] + [4])
+        room = self.size.width - (21 if replicas else 5)  # for the word, its figure with a bar, and its count
+        has_counts = any(entry["count"] is not None for entry in entries)
+        has_counts &= room - 7 >= min(longest, 32 if name == "label" else 12) + 10
+        if has_counts:
+            room -= 7
+            headings.append("seen")
         word_width = min(longest, max(room - 10, 6))
-        width, texts = min(room - word_width - figure_width - 1, 56), iter(figures)
+        width = min(room - word_width - figure_width - 1, 56)
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
-            label = word(row[0], shown=row[3 * has_labels])
+            entry = dict(zip(answer.table.columns, row, strict=True))
+            label = word(entry["word"], shown=entry[name])
             label.truncate(word_width, overflow="ellipsis")
-            picture = (_axis_bar if answer.axis else bar)(row[1] / largest, width) if width > 2 else ""
-            shown = [label, Text.assemble(next(texts).rjust(figure_width), " ", (picture, colours.primary))]
+            picture = (_axis_bar if answer.axis else bar)(entry["score"] / full_bar, width) if width > 2 else ""
+            figure = format(entry["score"], style).rjust(figure_width)
+            shown = [label, Text.assemble(figure, " ", (picture, colours.primary))]
             if has_counts:
-                shown.append(Text("" if row[2] is None else short_number(row[2]), colours.muted, justify="right"))
+                count = "" if entry["count"] is None else short_number(entry["count"])
+                shown.append(Text(count, colours.muted, justify="right"))
             if replicas:
-                spread = "" if row[-1] is None else f"±{row[-1]:.2f}"
-                shown += [Text(f"{row[-2]}/{replicas}", justify="right"), Text(spread)]
+                spread = "" if entry["spread"] is None else f"±{entry['spread']:.2f}"
+                shown += [Text(f"{entry['in_top_ten']}/{replicas}", justify="right"), Text(spread)]
             return shown
 
         if replicas:
             self.border_subtitle = f"top 10 in how many of {replicas} replicas"
-        headings = [*names, *["seen"] * has_counts, *["top 10", "spread"] * bool(replicas)]
+            headings += ["top 10", "spread"]
         self.show(answer.table, title, headings, cells, keep_place)
 
     def _pair_cells(self, row: tuple[Any, ...]) -> list[Text]:
-        return [word(row[0]), word(row[1]), Text.assemble(f"{row[2]:.2f} ", (bar(row[2], 5), palette(self).primary))]
+        first, second, cosine = row
+        return [word(first), word(second), Text.assemble(f"{cosine:.2f} ", (bar(cosine, 5), palette(self).primary))]
 
-    def _grid_cells(self, row: tuple[Any, ...], colours: Palette) -> list[Text]:
+    def _grid_cells(self, row: tuple[Any, ...]) -> list[Text]:
+        colours = palette(self)
+
         def style(cosine: float) -> str:
             if cosine > 0.9999:
                 return colours.faint
@@ -108,3 +126,26 @@ class AnswerTable(ResultTable):
             return "" if cosine > 0.3 else colours.muted
 
         return [word(row[0], "bold"), *(Text(f"{cosine:.2f}", style(cosine), justify="right") for cosine in row[1:])]
+
+
+class AnswerPanel(QuestionPanel):
+    table: AnswerTable
+
+    def __init__(self, id: str) -> None:
+        super().__init__(Query, id=id)
+        self.table = AnswerTable()
+        self._expression = ""  # of the answer that shows
+
+    @property
+    def selected(self) -> str | None:
+        """The word under the cursor."""
+        return row[0] if (row := self.table.current) else None
+
+    def draw(self, finding: Finding) -> None:
+        question, subject, answer = self.question, self.subject(), finding.details
+        assert isinstance(question, Query)
+        is_broad = answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns
+        self.set_class(is_broad, "broad")
+        has_items = bool(subject and subject.embedding.has_items)
+        self.table.show_answer(answer, question.expression == self._expression, question.method, has_items)
+        self._expression = question.expression

@@ -1,114 +1,119 @@
-"""The map on Explore: what it shows, and keeping that up to date."""
+"""The map on Explore, and the choice of what it shows."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import Any, ClassVar
 
-from w2vtui.analysis.word_map import Map, WordMap
-from w2vtui.errors import W2VError, explain
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from w2vtui.analysis.query import Query
+from w2vtui.analysis.word_map import Map
 from w2vtui.results.finding import Finding
-from w2vtui.tui.background import Background, notify
-from w2vtui.tui.dialogs.questions import ask_for, offer_menu
+from w2vtui.tui.background import exchange, notify
+from w2vtui.tui.dialogs.form import Form
+from w2vtui.tui.keys import entry, key
+from w2vtui.tui.panel_results import Result
 from w2vtui.tui.widgets.map_view import MapView
-from w2vtui.vectors.answers import Answer
-from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.k_means import Clusters, cluster
+from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.vectors.query_syntax import quoted, word_list
 
-_SUBJECTS = {"query": "The query and its answers", "pinned": "The pinned words", "clusters": "The clusters"}
 
+class MapPanel(QuestionPanel):
+    """Shows the query and its answers, the pinned words, or the clusters."""
 
-class MapPanel(MapView):
-    def __init__(self, save_figure: Callable[[Finding], None]) -> None:
-        super().__init__()
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("edit", "choose", "Words and axes", "Map words of your choice, or along two axes of your own"),
+        entry("map_query", "Map the query", "Show the query and its answers on the map"),
+        entry("map_pinned", "Map the pinned words", "Show only the pinned words on the map"),
+        entry("map_clusters", "Map the clusters", "Show the typical words of each cluster on the map"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(Map)
+        self.view = MapView()
         self.pinned: list[str] = []
-        self.clusters: Clusters | None = None
-        self._save_figure = save_figure
-        self._subject = "query"
-        self._axes: tuple[str, str] | None = None
-        self._shown: tuple[Embedding, Map, Answer | None] | None = None
-        self._publish: Callable[[Sequence[int] | None], Finding] | None = None
-        self._drawer = Background(self)
+        self._showing = "query"
+        self._query: Query | None = None
+        self._axes = ("", "")
+        self._clusters: int | None = None
 
-    @property
-    def finding(self) -> Finding | None:
+    def body(self) -> ComposeResult:
+        yield self.view
+
+    def draw(self, finding: Finding) -> None:
+        self.view.show(finding.details)
+
+    def clear(self, reason: str) -> None:
+        usual = "No word is pinned. In the answers, p pins a word." if self._showing == "pinned" else ""
+        self.view.say(reason or usual)
+
+    def remarks(self, finding: Finding) -> list[str]:
+        return []  # they are the answer's too
+
+    def result(self) -> Result | None:
         """The map as it is viewed."""
-        return self._publish(self.points_in_view()) if self.word_map and self._publish else None
+        if self.finding and self.view.word_map and isinstance(self.question, Map) and not self.is_busy:
+            return Result.of(self.question.publish(self.view.word_map, self.view.points_in_view()))
+        return super().result()
 
-    def follow(self, embedding: Embedding, question: Map, answer: Answer | None) -> None:
-        self._shown = (embedding, question, answer)
-        self._redraw()
+    def follow(self, query: Query | None) -> None:
+        """A new query, or newer weights. Clusters take long to find, so they stay."""
+        self._query = query
+        self._show_as(self._showing)
 
-    def _redraw(self) -> None:
-        if not self._shown:
-            return
-        embedding, asked, answer = self._shown
+    def _show_as(self, showing: str) -> None:
+        self._showing = showing
+        x, y = self._axes
+        bare = Map(x=x, y=y, matrix=self._query.matrix if self._query else None)
+        if showing == "clusters":
+            self.question = replace(bare, clusters=self._clusters)
+        elif showing == "query":
+            self.ask(Map(x=x, y=y, **vars(self._query)) if self._query else None)
+        elif words := ", ".join(map(quoted, filter(self._is_known, self.pinned))):
+            self.ask(replace(bare, words=words))
+        else:
+            self.ask(None)
 
-        def draw() -> tuple[Map, WordMap]:
-            x, y = self._axes or ("", "")
-            question, vectors = replace(asked, x=x, y=y), embedding.vectors(asked.matrix)
-            if self._subject == "clusters":
-                if self.clusters is None or self.clusters.words is not embedding.vocabulary.words:
-                    self.clusters = cluster(vectors)
-                question = replace(question, expression="", clusters=len(self.clusters))
-                return question, question.draw(embedding, self.clusters, self.word_map)
-            if self._subject == "pinned":
-                if not (words := ", ".join(quoted(word) for word in self.pinned if vectors.can_resolve(word))):
-                    raise W2VError("No word is pinned. In the answers, p pins a word.")
-                question = replace(question, expression="", words=words)
-                return question, question.draw(embedding, None, self.word_map)
-            if answer is None:
-                raise W2VError("The answer to a query is drawn here.")
-            return question, question.draw(embedding, answer, self.word_map)
-
-        def show(drawn: tuple[Map, WordMap]) -> None:
-            self._publish = partial(drawn[0].publish, embedding, drawn[1])
-            self.show(drawn[1])
-
-        self._drawer.start(draw, show, lambda error: self.say(explain(error)))
-
-    def set_subject(self, subject: str) -> None:
-        self._subject = subject
-        if subject == "clusters":
-            self.say("Clustering…")
-        self._redraw()
+    def _is_known(self, word: str) -> bool:
+        """A word may have been pinned in another model."""
+        return bool(self.held and self.held.embedding.vectors().can_resolve(word))
 
     def toggle_pin(self, word: str) -> None:
         self.pinned = [other for other in self.pinned if other != word] if word in self.pinned else [*self.pinned, word]
-        notify(self, f"Pinned: {', '.join(self.pinned) or 'none'}. Press m to map them.")
-        self._redraw()
+        notify(self, f"Pinned: {', '.join(self.pinned) or 'none'}. The menu maps them.")
+        if self._showing == "pinned":
+            self._show_as("pinned")
 
-    def choose(self) -> None:
-        actions = {label: partial(self.set_subject, name) for name, label in _SUBJECTS.items()}
-        menu: dict[str, Callable[[], object]] = {
-            **actions,
-            "Edit the pinned words…": self._edit_pins,
-            "Use two axes of your own…": self._ask_axes,
-            "Let the words place themselves (PCA)": self._set_axes,
-            "Save as a figure…": self.save,
-        }
-        offer_menu(self.app, "Map", menu)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "map_pinned" and not self.pinned:
+            return False
+        return self.held is not None and action not in ("edit", "ask_again", f"map_{self._showing}")
 
-    def _edit_pins(self) -> None:
-        def pin(typed: str) -> None:
-            if self._shown:
-                vectors = self._shown[0].vectors(self._shown[1].matrix)
-                words = map(vectors.resolve, word_list(typed))
-                self.pinned = list(dict.fromkeys(part.name for word in words for part in word.members or [word]))
-                self.set_subject("pinned")
+    def action_map_query(self) -> None:
+        self._show_as("query")
 
-        ask_for(self.app, "Pinned words", {"With commas between them": ", ".join(map(quoted, self.pinned))}, pin)
+    def action_map_pinned(self) -> None:
+        self._show_as("pinned")
 
-    def _ask_axes(self) -> None:
-        across, up = self._axes or ("he:she, man:woman", "poor:rich")
-        ask_for(self.app, "Axes, as pairs of words", {"Left to right": across, "Bottom to top": up}, self._set_axes)
+    def action_map_clusters(self, count: int | None = None) -> None:
+        self._clusters = count
+        self._show_as("clusters")
 
-    def _set_axes(self, across: str = "", up: str = "") -> None:
-        self._axes = (across, up) if across or up else None
-        self._redraw()
+    @exchange
+    async def action_choose(self) -> None:
+        def checked(**values: Any) -> Map:
+            """Each word of a list is pinned by itself."""
+            assert self.held
+            chosen = Map(**values)
+            words = map(self.held.embedding.vectors().resolve, word_list(chosen.words))
+            self.pinned = list(dict.fromkeys(part.name for word in words for part in word.members or [word]))
+            return chosen
 
-    def save(self) -> None:
-        if (finding := self.finding) and finding.table.rows:
-            self._save_figure(finding)
-        else:
-            notify(self, "There is no map to save yet.")
+        before = self.pinned
+        options = {name: Map.options()[name] for name in ("words", "x", "y")}
+        values = {"words": ", ".join(map(quoted, before)), "x": self._axes[0], "y": self._axes[1]}
+        chosen = await Form("The map's words and axes", options, values, checked).reply()
+        self._axes = (chosen.x, chosen.y)
+        if self.pinned != before:
+            self._showing = "pinned" if self.pinned else "query"
+        self._show_as(self._showing)

@@ -10,10 +10,11 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
 from w2vtui.analysis.word_map import WordMap
 from w2vtui.display import printable
+from w2vtui.tui import requests
+from w2vtui.tui.keys import key
 from w2vtui.tui.text import Palette, palette, plain
 from w2vtui.tui.widgets.canvas import Canvas
 from w2vtui.tui.widgets.drawn import Drawn
@@ -140,57 +141,45 @@ def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, t
 
 class MapView(Drawn, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "plus,equals_sign", "zoom(1)", "Zoom in", key_display="+", tooltip="In the map: zoom in, as the wheel does"
-        ),
-        Binding("minus", "zoom(-1)", "Zoom out", show=False, tooltip="In the map: zoom out"),
-        Binding("left", "pan(-1, 0)", "Pan", key_display="←↑↓→", tooltip="In the map: pan, as dragging does"),
+        key("zoom in", "zoom(1)", "Zoom in", "On the map: zoom in, as the wheel does"),
+        key("zoom out", "zoom(-1)", "Zoom out", "On the map: zoom out", show=False),
+        key("reset", "whole", "Whole map", "On the map: show all of it", show=False),
+        key("next", "select(1)", "Next word", "On the map: select the next word; Enter goes to it"),
+        key("previous", "select(-1)", "Previous word", show=False),
+        key("go", "go", "Go to", show=False),
+        Binding("left", "pan(-1, 0)", "Pan", key_display="←↑↓→"),
         Binding("right", "pan(1, 0)", show=False),
         Binding("up", "pan(0, -1)", show=False),
         Binding("down", "pan(0, 1)", show=False),
-        Binding("0", "whole", "Whole map", show=False, tooltip="In the map: show all of it"),
-        Binding("n", "select(1)", "Next word", tooltip="In the map: select the next word; Enter goes to it"),
-        Binding("N", "select(-1)", show=False),
-        Binding("enter", "go", show=False),
     ]
-
-    class Chosen(Message):
-        def __init__(self, word: str) -> None:
-            super().__init__()
-            self.word = word
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.border_title = "Map"
         self.word_map: WordMap | None = None
-        self.view = Viewport()
+        self.viewport = Viewport()
         self.selected: str | None = None
         self._message = ""
         self._in_view: list[int] = []
         self._dragged = False
-        self._covered = 0
 
     def points_in_view(self) -> list[int] | None:
         """None when all are."""
-        if not self.word_map or self.view == Viewport() or not self.size:
+        if not self.word_map or self.viewport == Viewport() or not self.size:
             return None
         width, height = self.size
-        cells = lay_out(self.word_map, width, height, self.view).cells.tolist()
+        cells = lay_out(self.word_map, width, height, self.viewport).cells.tolist()
         return [at for at, (x, y) in enumerate(cells) if 0 <= x < width and 0 <= y < height]
 
     def show(self, word_map: WordMap) -> None:
-        if not self.word_map or (self.word_map.content.title, self.word_map.axes) != (
-            word_map.content.title,
-            word_map.axes,
-        ):
-            self.view = Viewport()
-        self.word_map = word_map
-        self._move(self.view)
-
-    def leave_room(self, cells: int) -> None:
-        """Tabs cover so much of the top border."""
-        self._covered = cells
-        self._label_border()
+        """Another map of the same thing keeps the zoom, and lies as the last did."""
+        earlier = self.word_map
+        if earlier and (earlier.content.title, earlier.axes) == (word_map.content.title, word_map.axes):
+            self.word_map = word_map.turned_like(earlier)
+            self._move(self.viewport)
+        else:
+            self.word_map = word_map
+            self._move(Viewport())
 
     def on_resize(self) -> None:
         self._label_border()
@@ -198,21 +187,24 @@ class MapView(Drawn, can_focus=True):
     def _label_border(self) -> None:
         if not (drawn := self.word_map):
             return
-        title, zoom = plain(f"Map: {drawn.content.title}"), self.view.zoom
-        self.border_title = title if title.cell_len <= self.size.width - self._covered - 5 else "Map"
         if drawn.axes:
-            key = f"across: {drawn.axes[0]}" + f" · up: {drawn.axes[1]}" * (
-                not drawn.content.axis or self.size.width > 60
-            )
+            legend = f"across: {drawn.axes[0]}"
+            if not drawn.content.axis or self.size.width > 60:
+                legend += f" · up: {drawn.axes[1]}"
         elif drawn.content.closeness:
-            key = "● closest  • close  · further" if self.size.width > 36 else "● closer  · further"
+            legend = "● closest  • close  · further" if self.size.width > 36 else "● closer  · further"
         else:
-            key = "a colour for each cluster" if drawn.content.is_clusters else "words used alike lie together"
-        self.border_subtitle = plain(key + f"  ×{zoom:.1f}" * (zoom > 1))
+            legend = "a colour for each cluster" if drawn.content.is_clusters else "words used alike lie together"
+        if self.viewport.zoom > 1:
+            legend += f"  ×{self.viewport.zoom:.1f}"
+        self.border_title = plain(f"Map: {drawn.content.title}")
+        self.border_subtitle = plain(legend)
 
     def say(self, message: str) -> None:
-        self.word_map, self._message = None, message
-        self.border_title, self.border_subtitle = "Map", ""
+        self.word_map = None
+        self._message = message
+        self.border_title = "Map"
+        self.border_subtitle = ""
         self.draw_again()
 
     def select(self, word: str | None) -> None:
@@ -221,7 +213,7 @@ class MapView(Drawn, can_focus=True):
             self.draw_again()
 
     def _move(self, view: Viewport) -> None:
-        self.view = Viewport(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
+        self.viewport = Viewport(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
         self._label_border()
         self.draw_again()
 
@@ -232,13 +224,13 @@ class MapView(Drawn, can_focus=True):
             return [*[Text()] * ((height - len(wrapped)) // 2), *wrapped]
         words, content = self.word_map.words, self.word_map.content
         chosen = words.index(self.selected) if self.selected in content.groups and self.selected else None
-        layout = lay_out(self.word_map, width, height, self.view, chosen)
+        layout = lay_out(self.word_map, width, height, self.viewport, chosen)
         self._in_view = sorted(layout.markers.values())
         looks = _looks(self.word_map, self._in_view, colours)
 
         def style(point: int, is_label: bool) -> Style:
-            look = f"{looks[point][1]} {'reverse' * (is_label and point == chosen)}".strip()
-            return Style.parse(look) + Style(meta={"point": words[point]})
+            is_reversed = (is_label and point == chosen) or None
+            return Style.parse(looks[point][1]) + Style(reverse=is_reversed, meta={"point": words[point]})
 
         canvas = Canvas(width, height)
         for label in layout.labels:
@@ -253,11 +245,11 @@ class MapView(Drawn, can_focus=True):
         return canvas.rows()
 
     def action_zoom(self, steps: int) -> None:
-        zoom = min(max(self.view.zoom * _ZOOM_STEP**steps, 1), 60)
-        self._move(replace(self.view, zoom=zoom) if zoom > 1.01 else Viewport())
+        zoom = min(max(self.viewport.zoom * _ZOOM_STEP**steps, 1), 60)
+        self._move(replace(self.viewport, zoom=zoom) if zoom > 1.01 else Viewport())
 
     def action_pan(self, across: float, down: float) -> None:
-        view = self.view
+        view = self.viewport
         self._move(Viewport(view.x + across / view.zoom / 8, view.y + down / view.zoom / 8, view.zoom))
 
     def action_whole(self) -> None:
@@ -269,7 +261,7 @@ class MapView(Drawn, can_focus=True):
 
     def action_go(self) -> None:
         if self.selected is not None:
-            self.post_message(self.Chosen(self.selected))
+            self.post_message(requests.Explore(self.selected, is_word=True))
 
     def on_mouse_down(self) -> None:
         self._dragged = False
@@ -281,7 +273,7 @@ class MapView(Drawn, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         if "point" in event.style.meta and not self._dragged:
-            self.post_message(self.Chosen(event.style.meta["point"]))
+            self.post_message(requests.Explore(event.style.meta["point"], is_word=True))
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         """Towards the pointer."""

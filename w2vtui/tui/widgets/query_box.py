@@ -1,19 +1,25 @@
-"""The query box, with its history and completion."""
+"""The query box, with its history and completion, and the line of hints under it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.widgets import Input
+from textual.widgets import Input, Static
 
 from w2vtui.display import printable
+from w2vtui.errors import UnknownWordError, explain
 from w2vtui.files.preferences import recall_list, remember_latest
+from w2vtui.tui.text import palette, plain, word
 from w2vtui.tui.widgets.top_bar import PAGES
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.starters import Example
 
 _LAST_WORD = re.compile(r'[^\s+*:~=,;()"-][^\s+*:~=,;()"]*$')
 _PAGE_KEYS = {str(number): name for number, name in enumerate(PAGES, 1)}
@@ -38,6 +44,7 @@ class QueryBox(Input):
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
+        self.border_title = "Ask"
         self.cursor_blink = False  # or the screen would be painted twice a second
         self.complete: Callable[[str], list[str]] = lambda prefix: []
         self.has_numbers = False  # most words begin with a digit, as items' IDs do
@@ -46,6 +53,17 @@ class QueryBox(Input):
         self._place = -1
         self._words: list[str] = []
         self._taken, self._start = -1, 0
+
+    def suit(self, embedding: Embedding) -> None:
+        """Invite what this model's words are. Its completions come later."""
+        vocabulary = embedding.vocabulary
+        self.complete = lambda _: []
+        self.has_numbers = sum(word[:1].isdigit() for word in vocabulary.words[:100]) > 30
+        if self.has_numbers:
+            self.placeholder = "Type an item's title or ID" if vocabulary.labels else "Type an ID"
+        else:
+            noun = "an item" if embedding.has_items else "a word"
+            self.placeholder = f"Type {noun}.  1–5 change the page; for a number, press / first"
 
     def put(self, text: str) -> None:
         """Show a query, selected so that typing replaces it."""
@@ -125,3 +143,90 @@ class QueryBox(Input):
             self.action_recall(-1)
         else:
             self.post_message(self.Left())
+
+
+class HintLine(Static):
+    """Completions while typing, or else a remark on the answer, or else things to try."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, box: QueryBox) -> None:
+        super().__init__()
+        self.problem: Exception | None = None
+        self._box = box
+        self._examples: Sequence[Example] = ()
+        self._notes: Sequence[str] = ()
+        self._completions: tuple[Sequence[str], int] = ((), -1)
+
+    def suggest(self, examples: Sequence[Example]) -> None:
+        self._examples = examples
+        self.draw()
+
+    def remark(self, notes: Sequence[str] = (), problem: Exception | None = None) -> None:
+        self._notes = notes
+        self.problem = problem
+        self.draw()
+
+    def offer(self, words: Sequence[str], taken: int) -> None:
+        self._completions = (words, taken)
+        self.draw()
+
+    def on_resize(self) -> None:
+        self.draw()
+
+    def on_click(self, event: events.Click) -> None:
+        if "completion" in event.style.meta:
+            self._box.take(event.style.meta["completion"])
+
+    def draw(self) -> None:
+        if self._completions[0]:
+            text = self._completion_text(*self._completions)
+        elif self.problem:
+            text = self._problem_text(self.problem)
+        else:
+            text = plain(" ".join(self._notes), palette(self).muted) or self._example_text()
+        if text != self.content:
+            self.update(text, layout=self.size.height != 1 or text.cell_len > self.size.width)
+
+    def _completion_text(self, words: Sequence[str], taken: int) -> Text:
+        """As many as fit on the line, with the one taken among them."""
+        colours, shown = palette(self), list[Text]()
+        for at, name in enumerate(words):
+            look = Style(color=colours.primary, reverse=at == taken, meta={"completion": at})
+            entry = Text.assemble((plain(name).plain, look))
+            entry.truncate(max(self.size.width - 5, 1), overflow="ellipsis")
+            if shown and sum(part.cell_len + 2 for part in [*shown, entry]) + 3 > self.size.width:
+                if at > taken:
+                    break
+                shown = []
+            shown.append(entry)
+        return plain("Tab  ", colours.muted) + Text("  ").join(shown)
+
+    def _problem_text(self, error: Exception) -> Text:
+        colours = palette(self)
+        if isinstance(error, UnknownWordError) and error.suggestions:
+            links = Text(", ").join(word(name, f"bold {colours.primary}") for name in error.suggestions)
+            return Text.assemble(plain(error.cause, colours.warning), " Did you mean ", links, "?")
+        return plain(explain(error), colours.warning)
+
+    def _example_text(self) -> Text:
+        """On one line if they can be, and otherwise on two."""
+        if not self._examples:
+            return Text()
+        colours = palette(self)
+
+        def written(is_brief: bool, is_tight: bool = False) -> list[Text]:
+            return [
+                plain("" if is_tight and item.brief.startswith("odd(") else f"{item.meaning}: ", colours.muted)
+                + word(item.brief if is_brief else item.query, colours.primary, query=item.query)
+                for item in self._examples
+            ]
+
+        lead = plain("Try  ", colours.muted)
+        gap = Text("   ")
+        tight = Text("  ").join(written(True, True))
+        for line in (lead + gap.join(written(False)), lead + gap.join(written(True)), lead + tight, tight):
+            if line.cell_len <= self.size.width:
+                return line
+        parts = written(True)
+        return lead + gap.join(parts[:2]) + "\n     " + gap.join(parts[2:])

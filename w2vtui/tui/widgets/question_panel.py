@@ -78,6 +78,7 @@ class QuestionPanel(Vertical, ResultSource):
         super().__init__(id=id)
         self.kind, self.title = kind, title
         self.first_values: dict[str, Any] = {}  # for that form, in place of the defaults
+        self.held: Subject | None = None  # a copy of the weights to ask, in place of the latest
         self.finding: Finding | None = None
         self.table = ResultTable(title)
         self.task_bar = TaskBar(hides=True)
@@ -99,7 +100,7 @@ class QuestionPanel(Vertical, ResultSource):
 
     def subject(self) -> Subject | None:
         """Override it to ask about another model than the open one."""
-        return state_of(self).subject()
+        return self.held or state_of(self).subject()
 
     def compose(self) -> ComposeResult:
         yield from self.body()
@@ -119,6 +120,11 @@ class QuestionPanel(Vertical, ResultSource):
     @property
     def is_busy(self) -> bool:
         return self.task_bar.is_busy
+
+    def ask(self, question: Question | None) -> None:
+        """Even if it is the question that was asked before."""
+        self.set_reactive(QuestionPanel.question, question)
+        self.ask_again()
 
     def ask_again(self) -> None:
         """Of a run's latest weights, and of lists as they are now."""
@@ -142,7 +148,7 @@ class QuestionPanel(Vertical, ResultSource):
         if self._asked != (asked := (question, subject.embedding.lexicon)):
             self._asked = asked
             self.task_bar.start(
-                "Working", lambda progress: question.ask(subject, progress), self._show, self._refuse, self._stopped
+                "Working", lambda progress: question.ask(subject, progress), self._show, self.refuse, self._stopped
             )
 
     def _within_scope(self, question: Question, subject: Subject) -> Question:
@@ -166,7 +172,7 @@ class QuestionPanel(Vertical, ResultSource):
         self.task_bar.say(" ".join(self.remarks(finding)).strip() if finding else "")
         self.post_message(self.Answered(self, finding))
 
-    def _refuse(self, error: Exception) -> None:
+    def refuse(self, error: Exception) -> None:
         self._show(None, explain(error))
 
     def _stopped(self) -> None:
