@@ -70,7 +70,7 @@ def test_bats_as_a_file_and_as_a_folder(vectors):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (RATERS, "--columns: ann .* bob"),
+        (RATERS, "--columns .*: ann .* bob"),
         ("set,left,right,score\nx,cat,dog,9\ny,cat,sun,1\n", "which are the words"),
         ("pet\tcat\npet\tdog\nstar\tsun\nstar\tcar\n", "seems to hold categories"),
         (",sort,thing\n0,pet,cat\n1,pet,dog\n2,star,sun\n", "count the rows"),
@@ -98,7 +98,7 @@ def test_columns_are_chosen_by_heading_or_number(cli, vectors):
 
 def test_python_chooses_columns_by_keyword(vectors):
     model, path = w2vtui.load("v.txt"), write("raters.csv", RATERS)
-    with pytest.raises(W2VError, match=r"keyword columns: ann .* bob"):
+    with pytest.raises(W2VError, match=r"in Python, columns\): ann .* bob"):
         model.evaluate(path)
     scores = [model.evaluate(path, columns=chosen)[0]["score"] for chosen in ("ann", 4, ["word1", "word2", 3])]
     assert scores == pytest.approx([1, -1, 1])
@@ -143,7 +143,7 @@ def test_intervals_of_analogies_allow_for_reused_pairs():
 
 def test_a_hit_rate_shows_its_baselines_and_wilsons_interval():
     baselines, outcomes = {"popular": 0.05, "next": 0.3, "together": 0.4}, np.repeat([1, 0, np.nan], [250, 750, 9])
-    score = Score("hit@10", "hits", 0.25, 1000, 1009, baseline=0.05, baselines=baselines, outcomes=outcomes)
+    score = Score("hit@10", "hits", 0.25, 1000, 1009, baselines={"popular": 0.05, **baselines}, outcomes=outcomes)
     assert score.text() == "25.0% (most popular: 5.0%, next: 30.0%, together: 40.0%)"
     assert (score.as_json()["baseline"], score.as_json()["baselines"]) == (0.05, baselines)
     stats = pytest.importorskip("scipy.stats")

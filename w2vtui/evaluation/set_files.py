@@ -27,7 +27,7 @@ class UnclearColumnsError(W2VError):
 
     def __init__(self, cause: str, choices: Mapping[str, Sequence[str]]) -> None:
         ways = [f"{','.join(columns)} for {way}" for way, columns in choices.items()]
-        super().__init__(cause, f"Choose with --columns: {'; '.join(ways[:12])}.")
+        super().__init__(cause, f"Choose with --columns (in Python, columns): {'; '.join(ways[:12])}.")
         self.choices = choices
 
 

@@ -17,7 +17,7 @@ from w2vtui.storage.paths import partial_path
 
 
 class PlanRunner:
-    """`train` blocks; `stop` and `share` may be called from any thread."""
+    """Trains plans one after another. `train` blocks; `stop` and `share` may be called from any thread."""
 
     def __init__(self, scheduler: str | None, policy: Policy) -> None:
         self.scheduler = scheduler

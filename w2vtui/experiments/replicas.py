@@ -62,7 +62,9 @@ class Replication:
     def __init__(self, path: Path, count: int, kind: str = "seed", scheduler: str | None = None) -> None:
         if not 2 <= count <= MOST_REPLICAS or kind not in KINDS:
             raise UsageError(f"Ask for 2 to {MOST_REPLICAS} replicas, by {' or '.join(KINDS)}.")
-        self.path, self.runner, self._kind = path, PlanRunner(scheduler, replace_own), kind
+        self.path = path
+        self.runner = PlanRunner(scheduler, replace_own)
+        self._kind = kind
         self.outputs = [replica_folder(path) / f"{kind}-{number}.w2v" for number in range(1, count + 1)]
         self._done = 0
 
@@ -73,7 +75,7 @@ class Replication:
         return f"replicas: {self._done} of {len(self.outputs)}{self.runner.hold_up}"
 
     def execute(self) -> None:
-        """Raises CancelledError if it is stopped."""
+        """Train those that are missing. Raises CancelledError if it is stopped."""
         with sole_use(replica_folder(self.path) / self._kind):
             self.runner.train(self._plans(), self._end)
 

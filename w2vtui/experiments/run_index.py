@@ -4,10 +4,12 @@ import json
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -28,6 +30,7 @@ from w2vtui.storage.model_file import read_record
 from w2vtui.storage.outputs import Inputs
 from w2vtui.storage.paths import finished_path, partial_path, path_key, replica_files, replica_folder
 
+ReadRecord = Callable[[Path], Record | None]
 # Many folders are just called `corpus`, which tells no text from another.
 _SAYS_LITTLE = {"corpus", "corpora", "data", "dataset", "docs", "documents", "files", "input", "raw", "text", "texts"}
 _SAYS_LITTLE |= {"train", "txt"}
@@ -72,7 +75,7 @@ class Entry:
         }
 
     def command(self) -> str:
-        """Trains the same again. It spells out every setting, since a preset's values may change between releases."""
+        """A command that trains it again. It spells out every setting, since presets may change between releases."""
         words = ["w2vtui", "train", *(self.record.origin.sources or ["CORPUS"]), "-o", f"{_slug(self.name)}.w2v"]
         if self.record.continued and not self.record.parent:
             raise W2VError(f"{self.name} went on from a model that it does not name, so no command trains it again.")
@@ -95,22 +98,23 @@ ORDERS: dict[str, Callable[[Entry], Any]] = {
 }
 
 
-def _distinct_name(source: str, others: Collection[str], fewest_parts: int = 1) -> str:
-    """The shortest end of its path that no other has."""
-    path = PurePath(source)
-    parts = path.parts[1 if path.anchor else 0 :] or (source,)
-    rivals = [PurePath(other).parts for other in others if other != source]
-    for count in range(fewest_parts, len(parts)):
-        if all(rival[-count:] != parts[-count:] for rival in rivals):
-            return "/".join(parts[-count:])
-    return "/".join(parts)
+def _distinct_names(sources: Collection[str], fewest_parts: int = 1) -> dict[str, str]:
+    """For each source, the shortest end of its path that no other has."""
+    paths = {source: PurePath(source) for source in sources}
+    uses = Counter(path.parts[start:] for path in paths.values() for start in range(len(path.parts)))
+    names = {}
+    for source, path in paths.items():
+        parts = (path.parts[1:] if path.anchor else path.parts) or (source,)
+        ends = (parts[-count:] for count in range(fewest_parts, len(parts)))
+        names[source] = "/".join(next((end for end in ends if uses[end] == 1), parts))
+    return names
 
 
 def _telling_name(source: str, others: Collection[str]) -> str:
     """A text's name without the file's ending, and with its folder if the name alone says little."""
     stem = PurePath(source).name.lstrip(".").partition(".")[0]
-    folders = _distinct_name(source, others, 2 if stem.casefold() in _SAYS_LITTLE else 1).split("/")[:-1]
-    return "-".join([*folders[:1], stem])
+    name = _distinct_names([source, *others], 2 if stem.casefold() in _SAYS_LITTLE else 1)[source]
+    return "-".join([*name.split("/")[:-1][:1], stem])
 
 
 def _slug(name: str) -> str:
@@ -125,7 +129,7 @@ def new_run_path(source: str) -> Path:
         alone = _slug(_telling_name(source, ()))
         namesakes = filter(None, (_read(path) for path, name in names.items() if alone in name))
         stem = _slug(_telling_name(source, _sources(list(namesakes))))
-        # Six digits are what ended the names of the first release.
+        # A name may also end in six digits, which are no count.
         taken = [int(match[1]) for name in names.values() if (match := re.fullmatch(rf"{stem}-(\d{{1,5}})", name))]
         number = max(taken, default=0)
         while True:
@@ -141,12 +145,10 @@ def _sources(listed: list[Entry]) -> set[str]:
 
 
 def corpus_titles(listed: list[Entry]) -> list[str]:
-    """With the folders that tell texts of the same name apart."""
-    known = _sources(listed)
+    """The name of each run's text, with the folders that tell texts of the same name apart."""
+    names = _distinct_names(_sources(listed))
     return [
-        _distinct_name(origin.sources[0], known)
-        if len(origin.sources) == 1 and not origin.synthetic
-        else origin.title()
+        names[origin.sources[0]] if len(origin.sources) == 1 and not origin.synthetic else origin.title()
         for origin in (entry.record.origin for entry in listed)
     ]
 
@@ -198,28 +200,42 @@ def pin_scores(path: Path) -> None:
 
 
 def note_saved(output: Path, model: Model) -> None:
-    """Listens to a run. A model's scores stay until a finished one replaces it."""
+    """List a run that has saved its model. A model's scores stay until a finished one replaces it."""
     if model.record and model.complete:
         register(output, model=_identity(model.record), scores={}, sets={}, details={})
     else:
         register(output)
 
 
-def _read(index_path: Path) -> Entry | None:
+def _read(index_path: Path, read: ReadRecord = read_record) -> Entry | None:
     with suppress(OSError, ValueError, LookupError, TypeError, W2VError):
         stored = _stored(index_path)
         output = Path(stored["path"])
         path = partial_path(output) if partial_path(output).exists() else output
-        if record := read_record(path):
+        if record := read(path):
             scores = dict(stored["scores"]) if path == output and _is_about(stored, record) else {}
             details = {name: dict(found) for name, found in dict(stored.get("details", {})).items() if name in scores}
             return Entry(stored["name"], output, path, record, scores, details)
     return None
 
 
-def entries() -> list[Entry]:
-    """Newest first. Models that have moved or gone are left out."""
-    found = filter(None, map(_read, (runs_folder() / "index").glob("*.json")))
+def record_cache() -> ReadRecord:
+    """A `read_record` that reads a model again only when its file has changed, for whoever lists the runs often."""
+
+    @lru_cache(maxsize=2**12)
+    def read_version(path: Path, *version: int) -> Record | None:
+        return read_record(path)
+
+    def read(path: Path) -> Record | None:
+        status = path.stat()
+        return read_version(path, status.st_ino, status.st_size, status.st_mtime_ns)
+
+    return read
+
+
+def entries(read: ReadRecord = read_record) -> list[Entry]:
+    """The runs, newest first. Models that have moved or gone are left out."""
+    found = filter(None, (_read(card, read) for card in (runs_folder() / "index").glob("*.json")))
     return sorted(found, key=lambda entry: (entry.record.started, entry.name), reverse=True)
 
 
@@ -228,7 +244,7 @@ def entry_for(path: Path) -> Entry | None:
 
 
 def find(name: str) -> Entry:
-    """By name or by path."""
+    """The run with this name or path."""
     found = [entry for entry in entries() if entry.name == name] or list(filter(None, [entry_for(Path(name))]))
     if len(found) != 1:
         cause = f"{len(found)} runs are called {name!r}." if found else f"There is no run called {name!r}."
@@ -286,13 +302,13 @@ def delete(entry: Entry) -> None:
 
 
 def models_that_need(kinds: Sequence[str]) -> list[Path]:
-    """Those that would lose their only text if these kinds of the cache were cleared."""
+    """The models that would lose their only text if these kinds of the cache were cleared."""
     entries()
     return cache_space.models_that_need_input() if "input" in kinds else []
 
 
 def clear_cache(kinds: Sequence[str]) -> int:
-    """Also forgets the runs whose models are gone, unless they were named or scored. Returns the bytes freed."""
+    """Clear the cache, and forget the unnamed, unscored runs whose models are gone. Returns the bytes freed."""
     for card in (runs_folder() / "index").glob("*.json"):
         stored = _stored(card)
         if not (_read(card) or stored.get("scores")) and stored.get("name") == Path(stored.get("path", "")).stem:
@@ -316,7 +332,7 @@ def score_names(listed: list[Entry]) -> list[str]:
 
 
 def ordered(listed: list[Entry], by: str) -> list[Entry]:
-    """By one of ORDERS, or by a score with the best first."""
+    """The runs sorted by one of ORDERS, or by a score with the best first."""
     if by in ORDERS:
         return sorted(listed, key=ORDERS[by], reverse=by == "date")
     if by not in score_names(listed):
@@ -325,9 +341,11 @@ def ordered(listed: list[Entry], by: str) -> list[Entry]:
 
 
 def overview(listed: list[Entry]) -> Table:
-    names, rows = score_names(listed), []
+    names = score_names(listed)
+    rows = []
     for entry, corpus in zip(listed, corpus_titles(listed), strict=True):
-        settings, progress = entry.record.settings, entry.record.progress
+        settings = entry.record.settings
+        progress = entry.record.progress
         time_taken = duration(progress.seconds) if progress.complete else f"at {progress.share:.0%}"
         date = datetime.fromisoformat(entry.record.started).astimezone().strftime("%Y-%m-%d %H:%M")
         scores = [entry.scores.get(name) for name in names]
@@ -337,17 +355,18 @@ def overview(listed: list[Entry]) -> Table:
 
 
 def detailed_overview(listed: list[Entry], with_intervals: bool) -> Table:
-    """With more columns at the end, for what stands beside each score."""
+    """The overview, with more columns at the end for what stands beside each score."""
 
     def beside(entry: Entry) -> Iterator[tuple[str, float | None]]:
         for name, found in entry.details.items():
             ends = {end: found.get(end) for end in ("low", "high") if with_intervals}
             yield from ((f"{name} {part}", value) for part, value in {**ends, **found.get("baselines", {})}.items())
 
-    table, extras = overview(listed), [dict(beside(entry)) for entry in listed]
-    names = list(dict.fromkeys(name for extra in extras for name in extra))
-    rows = [(*row, *map(extra.get, names)) for row, extra in zip(table.rows, extras, strict=True)]
-    return Table((*table.columns, *names), rows)
+    table = overview(listed)
+    extras = [dict(beside(entry)) for entry in listed]
+    for name in dict.fromkeys(name for extra in extras for name in extra):
+        table = table.with_column(name, [extra.get(name) for extra in extras])
+    return table
 
 
 def differences(chosen: list[Entry]) -> Table:
@@ -359,7 +378,7 @@ def differences(chosen: list[Entry]) -> Table:
 
 
 def loss_kind(entry: Entry) -> str:
-    """Losses can be compared only within one kind: they are sums of different terms."""
+    """What a run's loss adds up. Losses can be compared only within one kind."""
     settings = entry.record.settings
     noise = f" {settings.negative} at exponent {settings.ns_exponent:g}"
     return settings.label() + (noise if settings.objective == "negative" else "")

@@ -28,8 +28,10 @@ from w2vtui.training.trainer import DivergedError
 from w2vtui.vectors.embedding import Embedding
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
+    """One choice of the varied settings, and how it did."""
+
     varied: dict[str, Any]
     plan: Plan | None = None
     settings: dict[str, Any] = field(default_factory=dict)
@@ -78,7 +80,9 @@ class Sweep:
         policy: Policy = replace_own,
         force: bool = False,
     ) -> None:
-        self.trials, self.tasks, self.folder = [Trial(values) for values in varied], tasks, folder
+        self.trials = [Trial(values) for values in varied]
+        self.tasks = tasks
+        self.folder = folder
         with explaining_os_errors(f"create {folder}", "Choose another folder."):
             folder.mkdir(parents=True, exist_ok=True)
         inputs = (inputs or Inputs()).with_training(sources, dict(choices))
@@ -89,7 +93,8 @@ class Sweep:
         self.runner = PlanRunner(scheduler, replace_any if force else replace_own)
         self._standings = Standings(tasks[0], restrict=restrict)
         self._compared: list[Trial] = []
-        self._sources, self._restrict = sources, restrict
+        self._sources = sources
+        self._restrict = restrict
         self._choices = {**choices, "hold_out": True} if any(isinstance(task, HitRate) for task in tasks) else choices
 
     def stop(self) -> None:
@@ -100,7 +105,7 @@ class Sweep:
         return f"sweep: {ended} of {len(self.trials)} trials{self.runner.hold_up}"
 
     def execute(self) -> None:
-        """Raises CancelledError if it is stopped."""
+        """Train and score the trials. Raises CancelledError if it is stopped."""
         with sole_use(self.folder):
             begun = [self._begun(trial) for trial in self.trials]
             for trial, own in zip(self.trials, begun, strict=True):
@@ -136,7 +141,8 @@ class Sweep:
             trial.state, trial.error = "failed", str(error)
             return
         output = own.output if own else new_trial_path(self.folder, trial.varied, origin, settings)
-        trial.plan, trial.settings = replace(plan, output=output), settings.as_dict()
+        trial.plan = replace(plan, output=output)
+        trial.settings = settings.as_dict()
         marks = [output.with_suffix(".diverged")]
         if not own and any(other.is_of_older_format for other in begun):  # whose names cannot be worked out again
             marks += files_named_after(self.folder, trial.varied, ".diverged")
@@ -152,7 +158,8 @@ class Sweep:
             self._score(trial, trial.plan.output)
             self._compare()
             return
-        trial.state, trial.error = "diverged" if isinstance(error, DivergedError) else "failed", str(error)
+        trial.state = "diverged" if isinstance(error, DivergedError) else "failed"
+        trial.error = str(error)
         if trial.state == "diverged":  # other failures may pass, and are tried again next time
             with atomic_write(trial.plan.output.with_suffix(".diverged")) as file:
                 file.write(trial.error.encode())
@@ -161,11 +168,9 @@ class Sweep:
         model = read_model(output)
         assert model.record
         trial.scores = [score(Embedding(model), task, restrict=self._restrict) for task in self.tasks]
-        trial.settings, trial.seconds, trial.state = (
-            model.record.settings.as_dict(),
-            model.record.progress.seconds,
-            "done",
-        )
+        trial.settings = model.record.settings.as_dict()
+        trial.seconds = model.record.progress.seconds
+        trial.state = "done"
         trial.error = " ".join(model.record.warnings)
         if not run_index.entry_for(output):
             run_index.register(output, name=f"{self.folder.name}: {trial.label()}")
@@ -178,7 +183,7 @@ class Sweep:
             trial.standing = standing
 
     def ranked(self) -> list[Trial]:
-        """By the first score on the shared vocabulary, best first."""
+        """The trials, by the first score on the shared vocabulary, best first."""
 
         def merit(trial: Trial) -> tuple[float, bool]:
             first = trial.standing.score.score if trial.standing else None
@@ -186,8 +191,8 @@ class Sweep:
 
         return sorted(self.trials, key=merit, reverse=True)
 
-    def table(self) -> Table:
-        facts = [self._facts(trial) for trial in self.ranked()]
+    def table(self, ranked: Sequence[Trial] = ()) -> Table:
+        facts = [self._facts(trial) for trial in ranked or self.ranked()]
         usual = ["most popular", "answered"] if isinstance(self.tasks[0], HitRate) else ["answered"]
         names = (*self.trials[0].varied, *(task.name for task in self.tasks), *usual, "time", "state")
         extras = list(dict.fromkeys(name for _, more in facts for name in more if name not in names))
@@ -195,7 +200,7 @@ class Sweep:
         return Table((*names, *extras), rows)
 
     def _facts(self, trial: Trial) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """Its settings and scores, and the rest by column."""
+        """A trial's settings and scores, and the rest by column."""
         share = self.runner.share(trial.plan) if trial.plan else None
         facts: dict[str, Any] = {
             "time": None if trial.seconds is None else duration(trial.seconds),

@@ -8,6 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.widgets import Input, Static
 
 from w2vtui.analysis.list_drafts import ListDraft, suggest
@@ -17,11 +18,12 @@ from w2vtui.lists import saved_lists
 from w2vtui.lists.list_text import KeptList
 from w2vtui.results.table import Table
 from w2vtui.tui import requests
-from w2vtui.tui.background import notifying_refusals
-from w2vtui.tui.dialogs.questions import Confirm, ask_for
+from w2vtui.tui.background import exchange, notifying_refusals
+from w2vtui.tui.dialogs.questions import ask, confirm
+from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.page import SidePage
-from w2vtui.tui.text import palette, plain
-from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.text import content
+from w2vtui.tui.widgets.results import Cell, ResultTable
 from w2vtui.vectors.query_syntax import word_list
 
 _SUGGESTED = 50
@@ -30,7 +32,8 @@ _SUGGESTED = 50
 class ListsPage(SidePage):
     HELP = """
 Type a few words that belong together, then accept (y) or reject (n) each suggestion. The suggestions move towards \
-what you accept and away from what you reject. Tab moves to the members and the rejected words, where x takes one out.
+what you accept and away from what you reject. Tab moves to the members and the rejected words, where d takes one out. \
+Enter on the members asks for the list on Explore.
 
 Every change is saved at once, as plain text. In a query, write @ and the list's name wherever a word may stand. In \
 the box here, @ and a list's name or a file's path adds its words.
@@ -44,25 +47,28 @@ the box here, @ and a list's name or a file's path adds its words.
     """
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "accept", "Accept", tooltip="Put the selected word in the list"),
-        Binding("n", "reject", "Reject", tooltip="Keep the selected word out, and suggest fewer like it"),
-        Binding("x,delete", "remove", "Remove", tooltip="Take out a member or a rejected word, or delete a saved list"),
-        Binding("u", "undo", "Undo", tooltip="Undo the last change"),
-        Binding("s", "name", "Name", tooltip="Save the list under a name of your own"),
-        Binding("e", "explore", "Explore", tooltip="Ask for the list on Explore"),
-        Binding("a", "add", "Add", tooltip="Type words to add"),
-        Binding("l", "overview", "Lists", tooltip="Open another list, or start a new one"),
+        key("accept", "accept", "Accept", "Put the selected word in the list"),
+        key("reject", "reject", "Reject", "Keep the selected word out, and suggest fewer like it"),
+        key("delete", "remove", "Remove", "Take out a member or a rejected word, or delete a saved list"),
+        key("undo", "undo", "Undo", "Undo the last change"),
+        key("add", "add", "Add", "Type words to add"),
+        key("edit", "name", "Name", "Save the list under a name of your own"),
+        key("back", "overview", "Lists", "Open another list, or start a new one"),
+        entry("explore", "Explore the list", "Ask for the list on Explore"),
         Binding("down", "leave_box", "List", key_display="↓", priority=True),
     ]
 
     def __init__(self, matrix: str | None = None, seeds: Sequence[str] = ()) -> None:
         super().__init__(matrix)
         self.box = Input(compact=True, classes="panel search")
-        self.saved, self.suggested = ResultTable("Saved lists", "saved", 2), ResultTable("Suggested", "suggested", 3)
-        self.members, self.rejected = ResultTable("Members", "accepted", 0), ResultTable("Rejected", "rejected", 0)
+        self.saved = ResultTable("Saved lists", "saved", elastic=2)
+        self.suggested = ResultTable("Suggested", "suggested", elastic=3)
+        self.members = ResultTable("Members", "accepted", elastic=0)
+        self.rejected = ResultTable("Rejected", "rejected", elastic=0)
         self.members.show_header = self.rejected.show_header = False
         self.draft: ListDraft | None = None
-        self._seeds, self._doubted = list(seeds), ""
+        self._seeds = list(seeds)
+        self._doubted = ""  # typed words with an unknown one among them, which a second Enter adds
 
     def body(self) -> ComposeResult:
         yield self.box
@@ -80,12 +86,8 @@ the box here, @ and a list's name or a file's path adds its words.
             if self._seeds and not self._opens_saved(self._seeds):
                 self._open(ListDraft(self.inputs, seeds=tuple(self._expanded(self._seeds))))
 
-    def redraw(self) -> None:
-        self._show()
-
     def _say(self, text: str, is_problem: bool = False) -> None:
-        colours = palette(self)
-        self.query_one("#list-status", Static).update(plain(text, colours.warning if is_problem else colours.muted))
+        self.query_one("#list-status", Static).update(content(text, "$text-warning" if is_problem else "$text-muted"))
 
     def _open(self, draft: ListDraft | None) -> None:
         self.draft = draft
@@ -113,22 +115,24 @@ the box here, @ and a list's name or a file's path adds its words.
             self.saved.say(sentence, "Saved lists", "Type a few that belong together, and press Enter.")
             self._say("")
             return
-        self.saved.show(
-            table,
-            headings=table.columns[:3],
-            cells=lambda row: [plain(f"@{row[0]}", "bold"), Text(str(row[1] or 0), justify="right"), plain(row[2])],
-        )
+
+        def cells(row: tuple[Any, ...]) -> list[Cell]:
+            name, size, begins, _ = row
+            return [content(f"@{name}", "bold"), Text(str(size or 0), justify="right"), content(begins)]
+
+        self.saved.show(table, headings=table.columns[:3], cells=cells)
         self._say("Type a few words and press Enter to start a list, or ↓ to open one.")
 
-    def _label(self, word: str) -> Text:
-        return plain(self.embedding.vocabulary.label(word))
+    def _label(self, word: str, style: str = "") -> Content:
+        return content(self.embedding.vocabulary.label(word), style)
 
     def _show_draft(self, draft: ListDraft) -> None:
-        kept, colours = draft.kept, palette(self)
+        kept = draft.kept
 
-        def cells(row: tuple[Any, ...]) -> list[Text]:
-            is_missing = self.embedding.lexicon.find(row[0]) is None
-            return [self._label(row[0]) + plain(" (no vector)" * is_missing, colours.warning)]
+        def cells(row: tuple[str]) -> list[Content]:
+            (word,) = row
+            remark = " (no vector)" if self.embedding.lexicon.find(word) is None else ""
+            return [self._label(word) + content(remark, "$text-warning")]
 
         for panel, title, words in (
             (self.members, f"@{draft.name}" if draft.name else "Members", kept.words),
@@ -140,7 +144,7 @@ the box here, @ and a list's name or a file's path adds its words.
         undecided = [row for row in self.suggested.table.rows if row[0] not in kept.words + kept.rejected]
         self._show_suggested(Table(self.suggested.table.columns, undecided))
         if kept.words:
-            saved = f"Saved as @{draft.name}; s renames it. " if draft.name else ""
+            saved = f"Saved as @{draft.name}; e renames it. " if draft.name else ""
             self._say(f"{saved}Does it belong? Press y or n.")
             self.background.start(lambda: suggest(self.vectors(), kept, _SUGGESTED), self._show_suggested, self._refuse)
         else:
@@ -148,16 +152,11 @@ the box here, @ and a list's name or a file's path adds its words.
             self._refuse(W2VError("The list is empty; press a to add a word."))
 
     def _show_suggested(self, table: Table) -> None:
-        muted = palette(self).muted
-
-        def cells(row: tuple[Any, ...]) -> list[Text]:
-            count = Text("" if row[2] is None else short_number(row[2]), muted, justify="right")
-            return [
-                self._label(row[0]),
-                Text(f"{row[1]:.2f}", justify="right"),
-                count,
-                Text.assemble(self._label(row[3]), style=muted),
-            ]
+        def cells(row: tuple[Any, ...]) -> list[Cell]:
+            word, fit, count, nearest = row
+            seen = "" if count is None else short_number(count)
+            figures = [Text(text, justify="right") for text in (f"{fit:.2f}", seen)]
+            return [self._label(word), *figures, self._label(nearest, "$text-muted")]
 
         self.suggested.show(table, None, ("word", "fit", "seen", "nearest to"), cells, keep_place=True)
         self.suggested.border_subtitle = "fit: similarity to the whole list"
@@ -178,7 +177,8 @@ the box here, @ and a list's name or a file's path adds its words.
 
     @on(Input.Submitted)
     def _add_typed(self) -> None:
-        text, typed = self.box.value, word_list(self.box.value)
+        text = self.box.value
+        typed = word_list(text)
         try:
             if typed and (self.draft or not self._opens_saved(typed)):
                 words = self._expanded(typed)
@@ -193,7 +193,7 @@ the box here, @ and a list's name or a file's path adds its words.
             self.action_leave_box()
 
     def _doubt(self, text: str, typed: list[str]) -> None:
-        """An unknown word is most often a slip, but a rare one can still be counted in the text."""
+        """Refuse an unknown word once. It is most often a slip, but a rare one can still be counted in the text."""
         lexicon = self.embedding.lexicon
         if unknown := [word for word in typed if lexicon.find(word) is None and not lexicon.is_list(word)]:
             try:
@@ -201,13 +201,15 @@ the box here, @ and a list's name or a file's path adds its words.
             except W2VError as error:
                 if lexicon.is_mistyped_list(unknown[0]):
                     raise
-                self._doubted, advice = text, error.remedy if " " not in unknown[0] else ""
+                self._doubted = text
+                advice = error.remedy if " " not in unknown[0] else ""
                 raise W2VError(
                     f"{error.cause} {advice}".strip(), f"Enter again adds {listed(unknown)} anyway."
                 ) from None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        focused, is_open = self.focused, self.draft is not None
+        focused = self.focused
+        is_open = self.draft is not None
         applies = {
             "accept": focused in (self.suggested, self.rejected),
             "reject": focused in (self.suggested, self.members),
@@ -231,16 +233,16 @@ the box here, @ and a list's name or a file's path adds its words.
         self._decide(KeptList.rejecting)
 
     def action_remove(self) -> None:
-        def delete(name: str) -> None:
-            with notifying_refusals(self):
-                saved_lists.delete_list(name)
-            self._show()
-
         if self.draft:
             self._decide(KeptList.without)
         elif row := self.saved.current:
-            question = Confirm("Delete a list", f"Delete @{row[0]}, of {counted(row[1] or 0, 'word')}?", "Delete", True)
-            self.app.push_screen(question, lambda yes: delete(row[0]) if yes else None)
+            self._delete(*row[:2])
+
+    @exchange
+    async def _delete(self, name: str, size: int | None) -> None:
+        if await confirm("Delete a list", f"Delete @{name}, of {counted(size or 0, 'word')}?", "Delete", risky=True):
+            saved_lists.delete_list(name)
+            self._show()
 
     def action_undo(self) -> None:
         if self.draft and self.draft.earlier:
@@ -256,26 +258,18 @@ the box here, @ and a list's name or a file's path adds its words.
             with notifying_refusals(self):
                 self._open(ListDraft(self.inputs, row[0]))
 
-    def action_name(self) -> None:
+    @exchange
+    async def action_name(self) -> None:
         if (draft := self.draft) is None:
             return
-
-        def rename(name: str) -> None:
-            with notifying_refusals(self):
-                draft.rename(name)
-                self._show()
-
-        def chosen(typed: str) -> None:
-            name = saved_lists.checked_name(typed)
-            if saved_lists.saved_path(name) in (None, saved_lists.saved_path(draft.name)):
-                rename(name)
-            else:
-                question = Confirm("Name the list", f"There is already a list @{name}. Replace it?", "Replace", True)
-                self.app.push_screen(question, lambda yes: rename(name) if yes else None)
-
         suggestion = draft.name or saved_lists.unused_name((*draft.kept.words, "")[0])
-        ask_for(self.app, "Name the list", {"Name": suggestion}, chosen)
+        name = saved_lists.checked_name(await ask("Name the list", "Name", suggestion, saved_lists.checked_name))
+        is_free = saved_lists.saved_path(name) in (None, saved_lists.saved_path(draft.name))
+        if is_free or await confirm("Name the list", f"There is already a list @{name}. Replace it?", "Replace", True):
+            draft.rename(name)
+            self._show()
 
+    @on(ResultTable.RowSelected, "#accepted")
     def action_explore(self) -> None:
         with notifying_refusals(self):
             if self.draft and not self.draft.name:

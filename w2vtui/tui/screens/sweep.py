@@ -1,40 +1,57 @@
-"""A sweep's live table, and the questions that start one."""
+"""A sweep's live table, and the dialogs that start a sweep or replicas."""
 
 import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.widgets import Static
 
+from w2vtui.display import duration
+from w2vtui.errors import W2VError
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.evaluation.tasks import Task
+from w2vtui.experiments.replicas import Replication
+from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.trials import variations
 from w2vtui.files.atomic import short_name
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember
+from w2vtui.settings import Option
 from w2vtui.storage.outputs import Inputs, Obstacle
 from w2vtui.tui import requests
-from w2vtui.tui.background import notify, notifying_refusals
-from w2vtui.tui.dialogs.questions import ask_for, offer_menu, whole_number
+from w2vtui.tui.background import exchange, notifying_refusals
+from w2vtui.tui.dialogs.form import Form
+from w2vtui.tui.dialogs.questions import pick
 from w2vtui.tui.dialogs.saving import confirm_replacing
+from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.state.inputs import with_questions
-from w2vtui.tui.text import lines, palette, plain
+from w2vtui.tui.text import content
 from w2vtui.tui.widgets.results import ResultTable
 
 _FIRST_GRID = "window=2,5,10 dim=64,128"
-SCHEDULER = "The address of a dask cluster's scheduler (empty for this machine)"
+_SCHEDULER = Option("The address of a dask cluster's scheduler (empty for this machine)")
+_SWEEP_FORM = {
+    "vary": Option("Settings to vary; a range such as lr=0.01..0.1 needs random trials"),
+    "random_trials": Option("How many random trials (empty for every combination)", kind=int, low=1),
+    "scheduler": _SCHEDULER,
+}
+_REPLICAS_FORM = {"count": Option("How many replicas", kind=int), "scheduler": _SCHEDULER}
+_REPLICA_KINDS = {
+    "From another random start each time: how much is luck?": "seed",
+    "On a random draw of the documents: how much rests on a few?": "documents",
+}
 _USUAL_GRIDS = {
     "window=2,5,10": "How far around a word it looks",
+    "architecture=skipgram,cbow": "What it predicts from what",
     "dim=50,100,200": "How many numbers describe a word",
     "epochs=5,10,20": "How many passes over the text",
     "lr=0.0125,0.025,0.05": "How large a step it takes",
@@ -53,32 +70,48 @@ one is behind the best by more than the choice of questions explains; it leaves 
 A stopped sweep goes on where it was when you start it again.
 """
     AUTO_FOCUS = "ResultTable"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "stop", "Stop", tooltip="Stop the sweep; it can go on later")]
+    BINDINGS: ClassVar[list[BindingType]] = [key("stop", "stop", "Stop", "Stop the sweep; it can go on later")]
 
     def __init__(self, sweep: Sweep) -> None:
         super().__init__()
-        self.sweep, self.trials, self.detail = sweep, ResultTable("Sweep"), Static(id="summary")
+        self.sweep = sweep
+        self.trials = ResultTable("Sweep")
+        self.detail = Static(id="summary")
+        self._ranked = sweep.ranked()  # as they are shown
+        self._was_working = True
 
     def body(self) -> ComposeResult:
         yield self.trials
         yield self.detail
 
     def poll(self) -> None:
-        if (table := self.sweep.table()) != self.trials.table:
+        ranked = self.sweep.ranked()
+        if (table := self.sweep.table(ranked)) != self.trials.table:
+            selected = self._ranked[self.trials.cursor_row]
+            self._ranked = ranked
             self.trials.show(table, self.sweep.status().capitalize(), keep_place=True)
+            if self.trials.cursor_row:  # the first row follows the best; any other, the trial that was picked
+                self.trials.move_cursor(ranked.index(selected))
             self._describe()
+        if self._was_working != self.state.jobs.is_working:
+            self._was_working = self.state.jobs.is_working
+            self.refresh_bindings()
 
     @on(ResultTable.RowHighlighted)
     def _describe(self) -> None:
-        trial = self.sweep.ranked()[self.trials.cursor_row]
-        standing = f"{trial.standing.verdict() or 'shared'}: {trial.standing.score.summary()}" if trial.standing else ""
-        advice = trial.error or (f"Enter opens {trial.path}" if trial.path else "")
-        self.detail.update(lines(*[plain(standing)] * bool(standing), plain(advice, palette(self).muted)))
+        trial = self._ranked[self.trials.cursor_row]
+        described = content(trial.error or (f"Enter opens {trial.path}" if trial.path else ""), "$text-muted")
+        if standing := trial.standing:
+            described = content(f"{standing.verdict() or 'shared'}: {standing.score.summary()}") + "\n" + described
+        self.detail.update(described)
 
     @on(ResultTable.RowSelected)
     def _open(self) -> None:
-        if path := self.sweep.ranked()[self.trials.cursor_row].path:
+        if path := self._ranked[self.trials.cursor_row].path:
             self.request(requests.Open(str(path)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return self.state.jobs.is_working if action == "stop" else super().check_action(action, parameters)
 
     def action_stop(self) -> None:
         self.sweep.stop()
@@ -92,51 +125,63 @@ A stopped sweep goes on where it was when you start it again.
         return inputs
 
 
+class _Trials(NamedTuple):
+    varied: list[dict[str, Any]]
+    scheduler: str | None
+
+
+def _trials(vary: str = "", random_trials: int | None = None, scheduler: str | None = None) -> _Trials:
+    varied = variations(re.split(r"(?<!,)\s+", vary), random_trials)
+    remember("vary", vary)
+    return _Trials(varied, scheduler)
+
+
+@exchange
+async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]) -> None:
+    def start(task: Task) -> None:
+        # The same corpus and settings get the same folder, which is how a sweep goes on.
+        identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
+        folder = runs_folder() / f"sweep-{short_name(Path(sources[0]).stem)}-{identity}"
+        obstacles: list[Obstacle] = []
+        with notifying_refusals(page):
+            sweep = Sweep(
+                sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append
+            )
+            confirm_replacing(page.app, "Sweep", sweep.claim, obstacles, lambda: _start(page, sweep))
+
+    if not sources:
+        raise W2VError("This run does not name its text.", "Copy its settings to Setup, and sweep from there.")
+    page.state.jobs.require_idle()
+    title = f"Sweep on {Path(sources[0]).name}"
+    grids = {f"{meaning:<34}{grid}": grid for grid, meaning in _USUAL_GRIDS.items()}
+    if grid := await pick(f"{title}: what to vary?", {**grids, "Other values, random trials, or a cluster…": ""}):
+        varied, scheduler = _trials(grid)
+    else:
+        varied, scheduler = await Form(title, _SWEEP_FORM, {"vary": recall("vary") or _FIRST_GRID}, _trials).reply()
+    if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
+        have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
+        start(HitRate(10, predicts=have_outputs))
+    else:
+        choose_questions(page, start, sources)
+
+
 def _start(page: Page, sweep: Sweep) -> None:
     with notifying_refusals(page):
         page.state.jobs.start(sweep)
         page.app.push_screen(SweepPage(sweep))
 
 
-def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]) -> None:
-    def start(varied: list[dict[str, Any]], scheduler: str, task: Task) -> None:
-        # The same corpus and settings get the same folder, which is how a sweep goes on.
-        identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
-        folder = runs_folder() / f"sweep-{short_name(Path(sources[0]).stem)}-{identity}"
-        inputs = with_questions(page.inputs(), [task])
-        obstacles: list[Obstacle] = []
-        with notifying_refusals(page):
-            sweep = Sweep(
-                sources, choices, varied, [task], folder, scheduler or None, inputs=inputs, policy=obstacles.append
-            )
-            confirm_replacing(page.app, "Sweep", sweep.claim, obstacles, lambda: _start(page, sweep))
+@exchange
+async def ask_for_replicas(page: Page, run: Entry) -> None:
+    def replication(count: int = 0, scheduler: str | None = None) -> Replication:
+        return Replication(run.path, count, kind, scheduler)
 
-    def answered(vary: str, draws: str, scheduler: str) -> None:
-        varied = variations(re.split(r"(?<!,)\s+", vary), whole_number(draws) or None)
-        page.state.jobs.require_idle()
-        remember("vary", vary)
-        if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
-            have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
-            start(varied, scheduler, HitRate(10, predicts=have_outputs))
-        else:
-            choose_questions(page, lambda questions: start(varied, scheduler, questions), sources)
-
-    if not sources:
-        notify(
-            page, "This run does not name its text. Copy its settings to Setup (T), and sweep from there.", "warning"
-        )
-        return
-    fields = {
-        "Settings to vary; a range such as lr=0.01..0.1 needs random trials": recall("vary") or _FIRST_GRID,
-        "Random trials (empty for every combination)": "",
-        SCHEDULER: "",
-    }
-
-    def picked(vary: str) -> None:
-        with notifying_refusals(page):
-            answered(vary, "", "")
-
-    title = f"Sweep on {Path(sources[0]).name}"
-    menu = {f"{meaning:<34}{grid}": partial(picked, grid) for grid, meaning in _USUAL_GRIDS.items()}
-    menu["Other values, random trials, or a cluster…"] = partial(ask_for, page.app, title, fields, answered)
-    offer_menu(page.app, f"{title}: what to vary?", menu)
+    page.state.jobs.require_idle()
+    kind = await pick(f"Replicas: train {run.name} again", _REPLICA_KINDS)
+    seconds = run.record.progress.seconds
+    counts = {f"{count:>2} replicas, about {duration(count * seconds)}": count for count in (5, 3, 10, 20)}
+    if count := await pick("How many?", {**counts, "Another number, or on a cluster…": 0}):
+        job = replication(count)
+    else:
+        job = await Form(f"Replicas of {run.name}", _REPLICAS_FORM, {"count": 5}, replication).reply()
+    page.state.jobs.start(job)
