@@ -57,7 +57,7 @@ async def ask(pilot, text):
     await until(lambda: pilot.app.current_mode == "explore" and pilot.app.focused)
     pilot.app.screen.box.focus()
     await enter(pilot, text)
-    await until(lambda: not pilot.app.screen._asker.is_busy)
+    await until(lambda: not pilot.app.screen.answers.is_busy)
     await pilot.pause()
     return pilot.app.screen.answer
 
