@@ -1,14 +1,16 @@
 """Which words two groups of documents use differently, from one model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, MISSING, dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.contexts import REACH, Contexts, word_shares, word_weights
 from w2vtui.analysis.group_test import SHUFFLES, run_test
-from w2vtui.analysis.passages import PassageList, find_passages
-from w2vtui.analysis.sides import FEWEST_UNITS, Sides
+from w2vtui.analysis.passages import Uses, find_uses, passage_record, passage_table
+from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
+from w2vtui.analysis.sides import FEWEST_UNITS, Sides, choose_sides
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
@@ -19,13 +21,15 @@ from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.vectors.vectors import Vectors
 
-WORDS = 6000
 LEVEL = 0.05
 CAUTION = "The test finds only large differences, so other words may differ too."
 _DIRECTIONS = 63  # with the weight, a whole number of vector registers
 _COMMON = 0.01  # the share of the text at which a word's weight is a half
 _TRACE = 0.01  # of a context word
+_WORDS = 6000
 _MOST_DRAWN = 20
+_SHOWN_WORDS = 30
+_SHOWN_PASSAGES = 5  # of each side
 _FITTED = 30_000  # words
 
 
@@ -63,94 +67,23 @@ def _q_text(q: float) -> str:
     return f"q = {q:.2g}" if q >= 0.001 else "q < 0.001"
 
 
-@dataclass(frozen=True)
-class Contrast:
-    study: Study
-    vectors: Vectors
-    sides: Sides
-    words: int  # so many of the commonest were considered
-    table: Table  # the most different first
+class TestedWord(NamedTuple):
+    word: str
+    z: float
+    p: float
+    q: float
+    count_a: int
+    count_b: int
 
     @property
-    def flagged(self) -> int:
-        return sum(row[3] < LEVEL for row in self.table.rows)
-
-    def summary(self) -> str:
-        return f"{self.flagged:,} of {counted(len(self.table.rows), 'word')} differ (q < {LEVEL})"
-
-    def near(self, word: str) -> tuple[list[str], list[str]]:
-        """What each side puts near a word more than the other does."""
-        contexts = Contexts(self.study, self.vectors, self.study.term(word))
-        a, b = (contexts.company(self.sides.units_on(side)) for side in (0, 1))
-        return [near for near, _ in contexts.nearest(a, b)], [near for near, _ in contexts.nearest(b, a)]
-
-    def passages(self, word: str, side: int, order: str = "spread") -> PassageList:
-        found = find_passages(self.study, word, None, order, self.sides.units_on(side) >= 0)
-        return replace(found, arguments=[*self._arguments(), "--word", word, "--top", str(max(len(found), 1))])
-
-    def verdict(self, word: str) -> str:
-        for _, z, _, q, *_ in (row for row in self.table.rows if row[0] == word):
-            return f"“{word}” {'differs' if q < LEVEL else 'is within chance'}: z = {z:.1f}, {_q_text(q)}."
-        return f"“{word}” was not tested: that takes a common word with {FEWEST_UNITS} units on each side that use it."
-
-    def of_word(self, word: str, passages: int) -> Finding:
-        whole = self.finding()
-        facts = whole.as_json | {"words": [record for record in whole.as_json["words"] if record["word"] == word]}
-        rows = []
-        for side, (name, near) in enumerate(zip("ab", self.near(word), strict=True)):
-            found = self.passages(word, side)
-            listed = found.finding(found.page(passages))
-            facts |= {f"near_{name}": near, f"passages_{name}": listed.as_json}
-            rows += [(name.upper(), " ".join(near), *row) for row in listed.table.rows]
-        return replace(
-            whole,
-            subject=f"contrast {word}",
-            table=Table(("side", "near", *listed.table.columns), rows),
-            arguments=[*whole.arguments, "--word", word],
-            as_json=facts,
-            notes=[*whole.notes, self.verdict(word)],
-        )
-
-    def _arguments(self) -> list[str]:
-        sides = self.sides
-        given = {
-            "--a": sides.a,
-            "--b": sides.b,
-            "--unit": sides.unit,
-            "--words": str(self.words) * (self.words != WORDS),
-        }
-        return [
-            "contrast",
-            *(part for pair in given.items() if pair[1] for part in pair),
-            *self.study.scope.arguments(),
-        ]
-
-    def finding(self, most: int | None = None) -> Finding:
-        sides, table, (a, b) = self.sides, Table(self.table.columns, self.table.rows[:most]), self.sides.names()
-        bars = [
-            Bar(word, z, remark=_q_text(q), is_doubtful=q >= LEVEL) for word, z, _, q, *_ in table.rows[:_MOST_DRAWN]
-        ]
-        hollow = " Hollow bars are within chance." * any(bar.is_doubtful for bar in bars)
-        return Finding(
-            f"contrast {a}",
-            table,
-            f"In {self.study.description()}, {counted(len(self.table.rows), 'common word')} were tested for different "
-            f"contexts between {a} ({sides.counted(0)}) and {b} ({sides.counted(1)}). For each word and "
-            f"{sides.unit or 'document'}, the word2vec vectors within {REACH} words were averaged, less the part that "
-            "follows that unit's average for all words. The agreement of units within groups was compared with "
-            f"{SHUFFLES} shuffles of whole units, pooled over words, and the false discovery rate was controlled by "
-            "the method of Benjamini and Hochberg (1995).",
-            self._arguments(),
-            Bars(f"{a} against {b}", "word", "difference in context (z)", bars, f"{self.summary()}.{hollow}"),
-            {"units_a": sides.sizes[0], "units_b": sides.sizes[1], "words": table.records()},
-            sides.notes,
-        )
+    def differs(self) -> bool:
+        return self.q < LEVEL
 
 
-def contrast(
-    study: Study, vectors: Vectors, sides: Sides, words: int = WORDS, progress: OnProgress = lambda _: None
-) -> Contrast:
-    table, common = _context_table(vectors), min(words, len(vectors))
+def _test_words(study: Study, vectors: Vectors, sides: Sides, words: int, progress: OnProgress) -> list[TestedWord]:
+    """The commonest words, the most different first."""
+    table = _context_table(vectors)
+    common = min(words, len(vectors))
     sums, counts = _measure(study, sides, table, common, lambda share: progress(0.7 * share))
     whole = sums.sum(axis=1)
     styles = whole[:, :-1] / np.maximum(whole[:, -1:], 1e-9)  # each unit's style and subject
@@ -170,5 +103,135 @@ def contrast(
     names = vectors.lexicon.vocabulary.words
     columns = (*found, *(side.sum(axis=0)[tested] for side in by_side))
     rows = zip((names[row] for row in tested.tolist()), *(column.tolist() for column in columns), strict=True)
-    ranked = Table(("word", "z", "p", "q", "count_a", "count_b"), sorted(rows, key=lambda row: -row[1]))
-    return Contrast(study, vectors, sides, words, ranked)
+    return sorted(map(TestedWord._make, rows), key=lambda word: -word.z)
+
+
+@dataclass(frozen=True)
+class Differences:
+    """The outcome of a contrast."""
+
+    study: Study
+    vectors: Vectors
+    sides: Sides
+    words: list[TestedWord]  # the most different first
+
+    @property
+    def flagged(self) -> int:
+        return sum(word.differs for word in self.words)
+
+    def summary(self) -> str:
+        return f"{self.flagged:,} of {counted(len(self.words), 'word')} differ (q < {LEVEL})"
+
+    def verdict(self, name: str) -> str:
+        word = next((word for word in self.words if word.word == name), None)
+        if word is None:
+            needs = f"a common word with {FEWEST_UNITS} units on each side that use it"
+            return f"“{name}” was not tested: that takes {needs}."
+        return f"“{name}” {'differs' if word.differs else 'is within chance'}: z = {word.z:.1f}, {_q_text(word.q)}."
+
+    def usage(self, typed: str) -> list["Usage"]:
+        """How each side uses a word."""
+        contexts = Contexts(self.study, self.vectors, self.study.term(typed))
+        units = [self.sides.units_on(side) for side in (0, 1)]
+        companies = [contexts.company(of_side) for of_side in units]
+        return [
+            Usage(
+                [near for near, _ in contexts.nearest(companies[side], companies[1 - side])],
+                find_uses(self.study, typed, among=units[side] >= 0),
+            )
+            for side in (0, 1)
+        ]
+
+    def chart(self, most: int | None) -> Bars:
+        drawn = self.words[:most][:_MOST_DRAWN]
+        bars = [Bar(word.word, word.z, remark=_q_text(word.q), is_doubtful=not word.differs) for word in drawn]
+        footnote = f"{self.summary()}."
+        if not all(word.differs for word in drawn):
+            footnote += " Hollow bars are within chance."
+        return Bars(" against ".join(self.sides.names()), "word", "difference in context (z)", bars, footnote)
+
+    def method(self) -> str:
+        a, b = self.sides.described()
+        return (
+            f"In {self.study.description()}, {counted(len(self.words), 'common word')} were tested for different "
+            f"contexts between {a} and {b}. For each word and {self.sides.unit or 'document'}, the word2vec vectors "
+            f"within {REACH} words were averaged, less the part that follows that unit's average for all words. "
+            f"The agreement of units within groups was compared with {SHUFFLES} shuffles of whole units, pooled over "
+            "words, and the false discovery rate was controlled by the method of Benjamini and Hochberg (1995)."
+        )
+
+
+class Usage(NamedTuple):
+    """How one side uses a word."""
+
+    near: list[str]  # what it puts near the word more than the other side does
+    uses: Uses
+
+
+def _group(default: Any, help: str) -> Any:
+    return parameter(default, help, metavar="CONDITION", repeatable=True, separator="; ")
+
+
+@dataclass(frozen=True)
+class Contrast(TextQuestion):
+    """Test which words two groups of documents use differently. Each group is a condition, such as "year<1880"."""
+
+    HAS_FIGURE = True
+
+    a: str = _group(MISSING, 'the first group, such as "year<1880"')
+    b: str = _group("", "the second group (default: the rest)")
+    _: KW_ONLY
+    unit: str = parameter("", "what is shuffled whole, such as author (default: a document)", metavar="FIELD")
+    words: int = parameter(_WORDS, "test the N commonest words", int, low=1, high=20_000)
+    word: str = parameter("", "show what each side puts near this word, and each side's passages", metavar="WORD")
+    top: int | None = parameter(
+        None, f"how many words (default: {_SHOWN_WORDS}; in JSON and CSV, all), or with --word, passages", int, low=1
+    )
+    matrix: str | None = matrix()
+
+    def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
+        vectors = subject.embedding.vectors(self.matrix)
+        name = study.term(self.word).name if self.word else ""  # an unknown word need not wait for the test
+
+        def test() -> Differences:
+            sides = choose_sides(study, self.a, self.b, self.unit)
+            return Differences(study, vectors, sides, _test_words(study, vectors, sides, self.words, progress))
+
+        found = study.remembered("contrast", (vectors, self.a, self.b, self.unit, self.words), test)
+        sides = found.sides
+        a, b = sides.described()
+        words = [word for word in found.words if word.word == name] if name else found.words[: self.top]
+        table = Table(TestedWord._fields, words)
+        shown = [(word.word, f"{word.z:4.1f}", *word[2:]) for word in words[: self.top or _SHOWN_WORDS]]
+        whole = Finding(
+            f"contrast {self.a}",
+            table,
+            found.method(),
+            chart=found.chart(None if name else self.top),
+            as_json={"units_a": sides.sizes[0], "units_b": sides.sizes[1], "words": table.records()},
+            notes=sides.notes,
+            summary=f"A: {a}. B: {b}. {found.summary()}. {CAUTION}",
+            shown=lambda: Table(table.columns, shown),
+            details=found,
+        )
+        return self._of_word(name, found, whole) if name else whole
+
+    def _of_word(self, name: str, found: Differences, whole: Finding) -> Finding:
+        usages, facts = found.usage(name), dict(whole.as_json)
+        rows, lines = [], []
+        for side, (near, uses) in zip("ab", usages, strict=True):
+            passages = uses.passages()[: self.top or _SHOWN_PASSAGES]
+            table = passage_table(found.study, passages)
+            facts[f"near_{side}"] = near
+            facts[f"passages_{side}"] = [passage_record(found.study, passage) for passage in passages]
+            rows += [(side.upper(), " ".join(near), *row) for row in table.rows]
+            lines += [(f"In {side.upper()}, near", ", ".join(near)), *((item.place, item.text) for item in passages)]
+        return replace(
+            whole,
+            subject=f"contrast {name}",
+            table=Table(("side", "near", *table.columns), rows),
+            as_json=facts,
+            notes=[*whole.notes, found.verdict(name)],
+            shown=lambda: Table(("", ""), lines),
+            details=usages,
+        )

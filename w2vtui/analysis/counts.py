@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +16,18 @@ from w2vtui.display import listed
 from w2vtui.errors import UsageError
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
-from w2vtui.results.table import Table
+from w2vtui.results.table import LazyList, Table
 
 _MOST_DRAWN = 25
 
 
-def by_document(study: Study, term: Term) -> NDArray[np.intp]:
-    return np.bincount(study.documents.holding(term.found[:, 0]), minlength=len(study.documents))
+class Presence(NamedTuple):
+    """How many of the documents, or of a field's values, have a word."""
 
-
-def described(term: Term) -> str:
-    return f"“{term.name}”" if term.words == [term.name] else f"the words of {term.name} ({listed(term.words, 30)})"
+    word: str
+    by: str
+    having: int
+    total: int
 
 
 def word() -> Any:
@@ -55,33 +57,39 @@ class Counts(TextQuestion):
 
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
         term = study.term(self.word)
-        counts, notes = by_document(study, term), list(term.notes)
+        counts, notes = study.counts(term), list(term.notes)
         name_of: Callable[[int], str]
         if self.by:
             groups = group_by(study, self.by, self.step)
-            kind, name_of, among = groups.field, groups.labels.__getitem__, np.arange(len(groups.labels))
-            columns = [groups.sums(values) for values in (counts, study.lengths, study.is_chosen, counts > 0)]
+            kind = groups.field
+            name_of = groups.labels.__getitem__
+            among = np.arange(len(groups.labels))
+            uses, *sizes = (groups.sums(values) for values in (counts, study.lengths, study.is_chosen, counts > 0))
             notes += groups.notes
         else:
-            kind, name_of, among = "document", study.documents.name, np.flatnonzero(study.is_chosen)
-            columns = [counts, study.lengths]
-        rates = 1e6 * columns[0] / np.maximum(columns[1], 1)
+            kind = "document"
+            name_of = study.documents.name
+            among = np.flatnonzero(study.is_chosen)
+            uses, sizes = counts, [study.lengths]
+        rates = 1e6 * uses / np.maximum(sizes[0], 1)
         order = among[np.argsort(-rates[among], kind="stable")][: self.top]
-        cells = [
-            list(map(name_of, order.tolist())),
-            *(values[order].tolist() for values in (columns[0], rates, *columns[1:])),
-        ]
-        headings = ("name", "count", "per_million", "tokens", "documents", "documents_with")[: len(cells)]
-        table = Table(headings, list(zip(*cells, strict=True)))
-        bars = [Bar(name, rate, remark=f"{uses:,}") for name, uses, rate, *_ in table.rows[:_MOST_DRAWN]]
+
+        def rows(part: slice, rates: NDArray[Any] = rates) -> list[tuple[Any, ...]]:
+            numbers = (values[order[part]].tolist() for values in (uses, rates, *sizes))
+            return list(zip(map(name_of, order[part].tolist()), *numbers, strict=True))
+
+        headings = ("name", "count", "per_million", "tokens", "documents", "documents_with")[: 3 + len(sizes)]
+        table = Table(headings, LazyList(len(order), rows))
+        bars = [Bar(name, rate, remark=f"{count:,}") for name, count, rate, *_ in table.rows[:_MOST_DRAWN]]
         footnote = "Beside each bar is the count."
         if len(bars) < len(among):
             footnote += f" The {len(bars)} highest of {len(among):,} are shown."
         return Finding(
             f"{term.name} by {kind}",
             table,
-            f"Occurrences of {described(term)} were counted by {kind} in {study.description()}, per million tokens.",
+            f"Occurrences of {term.description()} were counted by {kind} in {study.description()}, per million tokens.",
             chart=Bars(f"{term.name}, by {kind}", kind, "per million tokens", bars, footnote),
             notes=notes,
-            shown=lambda: Table(headings, [(name, uses, round(rate), *rest) for name, uses, rate, *rest in table.rows]),
+            shown=lambda: Table(headings, LazyList(len(order), partial(rows, rates=np.rint(rates).astype(int)))),
+            details=Presence(term.name, kind, int(np.count_nonzero(uses[among])), len(among)),
         )

@@ -1,65 +1,68 @@
 """A corpus's documents as a table, perhaps with a word's count in each."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.analysis.question import Subject, TextQuestion, parameter, top
+from w2vtui.analysis.study import Study
 from w2vtui.corpus.concordance import Concordance
-from w2vtui.corpus.conditions import chosen_by
-from w2vtui.corpus.corpus import Corpus
+from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.selection import documents_of, is_chosen
-from w2vtui.results.table import Table
+from w2vtui.display import counted
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table, lazily
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
 
 
 @dataclass(frozen=True)
-class DocumentList:
-    documents: Documents
-    chosen: NDArray[np.intp]
-    counts: NDArray[np.intp] | None  # of the word, by document
-    notes: list[str]
+class DocumentList(TextQuestion):
+    """Each file, row or page that is read, with its kind, its length in words and its fields."""
 
-    def records(self, most: int | None = None) -> list[dict[str, Any]]:
-        documents, tokens = self.documents, np.diff(self.documents.starts)
-        return [
-            {
-                "name": documents.name(at),
-                "read_as": documents.text(at).kind,
-                "tokens": int(tokens[at]),
-                "fields": documents.fields.of(at),
-                "count": None if self.counts is None else int(self.counts[at]),
-            }
-            for at in self.chosen[:most].tolist()
-        ]
+    _: KW_ONLY
+    count: str = parameter("", "add this word's count in each", metavar="WORD")
+    top: int | None = top(None, "documents")
 
-    def table(self, most: int | None = None) -> Table:
-        own, names = (
-            ("name", "read_as", "tokens", *["count"] * (self.counts is not None)),
-            list(self.documents.fields.columns),
+    def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
+        return self._finding(study.corpus, study.settings, study.documents, study.is_chosen, [])
+
+    def of_corpus(self, corpus: Corpus, settings: Settings) -> Finding:
+        """The answer for a corpus that has no model yet, whose settings give its fields."""
+        documents, notes = documents_of(corpus, settings)
+        return self._finding(corpus, settings, documents, is_chosen(corpus, documents), notes)
+
+    def _finding(
+        self, corpus: Corpus, settings: Settings, documents: Documents, is_listed: NDArray[np.bool_], notes: list[str]
+    ) -> Finding:
+        chosen, fields = np.flatnonzero(is_listed), documents.fields
+        numbers = {"tokens": np.diff(documents.starts)}
+        if self.count:
+            tokenizer = Tokenizer.of(settings)
+            written = (self.count, self.count.replace("_", " ")) if settings.phrases else (self.count,)
+            spellings = {tuple(tokenizer.tokens(text)) for text in written} - {()}
+            found = Concordance(corpus, tokenizer, documents, is_listed).occurrences(list(spellings))
+            numbers["count"] = np.bincount(documents.holding(found[:, 0]), minlength=len(documents))
+        headings = ("name", "read_as", *numbers)
+
+        def cells(at: int) -> tuple[Any, ...]:
+            return documents.name(at), documents.text(at).kind, *(values.item(at) for values in numbers.values())
+
+        def record(at: int) -> dict[str, Any]:
+            own = dict(zip(headings, cells(at), strict=True))
+            count = own.pop("count", None)
+            return own | {"fields": fields.of(at), "count": count}
+
+        size = f"{len(chosen):,} of {counted(len(documents), 'document')}"
+        counting = f", with the occurrences of “{self.count}” in each" if self.count else ""
+        return Finding(
+            "documents",
+            Table(fields.after(headings), lazily(lambda at: (*cells(at), *fields.cells(at)), chosen[: self.top])),
+            f"{size} of {corpus.origin.name} were listed{counting}.",
+            as_json=lazily(record, chosen[: self.top]),
+            notes=list(dict.fromkeys(corpus.origin.notes + notes)),
+            summary=f"{corpus.origin.title()}: {size}.",
         )
-        rows = [
-            (*map(record.get, own), *(record["fields"].get(name, "") for name in names))
-            for record in self.records(most)
-        ]
-        return Table((*own, *(f"{name} (field)" if name in own else name for name in names)), rows)
-
-
-def list_documents(corpus: Corpus, settings: Settings, where: str = "", word: str | None = None) -> DocumentList:
-    """Those that the corpus has chosen and for which `where` holds too."""
-    documents, notes = documents_of(corpus, settings)
-    chosen = is_chosen(corpus, documents) & (chosen_by(where, documents.fields, notes) if where else True)
-    counts = None
-    if word is not None:
-        tokenizer = Tokenizer.of(settings)
-        spellings = {
-            tuple(tokenizer.tokens(text)) for text in (word, word.replace("_", " ") if settings.phrases else word)
-        }
-        found = Concordance(corpus, tokenizer, documents, chosen).occurrences(
-            [tokens for tokens in spellings if tokens]
-        )
-        counts = np.bincount(documents.holding(found[:, 0]), minlength=len(documents))
-    return DocumentList(documents, np.flatnonzero(chosen), counts, notes)

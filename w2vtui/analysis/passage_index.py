@@ -31,7 +31,7 @@ _STEP = 2**12  # pieces or words at once; few enough for the temporary arrays to
 
 
 def _layout(words: int) -> dict[str, Any]:
-    """A piece is a sentence, or a part of a long one."""
+    """The type of each of an index's arrays. A piece is a sentence, or a part of a long one."""
     return {
         "rows": np.uint16 if words < 2**16 else np.uint32,  # by token; one past the last row for an unknown word
         "factors": np.float32,  # by word, from its whitened vector to what it adds to a text
@@ -43,7 +43,7 @@ def _layout(words: int) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class PassageIndex:
-    """It covers every document, so one serves any condition."""
+    """The passages of a corpus, ready for ranking. It covers every document, so one serves any condition."""
 
     texts: TextVectors
     rows: NDArray[np.unsignedinteger]
@@ -127,7 +127,7 @@ def _pieces(block: Block, study: Study) -> tuple[Ints, Ints]:
 
 
 def _sums(table: Floats, rows: NDArray[np.integer], firsts: Ints, sizes: Ints) -> Floats:
-    """Of the table's rows in each run of `rows`."""
+    """The sum of the table's rows in each run of `rows`."""
     sums = np.empty((len(sizes), table.shape[1]), np.float32)
     for size in np.unique(sizes).tolist():  # runs of one size make a rectangle
         alike, step = np.flatnonzero(sizes == size), 1 + 512 // size
@@ -138,7 +138,7 @@ def _sums(table: Floats, rows: NDArray[np.integer], firsts: Ints, sizes: Ints) -
 
 
 def _lengths(table: Floats, rows: NDArray[np.integer], edges: Ints, spans: Ints) -> Iterator[Floats]:
-    """Of the passages' vectors, some at a time."""
+    """The lengths of the passages' vectors, some at a time."""
     for first in range(0, len(spans), _STEP):
         near, some = edges[first : first + _STEP + SHORTEST], spans[first : first + _STEP]
         pieces = _sums(table, rows, near[:-1], np.diff(near))
@@ -171,7 +171,7 @@ def _build(folder: Path, study: Study, texts: TextVectors, words: int, progress:
 
 
 def _checksums(texts: TextVectors) -> list[int]:
-    """Of all that text vectors are made from."""
+    """Checksums of all that text vectors are made from."""
     vocabulary = texts.lexicon.vocabulary
     parts: list[Any] = [texts.matrix[at : at + _STEP] for at in range(0, len(vocabulary), _STEP)]
     parts += [vocabulary.known_counts, np.array([vocabulary.tokens])]
@@ -181,7 +181,7 @@ def _checksums(texts: TextVectors) -> list[int]:
 def open_index(
     study: Study, texts: TextVectors, progress: OnProgress = lambda _: None, is_live: bool = False
 ) -> PassageIndex:
-    """From the cache, where it is built first if need be. That of a live run replaces the last such."""
+    """The index, from the cache, where it is built first if need be. That of a live run replaces the last such."""
     source, origin, words = study.corpus.as_read.folder, study.origin, len(texts.matrix)
     assert source
 

@@ -160,7 +160,7 @@ class TextQuestion(Question):
 
         study = subject.study(Scope(self.fields_from, self.metadata, self.where), progress)
         finding = self.answer_from(study, subject, progress)
-        return replace(finding, notes=[*study.notes, *finding.notes])
+        return replace(finding, notes=list(dict.fromkeys([*study.notes, *finding.notes])))
 
     def answer_from(self, study: "Study", subject: Subject, progress: "OnProgress") -> Finding:
         raise NotImplementedError

@@ -19,5 +19,10 @@ class Listing(NamedTuple):
 
 
 QUESTIONS = {
+    "documents": Listing("documents.DocumentList", "Check a corpus", "list a corpus's documents and their fields"),
+    "passages": Listing("passages.Passages", TEXT, "show a word in the source text"),
     "counts": Listing("counts.Counts", TEXT, "count a word by document or by field"),
+    "timeline": Listing("timeline.Timeline", TEXT, "follow a word through periods or categories"),
+    "contrast": Listing("contrast.Contrast", TEXT, "test which words two groups use differently"),
+    "search": Listing("search.Search", TEXT, "find the passages nearest in meaning to a text"),
 }

@@ -1,10 +1,13 @@
 """The passages nearest in meaning to a text."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import NamedTuple
 
-from w2vtui.analysis.passage_index import FEWEST_KNOWN, PassageIndex, shortlist
+from threadpoolctl import threadpool_limits
+
+from w2vtui.analysis.passage_index import FEWEST_KNOWN, open_index, shortlist
+from w2vtui.analysis.question import Subject, TextQuestion, argument, matrix, top
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.concordance import Passage
 from w2vtui.corpus.corpus import OnProgress
@@ -28,28 +31,32 @@ class Hit(NamedTuple):
 
     @property
     def shown(self) -> str:
-        """With a mark where a long sentence was cut."""
+        """The passage, with a mark where a long sentence was cut."""
         item = self.passage
-        is_late = item.match[:1].islower() and bool(item.before.strip())
-        return "…" * is_late + item.match + "…" * (item.match[-1:] not in _ENDS and bool(item.after.strip()))
+        opening = "…" if item.match[:1].islower() and item.before.strip() else ""
+        closing = "…" if item.match[-1:] not in _ENDS and item.after.strip() else ""
+        return opening + item.match + closing
+
+    def cells(self) -> tuple[str, int, str, float, str]:
+        return self.passage.file, self.passage.line, self.passage.match, self.score, self.passage.place
 
 
-@dataclass(frozen=True, eq=False)
-class Found:
+class Found(NamedTuple):
     query: str
     hits: list[Hit]
-    finding: Finding
+    study: Study
+    texts: TextVectors  # which can tell the words that brought a hit near
 
 
 def _with_punctuation(passage: Passage) -> Passage:
-    """A span of tokens lacks its opening quote and its full stop."""
+    """A passage with the opening quote and the full stop that a span of tokens lacks."""
     opening, closing = _OPENING.search(passage.before), _CLOSING.match(passage.after)
     start, end = opening.start() if opening else len(passage.before), closing.end() if closing else 0
     match = passage.before[start:] + passage.match + passage.after[:end]
     return replace(passage, before=passage.before[:start], match=match, after=passage.after[end:])
 
 
-def check_query(texts: TextVectors, query: str) -> None:
+def _check_query(texts: TextVectors, query: str) -> None:
     """Raises if no word is known."""
     if texts.vector(query).any():
         return
@@ -71,42 +78,35 @@ def _method(study: Study, query: str, top: int) -> str:
     )
 
 
-def _table(hits: list[Hit], names: list[str]) -> Table:
-    return Table(
-        (*_COLUMNS, *(f"{name} (field)" if name in _COLUMNS else name for name in names)),
-        [
-            (item.file, item.line, item.match, score, item.place, *(fields.get(name, "") for name in names))
-            for item, score, fields in hits
-        ],
-    )
+@dataclass(frozen=True)
+class Search(TextQuestion):
+    """The passages nearest in meaning to a text, even where they use other words."""
 
+    text: str = argument("TEXT", 'what to find, such as "a storm at sea"')
+    _: KW_ONLY
+    top: int = top(10, "passages")
+    matrix: str | None = matrix()
 
-def search(
-    study: Study,
-    index: PassageIndex,
-    query: str,
-    top: int = 10,
-    matrix: str | None = None,
-    progress: OnProgress = lambda _: None,
-) -> Found:
-    """`matrix` is what the index was opened with."""
-    check_query(index.texts, query)
-    best, hits = index.nearest(query, study, top, lambda share: progress(share / 2)), list[Hit]()
-    for token, length, score in best:
-        progress((1 + len(hits) / len(best)) / 2)
-        passage = _with_punctuation(study.concordance.passage(token, length, _CONTEXT))
-        hits.append(Hit(passage, score, study.documents.fields.of(passage.document)))
-    table, unknown = _table(hits, list(study.documents.fields.columns)), index.texts.unknown_words(query)
-    options = ["--top", str(top), *(["--matrix", matrix] if matrix else []), *study.scope.arguments()]
-    finding = Finding(
-        f"{query} passages",
-        table,
-        _method(study, query, top),
-        ["search", f" {query}" if query.startswith("-") else query, *options],  # or it would be read as a flag
-        as_json=[
-            {**dict(zip(_COLUMNS, row, strict=False)), "fields": hit.fields}
-            for row, hit in zip(table.rows, hits, strict=True)
-        ],
-        notes=[f"Not in the vocabulary, so left out: {listed(unknown)}."] if unknown else [],
-    )
-    return Found(query, hits, finding)
+    def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
+        texts, fields = subject.embedding.vectors(self.matrix).text_vectors, study.documents.fields
+        _check_query(texts, self.text)  # before an index is built for nothing
+        is_unfinished = not subject.embedding.model.complete
+        index = study.remembered("index", texts, lambda: open_index(study, texts, progress, is_unfinished))
+        # The products are small, and on a busy machine BLAS's threads would spend longer waiting for each other.
+        with threadpool_limits(1, "blas"):
+            best = index.nearest(self.text, study, self.top, lambda share: progress(share / 2))
+        hits: list[Hit] = []
+        for token, length, score in best:
+            progress((1 + len(hits) / len(best)) / 2)
+            passage = _with_punctuation(study.concordance.passage(token, length, _CONTEXT))
+            hits.append(Hit(passage, score, fields.of(passage.document)))
+        unknown = texts.unknown_words(self.text)
+        return Finding(
+            f"{self.text} passages",
+            Table(fields.after(_COLUMNS), [(*hit.cells(), *fields.cells(hit.passage.document)) for hit in hits]),
+            _method(study, self.text, self.top),
+            as_json=[dict(zip(_COLUMNS, hit.cells(), strict=True), fields=hit.fields) for hit in hits],
+            notes=[f"Not in the vocabulary, so left out: {listed(unknown)}."] if unknown else [],
+            shown=lambda: Table(("", "", ""), [(hit.score, hit.passage.place, hit.shown) for hit in hits], has_prose=True),
+            details=Found(self.text, hits, study, texts),
+        )

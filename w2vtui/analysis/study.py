@@ -1,14 +1,15 @@
 """A model's text, with its documents and their fields, ready for questions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.corpus.census import FieldCensus, census_of_fields
 from w2vtui.corpus.concordance import Concordance
 from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import OnProgress
@@ -19,10 +20,10 @@ from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.lists.saved_lists import read_list
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
-from w2vtui.settings import flag
 from w2vtui.tokenizers import Tokenizer
 from w2vtui.vectors.embedding import Embedding
 
+Result = TypeVar("Result")
 _STEP = 2**20  # tokens
 
 
@@ -33,9 +34,6 @@ class Scope:
     fields_from: str = ""
     metadata: str = ""
     where: str = ""
-
-    def arguments(self) -> list[str]:
-        return [part for name, value in vars(self).items() if value for part in (flag(name), value)]
 
 
 class Block(NamedTuple):
@@ -54,16 +52,23 @@ class Term(NamedTuple):
     words: list[str]  # that it stands for
     notes: Sequence[str] = ()
 
+    def description(self) -> str:
+        return f"“{self.name}”" if self.words == [self.name] else f"the words of {self.name} ({listed(self.words, 30)})"
+
 
 class Study:
-    """It holds no vectors, so one serves every copy of a run's weights."""
+    """A model's text and fields. It does not depend on the vectors, so one serves every copy of a run's weights."""
 
     def __init__(self, embedding: Embedding, scope: Scope | None = None, progress: OnProgress = lambda _: None) -> None:
         """Raises if the source has moved or changed, for its places would then mislead."""
         if (record := embedding.record) is None:
             raise W2VError("This needs the original text, and imported vectors do not say what that was.")
-        self.scope, self.lexicon, self.phrases = scope or Scope(), embedding.lexicon, embedding.model.phrases
-        self.settings, self.tokenizer = record.settings, Tokenizer.of(record.settings)
+        self.scope = scope or Scope()
+        self.lexicon = embedding.lexicon
+        self.phrases = embedding.model.phrases
+        self.settings = record.settings
+        self.tokenizer = Tokenizer.of(record.settings)
+        self._remembered: dict[str, tuple[object, Any]] = {}
         self.corpus = reopen_corpus(embedding.model, progress)
         self.origin = self.corpus.origin
         self.notes = [note for note in self.origin.notes if note not in record.origin.notes]
@@ -96,8 +101,21 @@ class Study:
         """Each document's tokens; none for one that is not chosen."""
         return np.asarray(np.diff(self.documents.starts) * self.is_chosen)
 
+    @cached_property
+    def fields(self) -> list[FieldCensus]:
+        """The fields of the chosen documents, with their values."""
+        return [field for field in census_of_fields(self.documents.fields, self.is_chosen) if field.values]
+
+    def remembered(self, name: str, key: object, make: Callable[[], Result]) -> Result:
+        """The result of slow work, which is kept until work of this name is asked for with another key."""
+        kept = self._remembered.get(name)
+        if kept is None or kept[0] != key:
+            kept = self._remembered[name] = (key, make())
+        result: Result = kept[1]
+        return result
+
     def description(self) -> str:
-        """For a sentence of method."""
+        """The chosen documents, for a sentence of method."""
         chosen = counted(int(self.is_chosen.sum()), "document")
         where = f" with {self.scope.where}" if self.scope.where else ""
         return f"{chosen} of {self.origin.name}{where} ({int(self.lengths.sum()):,} tokens)"
@@ -147,14 +165,14 @@ class Study:
             start += len(begins)
 
     def _spelled(self, typed: str) -> tuple[str, list[tuple[str, ...]]]:
-        """Rare words and runs of words have no vector, but are in the text all the same."""
+        """A term's name, and the runs of tokens that spell it. It need not have a vector to be in the text."""
         if (row := self.lexicon.find(typed)) is not None:
             word = self.lexicon.vocabulary.words[row]
             return word, spellings(word, self.phrases)
         return typed, [tokens] if (tokens := tuple(self.tokenizer.tokens(typed))) else []
 
     def term(self, typed: str) -> Term:
-        """Raises, with suggestions, for a word that is neither in the model nor in the text."""
+        """Where a word or a list occurs. Raises, with suggestions, for one that neither the model nor the text has."""
         is_known = self.lexicon.find(typed) is not None
         if self.lexicon.is_list(typed):
             return self._list(typed)
@@ -163,6 +181,10 @@ class Study:
         if not (is_known or len(found) or (runs and self.lexicon.vocabulary.subwords) or self._is_elsewhere(runs)):
             self.lexicon.row(typed)
         return Term(name, found, [name])
+
+    def counts(self, term: Term) -> NDArray[np.intp]:
+        """A term's uses in each document."""
+        return np.bincount(self.documents.holding(term.found[:, 0]), minlength=len(self.documents))
 
     def _is_elsewhere(self, runs: list[tuple[str, ...]]) -> bool:
         return bool(self.scope.where) and len(self.concordance.occurrences(runs, everywhere=True)) > 0

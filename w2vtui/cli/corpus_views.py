@@ -5,7 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from w2vtui.analysis.documents import list_documents
+from w2vtui.analysis.documents import DocumentList
+from w2vtui.cli.presenting import present_from
+from w2vtui.cli.questions import answer
+from w2vtui.storage.outputs import Inputs
 from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command
 from w2vtui.cli.output import progress_bar, report, tell, tell_notes
@@ -51,31 +54,22 @@ def phrases(args: Namespace) -> None:
 
 @command(
     flags.option("corpus", nargs="+", metavar="CORPUS", help="a corpus, as for train, or a model"),
-    flags.option("--count", dest="word", metavar="WORD", help="add this word's count in each"),
-    flags.top(None, "documents"),
-    flags.TABLE,
+    *(flags.declared(name, DocumentList.options()[name]) for name in ("count", "top")),
+    flags.LIMIT,
+    flags.FINDING,
     flags.settings(),
 )
 def documents(args: Namespace) -> None:
     choices, path = choices_of(args), Path(args.corpus[0])
+    if len(args.corpus) == 1 and (holds_model(path) or (not path.exists() and partial_path(path).exists())):
+        if others := choices.keys() - DocumentList.options().keys():
+            cause = f"{flag(min(others))} cannot change how a model's text was read."
+            raise UsageError(cause, "Name the corpus instead.")
+        scope = {name: getattr(args, f"setting_{name}", value) for name, value in choices.items()}  # paths as typed
+        answer(DocumentList, Namespace(**vars(args), **scope, model=args.corpus[0]))
+        return
+    question = DocumentList(count=getattr(args, "count", ""), top=getattr(args, "top", None))
     with progress_bar("reading") as progress:
-        if len(args.corpus) == 1 and (holds_model(path) or (not path.exists() and partial_path(path).exists())):
-            corpus, settings, where = _of_model(path, choices, progress)
-        else:
-            (corpus, settings), where = Plan(as_sources(args.corpus), choices).read_text(progress), ""
-    found = list_documents(corpus, settings, where, args.word)
-    tell_notes(dict.fromkeys(corpus.origin.notes + found.notes))
-    tell(f"{corpus.origin.title()}: {len(found.chosen):,} of {counted(len(found.documents), 'document')}.")
-    report(args, Table((), []) if args.json else found.table(args.top), found.records(args.top) if args.json else None)
-
-
-def _of_model(path: Path, choices: dict[str, Any], progress: OnProgress) -> tuple[Corpus, Settings, str]:
-    if others := choices.keys() - {"fields_from", "metadata", "where"}:
-        raise UsageError(f"{flag(min(others))} cannot change how a model's text was read.", "Name the corpus instead.")
-    if (record := (model := load_model(path)).record) is None:
-        raise W2VError(f"{path} holds imported vectors, which have no documents.")
-    settings = replace(record.settings, **choices)
-    if settings.metadata and "metadata" not in choices and not Path(settings.metadata).exists():
-        tell_notes([f"{settings.metadata} has moved or gone, so its fields are missing. Name it with --metadata."])
-        settings = replace(settings, metadata="")
-    return reopen_corpus(model, progress), settings, choices.get("where", "")
+        finding = question.of_corpus(*Plan(as_sources(args.corpus), choices).read_text(progress))
+    tell(finding.summary)
+    present_from(args, Inputs(), finding)

@@ -1,4 +1,4 @@
-"""export."""
+"""export and embed."""
 
 import sys
 from argparse import Namespace
@@ -7,6 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.cli import flags
+from w2vtui.display import counted
+from w2vtui.storage.embedded_lines import embed_lines
+from w2vtui.storage.outputs import MATRIX, Output
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.opening import open_model
 from w2vtui.cli.output import progress_bar, tell, tell_notes
@@ -55,3 +58,24 @@ def export_model(args: Namespace) -> None:
     if not args.format and format != "text":
         tell_notes([f"The ending chose --format {format}. For word2vec text, add --format text."])
     tell(f"Wrote {len(embedding.vocabulary):,} words to {path}.")
+
+
+@command(
+    flags.MODEL,
+    option("file", metavar="FILE", help="one text on each line, in UTF-8; - for standard input"),
+    option("-o", "--output", type=Path, required=True, metavar="OUT.npy", help="a matrix with a row for each line"),
+    flags.MATRIX,
+    flags.FORCE,
+)
+def embed(args: Namespace) -> None:
+    check_writable(args.output)  # before a long load
+    embedding = open_model(args.model, args.limit)
+    source = None if args.file == "-" else Path(args.file)
+    texts = embedding.vectors(args.matrix).text_vectors
+    inputs = Inputs().with_model(embedding.model, locate(args.model))
+    inputs = inputs.with_file(source or "/dev/stdin", "the file of texts")
+    with writing(args, [Output(args.output, MATRIX)], inputs) as claim:
+        with progress_bar("embedding") as progress:
+            rows, notes = embed_lines(texts, source, claim, progress)
+        tell_notes(notes)
+    tell(f"Wrote {counted(rows, 'vector')} of {texts.dim} numbers to {args.output}.")

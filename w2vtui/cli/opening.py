@@ -37,11 +37,3 @@ def open_tasks(names: list[str], columns: Sequence[str] = ()) -> list[scoring.Ta
     tasks = scoring.open_tasks(names, columns)
     tell_notes(note for task in tasks if isinstance(task, QuestionSet) for note in task.notes)
     return tasks
-
-
-def open_study(args: Namespace, embedding: Embedding) -> Study:
-    """For a command with the flags of SCOPE."""
-    with progress_bar("reading") as progress:
-        study = Study(embedding, Scope(**choices_of(args)), progress)
-    tell_notes(study.notes)
-    return study

@@ -11,9 +11,10 @@ from w2vtui.analysis.registry import QUESTIONS
 from w2vtui.cli.flags import Command
 from w2vtui.errors import UsageError
 
-JOBS = {
+# By job: each command's place in this package, and its help.
+_OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Check a corpus": {
-        "documents": ("corpus_views.documents", "list a corpus's documents and their fields"),
+        "documents": ("corpus_views.documents", QUESTIONS["documents"].help),
         "vocab": ("corpus_views.vocab", "count words as train would"),
         "phrases": ("corpus_views.phrases", "preview what --phrases would join"),
     },
@@ -28,12 +29,7 @@ JOBS = {
         "map": ("model_views.draw_map", "place words on a plane"),
         "info": ("model_views.info", "describe a model or vector file"),
     },
-    "Go back to the text": {
-        "passages": ("findings.passages", "show a word in the source text"),
-        "timeline": ("findings.timeline", "follow a word through periods or categories"),
-        "contrast": ("findings.contrast", "test which words two groups use differently"),
-        "search": ("searching.search", "find the passages nearest in meaning to a text"),
-    },
+    "Go back to the text": {},
     "Study concepts": {
         "lists": ("word_lists.lists", "show, save and grow lists of words"),
         "weat": ("word_lists.weat", "test an association between lists of words"),
@@ -47,7 +43,7 @@ JOBS = {
     },
     "Take vectors away": {
         "export": ("exporting.export_model", "write vectors for other tools"),
-        "embed": ("searching.embed", "write a vector for each line of a file"),
+        "embed": ("exporting.embed", "write a vector for each line of a file"),
     },
     "Housekeeping": {
         "fetch": ("fetch_and_cache.fetch", "list the catalog, or download an entry"),
@@ -55,8 +51,14 @@ JOBS = {
         "completion": ("completion.completion", "print a script that makes Tab complete commands"),
     },
 }
-for _name, _listing in QUESTIONS.items():
-    JOBS[_listing.job][_name] = (_name, _listing.help)
+
+
+def _with_questions(job: str, commands: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
+    """A job's questions come first. One that is named above too has more to its command than its declaration."""
+    return {name: (name, listing.help) for name, listing in QUESTIONS.items() if listing.job == job} | commands
+
+
+JOBS = {job: _with_questions(job, commands) for job, commands in _OTHER_COMMANDS.items()}
 COMMANDS = {name: command for commands in JOBS.values() for name, command in commands.items()}
 
 

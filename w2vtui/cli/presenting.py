@@ -36,7 +36,8 @@ def present_from(
     if args.explain:
         model, limit = getattr(args, "model", None), getattr(args, "limit", None)
         insist(f"Method: {finding.method}")
-        insist(f"Command: {finding.command(model, limit=limit, labels=labels, output=output)}")
+        if command := finding.command(model, limit=limit, labels=labels, output=output):
+            insist(f"Command: {command}")
 
 
 def _save(args: Namespace, path: Path, inputs: Inputs, finding: Finding) -> None:

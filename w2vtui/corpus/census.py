@@ -1,14 +1,15 @@
 """What documents a corpus has, in brief: their kinds, and the values of each field."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.conditions import is_ordered, number
+from w2vtui.corpus.conditions import DATE, is_ordered, number
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.fields import Column
+from w2vtui.corpus.fields import Column, Fields
 from w2vtui.display import counted, listed
 
 _MOST_LISTED = 300  # values
@@ -20,7 +21,7 @@ class FieldCensus:
     values: dict[str, int]  # with their documents, in order; only the commonest, if there are many
     distinct: int
     is_ordered: bool  # numbers or dates
-    span: tuple[str, str]
+    span: tuple[str, str]  # the least and the greatest, if it is ordered
 
     def summary(self) -> str:
         if self.is_ordered and self.distinct > 3:
@@ -46,19 +47,28 @@ def _order(value: str) -> tuple[float, str]:
     return number(value) or 0, value.casefold()
 
 
-def _of_field(name: str, column: Column) -> FieldCensus:
-    counts = np.bincount(column.codes, minlength=len(column.values))
-    commonest = 1 + np.argsort(-counts[1:], kind="stable")[:_MOST_LISTED]
-    values = {column.values[at]: int(counts[at]) for at in commonest.tolist() if counts[at]}
+def _span(values: list[str], commonest: Collection[str]) -> tuple[str, str]:
+    """The first and last date or, where those are the fewer, the least and greatest number."""
+    if sum(bool(DATE.fullmatch(value)) for value in commonest) > sum(number(value) is not None for value in commonest):
+        dates = list(filter(DATE.fullmatch, values))
+        return min(dates), max(dates)
+    numbers = np.array(list(map(number, values)), float)
+    return values[np.nanargmin(numbers)], values[np.nanargmax(numbers)]
+
+
+def census_of_field(name: str, column: Column, is_counted: NDArray[np.bool_] | slice) -> FieldCensus:
+    counts = np.bincount(column.codes[is_counted], minlength=len(column.values))
+    counts[0] = 0  # of documents with no value
+    used = np.flatnonzero(counts)
+    commonest = used[np.argsort(-counts[used], kind="stable")[:_MOST_LISTED]]
+    values = {column.values[code]: int(counts[code]) for code in commonest.tolist()}
     ordered = 2 * sum(map(is_ordered, values)) > len(values)
-    ends = [value for value in column.values if is_ordered(value)] if ordered else [""]
-    return FieldCensus(
-        name,
-        {value: values[value] for value in sorted(values, key=_order)},
-        int(np.count_nonzero(counts[1:])),
-        ordered,
-        (min(ends, key=_order), max(ends, key=_order)),
-    )
+    span = _span([column.values[code] for code in used.tolist()], values) if ordered else ("", "")
+    return FieldCensus(name, {value: values[value] for value in sorted(values, key=_order)}, len(used), ordered, span)
+
+
+def census_of_fields(fields: Fields, is_counted: NDArray[np.bool_] | slice = slice(None)) -> list[FieldCensus]:
+    return [census_of_field(name, column, is_counted) for name, column in fields.columns.items()]
 
 
 def take_census(documents: Documents, is_chosen: NDArray[np.bool_]) -> Census:
@@ -66,4 +76,4 @@ def take_census(documents: Documents, is_chosen: NDArray[np.bool_]) -> Census:
     sizes = np.bincount(documents.text_of[is_chosen], minlength=len(documents.texts))
     for text, size in zip(documents.texts, sizes.tolist(), strict=True):
         kinds[text.kind] += size
-    return Census(len(documents), +kinds, [_of_field(*item) for item in documents.fields.columns.items()])
+    return Census(len(documents), +kinds, census_of_fields(documents.fields))

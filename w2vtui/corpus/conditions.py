@@ -6,16 +6,17 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.fields import Column, Fields
+from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 
+Reading = Callable[[str], Any]  # a value as it is compared; None if it cannot be
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -23,12 +24,12 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
 }
 _CONDITION = re.compile(r"([^=!<>]+)(<=|>=|!=|==?|<|>)([^=<>].*)?", re.DOTALL)
-_DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T].*)?)?")
+DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T].*)?)?")
 _WRITTEN_DATE = re.compile(r"\d+[-/. ]\w+[-/. ]\d+.*")
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """Outside quotation marks."""
+    """The parts between those separators that are outside quotation marks."""
     return [part.strip() for part in re.findall(rf'(?:"[^"]*"|[^{separator}])+', text) if part.strip()]
 
 
@@ -44,23 +45,34 @@ def number(text: str) -> float | None:
 
 
 def is_ordered(value: str) -> bool:
-    return number(value) is not None or _DATE.fullmatch(value) is not None
+    return amount(value) is not None
 
 
-def _comparable(value: str, wanted: str) -> tuple[Any, Any] | None:
-    """A date is cut to the precision of what is wanted, so that date<=1880 takes in all of that year."""
-    if _DATE.fullmatch(value) and (_DATE.fullmatch(wanted) or re.fullmatch(r"\d{4}", wanted)):
-        return value.replace("T", " ")[: len(wanted)], wanted.replace("T", " ")
-    if (target := number(wanted)) is not None:
-        if value.isdecimal() and wanted.isdecimal():  # long IDs would round to the same float, and `int` has a limit
-            return Decimal(value), Decimal(wanted)
-        return None if (found := number(value)) is None else (found, target)
-    return None if _DATE.fullmatch(wanted) else (value.casefold(), wanted.casefold())
+def _as_number(value: str) -> float | None:
+    """Whole numbers stay exact, since long IDs would round to the same float."""
+    return int(value) if value.isdecimal() else number(value)
 
 
-def _equals(value: str, wanted: str) -> bool:
-    pair = _comparable(value, wanted)
-    return pair is not None and pair[0] == pair[1]
+def amount(value: str) -> float | None:
+    """A number, or a date's year."""
+    return int(value[:4]) if DATE.fullmatch(value) else _as_number(value)
+
+
+@cache
+def _as_date(length: int) -> Reading:
+    return lambda value: value.replace("T", " ")[:length] if DATE.fullmatch(value) else None
+
+
+def _reading(wanted: str) -> Reading:
+    """How values are read for comparing with this one.
+
+    A date is cut to the precision of what is wanted, so that date<=1880 takes in all of that year.
+    """
+    if DATE.fullmatch(wanted):
+        return _as_date(len(wanted))
+    if len(wanted) > LONGEST_VALUE or number(wanted) is None:
+        return str.casefold
+    return amount if re.fullmatch(r"\d{4}", wanted) else _as_number
 
 
 @dataclass(frozen=True)
@@ -80,39 +92,42 @@ class Condition:
         column = fields.columns[fields.name_of(self.field)]
         if self.sign not in _ORDERS:
             return np.asarray(self._is_among(column, notes) == (self.sign == "="))
-        pairs = [_comparable(value, self.values[0]) if value else None for value in column.values]
-        if undecided := int(np.count_nonzero(np.array([pair is None for pair in pairs])[column.codes])):
+        read, compare = _reading(self.values[0]), _ORDERS[self.sign]
+        bound, keys = read(self.values[0]), [None, *map(read, column.values[1:])]
+        if undecided := int(np.count_nonzero(np.array([key is None for key in keys])[column.codes])):
             notes.append(f"{self} leaves out {counted(undecided, 'document')} with no {self.field} that compares.")
-        return np.array([pair is not None and _ORDERS[self.sign](*pair) for pair in pairs])[column.codes]
+        return np.array([key is not None and compare(key, bound) for key in keys])[column.codes]
 
     def _is_among(self, column: Column, notes: list[str]) -> NDArray[np.bool_]:
         # Unquoted, "Eliot, George" is one value if a document has it.
-        wanted = [
-            value
-            for value in column.values
-            if "," in value and _split(value.casefold(), ",") == [part.casefold() for part in self.values]
-        ]
-        found = np.zeros(len(column.values), bool)
-        for target in wanted or self.values:
-            equal = np.array([_equals(value, target) for value in column.values])
-            found |= equal
-            if not equal.any():
-                close = difflib.get_close_matches(target, column.values[:10_000], 1)
-                hint = "".join(f" Did you mean {value!r}?" for value in close)
-                known = listed(sorted(column.values[1:], key=str.casefold), 40)
-                notes.append(f"No document has {self.field} {target!r}.{hint} Its values are {known}.")
+        parts = [part.casefold() for part in self.values]
+        whole = [value for value in column.values if "," in value and _split(value.casefold(), ",") == parts]
+        wanted = {target: _reading(target) for target in whole or self.values}
+        found, missing = np.zeros(len(column.values), bool), []
+        for read in dict.fromkeys(wanted.values()):  # one pass over the values serves all the targets of a kind
+            targets = {read(target): target for target in wanted if wanted[target] is read}
+            matches = {code: key for code, key in enumerate(map(read, column.values)) if key in targets}
+            found[list(matches)] = True
+            matched = set(matches.values())
+            missing += [target for key, target in targets.items() if key not in matched]
+        if missing:
+            close = difflib.get_close_matches(missing[0], column.values[:10_000], 1)
+            hint = f" Did you mean {close[0]!r}?" if close else ""
+            known = listed(sorted(column.values[1:], key=str.casefold), 40)
+            names = listed(list(map(repr, missing)), 20)
+            notes.append(f"No document has {self.field} {names}.{hint} Its values are {known}.")
         return found[column.codes]
 
 
 def parse_conditions(setting: str) -> list[Condition]:
-    """Semicolons part them."""
+    """The conditions of a setting, which semicolons part."""
     conditions = []
     for text in _split(setting, ";"):
         match = _CONDITION.fullmatch(text)
         values = tuple(map(_unquoted, _split(match[3] or "", ","))) if match else ()
         if not match or (match[2] in _ORDERS and len(values) != 1):
             raise UsageError(f"{text!r} is not a condition.", 'Write one such as "year>=1880" or "author=Eliot,Hardy".')
-        if match[2] in _ORDERS and _WRITTEN_DATE.fullmatch(values[0]) and not _DATE.fullmatch(values[0]):
+        if match[2] in _ORDERS and _WRITTEN_DATE.fullmatch(values[0]) and not DATE.fullmatch(values[0]):
             raise UsageError(
                 f"{values[0]!r} would be compared as text.", "Write dates as 2024-01-31, in the table too."
             )
@@ -121,7 +136,10 @@ def parse_conditions(setting: str) -> list[Condition]:
 
 
 def with_condition(setting: str, added: Condition) -> str:
-    """A further value of a field widens its list, where a second condition would leave nothing."""
+    """A setting with one more condition.
+
+    A further value of a field widens its list, where a second condition would leave nothing.
+    """
     conditions = parse_conditions(setting)
     for old in [old for old in conditions if (old.field, old.sign) == (added.field, added.sign)]:
         conditions.remove(old)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,11 +55,18 @@ class Documents:
         text = self.text(document)
         if not text.has_rows:
             return f"{text.file}: {text.title}" if text.title else text.file
-        number = document - int(np.searchsorted(self.text_of, self.text_of[document])) + 1
-        return f"{text.file}: {self.fields.of(document).get(text.row_name) or f'row {number}'}"
+        column = self.fields.columns.get(text.row_name)
+        if column and (name := column.values[column.codes[document]]):
+            return f"{text.file}: {name}"
+        return f"{text.file}: row {document - self._firsts[self.text_of[document]] + 1}"
+
+    @cached_property
+    def _firsts(self) -> list[int]:
+        """Each text's first document."""
+        return list(np.searchsorted(self.text_of, np.arange(len(self.texts))).tolist())
 
     def hashes(self, is_chosen: NDArray[np.bool_] | None = None) -> list[str]:
-        """Of the files that give these documents. Every table of events gives to every basket."""
+        """The hashes of the files that give these documents. Every table of events gives to every basket."""
         texts = self.texts
         if is_chosen is not None and all(text.hash for text in texts):
             texts = [texts[at] for at in np.unique(self.text_of[is_chosen]).tolist()]

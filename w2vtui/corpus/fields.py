@@ -29,8 +29,16 @@ class Fields:
             name: value for name, column in self.columns.items() if (value := column.values[column.codes[document]])
         }
 
+    def cells(self, document: int) -> list[str]:
+        """A document's values, blank ones too, as a table's row ends with them."""
+        return [column.values[column.codes[document]] for column in self.columns.values()]
+
+    def after(self, headings: tuple[str, ...]) -> tuple[str, ...]:
+        """A table's own headings, and then one for each field."""
+        return (*headings, *(f"{name} (field)" if name in headings else name for name in self.columns))
+
     def name_of(self, typed: str) -> str:
-        """In any case."""
+        """The name of a field that was typed in any case."""
         for name in (typed, *self.columns):
             if name in self.columns and name.casefold() == typed.casefold():
                 return name
