@@ -136,6 +136,7 @@ class Differences:
         companies = [contexts.company(of_side) for of_side in units]
         return [
             Usage(
+                self.sides.names()[side],
                 [near for near, _ in contexts.nearest(companies[side], companies[1 - side])],
                 find_uses(self.study, typed, among=units[side] >= 0),
             )
@@ -164,6 +165,7 @@ class Differences:
 class Usage(NamedTuple):
     """How one side uses a word."""
 
+    group: str
     near: list[str]  # what it puts near the word more than the other side does
     uses: Uses
 
@@ -219,7 +221,7 @@ class Contrast(TextQuestion):
     def _of_word(self, name: str, found: Differences, whole: Finding) -> Finding:
         usages, facts = found.usage(name), dict(whole.as_json)
         rows, lines = [], []
-        for side, (near, uses) in zip("ab", usages, strict=True):
+        for side, (_, near, uses) in zip("ab", usages, strict=True):
             passages = uses.passages()[: self.top or _SHOWN_PASSAGES]
             table = passage_table(found.study, passages)
             facts[f"near_{side}"] = near

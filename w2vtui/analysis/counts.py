@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from w2vtui.analysis.grouping import group_by
 from w2vtui.analysis.question import Subject, TextQuestion, argument, parameter, top
-from w2vtui.analysis.study import Study, Term
+from w2vtui.analysis.study import Study
 from w2vtui.corpus.corpus import OnProgress
-from w2vtui.display import listed
 from w2vtui.errors import UsageError
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
@@ -28,6 +27,7 @@ class Presence(NamedTuple):
     by: str
     having: int
     total: int
+    highest_rate: float
 
 
 def word() -> Any:
@@ -91,5 +91,5 @@ class Counts(TextQuestion):
             chart=Bars(f"{term.name}, by {kind}", kind, "per million tokens", bars, footnote),
             notes=notes,
             shown=lambda: Table(headings, LazyList(len(order), partial(rows, rates=np.rint(rates).astype(int)))),
-            details=Presence(term.name, kind, int(np.count_nonzero(uses[among])), len(among)),
+            details=Presence(term.name, kind, int(np.count_nonzero(uses[among])), len(among), bars[0].value),
         )

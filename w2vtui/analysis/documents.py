@@ -65,4 +65,5 @@ class DocumentList(TextQuestion):
             as_json=lazily(record, chosen[: self.top]),
             notes=list(dict.fromkeys(corpus.origin.notes + notes)),
             summary=f"{corpus.origin.title()}: {size}.",
+            details=self.count,
         )

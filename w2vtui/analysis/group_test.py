@@ -1,24 +1,19 @@
 """Two groups of documents as units, and the permutation test of whether they put different things around a word."""
 
 import re
-from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import NDArray
-
-from w2vtui.analysis.grouping import group_by
-from w2vtui.analysis.study import Study
-from w2vtui.corpus.conditions import chosen_by, parse_conditions
-from w2vtui.display import counted, listed
-from w2vtui.errors import W2VError
-
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.contexts import HALF_WEIGHT_AT
+from w2vtui.analysis.grouping import group_by
+from w2vtui.analysis.study import Study
+from w2vtui.corpus.conditions import chosen_by, parse_conditions
+from w2vtui.display import counted, listed
+from w2vtui.errors import W2VError
 from w2vtui.model.tables import Floats
 from w2vtui.stats import false_discovery_rates
 

@@ -20,6 +20,7 @@ MOST_PERIODS = 1000
 @dataclass(frozen=True)
 class Groups:
     field: str
+    step: str
     names: list[str]  # a value, or where a period starts
     labels: list[str]  # as shown, such as 1840–1849
     of_document: NDArray[np.intp]  # -1 for one that is not chosen or has no value
@@ -81,7 +82,7 @@ def _grouped(study: Study, field: str, step: str) -> Groups:
     if missing := int(np.count_nonzero(study.is_chosen & (of_document < 0))):
         lacking = f"{field} that fits a period" if step else field
         notes.append(f"Left out: {counted(missing, 'document')} with no {lacking}.")
-    return Groups(field, list(labels), list(labels.values()), of_document, notes)
+    return Groups(field, step, list(labels), list(labels.values()), of_document, notes)
 
 
 def _numbers_first(name: str) -> tuple[float, str]:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from w2vtui.analysis.counts import word
 from w2vtui.analysis.question import Subject, TextQuestion, argument, parameter, top
-from w2vtui.display import counted
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.concordance import Passage
 from w2vtui.corpus.corpus import OnProgress
+from w2vtui.display import counted
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import LazyList, Table, lazily

@@ -107,6 +107,8 @@ class Search(TextQuestion):
             _method(study, self.text, self.top),
             as_json=[dict(zip(_COLUMNS, hit.cells(), strict=True), fields=hit.fields) for hit in hits],
             notes=[f"Not in the vocabulary, so left out: {listed(unknown)}."] if unknown else [],
-            shown=lambda: Table(("", "", ""), [(hit.score, hit.passage.place, hit.shown) for hit in hits], has_prose=True),
+            shown=lambda: Table(
+                ("", "", ""), [(hit.score, hit.passage.place, hit.shown) for hit in hits], has_prose=True
+            ),
             details=Found(self.text, hits, study, texts),
         )

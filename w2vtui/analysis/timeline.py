@@ -112,7 +112,7 @@ def _periods(study: Study, term: Term, groups: Groups, contexts: Contexts, progr
         )
 
 
-def likeliest_field(fields: list[FieldCensus]) -> FieldCensus:
+def _likeliest(fields: list[FieldCensus]) -> FieldCensus:
     """The field to follow a word through: a time, or else one with few values, or else a number."""
 
     def fitness(field: FieldCensus) -> tuple[bool, ...]:
@@ -129,22 +129,30 @@ class Timeline(TextQuestion):
     HAS_FIGURE = True
 
     word: str = word()
-    by: str = parameter("", "the field that holds the period or the category", metavar="FIELD")
+    by: str = parameter(
+        "", "the field that holds the period or the category (default: the year or date)", metavar="FIELD"
+    )
     _: KW_ONLY
     step: str = step()
     matrix: str | None = matrix()
 
+    def _field_and_step(self, study: Study) -> tuple[str, str]:
+        if self.by:
+            return study.documents.fields.name_of(self.by), self.step
+        if not study.fields:
+            raise UsageError("The documents have no year or other field yet.", "Add --fields-from or --metadata.")
+        field = _likeliest(study.fields)
+        return field.name, self.step or round_step(field)
+
     def _groups(self, study: Study) -> Groups:
         fields = study.documents.fields
-        if not self.by:
-            raise UsageError("A timeline needs --by.", fields.listing())
-        name = fields.name_of(self.by)
+        name, step = self._field_and_step(study)
         # Sorting a million timestamps into groups, only to refuse them, would take long.
         codes = np.flatnonzero(np.bincount(fields.columns[name].codes[study.is_chosen]))
         some = {fields.columns[name].values[code].casefold() for code in codes[: 10 * MOST_PERIODS].tolist() if code}
         size = int(np.count_nonzero(codes))
-        if self.step or len(some) <= MOST_PERIODS:
-            groups = group_by(study, name, self.step)
+        if step or len(some) <= MOST_PERIODS:
+            groups = group_by(study, name, step)
             if (size := len(groups.names)) <= MOST_PERIODS:
                 return groups
         better = round_step(census_of_field(name, fields.columns[name], study.is_chosen))
@@ -157,7 +165,7 @@ class Timeline(TextQuestion):
         groups, term = self._groups(study), study.term(self.word)
         contexts = Contexts(study, subject.embedding.vectors(self.matrix), term)
         course = Course(term.name, groups.field, list(_periods(study, term, groups, contexts, progress)))
-        by = f"{groups.field}, in steps of {self.step}," if self.step else groups.field
+        by = f"{groups.field}, in steps of {groups.step}," if groups.step else groups.field
         return Finding(
             f"{term.name} timeline",
             Table(_KEYS[:-1], [(*period[:-2], " ".join(period.neighbours)) for period in course.periods]),

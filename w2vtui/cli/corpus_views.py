@@ -1,27 +1,21 @@
 """documents, vocab and phrases: a corpus as train would read it."""
 
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from w2vtui.analysis.documents import DocumentList
-from w2vtui.cli.presenting import present_from
-from w2vtui.cli.questions import answer
-from w2vtui.storage.outputs import Inputs
 from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command
 from w2vtui.cli.output import progress_bar, report, tell, tell_notes
-from w2vtui.corpus.corpus import Corpus, OnProgress
+from w2vtui.cli.presenting import present_from
+from w2vtui.cli.questions import answer
 from w2vtui.corpus.locations import as_sources
-from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.display import counted
-from w2vtui.errors import UsageError, W2VError
+from w2vtui.errors import UsageError
 from w2vtui.pipeline.plan import Plan
 from w2vtui.results.table import Table
-from w2vtui.settings import Settings, flag
+from w2vtui.settings import flag
 from w2vtui.storage.container import holds_model
-from w2vtui.storage.loading import load_model
+from w2vtui.storage.outputs import Inputs
 from w2vtui.storage.paths import partial_path
 
 

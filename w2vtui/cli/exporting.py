@@ -7,18 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.cli import flags
-from w2vtui.display import counted
-from w2vtui.storage.embedded_lines import embed_lines
-from w2vtui.storage.outputs import MATRIX, Output
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.opening import open_model
 from w2vtui.cli.output import progress_bar, tell, tell_notes
 from w2vtui.cli.overwriting import writing
+from w2vtui.display import counted
 from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
+from w2vtui.storage.embedded_lines import embed_lines
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
-from w2vtui.storage.outputs import Inputs
+from w2vtui.storage.outputs import MATRIX, Inputs, Output
 
 
 @command(

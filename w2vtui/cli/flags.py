@@ -12,6 +12,7 @@ from w2vtui.settings import MATRICES, OPTIONS, Option, checked_choices, flag, re
 
 Flag = Callable[[Any], object]  # adds itself to a parser
 Handler = Callable[[Namespace], None]
+_OTHER_FORMATS = (".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp", ".eps", ".ps", ".docx", ".csv")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,16 @@ def figure(text: str) -> Path:
     return Path(text)
 
 
+def figure_or_svg(text: str) -> Path:
+    """Any name will do, but for one whose ending promises a format that is not written."""
+    return figure(text) if Path(text).suffix.lower() in _OTHER_FORMATS else Path(text)
+
+
+def output(kind: Callable[[str], Path]) -> Flag:
+    help = "save a .svg, .pdf or .png, and its numbers as CSV"
+    return together(option("-o", "--output", type=kind, metavar="FIGURE", help=help), FORCE)
+
+
 def top(default: int | None, things: str) -> Flag:
     help = f"how many {things} (default: {default or 'all'})"
     return option("--top", type=positive, default=default, metavar="N", help=help)
@@ -82,7 +93,8 @@ def declared(name: str, option: Option, is_required: bool = False, dest: str = "
         details |= {"dest": dest or name, "required": is_required}
 
     def add(parser: Any) -> None:
-        action = parser.add_argument(name if option.is_positional else flag(name), **details)
+        names = [name] if option.is_positional else filter(None, (option.short, flag(name)))
+        action = parser.add_argument(*names, **details)
         if option.choices:  # for Tab
             action.completer = lambda **_: option.choices
 
@@ -122,7 +134,4 @@ VERBATIM = switch("--verbatim", "in CSV, put no apostrophe before words that a s
 TABLE = together(JSON, switch("--csv", "print CSV"), VERBATIM)
 SCOPE = settings(("fields_from", "metadata", "where"))
 FINDING = together(TABLE, switch("--explain", "also give a sentence of method, and the command that repeats this"))
-FIGURE = together(
-    option("-o", "--output", type=figure, metavar="FIGURE", help="save a .svg, .pdf or .png, and its numbers as CSV"),
-    FORCE,
-)
+FIGURE = output(figure)

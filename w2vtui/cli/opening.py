@@ -1,11 +1,9 @@
 """Opens what a command names, and passes on any notes about it."""
 
-from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from w2vtui.analysis.study import Scope, Study
-from w2vtui.cli.flags import choices_of, option
+from w2vtui.cli.flags import option
 from w2vtui.cli.output import progress_bar, tell_notes
 from w2vtui.corpus.side_files import with_labels
 from w2vtui.evaluation import tasks as scoring

@@ -22,13 +22,7 @@ _OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "train": ("training.train", "train a model and save it"),
         "resume": ("training.resume", "finish the stopped run in MODEL.partial"),
     },
-    "Ask a model": {
-        "query": ("querying.query", "answer a query"),
-        "words": ("model_views.words", "list a model's words"),
-        "clusters": ("model_views.clusters", "group the words by k-means"),
-        "map": ("model_views.draw_map", "place words on a plane"),
-        "info": ("model_views.info", "describe a model or vector file"),
-    },
+    "Ask a model": {},
     "Go back to the text": {},
     "Study concepts": {
         "lists": ("word_lists.lists", "show, save and grow lists of words"),

@@ -1,50 +1,48 @@
-"""A word in the original text, a page at a time."""
+"""A word in the original text."""
 
 import re
 from collections.abc import Callable
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import ClassVar
 
 from rich.cells import cell_len
-from rich.text import Text
-from textual import on
-from textual.binding import Binding, BindingType
-from textual.widgets import DataTable
+from textual.binding import BindingType
+from textual.content import Content
 
-from w2vtui.analysis.passages import ORDERS, PassageList, find_passages
+from w2vtui.analysis.passages import ORDERS, Passages, Uses, passage_table
 from w2vtui.corpus.concordance import Passage
 from w2vtui.display import counted
-from w2vtui.errors import explain
+from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.tui.background import Background
-from w2vtui.tui.dialogs.questions import Read, offer_menu
-from w2vtui.tui.state.app_state import state_of
-from w2vtui.tui.text import lines, palette, plain
+from w2vtui.tui.background import exchange
+from w2vtui.tui.dialogs.questions import Read, pick
+from w2vtui.tui.keys import entry
+from w2vtui.tui.panel_results import Result
+from w2vtui.tui.text import as_text, content, plain
+from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
-from w2vtui.vectors.embedding import Embedding
 
-_PAGE = 30
 _CONTEXT = 400  # characters on each side, for reading a passage in full
-Finder = Callable[[str], PassageList]  # given an order
+_MEASURED = 30  # passages, whose sources set the width of the first column
 
 
-def _tail(text: str, width: int) -> Text:
+def _tail(text: str, width: int) -> str:
     """The end of some text, from the start of a word, pushed right."""
     shown = whole = plain(text[-width - 1 :]).plain
     while cell_len(shown) > width:
         shown = shown[1:]
     if shown != whole and " " in shown[:25]:
         shown = shown[shown.index(" ") :]
-    return Text(" " * (width - cell_len(shown)) + shown)
+    return " " * (width - cell_len(shown)) + shown
 
 
-def _head(text: Text, width: int) -> Text:
-    """To the end of a word."""
-    if text.cell_len > width:
-        text.truncate(width + 1)
-        end = text.plain.rfind(" ")
-        text = text[:end] if end > len(text) - 15 else text
-        text.truncate(width)
-    return text
+def _head(text: Content, width: int) -> Content:
+    """The start of some text, to the end of a word."""
+    if text.cell_length <= width:
+        return text
+    text = text.truncate(width + 1)
+    end = text.plain.rfind(" ")
+    return (text[:end] if end > len(text) - 15 else text).truncate(width)
 
 
 def _titled(item: Passage, label: Callable[[str], str]) -> tuple[str, str, str]:
@@ -53,146 +51,128 @@ def _titled(item: Passage, label: Callable[[str], str]) -> tuple[str, str, str]:
     return "".join(f"{label(id)} · " for id in before), label(item.match), "".join(f" · {label(id)}" for id in after)
 
 
-class Passages(ResultTable):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("O", "choose_order", "Order", tooltip="In the passages: spread them out, or sort them by context")
-    ]
+def read_passage(table: ResultTable, place: str, fields: dict[str, str], text: Content) -> None:
+    """Show a table's passage in full, below its document's fields."""
+    if fields:
+        text = content(" · ".join(map(": ".join, fields.items())), "$text-muted") + "\n\n" + text
+    if table.screen.is_active:
+        table.app.push_screen(Read(place, as_text(text, table)))
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__("Passages", id)
-        self.show_header = False
-        self.prefix, self.order = "", "spread"
-        self.found: PassageList | None = None
-        self.shown: list[Passage] = []
-        self._asked: tuple[Any, ...] | None = None
-        self._find: Finder | None = None
-        self._apart_from: str | None = None
-        self._finder, self._drawn_for = Background(self), 0
 
-    def look_up(self, embedding: Embedding, word: str, neighbour: str | None = None) -> None:
-        """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
-        studies = state_of(self).studies
+class PassageTable(ResultTable):
+    """A concordance: a line for each use, with the word in a column. Enter reads on."""
 
-        def find(order: str) -> PassageList:
-            found = find_passages(study := studies.open(embedding), word, neighbour, order)
-            return found if len(found) or neighbour is None else find_passages(study, neighbour, None, order)
+    DEFAULT_CSS = "PassageTable { overflow-x: hidden; }"
 
-        if self._asked != (asked := (embedding.lexicon, studies.scope_of(embedding), word, neighbour)):
-            self.list_from(find)
-            self._asked, self._apart_from, self._embedding = asked, neighbour and word, embedding
+    def __init__(self) -> None:
+        super().__init__("Passages")
+        self.uses: Uses | None = None
+        self._drawn_for = 0  # a width
 
-    def follow_scope(self) -> None:
-        if self._asked:
-            self.look_up(self._embedding, *self._asked[2:])
+    def show_uses(self, uses: Uses, prefix: str = "", remark: str = "") -> None:
+        """Its title is the prefix, the words and the remark."""
+        self.uses = uses
+        self._passages = Table(("", ""), uses.passages(_CONTEXT))
+        prefix = prefix or ("Baskets" if uses.study.settings.has_items else "Passages")
+        words = " with ".join(map(uses.study.lexicon.vocabulary.label, uses.words))
+        self.border_title = plain(f"{prefix}: {words}{remark}")
+        self._draw(uses, keep_place=False)
 
-    def list_from(self, find: Finder) -> None:
-        self._find, order = find, self.order
+    def empty(self, title: str) -> None:
+        self.uses = None
+        super().empty(title)
 
-        def first_page() -> tuple[PassageList, list[Passage]]:
-            return (found := find(order)), found.page(_PAGE, context=_CONTEXT)
+    def result(self) -> Result | None:
+        if self.uses is None:
+            return None
+        return Result(f"{' '.join(self.uses.words)} passages", passage_table(self.uses.study, self.table.rows))
 
-        self._finder.start(first_page, lambda page: self._show_found(*page), self._refuse)
-
-    def forget(self) -> None:
-        self._finder.cancel()
-        self._asked = self.found = self._find = None
-        self.shown = []
-        self.empty("Passages")
-        self.border_subtitle = ""
-
-    def action_choose_order(self) -> None:
-        def choose(order: str) -> None:
-            self.order = order
-            if self._find:
-                self.list_from(self._find)
-
-        menu = {words.capitalize(): lambda order=order: choose(order) for order, words in ORDERS.items()}
-        offer_menu(self.app, "Order of the passages", menu)
-
-    def _refuse(self, error: Exception) -> None:
-        self.found, self.shown = None, []
-        self.say(explain(error), "Passages")
-
-    def _source_of(self, found: PassageList, item: Passage) -> tuple[str, str]:
+    def _source_of(self, uses: Uses, item: Passage) -> tuple[str, str]:
         """Its document's fields, or else its place: a part that may be cut, and one that may not."""
-        if values := list(found.study.documents.fields.of(item.document).values()):
-            years = [value for value in values[1:] if len(value) == 4 and value.isdecimal()][:1]
-            names = [value for value in values if value not in years][: 2 if self.size.width > 100 else 1]
-            return ", ".join(names), "".join(f", {year}" for year in years)
-        return item.file.rpartition("/")[2], f":{item.line}"
+        values = list(uses.study.documents.fields.of(item.document).values())
+        if not values:
+            return item.file.rpartition("/")[2], f":{item.line}" if item.line > 1 else ""
+        years = [value for value in values[1:] if len(value) == 4 and value.isdecimal()][:1]
+        if not years and len(values) > 1 and len(values[0]) == 4 and values[0].isdecimal():
+            years = values[:1]
+        names = [value for value in values if value not in years][: 2 if self.size.width > 100 else 1]
+        return ", ".join(names), "".join(f", {year}" for year in years)
 
-    def _show_found(self, found: PassageList, shown: list[Passage], keep_place: bool = False) -> None:
-        self.found, self.shown, colours = found, shown, palette(self)
-        label, self._drawn_for = found.study.lexicon.vocabulary.label, self.size.width
-        apart = f" (never beside {label(self._apart_from)})" if self._apart_from and len(found.words) == 1 else ""
-        has_titles, has_items = bool(found.study.lexicon.vocabulary.labels), found.study.settings.has_items
-        sources = [self._source_of(found, item) for item in shown]
-        widest = max(self.size.width // 4, min(self.size.width // 3, 15))
-        place_width = min(max((cell_len("".join(source)) for source in sources), default=0), widest)
-        room, passages = max(self.size.width - place_width - 5, 20), zip(shown, sources, strict=True)
+    def _draw(self, uses: Uses, keep_place: bool) -> None:
+        vocabulary, has_items = uses.study.lexicon.vocabulary, uses.study.settings.has_items
+        width = self._drawn_for = self.size.width
+        first = (self._passages.rows[at] for at in range(min(len(uses), _MEASURED)))
+        needed = max((cell_len("".join(self._source_of(uses, item))) for item in first), default=0)
+        place_width = min(needed, max(width // 4, min(width // 3, 15)))
+        room = max(width - place_width - 5, 20)
 
-        def cells(_: object) -> list[Text]:
-            item, (start, end) = next(passages)
-            before, match, after = _titled(item, label) if has_titles else (item.before, item.match, item.after)
-            text = _tail(before, room // 4 if has_titles else room * 2 // 5) + plain(match, f"bold {colours.accent}")
-            text += plain(after[: max(room + 2 - len(text), 0)])
-            for other in map(label, found.words[1:]):
-                text.highlight_regex(re.compile(rf"(?i)\b{re.escape(other)}\b"), f"bold {colours.primary}")
-            name = plain(start, colours.muted)
-            name.truncate(max(place_width - len(end), 1), overflow="ellipsis")
-            return [name + plain(end, colours.muted), _head(text, room)]
+        def cells(item: Passage) -> list[Content]:
+            if vocabulary.labels:
+                (before, match, after), lead = _titled(item, vocabulary.label), room // 4
+            else:
+                (before, match, after), lead = (item.before, item.match, item.after), room * 2 // 5
+            text = Content(_tail(before, lead)) + content(match, "bold $text-accent") + content(after[:room])
+            for other in map(vocabulary.label, uses.words[1:]):
+                text = text.highlight_regex(rf"(?i)\b{re.escape(other)}\b", style="bold $primary")
+            start, end = map(content, self._source_of(uses, item))
+            source = start.truncate(max(place_width - len(end), 1), ellipsis=True) + end
+            return [source.stylize("$text-muted"), _head(text, room)]
 
-        self.finding = found.finding(shown)
-        prefix = self.prefix or ("Baskets" if has_items else "Passages")
-        title = f"{prefix}: {' with '.join(map(label, found.words))}{apart}"
-        self.show(self.finding.table, title, ("", ""), cells, keep_place)
-        order = f" · {ORDERS[found.order]}" * (self.size.width > 70 and len(found) > 1 and not has_items)
-        self.border_subtitle = (
-            f"{len(found):,} in {counted(found.documents, 'basket' if has_items else 'document')}{order}"
-        )
-
-    def whole_table(self) -> Callable[[], Table]:
-        """Slow work that fetches every passage, not only those on screen."""
-        found, state = self.found, state_of(self)
-        assert found is not None
-
-        def progress(share: float) -> None:
-            state.activity = f"saving passages {share:.0%}"
-
-        def fetch() -> Table:
-            try:
-                return found.finding(found.page(context=_CONTEXT, progress=progress)).table
-            finally:
-                state.activity = ""
-
-        return fetch
+        self.show(self._passages, None, ("", ""), cells, keep_place)
+        subtitle = f"{len(uses):,} in {counted(uses.documents, 'basket' if has_items else 'document')}"
+        if width > 70 and len(uses) > 1 and not has_items:
+            subtitle += f" · {ORDERS[uses.order]}"
+        self.border_subtitle = subtitle
 
     def on_resize(self) -> None:
-        if self._drawn_for != self.size.width:
-            self.redraw()
+        if self.uses is not None and self._drawn_for != self.size.width:
+            self._draw(self.uses, keep_place=True)
 
-    def redraw(self) -> None:
-        if self.found is not None:
-            self._show_found(self.found, self.shown, keep_place=True)
-
-    @on(DataTable.RowHighlighted)
-    def _load_more(self, event: DataTable.RowHighlighted) -> None:
+    def on_result_table_row_selected(self, event: ResultTable.RowSelected) -> None:
         event.stop()
-        found, shown = self.found, self.shown
-        if found and not self._finder.is_busy and event.cursor_row + 5 > len(shown) < len(found):
-            self._finder.start(
-                lambda: found.page(_PAGE, len(shown), _CONTEXT),
-                lambda more: self._show_found(found, shown + more, keep_place=True),
-                self._refuse,
-            )
+        if self.uses is not None and (item := self.current):
+            text = content(item.before) + content(item.match, "bold $text-accent") + content(item.after)
+            read_passage(self, item.place, self.uses.study.documents.fields.of(item.document), text)
 
-    @on(DataTable.RowSelected)
-    def _read(self, event: DataTable.RowSelected) -> None:
-        event.stop()
-        if self.found and event.cursor_row < len(self.shown) and self.screen.is_active:
-            item, colours = self.shown[event.cursor_row], palette(self)
-            text = plain(item.before) + plain(item.match, f"bold {colours.accent}") + plain(item.after)
-            fields = " · ".join(map(": ".join, self.found.study.documents.fields.of(item.document).items()))
-            self.app.push_screen(
-                Read(item.place, lines(plain(fields, colours.muted), Text(), text) if fields else text)
-            )
+
+class PassagesPanel(QuestionPanel):
+    """The passages of the word that it is told to `follow`. A `prefix`, such as a model's name, begins its title."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        entry("choose_order", "Order of the passages", "Spread the passages out, or sort them by their context")
+    ]
+
+    def __init__(self, id: str | None = None, prefix: str = "") -> None:
+        super().__init__(title="Passages", id=id)
+        self.table: PassageTable = PassageTable()
+        self.prefix = prefix
+        self._order = "spread"
+        self._followed: tuple[str | None, str | None] = (None, None)
+
+    def follow(self, word: str | None, neighbour: str | None = None) -> None:
+        """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
+        if self._followed != (word, neighbour):
+            self._followed = (word, neighbour)
+            self.question = Passages(word, neighbour, all=True, order=self._order, context=_CONTEXT) if word else None
+
+    def draw(self, finding: Finding) -> None:
+        uses: Uses = finding.details
+        word, neighbour = self._followed
+        if not len(uses) and isinstance(self.question, Passages) and self.question.neighbour:
+            self.question = replace(self.question, word=self.question.neighbour, neighbour=None)
+        elif word and neighbour and len(uses.words) == 1:
+            self.table.show_uses(uses, self.prefix, f" (never beside {uses.study.lexicon.vocabulary.label(word)})")
+        else:
+            self.table.show_uses(uses, self.prefix)
+
+    def remarks(self, finding: Finding) -> list[str]:
+        return []
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "edit" and super().check_action(action, parameters)
+
+    @exchange
+    async def action_choose_order(self) -> None:
+        self._order = await pick("Order of the passages", {words.capitalize(): name for name, words in ORDERS.items()})
+        if isinstance(self.question, Passages):
+            self.question = replace(self.question, order=self._order)

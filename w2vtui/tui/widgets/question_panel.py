@@ -192,3 +192,20 @@ class QuestionPanel(Vertical, ResultSource):
         self.question = await fill_in(self, kind, self.title or kind.__name__, values)
         if not self.is_busy:  # the same question as before
             self.ask_again()
+
+
+class SteadyPanel(QuestionPanel):
+    """While a run trains, it keeps to one copy of the weights until `ask_again`, since each copy takes slow work."""
+
+    _kept: Subject | None = None
+
+    def subject(self) -> Subject | None:
+        latest, kept = super().subject(), self._kept
+        is_same_model = kept and latest and kept.embedding.lexicon is latest.embedding.lexicon
+        if not (is_same_model and state_of(self).opened.is_live):
+            self._kept = latest
+        return self._kept
+
+    def ask_again(self) -> None:
+        self._kept = None
+        super().ask_again()
