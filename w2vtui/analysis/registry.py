@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 CORPUS = "Check a corpus"
 VECTORS = "Ask a model"
 TEXT = "Go back to the text"
+CONCEPTS = "Study concepts"
+SCORES = "Score and compare"
 
 
 class Listing(NamedTuple):
@@ -32,4 +34,7 @@ QUESTIONS = {
     "timeline": Listing("timeline.Timeline", TEXT, "follow a word through periods or categories"),
     "contrast": Listing("contrast.Contrast", TEXT, "test which words two groups use differently"),
     "search": Listing("search.Search", TEXT, "find the passages nearest in meaning to a text"),
+    "weat": Listing("association.Weat", CONCEPTS, "test an association between lists of words"),
+    "eval": Listing("scores.Evaluation", SCORES, "score a model on questions", method="evaluate"),
+    "compare": Listing("comparison.Comparison", SCORES, "rank the words of two models by change"),
 }

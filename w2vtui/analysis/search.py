@@ -100,6 +100,7 @@ class Search(TextQuestion):
             progress((1 + len(hits) / len(best)) / 2)
             passage = _with_punctuation(study.concordance.passage(token, length, _CONTEXT))
             hits.append(Hit(passage, score, fields.of(passage.document)))
+        shown = [(hit.score, hit.passage.place, hit.shown) for hit in hits]
         unknown = texts.unknown_words(self.text)
         return Finding(
             f"{self.text} passages",

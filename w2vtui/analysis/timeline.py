@@ -129,9 +129,7 @@ class Timeline(TextQuestion):
     HAS_FIGURE = True
 
     word: str = word()
-    by: str = parameter(
-        "", "the field that holds the period or the category (default: the year or date)", metavar="FIELD"
-    )
+    by: str = parameter("", "the field of the period or category (default: the year or date)", metavar="FIELD")
     _: KW_ONLY
     step: str = step()
     matrix: str | None = matrix()

@@ -4,34 +4,26 @@ import inspect
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from w2vtui.analysis.association_finding import association_finding
 from w2vtui.analysis.question import Question, Subject
 from w2vtui.analysis.registry import QUESTIONS, Listing
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.evaluation import tasks as scoring
-from w2vtui.evaluation.question_sets import RESTRICT
-from w2vtui.evaluation.set_files import UnclearColumnsError
-from w2vtui.experiments.replicas import load_replicas
 from w2vtui.experiments.run_index import pin_scores
-from w2vtui.lists.list_text import written
 from w2vtui.model import model as data
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import LazyList
-from w2vtui.settings import flag
+from w2vtui.settings import Option, flag
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.vectors import Vectors
 
 PathLike = str | os.PathLike[str]
-Record = dict[str, Any]
-Words = PathLike | Iterable[str]
 
 
 def warn(notes: Iterable[str], depth: int = 1) -> None:
@@ -56,19 +48,12 @@ def _one_of(name: str, value: object, choices: Iterable[str]) -> None:
         raise UsageError(f"There is no {name} called {value!r:.60}.", f"Choose from: {', '.join(choices)}.")
 
 
-def _positive(top: Any) -> Any:
-    if top is not None and (isinstance(top, bool) or not hasattr(top, "__index__") or top < 1):
-        raise UsageError(f"top must be a whole number of at least 1, not {top!r:.60}.")
-    return top
-
-
 class Model:
     """Word vectors, trained here or imported."""
 
     def __init__(self, model: data.Model, path: Path | None = None, stop: Callable[[], None] = lambda: None) -> None:
         self._model, self._path, self._stop = model, path and path.absolute(), stop
         self._embedding = Embedding(model)
-        self._replicas: list[Embedding] | None = None
 
     @property
     def vectors(self) -> Vectors:
@@ -109,6 +94,7 @@ class Model:
         pin_scores(claim.path)
         claim.save_model(self._model, claim.path)
         self._path = self._path or claim.path.absolute()
+        vars(self).pop("_subject", None)  # which knew no file
 
     def export(
         self,
@@ -121,43 +107,11 @@ class Model:
     ) -> None:
         """Write the vectors for other tools. By default the path's ending chooses the format."""
         _one_of("format", format := format or format_by_ending(Path(path)) or "text", FORMATS)
-        export = Export(self._embedding, Path(path), format, matrix, _positive(top))
+        export = Export(
+            self._embedding, Path(path), format, matrix, Option("", kind=int, low=1).checked("top", top, 10)
+        )
         claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
         warn([*claim.warnings, *export.write(claim)])
-
-    def evaluate(
-        self,
-        sets: PathLike | Iterable[PathLike],
-        *,
-        matrix: str | None = None,
-        restrict: int = RESTRICT,
-        columns: str | int | Sequence[str | int] = (),
-    ) -> list[Record]:
-        """A score for each file of questions, BATS folder, catalog entry or name such as "hit@10".
-
-        `columns`, by heading or by number from 1, settle what a file's headings leave open.
-        """
-        names = [sets] if isinstance(sets, str | os.PathLike) else sets
-        chosen = str(columns).split(",") if isinstance(columns, str | int) else map(str, columns)
-        try:
-            tasks = scoring.open_tasks([os.fspath(name) for name in names], [name.strip() for name in chosen])
-        except UnclearColumnsError as error:
-            raise UnclearColumnsError(error.cause, error.choices, "the keyword columns") from None
-        warn(note for task in tasks for note in getattr(task, "notes", ()))
-        return [scoring.score(self._embedding, task, matrix, restrict).as_json() for task in tasks]
-
-    def _own_replicas(self) -> list[Embedding]:
-        if self._replicas is None:
-            self._replicas = load_replicas(self._path, self._model)
-        return self._replicas
-
-    def weat(self, x: Words, y: Words, a: Words, b: Words) -> Record:
-        """Test whether x goes with a, and y with b. Each is some words, a file or the name of a saved list."""
-        lists = [
-            os.fspath(words) if isinstance(words, str | os.PathLike) else ",".join(map(written, words)) + ","
-            for words in (x, y, a, b)
-        ]
-        return dict(_plain(association_finding(self._embedding, lists, None, self._own_replicas())[0]))
 
     @cached_property
     def _subject(self) -> Subject:

@@ -7,8 +7,7 @@ from w2vtui.analysis.documents import DocumentList
 from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command
 from w2vtui.cli.output import progress_bar, report, tell, tell_notes
-from w2vtui.cli.presenting import present_from
-from w2vtui.cli.questions import answer
+from w2vtui.cli.questions import answer, present
 from w2vtui.corpus.locations import as_sources
 from w2vtui.errors import UsageError
 from w2vtui.pipeline.plan import Plan
@@ -65,5 +64,4 @@ def documents(args: Namespace) -> None:
     question = DocumentList(count=getattr(args, "count", ""), top=getattr(args, "top", None))
     with progress_bar("reading") as progress:
         finding = question.of_corpus(*Plan(as_sources(args.corpus), choices).read_text(progress))
-    tell(finding.summary)
-    present_from(args, Inputs(), finding)
+    present(args, finding, Inputs())

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option
-from w2vtui.cli.opening import open_model
+from w2vtui.cli.named_files import open_model, writing
 from w2vtui.cli.output import progress_bar, tell, tell_notes
-from w2vtui.cli.overwriting import writing
 from w2vtui.display import counted
 from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable

@@ -1,32 +1,62 @@
-"""The command of any declared question."""
+"""The command of any declared question, and the forms in which a command gives a finding."""
 
 import sys
 from argparse import Namespace
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from w2vtui.analysis.question import Question, Subject
 from w2vtui.cli import flags
 from w2vtui.cli.flags import Command
-from w2vtui.cli.opening import open_model
-from w2vtui.cli.output import insist, print_json, progress_bar, tell
-from w2vtui.cli.presenting import present
+from w2vtui.cli.named_files import open_model, writing
+from w2vtui.cli.output import insist, print_json, progress_bar, report, showing, tell, tell_notes
 from w2vtui.display import counted, printable
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.catalog import locate
+from w2vtui.results.finding import Finding
+from w2vtui.storage.figure_files import save_figure
+from w2vtui.storage.outputs import PICTURE, Inputs, Output
 
 
-def _answer(args: Namespace, question: Question, subject: Subject) -> None:
-    with progress_bar("working") as progress:
-        finding = question.ask(subject, progress)
+def _save_figure(args: Namespace, path: Path, finding: Finding, inputs: Inputs) -> None:
+    if finding.chart is None:
+        raise W2VError("This result has nothing to draw.", "Leave out -o; --csv gives its numbers.")
+    with writing(args, [Output(path, PICTURE)], inputs) as claim:
+        with showing(lambda: ("drawing", None)):
+            numbers, notes = save_figure(finding.chart, finding.table, claim, inputs, args.verbatim)
+        tell_notes(notes)
+    tell(f"Wrote {path}. Its numbers are in {numbers}." if numbers else f"Wrote {path}.")
+
+
+def present(args: Namespace, finding: Finding, inputs: Inputs) -> None:
+    """Give a finding in the forms that were asked for. A figure overwrites neither its own inputs nor these."""
+    model, limit, labels, output = (getattr(args, name, None) for name in ("model", "limit", "labels", "output"))
     if finding.summary:
         tell(finding.summary)
     if finding.headline and args.csv:
         tell(" ".join(finding.headline))
     elif finding.headline and not args.json:
         print(*map(printable, finding.headline), "", sep="\n", flush=True)
-    shown = finding.shown() if finding.shown else None
-    present(args, subject.embedding, finding, shown, header=shown is None or any(shown.columns))
+    tell_notes(finding.notes)
+    if output:
+        _save_figure(args, output, finding, inputs.with_file(labels, "the table of labels").with_finding(finding))
+    if args.json or args.csv:
+        report(args, finding.table, finding.as_json)
+    elif not output:
+        shown = finding.shown() if finding.shown else finding.table
+        report(args, shown, header=any(shown.columns))
+    if args.explain:
+        insist(f"Method: {finding.method}")
+        if command := finding.command(model, limit=limit, labels=labels, output=output):
+            insist(f"Command: {command}")
+
+
+def give_answer(args: Namespace, question: Question, subject: Subject) -> None:
+    with progress_bar("working") as progress:
+        finding = question.ask(subject, progress)
+    is_saved = getattr(args, "output", None)
+    present(args, finding, Inputs().with_model(subject.embedding.model, subject.path) if is_saved else Inputs())
 
 
 def _answer_lines(args: Namespace, question: Question, name: str, subject: Subject) -> None:
@@ -36,7 +66,7 @@ def _answer_lines(args: Namespace, question: Question, name: str, subject: Subje
     for line in sys.stdin.buffer:
         if text := line.decode("utf-8-sig", "replace").strip():
             try:
-                _answer(args, replace(question, **{name: text}), subject)
+                give_answer(args, replace(question, **{name: text}), subject)
             except W2VError as error:
                 failures += 1
                 insist(f"Error: {error}")
@@ -63,7 +93,7 @@ def answer(kind: type[Question], args: Namespace) -> None:
     if piped:
         _answer_lines(args, question, piped[0], subject)
     else:
-        _answer(args, question, subject)
+        give_answer(args, question, subject)
 
 
 def command_of(kind: type[Question]) -> Command:

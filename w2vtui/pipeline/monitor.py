@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from w2vtui.corpus.samples import FOLDER, Sample
+from w2vtui.corpus.samples import Sample
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.question_sets import QuestionSet, evaluate
 from w2vtui.evaluation.score import Score
-from w2vtui.evaluation.tasks import read_set, with_set
-from w2vtui.files.catalog import locate
+from w2vtui.evaluation.tasks import read_set, usual_set_files, with_set
 from w2vtui.machine import usable_cores
 from w2vtui.model.model import Model
 from w2vtui.pipeline.run import ENDED, Run
@@ -47,13 +46,10 @@ class Watched:
 
 
 def usual_sets(sample: Sample | None) -> list[QuestionSet]:
-    """A sample's own analogies, or else the catalog's sets that are downloaded."""
-    if sample and sample.analogies:
-        return [read_set(FOLDER / sample.analogies)]
     sets = []
-    for name in ("questions-words", "wordsim353", "simlex999"):
+    for path in usual_set_files(sample):
         with suppress(W2VError):
-            sets.append(read_set(locate(name)))
+            sets.append(read_set(path))
     return sets
 
 

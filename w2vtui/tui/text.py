@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import cache
 
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual.color import Color
 from textual.content import Content
 from textual.dom import DOMNode
+from textual.widget import Widget
 
 from w2vtui.display import printable
 
@@ -57,6 +59,16 @@ def content(value: object, style: str = "") -> Content:
     return Content.styled(printable(str(value)), style) if style else Content(printable(str(value)))
 
 
+def as_text(text: Text | Content, widget: Widget) -> Text:
+    """In today's theme, for a widget that draws its own lines. It takes the ground that it is drawn on."""
+    if isinstance(text, Text):
+        return text
+    converted = Text()
+    for part, style in text.render(widget.visual_style, end=""):
+        converted.append(part, Style(color=style.rich_style.color) + style.rich_style.without_color)
+    return converted
+
+
 def plain(value: object, style: str = "") -> Text:
     return Text.assemble((printable(str(value)), style))
 
@@ -65,6 +77,14 @@ def word(text: str, style: str = "", query: str | None = None, shown: str | None
     """A word that goes to Explore when it is clicked."""
     target = Style(meta={"word": text} if query is None else {"query": query})
     return Text.assemble((printable(shown or text), Style.parse(style) + target))
+
+
+def ending(name: str, most: int) -> str:
+    """The end of a name, in at most so many cells. A trial's name ends with what tells it apart."""
+    name = printable(name)
+    if cell_len(name) <= most:
+        return name
+    return "…" + next(name[start:] for start in range(len(name) + 1) if cell_len(name[start:]) < most)
 
 
 def lines(*parts: Text) -> Text:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.widgets import DataTable, Input
+from textual.widgets import Input
 
 from w2vtui.analysis.query import Query
 from w2vtui.analysis.question import Subject
@@ -23,8 +23,9 @@ from w2vtui.tui.widgets.answer_table import AnswerTable
 from w2vtui.tui.widgets.empty_state import EmptyState
 from w2vtui.tui.widgets.hint_line import HintLine
 from w2vtui.tui.widgets.map_panel import MapPanel
-from w2vtui.tui.widgets.passages import Passages
+from w2vtui.tui.widgets.passages import PassagesPanel
 from w2vtui.tui.widgets.query_box import QueryBox
+from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.views import Views
 from w2vtui.vectors.answers import Answer, QueryOptions
 from w2vtui.vectors.embedding import Embedding
@@ -48,7 +49,7 @@ class AnsweringPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self.box, self.results = QueryBox(), AnswerTable(id="answers")
-        self.map, self.passages = MapPanel(self.save_figure), Passages("passages")
+        self.map, self.passages = MapPanel(self.save_figure), PassagesPanel("passages")
         self.views, self.hints = Views(self.map), HintLine(self.box.take)
         self.nothing = EmptyState("", "")
         self.options = QueryOptions(top=40)
@@ -119,13 +120,11 @@ class AnsweringPage(Page):
     def follow_scope(self) -> None:
         """Another page may have changed it."""
         self.views.update()
-        self.passages.follow_scope()
 
     def redraw(self) -> None:
         self.views.draw_tabs()
         self.hints.draw()
         self.results.redraw()
-        self.passages.redraw()
 
     def _greet(self, embedding: Embedding) -> None:
         """A new vocabulary, not just newer weights."""
@@ -252,7 +251,7 @@ class AnsweringPage(Page):
     def _move_up(self) -> None:
         self.set_focus(self.box)
 
-    @on(DataTable.RowSelected, "#answers")
+    @on(ResultTable.RowSelected, "#answers")
     def _row_selected(self) -> None:
         if row := self.results.current:
             self.go(row[0], is_word=True)
@@ -266,10 +265,10 @@ class AnsweringPage(Page):
             self.minimize()
         self._follow_cursor()
 
-    @on(DataTable.RowHighlighted, "#answers")
+    @on(ResultTable.RowHighlighted, "#answers")
     def _follow_cursor(self) -> None:
         """Passages show the query's word while the box has the focus, and follow the cursor among the answers."""
-        if self.focused in (self.box, self.results) or not self.passages.shown:
+        if self.focused in (self.box, self.results) or not self.passages.finding:
             row = self.results.current if self.focused is self.results else None
             self.map.select(row[0] if row else None)
             if self.embedding and self.answer and self.has_text:
@@ -278,7 +277,7 @@ class AnsweringPage(Page):
                     words = [words[0], row[0]]
                 elif len(words) > 1 and self.answer.kind != "similarity" and self.results.current:
                     words = [self.results.current[0]]
-                self.passages.look_up(self.embedding, *list(dict.fromkeys(words))[:2])
+                self.passages.follow(*list(dict.fromkeys(words))[:2])
 
     def _ask(self, keep_place: bool = False) -> None:
         embedding, options, replicas = self.embedding, self.options, self._replicas
@@ -324,7 +323,7 @@ class AnsweringPage(Page):
             return
         self._answered = None
         self.results.empty("")
-        self.passages.forget()
+        self.passages.follow(None)
         if self.embedding:
             self._follow(self.embedding, None)
 

@@ -383,13 +383,20 @@ the name of something in this folder begins with that key.
         self._going_on_from = Parent(embedding.model, self.state.opened.path) if embedding and is_chosen else None
         self._update_preview()
 
-    def action_documents(self) -> None:
-        from w2vtui.tui.screens.choosing_documents import offer_documents_menu
+    @exchange
+    async def action_documents(self) -> None:
+        from w2vtui.analysis.study import Scope
+        from w2vtui.tui.screens.scoping import ask_for_scope
+
+        scope = Scope(**{name: self.form.choices.get(name, "") for name in vars(Scope())})
+        scope = await ask_for_scope(scope, self.preview.census.fields if self.preview else [])
+        self.form.load({name: value for name, value in (self.form.choices | vars(scope)).items() if value != ""})
+
+    def action_list_documents(self) -> None:
+        from w2vtui.tui.screens.documents import CorpusDocumentsPage
 
         if (source := self.question.source) and source.kind == "corpus":
-            offer_documents_menu(
-                self.app, self.form, self.preview.census if self.preview else None, lambda: self._plan(source)
-            )
+            self.app.push_screen(CorpusDocumentsPage(self._plan(source).read_text))
 
     def action_reset(self) -> None:
         self.form.load({})

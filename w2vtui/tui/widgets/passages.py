@@ -10,6 +10,7 @@ from textual.binding import BindingType
 from textual.content import Content
 
 from w2vtui.analysis.passages import ORDERS, Passages, Uses, passage_table
+from w2vtui.analysis.question import Subject
 from w2vtui.corpus.concordance import Passage
 from w2vtui.display import counted
 from w2vtui.results.finding import Finding
@@ -18,6 +19,8 @@ from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.questions import Read, pick
 from w2vtui.tui.keys import entry
 from w2vtui.tui.panel_results import Result
+from w2vtui.tui.state.app_state import state_of
+from w2vtui.tui.state.subject import OpenSubject
 from w2vtui.tui.text import as_text, content, plain
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
@@ -136,18 +139,27 @@ class PassageTable(ResultTable):
 
 
 class PassagesPanel(QuestionPanel):
-    """The passages of the word that it is told to `follow`. A `prefix`, such as a model's name, begins its title."""
+    """The passages of the word that it is told to `follow`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         entry("choose_order", "Order of the passages", "Spread the passages out, or sort them by their context")
     ]
 
-    def __init__(self, id: str | None = None, prefix: str = "") -> None:
+    def __init__(self, id: str | None = None) -> None:
         super().__init__(title="Passages", id=id)
         self.table: PassageTable = PassageTable()
-        self.prefix = prefix
+        self._subject: Subject | None = None
+        self._prefix = ""
         self._order = "spread"
         self._followed: tuple[str | None, str | None] = (None, None)
+
+    def subject(self) -> Subject | None:
+        return self._subject or super().subject()
+
+    def ask_of(self, model: Subject) -> None:
+        """Show the text of another model than the open one, under its name."""
+        self._subject = OpenSubject(model.embedding, model.path, state_of(self).studies, None)
+        self._prefix = model.name
 
     def follow(self, word: str | None, neighbour: str | None = None) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
@@ -161,9 +173,9 @@ class PassagesPanel(QuestionPanel):
         if not len(uses) and isinstance(self.question, Passages) and self.question.neighbour:
             self.question = replace(self.question, word=self.question.neighbour, neighbour=None)
         elif word and neighbour and len(uses.words) == 1:
-            self.table.show_uses(uses, self.prefix, f" (never beside {uses.study.lexicon.vocabulary.label(word)})")
+            self.table.show_uses(uses, self._prefix, f" (never beside {uses.study.lexicon.vocabulary.label(word)})")
         else:
-            self.table.show_uses(uses, self.prefix)
+            self.table.show_uses(uses, self._prefix)
 
     def remarks(self, finding: Finding) -> list[str]:
         return []

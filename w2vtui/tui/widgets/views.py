@@ -15,7 +15,7 @@ from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.vectors.embedding import Embedding
 
 if TYPE_CHECKING:
-    from w2vtui.tui.widgets.word_views import WordView
+    from w2vtui.tui.widgets.word_views import WordPanel
 
 _NAMES, _SHORT_NAMES = ("Map", "Over time", "Documents"), ("Map", "Time", "Docs")
 
@@ -35,11 +35,11 @@ class Views(Container):
         super().__init__()
         self.at = 0
         self._map, self._tabs = map, Static(id="tabs")
-        self._word_views: dict[int, WordView] = {}
+        self._word_views: dict[int, WordPanel] = {}
         self._subject: tuple[Embedding, str | None, str | None] | None = None
 
     @property
-    def word_view(self) -> "WordView | None":
+    def word_view(self) -> "WordPanel | None":
         return self._word_views.get(self.at)
 
     @property
@@ -62,14 +62,14 @@ class Views(Container):
 
     def update(self) -> None:
         if self._subject and (view := self.word_view) and view.is_mounted:
-            view.follow(*self._subject)
+            view.follow(self._subject[2], self._subject[1])
 
     def choose(self, at: int, focus: bool = False) -> None:
         focus, self.at = focus or self.current.has_focus, at % len(_NAMES)
         if self.at and self.at not in self._word_views:
-            from w2vtui.tui.widgets.word_views import CountsView, TimelineView
+            from w2vtui.tui.widgets.word_views import CountsPanel, TimelinePanel
 
-            self._word_views[self.at] = TimelineView("timeline") if self.at == 1 else CountsView("counts")
+            self._word_views[self.at] = TimelinePanel("timeline") if self.at == 1 else CountsPanel("counts")
             self.mount(self.current, before=self._tabs)
         for panel in (self._map, *self._word_views.values()):
             panel.display = panel is self.current
