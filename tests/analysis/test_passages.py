@@ -6,7 +6,7 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from w2vtui import W2VError
-from w2vtui.analysis.passages import find_passages
+from w2vtui.analysis.passages import find_uses
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.readers import base
 
@@ -20,7 +20,7 @@ def test_passages_are_as_written_with_file_and_line(monkeypatch, chunk):
     monkeypatch.setattr(base, "CHUNK", chunk)
     write("texts/a.txt", "\ufeff" + topics_text(300).replace("\n", "\r\n") + "“Long live the\r\nQUEEN—she’s here!”\r\n")
     write("texts/b.txt.gz", gzip.compress("İyi, (queen) of hearts\n".encode()))
-    first, second = find_passages(evidence("texts", sentences="punctuation"), "Queen").page()
+    first, second = find_uses(evidence("texts", sentences="punctuation"), "Queen").passages()
     assert (first.file, first.line, first.match, first.after) == ("a.txt", 302, "QUEEN", "—she’s here!”")
     assert first.before.endswith("live the ")
     assert (second.file, second.line, second.text) == ("b.txt.gz", 1, "İyi, (queen) of hearts")
@@ -28,14 +28,14 @@ def test_passages_are_as_written_with_file_and_line(monkeypatch, chunk):
 
 def test_every_occurrence_in_a_one_line_corpus_is_found():
     text = topics_text(8000).replace("\n", " ")
-    found = find_passages(evidence(write("a.txt", text)), "c7")
-    assert len(found) == text.count("c7") and len(page := found.page(30, 1000)) == 30
+    found = find_uses(evidence(write("a.txt", text)), "c7")
+    assert len(found) == text.count("c7") and len(page := found.passages()[1000:1030]) == 30
     assert all(item.match == "c7" and item.line == 1 and item.text.strip("…") in text for item in page)
 
 
 def test_a_word_together_with_a_neighbour():
     source = evidence(write("a.txt", "king and queen\nthe king\nqueen alone\nqueen of a king\n"))
-    assert [item.line for item in find_passages(source, "king", "queen").page()] == [1, 4]
+    assert [item.line for item in find_uses(source, "king", "queen").passages()] == [1, 4]
 
 
 def test_phrases_and_rare_words():
@@ -45,8 +45,8 @@ def test_phrases_and_rare_words():
         min_count=5,
     )
     word = next(word for word in source.lexicon.vocabulary.words if "york" in word and "times" in word)
-    assert "York Times" in find_passages(source, word).page(1)[0].match
-    assert find_passages(source, "once").page()[0].line == 3021
+    assert "York Times" in find_uses(source, word).passages()[0].match
+    assert find_uses(source, "once").passages()[0].line == 3021
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_phrases_and_rare_words():
     ],
 )
 def test_lines_of_tables(name, content, line):
-    (passage,) = find_passages(evidence(write(name, content)), "fox").page()
+    (passage,) = find_uses(evidence(write(name, content)), "fox").passages()
     assert passage.line == line and passage.text.endswith("and a fox")
 
 
@@ -80,7 +80,7 @@ def test_passages_spread_and_sort_and_every_page_is_new():
     study = evidence("t")
 
     def texts(order, *page):
-        return [item.text for item in find_passages(study, "fox", order=order).page(*page)]
+        return [item.text for item in find_uses(study, "fox", order=order).page(*page)]
 
     assert texts("spread", 3) == ["zeal fox ant", "a my fox dog", "my fox cat"]
     assert texts("spread", 4) + texts("spread", None, 4) == texts("spread")

@@ -107,9 +107,8 @@ class Model:
     ) -> None:
         """Write the vectors for other tools. By default the path's ending chooses the format."""
         _one_of("format", format := format or format_by_ending(Path(path)) or "text", FORMATS)
-        export = Export(
-            self._embedding, Path(path), format, matrix, Option("", kind=int, low=1).checked("top", top, 10)
-        )
+        top = Option("", kind=int, low=1).checked("top", top, 10)
+        export = Export(self._embedding, Path(path), format, matrix, top)
         claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
         warn([*claim.warnings, *export.write(claim)])
 

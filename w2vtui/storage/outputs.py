@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -18,7 +17,6 @@ from w2vtui.files.atomic import check_writable
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.manifest import file_checksum
 from w2vtui.files.streams import compressing_write
-from w2vtui.lists.saved_lists import lists_named_in
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.results.finding import Finding
@@ -79,11 +77,8 @@ class Inputs:
         return replace(self, files=[*self.files, (Path(path), role)]) if path else self
 
     def with_finding(self, finding: Finding) -> "Inputs":
-        """Its command names the lists and the table of fields that it read."""
-        words = finding.arguments
-        lists = [path for word in words for path in lists_named_in(word)]
-        tables = [Path(value) for name, value in pairwise(words) if name == "--metadata"]
-        files = [(path, "an input of this result") for path in (*finding.reads, *lists, *tables) if path]
+        """The files and the other models that a finding read."""
+        files = [(path, "an input of this result") for path in finding.reads if path]
         inputs = replace(self, files=[*self.files, *files])
         for model, path in finding.models:
             inputs = inputs.with_model(model, path)
