@@ -9,11 +9,11 @@ from statistics import median
 
 import numpy as np
 from scipy.stats import spearmanr
-from threadpoolctl import threadpool_limits
 
 from benchmarks.bench import Bench, table, timed
 from w2vtui.analysis.passage_index import open_index
-from w2vtui.analysis.search import search
+from w2vtui.analysis.question import Subject
+from w2vtui.analysis.search import Search
 from w2vtui.analysis.study import Study
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding
@@ -45,11 +45,11 @@ def searching(bench: Bench, model: Path) -> list[object]:
     first, peak = bench.peak_memory("search", model, _QUERIES[0])
     again = median(timed(partial(bench.command, "search", model, query)) for query in _QUERIES)
     embedding = Embedding(load_model(model))
-    study, vectors = Study(embedding), embedding.vectors()
-    index = open_index(study, vectors.text_vectors)
+    study = Study(embedding)
+    index = open_index(study, embedding.vectors().text_vectors)
     size = sum(part.nbytes for part in (index.rows, index.factors, index.starts, index.spans, index.scales))
-    with threadpool_limits(1, "blas"):  # as the command does
-        each = median(timed(partial(search, study, index, query)) for query in _QUERIES)
+    asks = (partial(Search(query).answer_from, study, Subject(embedding), lambda _: None) for query in _QUERIES)
+    each = median(map(timed, asks))
     return [f"{len(study.ids):,}", first - again, round(peak / 1e6), round(size / 1e6), each, again]
 
 

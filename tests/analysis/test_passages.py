@@ -79,8 +79,8 @@ def test_passages_spread_and_sort_and_every_page_is_new():
     write("t/b.txt", "a my fox dog\n")
     study = evidence("t")
 
-    def texts(order, *page):
-        return [item.text for item in find_uses(study, "fox", order=order).page(*page)]
+    def texts(order, most=None, skip=0):
+        return [item.text for item in find_uses(study, "fox", order=order).passages()[skip:][:most]]
 
     assert texts("spread", 3) == ["zeal fox ant", "a my fox dog", "my fox cat"]
     assert texts("spread", 4) + texts("spread", None, 4) == texts("spread")

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.contexts import REACH, Contexts, word_shares, word_weights
-from w2vtui.analysis.group_test import SHUFFLES, run_test
+from w2vtui.analysis.group_test import FEWEST_UNITS, SHUFFLES, Sides, choose_sides, run_test
 from w2vtui.analysis.passages import Uses, find_uses, passage_record, passage_table
 from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
-from w2vtui.analysis.sides import FEWEST_UNITS, Sides, choose_sides
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
