@@ -123,14 +123,16 @@ def _changes(origin: Origin, files: SourceFiles, others: list[SourceFile]) -> li
     if not origin.hashes:
         return []
     own = set(files.files).difference(others)
-    lost = set(origin.hashes) - {files.hash_of(file) for file in own}
+    needed = set(origin.hashes)
+    lost = needed - {files.hash_of(file) for file in own}
     if origin.files is None:
         return origin.sources if lost else []
     here = {file.name for file in own}
+    found = {(file.name, files.hash_of(file)) for file in own}  # by name, since another file may have the same bytes
     changes = [
         f"{name} {'differs' if here & _with_archives([name]) else 'has gone'}"
         for name, hashed in origin.files.items()
-        if hashed in lost
+        if hashed in needed and not any((holder, hashed) in found for holder in _with_archives([name]))
     ]
     known = _with_archives(list(origin.files))
     changes += [f"{file.name} is new" for file in others if file.name not in known and files.has_reader(file)]
@@ -152,7 +154,7 @@ def _choices(model: Model, whole: Corpus) -> Iterator[tuple[Corpus, bool]]:
         is_sure = _reads_the_same(whole, origin) or bool(origin.hashes and origin.files)
         yield derived(whole, origin.selection, origin.replacements), is_sure
     else:  # known only by their numbers, which may have shifted
-        with suppress(W2VError, IndexError):
+        with suppress(W2VError):
             yield derived(whole, origin.selection, origin.replacements), False
         with suppress(W2VError):
             edges = selected(whole, replace(settings, replace="")).origin.selection
