@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import w2vtui
 from tests.helpers import SMALL, counts, read, sentences, shared_data, topics_text, write
-from w2vtui.analysis.passages import find_passages
+from w2vtui.analysis.passages import find_uses
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.readers import base
 from w2vtui.tokenizers import Tokenizer
@@ -168,5 +168,5 @@ def test_passages_keep_their_lines_and_places_among_broken_words_and_addresses()
     text = "A remark-\nable U.S. day, ann.lee.b@example.org said.\n" * 200
     study = Study(w2vtui.train(write("a.txt", text), **SMALL)._embedding)
     for word, match, first in (("remarkable", "remark- able", 1), ("said", "said", 2), ("U.S.", "U.S", 2)):
-        found = find_passages(study, word).page()
+        found = find_uses(study, word).passages()
         assert [(item.line, item.match) for item in found] == [(line, match) for line in range(first, 401, 2)]

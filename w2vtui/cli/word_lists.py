@@ -5,7 +5,7 @@ from argparse import Namespace
 from w2vtui.analysis.list_drafts import save_list, suggest
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, one_of, option, switch
-from w2vtui.cli.opening import open_model
+from w2vtui.cli.named_files import open_model
 from w2vtui.cli.output import report, tell, tell_notes
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError

@@ -28,7 +28,7 @@ from w2vtui.tui.dialogs.questions import ask
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.question_page import QuestionPage
 from w2vtui.tui.text import content, ending, palette, plain, word
-from w2vtui.tui.widgets.passages import Passages
+from w2vtui.tui.widgets.passages import PassagesPanel
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable, default_cells
 from w2vtui.vectors.embedding import Embedding
@@ -169,7 +169,7 @@ against its passages.
         self.panel.table = ResultTable("Most changed", "changed", elastic=0)
         self.summary = Static(id="summary")
         self.neighbours = _NeighboursPanel([first, second])
-        self.passages = [Passages(), Passages()]
+        self.passages = [PassagesPanel(), PassagesPanel()]
 
     def body(self) -> ComposeResult:
         yield self.summary
@@ -189,8 +189,8 @@ against its passages.
             self._follow_cursor()
         elif event.finding:
             for passages, answer, model in zip(self.passages, event.finding.details, self.panel.models, strict=True):
-                passages.prefix = model.name
-                passages.look_up(model.embedding, answer.inputs[0])
+                passages.ask_of(model)
+                passages.follow(answer.inputs[0])
 
     @on(ResultTable.RowHighlighted, "#changed")
     def _follow_cursor(self) -> None:

@@ -1,51 +1,89 @@
-"""A corpus's documents, with their fields."""
+"""The documents of a model, or of a corpus before training, with their fields."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
-from w2vtui.analysis.documents import list_documents
+from w2vtui.analysis.documents import DocumentList
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.display import counted
-from w2vtui.errors import explain
-from w2vtui.results.table import Table
+from w2vtui.errors import W2VError
+from w2vtui.results.finding import Finding
 from w2vtui.settings import Settings
-from w2vtui.tui.dialogs.questions import ask_for
+from w2vtui.tui.background import exchange, in_background
+from w2vtui.tui.dialogs.questions import ask
+from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import SidePage
+from w2vtui.tui.screens.scoping import TextPage
+from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
 
 _HEADINGS = {"read_as": "read as", "tokens": "words"}
+_COUNT = key("word", "count", "Count a word", "Add a word's count in each document")
 
 
-class DocumentsPage(SidePage):
-    HELP = "Each file, row or page that is read, with its kind, its length in words and its fields."
+def _show(table: ResultTable, finding: Finding) -> None:
+    title = counted(len(finding.table.rows), "document")
+    if word := finding.details:
+        title += f", counting “{word}”"
+    table.show(finding.table, title, [_HEADINGS.get(name, name) for name in finding.table.columns])
+
+
+async def _word_to_count() -> str:
+    return await ask("Count in each document", "A word")
+
+
+class _DocumentsPanel(QuestionPanel):
+    def __init__(self) -> None:
+        super().__init__(DocumentList, "Documents")
+        self.table = ResultTable(self.title, elastic=0)
+        self.question = DocumentList()
+
+    def draw(self, finding: Finding) -> None:
+        _show(self.table, finding)
+
+
+class DocumentsPage(TextPage):
+    BINDINGS: ClassVar[list[BindingType]] = [_COUNT]
+
+    def __init__(self, matrix: str | None = None) -> None:
+        super().__init__(_DocumentsPanel())
+
+    @exchange
+    async def action_count(self) -> None:
+        assert isinstance(self.panel.question, DocumentList)
+        self.panel.question = replace(self.panel.question, count=await _word_to_count())
+
+
+class CorpusDocumentsPage(SidePage):
+    """Setup's list, for which there is no model to ask."""
+
+    HELP = DocumentList.__doc__ or ""
     AUTO_FOCUS = "ResultTable"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("w", "count", "Count a word", tooltip="Add a word's count in each document")
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [_COUNT]
 
     def __init__(self, open_corpus: Callable[[], tuple[Corpus, Settings]]) -> None:
         """`open_corpus` is called in the background."""
         super().__init__()
-        self._open_corpus, self.documents = open_corpus, ResultTable("Reading…", elastic=0)
+        self._open_corpus = open_corpus
+        self.documents = ResultTable("Reading…", elastic=0)
 
     def body(self) -> ComposeResult:
         yield self.documents
 
     def on_mount(self) -> None:
-        self._list("")
+        self._list(DocumentList())
 
-    def _list(self, word: str) -> None:
-        def show(table: Table) -> None:
-            title = counted(len(table.rows), "document") + (f", counting “{word}”" if word else "")
-            self.documents.show(table, title, [_HEADINGS.get(name, name) for name in table.columns])
+    @exchange
+    async def _list(self, question: DocumentList) -> None:
+        try:
+            _show(self.documents, await in_background(self, lambda: question.of_corpus(*self._open_corpus())))
+        except W2VError as error:
+            self.documents.say(str(error), "No documents", "Press Esc to go back.")
 
-        def refuse(error: Exception) -> None:
-            self.documents.say(explain(error), "No documents", "Press Esc to go back.")
-
-        self.background.start(lambda: list_documents(*self._open_corpus(), word=word or None).table(), show, refuse)
-
-    def action_count(self) -> None:
-        ask_for(self.app, "Count in each document", {"Word": ""}, self._list)
+    @exchange
+    async def action_count(self) -> None:
+        self._list(DocumentList(count=await _word_to_count()))

@@ -23,16 +23,18 @@ from w2vtui.tui.background import exchange, in_background, notify
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
+from w2vtui.tui.screens.documents import DocumentsPage
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.scoping import change_scope
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.answer_table import AnswerPanel
 from w2vtui.tui.widgets.empty_state import EmptyState
 from w2vtui.tui.widgets.map_panel import MapPanel
-from w2vtui.tui.widgets.passages import Passages
+from w2vtui.tui.widgets.passages import PassagesPanel
 from w2vtui.tui.widgets.query_box import HintLine, QueryBox
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
-from w2vtui.tui.widgets.word_views import CountsView, TimelineView
+from w2vtui.tui.widgets.word_views import CountsPanel, TimelinePanel
 from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.prediction import offers_baskets
@@ -125,10 +127,10 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.hints = HintLine(self.box)
         self.answers = _Answers(self._follow_answer, self._refuse)
         self.map = MapPanel()
-        self.timeline = TimelineView("timeline")
-        self.counts = CountsView("counts")
+        self.timeline = TimelinePanel("timeline")
+        self.counts = CountsPanel("counts")
         self.views = TabbedContent()
-        self.passages = Passages("passages")
+        self.passages = PassagesPanel("passages")
         self.panels = Vertical()
         self.nothing = EmptyState("", "")
         self.subject: Subject | None = None  # the copy of the weights that the answer and the map come from
@@ -179,7 +181,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
     def redraw(self) -> None:
         self.hints.draw()
         self.answers.table.redraw()
-        self.passages.redraw()
 
     # Following the model
 
@@ -187,7 +188,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         """What was here is painted at once and once. Newer weights of the same run wait; another model does not."""
         self._refresh_due = time.monotonic() + _REFRESH_SECONDS
         self.poll()
-        self._follow_word()
 
     def poll(self) -> None:
         latest = self.state.subject()
@@ -226,6 +226,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.box.put("")
         expression = self.asked.expression if self.box.value.strip() == self.asked.expression else ""
         self.trail = []
+        self.map.follow(None)
+        self._follow_words(None)
         self._has_asked = bool(expression)
         self._suggested_early = self.state.opened.is_live
         self.passages.display = self.views.query_one(Tabs).display = self.state.opened.has_text
@@ -335,7 +337,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.asked = self.trail[-1]
             return True
         self.map.follow(None)
-        self.passages.forget()
+        self._follow_words(None)
         return False
 
     def _follow_answer(self, query: Query, finding: Finding) -> None:
@@ -347,28 +349,28 @@ same training repeated, on Runs), each answer also shows in how many it is among
         if is_new or not self.hints.problem:  # newer weights do not wipe out the reply to a mistake
             self.hints.remark(finding.notes)
         self.map.follow(query)
-        self._follow_word()
+        self._follow_cursor()
         self._show_mode()
         if is_new and len(self.trail) <= 2:  # keys that need a query, or an earlier one, come and go
             self.refresh_bindings()
 
-    @on(TabbedContent.TabActivated)
     @on(ResultTable.RowHighlighted, "#answers AnswerTable")
-    def _follow_word(self) -> None:
+    def _follow_cursor(self) -> None:
         """The text's panels show the query's word. A longer query has none, so they show the selected answer."""
-        embedding, answer, selected = self.embedding, self.answer, self.answers.selected
+        selected = self.answers.selected
         self.map.view.select(selected if self.answers.has_focus_within else None)
-        if not (embedding and answer and self.state.opened.has_text):
-            return
-        words = answer.inputs
-        if len(words) == 1 and selected and self.is_together:
-            words = [words[0], selected]
-        elif len(words) > 1 and selected and answer.kind != "similarity":
-            words = [selected]
-        self.passages.look_up(embedding, *list(dict.fromkeys(words))[:2])
-        for name, view in (("time", self.timeline), ("by-document", self.counts)):
-            if self.views.active == name:
-                view.follow(embedding, self.matrix, words[0])
+        if answer := self.answer:
+            words = answer.inputs
+            if len(words) == 1 and selected and self.is_together:
+                words = [words[0], selected]
+            elif len(words) > 1 and selected and answer.kind != "similarity":
+                words = [selected]
+            self._follow_words(*list(dict.fromkeys(words))[:2])
+
+    def _follow_words(self, word: str | None, other: str | None = None) -> None:
+        self.passages.follow(word, other)
+        self.timeline.follow(word, self.matrix)
+        self.counts.follow(word)
 
     # Keys and clicks
 
@@ -376,7 +378,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         if self.maximized and self.focused is self.box:
             self.minimize()
         if self.focused in (self.box, self.answers.table):
-            self._follow_word()
+            self._follow_cursor()
         self._show_mode()
 
     def on_input_changed(self) -> None:
@@ -427,7 +429,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def action_together(self) -> None:
         self.is_together = not self.is_together
-        self._follow_word()
+        self._follow_cursor()
 
     def action_back(self) -> None:
         self.trail.pop()
@@ -475,17 +477,10 @@ same training repeated, on Runs), each answer also shows in how many it is among
             notify(self, f"Watching {expression} on Train.")
 
     def action_scope(self) -> None:
-        from w2vtui.tui.screens.scoping import offer_scope_menu
-
-        if self.embedding:
-            offer_scope_menu(self, self.embedding, self._follow_word)
+        change_scope(self)
 
     def action_documents(self) -> None:
-        from w2vtui.corpus.reopening import reopen_corpus
-        from w2vtui.tui.screens.documents import DocumentsPage
-
-        if (embedding := self.embedding) and (settings := embedding.settings):
-            self.app.push_screen(DocumentsPage(lambda: (reopen_corpus(embedding.model), settings)))
+        self.app.push_screen(DocumentsPage())
 
     def action_positions(self) -> None:
         from w2vtui.tui.widgets.chart import position_bars

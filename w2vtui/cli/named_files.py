@@ -1,13 +1,27 @@
-"""What a command does about an output that exists."""
+"""The files that a command names: opening a model, and what to do about an output that exists."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
-from w2vtui.cli.output import tell, tell_notes
+from w2vtui.cli.output import progress_bar, tell, tell_notes
+from w2vtui.corpus.side_files import with_labels
 from w2vtui.display import printable
+from w2vtui.files.catalog import locate
+from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import Claim, Holds, Inputs, Obstacle, Output, Policy
+from w2vtui.vectors.embedding import Embedding
+
+
+def open_model(name: str, limit: int | None = None, labels: Path | None = None) -> Embedding:
+    with progress_bar("loading") as progress:
+        model = load_model(locate(name), limit, progress)
+    tell_notes(model.notes)
+    if model.synthetic:
+        tell_notes(["This model was trained on synthetic text, and says nothing about quality on real text."])
+    return Embedding(with_labels(model, labels) if labels else model)
 
 
 def user_agrees(question: str) -> bool:
