@@ -3,13 +3,21 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from w2vtui.analysis.curves import loss_finding, positions_finding
+import numpy as np
+
 from w2vtui.analysis.question import Question, Subject, parameter
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import duration, short_number
-from w2vtui.results.finding import Finding
+from w2vtui.errors import W2VError
+from w2vtui.model.positions import offsets, placed_dimensions
+from w2vtui.model.progress import Progress
+from w2vtui.results.charts import Lines, Series
+from w2vtui.results.finding import Finding, lines_finding
 from w2vtui.results.table import Table
-from w2vtui.vectors.embedding import Embedding, about_vectors
+from w2vtui.vectors.embedding import Embedding, about_model, about_vectors
+
+_POINTS = 200
+LOSS = "The loss is the mean cost of a prediction in nats, measured on the text as it was trained on."
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,9 @@ def _description(embedding: Embedding) -> Finding:
     facts: dict[str, Any] = {"words": words, "dim": model.dim, "complete": model.complete, "settings": {}}
     lines = [("words", f"{words:,}"), ("dim", str(model.dim)), ("matrices", ", ".join(embedding.matrices))]
     if record := embedding.record:
-        origin, progress, settings = record.origin, record.progress, record.settings.as_dict()
+        origin = record.origin
+        progress = record.progress
+        settings = record.settings.as_dict()
         facts |= {"settings": settings, "tokens": origin.tokens, "corpus": origin.sources}
         facts |= {"synthetic": origin.synthetic, "loss": progress.loss_by_epoch(), "progress": progress.share}
         facts["warnings"] = record.warnings
@@ -54,3 +64,34 @@ def _description(embedding: Embedding) -> Finding:
     table = Table(("name", "value"), list(dict.fromkeys(lines)))
     method = about_vectors(embedding, None)
     return Finding("model", table, method, as_json=facts, shown=lambda: Table(("", ""), table.rows))
+
+
+def loss_series(name: str, progress: Progress) -> Series:
+    epochs, losses = progress.loss_curve(_POINTS)
+    return Series(name, epochs.tolist(), losses.tolist())
+
+
+def loss_finding(embedding: Embedding, progress: Progress | None = None, is_logarithmic: bool = False) -> Finding:
+    """`progress` may be later than the model's own, while it trains."""
+    if not embedding.record:
+        raise W2VError("Imported vectors keep no loss curve.", "Give a model that w2vtui trained.")
+    progress = progress or embedding.record.progress
+    series = [loss_series("training", progress)]
+    method = LOSS
+    if held_out := progress.held_out_loss:
+        series.append(Series("held-out", range(1, len(held_out) + 1), held_out))
+        method += " The held-out loss is that on withheld tokens after each epoch."
+    chart = Lines(f"Loss on {embedding.record.origin.title()}", "epoch", "loss", series, is_logarithmic)
+    return Info("loss").signed(lines_finding("loss", chart, f"{method} It is of {about_model(embedding)}."))
+
+
+def positions_finding(embedding: Embedding) -> Finding:
+    if (table := embedding.model.tables.get("positions")) is None:
+        raise W2VError("This model has no position weights.", "Train CBOW with --positions.")
+    sizes = np.sqrt(np.square(table[:, : placed_dimensions(table.shape[1])]).mean(axis=1)).tolist()
+    window = len(table) // 2
+    places = offsets(window)
+    series = [Series("before", places[:window], sizes[:window]), Series("after", places[window:], sizes[window:])]
+    method = f"Each point is the root mean square of the weights at one offset, in {about_model(embedding)}."
+    chart = Lines("Position weights", "offset from the centre", "root mean square", series)
+    return Info("positions").signed(lines_finding("position weights", chart, method))

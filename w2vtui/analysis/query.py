@@ -105,12 +105,13 @@ def _chart(embedding: Embedding, answer: Answer, title: str, score: str) -> Bars
     if answer.kind == "grid" or not answer.table.rows:
         return None
     if answer.kind == "similarity":
-        return Bars(title, "pair", score, [Bar(title, answer.table.rows[0][2])])
+        return Bars(title, "pair", score, [Bar(title, answer.facts["similarity"])])
     replicas = answer.facts.get("replicas")
     bars = []
     footnote = ""
     for row in answer.table.records():
-        value, spread = row["score"], row.get("spread")
+        value = row["score"]
+        spread = row.get("spread")
         interval = None if spread is None else (value - spread, value + spread)
         remark = f"{row['in_top_ten']}/{replicas}" if replicas else ""
         bars.append(Bar(embedding.vocabulary.label(row["word"]), value, interval, remark))

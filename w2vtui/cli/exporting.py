@@ -31,7 +31,8 @@ from w2vtui.storage.outputs import MATRIX, Inputs, Output
     flags.FORCE,
 )
 def export_model(args: Namespace) -> None:
-    path, is_piped = Path(args.output), args.output == "-"
+    path = Path(args.output)
+    is_piped = args.output == "-"
     format = args.format or format_by_ending(path) or "text"
     if not is_piped:
         path = path.absolute() if str(path) == "-" else path  # as ./- is

@@ -88,7 +88,8 @@ class Monitor:
 
     def note_start(self) -> None:
         """For the run's `when_ready`, so that the first look is at weights that have not moved."""
-        self._start, self._is_ready = self.run.current_model(), True
+        self._start = self.run.current_model()
+        self._is_ready = True
 
     def add_set(self, questions: QuestionSet) -> None:
         self.sets = with_set(self.sets, questions)
@@ -110,7 +111,8 @@ class Monitor:
         last = self.embedding.record if self.embedding else None
         has_moved = snapshot and (not last or last.progress.tokens_done != snapshot.progress.tokens_done)
         is_final = self.run.model and not (self.embedding and self.embedding.model is self.run.model)
-        start, self._start = self._start, None
+        start = self._start
+        self._start = None
         if model := start or (self.run.current_model() if has_moved or is_final else None):
             fresh = Embedding(model, self.embedding.lexicon if self.embedding else None)
             fresh.vectors().prepare()  # before any other thread can see it, or a query would do the same work
@@ -120,7 +122,8 @@ class Monitor:
         if self.watch is None:
             training = self.run.training
             found = starters(embedding, (training.corpus.ids, training.rows) if training else None, is_trained=False)
-            self.telling, self.watch = found.words, found.watch
+            self.telling = found.words
+            self.watch = found.watch
         before = {item.query: item for item in self.watched}
         self.watched = [self._answer(embedding, query, before.get(query)) for query in self.watch]
         # The first look also builds indexes and chooses what to watch, so it says nothing of the next one's cost.

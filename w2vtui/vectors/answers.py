@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from w2vtui.vectors.vectors import Vectors, Word, best_rows, rows_of
 
 ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
 _MOST_IN_GRID = 200
+_COLUMNS = ("word", "score", "count")
 
 
 @dataclass(frozen=True)
@@ -94,10 +96,7 @@ def ask(embedding: Embedding, text: str, options: QueryOptions | None = None) ->
         case Call(name, argument):
             answer = getattr(asker, name)(argument)
     if embedding.vocabulary.labels and "score" in answer.table.columns[:2]:
-        answer = replace(
-            answer,
-            table=answer.table.with_column("label", [embedding.vocabulary.label(row[0]) for row in answer.table.rows]),
-        )
+        answer = replace(answer, table=answer.table.with_column("label", map(embedding.vocabulary.label, answer.words)))
     facts = answer.facts | ({"composed": list(asker.composed)} if asker.composed else {})
     facts |= {"missing": list(asker.missing)} if asker.missing else {}
     return replace(answer, notes=list(dict.fromkeys(asker.notes)), facts=facts)
@@ -108,13 +107,15 @@ def ask_with_replicas(embedding: Embedding, replicas: Sequence[Embedding], text:
     answer = ask(embedding, text, options)
     if not replicas or answer.kind != "nearest":
         return answer
-    words = [row[0] for row in answer.table.rows]
-    votes, scores = np.zeros(len(words), int), np.full((len(replicas), len(words)), np.nan)
+    words = answer.words
+    votes = np.zeros(len(words), int)
+    scores = np.full((len(replicas), len(words)), np.nan)
     for replica, line in zip(replicas, scores, strict=True):
         with suppress(W2VError):  # resampling may have lost a word of the query
             again = ask(replica, text, replace(options, top=10))
             assert again.scores is not None
-            best, rows = {row[0] for row in again.table.rows}, replica.vocabulary.rows(words)
+            best = set(again.words)
+            rows = replica.vocabulary.rows(words)
             votes += np.array([word in best for word in words], int)
             line[rows >= 0] = again.scores[rows[rows >= 0]]
     known = [column[np.isfinite(column)] for column in scores.T]
@@ -131,8 +132,10 @@ class _Asker:
     """One method for each kind of query."""
 
     def __init__(self, embedding: Embedding, options: QueryOptions) -> None:
-        self.embedding, self.options = embedding, options
-        self.vectors, self.words = embedding.vectors(options.matrix), embedding.vocabulary.words
+        self.embedding = embedding
+        self.options = options
+        self.vectors = embedding.vectors(options.matrix)
+        self.words = embedding.vocabulary.words
         self.notes: list[str] = []
         self.composed: dict[str, None] = {}
         self.missing: dict[str, None] = {}
@@ -167,11 +170,11 @@ class _Asker:
             (word.name, float(score), None if word.row is None else count(word.row))
             for word, score in zip(words, scores, strict=True)
         ]
-        return Table(("word", "score", "count"), sorted(rows, key=lambda row: -row[1] if descending else row[1]))
+        return Table(_COLUMNS, sorted(rows, key=itemgetter(_COLUMNS.index("score")), reverse=descending))
 
     def _table(self, rows: list[int], scores: Any) -> Table:
         count = self.embedding.vocabulary.count
-        return Table(("word", "score", "count"), [(self.words[row], float(scores[row]), count(row)) for row in rows])
+        return Table(_COLUMNS, [(self.words[row], float(scores[row]), count(row)) for row in rows])
 
     def _filtered(self, scores: NDArray[Any], inputs: list[Word]) -> NDArray[Any]:
         if not self.options.include_inputs:
@@ -192,12 +195,14 @@ class _Asker:
         return scores
 
     def nearest(self, query: Sum) -> Answer:
-        weights, words = [weight for weight, _ in query.terms], [self._word(word) for _, word in query.terms]
+        weights = [weight for weight, _ in query.terms]
+        words = [self._word(word) for _, word in query.terms]
         if self.options.method == "3cosmul" and len(words) > 1:
             scores = self._multiplied(weights, words)
         else:
             scores = self.vectors.cosines(np.array(weights) @ [word.unit for word in words])
-        scores, names = self._filtered(scores, words), _names(words)
+        scores = self._filtered(scores, words)
+        names = _names(words)
         analogy = None
         if sorted(weights) == [-1, 1, 1]:
             b, c = (name for weight, name in zip(weights, names, strict=True) if weight > 0)
@@ -209,7 +214,8 @@ class _Asker:
             for weight, name in zip(weights, map(self.embedding.vocabulary.label, names), strict=True)
         ]
         table = self._table(best_rows(scores, self.options.top), scores)
-        title, members = " ".join(terms).removeprefix("+ "), [member.name for word in words for member in word.members]
+        title = " ".join(terms).removeprefix("+ ")
+        members = [member.name for word in words for member in word.members]
         return Answer("nearest", title, table, names, facts=facts, analogy=analogy, scores=scores, members=members)
 
     def _note_small_corpus(self) -> None:
@@ -223,7 +229,8 @@ class _Asker:
         """A list ranks as its best member does."""
         if expected.members and (each := scores[rows_of([expected])]).max() > -np.inf:
             expected = expected.members[int(each.argmax())]
-        word, score = expected.name, -np.inf if expected.row is None else float(scores[expected.row])
+        word = expected.name
+        score = -np.inf if expected.row is None else float(scores[expected.row])
         if score == -np.inf:
             self.notes.append(f"“{word}” cannot be an answer: it is an input, unknown or filtered out.")
             return {"word": word, "rank": None, "score": None}
@@ -233,7 +240,8 @@ class _Asker:
 
     def similarity(self, query: Similarity) -> Answer:
         first, second = self._word(query.first), self._word(query.second)
-        names, cosine = [first.name, second.name], float(first.unit @ second.unit)
+        names = [first.name, second.name]
+        cosine = float(first.unit @ second.unit)
         table = Table(("word", "other", "similarity"), [(*names, cosine)])
         return Answer("similarity", " ~ ".join(names), table, names, facts={"similarity": cosine})
 
@@ -249,7 +257,8 @@ class _Asker:
         words = self._different("grid", argument, 2)
         if len(words) > _MOST_IN_GRID:
             raise W2VError(f"A grid holds at most {_MOST_IN_GRID} words.")
-        units, names = np.array([word.unit for word in words]), _names(words)
+        units = np.array([word.unit for word in words])
+        names = _names(words)
         cosines = (units @ units.T).tolist()
         table = Table(("", *names), [(name, *line) for name, line in zip(names, cosines, strict=True)])
         return Answer("grid", "Similarity grid", table, names, facts={"words": names, "grid": cosines})
@@ -263,7 +272,8 @@ class _Asker:
         return self._predicted("predict", f"Probability near {name}", [name])
 
     def fill(self, argument: str) -> Answer:
-        lexicon, pieces = self.embedding.lexicon, argument.split()
+        lexicon = self.embedding.lexicon
+        pieces = argument.split()
         gaps = [
             at
             for at, piece in enumerate(pieces)
@@ -285,14 +295,16 @@ class _Asker:
 
     def _tokens(self, pieces: list[str]) -> list[str]:
         """The tokenizer would take the @ off a list."""
-        lexicon, tokens = self.embedding.lexicon, []
+        lexicon = self.embedding.lexicon
+        tokens = []
         for is_list, run in groupby(pieces, lambda piece: lexicon.is_list(piece.rstrip(".,!?"))):
             texts = list(run)
             tokens += [text.rstrip(".,!?") for text in texts] if is_list else lexicon.tokenizer.tokens(" ".join(texts))
         return tokens
 
     def basket(self, argument: str) -> Answer:
-        recommender, lexicon = Recommender(self.embedding), self.embedding.lexicon
+        recommender = Recommender(self.embedding)
+        lexicon = self.embedding.lexicon
         typed = [argument.strip()] if lexicon.find(argument.strip()) is not None else word_list(argument)
         if not typed:
             raise W2VError("The basket is empty.", f"Write {FUNCTIONS['basket']}.")
@@ -315,7 +327,8 @@ class _Asker:
         if typed:
             words = self._different("axis", ",".join(typed), 1)
         else:
-            scores, each = self._filtered(self.vectors.cosines(axis.direction), axis.words), -(-self.options.top // 2)
+            scores = self._filtered(self.vectors.cosines(axis.direction), axis.words)
+            each = -(-self.options.top // 2)
             lowest = best_rows(np.where(scores > -np.inf, -scores, -np.inf), each)
             rows = dict.fromkeys(best_rows(scores, each) + lowest)
             words = [Word(self.words[row], row, self.vectors.matrix[row]) for row in rows]

@@ -18,7 +18,9 @@ class Embedding:
     def __init__(self, model: Model, lexicon: Lexicon | None = None) -> None:
         """Copies of one run's weights share a lexicon, and so its indexes."""
         self.model = model
-        self.vocabulary, self.settings, self.record = model.vocabulary, model.settings, model.record
+        self.vocabulary = model.vocabulary
+        self.settings = model.settings
+        self.record = model.record
         self.lexicon = lexicon or Lexicon(
             model.vocabulary, model.settings, model.record.origin if model.record else None
         )
@@ -77,19 +79,23 @@ _MATRICES = {
 
 def about_model(embedding: Embedding) -> str:
     """A phrase, such as "a word2vec model (...) trained on ..."."""
-    words, dim = len(embedding.vocabulary), embedding.model.dim
+    words = len(embedding.vocabulary)
+    dim = embedding.model.dim
     if not (record := embedding.record):
         return f"imported vectors ({words:,} words, {dim} dimensions)"
     settings, progress = record.settings, record.progress
     parts = [
         "CBOW" if settings.architecture == "cbow" else "skip-gram",
         _OBJECTIVES.get(settings.objective, f"{settings.negative} negative samples"),
-        *["position weights"] * bool(settings.positions),
-        *["subwords"] * bool(settings.subwords),
-        f"{dim} dimensions, window {settings.window}, minimum count {settings.min_count}",
-        f"epochs {settings.epochs}" + ("" if progress.complete else f" of which {progress.share:.0%} done"),
-        *["continued from another model"] * record.continued,
     ]
+    if settings.positions:
+        parts.append("position weights")
+    if settings.subwords:
+        parts.append("subwords")
+    parts.append(f"{dim} dimensions, window {settings.window}, minimum count {settings.min_count}")
+    parts.append(f"epochs {settings.epochs}" + ("" if progress.complete else f" of which {progress.share:.0%} done"))
+    if record.continued:
+        parts.append("continued from another model")
     corpus = f"{record.origin.title()} ({record.origin.tokens:,} tokens)"
     return f"a word2vec model ({', '.join(parts)}) trained with w2vtui on {corpus}"
 
@@ -98,12 +104,3 @@ def about_vectors(embedding: Embedding, matrix: str | None) -> str:
     """A sentence."""
     which = f"{_MATRICES[matrix or embedding.default_matrix]} of " if embedding.record else ""
     return f"Words were represented by {which}{about_model(embedding)}."
-
-
-def flags_for(**values: object) -> list[str]:
-    """Those that are set. A value is joined to its flag, since it may start with a dash."""
-    return [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
-        for name, value in values.items()
-        if value
-    ]

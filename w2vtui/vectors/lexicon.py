@@ -51,6 +51,8 @@ for _name in _CHANGES.split():
 
 
 class Lexicon:
+    """A vocabulary, with the indexes and the rules of spelling by which a typed word is found in it."""
+
     def __init__(self, vocabulary: Vocabulary, settings: Settings | None = None, origin: Origin | None = None) -> None:
         self._replacements = origin.replacements if origin else {}
         self.vocabulary = vocabulary
@@ -89,7 +91,9 @@ class Lexicon:
         newest = replace(self.tokenizer if self.tokenizer.kind != "whitespace" else _FOLD, version=Tokenizer.version)
         spelled = newest.normalise("_".join(typed.split()))
         is_dotted = spelled.endswith(".") and "." in spelled[:-1]
-        return [spelled, spelled[:-1]] if is_dotted else [spelled] * (not typed.isascii())
+        if is_dotted:
+            return [spelled, spelled[:-1]]
+        return [] if typed.isascii() else [spelled]
 
     def find(self, typed: str) -> int | None:
         """An exact match wins; then the corpus's spelling, a phrase, any other case, and an item's title."""
@@ -179,7 +183,8 @@ class Lexicon:
                 word = vocabulary.dropped_words[at]
         if not (settings and (seen := vocabulary.dropped_count(word))):
             return ""
-        times, least = f" Seen {counted(seen, 'time')}", vocabulary.count(len(vocabulary) - 1) or 0
+        times = f" Seen {counted(seen, 'time')}"
+        least = vocabulary.count(len(vocabulary) - 1) or 0
         if word in vocabulary.dropped_words[: vocabulary.beyond_limit]:
             return f"{times}; --limit kept only the first {len(vocabulary):,} words."
         if word in (vocabulary.stop_words or ()):
@@ -194,10 +199,8 @@ class Lexicon:
 
     @cached_property
     def _alphabetical(self) -> tuple[list[str], NDArray[np.intp]]:
-        names, rows = (
-            self._folded + list(self._rows_by_title),
-            [*range(len(self._folded)), *self._rows_by_title.values()],
-        )
+        names = self._folded + list(self._rows_by_title)
+        rows = [*range(len(self._folded)), *self._rows_by_title.values()]
         order = sorted(range(len(names)), key=names.__getitem__)
         return [names[at] for at in order], np.array(rows, np.intp)[order]
 

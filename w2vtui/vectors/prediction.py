@@ -20,7 +20,8 @@ _FADING = 1.5  # the best for the model and for counting alike
 
 def probabilities(embedding: Embedding, context: Sequence[str], offsets: Sequence[int] = ()) -> NDArray[np.float64]:
     """P(word | these words), for every word. Without their offsets from it, they may be anywhere in its window."""
-    settings, counts = embedding.settings, embedding.vocabulary.counts
+    settings = embedding.settings
+    counts = embedding.vocabulary.counts
     tables = embedding.model.tables
     if settings is None or counts is None:
         raise W2VError("Predictions need the output matrix, which imported vectors lack.", "Train a model here.")
@@ -45,7 +46,7 @@ def probabilities(embedding: Embedding, context: Sequence[str], offsets: Sequenc
 def weighed(basket: Rows, is_ordered: bool) -> tuple[Rows, Floats]:
     """The items that have a say, and their shares of it. In an ordered basket the latest count most."""
     rows = basket[-_LATEST:] if is_ordered else np.unique(basket)
-    weights = np.arange(len(rows), 0, -1, dtype=np.float32) ** np.float32(-_FADING * is_ordered)
+    weights = np.arange(len(rows), 0, -1, dtype=np.float32) ** np.float32(-_FADING if is_ordered else 0)
     return rows, weights / weights.sum()
 
 
@@ -76,6 +77,8 @@ def _normalise(scores: Floats) -> Floats:
 
 
 class Recommender:
+    """Ranks items by how likely the model thinks them to join a basket."""
+
     def __init__(self, embedding: Embedding) -> None:
         require_outputs(embedding)
         model, settings = embedding.model, embedding.settings
@@ -145,7 +148,8 @@ class Recommender:
         """The sum of what each item predicts. Baskets in one block share that work."""
         for start in range(0, len(baskets), room):
             block = [np.unique(basket) for basket in baskets[start : start + room]]
-            items, sums = np.unique(np.concatenate(block)), np.zeros((len(block), len(self._popularity)), np.float32)
+            items = np.unique(np.concatenate(block))
+            sums = np.zeros((len(block), len(self._popularity)), np.float32)
             for part in np.split(items, range(room, len(items), room)):
                 logits = self._logits([asking[part] for asking, _ in self._sides])
                 if not repeats:

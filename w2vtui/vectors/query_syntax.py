@@ -80,7 +80,8 @@ def _tokens(text: str, is_word: IsWord) -> list[_Token]:
     for match in _CHUNK.finditer(text):
         if match[4]:
             raise W2VError("A quotation mark is not closed.", 'Write a word with symbols in it as "c++".')
-        chunk, after_word = match[3], bool(tokens) and tokens[-1].kind == "w"
+        chunk = match[3]
+        after_word = bool(tokens) and tokens[-1].kind == "w"
         if chunk is None:
             new = [_Token("w", _unquoted(match) or "")]
         elif chunk not in _OPERATORS and not (after_word and _SPLIT.match(chunk)) and is_word(chunk):
@@ -103,10 +104,8 @@ def _weight(text: str) -> float | None:
 def _terms(tokens: list[_Token]) -> Iterator[tuple[float, str]]:
     shape = "".join(token.kind for token in tokens)
     for match in re.finditer(r"([+-]?)(w\*w|w)", shape):
-        sign, words = (
-            -1.0 if match[1] == "-" else 1.0,
-            [token.text for token in tokens[match.start(2) : match.end(2) : 2]],
-        )
+        sign = -1.0 if match[1] == "-" else 1.0
+        words = [token.text for token in tokens[match.start(2) : match.end(2) : 2]]
         if len(words) == 1:
             yield sign, words[0]
         elif (weight := _weight(words[0])) is not None:

@@ -26,7 +26,7 @@ _ANALOGY, _ANALOGY_WORDS = "king - man + woman", ("king", "man", "woman", "queen
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleQuery:
     meaning: str
     query: str
     brief: str  # the same query, with IDs in place of items' titles
@@ -35,7 +35,7 @@ class Example:
 @dataclass(frozen=True)
 class Starters:
     words: list[str]  # the most telling first
-    examples: list[Example]
+    examples: list[ExampleQuery]
     watch: list[str]  # queries to follow during training
 
 
@@ -52,21 +52,24 @@ def starters(
     else:
         rows = _telling_rows(embedding, tokens, is_trained)
 
-    def example(meaning: str, form: str, *chosen: int) -> Example:
-        titles, ids = map(lexicon.shown, chosen), (embedding.vocabulary.words[row] for row in chosen)
-        return Example(meaning, form.format(*map(quoted, titles)), form.format(*map(quoted, ids)))
+    def example(meaning: str, form: str, *chosen: int) -> ExampleQuery:
+        titles = map(lexicon.shown, chosen)
+        ids = (embedding.vocabulary.words[row] for row in chosen)
+        return ExampleQuery(meaning, form.format(*map(quoted, titles)), form.format(*map(quoted, ids)))
 
     watch = [quoted(lexicon.shown(row)) for row in rows]
     examples = []
     if len(rows) > 1:
-        first, second, near = rows[0], rows[1], _nearest(embedding.vectors(), rows[:2])
+        first = rows[0]
+        second = rows[1]
+        near = _nearest(embedding.vectors(), rows[:2])
         examples.append(example("compare", "{} ~ {}", first, second))
         if offers_baskets(embedding):
             baskets = [example("goes with", "basket({})", first), example("with both", "basket({}, {})", first, second)]
             examples = [*baskets, *examples]
             watch = [basket.query for basket in baskets] + watch
         elif not has_items and _suits_analogies(embedding, is_trained):
-            examples.append(Example("analogy", _ANALOGY, _ANALOGY))
+            examples.append(ExampleQuery("analogy", _ANALOGY, _ANALOGY))
             watch.insert(1, _ANALOGY)
         else:
             examples.append(example("mix", "{} + {}", first, second))
@@ -84,13 +87,16 @@ def _nearest(vectors: Vectors, rows: list[int]) -> int | None:
 
 
 def _suits_analogies(embedding: Embedding, is_trained: bool) -> bool:
-    rows, counts = [embedding.lexicon.exact(word) for word in _ANALOGY_WORDS], embedding.vocabulary.counts
+    rows = [embedding.lexicon.exact(word) for word in _ANALOGY_WORDS]
+    counts = embedding.vocabulary.counts
     if any(row is None or not embedding.vectors().matrix[row].any() for row in rows):
         return False
     if is_trained:  # then it can be tried, though a small corpus gets it right only by luck
-        least, works = ENOUGH_FOR_ANALOGIES, ask(embedding, _ANALOGY, QueryOptions(top=1)).table.rows[0][0] == "queen"
+        least = ENOUGH_FOR_ANALOGIES
+        works = ask(embedding, _ANALOGY, QueryOptions(top=1)).words == ["queen"]
     else:
-        least, works = 10 * ENOUGH_FOR_ANALOGIES, True
+        least = 10 * ENOUGH_FOR_ANALOGIES
+        works = True
     return works and (counts is None or embedding.model.synthetic or bool(counts.sum() >= least))
 
 
@@ -100,13 +106,15 @@ def _popular_items(embedding: Embedding) -> list[int]:
 
 
 def _telling_rows(embedding: Embedding, tokens: Tokens | None, is_trained: bool) -> list[int]:
-    rows, vectors = _candidates(embedding), embedding.vectors()
+    rows = _candidates(embedding)
+    vectors = embedding.vectors()
     merits = _topicality(rows, tokens) if tokens else _distinctness(vectors, rows)
     rows = rows[np.argsort(-merits, kind="stable")[:_SHORTLIST]]
     if not is_trained:
         return [int(row) for row in rows[:_WORDS]]
     rows = _best_learned(vectors, rows) if tokens else rows
-    units, chosen = vectors.units(rows), list[int]()
+    units = vectors.units(rows)
+    chosen = list[int]()
     for at in range(len(rows)):  # each from another topic, while there are any
         if len(chosen) < _WORDS and all(units[at] @ units[other] < 0.3 for other in chosen):
             chosen.append(at)
@@ -116,7 +124,7 @@ def _telling_rows(embedding: Embedding, tokens: Tokens | None, is_trained: bool)
 def _best_learned(vectors: Vectors, rows: Rows) -> Rows:
     """Close neighbours make a clear answer, but by that alone the numerals would come first."""
     cosines = np.sort(vectors.units(rows) @ vectors.units(slice(10 * _CANDIDATES)).T)
-    merits = _standing(cosines[:, -11:].mean(axis=1)) + _standing(_distinctness(vectors, rows))
+    merits = _ranks(cosines[:, -11:].mean(axis=1)) + _ranks(_distinctness(vectors, rows))
     return rows[np.argsort(-merits, kind="stable")]
 
 
@@ -133,10 +141,10 @@ def _distinctness(vectors: Vectors, rows: Rows) -> NDArray[Any]:
         np.log1p(nearest[:, :11]).mean(axis=1),
         -np.sort(cosines[:, : max(rows.min(), 1)])[:, -5:].mean(axis=1),
     )
-    return np.asarray(sum(map(_standing, signs)) - _standing(np.linalg.norm(vectors.matrix[rows], axis=1)) / 2)
+    return np.asarray(sum(map(_ranks, signs)) - _ranks(np.linalg.norm(vectors.matrix[rows], axis=1)) / 2)
 
 
-def _standing(values: NDArray[Any]) -> NDArray[Any]:
+def _ranks(values: NDArray[Any]) -> NDArray[Any]:
     return np.argsort(np.argsort(values, kind="stable"), kind="stable")
 
 
@@ -148,8 +156,10 @@ def _is_spelled_out(word: str) -> bool:
 
 def _candidates(embedding: Embedding) -> Rows:
     """Common enough to be learned well, but not the words of grammar. Without counts, rank stands for count."""
-    vocabulary, matrix = embedding.vocabulary, embedding.vectors().matrix
-    size, counts = len(vocabulary), vocabulary.counts
+    vocabulary = embedding.vocabulary
+    matrix = embedding.vectors().matrix
+    size = len(vocabulary)
+    counts = vocabulary.counts
     start = 800 if counts is None else int(np.searchsorted(np.cumsum(counts), _GRAMMAR_SHARE * counts.sum()))
     start = min(start, size // 3)
     band = range(start, min(size, start + max(min(size // 8, 2 * _CANDIDATES), 40)))
@@ -169,11 +179,11 @@ def _topicality(rows: Rows, tokens: Tokens) -> NDArray[Any]:
     pairs, repeats = np.unique(np.nonzero(is_candidate)[0] * len(rows) + places[is_candidate], return_counts=True)
     stretches, columns = np.divmod(pairs, len(rows))
     seen, within = (np.bincount(columns, weights, len(rows)) for weights in (repeats, None))
-    by_chance = len(starts) * (1 - np.exp(-seen / len(starts)))
+    expected = len(starts) * (1 - np.exp(-seen / len(starts)))
     by_part = np.zeros((_PARTS, len(rows)))
     np.add.at(by_part, (stretches * _PARTS // len(starts), columns), 1)
     evenness = np.minimum(by_part / np.maximum(within, 1), 1 / _PARTS).sum(axis=0)
     # Where a language has articles, they tell the names of things from words such as "because".
     follows_commonest = is_candidate[:, 1:] & (found[:, :-1] >= 0) & (found[:, :-1] < _ARTICLES)
     led = np.bincount(places[:, 1:][follows_commonest], minlength=len(rows)) / np.maximum(seen, 1)
-    return np.asarray((by_chance - within) / (by_chance + 20) * evenness**4 * (0.1 + led))
+    return np.asarray((expected - within) / (expected + 20) * evenness**4 * (0.1 + led))

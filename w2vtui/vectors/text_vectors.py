@@ -20,16 +20,20 @@ _OUTER_MARKS = regex.compile(r"^\p{P}+|\p{P}+$")
 
 
 class TextVectors:
-    """Fitted on the vocabulary alone, so a text's vector depends on no other text."""
+    """Makes vectors of texts. It is fitted on the vocabulary alone, so a text's vector depends on no other text."""
 
     def __init__(self, lexicon: Lexicon, matrix: Floats, ngrams: Floats | None = None) -> None:
         """`ngrams` compose the words that have no row."""
-        self.lexicon, self._vocabulary, self.matrix, self._ngrams = lexicon, lexicon.vocabulary, matrix, ngrams
+        self.lexicon = lexicon
+        self._vocabulary = lexicon.vocabulary
+        self.matrix = matrix
+        self._ngrams = ngrams
         self.dim = int(matrix.shape[1])
         self._shares = self._shares_of_corpus()
         self._weights = (SMOOTHING / (SMOOTHING + self._shares)).astype(np.float32)
         self._centre, self._whitening = self._fit()
-        self._spelled, self._word = lru_cache(_KEPT_WORDS)(self._spell), lru_cache(_KEPT_WORDS)(self._word_vector)
+        self._spelled = lru_cache(_KEPT_WORDS)(self._spell)
+        self._word = lru_cache(_KEPT_WORDS)(self._word_vector)
 
     def __reduce__(self) -> tuple[object, ...]:
         """The caches cannot be pickled, and would keep a `Vectors` from going to another process."""
@@ -44,7 +48,8 @@ class TextVectors:
 
     def _fit(self) -> tuple[Floats, Floats]:
         """The mean and the spread of the corpus's tokens. Too few words show neither, and are left as they are."""
-        sample, shares = self.matrix[:_FITTED_WORDS], self._shares[:_FITTED_WORDS]
+        sample = self.matrix[:_FITTED_WORDS]
+        shares = self._shares[:_FITTED_WORDS]
         if np.count_nonzero(shares) >= 2 * self.dim:
             shares = (shares / shares.sum()).astype(np.float32)
             centre = shares @ sample
@@ -110,7 +115,8 @@ class TextVectors:
 
     def words(self, text: str) -> Iterator[str]:
         """As the model spells them, with its phrases joined."""
-        words, at = [word for token in self.lexicon.tokenizer.tokens(text) for word in self._spelled(token)], 0
+        words = [word for token in self.lexicon.tokenizer.tokens(text) for word in self._spelled(token)]
+        at = 0
         while at < len(words):
             length = min(self._longest_phrases.get(words[at], 1), len(words) - at)
             while length > 1 and "_".join(words[at : at + length]) not in self._vocabulary.index:
@@ -130,8 +136,8 @@ class TextVectors:
     def telling_words(self, text: str, query: str) -> set[str]:
         """Those that bring a text nearest to a query."""
         direction = self.vector(query)
-        pulls = {word: float(vector @ direction) for word, vector in self.word_vectors(text).items()}
-        return {word for word, pull in pulls.items() if pull > max(pulls.values()) / 3 > 0}
+        products = {word: float(vector @ direction) for word, vector in self.word_vectors(text).items()}
+        return {word for word, product in products.items() if product > max(products.values()) / 3 > 0}
 
     def vector(self, text: str) -> Floats:
         """Of length 1, or zeros if no word is known."""

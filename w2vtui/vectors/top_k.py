@@ -56,7 +56,8 @@ class _Leaders:
         self._waiting_count = 0
 
     def offer(self, first: int, scores: Floats) -> None:
-        k, width = self.rows.shape[1], scores.shape[1]
+        k = self.rows.shape[1]
+        width = scores.shape[1]
         floor = self.scores[:, -1]
         if first == 0 and k < width:
             floor = np.nextafter(np.partition(scores, -k)[:, -k], np.float32(-np.inf))
@@ -75,4 +76,5 @@ class _Leaders:
         order = np.lexsort((-scores, query.astype(np.uint16)))
         kept = order[np.searchsorted(query[order], np.arange(count))[:, None] + np.arange(k)]
         self.rows, self.scores = rows[kept], scores[kept]
-        self._waiting, self._waiting_count = [], 0
+        self._waiting = []
+        self._waiting_count = 0

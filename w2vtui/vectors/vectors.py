@@ -17,7 +17,7 @@ from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.text_vectors import TextVectors
 from w2vtui.vectors.top_k import Rows, top_k
 
-Term = str | NDArray[Any] | tuple[str | NDArray[Any], float]
+Summand = str | NDArray[Any] | tuple[str | NDArray[Any], float]
 
 
 def best_rows(scores: NDArray[Any], count: int) -> list[int]:
@@ -73,7 +73,8 @@ class Vectors:
 
     def __init__(self, lexicon: Lexicon, matrix: Floats, ngrams: Floats | None = None) -> None:
         """`ngrams` compose the words that have no row."""
-        self.lexicon, self.ngrams = lexicon, ngrams
+        self.lexicon = lexicon
+        self.ngrams = ngrams
         self.matrix = matrix.view()
         self.matrix.flags.writeable = False
 
@@ -123,7 +124,8 @@ class Vectors:
 
     def members(self, words: Iterable[str]) -> tuple[list[Word], list[str]]:
         """Those of a list's words that have a vector of their own, once each, and the rest. None is composed."""
-        found, missing = {}, []
+        found = {}
+        missing = []
         for typed in words:
             if (row := self.lexicon.find(typed)) is not None and self.matrix[row].any():
                 found[row] = Word(self.lexicon.vocabulary.words[row], row, self.matrix[row])
@@ -142,7 +144,8 @@ class Vectors:
 
     def composed(self, typed: str) -> Word | None:
         """None for several words, and for one that shares no n-gram with the vocabulary."""
-        subwords, name = self.lexicon.vocabulary.subwords, self.lexicon.tokenizer.normalise(typed)
+        subwords = self.lexicon.vocabulary.subwords
+        name = self.lexicon.tokenizer.normalise(typed)
         if subwords is None or self.ngrams is None or name.split() != [name] or self.lexicon.is_mistyped_list(typed):
             return None
         vector = self.widened(subwords.members([name]).means(self.ngrams))[0]
@@ -158,13 +161,14 @@ class Vectors:
 
     def most_similar(
         self,
-        positive: Term | Iterable[Term] | None = None,
-        negative: Term | Iterable[Term] | None = None,
+        positive: Summand | Iterable[Summand] | None = None,
+        negative: Summand | Iterable[Summand] | None = None,
         topn: int = 10,
     ) -> list[tuple[str, float]]:
         """The words nearest to a sum of unit vectors, leaving out those given. A term may be a (word, weight) pair."""
         count = _count(topn)
-        target, given = np.zeros(self.dim, np.float32), []
+        target = np.zeros(self.dim, np.float32)
+        given = []
         for sign, terms in ((1.0, positive), (-1.0, negative)):
             for item, weight in _weighted(terms):
                 if isinstance(item, str):
@@ -179,12 +183,14 @@ class Vectors:
         """`most_similar` for each of many words."""
         if isinstance(words, str) or not isinstance(words, Iterable):
             raise UsageError(f"words must be a list of words, not {words!r:.60}. For one word, use most_similar.")
-        count, asked = _count(topn), [self.resolve(word) for word in words]
+        count = _count(topn)
+        asked = [self.resolve(word) for word in words]
         units = np.array([word.unit for word in asked], np.float32).reshape(-1, self.dim)
         own = np.array([-1 if word.row is None else word.row for word in asked], np.intp)
         # A list's members are left out afterwards, so there must be room for them.
         spare = max((len(word.members) for word in asked), default=0)
-        names, found = self.lexicon.vocabulary.words, []
+        names = self.lexicon.vocabulary.words
+        found = []
         for start, rows, scores in self.nearest(units, count + spare, own):
             for index, (line, cosines) in enumerate(zip(rows.tolist(), scores.tolist(), strict=True), start):
                 given = set(rows_of([asked[index]]))

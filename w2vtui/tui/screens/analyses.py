@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from w2vtui.analysis.info import Info
 from w2vtui.analysis.registry import QUESTIONS, TEXT
 from w2vtui.tui.screens.association import AssociationPage
 from w2vtui.tui.screens.clusters import ClustersPage
@@ -25,6 +26,12 @@ class Analysis(NamedTuple):
     needs_text: bool = False
 
 
+def _info_page(matrix: str | None) -> SidePage:
+    panel = QuestionPanel(Info, "About the model")
+    panel.question = Info()
+    return QuestionPage(panel, matrix)
+
+
 # Pages of their own. One that has a question's name in the registry takes the place of that question's general page.
 _OWN_PAGES = {
     "contrast": Analysis("Contrast", "Which words do two groups use differently?", ContrastPage, needs_text=True),
@@ -35,6 +42,7 @@ _OWN_PAGES = {
     "lists": Analysis("Lists", "Build a list of words", ListsPage),
     "weat": Analysis("Association", "Is an association between lists real?", AssociationPage),
     "eval": Analysis("Scores", "How good is the model? Score it on test questions", ScoresPage),
+    "info": Analysis("About the model", "Its size, corpus and settings; its loss and position weights", _info_page),
 }
 # Questions that a main page asks by itself.
 _ASKED_ELSEWHERE = {"query", "map", "passages", "timeline", "compare"}

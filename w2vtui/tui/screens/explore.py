@@ -23,7 +23,6 @@ from w2vtui.tui.background import exchange, in_background, notify
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
-from w2vtui.tui.screens.documents import DocumentsPage
 from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
 from w2vtui.tui.screens.scoping import change_scope
 from w2vtui.tui.text import lines, palette, plain
@@ -115,7 +114,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         entry("view('time')", "Over time", "How did the use of this word change?"),
         entry("view('by-document')", "By document", "Which documents use this word?"),
         entry("export", "Export", "Write the whole model, for another program"),
-        entry("documents", "Documents", "List the documents that the model was trained on"),
         entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
     ]
 
@@ -417,7 +415,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
             return action.startswith("focus")
         answer, has_text = self.answer, self.state.opened.has_text
         applies = {
-            **dict.fromkeys(("documents", "view", "next_view", "scope"), has_text),
+            **dict.fromkeys(("view", "next_view", "scope"), has_text),
             "together": bool(has_text and answer and len(answer.inputs) == 1 and self.answers.selected),
             "positions": "positions" in self.embedding.model.tables,
             "back": len(self.trail) > 1,
@@ -478,9 +476,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def action_scope(self) -> None:
         change_scope(self)
-
-    def action_documents(self) -> None:
-        self.app.push_screen(DocumentsPage())
 
     def action_positions(self) -> None:
         from w2vtui.tui.widgets.chart import position_bars

@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
-from w2vtui.analysis.curves import loss_finding, positions_finding
+from w2vtui.analysis.info import loss_finding, positions_finding
 from w2vtui.model.progress import Snapshot
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import resuming

@@ -53,7 +53,8 @@ class Placement:
 
 def _by_importance(word_map: WordMap) -> list[int]:
     """The query's words, and then the best answers; on an axis, from both ends inwards."""
-    strong, rest = list(range(word_map.content.strong)), list(range(word_map.content.strong, len(word_map.places)))
+    strong = list(range(word_map.content.strong))
+    rest = list(range(word_map.content.strong, len(word_map.places)))
     if word_map.content.axis:
         rest = [point for pair in zip(rest, reversed(rest), strict=True) for point in pair]
     return list(dict.fromkeys(strong + rest))
@@ -66,9 +67,10 @@ def _cells(
     if not len(places):
         return places
     places = places * [1, -1]
-    low, span = places[framed].min(axis=0), np.ptp(places[framed], axis=0)
+    low = places[framed].min(axis=0)
+    span = np.ptp(places[framed], axis=0)
     shares = 0.5 + (places - low - span / 2) / np.where(span > 1e-9, span, 1)
-    room = np.array([max(width - 4 - width // 8, 1), max(height - 1 - 2 * (height > 16), 0.9)])
+    room = np.array([max(width - 4 - width // 8, 1), max(height - (3 if height > 16 else 1), 0.9)])
     return np.asarray((shares - [view.x, view.y]) * view.zoom * room + [width / 2 - width // 24, height / 2])
 
 
@@ -95,21 +97,27 @@ def lay_out(word_map: WordMap, width: int, height: int, view: Viewport, first: i
 
     Other words are left out, except among clusters and chosen words, where a bare dot still shows the shape.
     """
-    content, order = word_map.content, _by_importance(word_map)
+    content = word_map.content
+    order = _by_importance(word_map)
     usual = max(float(np.mean([min(len(label), width // 2) for label in word_map.labels] or [0])) / 9, 1)
     most = max(int(width * height / _CELLS_FOR_A_WORD / usual), content.strong, 2)
     framed = order if content.is_clusters else order[:most]
     if first is not None and first not in framed:
-        framed, order = [*framed, first], list(dict.fromkeys([*order[: content.strong], first, *order]))
+        framed = [*framed, first]
+        order = list(dict.fromkeys([*order[: content.strong], first, *order]))
     cells = _cells(word_map.places, framed, width, height, view)
     spots = np.floor(cells).astype(int).tolist()
     in_view = [point for point in order if 0 <= spots[point][0] < width and 0 <= spots[point][1] < height]
-    taken, markers, labels, bare = np.zeros((height, width), bool), {}, list[PointLabel](), []
+    taken = np.zeros((height, width), bool)
+    markers = {}
+    labels = list[PointLabel]()
+    bare = []
     for point in in_view:
         x, y = spots[point]
         text = _shortened(word_map.labels[point], min(max(x - 1, width - x - 2, 4), _LONGEST_LABEL))
         if len(labels) < most and (room := _room_for(cell_len(text), x, y, taken)):
-            markers[x, room[0]], cells[point, 1] = point, cells[point, 1] + room[0] - y
+            markers[x, room[0]] = point
+            cells[point, 1] = cells[point, 1] + room[0] - y
             labels.append(PointLabel(point, room[1], room[0], text))
         elif content.is_clusters or point < content.strong:
             bare.append(point)
@@ -122,7 +130,9 @@ def lay_out(word_map: WordMap, width: int, height: int, view: Viewport, first: i
 
 def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, tuple[str, str]]:
     """Each point's mark and style. Answers fall into thirds by their closeness; other words go by their group."""
-    content, words, looks = word_map.content, word_map.words, {}
+    content = word_map.content
+    words = word_map.words
+    looks = {}
     ranked = sorted(
         (at for at in drawn if words[at] in content.closeness), key=lambda at: -content.closeness[words[at]]
     )

@@ -19,7 +19,7 @@ from w2vtui.tui.text import palette, plain, word
 from w2vtui.tui.widgets.top_bar import PAGES
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.starters import Example
+from w2vtui.vectors.starters import ExampleQuery
 
 _LAST_WORD = re.compile(r'[^\s+*:~=,;()"-][^\s+*:~=,;()"]*$')
 _PAGE_KEYS = {str(number): name for number, name in enumerate(PAGES, 1)}
@@ -52,7 +52,8 @@ class QueryBox(Input):
         self._history = recall_list("queries")
         self._place = -1
         self._words: list[str] = []
-        self._taken, self._start = -1, 0
+        self._taken = -1
+        self._start = 0
 
     def suit(self, embedding: Embedding) -> None:
         """Invite what this model's words are. Its completions come later."""
@@ -73,7 +74,8 @@ class QueryBox(Input):
         self._offer([])
 
     def remember(self, text: str) -> None:
-        self._history, self._place = list(dict.fromkeys([text, *self._history])), 0
+        self._history = list(dict.fromkeys([text, *self._history]))
+        self._place = 0
         remember_latest("queries", text, 200)
 
     def expect_text(self) -> None:
@@ -88,7 +90,8 @@ class QueryBox(Input):
 
     def on_key(self, event: events.Key) -> None:
         """Here and not in bindings, which would act only after the keys that follow in a burst."""
-        is_idle, self._expects_text = self._is_idle(), False
+        is_idle = self._is_idle()
+        self._expects_text = False
         if is_idle and event.key in _PAGE_KEYS:
             self.app.call_later(self.app.run_action, f"page('{_PAGE_KEYS[event.key]}')")
         elif is_idle and event.key == "question_mark":
@@ -121,12 +124,14 @@ class QueryBox(Input):
     def _offer(self, words: list[str], taken: int = -1) -> None:
         if words or self._words:
             self.post_message(self.Completions(words, taken))
-        self._words, self._taken = words, taken
+        self._words = words
+        self._taken = taken
 
     def take(self, at: int) -> None:
         """Put one of the completions in place of the word at the cursor."""
         if at < len(self._words):
-            before, word = self.value[: self._start], printable(self._words[at])
+            before = self.value[: self._start]
+            word = printable(self._words[at])
             is_bare = before.count('"') % 2 or not before.strip()
             with self.prevent(Input.Changed):
                 self.replace(word if is_bare else quoted(word), self._start, self.cursor_position)
@@ -154,11 +159,11 @@ class HintLine(Static):
         super().__init__()
         self.problem: Exception | None = None
         self._box = box
-        self._examples: Sequence[Example] = ()
+        self._examples: Sequence[ExampleQuery] = ()
         self._notes: Sequence[str] = ()
         self._completions: tuple[Sequence[str], int] = ((), -1)
 
-    def suggest(self, examples: Sequence[Example]) -> None:
+    def suggest(self, examples: Sequence[ExampleQuery]) -> None:
         self._examples = examples
         self.draw()
 
@@ -190,7 +195,8 @@ class HintLine(Static):
 
     def _completion_text(self, words: Sequence[str], taken: int) -> Text:
         """As many as fit on the line, with the one taken among them."""
-        colours, shown = palette(self), list[Text]()
+        colours = palette(self)
+        shown = list[Text]()
         for at, name in enumerate(words):
             look = Style(color=colours.primary, reverse=at == taken, meta={"completion": at})
             entry = Text.assemble((plain(name).plain, look))
