@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual import events
 
-from w2vtui.tui.keyboard import TolerantParser
+from w2vtui.tui.terminal import TolerantParser
 
 NUMBERS = st.lists(st.sampled_from(["", "0", "1", "48", "1:2", "55296", "9" * 7, "9" * 20]), max_size=5).map(";".join)
 SEQUENCES = st.tuples(st.sampled_from(["\x1b[", "\x1b[<", "\x1b[48;"]), NUMBERS, st.sampled_from("uMt~R")).map("".join)

@@ -124,7 +124,12 @@ async def in_background(node: DOMNode, work: Callable[[], Result], must_finish: 
 
     done, failed = partial(settle, outcome.set_result), partial(settle, outcome.set_exception)
     Background(node.app).start(work, done, failed, must_finish)
-    return await outcome
+    state = state_of(node)
+    state.awaited += 1
+    try:
+        return await outcome
+    finally:
+        state.awaited -= 1
 
 
 def exchange(

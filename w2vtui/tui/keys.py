@@ -8,10 +8,12 @@ A page or a panel lists what it can do in `BINDINGS`, most needed first, and the
     ]
 
 Its `check_action` returns False while an action does not apply, and it is then neither shown nor run. The arrows, Tab,
-Home, End and the page keys only ever move, and are plain `Binding`s.
+Home, End and the page keys only ever move, and are plain `Binding`s. Save and Copy are the app's: they find what
+a page shows through `ResultSource`.
 """
 
 from textual.binding import Binding
+from textual.keys import format_key
 
 KEYS = {
     # The app's, on every page. The digits 1 to 5 go to the pages.
@@ -48,6 +50,7 @@ KEYS = {
     "zoom out": "minus",
     "reset": "0",  # the map's zoom, or a lesson
 }
+MOVES = ("up", "down", "left", "right", "tab", "shift+tab", "home", "end", "pageup", "pagedown")
 _NO_KEY = "entry:"  # no keyboard sends a key whose name begins so
 
 
@@ -61,5 +64,11 @@ def entry(action: str, label: str, help: str) -> Binding:
     return Binding(_NO_KEY + action.replace(",", ""), action, label, show=False, tooltip=help)
 
 
-def has_key(binding: Binding) -> bool:
-    return not binding.key.startswith(_NO_KEY)
+def shown(binding: Binding) -> str:
+    """Its first key, as it is written for the user; nothing for an entry of the menu."""
+    return "" if binding.key.startswith(_NO_KEY) else binding.key_display or format_key(binding.key.partition(",")[0])
+
+
+def only_moves(binding: Binding) -> bool:
+    """The help lists such a key, and the menu does not."""
+    return binding.key.partition(",")[0] in (*MOVES, "escape", "ctrl+p")

@@ -1,6 +1,7 @@
-"""Opens what the user names: a corpus goes to Setup; a model or vector file, to Explore."""
+"""Changing the open model: by opening what the user names, or by starting a run."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +11,19 @@ from w2vtui.corpus.samples import samples
 from w2vtui.errors import explain
 from w2vtui.files.catalog import CATALOG, locate
 from w2vtui.tui import requests
-from w2vtui.tui.background import Background, notify, notify_notes
+from w2vtui.tui.background import Background, exchange, in_background, notify, notify_notes
+from w2vtui.tui.dialogs.questions import confirm
 from w2vtui.tui.state.app_state import state_of
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the first screen is drawn before these load
+    from w2vtui.pipeline.plan import Plan
+    from w2vtui.storage.outputs import Obstacle
     from w2vtui.vectors.embedding import Embedding
 
 
 class Opener:
+    """A corpus goes to Setup; a model or vector file, to Explore."""
+
     def __init__(self, app: App[Any], limit: int | None) -> None:
         self._app, self._state, self._limit = app, state_of(app), limit
         self._loader = Background(app)
@@ -65,3 +71,30 @@ class Opener:
         else:
             return None
         return Embedding(load_model(found, self._limit, progress)), found
+
+
+@exchange
+async def start_run(app: App[Any], plan: "Plan", is_leaving: Callable[[], bool]) -> None:
+    """In place of the run before, which is stopped and saved first."""
+    from w2vtui.tui.dialogs.saving import confirm_replacing
+
+    state = state_of(app)
+    runs = state.runs
+    goes_on = bool(plan.stopped and runs.run and plan.stopped is runs.run.model)
+    question = "Stop and save it, and start this one?"
+    if runs.is_training and not goes_on and not await confirm("A run is under way", question, "Start"):
+        return
+    if runs.is_training:
+        await in_background(app, runs.finish)
+    question = "The last run could not be saved. Discard it?"
+    if is_leaving() or (
+        runs.is_unsaved and not goes_on and not await confirm("Unsaved run", question, "Discard", True)
+    ):
+        return
+    obstacles: list[Obstacle] = []
+    run = runs.prepare(plan, obstacles.append)
+    assert run.files
+    await confirm_replacing(app, "Finish the run", run.files.claim, obstacles)
+    runs.start(run)
+    state.opened.follow_run()
+    app.call_later(app.run_action, "page('train')")

@@ -34,15 +34,7 @@ class _Backdrop(BackgroundScreen):
             yield Segment(text, dimmed[style], control)
 
 
-class RepliesOnce(ModalScreen[Reply | None]):
-    """Keys that come in a burst are all on their way before the first is acted on, and each may try to reply."""
-
-    def dismiss(self, result: Reply | None = None) -> AwaitComplete:
-        # Textual closes whichever screen is on top, and cannot close one that it is still building.
-        return super().dismiss(result) if self.is_active and self.is_mounted else AwaitComplete()
-
-
-class Dialog(RepliesOnce[Reply]):
+class Dialog(ModalScreen[Reply | None]):
     """A box with a title. Esc closes it with no reply."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
@@ -64,9 +56,11 @@ class Dialog(RepliesOnce[Reply]):
         return self._reply
 
     def dismiss(self, result: Reply | None = None) -> AwaitComplete:
-        if self.is_active and self.is_mounted:
-            self._reply = result
-            self._has_closed.set()
+        """Only once: Textual closes whichever screen is on top, and a double click replies twice."""
+        if not (self.is_active and self.is_mounted):
+            return AwaitComplete()
+        self._reply = result
+        self._has_closed.set()
         return super().dismiss(result)
 
     def on_unmount(self) -> None:

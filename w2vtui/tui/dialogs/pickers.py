@@ -8,10 +8,9 @@ from typing import Any
 from textual.app import App, ComposeResult
 from textual.widgets import Label
 
-from w2vtui.errors import W2VError
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.path_box import PathBox
-from w2vtui.tui.text import lines, palette, plain
+from w2vtui.tui.text import content
 from w2vtui.tui.typed_paths import here, is_folder, path_of, shortened, split
 
 
@@ -43,10 +42,13 @@ class PathPicker(Dialog[Path]):
         self._say(self._problem)
 
     def _say(self, problem: str) -> None:
-        colours, is_relative = palette(self), not path_of(self.box.value).is_absolute()
-        place = plain(f"In {shortened(here())}" if is_relative else "", colours.muted)
-        keys = plain(f"↑↓ browse · Tab completes · Enter {self.VERB}", colours.muted)
-        self._note.update(plain(f"✗ {problem}", colours.bad) if problem else lines(place, keys))
+        place = "" if path_of(self.box.value).is_absolute() else f"In {shortened(here())}"
+        hint = (
+            content(place, "$text-muted")
+            + "\n"
+            + content(f"↑↓ browse · Tab completes · Enter {self.VERB}", "$text-muted")
+        )
+        self._note.update(content(f"✗ {problem}", "$text-error") if problem else hint)
 
     def refusal(self, path: Path) -> str:
         return "" if os.path.lexists(path) or os.path.lexists(f"{path}.partial") else "There is no such file or folder."
@@ -72,7 +74,7 @@ class FolderPicker(PathPicker):
         return "" if is_folder(path) else "There is no such folder."
 
 
-class _SavePicker(FilePicker):
+class SavePicker(FilePicker):
     VERB = "saves"
 
     def refusal(self, path: Path) -> str:
@@ -87,14 +89,5 @@ def pick(app: App[Any], picker: PathPicker, then: Callable[[Path], object]) -> N
     app.push_screen(picker, picked)
 
 
-def pick_new_file(app: App[Any], title: str, typed: str, then: Callable[[Path], object], problem: str = "") -> None:
-    """If `then` refuses the path, ask again and say why."""
-
-    def picked(path: Path | None) -> None:
-        if path:
-            try:
-                then(path)
-            except W2VError as error:
-                pick_new_file(app, title, str(path), then, str(error))
-
-    app.push_screen(_SavePicker(title, typed, problem), picked)
+def pick_new_file(app: App[Any], title: str, typed: str, then: Callable[[Path], object]) -> None:
+    pick(app, SavePicker(title, typed), then)

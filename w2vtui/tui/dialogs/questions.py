@@ -1,12 +1,14 @@
 """Small dialogs. Await `ask`, `confirm` and `pick` in an `exchange`, which Esc ends. For several values, see `Form`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
 from textual.widgets import Button, Input, Label, OptionList
 
 from w2vtui.errors import W2VError
@@ -15,7 +17,7 @@ from w2vtui.tui.background import DismissedError
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.options import Options
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.text import content, palette, plain
 
 Chosen = TypeVar("Chosen")
 
@@ -61,24 +63,96 @@ class Confirm(Dialog[bool]):
         self.dismiss(event.button.id == "yes" or None)
 
 
-class Pick(Dialog[int]):
-    """Replies with a position in the list."""
+class Row(NamedTuple):
+    """A line of a `Pick`."""
 
-    def __init__(self, title: str, options: Sequence[str | Text]) -> None:
+    name: str
+    help: str = ""
+    key: str = ""
+
+    def rank(self, typed: str) -> int | None:
+        """The best match is lowest, and None is no match."""
+        name, words = self.name.casefold(), typed.casefold().split()
+        matches = (
+            self.key == ("space" if typed == " " else typed),
+            name.split() == words,
+            name.startswith(" ".join(words)),
+            all(word in name for word in words),
+            all(word in f"{name} {self.help.casefold()}" for word in words),
+        )
+        return matches.index(True) if any(matches) else None
+
+
+class Pick(Dialog[int]):
+    """A list that filters as one types. It replies with a position among all its options."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(key, f"move('{action}')", priority=True)
+        for key, action in {
+            "up": "cursor_up",
+            "down": "cursor_down",
+            "pageup": "page_up",
+            "pagedown": "page_down",
+            "home": "first",
+            "end": "last",
+        }.items()
+    ]
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, title: str, options: Sequence[str | Text | Row]) -> None:
         super().__init__(title)
-        self._options = [plain(option) if isinstance(option, str) else option for option in options]
+        self._rows = [option if isinstance(option, Row) else Row(str(option)) for option in options]
+        self._has_keys = any(row.key for row in self._rows)
+        self._lines = [option if isinstance(option, Text) else self._line(at) for at, option in enumerate(options)]
+        self._matches = list(range(len(options)))
+        self._list = Options(*self._lines, compact=True)
+        self._list.can_focus = False
+
+    def _line(self, at: int) -> Content:
+        name, help, key = self._rows[at]
+        if not self._has_keys:
+            return content(name) + content(f"  {help}", "$text-muted")
+        name = name.ljust(max(len(row.name) for row in self._rows))
+        return content(f"{key:>6}  ", "bold $primary") + content(name) + content(f"  {help}", "$text-muted")
 
     def body(self) -> ComposeResult:
-        yield Options(*self._options, compact=True)
+        yield Input(
+            placeholder="Type a name or a key, then Enter" if self._has_keys else "Type to filter", compact=True
+        )
+        yield self._list
+
+    def on_mount(self) -> None:
+        self._list.action_first()
+
+    def on_key(self, event: events.Key) -> None:
+        """A key that cannot be typed into the box acts at once."""
+        keys = [row.key for row in self._rows]
+        if not event.is_printable and event.key in keys:
+            event.stop()
+            self.dismiss(keys.index(event.key))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        ranks = [(row.rank(event.value) if event.value else 0, at) for at, row in enumerate(self._rows)]
+        self._matches = [at for _, at in sorted((rank, at) for rank, at in ranks if rank is not None)]
+        self._list.set_options(self._lines[at] for at in self._matches)
+        self._list.action_first()
+
+    async def action_move(self, action: str) -> None:
+        await self._list.run_action(action)
+
+    def on_input_submitted(self) -> None:
+        if self._list.highlighted is not None:
+            self.dismiss(self._matches[self._list.highlighted])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(event.option_index)
+        if event.option_index < len(self._matches):
+            self.dismiss(self._matches[event.option_index])
 
 
 class Read(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q", "dismiss", "Close")]
 
-    def __init__(self, title: str, text: Text) -> None:
+    def __init__(self, title: str, text: Text | Content) -> None:
         super().__init__(title)
         self._text = text
 

@@ -1,55 +1,75 @@
-"""The one way in which the app writes where the user says."""
+"""Save and Copy, and the one way in which the app writes where the user says."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, ClassVar
 
-from textual.app import App
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.dom import DOMNode
+from textual.widgets import Button, Label
 
+from w2vtui.display import counted, printable
 from w2vtui.errors import CancelledError, W2VError
-from w2vtui.results.finding import Finding
+from w2vtui.experiments.run_index import pin_scores
+from w2vtui.model.model import Model
+from w2vtui.results.finding import Finding, file_name
 from w2vtui.results.formats import figure_format
+from w2vtui.results.table import apostrophe_notes
 from w2vtui.storage.figure_files import save_figure
-from w2vtui.storage.outputs import PICTURE, Claim, Inputs, Obstacle, Output, replace_any
-from w2vtui.tui.background import notify
-from w2vtui.tui.dialogs.pickers import pick_new_file
-from w2vtui.tui.dialogs.questions import Confirm
+from w2vtui.storage.outputs import MODEL, PICTURE, TABLE, Claim, Inputs, Obstacle, Output, replace_any
+from w2vtui.storage.paths import PARTIAL
+from w2vtui.tui.background import DismissedError, exchange, in_background, notify
+from w2vtui.tui.clipboard import copy
+from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.dialogs.pickers import SavePicker
+from w2vtui.tui.dialogs.questions import confirm, pick
+from w2vtui.tui.panel_results import Result, panel_results
 from w2vtui.tui.state.app_state import state_of
+from w2vtui.tui.state.inputs import inputs_of
+from w2vtui.tui.text import content
+
+if TYPE_CHECKING:
+    from w2vtui.pipeline.run import Run
+    from w2vtui.tui.screens.page import Page
+
+Offers = dict[str, Callable[[], object]]
 
 
-def confirm_replacing(
-    app: App[Any], title: str, claim: Claim, obstacles: Sequence[Obstacle], then: Callable[[], object]
-) -> None:
-    """Ask about the files in a claim's way. A dialog cannot reply at once, so the app's policy is to list them."""
-
-    def go(yes: bool | None) -> None:
-        if yes:
-            for warning in claim.warnings:
-                notify(app, warning, "warning")
-            then()
-
+async def confirm_replacing(node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle]) -> None:
+    """Asks about the files in a claim's way, and ends the exchange unless they may go."""
     if obstacles:
         causes = [obstacle.cause for obstacle in obstacles]
         question = " ".join([*causes, *claim.warnings, "Replace it?" if len(causes) == 1 else "Replace them?"])
-        app.push_screen(Confirm(title, question, "Replace", risky=True), go)
-    else:
-        go(True)
+        if not await confirm(title, question, "Replace", risky=True):
+            raise DismissedError
+    for warning in claim.warnings:
+        notify(node, warning, "warning")
 
 
-def confirm_outputs(
-    app: App[Any], title: str, outputs: Sequence[Output], inputs: Inputs, then: Callable[[Claim], object]
-) -> None:
+async def claim_outputs(node: DOMNode, title: str, outputs: Sequence[Output], inputs: Inputs) -> Claim:
     """Raises if an output is an input, and asks before anything is replaced."""
-    obstacles: list[Obstacle] = []
+    obstacles: list[Obstacle] = []  # a dialog cannot reply at once, so the policy is to list them
     claim = Claim(outputs, inputs, obstacles.append)
     for output in outputs:
         if output.path.exists() and not output.path.is_file():  # a pipe could block for ever, and quitting would wait
             raise W2VError(f"{output.path} is not an ordinary file.", "Choose another name.")
-    confirm_replacing(app, title, claim, obstacles, lambda: then(claim))
+    await confirm_replacing(node, title, claim, obstacles)
+    return claim
 
 
-def ask_where(
-    app: App[Any],
+@exchange
+async def confirm_outputs(
+    node: DOMNode, title: str, outputs: Sequence[Output], inputs: Inputs, then: Callable[[Claim], object]
+) -> None:
+    then(await claim_outputs(node, title, outputs, inputs))
+
+
+@exchange
+async def ask_where(
+    node: DOMNode,
     title: str,
     suggestion: str,
     outputs: Callable[[Path], Sequence[Output]],
@@ -57,25 +77,26 @@ def ask_where(
     save: Callable[[Claim], Sequence[str] | None],
 ) -> None:
     """`save` runs in the background and may return notes. Quitting waits for it."""
-    state = state_of(app)
+    state, problem = state_of(node), ""
+    while True:
+        path = await SavePicker(title, suggestion, problem).reply()
+        try:
+            claim = await claim_outputs(node, title, outputs(path), inputs())
+            break
+        except W2VError as error:
+            suggestion, problem = str(path), str(error)
 
-    def write(claim: Claim) -> None:
+    def write() -> None:
         try:
             state.tell(" ".join([f"Saved {claim.path}.", *(save(claim) or [])]))
         except CancelledError:
             state.tell(f"Stopped. Nothing was written to {claim.path}.")
 
-    def start(claim: Claim) -> None:
-        state.threads.start("save", lambda: write(claim), must_finish=True)
-
-    def chosen(path: Path) -> None:
-        confirm_outputs(app, title, outputs(path), inputs(), start)
-
-    pick_new_file(app, title, suggestion, chosen)
+    state.threads.start("save", write, must_finish=True)
 
 
-def ask_where_to_draw(app: App[Any], finding: Finding, inputs: Callable[[], Inputs]) -> None:
-    state, guarded = state_of(app), inputs().with_finding(finding)
+def _save_figure(page: "Page", finding: Finding) -> None:
+    state, guarded = page.state, page.inputs().with_finding(finding)
 
     def outputs(path: Path) -> list[Output]:
         Claim([Output(path, PICTURE)], guarded, replace_any)  # that it is an input matters more than its ending
@@ -84,14 +105,115 @@ def ask_where_to_draw(app: App[Any], finding: Finding, inputs: Callable[[], Inpu
 
     def save(claim: Claim) -> list[str]:
         assert finding.chart
-        state.activity = "drawing the figure"
-        try:
+        with state.doing("drawing the figure"):
             numbers, notes = save_figure(finding.chart, finding.table, claim, guarded)
-        finally:
-            state.activity = ""
         for note in notes:
             state.tell(note, "warning")
         return [f"Its numbers are in {numbers}."] if numbers else []
 
     title = f"Save “{finding.subject[:36]}” as .pdf, .svg or .png"
-    ask_where(app, title, finding.file_name(".pdf"), outputs, lambda: guarded, save)
+    ask_where(page, title, finding.file_name(".pdf"), outputs, lambda: guarded, save)
+
+
+def save_numbers(page: "Page", result: Result, suggestion: str = "") -> None:
+    def inputs() -> Inputs:
+        return page.inputs().with_finding(result.finding) if result.finding else page.inputs()
+
+    def save(claim: Claim) -> list[str]:
+        with page.state.doing("saving the table"):
+            table = result.whole_table() if result.whole_table else result.table
+            claim.write(claim.path, table.as_csv_file())
+            notes = apostrophe_notes(table.cells(), "The commands leave it out with --csv --verbatim.")
+        return [f"It holds {counted(len(table.rows), 'row')}.", *notes]
+
+    suggestion = suggestion or file_name(result.subject, ".csv")
+    ask_where(page, "Save the table", suggestion, lambda path: [Output(path, TABLE)], inputs, save)
+
+
+@exchange
+async def copy_table(page: "Page", result: Result) -> None:
+    text = await in_background(page, lambda: result.table.as_csv("\t"))
+    copy(page, text, f"{counted(len(result.table.rows), 'row')}.", "s saves a file instead.")
+
+
+def _save_model(page: "Page", is_complete: bool, save: Callable[[Claim], None]) -> None:
+    suggestion = "model.w2v" if is_complete else f"model.w2v{PARTIAL}"
+    inputs = partial(inputs_of, page.state, saving_model=True)
+    ask_where(page, "Save the model", suggestion, lambda path: [Output(path, MODEL)], inputs, save)
+
+
+def _model_offers(page: "Page") -> Offers:
+    """The open model, and by another name a run that is not the open model and is not safe on disk."""
+    opened, runs, offers = page.state.opened, page.state.runs, Offers()
+
+    def save_run(run: "Run") -> None:
+        _save_model(page, bool(run.model and run.model.complete), partial(runs.save_as, run))
+
+    def write(model: Model, claim: Claim) -> None:
+        pin_scores(claim.path)
+        claim.save_model(model, claim.path)
+
+    if file := opened.file:
+        model = file.embedding.model
+        offers[f"Save the model, {file.path.name}, as…"] = partial(
+            _save_model, page, model.complete, partial(write, model)
+        )
+    if runs.run and (runs.is_training or runs.is_unsaved or (opened.embedding and not file)):
+        offers["Save the latest run as…" if file else "Save the model as…"] = partial(save_run, runs.run)
+    return offers
+
+
+def _result_offers(page: "Page", result: Result) -> Offers:
+    finding, offers = result.finding, Offers()
+    if finding and finding.chart:
+        offers["Save the figure, with its numbers…"] = partial(_save_figure, page, finding)
+    offers["Save the numbers as CSV…"] = partial(save_numbers, page, result)
+    offers["Copy the table"] = partial(copy_table, page, result)
+    if finding:
+        offers["Method and command…"] = lambda: page.app.push_screen(Method(finding.method, _command(page, finding)))
+    return offers
+
+
+@exchange
+async def offer_saves(page: "Page", chosen: Result | None = None) -> None:
+    """Of the result in view, and of the model. Where no panel has a result, the model comes first."""
+    results = page.shown_results()
+    offers, title = Offers() if chosen else _model_offers(page), "Save"
+    if result := chosen or (results[0] if panel_results(page) or not offers else None):
+        offers, title = _result_offers(page, result) | offers, f"Save: {result.title}"
+    for other in [] if chosen else results:
+        if other is not result and other.finding:
+            offers.setdefault(f"Another result: {other.title}…", partial(offer_saves, page, other))
+    (await pick(title, offers))()
+
+
+def _command(page: "Page", finding: Finding) -> str:
+    embedding, path = page.state.opened.embedding, page.model_path()
+    is_limited = embedding and embedding.model.is_limited and path == page.state.opened.path
+    limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
+    return finding.command(path, limit=limit)
+
+
+class Method(Dialog[None]):
+    """How a result was found, ready to copy into a paper."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("left,right", "app.focus_next"), Binding("q", "dismiss", "Close")]
+    AUTO_FOCUS = "Button"
+
+    def __init__(self, method: str, command: str) -> None:
+        super().__init__("Method and command")
+        self._texts = {name: text for name, text in (("method", method), ("command", command)) if text}
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Label(content(self._texts.get("method", "")))
+            yield Label()
+            command = self._texts.get("command")
+            yield Label(content(command, "$text-accent") if command else "No command repeats this.")
+        with Horizontal(classes="buttons"):
+            for name in self._texts:
+                yield Button(f"Copy the {name}", id=name, compact=True)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        name = str(event.button.id)
+        copy(self, printable(self._texts[name]), f"the {name}.")

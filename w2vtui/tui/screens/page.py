@@ -1,7 +1,6 @@
 """What every full screen shares: the bars, polling, clicks on words, and taking results away."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -12,15 +11,11 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Input
 
-from w2vtui.display import counted
-from w2vtui.results.finding import Finding, file_name
-from w2vtui.results.table import Table, apostrophe_notes
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 from w2vtui.tui import requests
-from w2vtui.tui.background import Background, notify
-from w2vtui.tui.clipboard import copy
-from w2vtui.tui.dialogs.method import Method
-from w2vtui.tui.dialogs.questions import offer_menu
-from w2vtui.tui.panel_results import Result, panel_results
+from w2vtui.tui.background import Background
+from w2vtui.tui.panel_results import Result, is_showing, panel_results
 from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.widgets.key_bar import KeyBar
 from w2vtui.tui.widgets.task_bar import TaskBar
@@ -31,14 +26,7 @@ if TYPE_CHECKING:
     from w2vtui.vectors.embedding import Embedding
     from w2vtui.vectors.vectors import Vectors
 
-TABLE_BINDINGS: list[BindingType] = [
-    Binding("t", "take_away", "Save result", tooltip="Save or copy a figure, its numbers, its method or its command"),
-    Binding(
-        "M", "save_figure", "Save figure", show=False, tooltip="Save a figure as PDF, SVG or PNG, with its numbers"
-    ),
-    Binding("c", "copy_table", "Copy", show=False, tooltip="Copy the table, ready to paste into a spreadsheet"),
-    Binding("C", "save_table", "Save CSV", show=False, tooltip="Save the table as CSV"),
-]
+TABLE_BINDINGS: list[BindingType] = []  # unneeded: Save and Copy are keys of the app
 
 
 class Page(Screen[None]):
@@ -51,29 +39,34 @@ class Page(Screen[None]):
         super().__init__()
         self.background = Background(self)
         self.state = state_of(self)
+        self._top_bar, self._key_bar = TopBar(), KeyBar()
 
     def request(self, message: Message) -> None:
         """Ask the app for something in `requests`."""
         self.app.post_message(message)
 
     def compose(self) -> ComposeResult:
-        yield TopBar(self.state)
+        yield self._top_bar
         yield from self.body()
-        yield KeyBar()
+        yield self._key_bar
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        self.set_interval(0.25, lambda: self.poll() if self.is_active else None)  # drawing under a dialog is slow
+        self.set_interval(0.25, self._catch_up)
         self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self.redraw))
 
     @on(events.ScreenResume)
-    def _keep_styles(self, event: events.ScreenResume) -> None:
+    def _resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False  # the app restyles a page if the theme has changed
+        self._catch_up()
 
-    def on_screen_resume(self) -> None:
-        self.call_after_refresh(self.poll)
+    def _catch_up(self) -> None:
+        if self.is_active:  # drawing under a dialog is slow
+            self.poll()
+            self._top_bar.poll()
+            self._key_bar.poll()
 
     def about(self) -> str:
         """For the help."""
@@ -112,32 +105,18 @@ class Page(Screen[None]):
     ) -> None:
         from w2vtui.tui.dialogs.saving import ask_where
 
-        ask_where(self.app, title, suggestion, outputs, self.inputs, save)
+        ask_where(self, title, suggestion, outputs, self.inputs, save)
 
-    def save_table(
-        self, title: str, suggestion: str, make: Callable[[], Table], finding: Finding | None = None
-    ) -> None:
+    def save_table(self, title: str, suggestion: str, make: Callable[[], Table]) -> None:
         """`make` runs in the background."""
-        from w2vtui.storage.outputs import TABLE, Output
-        from w2vtui.tui.dialogs.saving import ask_where
+        from w2vtui.tui.dialogs.saving import save_numbers
 
-        def inputs() -> "Inputs":
-            return self.inputs().with_finding(finding) if finding else self.inputs()
-
-        def save(claim: "Claim") -> list[str]:
-            table = make()
-            claim.write(claim.path, table.as_csv_file())
-            return [
-                f"It holds {counted(len(table.rows), 'row')}.",
-                *apostrophe_notes(table.cells(), "The commands leave it out with --csv --verbatim."),
-            ]
-
-        ask_where(self.app, title, suggestion, lambda path: [Output(path, TABLE)], inputs, save)
+        save_numbers(self, Result(title, Table((), []), whole_table=make), suggestion)
 
     def save_figure(self, finding: Finding) -> None:
-        from w2vtui.tui.dialogs.saving import ask_where_to_draw
+        from w2vtui.tui.dialogs.saving import _save_figure
 
-        ask_where_to_draw(self.app, finding, self.inputs)
+        _save_figure(self, finding)
 
     def current_table(self) -> Table | None:
         """A table that no panel holds."""
@@ -147,7 +126,7 @@ class Page(Screen[None]):
         """Results that no panel holds, such as charts, which take no focus."""
         return []
 
-    def _results(self) -> list[Result]:
+    def shown_results(self) -> list[Result]:
         """The one with the focus first."""
         table, name = self.current_table(), type(self).__name__.removesuffix("Page")
         return [
@@ -155,70 +134,19 @@ class Page(Screen[None]):
             *(Result(found.subject, found.table, found) for found in self.other_findings() if found.table.rows),
         ]
 
-    def action_take_away(self) -> None:
-        if results := self._results():
-            self._offer(results[0], results)
-        else:
-            notify(self, "There is nothing to take away yet.")
-
-    def _offer(self, result: Result, results: Sequence[Result]) -> None:
-        finding, menu = result.finding, dict[str, Callable[[], object]]()
-        if finding and finding.chart:
-            menu["Save the figure, with its numbers…"] = partial(self.save_figure, finding)
-        menu["Save the numbers as CSV…"] = partial(self._save_numbers, result)
-        menu["Copy the table"] = partial(self._copy, result)
-        if finding:
-            menu["Method and command…"] = partial(self._explain, finding)
-        for other in results:
-            if other is not result and other.finding:
-                menu.setdefault(f"Another result: {other.title}…", partial(self._offer, other, results))
-        offer_menu(self.app, f"Save: {result.title}", menu)
-
     def model_path(self) -> Path | None:
         """Of the model that this page's findings come from."""
         return self.state.opened.path
 
-    def _explain(self, finding: Finding) -> None:
-        embedding, path = self.state.opened.embedding, self.model_path()
-        is_limited = embedding and embedding.model.is_limited and path == self.state.opened.path
-        limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
-        self.app.push_screen(Method(finding.method, finding.command(path, limit=limit)))
-
-    def action_save_figure(self) -> None:
-        results = self._results()
-        figures = {result.title: result.finding for result in results if result.finding and result.finding.chart}
-        if not figures:
-            notify(self, "There is no figure to save here yet.")
-        elif len(figures) == 1 or (results[0].has_focus and results[0].title in figures):
-            self.save_figure(next(iter(figures.values())))
-        else:
-            menu = {title: partial(self.save_figure, finding) for title, finding in figures.items()}
-            offer_menu(self.app, "Save which figure?", menu)
-
-    def _copy(self, result: Result) -> None:
-        copy(self, result.table.as_csv("\t"), f"{counted(len(result.table.rows), 'row')}.", "C saves a file instead.")
-
-    def _save_numbers(self, result: Result) -> None:
-        make = result.whole_table or (lambda: result.table)
-        self.save_table("Save the table", file_name(result.subject, ".csv"), make, result.finding)
-
-    def action_copy_table(self) -> None:
-        if results := self._results():
-            self._copy(results[0])
-        else:
-            notify(self, "There is no table to copy yet.")
-
-    def action_save_table(self) -> None:
-        if results := self._results():
-            self._save_numbers(results[0])
-        else:
-            notify(self, "There is no table to save yet.")
+    def work_in_view(self) -> list[TaskBar]:
+        """The bars that say "Esc cancels"."""
+        return [bar for bar in self.walk_children(TaskBar) if bar.shows_progress and is_showing(bar)]
 
 
 class SidePage(Page):
     """A page over another; Esc goes back."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", "Back", tooltip="Go back"), *TABLE_BINDINGS]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", "Back", tooltip="Go back")]
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__()
@@ -237,7 +165,5 @@ class SidePage(Page):
         return self.embedding.vectors(self.matrix)
 
     def action_leave(self) -> None:
-        if busy := [bar for bar in self.query(TaskBar) if bar.is_busy]:
-            busy[0].stop()
-        elif self.is_active:
+        if self.is_active:
             self.app.pop_screen()

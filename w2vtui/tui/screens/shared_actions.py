@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from textual.dom import DOMNode
+
 from w2vtui.corpus.samples import FOLDER, samples
 from w2vtui.display import byte_size, listed
 from w2vtui.errors import explain
@@ -12,8 +14,8 @@ from w2vtui.files import cache_space
 from w2vtui.files.catalog import CATALOG, Download, fetch, locate
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.preferences import recall_list, remember_latest
-from w2vtui.tui.background import Background, notify
-from w2vtui.tui.dialogs.questions import Confirm, Pick, offer_menu
+from w2vtui.tui.background import Background, exchange, in_background, notify
+from w2vtui.tui.dialogs.questions import Confirm, confirm, offer_menu, pick
 from w2vtui.tui.screens.page import Page
 
 if TYPE_CHECKING:
@@ -92,33 +94,19 @@ def choose_questions(page: Page, then: Callable[["QuestionSet"], object], source
     offer_menu(page.app, "Score on which questions?", choices)
 
 
-def manage_cache(page: Page) -> None:
+@exchange
+async def manage_cache(node: DOMNode) -> None:
     from w2vtui.experiments import run_index
 
-    def clear(kinds: Sequence[str]) -> None:
-        Background(page.app).start(
-            lambda: run_index.clear_cache(kinds),
-            lambda size: notify(page, f"Freed {byte_size(size)}."),
-            must_finish=True,
-        )
-
-    def confirm(kinds: Sequence[str], needing: list[Path]) -> None:
-        if not needing:
-            clear(kinds)
-            return
+    sizes = await in_background(node, cache_space.sizes)
+    rebuilt = byte_size(sum(sizes[kind] for kind in cache_space.REBUILT))
+    choices: dict[str, Sequence[str]] = {f"{rebuilt:>8}  Clear what can be made again": cache_space.REBUILT}
+    choices |= {f"{byte_size(size):>8}  Clear {cache_space.KINDS[kind]}": [kind] for kind, size in sizes.items()}
+    kinds = await pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", choices)
+    if needing := await in_background(node, lambda: run_index.models_that_need(kinds)):
         names = listed([model.name for model in needing])
         question = f"The cache has the only copy of the text of {names}. Passages and resuming need it."
-        dialog = Confirm("Clear the copies?", question, "Clear", risky=True)
-        page.app.push_screen(dialog, lambda yes: clear(kinds) if yes else None)
-
-    def show(sizes: dict[str, int]) -> None:
-        def chosen(at: int | None) -> None:
-            if at is not None:
-                kinds = [list(sizes)[at - 1]] if at else cache_space.REBUILT
-                Background(page.app).start(lambda: run_index.models_that_need(kinds), partial(confirm, kinds))
-
-        lines = [f"{byte_size(sum(sizes[kind] for kind in cache_space.REBUILT)):>8}  Clear what can be made again"]
-        lines += [f"{byte_size(size):>8}  Clear {cache_space.KINDS[kind]}" for kind, size in sizes.items()]
-        page.app.push_screen(Pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", lines), chosen)
-
-    Background(page.app).start(cache_space.sizes, show)
+        if not await confirm("Clear the copies?", question, "Clear", risky=True):
+            return
+    freed = await in_background(node, lambda: run_index.clear_cache(kinds), must_finish=True)
+    notify(node, f"Freed {byte_size(freed)}.")

@@ -277,7 +277,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             )
 
     def inputs(self) -> Inputs:
-        return inputs_of(self.state, saving_run=True)
+        return inputs_of(self.state, saving_model=True)
 
     def action_add_questions(self) -> None:
         choose_questions(self, self.state.runs.add_set)

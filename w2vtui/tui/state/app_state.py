@@ -1,6 +1,8 @@
 """The parts of the app's state, together."""
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol, cast
 
 from textual.dom import DOMNode
@@ -22,6 +24,7 @@ class AppState:
     def __init__(self) -> None:
         self.messages: deque[tuple[str, SeverityLevel]] = deque()  # from any thread, for the user
         self.activity = ""  # other work under way, for the top bar
+        self.awaited = 0  # pieces of background work for which an exchange is waiting
         self.threads = Threads(lambda error: self.tell(reported(error), "error"))
         self.runs = RunController(self.threads)
         self.opened = OpenModel(self.runs)
@@ -44,10 +47,20 @@ class AppState:
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         self.messages.append((message, severity))
 
+    @contextmanager
+    def doing(self, activity: str) -> Iterator[None]:
+        self.activity = activity
+        try:
+            yield
+        finally:
+            self.activity = ""
+
     def status(self) -> list[str]:
         """Most important first."""
-        if work := self.exports.status() or [self.activity] * bool(self.activity):
-            return work
+        if exporting := self.exports.status():
+            return exporting
+        if self.activity:
+            return [self.activity]
         if self.runs.is_training:
             return self.runs.status()
         return [job] if (job := self.jobs.status()) else self.opened.status() or self.runs.status()

@@ -14,9 +14,9 @@ def with_questions(inputs: Inputs, tasks: Iterable[object]) -> Inputs:
     return inputs
 
 
-def inputs_of(state: AppState, saving_run: bool = False) -> Inputs:
-    """The run itself may replace a whole model, but not the files that it is still to write."""
-    with_model = Inputs.with_parent if saving_run else Inputs.with_model
+def inputs_of(state: AppState, saving_model: bool = False) -> Inputs:
+    """A model may replace a whole model, but not the files that a run is still to write."""
+    with_model = Inputs.with_parent if saving_model else Inputs.with_model
     runs, inputs = state.runs, with_questions(Inputs(), state.runs.sets)
     if embedding := state.opened.embedding:
         inputs = with_model(inputs, embedding.model, state.opened.path)
@@ -29,7 +29,7 @@ def inputs_of(state: AppState, saving_run: bool = False) -> Inputs:
         inputs = with_model(inputs, plan.parent, plan.parent_path)
     if runs.monitor.embedding:
         inputs = with_model(inputs, runs.monitor.embedding.model, run.saved_to)
-    if runs.is_training or not saving_run:
+    if runs.is_training or not saving_model:
         for path in (plan.output, partial_path(plan.output)):
             inputs = inputs.with_file(path, "the run's own file")
     return inputs

@@ -1,7 +1,7 @@
 """What Explore shows: the file last opened, or else the run's latest copy."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from w2vtui.display import counted
 from w2vtui.tui.state.run_controller import RunController
@@ -10,21 +10,26 @@ if TYPE_CHECKING:
     from w2vtui.vectors.embedding import Embedding
 
 
+class OpenFile(NamedTuple):
+    embedding: "Embedding"
+    path: Path
+
+
 class OpenModel:
     def __init__(self, runs: RunController) -> None:
         self.opening = ""  # the name of what is being opened
         self._runs = runs
-        self._file: tuple[Embedding, Path] | None = None
+        self.file: OpenFile | None = None
 
     @property
     def embedding(self) -> "Embedding | None":
-        file, monitor = self._file, self._runs.monitor
-        return file[0] if file else monitor.embedding if monitor else None
+        file, monitor = self.file, self._runs.monitor
+        return file.embedding if file else monitor.embedding if monitor else None
 
     @property
     def path(self) -> Path | None:
-        file, run = self._file, self._runs.run
-        return file[1] if file else run.saved_to if run else None
+        file, run = self.file, self._runs.run
+        return file.path if file else run.saved_to if run else None
 
     @property
     def has_text(self) -> bool:
@@ -33,17 +38,20 @@ class OpenModel:
 
     @property
     def is_live(self) -> bool:
-        return self._runs.is_training and not self._file
+        return self._runs.is_training and not self.file
 
     def open(self, embedding: "Embedding", path: Path) -> None:
-        self._file = (embedding, path)
+        self.file = OpenFile(embedding, path)
 
     def follow_run(self) -> None:
-        self._file = None
+        self.file = None
 
     def status(self) -> list[str]:
-        if not self._file:
+        if not self.file:
             return []
-        model, path = self._file[0].model, self._file[1]
+        model, path = self.file.embedding.model, self.file.path
         noun = "item" if model.settings and model.settings.has_items else "word"
-        return [path.name + " (synthetic)" * model.synthetic, counted(len(model.vocabulary), f"different {noun}")]
+        return [
+            f"{path.name} (synthetic)" if model.synthetic else path.name,
+            counted(len(model.vocabulary), f"different {noun}"),
+        ]

@@ -1,9 +1,9 @@
 """What a page shows while it has nothing else to."""
 
-from rich.text import Text
+from textual.content import Content
 from textual.widget import Widget
 
-from w2vtui.tui.text import lines, palette, plain
+from w2vtui.tui.text import content
 
 
 class EmptyState(Widget):
@@ -23,5 +23,5 @@ class EmptyState(Widget):
             self.sentence, self.key_hint = sentence, key_hint
             self.refresh()
 
-    def render(self) -> Text:
-        return lines(plain(self.sentence), Text(), plain(self.key_hint, f"bold {palette(self).primary}"))
+    def render(self) -> Content:
+        return content(self.sentence) + "\n\n" + content(self.key_hint, "bold $primary")

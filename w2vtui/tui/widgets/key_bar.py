@@ -3,49 +3,51 @@
 from rich.style import Style
 from rich.text import Text
 from textual import events
-from textual.binding import Binding
+from textual.binding import ActiveBinding
 
+from w2vtui.tui import keys
 from w2vtui.tui.text import palette
 from w2vtui.tui.widgets.drawn import Drawn
 
-_EVERYWHERE = ("commands", "help", "quit")
+_EVERYWHERE = ("menu", "help", "quit")
 
 
 class KeyBar(Drawn):
-    """As many of the page's keys as fit, and always those for help and quitting.
+    """As many of the page's keys as fit, and always those for the menu, help and quitting.
 
     Textual's Footer mounts a widget for each key whenever the focus moves, which is slower than the move itself.
     """
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._active: dict[str, ActiveBinding] = {}  # by action
+
     def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.draw_again())
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.poll())
+
+    def poll(self) -> None:
+        active: dict[str, ActiveBinding] = {}
+        for candidate in self.screen.active_bindings.values():
+            if candidate.binding.show:
+                active.setdefault(candidate.binding.action, candidate)
+        if active != self._active:
+            self._active = active
+            self.draw_again()
 
     def draw(self, width: int, height: int) -> list[Text]:
-        keys: dict[str, Text] = {}
-        active = self.screen.active_bindings
-        for _, binding, is_enabled, _ in active.values():
-            is_shown = binding.show or (binding.key == "ctrl+q" and "q" not in active)  # a text box takes q
-            if is_shown and binding.action not in keys:
-                keys[binding.action] = self._key(binding, is_enabled)
-        last = {action: keys.pop(action) for action in _EVERYWHERE if action in keys}
-        own = list(keys.values())
-        while sum(key.cell_len for key in [*own, *last.values()]) > width:
-            if not last.pop("commands", None) and not (own and own.pop()):
-                break
-        left, right = Text().join(own), Text().join(last.values())
+        own = [self._key(active) for action, active in self._active.items() if action not in _EVERYWHERE]
+        right = Text().join(self._key(self._active[action]) for action in _EVERYWHERE if action in self._active)
+        while own and sum(key.cell_len for key in own) + right.cell_len > width:
+            own.pop()
+        left = Text().join(own)
         return [left + " " * (width - left.cell_len - right.cell_len) + right]
 
-    def _key(self, binding: Binding, is_enabled: bool) -> Text:
-        colours, target = palette(self), Style(meta={"key": binding.key})
-        return Text.assemble(
-            " ",
-            (
-                self.app.get_key_display(binding),
-                Style.parse(f"bold {colours.primary if is_enabled else colours.faint}") + target,
-            ),
-            (f" {binding.description}", Style.parse("" if is_enabled else colours.faint) + target),
-            " ",
-        )
+    def _key(self, active: ActiveBinding) -> Text:
+        colours, binding = palette(self), active.binding
+        key = Text(keys.shown(binding), f"bold {colours.primary}" if active.enabled else "")
+        text = Text.assemble(" ", key, f" {binding.description} ")
+        text.stylize_before(Style(color=None if active.enabled else colours.faint, meta={"key": binding.key}))
+        return text
 
     def on_click(self, event: events.Click) -> None:
         if key := event.style.meta.get("key"):

@@ -41,6 +41,10 @@ class TaskBar(Horizontal):
     def is_busy(self) -> bool:
         return self._background.is_busy
 
+    @property
+    def shows_progress(self) -> bool:
+        return self.is_busy and self._bar.display
+
     def compose(self) -> ComposeResult:
         yield self._bar
         yield self._text

@@ -1,13 +1,13 @@
 """The line at the top: the pages, and what is running."""
 
 from rich.cells import cell_len
-from rich.style import Style
-from rich.text import Text
 from textual import events
+from textual.content import Content
+from textual.style import Style
 from textual.widget import Widget
 
-from w2vtui.tui.state.app_state import AppState
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.state.app_state import state_of
+from w2vtui.tui.text import content
 
 PAGES = ("setup", "train", "explore", "runs", "learn")
 
@@ -15,30 +15,25 @@ PAGES = ("setup", "train", "explore", "runs", "learn")
 class TopBar(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, state: AppState) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._state = state
         self._status: list[str] = []
 
-    def on_mount(self) -> None:
-        self.set_interval(0.25, self._poll)
-
-    def _poll(self) -> None:
-        if self.screen.is_active and (status := self._state.status()) != self._status:
+    def poll(self) -> None:
+        if (status := state_of(self).status()) != self._status:
             self._status = status
             self.refresh()
 
-    def render(self) -> Text:
-        colours, text = palette(self), Text(no_wrap=True, overflow="ellipsis")
+    def render(self) -> Content:
+        tabs = Content()
         for number, page in enumerate(PAGES, 1):
-            look = f"bold reverse {colours.primary}" if page == self.app.current_mode else colours.muted
-            text.append(f" {number} {page.title()} ", Style.parse(look) + Style(meta={"page": page}))
-        parts, room = self._state.status(), self.size.width - text.cell_len - 2
+            look = "bold reverse $primary" if page == self.app.current_mode else "$text-muted"
+            tabs += content(f" {number} {page.title()} ", look).stylize(Style.from_meta({"page": page}))
+        parts, room = list(self._status), max(self.size.width - tabs.cell_length - 2, 1)
         while len(parts) > 1 and cell_len(" · ".join(parts)) > room:
             parts.pop()
-        status = plain(" · ".join(parts))
-        status.truncate(max(room, 1), overflow="ellipsis")
-        return text + " " * (room + 1 - status.cell_len) + status
+        status = content(" · ".join(parts)).truncate(room, ellipsis=True)
+        return tabs + " " * (room + 1 - status.cell_length) + status
 
     def on_click(self, event: events.Click) -> None:
         if page := event.style.meta.get("page"):
