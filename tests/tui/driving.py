@@ -12,6 +12,12 @@ from w2vtui.tui.app import W2VApp
 @asynccontextmanager
 async def running(path=None, size=(100, 30)):
     async with W2VApp(path and str(path)).run_test(size=size, notifications=True) as pilot:
+
+        async def press(*keys, send=pilot.press):
+            await send(*keys)
+            await until(lambda: pilot.app.typed_keys.is_idle)
+
+        pilot.press = press
         yield pilot.app, pilot
 
 
@@ -43,6 +49,7 @@ async def enter(pilot, text):
     """Put text in the focused box, and press Enter."""
     await pilot.pause()
     pilot.app.focused.value = text
+    await pilot.pause()
     await pilot.press("enter")
 
 
@@ -51,6 +58,12 @@ async def choose(pilot, name):
     await pilot.press("ctrl+p")
     await enter(pilot, name)
     await pilot.pause()
+
+
+async def save(pilot, offer):
+    """Choose one of the things that Save offers."""
+    await pilot.press("s")
+    await enter(pilot, offer)
 
 
 async def ask(pilot, text):

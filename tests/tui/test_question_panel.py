@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tests.tui.driving import choose, enter, running, sees, shown, until
+from tests.tui.driving import choose, enter, running, save, sees, shown, until
 from w2vtui.analysis.counts import Counts
 
 
@@ -17,9 +17,7 @@ async def test_a_registered_question_runs_from_the_menu_with_no_code_of_its_own(
         panel = app.screen.panel
         assert panel.question == Counts("bank", "author")
 
-        await pilot.press("t")
-        await sees(app, "Save the figure")
-        await pilot.press("down", "enter")
+        await save(pilot, "CSV")
         await enter(pilot, "counts.csv")
         await until(Path("counts.csv").exists)
         assert Path("counts.csv").read_text("utf-8-sig") == expected

@@ -15,13 +15,16 @@ from textual.app import App
 from textual.message_pump import MessagePump
 
 _LONGEST_WAIT = 1  # seconds, for work that is slow to open its dialog
+_HUNG_SECONDS = 10
 
 
 async def caught_up(node: MessagePump) -> None:
     """Waits until a widget has handled the messages that it has now, or has closed."""
     reached = asyncio.get_running_loop().create_future()
-    if node.is_running and node.call_later(reached.set_result, None):
-        await asyncio.wait([reached, node.task], timeout=10, return_when=asyncio.FIRST_COMPLETED)
+    deadline = time.monotonic() + _HUNG_SECONDS
+    if node.call_later(reached.set_result, None):
+        while node.is_attached and not reached.done() and time.monotonic() < deadline:
+            await asyncio.wait([reached], timeout=0.01)
 
 
 class TypedKeys:

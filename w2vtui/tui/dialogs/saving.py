@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 Offers = dict[str, Callable[[], object]]
 
 
-async def confirm_replacing(node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle]) -> None:
+async def approve_replacing(node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle]) -> None:
     """Asks about the files in a claim's way, and ends the exchange unless they may go."""
     if obstacles:
         causes = [obstacle.cause for obstacle in obstacles]
@@ -56,8 +56,16 @@ async def claim_outputs(node: DOMNode, title: str, outputs: Sequence[Output], in
     for output in outputs:
         if output.path.exists() and not output.path.is_file():  # a pipe could block for ever, and quitting would wait
             raise W2VError(f"{output.path} is not an ordinary file.", "Choose another name.")
-    await confirm_replacing(node, title, claim, obstacles)
+    await approve_replacing(node, title, claim, obstacles)
     return claim
+
+
+@exchange
+async def confirm_replacing(
+    node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle], then: Callable[[], object]
+) -> None:
+    await approve_replacing(node, title, claim, obstacles)
+    then()
 
 
 @exchange
