@@ -130,6 +130,5 @@ FORCE = switch("--force", "replace a file in the way, whatever it holds (never a
 JSON = switch("--json", "print JSON")
 VERBATIM = switch("--verbatim", "in CSV, put no apostrophe before words that a spreadsheet would run, such as -5")
 TABLE = together(JSON, switch("--csv", "print CSV"), VERBATIM)
-SCOPE = settings(("fields_from", "metadata", "where"))
 FINDING = together(TABLE, switch("--explain", "also give a sentence of method, and the command that repeats this"))
 FIGURE = output(figure)

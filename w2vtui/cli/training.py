@@ -6,9 +6,8 @@ from pathlib import Path
 
 from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command, option
-from w2vtui.cli.opening import open_model
+from w2vtui.cli.named_files import announcing, open_model, policy_of, with_config
 from w2vtui.cli.output import insist, print_json, showing, tell, tell_notes
-from w2vtui.cli.overwriting import announcing, policy_of, with_config
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import duration, shell_line, short_number
 from w2vtui.errors import CancelledError, W2VError

@@ -139,19 +139,14 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.views.choose(self.views.at + 1, focus=True)
 
     def action_group_by(self) -> None:
-        from w2vtui.tui.screens.scoping import with_fields
-
         self.views.choose(self.views.at or 1)
-        if self.embedding and (view := self.views.word_view):
-            with_fields(
-                self, self.embedding, lambda fields: view.choose_field(fields) if fields else self.action_scope()
-            )
+        if view := self.views.word_view:
+            view.action_edit()
 
     def action_scope(self) -> None:
-        from w2vtui.tui.screens.scoping import offer_scope_menu
+        from w2vtui.tui.screens.scoping import change_scope
 
-        if self.embedding:
-            offer_scope_menu(self, self.embedding, self.follow_scope)
+        change_scope(self)
 
     def action_order(self) -> None:
         self.passages.action_choose_order()
@@ -205,11 +200,9 @@ same training repeated, on Runs), each answer also shows in how many it is among
             notify(self, f"Watching {self.trail[-1]} on Train.")
 
     def action_documents(self) -> None:
-        from w2vtui.corpus.reopening import reopen_corpus
         from w2vtui.tui.screens.documents import DocumentsPage
 
-        if (embedding := self.embedding) and (settings := embedding.settings):
-            self.app.push_screen(DocumentsPage(lambda: (reopen_corpus(embedding.model), settings)))
+        self.app.push_screen(DocumentsPage())
 
     def action_positions(self) -> None:
         from w2vtui.tui.widgets.chart import position_bars
