@@ -114,7 +114,7 @@ class Form(Dialog[Made]):
         if len(self.boxes) > 1:
             keys.append("Tab next line")
         hint = " · ".join([*keys, "Enter accepts"])
-        self._note.update(content(self._options[name].help) + content("\n") + content(hint, "$text-muted"))
+        self._note.update(content(self._options[name].help) + "\n" + content(hint, "$text-muted"))
 
     def action_move(self, step: int) -> None:
         """Through the offers, or where there are none, through the lines."""
