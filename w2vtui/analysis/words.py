@@ -7,7 +7,7 @@ import numpy as np
 from w2vtui.analysis.question import Question, Subject, matrix, parameter, top
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.results.finding import Finding
-from w2vtui.results.table import Table
+from w2vtui.results.table import Table, lazily
 from w2vtui.vectors.embedding import about_vectors
 from w2vtui.vectors.filters import matching
 
@@ -37,9 +37,10 @@ class Words(Question):
             rows = rows[np.argsort(-norms[rows], kind="stable")]
         elif self.sort == "word":
             rows = np.array(sorted(rows.tolist(), key=vocabulary.words.__getitem__), np.intp)
-        rows = rows[: self.top]
-        words = [vocabulary.words[row] for row in rows.tolist()]
-        counts = [None] * len(rows) if vocabulary.counts is None else vocabulary.counts[rows].tolist()
-        entries = list(zip(words, (rows + 1).tolist(), counts, norms[rows].tolist(), strict=True))
+
+        def entry(row: int) -> tuple[str, int, int | None, float]:
+            return vocabulary.words[row], int(row) + 1, vocabulary.count(row), float(norms[row])
+
+        entries = lazily(entry, rows[: self.top])
         method = f"A word's norm is the length of its vector. {about_vectors(subject.embedding, self.matrix)}"
         return Finding("words", Table(("word", "rank", "count", "norm"), entries), method)

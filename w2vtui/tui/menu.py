@@ -94,7 +94,7 @@ class Help(Dialog[None]):
         super().__init__("Help")
         self._about = page.about().strip()
         self._sections = {
-            **page.EXAMPLES,
+            **page.examples(),
             "Keys here": self._keys_of(page, *page.query("*")),
             "Everywhere": self._keys_of(page.app),
         }

@@ -32,7 +32,6 @@ TABLE_BINDINGS: list[BindingType] = []  # unneeded: Save and Copy are keys of th
 class Page(Screen[None]):
     HELP = ""
     matrix: str | None = None  # the vectors that its questions use, if not the model's own
-    EXAMPLES: ClassVar[dict[str, list[tuple[str, str]]]] = {}  # more tables for the help
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", "Leave the box", show=False)]
 
     def __init__(self) -> None:
@@ -71,6 +70,10 @@ class Page(Screen[None]):
     def about(self) -> str:
         """For the help."""
         return self.HELP
+
+    def examples(self) -> dict[str, list[tuple[str, str]]]:
+        """More tables for the help."""
+        return {}
 
     def poll(self) -> None:
         """Called four times a second while the page shows."""
