@@ -27,7 +27,9 @@ class FastTextKeyedVectors(KeyedVectors):
         self, vector_size: int, min_n: int, max_n: int, bucket: int, count: int = 0, dtype: Any = np.float32
     ) -> None:
         super().__init__(vector_size, count, dtype)
-        self.min_n, self.max_n, self.bucket = min_n, max_n, bucket if max_n >= max(min_n, 1) else 0
+        self.min_n = min_n
+        self.max_n = max_n
+        self.bucket = bucket if max_n >= max(min_n, 1) else 0
         if self.bucket:
             checked_argument("max_n", "max_n", max_n)
         self.vectors_ngrams = np.zeros((self.bucket, vector_size), np.float32)

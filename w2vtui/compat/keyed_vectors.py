@@ -144,7 +144,9 @@ class KeyedVectors:
         self.add_vectors(keys, weights, replace=True)
 
     def _set_keys(self, keys: list[Any]) -> None:
-        self.index_to_key, self.next_index, self.norms = keys, len(keys), None
+        self.index_to_key = keys
+        self.next_index = len(keys)
+        self.norms = None
         self.key_to_index = dict(zip(keys, range(len(keys)), strict=True))
 
     def has_index_for(self, key: Any) -> bool:
@@ -480,7 +482,9 @@ class KeyedVectors:
         """Pearson's and Spearman's correlations, each with its p-value, and the percentage of unknown pairs."""
         statistics = optional("scipy.stats", "evaluate_word_pairs")
         rows = self._rows_by_spelling(restrict_vocab, case_insensitive)
-        scored, known, total = [], 0, 0
+        scored = []
+        known = 0
+        total = 0
         for line, _ in _lines(pairs, encoding, False):
             try:
                 *words, number = line.split(delimiter)

@@ -42,7 +42,9 @@ class LineSentence:
     def __init__(
         self, source: PathLike | IO[Any], max_sentence_length: int = _LONGEST, limit: int | None = None
     ) -> None:
-        self.source, self.max_sentence_length, self.limit = source, max_sentence_length, limit
+        self.source = source
+        self.max_sentence_length = max_sentence_length
+        self.limit = limit
 
     def __iter__(self) -> Iterator[list[str]]:
         return _sentences(self.source, self.max_sentence_length, self.limit)
@@ -52,7 +54,9 @@ class PathLineSentences:
     """As `LineSentence`, for each file of a folder in the order of their names."""
 
     def __init__(self, source: PathLike, max_sentence_length: int = _LONGEST, limit: int | None = None) -> None:
-        self.source, self.max_sentence_length, self.limit = source, max_sentence_length, limit
+        self.source = source
+        self.max_sentence_length = max_sentence_length
+        self.limit = limit
         path = local_path(source)
         if not path.exists():
             raise UsageError(f"There is no file or folder {path}.", "Check the path.")

@@ -176,9 +176,13 @@ class Epochs:
     def __init__(self, weights: ScriptWeights, trainings: Sequence[TrainingInput], continued: bool) -> None:
         from w2vtui.training.cpu import CpuEngine  # loads Numba
 
-        self._weights, self._trainings, self._continued = weights, trainings, continued
+        self._weights = weights
+        self._trainings = trainings
+        self._continued = continued
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
-        self._dim, self._seconds, self._done = trainings[0].settings.dim, 0.0, 0
+        self._dim = trainings[0].settings.dim
+        self._seconds = 0.0
+        self._done = 0
         self.has_subwords = trainings[0].settings.subwords
         tables = [fresh_weights(training.shape) for training in trainings]
         self._engines = [

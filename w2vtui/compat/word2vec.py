@@ -110,13 +110,28 @@ class Word2Vec:
         shrink_windows: bool = True,
     ) -> None:
         self.vector_size = self.layer1_size = int(vector_size)
-        self.sg, self.hs, self.negative, self.ns_exponent = int(sg), int(hs), int(negative), ns_exponent
-        self.window, self.shrink_windows, self.cbow_mean = int(window), bool(shrink_windows), int(cbow_mean)
-        self.alpha, self.min_alpha, self.min_alpha_yet_reached = float(alpha), float(min_alpha), float(alpha)
+        self.sg = int(sg)
+        self.hs = int(hs)
+        self.negative = int(negative)
+        self.ns_exponent = ns_exponent
+        self.window = int(window)
+        self.shrink_windows = bool(shrink_windows)
+        self.cbow_mean = int(cbow_mean)
+        self.alpha = float(alpha)
+        self.min_alpha = float(min_alpha)
+        self.min_alpha_yet_reached = float(alpha)
         self.min_count = self.effective_min_count = min_count
-        self.max_vocab_size, self.max_final_vocab, self.sorted_vocab = max_vocab_size, max_final_vocab, sorted_vocab
-        self.sample, self.seed, self.workers, self.epochs = sample, seed, int(workers), epochs
-        self.hashfxn, self.null_word, self.batch_words, self.comment = hashfxn, null_word, batch_words, comment
+        self.max_vocab_size = max_vocab_size
+        self.max_final_vocab = max_final_vocab
+        self.sorted_vocab = sorted_vocab
+        self.sample = sample
+        self.seed = seed
+        self.workers = int(workers)
+        self.epochs = epochs
+        self.hashfxn = hashfxn
+        self.null_word = null_word
+        self.batch_words = batch_words
+        self.comment = comment
         self.compute_loss, self.running_training_loss = bool(compute_loss), 0.0
         self.corpus_count = self.corpus_total_words = self.train_count = self._runs = 0
         self.total_train_time = 0.0
@@ -347,7 +362,9 @@ class Word2Vec:
             for callback in callbacks:
                 getattr(callback, event)(self)
 
-        began, epochs, self.running_training_loss = time.perf_counter(), self.epochs, 0.0
+        began = time.perf_counter()
+        epochs = self.epochs
+        self.running_training_loss = 0.0
         announce("on_train_begin")
         run = self._prepare(corpus)
         self._runs += 1

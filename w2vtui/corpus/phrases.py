@@ -46,7 +46,9 @@ class _Tally:
     def merge(self) -> None:
         if not self._waiting:
             return
-        keys, self._batch, self._waiting = np.concatenate(self._batch), [], 0
+        keys = np.concatenate(self._batch)
+        self._batch = []
+        self._waiting = 0
         keys.sort()
         edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
         keys, counts = keys[edges[:-1]], np.diff(edges)
@@ -60,7 +62,9 @@ class _Tally:
 
 def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterator[tuple[Keys, NDArray[np.int64]]]:
     """Pairs within a sentence that are seen often enough, some at a time. No pair is commoner than its words."""
-    ids, is_kept, tally = corpus.ids, corpus.counts >= min_count, _Tally()
+    ids = corpus.ids
+    is_kept = corpus.counts >= min_count
+    tally = _Tally()
     for start in range(0, len(ids), _STEP):
         progress(start / len(ids))
         chunk = ids[start : start + _STEP + 1]
@@ -121,7 +125,9 @@ class Joiner:
 def _join_into(folder: Path, corpus: Corpus, phrases: Sequence[Phrase], progress: OnProgress) -> None:
     index = dict(zip(corpus.words, range(len(corpus.words)), strict=True))
     joiner = Joiner(index, phrases)
-    counts, ids, start = np.zeros(len(index), np.int64), corpus.ids, 0
+    counts = np.zeros(len(index), np.int64)
+    ids = corpus.ids
+    start = 0
     counts[: len(corpus.counts)] = corpus.counts
     with (folder / IDS).open("wb") as file:
         while start < len(ids):

@@ -52,7 +52,9 @@ def is_chosen(corpus: Corpus, documents: Documents) -> NDArray[np.bool_]:
 
 def selected(corpus: Corpus, settings: Settings) -> Corpus:
     """As the settings ask."""
-    notes, edges, replacements = list(corpus.origin.notes), [], {}
+    notes = list(corpus.origin.notes)
+    edges = []
+    replacements = {}
     if settings.where or settings.fields_from or settings.metadata:
         documents, said = documents_of(corpus, settings)
         notes += said

@@ -26,7 +26,10 @@ Progress = Callable[[float], None]
 
 class _RequestError(Exception):
     def __init__(self, cause: str, advice: str = "Try again", *, may_pass: bool = False, pause: int = 0) -> None:
-        self.cause, self.advice, self.may_pass, self.pause = cause, advice, may_pass, pause
+        self.cause = cause
+        self.advice = advice
+        self.may_pass = may_pass
+        self.pause = pause
 
 
 def transfer(url: str, part: Path, size: int, progress: Progress, by_hand: str) -> None:

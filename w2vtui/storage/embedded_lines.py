@@ -48,7 +48,9 @@ def _lines(raw: IO[bytes], name: str) -> Iterator[str]:
 
 def embed_lines(texts: TextVectors, source: Path | None, output: Claim, progress: OnProgress) -> tuple[int, list[str]]:
     """With no source it reads standard input. Returns the rows written, and what the user should be told."""
-    name, total, zeros = str(source or "Standard input"), 0, 0
+    name = str(source or "Standard input")
+    total = 0
+    zeros = 0
     with _rereadable(source, name) as raw:
         for total, _ in enumerate(_lines(raw, name), 1):  # the header comes first, and holds the count
             if total % _LINES_AT_ONCE == 0:

@@ -32,7 +32,9 @@ def _writable_words(words: list[str], separators: str, blank: str = "^$") -> tup
     """Words in which the format's separators have become underscores, and warnings about that."""
     pattern = re.compile(f"[{separators}]|{blank}")
     changed = [row for row, word in enumerate(words) if pattern.search(word)]
-    result, taken, clashes = list(words), set(words if changed else ()), []
+    result = list(words)
+    taken = set(words if changed else ())
+    clashes = []
     for row in changed:
         word = wanted = pattern.sub("_", words[row])
         while word in taken:

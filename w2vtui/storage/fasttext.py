@@ -160,8 +160,12 @@ def _ngram_sums(subwords: Subwords, table: Floats, words: list[str]) -> tuple[Fl
 
 def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None, training: Training | None = None) -> None:
     """Each own row is chosen so that fastText's mean comes out as our vector."""
-    vectors, subwords, settings = embedding.vectors(matrix), embedding.vocabulary.subwords, embedding.settings
-    words, counts, dim = embedding.vocabulary.words, embedding.vocabulary.counts, vectors.dim
+    vectors = embedding.vectors(matrix)
+    subwords = embedding.vocabulary.subwords
+    settings = embedding.settings
+    words = embedding.vocabulary.words
+    counts = embedding.vocabulary.counts
+    dim = vectors.dim
     if subwords and vectors.ngrams is None:
         raise W2VError("N-grams make no 'out' vectors, so fastText cannot hold these.", "Use another --matrix.")
     # Readers sort by count, and drop a word that has none.

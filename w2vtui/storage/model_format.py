@@ -59,7 +59,9 @@ class _Words(msgspec.Struct):
 
 
 def encode(model: Model) -> tuple[Arrays, Stored]:
-    vocabulary, record, subwords = model.vocabulary, model.record, model.vocabulary.subwords
+    vocabulary = model.vocabulary
+    record = model.record
+    subwords = model.vocabulary.subwords
     arrays: Arrays = {**model.tables, "words": pack_words(vocabulary.words)}
     words = _Words(beyond_limit=vocabulary.beyond_limit, phrases=model.phrases)
     if vocabulary.labels:

@@ -90,7 +90,9 @@ class Delimited(InputTable):
 
     def _rows(self) -> Iterator[Cells]:
         """All as wide as the first. A header is left out wherever it comes again, as in files that were joined."""
-        width, above, first = len(self.headings), self.layout.above, self.headings[0]
+        width = len(self.headings)
+        above = self.layout.above
+        first = self.headings[0]
         for number, (line, cells) in enumerate(self._uneven_rows()):
             if number < above:
                 continue

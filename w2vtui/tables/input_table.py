@@ -91,7 +91,9 @@ class LineBuffer:
     """The text of a table, by lines or in blocks. What was taken can be put back."""
 
     def __init__(self, name: str, text: TextFile | IO[str], comment: re.Pattern[str] | None = None) -> None:
-        self._name, self._text, self._comment = name, text, comment
+        self._name = name
+        self._text = text
+        self._comment = comment
         self.waiting: deque[str] = deque()
         self.head = list(islice(self, HEAD_LINES))
         self.put_back(self.head)

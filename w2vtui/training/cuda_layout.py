@@ -33,7 +33,9 @@ def merge_damping(training: TrainingInput, in_flight: int) -> tuple[Floats, Floa
     They all make the same correction to a frequent word, and the sum would overshoot. So a change is divided by one
     plus this.
     """
-    settings, shares, neighbours = training.settings, training.centre_shares, training.mean_neighbours
+    settings = training.settings
+    shares = training.centre_shares
+    neighbours = training.mean_neighbours
     visits = shares + settings.negative * noise_probabilities(training.counts, settings.ns_exponent)
     inputs = shares * neighbours * (2 * settings.window + 1)
     outputs = visits * (1 if settings.architecture == "cbow" else neighbours)

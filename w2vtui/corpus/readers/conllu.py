@@ -29,7 +29,9 @@ def _sentences(source: UnpackedFile) -> Iterator[str]:
         if not line.strip():
             if words:
                 yield "\n" * (first - written) + one_line(" ".join(words)) + NEXT_PARAGRAPH
-                words, written, covered = [], first + 1, 0
+                words = []
+                written = first + 1
+                covered = 0
         elif not line.startswith("#"):
             first = first if words else number
             word = _word_line(source, number, line)

@@ -32,7 +32,9 @@ def _books(parts: Iterator[str], inside: bool, start: re.Pattern[str] = _START) 
                 end = last_words.start()
             kept = text[:end] if inside else ""
             yield kept + _blank(text[len(kept) : found.end()]) + "\v\v"
-            text, settled, inside = text[found.end() :], settled - found.end(), not inside
+            text = text[found.end() :]
+            settled = settled - found.end()
+            inside = not inside
         cut = len(text) if part is None else max(settled - _MARGIN, 0)
         yield text[:cut] if inside else _blank(text[:cut])
         text = text[cut:]
@@ -40,7 +42,9 @@ def _books(parts: Iterator[str], inside: bool, start: re.Pattern[str] = _START) 
 
 def without_boilerplate(parts: Iterable[str], source: UnpackedFile) -> Iterator[str]:
     """Line ends are kept, so places stay true. Without a marker, the parts come out exactly as they went in."""
-    rest, held, head = iter(parts), [], ""
+    rest = iter(parts)
+    held = []
+    head = ""
     for part in rest:
         if not part:
             yield part

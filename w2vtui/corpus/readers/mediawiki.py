@@ -47,7 +47,9 @@ def _without_tags(text: str) -> str:
 
 def _without_tables(text: str, left_out: Counter[str]) -> str:
     """The text without its tables. A heading ends one that is open, since a template may have closed it."""
-    kept, depth, start = [], 0, 0
+    kept = []
+    depth = 0
+    start = 0
     for edge in _TABLE_EDGE.finditer(text := "\n" + text):
         if edge[1]:
             if not depth:
@@ -169,12 +171,16 @@ def _dump(source: UnpackedFile, blocks: Iterator[str]) -> Iterator[tuple[str, li
 
 def _extracted(source: UnpackedFile, lines: Iterator[str]) -> Iterator[tuple[str, list[str]]]:
     """The pages of WikiExtractor's output. That only looks like XML: it has no root, and is not always escaped."""
-    title, opened, paragraphs = "", 0, list[str]()
+    title = ""
+    opened = 0
+    paragraphs = list[str]()
     for number, line in enumerate(map(str.strip, lines), 1):
         if found := _DOC.fullmatch(line):
             if opened:
                 break
-            title, opened, paragraphs = html.unescape(found[1]), number, []
+            title = html.unescape(found[1])
+            opened = number
+            paragraphs = []
         elif line and not opened:
             raise W2VError(f"Line {number:,} of {source.name} is outside any <doc>.", "Extract the dump again.")
         elif line == "</doc>":

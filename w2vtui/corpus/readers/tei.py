@@ -67,7 +67,9 @@ class _Edition:
         self._open: list[str] = []
         self._header: etree.TreeBuilder | None = None
         self._skipped = self._works = 0
-        self._is_tei, self._is_in_word, self._has_chosen = True, False, False
+        self._is_tei = True
+        self._is_in_word = False
+        self._has_chosen = False
         self._work: _Work | None = None  # from its text's start
         self._fields: dict[str, str] = {}
         self._pieces: list[tuple[_Work, str]] = []

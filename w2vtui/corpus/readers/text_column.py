@@ -48,7 +48,10 @@ def _parts(source: UnpackedFile, table: InputTable, column: str, fields: FieldsB
     """Each cell is put on the line where the file has it, so that passages can give true line numbers."""
     has_items, has_lines = source.settings.tokenizer == "whitespace", isinstance(table, Delimited)
     tidy = list_as_items if has_items else without_markup
-    parts, size, line, tidied = [], 0, 1, 0
+    parts = []
+    size = 0
+    line = 1
+    tidied = 0
     for start, (cell,), others in table.select({"--text-column": column}):
         if not has_lines:
             cell = cell.replace("\r\n", "\n").replace("\n", SOFT_BREAK)
