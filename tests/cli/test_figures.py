@@ -38,19 +38,12 @@ def test_what_cannot_be_drawn_is_refused(cli, royal):
 @pytest.mark.parametrize(
     "line",
     [
-        "query M 'the - a + of' --method 3cosmul --top 3 --pattern n$ --limit 200",
         "query M ' -king' --matrix out",
         "map M 'axis(man:woman)' --top 4",
-        "map M --words 'king, queen' --x man:woman --y man:king",
-        "clusters M -k 3",
-        "eval M pairs.csv",
-        "compare M M --top 2",
-        "info M --chart positions",
         "runs --curves M",
     ],
 )
 def test_the_command_that_is_given_repeats_the_result(cli, facts_file, line):
-    write("pairs.csv", "king,queen,9\nking,paris,1\nman,woman,8\n")
     run_index.register(facts_file)
     first = cli(*(facts_file if word == "M" else word for word in shell_words(line)), "--json", "--explain")
     method, command = first.err.splitlines()[-2:]

@@ -52,7 +52,10 @@ class Model:
     """Word vectors, trained here or imported."""
 
     def __init__(self, model: data.Model, path: Path | None = None, stop: Callable[[], None] = lambda: None) -> None:
-        self._model, self._path, self._stop = model, path and path.absolute(), stop
+        self._model = model
+        self._path = path and path.absolute()
+        self._name = str(path or "")
+        self._stop = stop
         self._embedding = Embedding(model)
 
     @property
@@ -114,7 +117,7 @@ class Model:
 
     @cached_property
     def _subject(self) -> Subject:
-        return Subject(self._embedding, self._path)
+        return Subject(self._embedding, self._path, self._name)
 
     if TYPE_CHECKING:  # each declared question is a method
 

@@ -107,12 +107,29 @@ def command_parser(name: str) -> ArgumentParser:
     return parser
 
 
+def _parsed(parser: ArgumentParser, arguments: list[str]) -> Namespace:
+    """The word -- is common in texts, but older versions of argparse drop it even after the -- that ends the flags.
+
+    So it goes through with a zero byte at its end, which no argument can hold.
+    """
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    marked = [f"{word}\0" if at > end and word == "--" else word for at, word in enumerate(arguments)]
+    args = parser.parse_intermixed_args(marked)
+
+    def restored(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(restored, value))
+        return value.removesuffix("\0") if isinstance(value, str) else value
+
+    return Namespace(**{name: restored(value) for name, value in vars(args).items()})
+
+
 def parse_arguments(arguments: list[str]) -> Namespace:
     if arguments[:1] == ["--quiet"] and arguments[1:2] and arguments[1] in COMMANDS:
         arguments = [arguments[1], "--quiet", *arguments[2:]]
     first = arguments[0] if arguments else ""
     if first in COMMANDS:
-        return command_parser(first).parse_intermixed_args(arguments[1:])
+        return _parsed(command_parser(first), arguments[1:])
     if first in ("-h", "--help", "--version"):
         _overview().parse_args([first])
     if not os.path.lexists(first) and (close := difflib.get_close_matches(first, COMMANDS, 1, 0.75)):
