@@ -97,7 +97,7 @@ def model(library, pairs):
     for name in ("m.w2v", "other.w2v"):
         w2vtui.load(library).save(name)
     write("shelves.csv", "file,shelf\nAuthor0_Book0_1850,Top\n")
-    write("analogies.txt", ": one\na1 a2 b1 b2\n: two\nc1 c2 d1 d2\n")
+    write("analogies.txt", ": one\na1 a2 b1 b2\n: two\nc1 c2 d1 a2\n")
     return w2vtui.load("m.w2v")
 
 
