@@ -10,9 +10,7 @@ import numpy as np
 
 import w2vtui
 from benchmarks.bench import Bench, table
-from w2vtui.analysis.contrast import Contrast, contrast
-from w2vtui.analysis.counts import by_document
-from w2vtui.analysis.sides import choose_sides
+from w2vtui.analysis.contrast import Contrast, Differences
 from w2vtui.analysis.study import Study
 from w2vtui.stats import rate_interval
 
@@ -20,8 +18,9 @@ _FIELDS = "{author}_{title}_{year}"
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 
 
-def _split(model: w2vtui.Model, study: Study, authors: list[str]) -> Contrast:
-    return contrast(study, model.vectors, choose_sides(study, f"author={','.join(authors)}", unit="author"))
+def _split(model: w2vtui.Model, authors: list[str]) -> Differences:
+    found: Differences = Contrast(f"author={','.join(authors)}", unit="author").ask(model._subject).details
+    return found
 
 
 def _planted(
@@ -38,10 +37,7 @@ def _planted(
     for path in (path for path in folder.iterdir() if path.name.partition("_")[0] in authors):
         path.write_text(_WORD.sub(renamed, path.read_text()))
     model = w2vtui.train(folder, fields_from=_FIELDS)
-    found = Counter(
-        (row[0] in becomes.values(), row[3] < 0.05)
-        for row in _split(model, Study(model._embedding), authors).table.rows
-    )
+    found = Counter((word.word in becomes.values(), word.differs) for word in _split(model, authors).words)
     return [
         f"{share:.0%} of a word's uses renamed",
         f"{found[True, True]} of {found[True, True] + found[True, False]} found, and {found[False, True]} other words",
@@ -52,7 +48,7 @@ def _coverage(study: Study, words: list[str], size: int, chance: np.random.Gener
     """How often the interval from some novels, drawn at random, holds a word's rate in all of them."""
     hits, is_spread = [], []
     for word in chance.choice(words[100:6000], 200).tolist():
-        counts = by_document(study, study.term(word))
+        counts = study.counts(study.term(word))
         for drawn in chance.integers(len(counts), size=(5, size)):
             low, high = rate_interval(counts[drawn], study.lengths[drawn]) or (0, 0)
             hits.append(low <= counts.sum() / study.lengths.sum() <= high)
@@ -81,8 +77,8 @@ def measure(bench: Bench) -> None:
     with (bench.data / "corpora/novels.csv").open(encoding="utf-8-sig") as file:
         authors = sorted({row[0].partition("_")[0] for row in list(csv.reader(file))[1:]})
     groups = [chance.permutation(authors)[:14].tolist() for _ in range(20)]
-    splits = [_split(model, study, group) for group in groups]
-    shares = [np.mean([row[2] < 0.05 for row in split.table.rows]) for split in splits]
+    splits = [_split(model, group) for group in groups]
+    shares = [np.mean([word.p < 0.05 for word in split.words]) for split in splits]
     rows = [
         ["20 random splits: words with p < 0.05", f"{np.mean(shares):.1%} ({min(shares):.1%} to {max(shares):.1%})"],
         ["Of those, splits that flag any word", sum(split.flagged > 0 for split in splits)],

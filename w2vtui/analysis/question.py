@@ -93,7 +93,7 @@ def _checked(name: str, option: Option, value: Any, default: Any) -> Any:
 
 @dataclass(frozen=True)
 class Question:
-    """Making one checks its values, whether they come from flags, keywords or a form."""
+    """What is asked of a model. Making one checks its values, whether they come from flags, keywords or a form."""
 
     HAS_FIGURE: ClassVar[bool] = False
     SVG_BY_DEFAULT: ClassVar[bool] = False  # its figure's name need not end with a format
@@ -106,12 +106,12 @@ class Question:
 
     @classmethod
     def options(cls) -> dict[str, Option]:
-        """Its own first, and then those that it inherits."""
+        """Its parameters: its own first, and then those that it inherits."""
         return {item.name: item.metadata["option"] for item in sorted(fields(cls), key=lambda item: bool(item.kw_only))}
 
     @classmethod
     def defaults(cls) -> dict[str, Any]:
-        """Of the fields that are not required."""
+        """The default of each parameter that is not required."""
         return {item.name: item.default for item in fields(cls) if item.default is not MISSING}
 
     def check_files(self) -> None:
@@ -145,7 +145,7 @@ class Question:
             if option.is_positional:
                 positional += texts
             elif option.kind is bool:
-                flags.append(flag(key))
+                flags.append(flag(key if value else f"no_{key}"))
             else:
                 for text in texts:
                     flags += [f"{flag(key)}={text}"] if text.startswith("-") else [flag(key), text]
@@ -158,8 +158,9 @@ class Question:
         from w2vtui.lists.saved_lists import lists_named_in
 
         for key, option in self.options().items():
-            if isinstance(value := getattr(self, key), str) and value:
-                yield from [Path(value)] if option.path else lists_named_in(value)
+            for value in getattr(self, key) if option.is_list else [getattr(self, key)]:
+                if isinstance(value, str) and value:
+                    yield from [Path(value)] if option.path else lists_named_in(value)
 
 
 @dataclass(frozen=True)
@@ -176,7 +177,7 @@ class TextQuestion(Question):
 
         study = subject.study(Scope(self.fields_from, self.metadata, self.where), progress)
         finding = self.answer_from(study, subject, progress)
-        return replace(finding, notes=[*study.notes, *finding.notes])
+        return replace(finding, notes=list(dict.fromkeys([*study.notes, *finding.notes])))
 
     def answer_from(self, study: "Study", subject: Subject, progress: "OnProgress") -> Finding:
         raise NotImplementedError

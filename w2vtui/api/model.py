@@ -2,40 +2,28 @@
 
 import inspect
 import os
+import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any
 
-from w2vtui.analysis.contrast import contrast
-from w2vtui.analysis.passage_index import open_index
-from w2vtui.analysis.passages import ORDERS, find_passages
-from w2vtui.analysis.question import Subject
+from w2vtui.analysis.question import Question, Subject
 from w2vtui.analysis.registry import QUESTIONS, Listing
-from w2vtui.analysis.search import search
-from w2vtui.analysis.sides import choose_sides
-from w2vtui.analysis.study import Scope, Study
-from w2vtui.analysis.timeline import timeline
-from w2vtui.errors import UsageError
-from w2vtui.experiments.replicas import load_replicas
+from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.run_index import pin_scores
 from w2vtui.model import model as data
 from w2vtui.results.finding import Finding
-from w2vtui.settings import checked_choices
+from w2vtui.results.table import LazyList
+from w2vtui.settings import Option, flag
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.vectors import Vectors
 
 PathLike = str | os.PathLike[str]
-Record = dict[str, Any]
-
-
-class Documents(TypedDict, total=False):
-    where: str | Sequence[str]
-    metadata: PathLike
-    fields_from: str
 
 
 def warn(notes: Iterable[str], depth: int = 1) -> None:
@@ -51,7 +39,8 @@ def policy_of(force: bool) -> Policy:
 
 def _plain(finding: Finding) -> Any:
     warn(finding.notes, depth=2)
-    return finding.table.records() if finding.as_json is None else finding.as_json
+    value = finding.plain()
+    return list(value) if isinstance(value, LazyList) else value
 
 
 def _one_of(name: str, value: object, choices: Iterable[str]) -> None:
@@ -59,19 +48,15 @@ def _one_of(name: str, value: object, choices: Iterable[str]) -> None:
         raise UsageError(f"There is no {name} called {value!r:.60}.", f"Choose from: {', '.join(choices)}.")
 
 
-def _positive(top: Any) -> Any:
-    if top is not None and (isinstance(top, bool) or not hasattr(top, "__index__") or top < 1):
-        raise UsageError(f"top must be a whole number of at least 1, not {top!r:.60}.")
-    return top
-
-
 class Model:
     """Word vectors, trained here or imported."""
 
     def __init__(self, model: data.Model, path: Path | None = None, stop: Callable[[], None] = lambda: None) -> None:
-        self._model, self._path, self._stop = model, path and path.absolute(), stop
+        self._model = model
+        self._path = path and path.absolute()
+        self._name = str(path or "")
+        self._stop = stop
         self._embedding = Embedding(model)
-        self._replicas: list[Embedding] | None = None
 
     @property
     def vectors(self) -> Vectors:
@@ -112,6 +97,7 @@ class Model:
         pin_scores(claim.path)
         claim.save_model(self._model, claim.path)
         self._path = self._path or claim.path.absolute()
+        vars(self).pop("_subject", None)  # which knew no file
 
     def export(
         self,
@@ -124,54 +110,14 @@ class Model:
     ) -> None:
         """Write the vectors for other tools. By default the path's ending chooses the format."""
         _one_of("format", format := format or format_by_ending(Path(path)) or "text", FORMATS)
-        export = Export(self._embedding, Path(path), format, matrix, _positive(top))
+        top = Option("", kind=int, low=1).checked("top", top, 10)
+        export = Export(self._embedding, Path(path), format, matrix, top)
         claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
         warn([*claim.warnings, *export.write(claim)])
 
-    def _own_replicas(self) -> list[Embedding]:
-        if self._replicas is None:
-            self._replicas = load_replicas(self._path, self._model)
-        return self._replicas
-
-    def _study(self, documents: Documents) -> Study:
-        for name in documents:
-            _one_of("keyword", name, Documents.__annotations__)
-        study = Study(self._embedding, Scope(**checked_choices(documents)))
-        warn(study.notes, depth=2)
-        return study
-
-    def passages(
-        self,
-        word: str,
-        neighbour: str | None = None,
-        *,
-        top: int | None = 20,
-        order: str = "spread",
-        **documents: Unpack[Documents],
-    ) -> list[Record]:
-        """The word in the original text. `top=None` gives every passage."""
-        _one_of("order", order, ORDERS)
-        found = find_passages(self._study(documents), word, neighbour, order)
-        return list(_plain(found.finding(found.sample(_positive(top)))))
-
-    def timeline(self, word: str, by: str, *, step: float | str = "", **documents: Unpack[Documents]) -> list[Record]:
-        """The word's rate and contexts through the values of a field."""
-        return list(_plain(timeline(self._study(documents), self.vectors, word, by, str(step))))
-
-    def contrast(self, a: str, b: str = "", *, unit: str = "", **documents: Unpack[Documents]) -> Record:
-        """Test which words two groups of documents use differently. Each group is a condition, such as "year<1880"."""
-        study = self._study(documents)
-        return dict(_plain(contrast(study, self.vectors, choose_sides(study, a, b, unit)).finding()))
-
-    def search(self, text: str, *, top: int = 10, **documents: Unpack[Documents]) -> list[Record]:
-        """The passages nearest in meaning."""
-        study, vectors = self._study(documents), self.vectors
-        index = open_index(study, vectors.text_vectors, lambda _: None)
-        return list(_plain(search(study, index, text, _positive(top)).finding))
-
     @cached_property
     def _subject(self) -> Subject:
-        return Subject(self._embedding, self._path)
+        return Subject(self._embedding, self._path, self._name)
 
     if TYPE_CHECKING:  # each declared question is a method
 
@@ -188,20 +134,53 @@ def _given(value: Any) -> Any:
     return value._subject if isinstance(value, Model) else value
 
 
-def _method(name: str, listing: Listing) -> Callable[..., Any]:
-    question = listing.load()
+def _with_keywords(message: str, question: type[Question]) -> str:
+    """A message that names a question's keywords in place of its flags."""
+    keywords = {flag(name): name for name in question.options()}
+    return re.sub(r"(?<!\S)--[a-z-]+", lambda match: keywords.get(match[0], match[0]), message)
+
+
+def _method(name: str, question: type[Question]) -> Callable[..., Any]:
+    signature = inspect.signature(question)
 
     def ask(self: Model, /, *arguments: Any, **keywords: Any) -> Any:
-        if unknown := keywords.keys() - question.options().keys():
-            _one_of("keyword", min(unknown), question.options())
-        asked = question(*map(_given, arguments), **{key: _given(value) for key, value in keywords.items()})
-        return _plain(asked.ask(self._subject))
+        for keyword in keywords:
+            _one_of("keyword", keyword, question.options())
+        try:
+            given = signature.bind(*arguments, **keywords).arguments
+        except TypeError as error:
+            names = ", ".join(name for name, part in signature.parameters.items() if part.kind != part.KEYWORD_ONLY)
+            raise _CallError(f"{name}(): {error}.", f"Call it as {name}({names}), and then keywords.") from None
+        try:
+            return _plain(question(**{key: _given(value) for key, value in given.items()}).ask(self._subject))
+        except W2VError as error:
+            error.args = tuple(_with_keywords(part, question) for part in (error.cause, error.remedy))
+            error.cause, error.remedy = error.args
+            raise
 
-    own = inspect.signature(question).parameters.values()
-    signature = inspect.Signature([inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *own])
-    ask.__name__, ask.__doc__, ask.__dict__["__signature__"] = name, question.__doc__, signature
+    own = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *signature.parameters.values()]
+    ask.__name__ = name
+    ask.__doc__ = question.__doc__
+    ask.__dict__["__signature__"] = inspect.Signature(own)
     return ask
 
 
-for _name, _listing in QUESTIONS.items():
-    setattr(Model, _listing.method or _name, _method(_listing.method or _name, _listing))
+class _CallError(UsageError, TypeError):
+    """An argument is missing or one too many, for which Python's own error is a TypeError."""
+
+
+@dataclass
+class _LazyMethod:
+    """Stands for a question's method until that is first used, so that loading a model imports no analysis."""
+
+    name: str
+    listing: Listing
+
+    def __get__(self, model: Model | None, owner: type) -> Any:
+        setattr(Model, self.name, _method(self.name, self.listing.load()))
+        return getattr(owner if model is None else model, self.name)
+
+
+for _command, _listing in QUESTIONS.items():
+    _name = _listing.method or _command
+    setattr(Model, _name, _LazyMethod(_name, _listing))

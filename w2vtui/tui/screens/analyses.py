@@ -8,6 +8,7 @@ from w2vtui.analysis.registry import QUESTIONS, TEXT
 from w2vtui.tui.screens.association import AssociationPage
 from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.contrast import ContrastPage
+from w2vtui.tui.screens.documents import DocumentsPage
 from w2vtui.tui.screens.lists import ListsPage
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.screens.question_page import QuestionPage
@@ -28,8 +29,9 @@ class Analysis(NamedTuple):
 _OWN_PAGES = {
     "contrast": Analysis("Contrast", "Which words do two groups use differently?", ContrastPage, needs_text=True),
     "search": Analysis("Search", "Find passages by meaning", SearchPage, needs_text=True),
+    "documents": Analysis("Documents", "List the documents and their fields", DocumentsPage, needs_text=True),
     "clusters": Analysis("Clusters", "Sort all the words into groups by meaning", ClustersPage),
-    "vocab": Analysis("Words", "Browse the vocabulary", VocabularyPage),
+    "words": Analysis("Words", "Browse the vocabulary", VocabularyPage),
     "lists": Analysis("Lists", "Build a list of words", ListsPage),
     "weat": Analysis("Association", "Is an association between lists real?", AssociationPage),
     "eval": Analysis("Scores", "How good is the model? Score it on test questions", ScoresPage),
