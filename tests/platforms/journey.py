@@ -13,7 +13,7 @@ from tests.tui.driving import shown, until
 from w2vtui.bounded import parent
 from w2vtui.display import shell_line
 from w2vtui.tui.app import W2VApp
-from w2vtui.tui.widgets.top_bar import PAGES
+from w2vtui.tui.widgets.bars import PAGES
 
 PATIENCE = 1500  # seconds; an emulator compiles slowly
 TEXTS, MODEL = "my téxts 東京", "R&D modèl.w2v"

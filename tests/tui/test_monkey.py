@@ -19,7 +19,7 @@ from w2vtui.tui.app import W2VApp
 from w2vtui.tui.screens.analyses import analyses
 from w2vtui.tui.screens.compare import ComparePage
 from w2vtui.tui.screens.sweep import SweepPage
-from w2vtui.tui.widgets.top_bar import PAGES
+from w2vtui.tui.widgets.bars import PAGES
 
 STEPS = int(os.environ.get("MONKEY_STEPS", "5"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0").split("-")]

@@ -11,7 +11,7 @@ from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
 from w2vtui.tui import requests
-from w2vtui.tui.widgets.top_bar import PAGES
+from w2vtui.tui.widgets.bars import PAGES
 
 
 async def train(app, corpus, **choices):

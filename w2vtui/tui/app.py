@@ -34,7 +34,7 @@ from w2vtui.tui.screens.page import Page
 from w2vtui.tui.spare_core import SpareCore
 from w2vtui.tui.state.app_state import AppState
 from w2vtui.tui.typed_keys import TypedKeys, caught_up
-from w2vtui.tui.widgets.top_bar import PAGES
+from w2vtui.tui.widgets.bars import PAGES
 
 _IDLE_SECONDS = 0.3
 # A full collection stops every Python thread for a third of a second, so it waits until the user has paused.

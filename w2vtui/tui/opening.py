@@ -76,7 +76,7 @@ class Opener:
 @exchange
 async def start_run(app: App[Any], plan: "Plan", is_leaving: Callable[[], bool]) -> None:
     """In place of the run before, which is stopped and saved first."""
-    from w2vtui.tui.dialogs.saving import approve_replacing
+    from w2vtui.tui.dialogs.saving import confirm_replacing
 
     state = state_of(app)
     runs = state.runs
@@ -94,7 +94,7 @@ async def start_run(app: App[Any], plan: "Plan", is_leaving: Callable[[], bool])
     obstacles: list[Obstacle] = []
     run = runs.prepare(plan, obstacles.append)
     assert run.files
-    await approve_replacing(app, "Finish the run", run.files.claim, obstacles)
+    await confirm_replacing(app, "Finish the run", run.files.claim, obstacles)
     runs.start(run)
     state.opened.follow_run()
     app.call_later(app.run_action, "page('train')")

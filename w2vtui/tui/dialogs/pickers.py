@@ -1,11 +1,9 @@
 """Asking for a path: of a file, of a folder, or of where to save."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.widgets import Label
 
 from w2vtui.tui.dialogs.base import Dialog
@@ -79,15 +77,3 @@ class SavePicker(FilePicker):
 
     def refusal(self, path: Path) -> str:
         return "That cannot be the name of a file." if "\0" in str(path) or not path.name else ""
-
-
-def pick(app: App[Any], picker: PathPicker, then: Callable[[Path], object]) -> None:
-    def picked(path: Path | None) -> None:
-        if path:
-            then(path.absolute())
-
-    app.push_screen(picker, picked)
-
-
-def pick_new_file(app: App[Any], title: str, typed: str, then: Callable[[Path], object]) -> None:
-    pick(app, SavePicker(title, typed), then)

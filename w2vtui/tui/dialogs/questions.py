@@ -1,42 +1,24 @@
 """Small dialogs. Await `ask`, `confirm` and `pick` in an `exchange`, which Esc ends. For several values, see `Form`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Input, Label, OptionList
 
-from w2vtui.errors import W2VError
 from w2vtui.settings import Option
 from w2vtui.tui.background import DismissedError
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.options import Options
-from w2vtui.tui.text import content, palette, plain
+from w2vtui.tui.text import content, plain
 
 Chosen = TypeVar("Chosen")
-
-
-class _Ask(Dialog[list[str]]):
-    def __init__(self, title: str, fields: Mapping[str, str], problem: str) -> None:
-        super().__init__(title)
-        self._fields, self._problem = fields, problem
-
-    def body(self) -> ComposeResult:
-        for label, value in self._fields.items():
-            yield Label(plain(label))
-            yield Input(value, compact=True)
-        if self._problem:
-            yield Label(plain(f"✗ {self._problem}", palette(self).bad))
-        yield Label("Enter accepts" + "; Tab goes to the next line" * (len(self._fields) > 1), classes="muted")
-
-    def on_input_submitted(self) -> None:
-        self.dismiss([line.value.strip() for line in self.query(Input)])
 
 
 class Confirm(Dialog[bool]):
@@ -182,33 +164,3 @@ async def confirm(title: str, question: str, verb: str, risky: bool = False) -> 
 async def pick(title: str, choices: Mapping[str, Chosen]) -> Chosen:
     """The value whose label is chosen. For a path, await the `reply` of one of the pickers."""
     return list(choices.values())[await Pick(title, list(choices)).reply()]
-
-
-def offer_menu(app: App[Any], title: str, actions: Mapping[str, Callable[[], object]]) -> None:
-    def chosen(at: int | None) -> None:
-        if at is not None:
-            list(actions.values())[at]()
-
-    app.push_screen(Pick(title, list(actions)), chosen)
-
-
-def ask_for(
-    app: App[Any], title: str, fields: Mapping[str, str], then: Callable[..., object], problem: str = ""
-) -> None:
-    """Ask for lines of text, given their labels and first values. If `then` refuses them, ask again and say why."""
-
-    def answered(reply: list[str] | None) -> None:
-        if reply is not None:
-            try:
-                then(*reply)
-            except W2VError as error:
-                ask_for(app, title, dict(zip(fields, reply, strict=True)), then, str(error))
-
-    app.push_screen(_Ask(title, fields, problem), answered)
-
-
-def whole_number(typed: str) -> int | None:
-    """None for an empty line."""
-    if typed and not (typed.isdecimal() and len(typed) < 19):
-        raise W2VError(f"{typed[:40]!r} is not a whole number.")
-    return int(typed) if typed else None

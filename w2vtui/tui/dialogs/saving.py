@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 Offers = dict[str, Callable[[], object]]
 
 
-async def approve_replacing(node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle]) -> None:
+async def confirm_replacing(node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle]) -> None:
     """Asks about the files in a claim's way, and ends the exchange unless they may go."""
     if obstacles:
         causes = [obstacle.cause for obstacle in obstacles]
@@ -49,50 +49,37 @@ async def approve_replacing(node: DOMNode, title: str, claim: Claim, obstacles: 
         notify(node, warning, "warning")
 
 
-async def claim_outputs(node: DOMNode, title: str, outputs: Sequence[Output], inputs: Inputs) -> Claim:
-    """Raises if an output is an input, and asks before anything is replaced."""
-    obstacles: list[Obstacle] = []  # a dialog cannot reply at once, so the policy is to list them
-    claim = Claim(outputs, inputs, obstacles.append)
-    for output in outputs:
-        if output.path.exists() and not output.path.is_file():  # a pipe could block for ever, and quitting would wait
-            raise W2VError(f"{output.path} is not an ordinary file.", "Choose another name.")
-    await approve_replacing(node, title, claim, obstacles)
-    return claim
-
-
-@exchange
-async def confirm_replacing(
-    node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle], then: Callable[[], object]
-) -> None:
-    await approve_replacing(node, title, claim, obstacles)
-    then()
-
-
-@exchange
-async def confirm_outputs(
-    node: DOMNode, title: str, outputs: Sequence[Output], inputs: Inputs, then: Callable[[Claim], object]
-) -> None:
-    then(await claim_outputs(node, title, outputs, inputs))
-
-
-@exchange
 async def ask_where(
     node: DOMNode,
     title: str,
     suggestion: str,
     outputs: Callable[[Path], Sequence[Output]],
     inputs: Callable[[], Inputs],
-    save: Callable[[Claim], Sequence[str] | None],
-) -> None:
-    """`save` runs in the background and may return notes. Quitting waits for it."""
-    state, problem = state_of(node), ""
+) -> Claim:
+    """Asks again, and says why, while an output is an input. Asks before anything is replaced."""
+    problem = ""
     while True:
         path = await SavePicker(title, suggestion, problem).reply()
+        obstacles: list[Obstacle] = []  # a dialog cannot reply at once, so the policy is to list them
         try:
-            claim = await claim_outputs(node, title, outputs(path), inputs())
-            break
+            claim = Claim(wanted := outputs(path), inputs(), obstacles.append)
+            _require_ordinary(wanted)
         except W2VError as error:
             suggestion, problem = str(path), str(error)
+        else:
+            await confirm_replacing(node, title, claim, obstacles)
+            return claim
+
+
+def _require_ordinary(outputs: Sequence[Output]) -> None:
+    """A pipe could block for ever, and quitting would wait."""
+    if others := [output.path for output in outputs if output.path.exists() and not output.path.is_file()]:
+        raise W2VError(f"{others[0]} is not an ordinary file.", "Choose another name.")
+
+
+def start_saving(node: DOMNode, claim: Claim, save: Callable[[Claim], Sequence[str] | None]) -> None:
+    """`save` runs in the background and may return notes. Quitting waits for it."""
+    state = state_of(node)
 
     def write() -> None:
         try:
@@ -103,7 +90,8 @@ async def ask_where(
     state.threads.start("save", write, must_finish=True)
 
 
-def _save_figure(page: "Page", finding: Finding) -> None:
+@exchange
+async def _save_figure(page: "Page", finding: Finding) -> None:
     state, guarded = page.state, page.inputs().with_finding(finding)
 
     def outputs(path: Path) -> list[Output]:
@@ -120,22 +108,23 @@ def _save_figure(page: "Page", finding: Finding) -> None:
         return [f"Its numbers are in {numbers}."] if numbers else []
 
     title = f"Save “{finding.subject[:36]}” as .pdf, .svg or .png"
-    ask_where(page, title, finding.file_name(".pdf"), outputs, lambda: guarded, save)
+    start_saving(page, await ask_where(page, title, finding.file_name(".pdf"), outputs, lambda: guarded), save)
 
 
-def save_numbers(page: "Page", result: Result, suggestion: str = "") -> None:
+@exchange
+async def save_numbers(page: "Page", result: Result) -> None:
     def inputs() -> Inputs:
         return page.inputs().with_finding(result.finding) if result.finding else page.inputs()
 
     def save(claim: Claim) -> list[str]:
         with page.state.doing("saving the table"):
-            table = result.whole_table() if result.whole_table else result.table
-            claim.write(claim.path, table.as_csv_file())
-            notes = apostrophe_notes(table.cells(), "The commands leave it out with --csv --verbatim.")
-        return [f"It holds {counted(len(table.rows), 'row')}.", *notes]
+            claim.write(claim.path, result.table.as_csv_file())
+            notes = apostrophe_notes(result.table.cells(), "The commands leave it out with --csv --verbatim.")
+        return [f"It holds {counted(len(result.table.rows), 'row')}.", *notes]
 
-    suggestion = suggestion or file_name(result.subject, ".csv")
-    ask_where(page, "Save the table", suggestion, lambda path: [Output(path, TABLE)], inputs, save)
+    suggestion = file_name(result.subject, ".csv")
+    claim = await ask_where(page, "Save the table", suggestion, lambda path: [Output(path, TABLE)], inputs)
+    start_saving(page, claim, save)
 
 
 @exchange
@@ -144,10 +133,12 @@ async def copy_table(page: "Page", result: Result) -> None:
     copy(page, text, f"{counted(len(result.table.rows), 'row')}.", "s saves a file instead.")
 
 
-def _save_model(page: "Page", is_complete: bool, save: Callable[[Claim], None]) -> None:
+@exchange
+async def _save_model(page: "Page", is_complete: bool, save: Callable[[Claim], None]) -> None:
     suggestion = "model.w2v" if is_complete else f"model.w2v{PARTIAL}"
     inputs = partial(inputs_of, page.state, saving_model=True)
-    ask_where(page, "Save the model", suggestion, lambda path: [Output(path, MODEL)], inputs, save)
+    claim = await ask_where(page, "Save the model", suggestion, lambda path: [Output(path, MODEL)], inputs)
+    start_saving(page, claim, save)
 
 
 def _model_offers(page: "Page") -> Offers:

@@ -13,6 +13,8 @@ from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.tui import requests
+from w2vtui.tui.background import exchange, in_background
+from w2vtui.tui.dialogs.saving import save_numbers
 from w2vtui.tui.keys import entry
 from w2vtui.tui.panel_results import Result
 from w2vtui.tui.screens.question_page import QuestionPage
@@ -105,6 +107,7 @@ class ClustersPage(QuestionPage):
         if isinstance(self.panel.question, Clustering):
             self.request(requests.MapClusters(self.panel.question.clusters))
 
-    def action_export(self) -> None:
+    @exchange
+    async def action_export(self) -> None:
         if clusters := self.panel.clusters:
-            self.save_table("Export the clusters", "clusters.csv", clusters.table)
+            save_numbers(self, Result("clusters", await in_background(self, clusters.table)))

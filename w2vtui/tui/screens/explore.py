@@ -23,7 +23,7 @@ from w2vtui.tui.background import exchange, in_background, notify
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
-from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.scoping import change_scope
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.answer_table import AnswerPanel
@@ -101,7 +101,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
     AUTO_FOCUS = ""  # the box takes it once there is a model
     BINDINGS: ClassVar[list[BindingType]] = [
         key("leave", "leave", "Answers", show=False),
-        *TABLE_BINDINGS,
         key("toggle", "together", "Together", "Show where the selected answer occurs with your word, or stop"),
         key("view", "next_view", "View", "Show the map, the word over time, or its counts by document"),
         key("edit", "edit", "Options", "Filter the answers; choose the matrix, or how analogies are solved"),

@@ -15,12 +15,14 @@ from w2vtui.vectors.prediction import offers_baskets
 
 
 @exchange
+async @exchange
 async def export_model(page: Page, matrix: str | None) -> None:
     exports = page.state.exports
     if (embedding := page.state.opened.embedding) is None:
         return
 
-    def choose(name: str, verbatim: bool = False) -> None:
+    @exchange
+    async def choose(page: Page, name: str, verbatim: bool = False) -> None:
         def export(path: Path) -> Export:
             return Export(embedding, path, name, matrix, verbatim=verbatim)
 
@@ -28,15 +30,16 @@ async def export_model(page: Page, matrix: str | None) -> None:
             with exports.following(claim.path) as progress:
                 return replace(export(claim.path), progress=progress).write(claim)
 
-        page.ask_where("Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), write)
+        usual_name = FORMATS[name].usual_name
+        start_saving(page, await ask_where(page, "Export", usual_name, lambda path: export(path).outputs(), page.inputs), write)
 
     formats = {name: kind for name, kind in FORMATS.items() if name != "recommendations" or offers_baskets(embedding)}
     choices: dict[str, Callable[[], object]] = {f"Stop writing {task.path}": task.stop for task in exports.under_way()}
-    choices |= {kind.description: partial(choose, name) for name, kind in formats.items()}
+    choices |= {kind.description: partial(choose, page, name) for name, kind in formats.items()}
     names = [*embedding.vocabulary.words, *(embedding.vocabulary.labels or ())]
     if await in_background(page, lambda: any(map(looks_like_formula, names))):
         for name, kind in formats.items():
             if kind.ending == ".csv":
                 label = f"{kind.description.partition(',')[0]}, verbatim: no ' before = + - @"
-                choices[label] = partial(choose, name, verbatim=True)
+                choices[label] = partial(choose, page, name, verbatim=True)
     (await pick("Export the model as", choices))()

@@ -18,7 +18,7 @@ from w2vtui.tui.keys import key
 from w2vtui.tui.lessons.board import Board
 from w2vtui.tui.lessons.course import COURSE, TEXT
 from w2vtui.tui.lessons.lesson import Lesson, draw_course, draw_knobs, draw_words
-from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.page import Page
 from w2vtui.tui.text import palette
 from w2vtui.tui.widgets.drawn import Drawn
 
@@ -76,7 +76,6 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         Binding("up,shift+tab", "choose(-1)", show=False),
         Binding("pagedown", "next", show=False),
         Binding("pageup", "previous", show=False),
-        *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:

@@ -1,6 +1,5 @@
 """What every full screen shares: the bars, polling, clicks on words, and taking results away."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -17,16 +16,13 @@ from w2vtui.tui import requests
 from w2vtui.tui.background import Background
 from w2vtui.tui.panel_results import Result, is_showing, panel_results
 from w2vtui.tui.state.app_state import state_of
-from w2vtui.tui.widgets.key_bar import KeyBar
+from w2vtui.tui.widgets.bars import KeyBar, TopBar
 from w2vtui.tui.widgets.task_bar import TaskBar
-from w2vtui.tui.widgets.top_bar import TopBar
 
 if TYPE_CHECKING:
-    from w2vtui.storage.outputs import Claim, Inputs, Output
+    from w2vtui.storage.outputs import Inputs
     from w2vtui.vectors.embedding import Embedding
     from w2vtui.vectors.vectors import Vectors
-
-TABLE_BINDINGS: list[BindingType] = []  # unneeded: Save and Copy are keys of the app
 
 
 class Page(Screen[None]):
@@ -98,28 +94,6 @@ class Page(Screen[None]):
         from w2vtui.tui.state.inputs import inputs_of
 
         return inputs_of(self.state)
-
-    def ask_where(
-        self,
-        title: str,
-        suggestion: str,
-        outputs: Callable[[Path], Sequence["Output"]],
-        save: Callable[["Claim"], Sequence[str] | None],
-    ) -> None:
-        from w2vtui.tui.dialogs.saving import ask_where
-
-        ask_where(self, title, suggestion, outputs, self.inputs, save)
-
-    def save_table(self, title: str, suggestion: str, make: Callable[[], Table]) -> None:
-        """`make` runs in the background."""
-        from w2vtui.tui.dialogs.saving import save_numbers
-
-        save_numbers(self, Result(title, Table((), []), whole_table=make), suggestion)
-
-    def save_figure(self, finding: Finding) -> None:
-        from w2vtui.tui.dialogs.saving import _save_figure
-
-        _save_figure(self, finding)
 
     def current_table(self) -> Table | None:
         """A table that no panel holds."""

@@ -32,7 +32,7 @@ from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.dialogs.questions import ask, confirm, pick
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.compare import ComparePage, StandingsPage, open_models
-from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_replicas, ask_for_sweep
 from w2vtui.tui.text import content, palette, plain
@@ -108,7 +108,6 @@ tell what is stable from what is chance.
         entry("sort", "Sort", "Choose the order of the list"),
         entry("to_setup", "To Setup", "Copy the run's corpus and settings to Setup"),
         entry("copy_command", "Copy command", "Copy a command line that trains it again"),
-        *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:
@@ -311,7 +310,7 @@ tell what is stable from what is chance.
         if have_held_out and (hit_rate := await pick("Score by what?", _HIT_RATES)):
             show(hit_rate)
         else:
-            choose_questions(self, show)
+            show(await choose_questions(self))
 
     @exchange
     async def action_compare(self) -> None:

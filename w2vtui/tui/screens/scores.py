@@ -12,7 +12,6 @@ from textual.binding import BindingType
 from w2vtui.analysis.scores import Evaluation
 from w2vtui.corpus.locations import sample_named
 from w2vtui.evaluation.hit_rate import usual_tasks
-from w2vtui.evaluation.question_sets import QuestionSet
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.tasks import usual_set_files
 from w2vtui.results.finding import Finding
@@ -145,13 +144,11 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         usual = [] if hit_rates else usual_set_files(sample_named(record.origin.sources) if record else None)
         return tuple(dict.fromkeys(map(str, [*hit_rates, *self.state.runs.sets, *usual])))
 
-    def action_add(self) -> None:
-        def add(questions: QuestionSet) -> None:
-            assert isinstance(self.panel.question, Evaluation)
-            self.state.runs.add_set(questions)
-            self.panel.question = replace(self.panel.question, sets=self._sets())
-
-        choose_questions(self, add)
+    @exchange
+    async def action_add(self) -> None:
+        self.state.runs.add_set(await choose_questions(self))
+        assert isinstance(self.panel.question, Evaluation)
+        self.panel.question = replace(self.panel.question, sets=self._sets())
 
     @exchange
     async def action_edit(self) -> None:

@@ -18,8 +18,9 @@ from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.storage.embedded_lines import embed_lines
 from w2vtui.storage.outputs import MATRIX, Claim, Output
-from w2vtui.tui.dialogs.pickers import FilePicker, pick, pick_new_file
-from w2vtui.tui.dialogs.saving import confirm_outputs
+from w2vtui.tui.background import exchange
+from w2vtui.tui.dialogs.pickers import FilePicker
+from w2vtui.tui.dialogs.saving import ask_where
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.scoping import TextPage
 from w2vtui.tui.state.app_state import state_of
@@ -154,16 +155,13 @@ class SearchPage(TextPage):
         else:
             super().action_leave()
 
-    def action_embed(self) -> None:
-        def ask_for_name(source: Path) -> None:
-            def chosen(output: Path) -> None:
-                inputs = self.inputs().with_file(source, "the file of texts")
-                confirm_outputs(self.app, title, [Output(output, MATRIX)], inputs, partial(self._embed, source))
-
-            title = f"Save a vector for each line of {source.name}"
-            pick_new_file(self.app, title, f"{source.stem}.npy", chosen)
-
-        pick(self.app, FilePicker("Open a file with one text on each line"), ask_for_name)
+    @exchange
+    async def action_embed(self) -> None:
+        source = (await FilePicker("Open a file with one text on each line").reply()).absolute()
+        title = f"Save a vector for each line of {source.name}"
+        inputs = self.inputs().with_file(source, "the file of texts")
+        claim = await ask_where(self, title, f"{source.stem}.npy", lambda path: [Output(path, MATRIX)], lambda: inputs)
+        self._embed(source, claim)
 
     def _embed(self, source: Path, output: Claim) -> None:
         def work(progress: OnProgress) -> str:

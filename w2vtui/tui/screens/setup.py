@@ -407,7 +407,8 @@ unless the name of something in this folder begins with that key.
     async def _offer_downloads(self) -> None:
         offered = {_download_line(item): item for item in CATALOG.values() if item.kind != "questions"}
         chosen = await pick("Download a text, or vectors that are already trained", offered)
-        download(self, chosen, partial(self.request, requests.Open(chosen.name)))
+        await download(self, chosen)
+        self.request(requests.Open(chosen.name))
 
     def on_paste(self, event: events.Paste) -> None:
         self.action_type_path()

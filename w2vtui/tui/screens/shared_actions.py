@@ -1,7 +1,6 @@
 """Short exchanges with the user that more than one page starts: downloads, question sets and the cache."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,89 +8,73 @@ from textual.dom import DOMNode
 
 from w2vtui.corpus.samples import FOLDER, samples
 from w2vtui.display import byte_size, listed
-from w2vtui.errors import explain
 from w2vtui.files import cache_space
 from w2vtui.files.catalog import CATALOG, Download, fetch, locate
 from w2vtui.files.folders import cache_folder
 from w2vtui.files.preferences import recall_list, remember_latest
-from w2vtui.tui.background import Background, exchange, in_background, notify
-from w2vtui.tui.dialogs.questions import Confirm, confirm, offer_menu, pick
+from w2vtui.tui.background import SupersededError, exchange, in_background, notify
+from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, PathPicker
+from w2vtui.tui.dialogs.questions import Confirm, confirm, pick
 from w2vtui.tui.screens.page import Page
 
 if TYPE_CHECKING:
     from w2vtui.evaluation.question_sets import QuestionSet
 
 
-def download(page: Page, entry: Download, then: Callable[[], object]) -> None:
-    """Asks first, unless the file is here already."""
-
-    background = Background(page.app)
+async def download(page: Page, entry: Download) -> None:
+    """Asks first, unless the file is here already. A no ends the exchange."""
+    state = page.state
 
     def progress(share: float) -> None:
-        background.check()
-        page.state.activity = f"downloading {entry.name} {share:.0%}"
+        if state.threads.is_closing:
+            raise SupersededError
+        state.activity = f"downloading {entry.name} {share:.0%}"
 
     def work() -> None:
-        try:
+        with state.doing(f"downloading {entry.name}"):
             fetch(entry, progress)
-        finally:
-            page.state.activity = ""
 
-    def start(yes: bool | None) -> None:
-        if yes:
-            background.start(work, lambda _: then())
-
-    if entry.is_here:
-        start(True)
-    else:
-        page.app.push_screen(Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download"), start)
+    if not entry.is_here:
+        await Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download").reply()
+        await in_background(page, work)
 
 
-def choose_questions(page: Page, then: Callable[["QuestionSet"], object], sources: Sequence[str] = ()) -> None:
-    from w2vtui.evaluation.set_files import UnclearColumnsError
-    from w2vtui.evaluation.tasks import read_set
-    from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick
-
-    def loaded(questions: "QuestionSet") -> None:
-        for note in questions.notes:
-            notify(page, note, "warning")
-        then(questions)
-
-    def load(name: str, columns: Sequence[str] = ()) -> None:
-        def failed(error: Exception) -> None:
-            if isinstance(error, UnclearColumnsError):
-                ways = {f"Score {way}": partial(load, name, chosen) for way, chosen in error.choices.items()}
-                offer_menu(page.app, f"Which columns of {Path(name).name}?", ways)
-            else:
-                notify(page, explain(error), "error")
-
-        Background(page.app).start(lambda: read_set(locate(name), columns), loaded, failed)
-
-    def load_own(path: Path) -> None:
-        remember_latest("questions", str(path), 5)
-        load(str(path))
-
-    choices: dict[str, Callable[[], object]] = {
-        f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}": partial(
-            download, page, entry, partial(load, entry.name)
-        )
-        for entry in CATALOG.values()
-        if entry.kind == "questions"
-    }
-    choices |= {
-        f"{path.name:<18} {path.parent}": partial(load_own, path)
-        for path in map(Path, recall_list("questions"))
-        if path.exists()
-    }
+def _question_sets(sources: Sequence[str]) -> dict[str, Download | Path | PathPicker]:
+    sets: dict[str, Download | Path | PathPicker] = {}
     for sample in filter(None, map(samples().get, sources)):
         if sample.analogies:
-            choices = {
-                f"The analogies of {sample.name} (synthetic)": partial(load, str(FOLDER / sample.analogies)),
-                **choices,
-            }
-    choices["A file of your own…"] = lambda: pick(page.app, FilePicker("Open a set of questions"), load_own)
-    choices["A folder of analogies (BATS)…"] = lambda: pick(page.app, FolderPicker("Open a BATS folder"), load_own)
-    offer_menu(page.app, "Score on which questions?", choices)
+            sets[f"The analogies of {sample.name} (synthetic)"] = FOLDER / sample.analogies
+    for entry in CATALOG.values():
+        if entry.kind == "questions":
+            sets[f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}"] = entry
+    for path in filter(Path.exists, map(Path, recall_list("questions"))):
+        sets[f"{path.name:<18} {path.parent}"] = path
+    sets["A file of your own…"] = FilePicker("Open a set of questions")
+    sets["A folder of analogies (BATS)…"] = FolderPicker("Open a BATS folder")
+    return sets
+
+
+async def choose_questions(page: Page, sources: Sequence[str] = ()) -> "QuestionSet":
+    from w2vtui.evaluation.set_files import UnclearColumnsError
+    from w2vtui.evaluation.tasks import read_set
+
+    chosen = await pick("Score on which questions?", _question_sets(sources))
+    if isinstance(chosen, Download):
+        await download(page, chosen)
+        path = await in_background(page, lambda: locate(chosen.name))
+    else:
+        path = chosen if isinstance(chosen, Path) else (await chosen.reply()).absolute()
+        if path.parent != FOLDER:
+            remember_latest("questions", str(path), 5)
+    try:
+        questions = await in_background(page, lambda: read_set(path))
+    except UnclearColumnsError as error:
+        ways = {f"Score {way}": columns for way, columns in error.choices.items()}
+        columns = await pick(f"Which columns of {path.name}?", ways)
+        questions = await in_background(page, lambda: read_set(path, columns))
+    for note in questions.notes:
+        notify(page, note, "warning")
+    return questions
 
 
 @exchange

@@ -26,7 +26,7 @@ from w2vtui.files.preferences import recall, remember
 from w2vtui.settings import Option
 from w2vtui.storage.outputs import Inputs, Obstacle
 from w2vtui.tui import requests
-from w2vtui.tui.background import exchange, notifying_refusals
+from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import pick
 from w2vtui.tui.dialogs.saving import confirm_replacing
@@ -138,17 +138,6 @@ def _trials(vary: str = "", random_trials: int | None = None, scheduler: str | N
 
 @exchange
 async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str, Any]) -> None:
-    def start(task: Task) -> None:
-        # The same corpus and settings get the same folder, which is how a sweep goes on.
-        identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
-        folder = runs_folder() / f"sweep-{short_name(Path(sources[0]).stem)}-{identity}"
-        obstacles: list[Obstacle] = []
-        with notifying_refusals(page):
-            sweep = Sweep(
-                sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append
-            )
-            confirm_replacing(page.app, "Sweep", sweep.claim, obstacles, lambda: _start(page, sweep))
-
     if not sources:
         raise W2VError("This run does not name its text.", "Copy its settings to Setup, and sweep from there.")
     page.state.jobs.require_idle()
@@ -160,15 +149,17 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
         varied, scheduler = await Form(title, _SWEEP_FORM, {"vary": recall("vary") or _FIRST_GRID}, _trials).reply()
     if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
         have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
-        start(HitRate(10, predicts=have_outputs))
+        task: Task = HitRate(10, predicts=have_outputs)
     else:
-        choose_questions(page, start, sources)
-
-
-def _start(page: Page, sweep: Sweep) -> None:
-    with notifying_refusals(page):
-        page.state.jobs.start(sweep)
-        page.app.push_screen(SweepPage(sweep))
+        task = await choose_questions(page, sources)
+    # The same corpus and settings get the same folder, which is how a sweep goes on.
+    identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
+    folder = runs_folder() / f"sweep-{short_name(Path(sources[0]).stem)}-{identity}"
+    obstacles: list[Obstacle] = []
+    sweep = Sweep(sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append)
+    await confirm_replacing(page, "Sweep", sweep.claim, obstacles)
+    page.state.jobs.start(sweep)
+    page.app.push_screen(SweepPage(sweep))
 
 
 @exchange

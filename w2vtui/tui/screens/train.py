@@ -16,15 +16,13 @@ from w2vtui.pipeline.plan import resuming
 from w2vtui.pipeline.run import ENDED, Run
 from w2vtui.results.charts import Lines, Series
 from w2vtui.results.finding import Finding, lines_finding
-from w2vtui.storage.outputs import MODEL, Inputs, Output
-from w2vtui.storage.paths import PARTIAL, finished_path
+from w2vtui.storage.paths import finished_path
 from w2vtui.tui import requests
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.questions import ask, pick
 from w2vtui.tui.keys import entry, key
-from w2vtui.tui.screens.page import TABLE_BINDINGS, Page
+from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.shared_actions import choose_questions
-from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line, PositionChart
 from w2vtui.tui.widgets.empty_state import EmptyState
@@ -93,10 +91,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         key("stop", "stop", "Stop", "Stop and save; the run can be resumed"),
         key("add", "add_watch", "Watch a word", "Watch a word, or any query"),
         key("delete", "remove_watch", "Stop watching", "Take a query off the watch list", show=False),
-        entry("save", "Save the model as", "Save the run, as it stands, to a file of your choice"),
         entry("add_questions", "Score", "Test it as it learns, on public questions or your own"),
         entry("logarithm", "Log axis", "Show the loss on a logarithmic axis"),
-        *TABLE_BINDINGS,
     ]
 
     def __init__(self) -> None:
@@ -267,20 +263,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def action_stop(self) -> None:
         self.state.runs.stop()
 
-    def action_save(self) -> None:
-        if run := self.state.runs.run:
-            self.ask_where(
-                "Save the model",
-                "model.w2v" + ("" if run.model and run.model.complete else PARTIAL),
-                lambda path: [Output(path, MODEL)],
-                lambda claim: self.state.runs.save_as(run, claim),
-            )
-
-    def inputs(self) -> Inputs:
-        return inputs_of(self.state, saving_model=True)
-
-    def action_add_questions(self) -> None:
-        choose_questions(self, self.state.runs.add_set)
+    @exchange
+    async def action_add_questions(self) -> None:
+        self.state.runs.add_set(await choose_questions(self))
 
     def _watched(self) -> list[str]:
         monitor = self.state.runs.monitor

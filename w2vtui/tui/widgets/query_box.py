@@ -16,7 +16,7 @@ from w2vtui.display import printable
 from w2vtui.errors import UnknownWordError, explain
 from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.tui.text import palette, plain, word
-from w2vtui.tui.widgets.top_bar import PAGES
+from w2vtui.tui.widgets.bars import PAGES
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.starters import ExampleQuery

@@ -1,19 +1,56 @@
-"""The line of keys at the bottom."""
+"""The two lines that frame every page."""
 
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import ActiveBinding
+from textual.content import Content
+from textual.style import Style as ContentStyle
+from textual.widget import Widget
 
 from w2vtui.tui import keys
-from w2vtui.tui.text import palette
+from w2vtui.tui.state.app_state import state_of
+from w2vtui.tui.text import content, palette
 from w2vtui.tui.widgets.drawn import Drawn
 
+PAGES = ("setup", "train", "explore", "runs", "learn")
 _EVERYWHERE = ("menu", "help", "quit")
 
 
+class TopBar(Widget):
+    """The line at the top: the pages, and what is running."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._status: list[str] = []
+
+    def poll(self) -> None:
+        if (status := state_of(self).status()) != self._status:
+            self._status = status
+            self.refresh()
+
+    def render(self) -> Content:
+        tabs = Content()
+        for number, page in enumerate(PAGES, 1):
+            look = "bold reverse $primary" if page == self.app.current_mode else "$text-muted"
+            tabs += content(f" {number} {page.title()} ", look).stylize(ContentStyle.from_meta({"page": page}))
+        parts, room = list(self._status), max(self.size.width - tabs.cell_length - 2, 1)
+        while len(parts) > 1 and cell_len(" · ".join(parts)) > room:
+            parts.pop()
+        status = content(" · ".join(parts)).truncate(room, ellipsis=True)
+        return tabs + " " * (room + 1 - status.cell_length) + status
+
+    def on_click(self, event: events.Click) -> None:
+        if page := event.style.meta.get("page"):
+            # Not awaited here: leaving a side page waits for this very bar to close.
+            self.app.call_later(self.app.run_action, f"page('{page}')")
+
+
 class KeyBar(Drawn):
-    """As many of the page's keys as fit, and always those for the menu, help and quitting.
+    """The line at the bottom: as many of the page's keys as fit, and always those for the menu, help and quitting.
 
     Textual's Footer mounts a widget for each key whenever the focus moves, which is slower than the move itself.
     """
