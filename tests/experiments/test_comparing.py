@@ -1,6 +1,7 @@
 """The library, comparing two models, and replicas."""
 
 import json
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,9 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, shell_words, topics_text, write, write_vectors
+from w2vtui.experiments import run_index
+from w2vtui.model.model import Model
+from w2vtui.model.vocabulary import Vocabulary
 
 
 def train(cli, corpus, name, *flags):
@@ -82,17 +86,58 @@ def test_a_model_continued_in_place_has_none_of_its_parents_replicas(cli, topics
 
 
 def test_a_rotated_reordered_copy_shows_no_change(cli):
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     words, matrix, order = (
         np.array([f"w{n}" for n in range(200)]),
-        chance.normal(size=(200, 10)),
-        chance.permutation(200),
+        rng.normal(size=(200, 10)),
+        rng.permutation(200),
     )
-    rotated = matrix @ np.linalg.qr(chance.normal(size=(10, 10)))[0]
+    rotated = matrix @ np.linalg.qr(rng.normal(size=(10, 10)))[0]
     first = write_vectors("a.txt", words, matrix)
     for other, method in ((rotated, "alignment"), (np.pad(rotated, ((0, 0), (0, 3))), "neighbours")):
         result = cli("compare", first, write_vectors("b.txt", words[order], other[order]), "--json").json
         assert (result["method"], result["shared"]) == (method, 200) and result["changed"][0]["distance"] < 1e-5
+
+
+def test_comparing_copies_no_matrix():
+    rng = np.random.default_rng(0)
+    words = [f"w{n}" for n in range(10_000)]
+    matrix = rng.normal(size=(len(words), 300)).astype(np.float32)
+    moved = -matrix
+    moved[7] = matrix[7]
+    first, second = (w2vtui.Model(Model(Vocabulary(words), {"in": rows})) for rows in (matrix, moved))
+    tracemalloc.start()
+    try:
+        found = first.compare(second, top=2)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 0.75 * matrix.nbytes
+    assert found["shared"] == len(words) and found["changed"][0]["word"] == "w7"
+    assert [row["distance"] for row in found["changed"]] == pytest.approx([2, 0], abs=0.01)
+
+
+def test_a_second_model_is_an_input_and_python_takes_it_open_or_by_name(cli, topics, pairs):
+    train(cli, topics, "a.w2v")
+    train(cli, write("most.csv", "text\n" + topics_text()), "b.w2v", "--text-column=text")
+    first, second = w2vtui.load("a.w2v"), w2vtui.load("b.w2v")
+    assert first.compare(second) == first.compare("b.w2v") == cli("compare", "a.w2v", "b.w2v", "--json").json
+    printed = cli("eval", "a.w2v", pairs, "--against", "b.w2v", "--json").json
+    assert [row["score"] for row in first.evaluate(pairs, against=[second])] == [row["score"] for row in printed]
+    cli("compare", "a.w2v", "b.w2v", "-o", "most.svg", "--force")
+    assert Path("most.svg").exists() and Path("most.csv").read_text().startswith("text\n")
+
+
+def test_listing_again_reads_only_the_models_that_changed(cli, topics, monkeypatch):
+    train(cli, topics, "a.w2v")
+    train(cli, topics, "b.w2v")
+    read = run_index.record_cache()
+    run_index.entries(read)
+    train(cli, topics, "b.w2v", "--window=2")
+    opened, read_record = [], run_index.read_record
+    monkeypatch.setattr(run_index, "read_record", lambda path: opened.append(path.name) or read_record(path))
+    assert {run.name: run.record.settings.window for run in run_index.entries(read)} == {"a": 5, "b": 2}
+    assert opened == ["b.w2v"]
 
 
 @pytest.mark.parametrize("dim", [16, 13])

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.helpers import write_vectors
-from tests.tui.driving import burst, enter, running, sees, until
+from tests.tui.driving import burst, choose, enter, running, sees, until
 from w2vtui.lists.saved_lists import open_list, saved_lists
 from w2vtui.tui.screens.association import AssociationPage
 from w2vtui.tui.screens.lists import ListsPage
@@ -21,15 +21,15 @@ async def test_building_a_list_and_testing_it(cli):
         await sees(app, "Saved as @a0", "a8")
         burst(app, "y", "y", "n", "y", "u")
         await until(lambda: len(page.draft.earlier) == 4 and not page.background.is_busy)
-        await pilot.press("s")
+        await pilot.press("e")
         kept = open_list("a0")
         assert (len(kept.words), len(kept.rejected)) == (3, 1) and all(word[0] == "a" for word in kept.words)
         assert not {row[0] for row in page.suggested.table.rows} & {*kept.words, *kept.rejected}
         await enter(pilot, "second")
         await sees(app, "Replace it?")
-        await pilot.press("n", "s")
+        await pilot.press("n", "e")
         await enter(pilot, "first")
-        await pilot.press("e")
+        await choose(pilot, "Explore the list")
         await sees(app, "Map: @first")
         assert list(saved_lists()) == ["first", "second"] and open_list("first") == kept
 
@@ -40,6 +40,6 @@ async def test_building_a_list_and_testing_it(cli):
         await pilot.press("enter", "enter")
         await enter(pilot, "b5 b6 b7 nowhere")
         await sees(app, "@first goes with", "exact, over all 35 splits", "nowhere")
-        assert [bar.group for bar in test.words.finding.chart.bars] == ["X: @first"] * 3 + ["Y: @second"] * 4
-        await pilot.press("s")
+        assert [bar.group for bar in test.panel.finding.chart.bars] == ["X: @first"] * 3 + ["Y: @second"] * 4
+        await choose(pilot, "Swap X and Y")
         await sees(app, "the other way")

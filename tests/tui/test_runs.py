@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import SMALL, SMALL_FLAGS, write
-from tests.tui.driving import ask, enter, running, sees, until
+from tests.tui.driving import ask, choose, enter, running, sees, start_long_run, until
 from w2vtui.files.preferences import remember_latest
 
 
@@ -17,8 +17,10 @@ async def by_name(app, pilot):
     """Leaves the cursor on `one`, above `tree` and `two`."""
     await pilot.press("4")
     await sees(app, "one", "two", "tree")
-    await pilot.press("s", "down", "enter", "ctrl+home")
+    await choose(pilot, "Sort")
+    await pilot.press("down", "enter")
     await sees(app, "Runs, by name")
+    await pilot.press("home")
 
 
 async def test_runs_are_overlaid_compared_renamed_deleted_and_copied(runs):
@@ -32,13 +34,15 @@ async def test_runs_are_overlaid_compared_renamed_deleted_and_copied(runs):
         await pilot.press("y")
         await until(lambda: len(getattr(app.screen, "entries", ())) == 2)
         assert not Path("tree.w2v").exists()
-        await pilot.press("r")
+        await pilot.press("e")
         await enter(pilot, "[/two]")
         await sees(app, "[/two]")
-        await pilot.press("y", "m")
+        await choose(pilot, "Copy command")
+        await pilot.press("m")
         assert "--window=2" in app.clipboard
         await sees(app, "Most changed", "in one", "in [/two]", "topics.txt:")
-        await pilot.press("escape", "T")
+        await pilot.press("escape")
+        await choose(pilot, "To Setup")
         await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("window") == 2)
 
 
@@ -46,12 +50,14 @@ async def test_replicas_and_a_sweep(runs):
     remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n")), 5)
     async with running(size=(120, 36)) as (app, pilot):
         await by_name(app, pilot)
-        await pilot.press("p", "enter")
+        await choose(pilot, "Replicas")
+        await pilot.press("enter")
         await sees(app, "5 replicas, about")
         await pilot.press("end", "enter")
         await enter(pilot, "2")
         await sees(app, "Finished replicas: 2 of 2")
-        await pilot.press("w", "end", "enter")
+        await choose(pilot, "Sweep")
+        await pilot.press("end", "enter")
         await enter(pilot, "lr=0.025,50")
         await sees(app, "pairs.txt")
         await pilot.press("end", "up", "up", "enter")
@@ -67,14 +73,15 @@ async def test_replicas_and_sweeps_are_picked_without_typing(runs):
     remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n")), 5)
     async with running(size=(80, 24)) as (app, pilot):
         await by_name(app, pilot)
-        await pilot.press("p", "down", "enter", "down", "enter")
+        await choose(pilot, "Replicas")
+        await pilot.press("down", "enter", "down", "enter")
         await sees(app, "Finished replicas: 3 of 3")
         assert len(list(Path("one.w2v.replicas").glob("documents-*.w2v"))) == 3
-        await pilot.press("w")
+        await choose(pilot, "Sweep")
         await sees(app, "How far around a word it looks")
-        await pilot.press("enter", "end", "up", "up", "enter")
-        await until(lambda: hasattr(app.screen, "sweep"))
-        assert [trial.settings["window"] for trial in app.screen.sweep.trials] == [2, 5, 10]
+        await pilot.press("down", "enter", "end", "up", "up", "enter")
+        await sees(app, "2 of 2 trials", "Enter opens")
+        assert [trial.settings["architecture"] for trial in app.screen.sweep.trials] == ["skipgram", "cbow"]
 
 
 async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs):
@@ -83,12 +90,19 @@ async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs)
     assert "within chance" in cli("runs", "--diff", "one", "two", "--eval", path, "--columns=ann").out
     async with running(size=(80, 24)) as (app, pilot):
         await by_name(app, pilot)
-        await pilot.press("space", "down", "down", "space", "e", "end", "up", "up", "enter")
+        await pilot.press("space", "down", "down", "space", "a", "end", "up", "up", "enter")
         await sees(app, "Which columns of rated.csv?", "bob")
         await pilot.press("enter")
         await sees(app, "best", "within chance", "40 shared words")
         await pilot.press("escape")
         await sees(app, "rated:ann 0.8")
+
+
+async def test_the_first_run_is_not_called_no_run(topics):
+    async with running(str(topics), size=(80, 24)) as (app, pilot):
+        await start_long_run(app, pilot)
+        await pilot.press("4")
+        await sees(app, "The first run is training")
 
 
 async def test_train_shows_intervals_and_baselines(topics):
