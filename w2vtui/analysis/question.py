@@ -5,7 +5,7 @@ and the files that saving a result must spare.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import KW_ONLY, MISSING, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, MISSING, Field, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -106,8 +106,13 @@ class Question:
 
     @classmethod
     def options(cls) -> dict[str, Option]:
-        """Its parameters: its own first, and then those that it inherits."""
-        return {item.name: item.metadata["option"] for item in sorted(fields(cls), key=lambda item: bool(item.kw_only))}
+        """Its parameters: those that Python takes by position, its own keywords, and then those that it inherits."""
+
+        def rank(item: Field[Any]) -> tuple[bool, bool]:
+            is_keyword = item.kw_only is True
+            return is_keyword, is_keyword and item.name not in cls.__annotations__
+
+        return {item.name: item.metadata["option"] for item in sorted(fields(cls), key=rank)}
 
     @classmethod
     def defaults(cls) -> dict[str, Any]:
