@@ -8,7 +8,7 @@ from gensim.models import KeyedVectors
 
 import w2vtui
 from benchmarks.bench import CLASSIC, Bench, table, timed
-from w2vtui.analysis.passages import find_passages
+from w2vtui.analysis.passages import find_uses
 from w2vtui.analysis.study import Study
 from w2vtui.evaluation.question_sets import evaluate
 from w2vtui.evaluation.tasks import read_set
@@ -63,7 +63,7 @@ def _passages(bench: Bench) -> float:
     model = w2vtui.load(bench.model)
     asked = [("the",), ("aardvark",), ("hong_kong",), ("king", "queen")]
     return max(
-        median(timed(lambda words=words: find_passages(Study(model._embedding), *words).page(20)) for _ in range(3))
+        median(timed(lambda words=words: find_uses(Study(model._embedding), *words).passages()[:20]) for _ in range(3))
         for words in asked
     )
 

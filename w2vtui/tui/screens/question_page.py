@@ -33,6 +33,9 @@ class QuestionPage(SidePage):
         yield self.panel
 
     def on_mount(self) -> None:
+        self.begin()
+
+    def begin(self) -> None:
         if self.panel.question is None:
             self.panel.clear("Press e to say what to ask.")
             self.action_edit()

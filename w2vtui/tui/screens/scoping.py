@@ -1,73 +1,66 @@
-"""Giving the open model's documents fields, and narrowing them, with no further training."""
+"""Giving documents fields, and choosing among them: in Setup before training, and on any page after it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import ClassVar
 
-import numpy as np
+from textual.binding import BindingType
 
-from w2vtui.analysis.study import Scope, Study
-from w2vtui.corpus.census import FieldCensus, take_census
-from w2vtui.corpus.conditions import with_condition
-from w2vtui.tui.dialogs.conditions import ask_for_condition
-from w2vtui.tui.dialogs.pickers import FilePicker, pick
-from w2vtui.tui.dialogs.questions import ask_for, offer_menu
+from w2vtui.analysis.study import Scope
+from w2vtui.corpus.census import FieldCensus
+from w2vtui.corpus.conditions import parse_conditions
+from w2vtui.errors import W2VError
+from w2vtui.settings import OPTIONS
+from w2vtui.tui.background import exchange, in_background, notify
+from w2vtui.tui.dialogs.form import Form
+from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import Page
-from w2vtui.vectors.embedding import Embedding
+from w2vtui.tui.screens.question_page import QuestionPage
 
 
-def fields_of(study: Study) -> list[FieldCensus]:
-    """With the values that the chosen documents have."""
-    documents = replace(study.documents, fields=study.documents.fields.taken(np.flatnonzero(study.is_chosen)))
-    return [field for field in take_census(documents, study.is_chosen).fields if field.values]
+async def ask_for_scope(scope: Scope, fields: Sequence[FieldCensus]) -> Scope:
+    """One form for the conditions and for both sources of fields. An emptied line is forgotten."""
+
+    def make(**typed: str) -> Scope:
+        parse_conditions(typed.get("where", ""))
+        return Scope(**typed)
+
+    names = ("where", "metadata", "fields_from") if fields else ("metadata", "fields_from", "where")
+    return await Form("Documents", {name: OPTIONS[name] for name in names}, vars(scope), make, fields).reply()
 
 
-def with_fields(page: Page, embedding: Embedding, then: Callable[[Sequence[FieldCensus]], object]) -> None:
-    def go_on(fields: Sequence[FieldCensus]) -> None:
-        if page.is_active:
-            then(fields)
-
-    page.background.start(lambda: fields_of(page.state.studies.open(embedding)), go_on)
-
-
-def offer_scope_menu(page: Page, embedding: Embedding, changed: Callable[[], object]) -> None:
+@exchange
+async def change_scope(page: Page) -> None:
+    """For the open model. A new scope is kept only once it is known to work, and every panel then follows it."""
+    if (embedding := page.state.opened.embedding) is None:
+        return
     studies = page.state.studies
     scope = studies.scope_of(embedding)
+    try:
+        fields = await in_background(page, lambda: studies.open(embedding, scope=replace(scope, where="")).fields)
+    except W2VError:
+        if scope == Scope():
+            raise
+        fields = []  # its table may have gone, and then the form is the way out
+    while True:
+        scope = await ask_for_scope(scope, fields)
+        try:
+            study = await in_background(page, partial(studies.open, embedding, scope=scope))
+            break
+        except W2VError as error:
+            notify(page, str(error), "error")
+    studies.set_scope(embedding, scope)
+    for note in study.notes:
+        notify(page, note, "warning")
 
-    def adopt(new: Scope) -> None:
-        """Only once it is known to work."""
 
-        def keep(study: Study) -> None:
-            studies.set_scope(embedding, new)
-            for note in study.notes:
-                page.state.tell(note, "warning")
-            changed()
+class TextPage(QuestionPage):
+    """The page of a question about the model's text."""
 
-        page.background.start(lambda: studies.open(embedding, scope=new), keep)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("fields", "scope", "Fields", "Give the documents fields, or use only some of them")
+    ]
 
-    def ask_for_template() -> None:
-        label = "Write each name as a pattern, without its ending; {} passes over a part"
-        first = {label: scope.fields_from or "{author}_{title}_{year}"}
-        ask_for(page.app, "Fields from the files' names", first, lambda typed: adopt(replace(scope, fields_from=typed)))
-
-    def offer(fields: Sequence[FieldCensus]) -> None:
-        menu: dict[str, Callable[[], object]] = {}
-        if fields:
-            menu["Add a condition…" if scope.where else "Only the documents where…"] = lambda: ask_for_condition(
-                page.app, fields, lambda added: adopt(replace(scope, where=with_condition(scope.where, added)))
-            )
-        if scope.where:
-            menu["Use all the documents"] = lambda: adopt(replace(scope, where=""))
-        menu["Take fields from a table that names the files…"] = lambda: pick(
-            page.app,
-            FilePicker("Open a table whose first column names the files"),
-            lambda path: adopt(replace(scope, metadata=str(path))),
-        )
-        menu["Take fields from the files' names…"] = ask_for_template
-        if scope.fields_from or scope.metadata:
-            menu["Forget the added fields and conditions"] = lambda: adopt(Scope())
-        offer_menu(page.app, "Documents" + f": {scope.where}" * bool(scope.where), menu)
-
-    if scope == Scope():
-        with_fields(page, embedding, offer)
-    else:  # its table may have gone, and then this is the way out
-        page.background.start(lambda: fields_of(studies.open(embedding)), offer, lambda _: offer([]))
+    def action_scope(self) -> None:
+        change_scope(self)

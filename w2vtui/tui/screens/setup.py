@@ -120,7 +120,8 @@ unless the name of something in this folder begins with that key.
     BINDINGS: ClassVar[list[BindingType]] = [
         key("go", "train", "Train", "Train on the chosen text"),
         key("settings", "settings", "Settings", "Show every setting, or hide them"),
-        key("fields", "documents", "Documents", "List the documents, give them fields, or train on only some"),
+        key("fields", "documents", "Documents", "Give the documents fields, or train on only some"),
+        entry("list_documents", "List the documents", "Show each with its kind, its length and its fields"),
         key("toggle", "choose_parent", "Go on from", "Go on from the open model, or stop doing so"),
         key("type", "type_path", "Type a path", "Type the path of a file, a folder or a model", show=False),
         entry("sweep", "Sweep", "Try variations of these settings, and rank them"),
@@ -184,6 +185,7 @@ unless the name of something in this folder begins with that key.
         is_text = bool(self._previewed and self._previewed.kind == "corpus")
         applies = {
             "documents": is_text,
+            "list_documents": is_text,
             "sweep": is_text,
             "choose_parent": bool(self._going_on_from or self.state.opened.embedding),
             "reset": bool(self.form.choices or self.form.errors),
@@ -451,13 +453,20 @@ unless the name of something in this folder begins with that key.
         self._show_parent()
         self._update_preview()
 
-    def action_documents(self) -> None:
-        from w2vtui.tui.screens.choosing_documents import offer_documents_menu
+    @exchange
+    async def action_documents(self) -> None:
+        from w2vtui.analysis.study import Scope
+        from w2vtui.tui.screens.scoping import ask_for_scope
+
+        scope = Scope(**{name: self.form.choices.get(name, "") for name in vars(Scope())})
+        scope = await ask_for_scope(scope, self.preview.census.fields if self.preview else [])
+        self.form.load({name: value for name, value in (self.form.choices | vars(scope)).items() if value != ""})
+
+    def action_list_documents(self) -> None:
+        from w2vtui.tui.screens.documents import CorpusDocumentsPage
 
         if source := self._previewed:
-            offer_documents_menu(
-                self.app, self.form, self.preview.census if self.preview else None, lambda: self._plan(source)
-            )
+            self.app.push_screen(CorpusDocumentsPage(self._plan(source).read_text))
 
     def action_reset(self) -> None:
         self.form.load({})

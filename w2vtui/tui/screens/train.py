@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
-from w2vtui.analysis.curves import loss_finding, positions_finding
+from w2vtui.analysis.info import loss_finding, positions_finding
 from w2vtui.model.progress import Snapshot
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import resuming
@@ -277,7 +277,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             )
 
     def inputs(self) -> Inputs:
-        return inputs_of(self.state, saving_run=True)
+        return inputs_of(self.state, saving_model=True)
 
     def action_add_questions(self) -> None:
         choose_questions(self, self.state.runs.add_set)
