@@ -10,7 +10,6 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical
-from textual.content import Content
 from textual.widgets import Button, Input, OptionList, Static
 
 from w2vtui.corpus.samples import samples
@@ -29,7 +28,7 @@ from w2vtui.tui.screens.shared_actions import download
 from w2vtui.tui.state.run_controller import RunController
 from w2vtui.tui.text import content
 from w2vtui.tui.widgets.preset_row import PresetRow
-from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line, problem_text
+from w2vtui.tui.widgets.preview_panel import PreviewPanel, Remark, cost_line, problem_text
 from w2vtui.tui.widgets.settings_form import SettingsForm
 from w2vtui.tui.widgets.text_chooser import TextChoice, TextChooser, choice_of, usual_choices
 
@@ -177,9 +176,6 @@ unless the name of something in this folder begins with that key.
             if not (self.preview or self._reader.is_busy):
                 self._update_preview()
 
-    def redraw(self) -> None:
-        self.panel.redraw()
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         is_text = bool(self._previewed and self._previewed.kind == "corpus")
         applies = {
@@ -230,7 +226,7 @@ unless the name of something in this folder begins with that key.
         if not (source and earlier and source.names == earlier.names):
             self.presets.seconds = {}
             self._tokens = None
-            self.panel.say(Content(), source.label if source and source.kind not in _ADVICE else "")
+            self.panel.show(Remark(""), source.label if source and source.kind not in _ADVICE else "")
             self._update_preview()
 
     def on_descendant_blur(self, event: events.DescendantBlur) -> None:
@@ -338,7 +334,7 @@ unless the name of something in this folder begins with that key.
         self._expect(preview.settings, preview.windows)
         self.presets.preset = preview.settings.preset
         self.presets.seconds = preview.preset_seconds
-        self.panel.show(preview)
+        self.panel.show(preview, preview.origin.title())
         if preview.refusal:
             self._show_cost(_REFUSED, "$text-error")
         elif self._previewed and self._previewed.kind == "stopped":
@@ -347,12 +343,12 @@ unless the name of something in this folder begins with that key.
             self._show_cost(cost_line(preview))
 
     def _say(self, advice: str, more: str = "") -> None:
-        self.panel.say(content(advice) + "\n\n" + content(more, "$text-muted"))
+        self.panel.show(Remark(advice, more))
         self._show_cost("")
 
     def _show_problem(self, problem: str) -> None:
         """Show a problem where the preview was, so that nothing moves."""
-        self.panel.say(content(problem_text(problem), "$text-error"))
+        self.panel.show(Remark(problem_text(problem), is_problem=True))
         self._show_cost(_REFUSED, "$text-error")
 
     def _show_cost(self, text: str, style: str = "") -> None:

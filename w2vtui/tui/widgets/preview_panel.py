@@ -1,13 +1,12 @@
 """A check of how a corpus will be read."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.content import Content
-from textual.widgets import Static
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
 
 from w2vtui.display import byte_size, counted, rough_duration, short_number
 from w2vtui.tui.text import bar, lines, palette, plain
@@ -17,7 +16,16 @@ if TYPE_CHECKING:
 
 _ENDS = {"line": "each is a line", "paragraph": "each is a paragraph", "punctuation": "each ends at . ? or !"}
 _FEWEST_SENTENCES = 3
-_CHART_WIDTH, _ROOM_FOR_CHART = 44, 100
+_CHART_WIDTH = 44
+_ROOM_FOR_CHART = 100
+
+
+class Remark(NamedTuple):
+    """What the panel says in place of a preview."""
+
+    text: str
+    more: str = ""
+    is_problem: bool = False
 
 
 def _nouns(preview: "Preview") -> tuple[str, str]:
@@ -46,43 +54,51 @@ def _fitted(text: Text, width: int) -> Text:
     return text
 
 
-class PreviewPanel(VerticalScroll, can_focus=False):
+class PreviewPanel(ScrollView, can_focus=False):
+    """A preview or a message, fitted to the panel as it is drawn. It scrolls only if the findings alone overfill it."""
+
     def __init__(self) -> None:
         super().__init__(classes="panel")
-        self._body = Static()
-        self._preview: Preview | None = None
+        self._shown: Preview | Remark = Remark("")
+        self._strips: list[Strip] = []
+        self._drawn_for: object = None
 
-    def compose(self) -> ComposeResult:
-        yield self._body
-
-    def say(self, text: Content, subject: str | None = None) -> None:
-        self._preview = None
+    def show(self, shown: "Preview | Remark", subject: str | None = None) -> None:
+        self._shown = shown
+        self._drawn_for = None
         if subject is not None:
             self.border_title = plain(f"Preview: {subject}" if subject else "Preview")
-        self._body.update(text)
+        self.refresh()
 
-    def on_resize(self) -> None:
-        self.redraw()
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._drawn_for != (state := (self.size, self.app.theme)):
+            self._drawn_for = state
+            rows = self._rows(max(self.size.width - 1, 20))
+            self._strips = [Strip(row.render(self.app.console)) for row in rows]
+            self.virtual_size = Size(0, len(rows) if len(rows) > self.size.height else 0)
+        return super().render_lines(crop)
 
-    def redraw(self) -> None:
-        if self._preview:
-            self.show(self._preview)
+    def render_line(self, y: int) -> Strip:
+        at = y + self.scroll_offset.y
+        strip = self._strips[at] if at < len(self._strips) else Strip([])
+        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
-    def show(self, preview: "Preview") -> None:
-        self._preview = preview
-        self.border_title = plain(f"Preview: {preview.origin.title()}")
-        colours = palette(self)
-        width = max(self.size.width - 1, 20)
+    def _rows(self, width: int) -> list[Text]:
+        preview, colours = self._shown, palette(self)
+        if isinstance(preview, Remark):
+            first = plain(preview.text, colours.bad if preview.is_problem else "")
+            return self._wrapped(
+                lines(first, Text(), plain(preview.more, colours.muted)) if preview.more else first, width
+            )
         top = [row for part in self._findings(preview, width) for row in self._wrapped(part, width)]
         rows = self.size.height - len(top)
         if width >= _ROOM_FOR_CHART and rows > 8:
-            self._body.update(lines(*top, Text(), *self._beside_chart(preview, width, rows - 1)))
-            return
+            return [*top, Text(), *self._beside_chart(preview, width, rows - 1)]
         advice = self._wrapped(plain(preview.advice, colours.accent), width) if preview.advice else []
         sentences = self._sentences(preview, width, max(rows - 1 - len(advice), _FEWEST_SENTENCES))
         if rows > len(sentences) + len(advice):
             sentences.append(_fitted(self._counts("Commonest", preview.top_words), width))
-        self._body.update(lines(*top, *sentences, *advice))
+        return [*top, *sentences, *advice]
 
     def _wrapped(self, text: Text, width: int) -> list[Text]:
         return list(text.wrap(self.app.console, width))
