@@ -9,12 +9,12 @@ async def test_a_part_of_a_folder_is_chosen_from_lists_and_trained_on():
     write("books.csv", "file,year\nearly,1860\nlate,1880\nlater,1901\n")
     async with running("books") as (app, pilot):
         await sees(app, "3 documents (text)")
-        await pilot.press("c", "enter")
+        await pilot.press("f", "enter")
         await sees(app, "books.csv")
         app.screen.query_one("Input").focus()
         await enter(pilot, "books.csv")
         await sees(app, "year 1860, 1880, 1901")
-        await pilot.press("c")
+        await pilot.press("f")
         for choice in ("Only the documents where", "year  ", "is at least", "1880  1 document"):
             await sees(app, choice)
             await click_on(pilot, choice)

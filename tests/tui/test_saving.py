@@ -10,7 +10,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, link, topics_text, write
-from tests.tui.driving import ask, enter, is_told, running, sees, start_long_run, until
+from tests.tui.driving import ask, choose, enter, is_told, running, sees, start_long_run, until
 from w2vtui.errors import W2VError
 from w2vtui.experiments import run_index
 from w2vtui.files.preferences import remember_latest
@@ -73,7 +73,7 @@ async def test_the_second_file_of_an_export_is_asked_about(model):
 async def test_a_run_under_way_guards_its_corpus_and_its_files(topics):
     async with running(topics) as (app, pilot):
         await start_long_run(app, pilot)
-        await pilot.press("S")
+        await choose(pilot, "Save the model as")
         await is_refused(app, pilot, topics, "is the corpus")
         await is_refused(app, pilot, write(app.state.runs.run.plan.output, "kept"), "is the run's own file")
 
@@ -114,7 +114,8 @@ async def test_a_sweep_asks_before_it_replaces_its_table(model, home):
     async with running("texts") as (app, pilot):
 
         async def sweep():
-            await pilot.press("w", "end", "enter")
+            await choose(pilot, "Sweep")
+            await pilot.press("end", "enter")
             await enter(pilot, "window=2")
             await pilot.press("end", "up", "up", "enter")
 
@@ -225,8 +226,8 @@ async def test_a_run_that_goes_on_from_the_open_model_names_it(model):
         await ask(pilot, "a1")
         await pilot.press("escape", "1")
         app.screen.choose((str(write("more.txt", topics_text(seed=1)).absolute()),), {"threads": 1})
-        await pilot.press("f")
-        await sees(app, "Going on from the open model")
+        await pilot.press("space")
+        await sees(app, "[x] Go on from")
         await pilot.press("enter")
         await sees(app, "Saved as")
     assert f"--from={model.absolute()}" in run_index.entry_for(app.state.runs.run.saved_to).command()

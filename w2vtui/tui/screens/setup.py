@@ -335,6 +335,8 @@ unless the name of something in this folder begins with that key.
         self.presets.preset = preview.settings.preset
         self.presets.seconds = preview.preset_seconds
         self.panel.show(preview, preview.origin.title())
+        if not (self.box.value or self.app.is_headless):  # while the user reads
+            self.call_after_refresh(self.form.build)
         if preview.refusal:
             self._show_cost(_REFUSED, "$text-error")
         elif self._previewed and self._previewed.kind == "stopped":

@@ -86,10 +86,10 @@ class PreviewPanel(ScrollView, can_focus=False):
     def _rows(self, width: int) -> list[Text]:
         preview, colours = self._shown, palette(self)
         if isinstance(preview, Remark):
-            first = plain(preview.text, colours.bad if preview.is_problem else "")
-            return self._wrapped(
-                lines(first, Text(), plain(preview.more, colours.muted)) if preview.more else first, width
-            )
+            text = plain(preview.text, colours.bad if preview.is_problem else "")
+            if preview.more:
+                text = lines(text, Text(), plain(preview.more, colours.muted))
+            return self._wrapped(text, width)
         top = [row for part in self._findings(preview, width) for row in self._wrapped(part, width)]
         rows = self.size.height - len(top)
         if width >= _ROOM_FOR_CHART and rows > 8:

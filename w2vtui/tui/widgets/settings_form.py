@@ -7,6 +7,7 @@ from textual import events, on
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalGroup, VerticalScroll
 from textual.message import Message
+from textual.widget import AwaitMount
 from textual.widgets import Collapsible, Input, Label
 
 from w2vtui.errors import W2VError
@@ -55,6 +56,7 @@ class SettingsForm(VerticalScroll, can_focus=False):
         self.errors: dict[str, str] = {}
         self._resolved = resolve({})
         self._rows: dict[str, SettingRow] = {}
+        self._building: AwaitMount | None = None
 
     def _make(self, group: str) -> list[SettingRow]:
         rows = [SettingRow(name, self.choices.get(name)) for name, option in OPTIONS.items() if option.group == group]
@@ -64,10 +66,11 @@ class SettingsForm(VerticalScroll, can_focus=False):
 
     async def build(self) -> None:
         """Make the first rows. They are not made with the page, which keeps the first screen quick."""
-        if not self.children:
+        if not self._building:
             titles = {group: f"{group:<{_HEADING_WIDTH}}[$foreground 70%]{help}" for group, help in _GROUPS.items()}
             groups = [Collapsible(VerticalGroup(), title=title, name=group) for group, title in titles.items()]
-            await self.mount(*self._make(MODEL), *groups)
+            self._building = self.mount(*self._make(MODEL), *groups)
+        await self._building
 
     async def enter(self) -> None:
         await self.build()
