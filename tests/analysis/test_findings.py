@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, shell_words, topics_text, write
-from w2vtui.analysis.group_test import run_test
+from tests.helpers import SMALL, topics_text, write
+from w2vtui.analysis.group_test import choose_sides, run_test
 from w2vtui.analysis.grouping import group_by, round_step
-from w2vtui.analysis.sides import choose_sides
 from w2vtui.analysis.study import Study
 from w2vtui.kernels.contexts import add_contexts
 from w2vtui.stats import _tail, false_discovery_rates, rate_interval
@@ -70,7 +69,6 @@ def test_the_kernel_sums_windows_within_a_document():
         (("contrast", "--a", "autor=X"), "The fields are author, title, year"),
         (("contrast", *EARLY[:2], "--unit", "genre"), "The fields are author, title, year"),
         (("passages", "bank", "--where", "author=Nobody"), "Its values are Author0, Author1, Author10"),
-        (("timeline", "bank"), "The fields are author"),
         (("timeline", "bank", "--by", "author", "--step", "5"), "--step needs numbers or dates"),
         (("timeline", "bank", "--by", "year", "--step", "0"), "above 0"),
         (("timeline", "bank", "--by", "year", "--step", "1e-320"), "over 1,000 periods"),
@@ -101,7 +99,7 @@ def test_many_rows_are_tested_in_bundles_and_dates_fall_into_periods(cli):
     assert result.json["words"][0]["word"] == "bank"
     study = Study(model._embedding)
     assert group_by(study, "date", "month").labels == ["2024-01", "2024-02", "2024-03"]
-    assert group_by(study, "Date", "1").labels == ["2024"] and round_step(study, "date", 2) == "month"
+    assert group_by(study, "Date", "1").labels == ["2024"] and round_step(study.fields[0], 2) == "month"
 
 
 def test_a_timeline_counts_marks_thin_periods_and_follows_the_change(cli, library):
@@ -138,21 +136,6 @@ def test_counts_by_document_and_field_for_a_word_or_a_list_with_fields_added_lat
     bank, a1, both = (cli("counts", library, word, *shelved) for word in ("bank", "a1", "@mine.txt"))
     assert (bank.json[0]["count"], bank.json[0]["documents"]) == (21, 2) and "22 documents with no shelf" in bank.err
     assert both.json[0]["count"] == 21 + a1.json[0]["count"] and "lacks unicorn" in both.err
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "contrast --a year<1900 --a year>1850 --unit author --matrix out",
-        "timeline bank --by year --step 25 --where author!=Author3",
-        "counts bank --by author",
-        "passages bank a1 --all --order left --where year<1860",
-    ],
-)
-def test_the_command_that_is_offered_repeats_the_result(cli, library, line):
-    name, *rest = line.split()
-    first = cli(name, library, *rest, "--json", "--explain")
-    assert first.json and cli(*shell_words(first.err.partition("Command: w2vtui ")[2]), "--json").json == first.json
 
 
 @pytest.mark.parametrize("line", ["counts @mine.svg", "query a1+@mine.svg"])

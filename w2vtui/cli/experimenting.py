@@ -8,11 +8,9 @@ from w2vtui.analysis.question import Subject
 from w2vtui.analysis.scores import Evaluation
 from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command, one_of, option, positive, switch
-from w2vtui.cli.opening import open_model
+from w2vtui.cli.named_files import announcing, open_model, policy_of, with_config
 from w2vtui.cli.output import insist, print_json, print_table, report, showing, showing_table, tell, tell_notes
-from w2vtui.cli.overwriting import announcing, policy_of, with_config
-from w2vtui.cli.presenting import present_from
-from w2vtui.cli.questions import give_answer
+from w2vtui.cli.questions import give_answer, present
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
@@ -64,7 +62,7 @@ def runs(args: Namespace) -> None:
         raise UsageError("-o and --explain go with --curves or --eval.")
     if args.curves:
         chosen = [run_index.find(name) for name in args.curves]
-        present_from(args, run_index.with_runs(Inputs(), chosen), runs_finding(chosen))
+        present(args, runs_finding(chosen), run_index.with_runs(Inputs(), chosen))
     elif args.rename:
         run_index.rename(run_index.find(args.rename[0]), args.rename[1])
     elif args.delete:

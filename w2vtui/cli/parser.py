@@ -11,9 +11,10 @@ from w2vtui.analysis.registry import QUESTIONS
 from w2vtui.cli.flags import Command
 from w2vtui.errors import UsageError
 
-JOBS = {
+# By job: each command's place in this package, and its help.
+_OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Check a corpus": {
-        "documents": ("corpus_views.documents", "list a corpus's documents and their fields"),
+        "documents": ("corpus_views.documents", QUESTIONS["documents"].help),
         "vocab": ("corpus_views.vocab", "count words as train would"),
         "phrases": ("corpus_views.phrases", "preview what --phrases would join"),
     },
@@ -22,12 +23,7 @@ JOBS = {
         "resume": ("training.resume", "finish the stopped run in MODEL.partial"),
     },
     "Ask a model": {},
-    "Go back to the text": {
-        "passages": ("findings.passages", "show a word in the source text"),
-        "timeline": ("findings.timeline", "follow a word through periods or categories"),
-        "contrast": ("findings.contrast", "test which words two groups use differently"),
-        "search": ("searching.search", "find the passages nearest in meaning to a text"),
-    },
+    "Go back to the text": {},
     "Study concepts": {
         "lists": ("word_lists.lists", "show, save and grow lists of words"),
     },
@@ -38,7 +34,7 @@ JOBS = {
     },
     "Take vectors away": {
         "export": ("exporting.export_model", "write vectors for other tools"),
-        "embed": ("searching.embed", "write a vector for each line of a file"),
+        "embed": ("exporting.embed", "write a vector for each line of a file"),
     },
     "Housekeeping": {
         "fetch": ("fetch_and_cache.fetch", "list the catalog, or download an entry"),
@@ -46,8 +42,14 @@ JOBS = {
         "completion": ("completion.completion", "print a script that makes Tab complete commands"),
     },
 }
-for _name, _listing in QUESTIONS.items():
-    JOBS[_listing.job][_name] = (_name, _listing.help)
+
+
+def _with_questions(job: str, commands: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
+    """A job's questions come first. One that is named above too has more to its command than its declaration."""
+    return {name: (name, listing.help) for name, listing in QUESTIONS.items() if listing.job == job} | commands
+
+
+JOBS = {job: _with_questions(job, commands) for job, commands in _OTHER_COMMANDS.items()}
 COMMANDS = {name: command for commands in JOBS.values() for name, command in commands.items()}
 
 
@@ -105,12 +107,29 @@ def command_parser(name: str) -> ArgumentParser:
     return parser
 
 
+def _parsed(parser: ArgumentParser, arguments: list[str]) -> Namespace:
+    """The word -- is common in texts, but older versions of argparse drop it even after the -- that ends the flags.
+
+    So it goes through with a zero byte at its end, which no argument can hold.
+    """
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    marked = [f"{word}\0" if at > end and word == "--" else word for at, word in enumerate(arguments)]
+    args = parser.parse_intermixed_args(marked)
+
+    def restored(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(restored, value))
+        return value.removesuffix("\0") if isinstance(value, str) else value
+
+    return Namespace(**{name: restored(value) for name, value in vars(args).items()})
+
+
 def parse_arguments(arguments: list[str]) -> Namespace:
     if arguments[:1] == ["--quiet"] and arguments[1:2] and arguments[1] in COMMANDS:
         arguments = [arguments[1], "--quiet", *arguments[2:]]
     first = arguments[0] if arguments else ""
     if first in COMMANDS:
-        return command_parser(first).parse_intermixed_args(arguments[1:])
+        return _parsed(command_parser(first), arguments[1:])
     if first in ("-h", "--help", "--version"):
         _overview().parse_args([first])
     if not os.path.lexists(first) and (close := difflib.get_close_matches(first, COMMANDS, 1, 0.75)):

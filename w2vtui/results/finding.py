@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -48,10 +48,6 @@ class Finding:
 
     def file_name(self, ending: str) -> str:
         return file_name(self.subject, ending)
-
-    def with_matrix(self, matrix: str | None) -> "Finding":
-        """Where it was not the model's own."""
-        return replace(self, arguments=[*self.arguments, "--matrix", matrix]) if matrix else self
 
 
 def file_name(subject: str, ending: str) -> str:
