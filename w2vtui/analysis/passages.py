@@ -36,8 +36,10 @@ _cells = attrgetter(*_COLUMNS)
 
 def _spread(documents: NDArray[np.intp]) -> NDArray[np.intp]:
     """An order that takes one from each document, then a second, so that a short list reaches all of a corpus."""
-    _, firsts, number = np.unique(documents, return_index=True, return_inverse=True)
-    return np.lexsort((number * _GOLDEN % 1, np.arange(len(documents)) - firsts[number]))
+    is_first = np.diff(documents, prepend=-1) > 0
+    number = is_first.cumsum() - 1
+    turn = np.arange(len(documents)) - np.flatnonzero(is_first)[number]
+    return np.argsort(turn + number * _GOLDEN % 1)
 
 
 def _by_context(study: Study, found: NDArray[np.intp], is_left: bool) -> NDArray[np.intp]:

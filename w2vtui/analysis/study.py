@@ -1,5 +1,7 @@
 """A model's text, with its documents and their fields, ready for questions."""
 
+import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -69,6 +71,7 @@ class Study:
         self.settings = record.settings
         self.tokenizer = Tokenizer.of(record.settings)
         self._remembered: dict[str, tuple[object, Any]] = {}
+        self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self.corpus = reopen_corpus(embedding.model, progress)
         self.origin = self.corpus.origin
         self.notes = [note for note in self.origin.notes if note not in record.origin.notes]
@@ -108,9 +111,10 @@ class Study:
 
     def remembered(self, name: str, key: object, make: Callable[[], Result]) -> Result:
         """The result of slow work, which is kept until work of this name is asked for with another key."""
-        kept = self._remembered.get(name)
-        if kept is None or kept[0] != key:
-            kept = self._remembered[name] = (key, make())
+        with self._locks[name]:  # two panels that need it at once do it once
+            kept = self._remembered.get(name)
+            if kept is None or kept[0] != key:
+                kept = self._remembered[name] = (key, make())
         result: Result = kept[1]
         return result
 
