@@ -11,9 +11,8 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks.bench import Bench, table, timed
-from w2vtui.analysis.passage_index import open_index
 from w2vtui.analysis.question import Subject
-from w2vtui.analysis.search import Search
+from w2vtui.analysis.search import Search, open_index
 from w2vtui.analysis.study import Study
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding

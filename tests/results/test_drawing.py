@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from w2vtui.results.charts import MOST_BARS, Bar, Bars, Lines, Point, Scatter, Series
+from w2vtui.results.charts import FORMATS, MOST_BARS, Bar, Bars, Lines, Point, Scatter, Series
 from w2vtui.results.drawing import drawn, render
 from w2vtui.results.finding import file_name
-from w2vtui.results.formats import FORMATS
 from w2vtui.results.placing import place_labels
 from w2vtui.results.sheet import shown
 

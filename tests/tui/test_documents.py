@@ -1,30 +1,30 @@
 import w2vtui
 from tests.helpers import topics_text, write
-from tests.tui.driving import click_on, enter, running, sees, until
+from tests.tui.driving import choose, enter, running, sees, until
 
 
-async def test_a_part_of_a_folder_is_chosen_from_lists_and_trained_on():
+async def test_a_part_of_a_folder_is_chosen_and_trained_on():
     for name, topic in {"early": "a", "late": "b", "later": "c"}.items():
         write(f"books/{name}.txt", topics_text(300, topics=topic))
     write("books.csv", "file,year\nearly,1860\nlate,1880\nlater,1901\n")
     async with running("books") as (app, pilot):
         await sees(app, "3 documents (text)")
-        await pilot.press("f", "enter")
-        await sees(app, "books.csv")
-        app.screen.query_one("Input").focus()
+        await pilot.press("f")
+        await sees(app, "A table of fields")
         await enter(pilot, "books.csv")
         await sees(app, "year 1860, 1880, 1901")
-        await pilot.press("f")
-        for choice in ("Only the documents where", "year  ", "is at least", "1880  1 document"):
-            await sees(app, choice)
-            await click_on(pilot, choice)
+        await choose(pilot, "List the documents")
+        await sees(app, "3 documents", "early.txt", "1860")
+        await pilot.press("escape", "f")
+        await sees(app, "year=1880  1 document")
+        await enter(pilot, "year>=1880")
         await sees(app, "2 of 3 documents", "where year>=1880")
         await pilot.press("enter")
         await until(lambda: app.state.runs.run and app.state.runs.run.saved_to)
         assert {word[0] for word in w2vtui.load(app.state.runs.run.saved_to).vectors} == {"b", "c"}
         await pilot.press("3")
         await sees(app, "Try")
-        await pilot.press("escape", "D")
+        await choose(pilot, "List the documents")
         await sees(app, "2 documents", "later.txt", "1901")
         await pilot.press("w")
         await enter(pilot, "c1")

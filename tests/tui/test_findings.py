@@ -1,31 +1,43 @@
-"""From a query to a timeline, counts and a contrast, with fields picked from lists."""
+"""From a query to a timeline, counts and a contrast, each set in its form."""
 
-from tests.tui.driving import ask, click_on, enter, running, sees, shown, until
+from tests.tui.driving import ask, choose, click_on, enter, running, sees
+from w2vtui.analysis import contrast
 
 
-async def test_a_word_over_time_by_author_and_between_groups(library):
+async def test_a_word_over_time_and_by_author_in_some_documents(library):
     async with running(library, (80, 24)) as (app, pilot):
         await ask(pilot, "bank")
-        await pilot.press("ctrl+t")
-        await sees(app, "over time")
-        await click_on(pilot, "over time")
+        await click_on(pilot, "Over time")
         await sees(app, "1850–1859 ", "1870–1879*", "516 in 24 documents")
-        await pilot.press("g", "G")
-        await sees(app, "Group by")
-        await pilot.press("down", "enter")
+        await pilot.press("v")
+        await sees(app, "in 24 of 24")
+        await pilot.press("e")
+        await sees(app, "Enter accepts")
+        await pilot.press("tab", "down", "enter")
         await sees(app, "Author11", "in 12 of 12")
-        await pilot.press("F")
-        await sees(app, "Only the documents where")
-        await pilot.press("enter", "enter", "enter", "enter")
-        await sees(app, "author=Author0", "in 1 of 1", "21 in 2 documents")
-        await pilot.press("F")
-        await sees(app, "Use all the documents")
-        await pilot.press("down", "enter")
+        await pilot.press("f")
+        await sees(app, "Only these documents")
+        await enter(pilot, "author=Nobody")
+        await sees(app, "No document has author=Nobody", "Only these documents")
+        await enter(pilot, "author=Author0")
+        await sees(app, "in 1 of 1", "21 in 2 documents")
+        await pilot.press("f")
+        await sees(app, "Only these documents")
+        await enter(pilot, "")
         await sees(app, "in 12 of 12")
-        await pilot.press("X")
-        await sees(app, "Group A: by which field?")
-        await pilot.press("down", "down", "enter", "enter", "enter")
-        await enter(pilot, "1900")
+
+
+async def test_a_contrast_is_set_in_one_form_and_tested_once(library, monkeypatch):
+    tests, run_test = [], contrast.run_test
+    monkeypatch.setattr(contrast, "run_test", lambda *arguments: tests.append(1) or run_test(*arguments))
+    async with running(library, (80, 24)) as (app, pilot):
+        await ask(pilot, "bank")
+        await choose(pilot, "Contrast")
+        await sees(app, "the first group")
+        await enter(pilot, "year>=1900")
         await sees(app, "(6 authors)", "In A, near b", "In B, near a", "year>=1900: bank", "330 in 12 documents")
-        await pilot.press("u", "down", "down", "down", "enter")
-        await until(lambda: "(12 documents)" in shown(app))
+        await pilot.press("w")
+        await enter(pilot, "c1")
+        await sees(app, "the rest: c1", "“c1” ")
+        assert len(tests) == 1
+        assert app.screen.shown_results()[0].finding.arguments == ["contrast", "--a", "year>=1900", "--unit", "author"]

@@ -30,20 +30,17 @@ async def test_passages_are_searched_restricted_and_read_and_a_file_is_embedded(
         await sees(app, "No word of “zz yy”")
         submit(app, "c1 c2")
         await sees(app, "In 2 documents: c1 c2", "late, 1900 · late_1900.txt, line")
-        burst(app, "w")
-        for choice in ("Only the documents where", "1850, 1900", "is under", "1900  1 document"):
-            await sees(app, choice)
-            app.focused.highlighted = next(
-                at for at, option in enumerate(app.focused.options) if choice in str(option.prompt)
-            )
-            burst(app, "enter")
+        await until(lambda: page.panel.table.has_focus)
+        burst(app, "f")
+        await sees(app, "Only these documents")
+        submit(app, "year<1900")
         await sees(app, "In 1 document where year<1900", "[b]early, 1850")
-        assert "late" not in shown(app) and "year<1900" in page.hits.finding.arguments
+        assert "late" not in shown(app) and "year<1900" in page.panel.finding.arguments
         burst(app, "enter")
         await sees(app, "name: [b]early")
         burst(app, "escape")
         await until(lambda: app.screen is page)
-        burst(app, "e")
+        page.action_embed()
         await sees(app, "lines.txt")
         app.screen.query_one("Input").focus()
         await until(lambda: hasattr(app.focused, "value") and app.focused.value == "")
@@ -62,7 +59,7 @@ async def test_a_live_run_is_indexed_again_only_on_request(topics, home):
         await until(lambda: app.state.opened.embedding and app.current_mode == "train")
         page = await opened(app)
         submit(app, "a1")
-        await sees(app, "1 document: a1", "u takes the latest")
+        await sees(app, "1 document: a1", "r takes the latest")
         first = set(home.glob("cache/corpora/*/"))
         seen = app.state.opened.embedding
         await until(lambda: app.state.opened.embedding is not seen)
@@ -71,7 +68,8 @@ async def test_a_live_run_is_indexed_again_only_on_request(topics, home):
         submit(app, "b1")
         await sees(app, "1 document: b1")
         assert set(home.glob("cache/corpora/*/")) == first
-        found = page.hits.found
-        burst(app, "u")
-        await until(lambda: page.hits.found is not found)
+        found = page.panel.finding
+        await until(lambda: page.panel.table.has_focus)
+        burst(app, "r")
+        await until(lambda: page.panel.finding is not found)
         assert len(now := set(home.glob("cache/corpora/*/"))) == len(first) and now != first

@@ -1,27 +1,210 @@
-"""The passages nearest in meaning to a text."""
+"""The passages nearest in meaning to a text, and the index that ranks them.
+
+A passage's vector is a sum over its words, so its dot product with a query is a sum of one number for each word.
+The index therefore holds no vectors: only the text as rows of the model, and the length of each passage's vector.
+"""
 
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
+from zlib_ng.zlib_ng import crc32
 
-from w2vtui.analysis.passage_index import FEWEST_KNOWN, open_index, shortlist
 from w2vtui.analysis.question import Subject, TextQuestion, argument, matrix, top
-from w2vtui.analysis.study import Study
+from w2vtui.analysis.study import Block, Study
 from w2vtui.corpus.concordance import Passage
-from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.corpus import OnProgress, mapped
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.files.cache import CacheEntry
+from w2vtui.model.tables import Floats
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.vectors.text_vectors import SMOOTHING, WHITENING, TextVectors
+from w2vtui.vectors.vectors import best_rows
 
+Ints = NDArray[np.int64]
+SHORTEST = 15  # tokens. Each sentence begins a passage, which takes in further sentences until it has so many.
+LONGEST = 60  # tokens; a longer sentence is cut into even pieces
+FEWEST_KNOWN = 8  # words. A passage with fewer comes close by chance too easily, so its score is scaled down.
+_MOST_MATCHED = 32  # words of a long query, the weightiest first
+_VERSION = 1  # raise it when passages are cut, or text vectors made, in another way
+_STEP = 2**12  # pieces or words at once; few enough for the temporary arrays to stay in the CPU's cache
 _COLUMNS = ("file", "line", "text", "score", "place")
 _CONTEXT = 300  # characters on each side, for reading on
 _ENDS = ".!?…'\"’”»)]_。！？"
 _OPENING = re.compile(r"(?<!\S)(?:[^\w\s]|_){1,4}$")
 _CLOSING = re.compile(r"(?:[^\w\s]|_){1,5}(?!\S)|[.,;:!?。！？]")
+
+
+def _layout(words: int) -> dict[str, Any]:
+    """The type of each of an index's arrays. A piece is a sentence, or a part of a long one."""
+    return {
+        "rows": np.uint16 if words < 2**16 else np.uint32,  # by token; one past the last row for an unknown word
+        "factors": np.float32,  # by word, from its whitened vector to what it adds to a text
+        "starts": np.int64,  # each piece's first token, and then the corpus's end
+        "spans": np.uint8,  # the pieces in the passage that each piece begins
+        "scales": np.float32,  # from that passage's dot product to its cosine, times _trust; 0 if no word is known
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class PassageIndex:
+    """The passages of a corpus, ready for ranking. It covers every document, so one serves any condition."""
+
+    texts: TextVectors
+    rows: NDArray[np.unsignedinteger]
+    factors: Floats
+    starts: Ints
+    spans: NDArray[np.uint8]
+    scales: Floats
+
+    def _cosines(self, direction: Floats, is_chosen: NDArray[np.bool_], progress: OnProgress) -> Floats:
+        by_word = np.append(self.texts.projections(direction) * self.factors, np.float32(0))
+        scores = np.full(len(self.spans), -np.inf, np.float32)
+        for first in range(0, len(scores), _STEP):
+            progress(first / len(scores))
+            part = slice(first, first + _STEP)
+            if (wanted := is_chosen[part] & (self.scales[part] > 0)).any():
+                edges = self.starts[first : first + _STEP + SHORTEST]
+                by_token = by_word.take(self.rows[edges[0] : edges[-1]], mode="wrap")  # the quickest mode
+                totals = np.append(0, np.add.reduceat(by_token, edges[:-1] - edges[0]).cumsum(dtype=np.float64))
+                sums = totals[np.arange(len(wanted)) + self.spans[part]] - totals[: len(wanted)]
+                scores[part] = np.where(wanted, sums * self.scales[part], -np.inf)
+        return scores
+
+    def _coverage(self, query: str, firsts: Ints) -> Floats:
+        """How well some passages match each word of a query. By cosine alone, one word said thrice would win."""
+        sizes = self.starts[firsts + self.spans[firsts]] - self.starts[firsts]
+        offsets = sizes.cumsum() - sizes
+        rows = self.rows[np.repeat(self.starts[firsts] - offsets, sizes) + np.arange(sizes.sum())]
+        words, places = np.unique(rows, return_inverse=True)
+        table = self.texts.word_table(words[words < len(self.factors)])[0]
+        table /= np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-30)
+        wanted = sorted(self.texts.word_vectors(query).values(), key=lambda vector: -vector @ vector)[:_MOST_MATCHED]
+        matched = sum(np.maximum.reduceat(np.append(table @ vector, 0)[places], offsets) for vector in wanted)
+        known = np.add.reduceat(rows < len(self.factors), offsets)
+        return np.asarray(matched / np.linalg.norm(wanted, axis=1).sum() * _trust(known), np.float32)
+
+    def nearest(
+        self, query: str, study: Study, most: int, progress: OnProgress = lambda _: None
+    ) -> list[tuple[int, int, float]]:
+        """The first token, tokens and score of the best passages in the chosen documents. No two overlap."""
+        is_chosen = np.repeat(study.is_chosen, np.diff(np.searchsorted(self.starts, study.documents.starts)))
+        cosines = self._cosines(self.texts.vector(query), is_chosen, progress)
+        firsts = np.array(best_rows(cosines, shortlist(most)), np.int64)
+        scores = (cosines[firsts] + self._coverage(query, firsts)) / 2 if len(firsts) else cosines[:0]
+        found, taken = list[tuple[int, int, float]](), set[int]()
+        for at in np.argsort(-scores, kind="stable").tolist():
+            pieces = range(firsts[at], firsts[at] + self.spans[firsts[at]])
+            if len(found) < most and taken.isdisjoint(pieces):
+                taken.update(pieces)
+                start, end = int(self.starts[pieces.start]), int(self.starts[pieces.stop])
+                found.append((start, end - start, min(float(scores[at]), 1.0)))
+        return found
+
+
+def shortlist(most: int) -> int:
+    """How many passages are scored in full. None overlaps 2 * SHORTEST others, so enough of them lie apart."""
+    return max(most, 50) * 2 * SHORTEST
+
+
+def _trust(known: NDArray[np.integer]) -> NDArray[np.float64]:
+    return np.asarray(np.sqrt(np.minimum(known / FEWEST_KNOWN, 1)))
+
+
+def _pieces(block: Block, study: Study) -> tuple[Ints, Ints]:
+    """The edges of a block's pieces, and the span of the passage that each begins."""
+    size, documents = len(block.rows), study.documents.starts
+    low, high = np.searchsorted(documents, [block.start, block.start + size])
+    walls = np.concatenate([[0], documents[low:high] - block.start, [size]])  # which no passage crosses
+    is_edge = np.append(block.begins_sentence, True)
+    is_edge[walls] = True
+    sentences = np.flatnonzero(is_edge)
+    if study.origin.sentence_rule == "line":  # a line need have nothing to do with the next
+        walls = sentences
+    lengths = np.diff(sentences)
+    parts = -(-lengths // LONGEST)
+    owners = np.repeat(np.arange(len(parts)), parts)
+    numbers = np.arange(len(owners)) - (parts.cumsum() - parts)[owners]
+    starts = sentences[owners] + numbers * lengths[owners] // parts[owners]
+    edges = np.append(starts, size)
+    least_ends = np.minimum(starts + SHORTEST, walls[np.searchsorted(walls, starts, "right")])
+    return edges, np.searchsorted(edges, least_ends) - np.arange(len(starts))
+
+
+def _sums(table: Floats, rows: NDArray[np.integer], firsts: Ints, sizes: Ints) -> Floats:
+    """The sum of the table's rows in each run of `rows`."""
+    sums = np.empty((len(sizes), table.shape[1]), np.float32)
+    for size in np.unique(sizes).tolist():  # runs of one size make a rectangle
+        alike, step = np.flatnonzero(sizes == size), 1 + 512 // size
+        for at in range(0, len(alike), step):
+            part = alike[at : at + step]
+            sums[part] = table.take(rows[firsts[part] + np.arange(size)[:, None]], axis=0).sum(axis=0)
+    return sums
+
+
+def _lengths(table: Floats, rows: NDArray[np.integer], edges: Ints, spans: Ints) -> Iterator[Floats]:
+    """The lengths of the passages' vectors, some at a time."""
+    for first in range(0, len(spans), _STEP):
+        near, some = edges[first : first + _STEP + SHORTEST], spans[first : first + _STEP]
+        pieces = _sums(table, rows, near[:-1], np.diff(near))
+        passages = _sums(pieces, np.arange(len(pieces)), np.arange(len(some)), some)
+        yield np.sqrt(np.vecdot(passages, passages))
+
+
+def _build(folder: Path, study: Study, texts: TextVectors, words: int, progress: OnProgress) -> None:
+    layout, table = _layout(words), np.zeros((words + 1, texts.dim), np.float32)
+    with ExitStack() as stack:
+        files = {name: stack.enter_context((folder / name).open("wb")) for name in layout}
+
+        def write(**arrays: Any) -> None:
+            for name, values in arrays.items():
+                files[name].write(np.asarray(values, layout[name]).data)
+
+        for first in range(0, words, _STEP):
+            progress(0)
+            part = slice(first, min(first + _STEP, words))
+            table[part], factors = texts.word_table(part)
+            write(factors=factors)
+        for block in study.blocks(progress):
+            rows, (edges, spans) = np.where(block.rows < 0, words, block.rows), _pieces(block, study)
+            lengths = np.concatenate(list(_lengths(table, rows, edges, spans)))
+            known_before = np.append(0, (block.rows >= 0).cumsum())[edges]
+            known = known_before[np.arange(len(spans)) + spans] - known_before[:-1]
+            scales = _trust(known) / np.where(lengths > 0, lengths, np.inf)
+            write(rows=rows, starts=block.start + edges[:-1], spans=spans, scales=scales)
+        write(starts=[len(study.ids)])
+
+
+def _checksums(texts: TextVectors) -> list[int]:
+    """Checksums of all that text vectors are made from."""
+    vocabulary = texts.lexicon.vocabulary
+    parts: list[Any] = [texts.matrix[at : at + _STEP] for at in range(0, len(vocabulary), _STEP)]
+    parts += [vocabulary.known_counts, np.array([vocabulary.tokens])]
+    return [crc32("\0".join(vocabulary.words).encode()), *(crc32(np.ascontiguousarray(part).data) for part in parts)]
+
+
+def open_index(
+    study: Study, texts: TextVectors, progress: OnProgress = lambda _: None, is_live: bool = False
+) -> PassageIndex:
+    """The index, from the cache, where it is built first if need be. That of a live run replaces the last such."""
+    source, origin, words = study.corpus.as_read.folder, study.origin, len(texts.matrix)
+    assert source
+
+    def load(folder: Path) -> PassageIndex:
+        return PassageIndex(texts, **{name: mapped(folder / name, kind) for name, kind in _layout(words).items()})
+
+    text = [source.name, origin.sentence_rule, origin.replacements, study.phrases]
+    subject = ["search of a live run", source.name] if is_live else None
+    entry = CacheEntry("corpora", ["search", _VERSION, text, _checksums(texts)], load, subject, needs=[source])
+    return entry.get(lambda folder: _build(folder, study, texts, words, progress), lambda: progress(0))
 
 
 class Hit(NamedTuple):
@@ -41,7 +224,7 @@ class Hit(NamedTuple):
         return self.passage.file, self.passage.line, self.passage.match, self.score, self.passage.place
 
 
-class Found(NamedTuple):
+class Hits(NamedTuple):
     query: str
     hits: list[Hit]
     study: Study
@@ -109,5 +292,5 @@ class Search(TextQuestion):
             as_json=[dict(zip(_COLUMNS, hit.cells(), strict=True), fields=hit.fields) for hit in hits],
             notes=[f"Not in the vocabulary, so left out: {listed(unknown)}."] if unknown else [],
             shown=lambda: Table(("", "", ""), shown, has_prose=True),
-            details=Found(self.text, hits, study, texts),
+            details=Hits(self.text, hits, study, texts),
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from w2vtui.results.formats import named_format
+from w2vtui.results.charts import named_format
 from w2vtui.settings import MATRICES, OPTIONS, Option, checked_choices, flag, read_config
 
 Flag = Callable[[Any], object]  # adds itself to a parser

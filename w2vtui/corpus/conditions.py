@@ -16,7 +16,7 @@ from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 
-Reading = Callable[[str], Any]  # a value as it is compared; None if it cannot be
+SortKey = Callable[[str], Any]  # a value as it is compared; None if it cannot be
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -59,11 +59,11 @@ def amount(value: str) -> float | None:
 
 
 @cache
-def _as_date(length: int) -> Reading:
+def _as_date(length: int) -> SortKey:
     return lambda value: value.replace("T", " ")[:length] if DATE.fullmatch(value) else None
 
 
-def _reading(wanted: str) -> Reading:
+def _key_for(wanted: str) -> SortKey:
     """How values are read for comparing with this one.
 
     A date is cut to the precision of what is wanted, so that date<=1880 takes in all of that year.
@@ -92,7 +92,7 @@ class Condition:
         column = fields.columns[fields.name_of(self.field)]
         if self.sign not in _ORDERS:
             return np.asarray(self._is_among(column, notes) == (self.sign == "="))
-        read, compare = _reading(self.values[0]), _ORDERS[self.sign]
+        read, compare = _key_for(self.values[0]), _ORDERS[self.sign]
         bound, keys = read(self.values[0]), [None, *map(read, column.values[1:])]
         if undecided := int(np.count_nonzero(np.array([key is None for key in keys])[column.codes])):
             notes.append(f"{self} leaves out {counted(undecided, 'document')} with no {self.field} that compares.")
@@ -102,7 +102,7 @@ class Condition:
         # Unquoted, "Eliot, George" is one value if a document has it.
         parts = [part.casefold() for part in self.values]
         whole = [value for value in column.values if "," in value and _split(value.casefold(), ",") == parts]
-        wanted = {target: _reading(target) for target in whole or self.values}
+        wanted = {target: _key_for(target) for target in whole or self.values}
         found, missing = np.zeros(len(column.values), bool), []
         for read in dict.fromkeys(wanted.values()):  # one pass over the values serves all the targets of a kind
             targets = {read(target): target for target in wanted if wanted[target] is read}

@@ -1,10 +1,14 @@
-"""What a figure shows. Nothing here draws, so any result can carry one at no cost."""
+"""What a figure shows, and the kinds of file that it can be. Nothing here draws, so any result can carry one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+from w2vtui.errors import UsageError
 
 Interval = tuple[float, float] | None
 MOST_BARS = 60  # that fit a page; any more are left out, with a note
+FORMATS = ("svg", "pdf", "png")
 
 
 @dataclass(frozen=True)
@@ -64,3 +68,14 @@ class Scatter:
 
 
 Chart = Lines | Bars | Scatter
+
+
+def named_format(path: Path) -> str | None:
+    ending = path.suffix.lower().removeprefix(".")
+    return ending if ending in FORMATS else None
+
+
+def figure_format(path: Path) -> str:
+    if format := named_format(path):
+        return format
+    raise UsageError(f"A figure cannot be saved as {path.name or path}.", "End the name with .svg, .pdf or .png.")

@@ -4,8 +4,7 @@ import hashlib
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.results.charts import Chart
-from w2vtui.results.formats import FORMATS, named_format
+from w2vtui.results.charts import FORMATS, Chart, named_format
 from w2vtui.results.table import Table, apostrophe_notes
 from w2vtui.storage.outputs import FIGURE_MARK, Claim, Inputs, Output, OutputKind, figure_holds, replace_own
 

@@ -15,8 +15,8 @@ from w2vtui.display import counted, printable
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.experiments.run_index import pin_scores
 from w2vtui.model.model import Model
+from w2vtui.results.charts import figure_format
 from w2vtui.results.finding import Finding, file_name
-from w2vtui.results.formats import figure_format
 from w2vtui.results.table import apostrophe_notes
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import MODEL, PICTURE, TABLE, Claim, Inputs, Obstacle, Output, replace_any

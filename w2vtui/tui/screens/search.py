@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from pathlib import Path
 from typing import ClassVar
 
 from textual import on
@@ -11,13 +10,13 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from w2vtui.analysis.search import Found, Hit, Search
+from w2vtui.analysis.search import Hit, Hits, Search
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.storage.embedded_lines import embed_lines
-from w2vtui.storage.outputs import MATRIX, Claim, Output
+from w2vtui.storage.outputs import MATRIX, Output
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.dialogs.saving import ask_where
@@ -35,7 +34,7 @@ _MOST_LINES = 4  # of a passage; Enter shows the rest
 _INVITATION = "Passages are found by what they mean, even where they use other words."
 
 
-def _marked(found: Found, hit: Hit, text: str) -> Content:
+def _marked(found: Hits, hit: Hit, text: str) -> Content:
     """Text of a hit, with the words that brought it near picked out."""
     marked = content(text)
     for word in found.texts.telling_words(hit.passage.match, found.query):
@@ -44,7 +43,7 @@ def _marked(found: Found, hit: Hit, text: str) -> Content:
     return marked
 
 
-def _cells(found: Found, width: int, hit: Hit) -> list[Content]:
+def _cells(found: Hits, width: int, hit: Hit) -> list[Content]:
     """A hit's score, and its passage wrapped below its document's fields."""
     heading = content(hit.passage.place, "$text-muted")
     if hit.fields:
@@ -60,7 +59,7 @@ class _SearchPanel(SteadyPanel):
     DEFAULT_CSS = "_SearchPanel ResultTable { overflow-x: hidden; }"
 
     def draw(self, finding: Finding, keep_place: bool = False) -> None:
-        found: Found = finding.details
+        found: Hits = finding.details
         among = counted(int(found.study.is_chosen.sum()), "document")
         if where := found.study.scope.where:
             among += f" where {where}"
@@ -133,8 +132,8 @@ class SearchPage(TextPage):
         if text := event.value.strip():
             earlier = vars(self.panel.question) if self.panel.question else {"top": _TOP, "matrix": self.matrix}
             self.panel.question = Search(**earlier | {"text": text})
-            if not self.panel.is_busy:  # the same text as before
-                self.panel.ask_again()
+            if self.panel.finding and not self.panel.is_busy:  # the same text as before
+                self.panel.table.focus()
 
     def on_question_panel_answered(self, event: QuestionPanel.Answered) -> None:
         if event.finding and self.box.value.strip() == event.finding.details.query:  # or the next is being typed
@@ -161,11 +160,9 @@ class SearchPage(TextPage):
         title = f"Save a vector for each line of {source.name}"
         inputs = self.inputs().with_file(source, "the file of texts")
         claim = await ask_where(self, title, f"{source.stem}.npy", lambda path: [Output(path, MATRIX)], lambda: inputs)
-        self._embed(source, claim)
 
-    def _embed(self, source: Path, output: Claim) -> None:
         def work(progress: OnProgress) -> str:
-            rows, notes = embed_lines(self.vectors().text_vectors, source, output, progress)
-            return " ".join([f"Saved {counted(rows, 'vector')} to {output.path}.", *notes])
+            rows, notes = embed_lines(self.vectors().text_vectors, source, claim, progress)
+            return " ".join([f"Saved {counted(rows, 'vector')} to {claim.path}.", *notes])
 
         self.writing.start(f"Embedding {source.name}", work, self.writing.say)

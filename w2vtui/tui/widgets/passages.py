@@ -148,17 +148,13 @@ class PassagesPanel(QuestionPanel):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(title="Passages", id=id)
         self.table: PassageTable = PassageTable()
-        self._subject: Subject | None = None
         self._prefix = ""
         self._order = "spread"
         self._followed: tuple[str | None, str | None] = (None, None)
 
-    def subject(self) -> Subject | None:
-        return self._subject or super().subject()
-
     def ask_of(self, model: Subject) -> None:
         """Show the text of another model than the open one, under its name."""
-        self._subject = OpenSubject(model.embedding, model.path, state_of(self).studies, None)
+        self.held = OpenSubject(model.embedding, model.path, state_of(self).studies, None)
         self._prefix = model.name
 
     def follow(self, word: str | None, neighbour: str | None = None) -> None:

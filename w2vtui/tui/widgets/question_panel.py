@@ -203,15 +203,13 @@ class QuestionPanel(Vertical, ResultSource):
 class SteadyPanel(QuestionPanel):
     """While a run trains, it keeps to one copy of the weights until `ask_again`, since each copy takes slow work."""
 
-    _kept: Subject | None = None
-
     def subject(self) -> Subject | None:
-        latest, kept = super().subject(), self._kept
-        is_same_model = kept and latest and kept.embedding.lexicon is latest.embedding.lexicon
+        latest = state_of(self).subject()
+        is_same_model = self.held and latest and self.held.embedding.lexicon is latest.embedding.lexicon
         if not (is_same_model and state_of(self).opened.is_live):
-            self._kept = latest
-        return self._kept
+            self.held = latest
+        return self.held
 
     def ask_again(self) -> None:
-        self._kept = None
+        self.held = None
         super().ask_again()
