@@ -127,7 +127,7 @@ class Question:
 
     def ask(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> Finding:
         """The answer, with the command that repeats it and the files that it read."""
-        return self.signed(self.answer(subject, progress))
+        return replace(self.signed(self.answer(subject, progress)), asked_of=subject.path)
 
     def signed(self, finding: Finding) -> Finding:
         """A finding of this question, given its command and its inputs."""

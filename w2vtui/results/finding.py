@@ -27,6 +27,7 @@ class Finding:
     details: Any = None  # what a panel of its own needs to draw it, or to follow it up
     headline: Sequence[str] = ()  # the result in sentences, where the table only gives its parts
     models: Sequence[tuple[Any, Path | None]] = ()  # the other models that it read, each with its file
+    asked_of: Path | None = None  # the model's file, which the command names
     takes_model: bool = True  # if not, `arguments` are the whole command
 
     def command(self, model: str | Path | None, **flags: object) -> str:

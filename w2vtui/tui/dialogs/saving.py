@@ -187,7 +187,7 @@ async def offer_saves(page: "Page", chosen: Result | None = None) -> None:
 
 
 def _command(page: "Page", finding: Finding) -> str:
-    embedding, path = page.state.opened.embedding, page.model_path()
+    embedding, path = page.state.opened.embedding, finding.asked_of or page.model_path()
     is_limited = embedding and embedding.model.is_limited and path == page.state.opened.path
     limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
     return finding.command(path, limit=limit)

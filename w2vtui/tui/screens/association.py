@@ -98,7 +98,7 @@ class AssociationPanel(QuestionPanel):
 
     def action_edit(self) -> None:
         """The page picks the lists."""
-        self.screen.query_one(Options).focus()
+        self.screen.query_one(Options).focus().action_select()
 
 
 class AssociationPage(QuestionPage):
@@ -132,7 +132,7 @@ Runs), the test is repeated on each.
         yield self.chooser
         yield self.panel
 
-    def on_mount(self) -> None:
+    def begin(self) -> None:
         self._test()
 
     def _line(self, at: int) -> Content:
@@ -177,8 +177,7 @@ Runs), the test is repeated on each.
         return super().check_action(action, parameters)
 
     def action_edit(self) -> None:
-        if self.panel.question:
-            self._pick(self.chooser.highlighted or 0)
+        self._pick(self.chooser.highlighted or 0)
 
     def action_swap(self) -> None:
         self.lists[:2] = reversed(self.lists[:2])

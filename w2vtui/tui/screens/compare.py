@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -23,7 +22,6 @@ from w2vtui.results.finding import Finding
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui.background import exchange
-from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import ask
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.question_page import QuestionPage
@@ -52,18 +50,14 @@ class _ModelsPanel(QuestionPanel):
 
     def __init__(self, models: Sequence[Subject], title: str, question: Question | None = None) -> None:
         super().__init__(title=title)
+        self.held = models[0]
+        self.fixed = ("other", "word", "sets", "columns", "against", "sections", "mistakes")
         self.models = models
         self.question = question
-
-    def subject(self) -> Subject:
-        return self.models[0]
 
 
 class _ModelsPage(QuestionPage):
     panel: _ModelsPanel
-
-    def model_path(self) -> Path | None:
-        return self.panel.subject().path
 
     def inputs(self) -> Inputs:
         inputs = super().inputs()
@@ -96,13 +90,10 @@ those on Runs. Each is then compared with the best, question by question. {ABOUT
     def __init__(self, models: Sequence[Subject], task: Task) -> None:
         super().__init__(_StandingsPanel(models, task.name, Evaluation((str(task),), against=tuple(models[1:]))))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "edit" and super().check_action(action, parameters)
-
 
 class _ChangesPanel(_ModelsPanel):
     def draw(self, finding: Finding) -> None:
-        label = self.subject().embedding.vocabulary.label
+        label = self.models[0].embedding.vocabulary.label
         muted = palette(self).muted
         has_noise = "noise" in finding.table.columns
 
@@ -141,6 +132,10 @@ class _NeighboursPanel(_ModelsPanel):
         self.sides[0].say(reason, self.title)
         self.sides[1].say("")
 
+    def action_edit(self) -> None:
+        """Its question follows the page's."""
+        self.screen.query_one(_ChangesPanel).action_edit()
+
     def remarks(self, finding: Finding) -> list[str]:
         return []
 
@@ -170,6 +165,8 @@ against its passages.
         self.summary = Static(id="summary")
         self.neighbours = _NeighboursPanel([first, second])
         self.passages = [PassagesPanel(), PassagesPanel()]
+        for passages, model in zip(self.passages, (first, second), strict=True):
+            passages.ask_of(model)
 
     def body(self) -> ComposeResult:
         yield self.summary
@@ -183,13 +180,12 @@ against its passages.
     def _answered(self, event: QuestionPanel.Answered) -> None:
         if event.panel is self.panel:
             remarks = (
-                [event.finding.summary, *self.panel.subject().notes(), *event.finding.notes] if event.finding else []
+                [event.finding.summary, *self.panel.models[0].notes(), *event.finding.notes] if event.finding else []
             )
             self.summary.update(content(" ".join(remarks), "$text-muted"))
             self._follow_cursor()
-        elif event.finding:
-            for passages, answer, model in zip(self.passages, event.finding.details, self.panel.models, strict=True):
-                passages.ask_of(model)
+        elif event.panel is self.neighbours and event.finding:
+            for passages, answer in zip(self.passages, event.finding.details, strict=True):
                 passages.follow(answer.inputs[0])
 
     @on(ResultTable.RowHighlighted, "#changed")
@@ -213,9 +209,3 @@ against its passages.
     async def action_choose_word(self) -> None:
         if name := await ask("Side by side", "A word that both models know"):
             self.show_word(name)
-
-    @exchange
-    async def action_edit(self) -> None:
-        options = {name: Comparison.options()[name] for name in ("min_count", "top", "matrix")}
-        make = partial(Comparison, self.panel.models[1])
-        self.panel.question = await Form("Compare", options, vars(self.panel.question), make).reply()

@@ -1,7 +1,6 @@
 """Scores by section, and the questions that the model got wrong."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -18,7 +17,6 @@ from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.tui import requests
 from w2vtui.tui.background import exchange
-from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.question_page import QuestionPage
 from w2vtui.tui.screens.shared_actions import choose_questions
@@ -45,7 +43,7 @@ class ScoresPanel(QuestionPanel):
         self.table = ResultTable("Scores", "sections", elastic=0)
         self.mistakes = ResultTable("Mistakes", "mistakes")
         self.mistakes.display = False
-        self.parts: list[Score] = []
+        self.fixed = ("sets", "columns", "against", "sections", "mistakes")
 
     def body(self) -> ComposeResult:
         yield self.table
@@ -61,7 +59,7 @@ class ScoresPanel(QuestionPanel):
         if not scores:
             self.clear("Scores need questions with known answers, and there are none yet.")
             return
-        self.parts = [part for whole in scores for part in (whole, *whole.sections)]
+        parts = [part for whole in scores for part in (whole, *whole.sections)]
         colours = palette(self)
 
         def cells(row: tuple[Score]) -> list[Text]:
@@ -77,7 +75,7 @@ class ScoresPanel(QuestionPanel):
         title = f"Scores within the {self.question.restrict:,} commonest words"
         if all(whole.kind == "hits" for whole in scores):
             title = "How often a basket's hidden item is among the first ten"
-        table = Table(("score",), [(part,) for part in self.parts])
+        table = Table(("score",), [(part,) for part in parts])
         self.table.remove_class("alone").show(table, title, ("test", "score", "95% interval", "", "answered"), cells)
         self._show_selected()
 
@@ -149,12 +147,3 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         self.state.runs.add_set(await choose_questions(self))
         assert isinstance(self.panel.question, Evaluation)
         self.panel.question = replace(self.panel.question, sets=self._sets())
-
-    @exchange
-    async def action_edit(self) -> None:
-        """The sets are chosen from a list, so they are not in the form."""
-        question = self.panel.question
-        assert isinstance(question, Evaluation)
-        options = {name: Evaluation.options()[name] for name in ("restrict", "matrix")}
-        make = partial(Evaluation, question.sets, sections=True)
-        self.panel.question = await Form("Scores", options, vars(question), make).reply()

@@ -7,6 +7,7 @@ The panel owns the progress bar, cancelling (Esc), errors, notes, the form (e) a
 Copy find its finding by themselves. To draw more than a table, override `body`, `draw` and `clear`.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -31,9 +32,14 @@ from w2vtui.tui.widgets.task_bar import TaskBar
 _SET_FOR_THE_MODEL = ("fields_from", "metadata")  # once, under Fields, and not in each form
 
 
-async def fill_in(node: DOMNode, kind: type[Question], title: str, values: dict[str, Any]) -> Any:
-    """A question from its form, in which `values` stand in place of the defaults. Await it in an `exchange`."""
-    options = {name: option for name, option in kind.options().items() if name not in _SET_FOR_THE_MODEL}
+async def fill_in(
+    node: DOMNode, kind: type[Question], title: str, values: dict[str, Any], fixed: Collection[str] = ()
+) -> Any:
+    """A question from its form, in which `values` stand in place of the defaults. Await it in an `exchange`.
+
+    The `fixed` parameters keep their values, and are not in the form.
+    """
+    options = {name: option for name, option in kind.options().items() if name not in (*_SET_FOR_THE_MODEL, *fixed)}
     kept = {name: value for name, value in values.items() if name in kind.options() and name not in options}
 
     def make(**typed: Any) -> Question:
@@ -78,6 +84,7 @@ class QuestionPanel(Vertical, ResultSource):
         super().__init__(id=id)
         self.kind, self.title = kind, title
         self.first_values: dict[str, Any] = {}  # for that form, in place of the defaults
+        self.fixed: Collection[str] = ()  # parameters that the page sets, and the form leaves out
         self.held: Subject | None = None  # a copy of the weights to ask, in place of the latest
         self.finding: Finding | None = None
         self.table = ResultTable(title)
@@ -195,7 +202,7 @@ class QuestionPanel(Vertical, ResultSource):
         if kind is None:
             raise W2VError("Nothing is asked here yet.")
         values = vars(self.question) if self.question else self.first_values
-        self.question = await fill_in(self, kind, self.title or kind.__name__, values)
+        self.question = await fill_in(self, kind, self.title or kind.__name__, values, self.fixed)
         if not self.is_busy:  # the same question as before
             self.ask_again()
 
