@@ -106,6 +106,7 @@ def test_a_timeline_counts_marks_thin_periods_and_follows_the_change(cli, librar
     periods = cli("timeline", library, "bank", "--by", "year", "--step", 10, "--json").json
     assert [period["documents"] for period in periods] == [5, 5, 2, 0, 0, 5, 5, 2]
     assert [period["thin"] for period in periods] == [period["documents"] < 5 for period in periods]
+    assert cli("timeline", library, "bank", "--json").json == periods
     first, last = periods[0], periods[-1]
     assert (first["period"], first["label"], first["count"]) == ("1850", "1850–1859", 60)
     assert (

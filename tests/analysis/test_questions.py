@@ -13,6 +13,7 @@ import w2vtui
 from tests.helpers import SMALL, shell_words, topics_text, write
 from w2vtui.analysis.registry import QUESTIONS
 from w2vtui.display import printable
+from w2vtui.results.table import lazily
 from w2vtui.settings import flag
 
 # For each question, values with which it can be asked.
@@ -147,3 +148,14 @@ def test_any_word_survives_the_printed_command_in_a_shell(cli):
         for word, first, line in zip(words, firsts, lines, strict=True):
             command, *rest = line.split("\0")
             assert word in rest and first.json and cli(command, "--json", *rest).json == first.json, (name, word)
+
+
+def test_a_long_list_is_printed_in_parts_as_it_is_made(cli, model, monkeypatch):
+    line = ("passages", "m.w2v", "bank", "--all", "--order=left")
+    whole = [cli(*line, form).out for form in ("--json", "--csv")]
+    monkeypatch.setattr("w2vtui.results.table._BATCH", 100)
+    assert [cli(*line, form).out for form in ("--json", "--csv")] == whole
+    assert len(cli(*line).out.splitlines()) == 516 and cli(*line, "--skip=516", "--json").json == []
+    made = []
+    squares = lazily(lambda number: made.append(number) or number**2, range(10**9))
+    assert (squares[-1], squares[3:5], next(iter(squares))) == ((10**9 - 1) ** 2, [9, 16], 0) and len(made) < 200

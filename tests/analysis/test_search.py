@@ -5,7 +5,8 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, shell_words, topics_text, write
-from w2vtui.analysis import passage_index, study
+from w2vtui.analysis import search as searching
+from w2vtui.analysis import study
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.text_vectors import TextVectors
@@ -47,7 +48,7 @@ def test_search_finds_passages_where_they_are_and_a_condition_reuses_the_index(c
 @pytest.mark.parametrize("sentences", ["line", "punctuation"])
 def test_the_index_gives_the_scores_of_the_texts_themselves(sentences, monkeypatch, home):
     monkeypatch.setattr(study, "_STEP", 1000)
-    monkeypatch.setattr(passage_index, "_STEP", 16)
+    monkeypatch.setattr(searching, "_STEP", 16)
     train(sentences=sentences)
     embedding = Embedding(load_model(Path("m.w2v")))
     opened, texts = study.Study(embedding), TextVectors(embedding.lexicon, embedding.vectors().matrix)
@@ -58,10 +59,10 @@ def test_the_index_gives_the_scores_of_the_texts_themselves(sentences, monkeypat
 
     before = set(home.glob("cache/corpora/*/"))
     with pytest.raises(KeyboardInterrupt):
-        passage_index.open_index(opened, texts, cancel)
+        searching.open_index(opened, texts, cancel)
     assert set(home.glob("cache/corpora/*/")) == before
 
-    query, found = "a1 c2", passage_index.open_index(opened, texts).nearest("a1 c2", opened, 1000)
+    query, found = "a1 c2", searching.open_index(opened, texts).nearest("a1 c2", opened, 1000)
     wanted = np.array(list(texts.word_vectors(query).values()))
     assert sum(length for _, length, _ in found) > (0.99 if sentences == "line" else 0.7) * len(opened.ids)
     for token, length, score in found:

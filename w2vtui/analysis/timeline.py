@@ -13,6 +13,7 @@ from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
 from w2vtui.analysis.study import Study, Term
 from w2vtui.corpus.census import FieldCensus, census_of_field
 from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.fields import ADD_FIELDS, NoFieldsError
 from w2vtui.errors import UsageError
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
@@ -138,7 +139,7 @@ class Timeline(TextQuestion):
         if self.by:
             return study.documents.fields.name_of(self.by), self.step
         if not study.fields:
-            raise UsageError("The documents have no year or other field yet.", "Add --fields-from or --metadata.")
+            raise NoFieldsError("The documents have no year or other field yet.", ADD_FIELDS)
         field = _likeliest(study.fields)
         return field.name, self.step or round_step(field)
 

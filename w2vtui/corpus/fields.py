@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 
+ADD_FIELDS = "Add --fields-from or --metadata."
 LONGEST_VALUE = 300  # characters. Anything longer is text, and no fact to choose documents by.
+
+
+class NoFieldsError(W2VError):
+    """A question needs a field, and the documents have none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +47,10 @@ class Fields:
         for name in (typed, *self.columns):
             if name in self.columns and name.casefold() == typed.casefold():
                 return name
-        raise W2VError(f"The documents have no field called {typed!r}.", self.listing())
-
-    def listing(self) -> str:
-        return (
-            f"The fields are {listed(list(self.columns), 30)}." if self.columns else "Add --fields-from or --metadata."
-        )
+        cause = f"The documents have no field called {typed!r}."
+        if not self.columns:
+            raise NoFieldsError(cause, ADD_FIELDS)
+        raise W2VError(cause, f"The fields are {listed(list(self.columns), 30)}.")
 
     def taken(self, documents: NDArray[np.integer]) -> "Fields":
         columns = {name: Column(column.values, column.codes[documents]) for name, column in self.columns.items()}

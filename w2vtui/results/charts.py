@@ -67,7 +67,7 @@ class Scatter:
     footnote: str = ""
 
 
-Chart = Lines | Bars | Scatter
+AnyChart = Lines | Bars | Scatter
 
 
 def named_format(path: Path) -> str | None:

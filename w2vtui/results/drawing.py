@@ -21,7 +21,7 @@ from matplotlib.ft2font import FT2Font
 
 from w2vtui.display import counted, listed
 from w2vtui.results import plots
-from w2vtui.results.charts import Bars, Chart, Lines
+from w2vtui.results.charts import AnyChart, Bars, Lines
 from w2vtui.results.sheet import DPI, shown
 
 _BASE = "DejaVu Sans"  # which comes with matplotlib
@@ -114,7 +114,7 @@ def _about_missing(characters: list[str], format: str) -> list[str]:
 
 
 @contextmanager
-def drawn(chart: Chart, format: str) -> Iterator[tuple[Figure, list[str]]]:
+def drawn(chart: AnyChart, format: str) -> Iterator[tuple[Figure, list[str]]]:
     """The figure, and notes on what it could not show. It can be used only within the block."""
     with _ONE_AT_A_TIME, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -130,7 +130,7 @@ def drawn(chart: Chart, format: str) -> Iterator[tuple[Figure, list[str]]]:
         yield sheet.figure, [*notes, *_about_missing(fonts.missing, format)]
 
 
-def render(chart: Chart, format: str, creator: str) -> tuple[bytes, list[str]]:
+def render(chart: AnyChart, format: str, creator: str) -> tuple[bytes, list[str]]:
     metadata: dict[str, dict[str, str | None]] = {
         "svg": {"Creator": creator, "Date": None},
         "pdf": {"Creator": creator, "CreationDate": None},

@@ -8,7 +8,7 @@ from typing import Any
 
 from w2vtui.display import shell_line
 from w2vtui.files.windows import portable
-from w2vtui.results.charts import Chart, Lines
+from w2vtui.results.charts import AnyChart, Lines
 from w2vtui.results.table import Table, lazily
 
 
@@ -18,7 +18,7 @@ class Finding:
     table: Table
     method: str  # a sentence or two for a paper
     arguments: Sequence[str] = ()  # of the command that repeats it: its name, then all that follows MODEL; or none
-    chart: Chart | None = None
+    chart: AnyChart | None = None
     as_json: Any = None  # by default, the table's records
     notes: Sequence[str] = ()
     reads: Sequence[Path] = ()  # files besides the model's own, such as lists of words, which no save may overwrite

@@ -18,7 +18,7 @@ _PADDING = np.array([-1.5, -0.3, 1.5, 0.3])
 
 
 @dataclass(frozen=True)
-class Place:
+class LabelPlace:
     centre: tuple[float, float]
     leader: tuple[float, float] | None  # where a line from the point meets the label
 
@@ -42,13 +42,13 @@ def _line(start: Coordinates, end: Coordinates) -> Coordinates:
 
 def _place_in_order(
     points: Coordinates, sizes: Coordinates, frame: Sequence[float], radius: float
-) -> list[Place | None]:
+) -> list[LabelPlace | None]:
     """In order, each takes the nearest place that is clear of markers, labels and leaders, or goes without."""
     markers, labels, leaders = _around(points, radius), np.empty((0, 4)), np.empty((0, 4))
     gaps = np.repeat(radius + np.array([_BESIDE, *_FARTHER]), len(_DIRECTIONS))[:, None]
     directions = np.tile(_DIRECTIONS, (1 + len(_FARTHER), 1))
     outwards = directions / abs(directions).max(axis=1, keepdims=True)
-    places: list[Place | None] = []
+    places: list[LabelPlace | None] = []
     for point, size in zip(points, sizes, strict=True):
         ends = point + gaps * np.where(gaps > radius + _BESIDE, directions, outwards)
         centres = ends + outwards * size / 2
@@ -62,14 +62,16 @@ def _place_in_order(
             line = _line(point, ends[at]) if is_far else leaders[:0]
             if not (is_far and _touching(line, labels).any()):
                 labels, leaders = np.vstack([labels, boxes[at] + _PADDING]), np.vstack([leaders, line])
-                places.append(Place(tuple(centres[at]), tuple(ends[at]) if is_far else None))
+                places.append(LabelPlace(tuple(centres[at]), tuple(ends[at]) if is_far else None))
                 break
         else:
             places.append(None)
     return places
 
 
-def place_labels(points: Coordinates, sizes: Coordinates, frame: Sequence[float], radius: float) -> list[Place | None]:
+def place_labels(
+    points: Coordinates, sizes: Coordinates, frame: Sequence[float], radius: float
+) -> list[LabelPlace | None]:
     """The most important come first. Labels that were walled in by others get further tries, ahead of them."""
     order, tries = list(range(len(points))), []
     for _ in range(min(_MOST_TRIES, 1 + _EFFORT // (len(points) + 1))):

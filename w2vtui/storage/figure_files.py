@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.results.charts import FORMATS, Chart, named_format
+from w2vtui.results.charts import FORMATS, AnyChart, named_format
 from w2vtui.results.table import Table, apostrophe_notes
 from w2vtui.storage.outputs import FIGURE_MARK, Claim, Inputs, Output, OutputKind, figure_holds, replace_own
 
@@ -31,7 +31,7 @@ def _claim_numbers(figure: Path, numbers: bytes, inputs: Inputs) -> Claim:
 
 
 def save_figure(
-    chart: Chart, table: Table, figure: Claim, inputs: Inputs, verbatim: bool = False
+    chart: AnyChart, table: Table, figure: Claim, inputs: Inputs, verbatim: bool = False
 ) -> tuple[Path | None, list[str]]:
     """Returns where the numbers went, and notes. A name with none of the endings gets SVG, and no numbers."""
     from w2vtui.results.drawing import render

@@ -1,15 +1,19 @@
 """Explore's views of a word in the text: over time, and by document."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from rich.text import Text
+from textual.binding import BindingType
 from textual.content import Content
 
 from w2vtui.analysis.counts import Counts, Presence
 from w2vtui.analysis.timeline import Course, Period, Timeline
+from w2vtui.corpus.fields import NoFieldsError
+from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
+from w2vtui.tui.keys import key
 from w2vtui.tui.text import bar, content, palette, plain, word
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import Cell, ResultTable
@@ -35,6 +39,7 @@ class WordPanel(QuestionPanel):
     """Asks about the word that it is told to `follow`. What its form sets is kept from word to word of one model."""
 
     DEFAULT_CSS = "WordPanel ResultTable { overflow-x: hidden; }"
+    BINDINGS: ClassVar[list[BindingType]] = [key("edit", "edit", "Regroup", "Group by another field, or in steps")]
 
     def __init__(self, kind: type[Counts | Timeline], title: str, id: str | None) -> None:
         super().__init__(title=title, id=id)
@@ -52,6 +57,11 @@ class WordPanel(QuestionPanel):
 
     def clear(self, reason: str) -> None:
         super().clear(reason if self.question else "Ask for a word, and it is shown here.")
+
+    def refuse(self, error: Exception) -> None:
+        if isinstance(error, NoFieldsError):
+            error = W2VError(error.cause, "Fields, in the menu, gives them some.")
+        super().refuse(error)
 
     def remarks(self, finding: Finding) -> list[str]:
         return []
@@ -88,12 +98,7 @@ class TimelinePanel(WordPanel):
 
         headings = (course.field, "per million", "used near")
         self.table.show(Table(headings, course.periods), course.word, headings, cells, keep_place=True)
-        key = ["─●─ likely range"]
-        if course.caveat():
-            key.append("* little text")
-        if self.size.width > 60 or len(key) == 1:
-            key.append("e regroups")
-        self.table.border_subtitle = " · ".join(key)
+        self.table.border_subtitle = "─●─ likely range · * little text" if course.caveat() else "─●─ likely range"
 
 
 class CountsPanel(WordPanel):
@@ -116,4 +121,4 @@ class CountsPanel(WordPanel):
             ]
 
         self.table.show(finding.table, presence.word, (presence.by, "seen", "per million"), cells, keep_place=True)
-        self.table.border_subtitle = f"in {presence.having:,} of {presence.total:,} · e regroups"
+        self.table.border_subtitle = f"in {presence.having:,} of {presence.total:,}"
