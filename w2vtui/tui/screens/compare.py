@@ -150,7 +150,7 @@ by the excess over that. The excess is no test: any two sets of texts give nearl
 against its passages.
 """
     DEFAULT_CSS = """
-    ComparePage _ChangesPanel { width: 25%; min-width: 26; max-width: 36; }
+    ComparePage _ChangesPanel { width: 25%; min-width: 32; max-width: 40; }
     ComparePage _NeighboursPanel { height: 2fr; }
     ComparePage ResultTable { width: 1fr; overflow-x: hidden; }
     """
@@ -179,10 +179,8 @@ against its passages.
     @on(QuestionPanel.Answered)
     def _answered(self, event: QuestionPanel.Answered) -> None:
         if event.panel is self.panel:
-            remarks = (
-                [event.finding.summary, *self.panel.models[0].notes(), *event.finding.notes] if event.finding else []
-            )
-            self.summary.update(content(" ".join(remarks), "$text-muted"))
+            remarks = [*event.finding.notes, event.finding.summary] if event.finding else []
+            self.summary.update(content(" ".join([*self.panel.models[0].notes(), *remarks]), "$text-muted"))
             self._follow_cursor()
         elif event.panel is self.neighbours and event.finding:
             for passages, answer in zip(self.passages, event.finding.details, strict=True):

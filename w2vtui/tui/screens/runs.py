@@ -1,6 +1,5 @@
 """Runs: the library of everything trained."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -17,7 +16,6 @@ from w2vtui.analysis.curves import runs_finding
 from w2vtui.analysis.question import Subject
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.hit_rate import HitRate
-from w2vtui.evaluation.tasks import Task
 from w2vtui.experiments import run_index
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
@@ -287,30 +285,26 @@ tell what is stable from what is chance.
             with notifying_refusals(self):
                 copy(self, run.command(), "the command.", "`w2vtui runs --command NAME` prints it.")
 
-    @exchange
-    async def _open_side_by_side(self, paths: list[Path], page: Callable[[list[Subject]], Page]) -> None:
+    async def _load(self, paths: list[Path]) -> list[Subject]:
         def progress(share: float) -> None:
             self.state.activity = f"loading {share:.0%}"
 
         try:
-            models = await in_background(self, lambda: open_models(paths, progress))
+            return await in_background(self, lambda: open_models(paths, progress))
         finally:
             self.state.activity = ""
-        if self.is_active:
-            self.app.push_screen(page(models))
+
+    def _push(self, page: Page) -> None:
+        if self.is_active:  # or the user has gone elsewhere while the models loaded
+            self.app.push_screen(page)
 
     @exchange
     async def action_score(self) -> None:
-        paths = [run.path for run in self.chosen]
-
-        def show(task: Task) -> None:
-            self._open_side_by_side(paths, lambda models: StandingsPage(models, task))
-
-        have_held_out = all(run.record.settings.hold_out for run in self.chosen)
-        if have_held_out and (hit_rate := await pick("Score by what?", _HIT_RATES)):
-            show(hit_rate)
-        else:
-            show(await choose_questions(self))
+        chosen = self.chosen
+        have_held_out = all(run.record.settings.hold_out for run in chosen)
+        hit_rate = await pick("Score by what?", _HIT_RATES) if have_held_out else None
+        task = hit_rate or await choose_questions(self)
+        self._push(StandingsPage(await self._load([run.path for run in chosen]), task))
 
     @exchange
     async def action_compare(self) -> None:
@@ -322,7 +316,7 @@ tell what is stable from what is chance.
             paths.append((await picker.reply()).absolute())
         elif len(paths) != 2:
             raise W2VError("Mark just two runs to compare.")
-        self._open_side_by_side(paths, lambda models: ComparePage(*models))
+        self._push(ComparePage(*await self._load(paths)))
 
     def action_replicate(self) -> None:
         if run := self.current:
