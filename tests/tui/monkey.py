@@ -23,8 +23,8 @@ from w2vtui.tui.failures import log_path
 from w2vtui.tui.screens import shared_actions
 
 MOVES = ["enter"] * 5 + ["escape", "tab", "down"] * 3 + ["up", "left", "right", "space", "shift+tab", "backspace"]
-OTHERS = ["delete", "home", "end", "pageup", "pagedown", "f1", "ctrl+p", "ctrl+c", "ctrl+a", "ctrl+u"]
-CHARACTERS = string.ascii_lowercase + 'CEMNSW0123456789/?+-=.[]:~("é猫'
+OTHERS = ["delete", "home", "end", "pageup", "pagedown", "f1", "ctrl+p", "ctrl+s", "ctrl+c", "ctrl+a", "ctrl+u"]
+CHARACTERS = string.ascii_lowercase + 'CE0123456789/?+-=.,[]:~("é猫'
 TEXTS = [
     "a1",
     "a1 - b1 + c1",
@@ -108,6 +108,7 @@ class Monkey:
             lambda: self.press(*[self.key()] * 2): 3,
             lambda: self.press(self.key(), self.key()): 3,
             lambda: self.paste(self.chance.choice(TEXTS)): 1,
+            lambda: self.press("ctrl+p", *["down"] * self.chance.randrange(12), "enter"): 1,
             self.point: 4,
             lambda: self.resize(self.chance.choice(SIZES)): 1,
         }
@@ -124,7 +125,7 @@ class Monkey:
         heard = asyncio.Event()
         self.app.call_later(heard.set)
         for _ in range(6000):
-            if heard.is_set() or self.app.failure:
+            if (heard.is_set() and self.app.typed_keys.is_idle) or self.app.failure:
                 break
             await asyncio.sleep(0.005)
         await asyncio.sleep(seconds)

@@ -3,7 +3,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, write, write_vectors
-from tests.tui.driving import ask, choose, click_on, enter, running, sees, shown, start_long_run, until
+from tests.tui.driving import ask, click_on, enter, running, save, sees, shown, start_long_run, until
 from w2vtui.tui.widgets.settings_form import SettingRow
 
 
@@ -53,7 +53,7 @@ async def test_a_run_can_be_queried_paused_saved_stopped_and_resumed(topics):
         await sees(app, "Pause")
         await pilot.press("space")
         await sees(app, "paused")
-        await choose(pilot, "Save the model as")
+        await save(pilot, "Save the model")
         await enter(pilot, "copy.w2v")
         await sees(app, "Saved copy.w2v")
         assert not w2vtui.load("copy.w2v").complete

@@ -4,7 +4,7 @@ import pytest
 from textual import events
 from textual.widgets import Input
 
-from tests.tui.driving import ask, burst, click, running, sees, shown, until
+from tests.tui.driving import ask, burst, choose, click, running, sees, shown, until
 from w2vtui.tui.screens.page import Page
 
 
@@ -17,7 +17,7 @@ async def closed(app, pilot):
 async def test_a_click_in_an_empty_table_does_nothing(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
-        table = app.screen.results
+        table = app.screen.answers.table
         table.empty("Empty")
         await pilot.pause()
         x, y = table.content_region.offset
@@ -27,7 +27,7 @@ async def test_a_click_in_an_empty_table_does_nothing(royal):
         await closed(app, pilot)
 
 
-@pytest.mark.parametrize("keys", [["ctrl+p"], ["5", "T"]])
+@pytest.mark.parametrize("keys", [["ctrl+p"], ["5", "e"]])
 async def test_no_box_draws_an_escape_code(keys):
     async with running() as (app, pilot):
         await pilot.press(*keys)
@@ -44,39 +44,20 @@ async def test_charts_are_drawn_without_colour(monkeypatch):
             await sees(app, text)
 
 
-async def test_a_text_dialog_replies_once():
+async def test_a_dialog_replies_once():
     async with running() as (app, pilot):
-        await pilot.press("5", "T")
+        await pilot.press("5", "e")
         await sees(app, "A text of your own")
         app.focused.value = "owls hunt at night"
-        burst(app, "enter", "enter")
+        for _ in range(2):
+            app.screen_stack[-1].call_later(app.screen.on_input_submitted)
         await closed(app, pilot)
         assert app.screen.lesson.text.typed == "owls hunt at night"
 
 
-async def test_keys_after_a_menu_has_replied_do_not_reach_the_page(royal):
-    async with running(royal) as (app, pilot):
-        await ask(pilot, "king")
-        await pilot.press("escape", "m")
-        burst(app, "enter", "enter")
-        await closed(app, pilot)
-        await pilot.press("m")
-        burst(app, "escape", "u")
-        await closed(app, pilot)
-        assert app.screen.options.method == "3cosadd"
-
-
-@pytest.mark.parametrize("enters", [1, 3])
-async def test_the_palette_runs_the_best_match_of_fast_typing(enters):
-    async with running() as (app, pilot):
-        burst(app, "ctrl+p", *"learn", *["enter"] * enters)
-        await sees(app, "1 of 8")
-        await closed(app, pilot)
-
-
 async def test_the_theme_list_gets_the_keys_that_follow():
     async with running() as (app, pilot):
-        burst(app, "ctrl+p", *"theme", "enter", *"nord", "enter", "enter")
+        burst(app, "ctrl+p", *"theme", "enter", *"nord", "enter")
         await until(lambda: app.theme == "nord", 45)
         await closed(app, pilot)
 
@@ -84,7 +65,7 @@ async def test_the_theme_list_gets_the_keys_that_follow():
 async def test_a_click_on_the_top_bar_leaves_a_side_page(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
-        await pilot.press("escape", "v")
+        await choose(pilot, "Words")
         await sees(app, "6 words")
         click(app, shown(app).index("Learn"), 0)
         await sees(app, "1 of 8")

@@ -10,7 +10,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, link, topics_text, write
-from tests.tui.driving import ask, choose, enter, is_told, running, sees, start_long_run, until
+from tests.tui.driving import ask, choose, enter, is_told, running, save, sees, start_long_run, until
 from w2vtui.errors import W2VError
 from w2vtui.experiments import run_index
 from w2vtui.files.preferences import remember_latest
@@ -40,17 +40,23 @@ async def is_refused(app, pilot, name, reason):
     assert Path(name).read_bytes() == before
 
 
-@pytest.mark.parametrize("keys", [("E", "enter"), ("C",), ("M",)], ids=["export", "table", "map"])
-async def test_no_save_overwrites_an_input(model, keys):
+@pytest.mark.parametrize("what", ["export", "CSV", "figure"])
+async def test_no_save_overwrites_an_input(model, what):
     link("link", model)
     async with running(model) as (app, pilot):
         await ask(pilot, "a1")
         await sees(app, "Map: a1")
-        await pilot.press("escape", *keys)
+        await pilot.press("escape")
+        if what == "export":
+            await choose(pilot, "Export")
+            await sees(app, "Export the model as")
+            await pilot.press("enter")
+        else:
+            await save(pilot, what)
         await is_refused(app, pilot, "link", "is the model itself")
         await is_refused(app, pilot, "stop.txt", "is the file of --stop-words")
         await is_refused(app, pilot, "texts/topics.txt", "is a file of the corpus")
-        name = "texts/new.svg" if keys == ("M",) else "texts/new.txt"
+        name = "texts/new.svg" if what == "figure" else "texts/new.txt"
         await enter(pilot, name)
         await is_told(app, "is inside the corpus")
         await is_told(app, f"Saved {name}")
@@ -61,7 +67,9 @@ async def test_the_second_file_of_an_export_is_asked_about(model):
     async with running(model) as (app, pilot):
         await ask(pilot, "a1")
         for answer in "ny":
-            await pilot.press("escape", "E", *["down"] * list(FORMATS).index("npy"), "enter")
+            await choose(pilot, "Export")
+            await sees(app, "Export the model as")
+            await pilot.press(*["down"] * list(FORMATS).index("npy"), "enter")
             await enter(pilot, "v.npy")
             await sees(app, "v.words.txt exists, and is not")
             assert notes.read_text() == "my notes\n" and not Path("v.npy").exists()
@@ -73,7 +81,7 @@ async def test_the_second_file_of_an_export_is_asked_about(model):
 async def test_a_run_under_way_guards_its_corpus_and_its_files(topics):
     async with running(topics) as (app, pilot):
         await start_long_run(app, pilot)
-        await choose(pilot, "Save the model as")
+        await save(pilot, "Save the model")
         await is_refused(app, pilot, topics, "is the corpus")
         await is_refused(app, pilot, write(app.state.runs.run.plan.output, "kept"), "is the run's own file")
 
@@ -99,13 +107,14 @@ async def test_compared_models_and_questions_are_inputs(model, cli):
         await until(lambda: len(app.screen.entries) == 2)
         await pilot.press("space", "down", "m")
         await sees(app, "Most changed")
-        await pilot.press("C")
+        await save(pilot, "CSV")
         await is_refused(app, pilot, "n.w2v", "being compared")
         await pilot.press("escape", "escape", "enter")
         await ask(pilot, "a1")
-        await pilot.press("escape", "s", "a", "end", "up", "up", "enter")
+        await choose(pilot, "Scores")
+        await pilot.press("a", "end", "up", "up", "enter")
         await sees(app, "3 of 3")
-        await pilot.press("C")
+        await save(pilot, "CSV")
         await is_refused(app, pilot, "pairs.txt", "is a set of questions")
 
 
@@ -136,8 +145,9 @@ async def test_every_passage_is_saved_and_counted(model):
     async with running(model) as (app, pilot):
         await ask(pilot, "a1")
         await sees(app, f"{total} in 1 document")
-        app.screen.passages.focus()
-        await pilot.press("C", "enter")
+        app.screen.passages.table.focus()
+        await save(pilot, "CSV")
+        await pilot.press("enter")
         await is_told(app, f"Saved a1-passages.csv. It holds {total} rows.")
     assert len(list(csv.reader(Path("a1-passages.csv").read_text().splitlines()))) == total + 1
 
@@ -147,7 +157,7 @@ async def test_quitting_waits_for_a_save(royal, monkeypatch):
     monkeypatch.setattr(Table, "as_csv_file", lambda table: may_write.wait(60) and save(table))
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
-        await pilot.press("escape", "C", "enter", "q")
+        await pilot.press("escape", "s", *"csv", "enter", "enter", "q")
         await sees(app, "saving…")
         assert app.return_code is None
         may_write.set()

@@ -56,7 +56,7 @@ _NO_KEY = "entry:"  # no keyboard sends a key whose name begins so
 
 def key(meaning: str, action: str, label: str, help: str = "", show: bool = True) -> Binding:
     """An action on the key that has this meaning. It is in the key bar if `show`, and in the menu if it has `help`."""
-    return Binding(KEYS[meaning], action, label, show=show, tooltip=help)
+    return Binding(KEYS[meaning], action, label, show=show, tooltip=help, id=meaning)
 
 
 def entry(action: str, label: str, help: str) -> Binding:
