@@ -17,7 +17,7 @@ from w2vtui.storage.outputs import replace_own
 from w2vtui.tui import requests
 from w2vtui.tui.app import W2VApp
 from w2vtui.tui.screens.analyses import analyses
-from w2vtui.tui.screens.compare import ComparePage
+from w2vtui.tui.screens.compare import ComparePage, StandingsPage, open_models
 from w2vtui.tui.screens.sweep import SweepPage
 from w2vtui.tui.widgets.bars import PAGES
 
@@ -25,9 +25,14 @@ STEPS = int(os.environ.get("MONKEY_STEPS", "5"))
 SEEDS = [int(seed) for seed in os.environ.get("MONKEY_SEEDS", "0").split("-")]
 SIDE_PAGES = [
     *(lambda page=page: page.page(None) for page in analyses(has_text=True)),
-    lambda: ComparePage(Path("one.w2v"), Path("two.w2v")),
+    lambda: ComparePage(*both_models()),
+    lambda: StandingsPage(both_models(), read_set(Path("pairs.txt"))),
     lambda: SweepPage(Sweep(["topics.txt"], SMALL, [{"window": 2}], [read_set(Path("pairs.txt"))], Path("sweep"))),
 ]
+
+
+def both_models():
+    return open_models([Path("one.w2v"), Path("two.w2v")], lambda _: None)
 
 
 @pytest.fixture
@@ -83,7 +88,7 @@ async def test_random_use_never_fails(confined, cli, monkeypatch, scene, colour,
                 await app.push_screen(screen())
             elif screen == "explore" and scene != "empty":
                 app.screen.go("a1")
-                app.screen.results.focus()
+                app.screen.answers.table.focus()
 
         screens = [*PAGES, *SIDE_PAGES * (scene != "empty")]
         for done in range(0, STEPS, 20):  # it wanders off, so it is brought back

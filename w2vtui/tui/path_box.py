@@ -156,6 +156,6 @@ class PathBox(Input):
         elif lines:
             self.replace(lines[0], *self.selection)
 
-    def _on_paste(self, event: events.Paste) -> None:
+    def on_paste(self, event: events.Paste) -> None:
         event.prevent_default().stop()
         self.paste(event.text)

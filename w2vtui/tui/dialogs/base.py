@@ -1,10 +1,10 @@
 """What every dialog shares."""
 
 import asyncio
+import time
 from collections.abc import Iterable
 from typing import ClassVar, TypeVar
 
-from rich.console import RenderableType
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -15,6 +15,7 @@ from textual.color import Color
 from textual.containers import Vertical
 from textual.renderables.background_screen import BackgroundScreen
 from textual.screen import ModalScreen
+from textual.strip import Strip
 
 from w2vtui.tui.background import DismissedError
 from w2vtui.tui.text import plain
@@ -23,7 +24,7 @@ Reply = TypeVar("Reply")
 
 
 class _Backdrop(BackgroundScreen):
-    """Dims each style once. Dimming every segment is a quarter of the time that a dialog takes to open."""
+    """The page behind a dialog. It dims each style once, where Textual would dim every segment."""
 
     @classmethod
     def process_segments(cls, segments: Iterable[Segment], color: Color) -> Iterable[Segment]:
@@ -46,6 +47,9 @@ class Dialog(ModalScreen[Reply | None]):
         self._heading = title
         self._reply: Reply | None = None
         self._has_closed = asyncio.Event()
+        self._opened = time.monotonic()
+        self._backdrop: list[Strip] = []
+        self._backdrop_for: object = None  # a size, and the second in which it was drawn
 
     async def reply(self) -> Reply:
         """Shows the dialog. Await it in an `exchange`, which ends if there is no reply."""
@@ -69,9 +73,18 @@ class Dialog(ModalScreen[Reply | None]):
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False
 
-    def render(self) -> RenderableType:
-        behind = super().render()
-        return _Backdrop(behind.screen, behind.color) if isinstance(behind, BackgroundScreen) else behind
+    def render_line(self, y: int) -> Strip:
+        """The page behind, dimmed. Textual would draw it afresh for each of the layouts with which a dialog opens."""
+        if self._backdrop_for != (state := (self.size, int(time.monotonic() - self._opened))):
+            behind = self.render()
+            if not isinstance(behind, BackgroundScreen):
+                return super().render_line(y)
+            options = self.app.console_options.update_dimensions(*self.size)
+            self._backdrop = list(
+                map(Strip, self.app.console.render_lines(_Backdrop(behind.screen, behind.color), options))
+            )
+            self._backdrop_for = state
+        return self._backdrop[y] if y < len(self._backdrop) else Strip.blank(self.size.width)
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:

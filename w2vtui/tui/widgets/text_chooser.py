@@ -121,7 +121,7 @@ class _FirstBox(PathBox):
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return super().check_consume_key(key, character) and not self.lets_through(character)
 
-    async def _on_key(self, event: events.Key) -> None:
+    def on_key(self, event: events.Key) -> None:
         self.is_pasted &= not (event.is_printable or event.key == "backspace")
         if self.lets_through(event.character):
             event.prevent_default()
