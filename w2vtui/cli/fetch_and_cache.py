@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option
+from w2vtui.cli.named_files import user_agrees
 from w2vtui.cli.output import progress_bar, report, tell
-from w2vtui.cli.overwriting import user_agrees
 from w2vtui.display import byte_size, listed, printable
 from w2vtui.errors import UsageError
 from w2vtui.experiments import run_index

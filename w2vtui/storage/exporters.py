@@ -32,7 +32,9 @@ def _writable_words(words: list[str], separators: str, blank: str = "^$") -> tup
     """Words in which the format's separators have become underscores, and warnings about that."""
     pattern = re.compile(f"[{separators}]|{blank}")
     changed = [row for row, word in enumerate(words) if pattern.search(word)]
-    result, taken, clashes = list(words), set(words if changed else ()), []
+    result = list(words)
+    taken = set(words if changed else ())
+    clashes = []
     for row in changed:
         word = wanted = pattern.sub("_", words[row])
         while word in taken:
@@ -84,10 +86,10 @@ def _cell(text: str, verbatim: bool) -> str:
 
 
 def export_vectors(vectors: Vectors, file: IO[bytes], verbatim: bool) -> None:
-    """A word and its numbers on each line. Nine digits restore a float32."""
+    """A word and its numbers on each line."""
     file.write(Table(("word", *(f"v{at + 1}" for at in range(vectors.dim))), []).as_csv().encode())
     for word, row in zip(vectors.words, vectors.matrix, strict=True):
-        file.write((_cell(word, verbatim) + ",%.9g" * len(row) % tuple(row.tolist()) + "\n").encode())
+        file.write(f"{_cell(word, verbatim)},".encode() + _numbers(row, ",") + b"\n")
 
 
 def export_rankings(

@@ -105,11 +105,7 @@ class _Reader:
         return matrix
 
 
-def read_fasttext(name: str, stream: io.BufferedReader, limit: int | None) -> Model:
-    return read_with_training(name, stream, limit)[0]
-
-
-def read_with_training(
+def read_fasttext(
     name: str, stream: io.BufferedReader, limit: int | None = None, encoding: str = "", with_output: bool = False
 ) -> tuple[Model, Training]:
     reader = _Reader(name, stream)
@@ -164,8 +160,12 @@ def _ngram_sums(subwords: Subwords, table: Floats, words: list[str]) -> tuple[Fl
 
 def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None, training: Training | None = None) -> None:
     """Each own row is chosen so that fastText's mean comes out as our vector."""
-    vectors, subwords, settings = embedding.vectors(matrix), embedding.vocabulary.subwords, embedding.settings
-    words, counts, dim = embedding.vocabulary.words, embedding.vocabulary.counts, vectors.dim
+    vectors = embedding.vectors(matrix)
+    subwords = embedding.vocabulary.subwords
+    settings = embedding.settings
+    words = embedding.vocabulary.words
+    counts = embedding.vocabulary.counts
+    dim = vectors.dim
     if subwords and vectors.ngrams is None:
         raise W2VError("N-grams make no 'out' vectors, so fastText cannot hold these.", "Use another --matrix.")
     # Readers sort by count, and drop a word that has none.

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -18,7 +17,6 @@ from w2vtui.files.atomic import check_writable
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.manifest import file_checksum
 from w2vtui.files.streams import compressing_write
-from w2vtui.lists.saved_lists import lists_named_in
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.results.finding import Finding
@@ -29,7 +27,7 @@ from w2vtui.storage.paths import PARTIAL, discard, partial_path, path_key, repli
 
 
 @dataclass(frozen=True)
-class Kind:
+class OutputKind:
     """A kind of file that we write. One whose content does not show it to be ours is known by its receipt."""
 
     name: str
@@ -53,18 +51,18 @@ def _is_ranking(path: Path) -> bool:
 
 
 FIGURE_MARK = "w2vtui figure of numbers "
-MODEL = Kind("a model", holds_model, is_text=False)
-PICTURE = Kind("a figure", lambda path: figure_holds(path, FIGURE_MARK))
-RANKING = Kind("a sweep's table", _is_ranking)
-EXPORT = Kind("an export")
-MATRIX = Kind("a matrix", is_text=False)
-TABLE = Kind("a table of results")
+MODEL = OutputKind("a model", holds_model, is_text=False)
+PICTURE = OutputKind("a figure", lambda path: figure_holds(path, FIGURE_MARK))
+RANKING = OutputKind("a sweep's table", _is_ranking)
+EXPORT = OutputKind("an export")
+MATRIX = OutputKind("a matrix", is_text=False)
+TABLE = OutputKind("a table of results")
 
 
 @dataclass(frozen=True)
 class Output:
     path: Path
-    kind: Kind
+    kind: OutputKind
     run: Record | None = None  # of the model to be written, which may replace its own checkpoint
     is_resumed: bool = False  # so that the name was chosen earlier, when another model may have had it
 
@@ -79,11 +77,8 @@ class Inputs:
         return replace(self, files=[*self.files, (Path(path), role)]) if path else self
 
     def with_finding(self, finding: Finding) -> "Inputs":
-        """Its command names the lists and the table of fields that it read."""
-        words = finding.arguments
-        lists = [path for word in words for path in lists_named_in(word)]
-        tables = [Path(value) for name, value in pairwise(words) if name == "--metadata"]
-        files = [(path, "an input of this result") for path in (*finding.reads, *lists, *tables) if path]
+        """The files and the other models that a finding read."""
+        files = [(path, "an input of this result") for path in finding.reads if path]
         inputs = replace(self, files=[*self.files, *files])
         for model, path in finding.models:
             inputs = inputs.with_model(model, path)
@@ -238,7 +233,7 @@ def _receipt_path(path: Path) -> Path:
     return runs_folder() / "written" / path_key(path)
 
 
-def _receipt(path: Path, kind: Kind) -> str:
+def _receipt(path: Path, kind: OutputKind) -> str:
     return f"{kind.name}\n{path.stat().st_size}\n{file_checksum(path):08x}"
 
 

@@ -9,7 +9,7 @@ from lxml import etree
 
 from w2vtui.corpus.patterns import pattern_for, value_for
 from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError, in_parts, one_line
-from w2vtui.corpus.readers.markup import SAFE_XML, Prose, explaining_xml_errors, feed_by_line
+from w2vtui.corpus.readers.markup import SAFE_XML, Prose, explaining_xml_errors, feed_by_line, raise_logged_error
 from w2vtui.display import shell_line
 
 _WORKS = ("TEI", "TEI.2")
@@ -67,7 +67,9 @@ class _Edition:
         self._open: list[str] = []
         self._header: etree.TreeBuilder | None = None
         self._skipped = self._works = 0
-        self._is_tei, self._is_in_word, self._has_chosen = True, False, False
+        self._is_tei = True
+        self._is_in_word = False
+        self._has_chosen = False
         self._work: _Work | None = None  # from its text's start
         self._fields: dict[str, str] = {}
         self._pieces: list[tuple[_Work, str]] = []
@@ -174,8 +176,7 @@ def _pieces(source: UnpackedFile) -> Iterator[tuple[_Work, str]]:
     parser = etree.XMLParser(target=edition, **SAFE_XML)  # type: ignore[call-overload]
     with explaining_xml_errors(source):
         for _ in feed_by_line(source, parser, prose):
-            for error in parser.feed_error_log.filter_from_errors():  # with a target, lxml passes over some
-                raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
+            raise_logged_error(parser)
             yield from edition.take()
 
 

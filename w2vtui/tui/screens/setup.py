@@ -10,7 +10,6 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical
-from textual.content import Content
 from textual.widgets import Button, Input, OptionList, Static
 
 from w2vtui.corpus.samples import samples
@@ -29,7 +28,7 @@ from w2vtui.tui.screens.shared_actions import download
 from w2vtui.tui.state.run_controller import RunController
 from w2vtui.tui.text import content
 from w2vtui.tui.widgets.preset_row import PresetRow
-from w2vtui.tui.widgets.preview_panel import PreviewPanel, cost_line, problem_text
+from w2vtui.tui.widgets.preview_panel import PreviewPanel, Remark, cost_line, problem_text
 from w2vtui.tui.widgets.settings_form import SettingsForm
 from w2vtui.tui.widgets.text_chooser import TextChoice, TextChooser, choice_of, usual_choices
 
@@ -120,7 +119,8 @@ unless the name of something in this folder begins with that key.
     BINDINGS: ClassVar[list[BindingType]] = [
         key("go", "train", "Train", "Train on the chosen text"),
         key("settings", "settings", "Settings", "Show every setting, or hide them"),
-        key("fields", "documents", "Documents", "List the documents, give them fields, or train on only some"),
+        key("fields", "documents", "Documents", "Give the documents fields, or train on only some"),
+        entry("list_documents", "List the documents", "Show each with its kind, its length and its fields"),
         key("toggle", "choose_parent", "Go on from", "Go on from the open model, or stop doing so"),
         key("type", "type_path", "Type a path", "Type the path of a file, a folder or a model", show=False),
         entry("sweep", "Sweep", "Try variations of these settings, and rank them"),
@@ -177,13 +177,11 @@ unless the name of something in this folder begins with that key.
             if not (self.preview or self._reader.is_busy):
                 self._update_preview()
 
-    def redraw(self) -> None:
-        self.panel.redraw()
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         is_text = bool(self._previewed and self._previewed.kind == "corpus")
         applies = {
             "documents": is_text,
+            "list_documents": is_text,
             "sweep": is_text,
             "choose_parent": bool(self._going_on_from or self.state.opened.embedding),
             "reset": bool(self.form.choices or self.form.errors),
@@ -230,7 +228,7 @@ unless the name of something in this folder begins with that key.
         if not (source and earlier and source.names == earlier.names):
             self.presets.seconds = {}
             self._tokens = None
-            self.panel.say(Content(), source.label if source and source.kind not in _ADVICE else "")
+            self.panel.show(Remark(""), source.label if source and source.kind not in _ADVICE else "")
             self._update_preview()
 
     def on_descendant_blur(self, event: events.DescendantBlur) -> None:
@@ -338,7 +336,9 @@ unless the name of something in this folder begins with that key.
         self._expect(preview.settings, preview.windows)
         self.presets.preset = preview.settings.preset
         self.presets.seconds = preview.preset_seconds
-        self.panel.show(preview)
+        self.panel.show(preview, preview.origin.title())
+        if not (self.box.value or self.app.is_headless):  # while the user reads
+            self.call_after_refresh(self.form.build)
         if preview.refusal:
             self._show_cost(_REFUSED, "$text-error")
         elif self._previewed and self._previewed.kind == "stopped":
@@ -347,12 +347,12 @@ unless the name of something in this folder begins with that key.
             self._show_cost(cost_line(preview))
 
     def _say(self, advice: str, more: str = "") -> None:
-        self.panel.say(content(advice) + "\n\n" + content(more, "$text-muted"))
+        self.panel.show(Remark(advice, more))
         self._show_cost("")
 
     def _show_problem(self, problem: str) -> None:
         """Show a problem where the preview was, so that nothing moves."""
-        self.panel.say(content(problem_text(problem), "$text-error"))
+        self.panel.show(Remark(problem_text(problem), is_problem=True))
         self._show_cost(_REFUSED, "$text-error")
 
     def _show_cost(self, text: str, style: str = "") -> None:
@@ -405,7 +405,8 @@ unless the name of something in this folder begins with that key.
     async def _offer_downloads(self) -> None:
         offered = {_download_line(item): item for item in CATALOG.values() if item.kind != "questions"}
         chosen = await pick("Download a text, or vectors that are already trained", offered)
-        download(self, chosen, partial(self.request, requests.Open(chosen.name)))
+        await download(self, chosen)
+        self.request(requests.Open(chosen.name))
 
     def on_paste(self, event: events.Paste) -> None:
         self.action_type_path()
@@ -451,13 +452,20 @@ unless the name of something in this folder begins with that key.
         self._show_parent()
         self._update_preview()
 
-    def action_documents(self) -> None:
-        from w2vtui.tui.screens.choosing_documents import offer_documents_menu
+    @exchange
+    async def action_documents(self) -> None:
+        from w2vtui.analysis.study import Scope
+        from w2vtui.tui.screens.scoping import ask_for_scope
+
+        scope = Scope(**{name: self.form.choices.get(name, "") for name in vars(Scope())})
+        scope = await ask_for_scope(scope, self.preview.census.fields if self.preview else [])
+        self.form.load({name: value for name, value in (self.form.choices | vars(scope)).items() if value != ""})
+
+    def action_list_documents(self) -> None:
+        from w2vtui.tui.screens.documents import CorpusDocumentsPage
 
         if source := self._previewed:
-            offer_documents_menu(
-                self.app, self.form, self.preview.census if self.preview else None, lambda: self._plan(source)
-            )
+            self.app.push_screen(CorpusDocumentsPage(self._plan(source).read_text))
 
     def action_reset(self) -> None:
         self.form.load({})
