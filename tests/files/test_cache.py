@@ -118,7 +118,10 @@ def test_clearing_removes_what_deleted_models_needed_and_spares_a_moved_one(cli,
     Path("2.w2v").rename("kept/best.w2v")
     cli("cache", "--clear")
     assert len(list((home / "cache/input").iterdir())) == 1 and cli("passages", "kept/best.w2v", "a1", "--json").json
-    shutil.rmtree("kept")
+    Path("kept").rename("renamed")
+    cli("cache", "--clear")
+    assert cli("passages", "renamed/best.w2v", "a1", "--json").json
+    shutil.rmtree("renamed")
     cli("cache", "--clear")
     assert copies(home) == []
 

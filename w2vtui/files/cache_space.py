@@ -187,6 +187,6 @@ def trim(in_use: Collection[Path] = ()) -> None:
             with suppress(OSError):
                 _remove(entry)
         subjects.add(subject)
-    if _size(cache_folder() / "input") + _size(cache_folder() / "words") > room:
+    if _size(cache_folder() / "input") + _size(cache_folder() / "words") > cap():
         remove_unneeded(_orphans())
     _remove_baseless(in_use=in_use)

@@ -1,9 +1,10 @@
 """Which models need which of our files, so that a copy of someone's text goes with the last of them.
 
 Each save and each opening of a model leaves a note. A model is known by its first bytes, which hold the checksums of
-the rest, so one that was renamed or moved into a folder beside it is still found.
+the rest, so it is still found after it or its folder was renamed, or it was moved into a folder beside it.
 """
 
+import glob
 import hashlib
 import json
 import os
@@ -19,6 +20,7 @@ from w2vtui.files.folders import runs_folder
 
 class Note(NamedTuple):
     model: str
+    device: int
     size: int
     head: str
     needs: list[str]  # its private facts, its dropped words and its sources
@@ -41,7 +43,8 @@ def _place(note: Note) -> Path:
 def note(model: Path, needs: Sequence[str | Path]) -> None:
     with suppress(OSError):  # the folder may be read-only
         if model.is_file():
-            new = Note(os.path.realpath(model), model.stat().st_size, _head(model), list(map(os.path.normpath, needs)))
+            status, needed = model.stat(), list(map(os.path.normpath, needs))
+            new = Note(os.path.realpath(model), status.st_dev, status.st_size, _head(model), needed)
             place, content = _place(new), json.dumps(new)
             if not (place.exists() and place.read_text() == content):
                 place.parent.mkdir(exist_ok=True)
@@ -82,6 +85,13 @@ def located(listed: Sequence[Note]) -> list[tuple[Note, Path | None]]:
     def place(note: Note) -> Path | None:
         if holds(model := Path(note.model), note):
             return model
-        return next((path for path in by_size(model.parent)[note.size] if holds(path, note)), None)
+        left = next((folder for folder in model.parents if os.path.isdir(folder)), None)  # noqa: PTH112 (never raises)
+        if left == model.parent:
+            candidates = by_size(left)[note.size]
+        elif left is None or left.stat().st_dev != note.device:  # its drive is not mounted
+            return model
+        else:  # a folder above it may have been renamed
+            candidates = list(left.glob(os.path.join("*", *map(glob.escape, model.relative_to(left).parts[1:]))))  # noqa: PTH118
+        return next((path for path in candidates if holds(path, note)), None)
 
     return [(note, place(note)) for note in listed]
