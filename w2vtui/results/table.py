@@ -12,7 +12,7 @@ from w2vtui.display import counted, listed, printable
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
-_PAGE, _BATCH = 32, 4096  # items that are made at once: for a screen, and for going through them all
+_PAGE, _BATCH = 4, 4096  # items that are made at once: for a screen, and for going through them all
 
 
 class LazyList(Sequence[Item]):
@@ -21,7 +21,7 @@ class LazyList(Sequence[Item]):
     def __init__(self, length: int, make: Callable[[slice], list[Item]]) -> None:
         self._length = length
         self._make = make
-        self._page = lru_cache(16)(lambda number: make(slice(number * _PAGE, (number + 1) * _PAGE)))
+        self._page = lru_cache(128)(lambda number: make(slice(number * _PAGE, (number + 1) * _PAGE)))
 
     def __len__(self) -> int:
         return self._length

@@ -22,7 +22,7 @@ async def caught_up(node: MessagePump) -> None:
     """Waits until a widget has handled the messages that it has now, or has closed."""
     reached = asyncio.get_running_loop().create_future()
     deadline = time.monotonic() + _HUNG_SECONDS
-    if node.call_later(reached.set_result, None):
+    if node.call_later(lambda: reached.set_result(None)):
         while node.is_attached and not reached.done() and time.monotonic() < deadline:
             await asyncio.wait([reached], timeout=0.01)
 

@@ -289,7 +289,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         if self._mode != (mode := " · ".join(states)):
             self._mode = mode
             self.box.border_subtitle = plain(mode)
-            self.refresh_bindings()
 
     # Asking
 
@@ -348,8 +347,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.map.follow(query)
         self._follow_cursor()
         self._show_mode()
-        if is_new and len(self.trail) <= 2:  # keys that need a query, or an earlier one, come and go
-            self.refresh_bindings()
 
     @on(ResultTable.RowHighlighted, "#answers AnswerTable")
     def _follow_cursor(self) -> None:
@@ -412,17 +409,22 @@ same training repeated, on Runs), each answer also shows in how many it is among
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.embedding is None:
             return action.startswith("focus")
-        answer, has_text = self.answer, self.state.opened.has_text
-        applies = {
-            **dict.fromkeys(("view", "next_view", "scope"), has_text),
-            "together": bool(has_text and answer and len(answer.inputs) == 1 and self.answers.selected),
-            "positions": "positions" in self.embedding.model.tables,
-            "back": len(self.trail) > 1,
-            "catch_up": self.state.subject() is not self.subject,
-            "pin": bool(answer or self.map.view.selected),
-            "watch_query": bool(self.state.runs.monitor and self.trail),
-        }
-        return applies.get(action, super().check_action(action, parameters))
+        match action:
+            case "view" | "next_view" | "scope":
+                return self.state.opened.has_text
+            case "together":
+                return self.state.opened.has_text and len(self._inputs) == 1 and self.answers.selected is not None
+            case "positions":
+                return "positions" in self.embedding.model.tables
+            case "back":
+                return len(self.trail) > 1
+            case "catch_up":
+                return self.state.subject() is not self.subject
+            case "pin":
+                return bool(self.trail)
+            case "watch_query":
+                return bool(self.state.runs.monitor and self.trail)
+        return super().check_action(action, parameters)
 
     def action_together(self) -> None:
         self.is_together = not self.is_together

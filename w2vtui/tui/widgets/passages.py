@@ -26,7 +26,7 @@ from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
 
 _CONTEXT = 400  # characters on each side, for reading a passage in full
-_MEASURED = 30  # passages, whose sources set the width of the first column
+_MEASURED = 8  # passages, whose sources set the width of the first column
 
 
 def _tail(text: str, width: int) -> str:

@@ -55,6 +55,11 @@ class QueryBox(Input):
         self._taken = -1
         self._start = 0
 
+    @property
+    def content_width(self) -> int:
+        """At least the box's own, since each change of it has the whole page laid out again."""
+        return max(super().content_width, self.size.width)
+
     def suit(self, embedding: Embedding) -> None:
         """Invite what this model's words are. Its completions come later."""
         vocabulary = embedding.vocabulary
@@ -81,7 +86,7 @@ class QueryBox(Input):
     def expect_text(self) -> None:
         """The next key is typed, even if it is a page's."""
         self._expects_text = True
-        self.focus()
+        self.screen.set_focus(self)
 
     def _is_idle(self) -> bool:
         """Nothing has been typed, and there is no reason to think that a number is coming."""

@@ -179,7 +179,9 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
 
     def _lay_out(self) -> None:
         self._drawn.clear()
-        self.virtual_size = Size(sum(width + 2 for width in self._fitted_widths()), self._tops[-1] + self._top_lines)
+        needed = sum(width + 2 for width in self._fitted_widths())
+        # A change of size has the whole page laid out again, so a width that fits is not told.
+        self.virtual_size = Size(0 if needed < self.size.width else needed, self._tops[-1] + self._top_lines)
         self.refresh()
 
     @property
