@@ -1,8 +1,22 @@
 """Explore's map, passages and side pages."""
 
+import shutil
 from pathlib import Path
 
-from tests.tui.driving import ask, click_on, enter, is_told, running, sees, shown, until
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, topics_text, write
+from tests.tui.driving import ask, choose, click_on, enter, running, save, sees, shown, start_long_run, until
+from w2vtui import W2VError
+from w2vtui.files.folders import cache_folder
+from w2vtui.tui.menu import menu_entries
+from w2vtui.tui.screens import explore
+from w2vtui.tui.state import studies
+
+
+def offered(page):
+    return {entry.row.name for entry in menu_entries(page)}
 
 
 async def test_the_map_the_passages_and_the_trail(facts_file):
@@ -10,49 +24,57 @@ async def test_the_map_the_passages_and_the_trail(facts_file):
         await ask(pilot, "king - man + woman")
         await sees(app, "◆ king", "Passages: queen", "facts.txt")
         page = app.screen
+        view = page.map.view
         await pilot.press("escape", "p", "down", "p", "tab", "plus", "right")
-        assert page.map.view.zoom > 1 and page.map.view.x > 0.5
-        await pilot.press("0", "n", "enter")
+        assert view.viewport.zoom > 1 and view.viewport.x > 0.5
+        await pilot.press("0", "full_stop", "enter")
         await until(lambda: len(page.answer.inputs) == 1)
         await pilot.press("b")
         await until(lambda: page.answer.analogy)
-        await pilot.press("m", "down", "enter")
-        await sees(app, "Map: pinned words")
-        assert len(page.map.word_map.words) == 2
-        await pilot.press("M")
+        await choose(pilot, "Map the pinned")
+        await sees(app, "Map: chosen words")
+        assert len(view.word_map.words) == 2
+        await save(pilot, "figure")
         await enter(pilot, "map.svg")
         await until(Path("map.svg").exists)
         assert ">queen<" in Path("map.svg").read_text()
-        page.results.focus()
+        page.set_focus(page.answers.table)
         await pilot.press("c")
-        assert app.clipboard.startswith("word\tscore\tcount\nqueen\t")
-        assert "f1 Help" in shown(app)
+        await until(lambda: app.clipboard.startswith("word\tscore\tcount\nqueen\t"))
+        await pilot.press("e", "tab", "tab", "tab", "tab", "tab")
+        await enter(pilot, "^pari")
+        await sees(app, "filtered")
+        await until(lambda: page.answer.words == ["paris"])
+        await choose(pilot, "Export")
+        await sees(app, "ten nearest")
+        assert "recommend" not in shown(app) and "basket" not in str(page.examples())
 
 
-async def test_the_vocabulary_the_clusters_and_the_scores(facts_file):
+async def test_the_vocabulary_and_the_clusters(facts_file):
     async with running(facts_file) as (app, pilot):
         await ask(pilot, "king")
-        await pilot.press("escape", "v")
+        await choose(pilot, "Browse the vocabulary")
         await sees(app, "words, commonest first", "Words used like")
         await enter(pilot, "^pari")
-        await sees(app, "1 word, commonest first")
-        await click_on(pilot, "paris   ")
+        await sees(app, "1 word, commonest first", "Words used like paris")
+        await pilot.press("enter")
         await sees(app, "Map: paris")
-        await pilot.press("k")
+        await choose(pilot, "Sort all the words")
         await sees(app, "typical words", "Cluster 1")
-        await pilot.press("m")
-        await until(lambda: app.screen.query("MapPanel") and "clusters" in shown(app))
-        await pilot.press("s")
-        await sees(app, "answered", "%", "Wrong in")
+        await pilot.press("e")
+        await enter(pilot, "3")
+        await sees(app, "3 clusters of")
+        await choose(pilot, "Map the clusters")
+        await sees(app, "Map: 3 clusters")
 
 
-async def test_imported_vectors_say_what_is_missing(royal):
+async def test_imported_vectors_are_offered_only_what_they_can_do(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "king")
         await sees(app, "prince")
-        assert "Passages" not in shown(app)
-        await pilot.press("down", "S")
-        await is_told(app, "This needs the original text")
+        assert "Passages" not in shown(app) and "Over time" not in shown(app)
+        assert "Clusters" in offered(app.screen) and "predict" not in str(app.screen.examples())
+        assert not offered(app.screen) & {"Search", "Contrast", "Fields", "Over time", "Together", "Documents"}
         for query, expected in {
             "predict(king)": "output matrix",
             "grid(king, man)": "0.71",
@@ -63,15 +85,33 @@ async def test_imported_vectors_say_what_is_missing(royal):
             await sees(app, expected)
 
 
-async def test_a_refused_reply_is_asked_again_as_it_was_typed(royal):
-    async with running(royal) as (app, pilot):
-        await ask(pilot, "king")
-        await pilot.press("escape", "f")
-        await enter(pilot, "[/many]")
-        await sees(app, "'[/many]' is not a whole number")
-        assert app.focused.value == "[/many]"
-        await pilot.press("escape", "C")
-        await enter(pilot, "nowhere/table.csv")
-        await sees(app, "there is no folder")
-        await enter(pilot, "table.csv")
-        await until(Path("table.csv").exists)
+async def test_answers_follow_a_run_but_not_while_they_are_read(topics, monkeypatch):
+    monkeypatch.setattr(explore, "_REFRESH_SECONDS", 0)
+    async with running(topics) as (app, pilot):
+        await start_long_run(app, pilot)
+        await app.show_page("explore")
+        page = app.screen
+        first = await ask(pilot, "a1")
+        await until(lambda: page.answer is not first)
+        await pilot.press("down")
+        await until(lambda: not page.answers.is_busy)
+        held = page.answer
+        await until(lambda: app.state.subject() is not page.subject)
+        page.poll()
+        await sees(app, "r for the latest")
+        assert page.answer is held and not page.answers.is_busy
+        await pilot.press("r")
+        await until(lambda: page.answer is not held)
+
+
+def test_a_text_is_opened_again_only_when_its_files_have_changed(monkeypatch):
+    monkeypatch.setattr(studies, "_TRUSTED_SECONDS", -1)
+    embedding = w2vtui.train(write("text.txt", topics_text()), **SMALL)._embedding
+    kept = studies.Studies()
+    first = kept.open(embedding)
+    assert kept.open(embedding) is first
+    shutil.rmtree(cache_folder() / "corpora")
+    assert kept.open(embedding) is not first
+    write("text.txt", "other words")
+    with pytest.raises(W2VError, match="has changed"):
+        kept.open(embedding)

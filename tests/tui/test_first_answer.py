@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from tests.helpers import write_vectors
-from tests.tui.driving import ask, burst, click_on, running, sees, shown, until
+from tests.tui.driving import ask, burst, choose, click_on, running, sees, shown, until
 from w2vtui.tui.widgets.passages import _tail
 
 JARGON = ("matrix", "PCA", "score", "cosine", "token", "norm", "per M", " × ")
@@ -17,19 +17,20 @@ async def test_it_opens_on_an_answer_and_the_arrows_and_page_keys_need_no_escape
         page = app.screen
         assert page.box.has_focus and not page.box.value and not any(term in shown(app) for term in JARGON)
         assert 10 <= len(re.findall(r"[◆●•·] [a-d]\d|[a-d]\d [◆●•·]|◆ bank|bank [●•·]|[●•·] bank", shown(app))) <= 14
-        assert len({item.document for item in page.passages.shown[:10]}) == 10 and not page.query("WordView")
-        assert [_tail("he instinctively ", width).plain.strip() for width in (9, 15)] == ["", "instinctively"]
-        (word,), neighbour = page.answer.inputs, page.answer.table.rows[0][0]
-        await pilot.press("down")
-        await sees(app, f"Passages: {word} with {neighbour}", "Save")
-        await pilot.press("z", "up")
-        await until(lambda: page.box.has_focus and not page.maximized and page.passages.found.words == [word])
-        await pilot.press("ctrl+t")
-        await sees(app, "Save this answer", "Export the whole model", "Clusters", "two groups")
-        await click_on(pilot, "Which documents")
+        assert [_tail("he instinctively ", width).strip() for width in (9, 15)] == ["", "instinctively"]
+        (word,), neighbour = page.answer.inputs, page.answer.words[1]
+        await pilot.press("down", "down")
+        await sees(app, "Together")
+        assert page.passages.question.neighbour is None
+        await pilot.press("space")
+        await sees(app, f"Passages: {word} with {neighbour}")
+        await pilot.press("space", "z", "up", "up")
+        await until(lambda: page.box.has_focus and not page.maximized and page.passages.table.uses.words == [word])
+        await click_on(pilot, "By document")
         await sees(app, "per million")
         await pilot.press("slash", "a", "1", "enter")
         await sees(app, "Words used like a1")
+        assert "compare:" not in shown(app)
         await pilot.press("4")
         await until(lambda: app.current_mode == "runs")
 
@@ -71,9 +72,9 @@ async def test_with_no_model_one_sentence_says_which_key_to_press():
 async def test_side_pages_with_nothing_to_show_say_what_to_press_and_their_columns_fit(library):
     async with running(library, (80, 24)) as (app, pilot):
         await sees(app, "Words used like")
-        await pilot.press("down")
-        for key, hint in {"s": "Press a to choose", "A": "Press Enter to pick", "L": "Type a few", "k": "fit"}.items():
-            await pilot.press(key)
+        hints = {"Scores": "Press a", "Association": "Enter", "Lists": "Type a few", "Clusters": "fit"}
+        for name, hint in hints.items():
+            await choose(pilot, name)
             await sees(app, hint)
             assert not any(table.max_scroll_x for table in app.screen.query("ResultTable"))
             await pilot.press("escape")

@@ -2,7 +2,7 @@ import threading
 from pathlib import Path
 
 from tests.helpers import SMALL
-from tests.tui.driving import ask, click_on, enter, is_told, running, sees
+from tests.tui.driving import ask, choose, click_on, enter, is_told, running, sees
 from w2vtui.pipeline.plan import Plan
 from w2vtui.storage import exporters
 from w2vtui.tui import requests
@@ -24,14 +24,15 @@ async def test_an_items_run_is_scored_beside_counting_asked_about_baskets_and_ex
         await sees(app, "goes with: basket(")
         answer = await ask(pilot, "basket(a1, a2)")
         assert {row[0] for row in answer.table.rows[:8]} == {f"a{n}" for n in range(10)} - {"a1", "a2"}
-        await pilot.press("escape", "s")
+        await choose(pilot, "Scores")
         await sees(app, "Beside recommend@10", "hit@10", "next")
-        await pilot.press("escape", "E")
+        await pilot.press("escape")
+        await choose(pilot, "Export")
         await sees(app, "ten recommendations")
         await click_on(pilot, "ten recommendations")
         await enter(pilot, "r.csv")
         await sees(app, "exporting 25%")
-        await pilot.press("E")
+        await choose(pilot, "Export")
         await sees(app, "Stop writing r.csv")
         await pilot.press("enter")
         await pilot.pause()
