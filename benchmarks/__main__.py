@@ -25,6 +25,7 @@ PARTS = (
     "intervals",
     "word_lists",
     "app",
+    "sharing",
     "app_cost",
     "large",
     "formats",
