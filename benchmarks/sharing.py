@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import psutil
 
-from benchmarks.app import Terminal
+from benchmarks.app import training
 from benchmarks.bench import COMMAND, Bench, table
 
 _SECONDS = 8
@@ -34,16 +34,9 @@ def _shares(process_id: int, rest: Callable[[float], None]) -> list[float]:
 
 
 def _in_app(bench: Bench) -> list[float]:
-    terminal = Terminal(bench.wiki)
-    try:
-        terminal.type("", "anarchism", 120)  # the first word of the preview
-        terminal.type("\r", "words a second", 120)
+    with training(bench, 3) as (terminal, _):
         terminal.rest(5)  # the first seconds also choose what to watch
         return _shares(terminal.process.pid, terminal.rest)
-    finally:
-        terminal.process.terminate()
-        while terminal.process.poll() is None:
-            terminal.rest(0.05)
 
 
 def _as_command(bench: Bench) -> list[float]:

@@ -168,6 +168,15 @@ async def test_going_on_from_the_open_model_is_offered_once_there_is_one(topics)
         assert app.state.runs.run.plan.parent_path == first.saved_to
 
 
+async def test_keys_typed_ahead_set_the_settings_and_reach_the_run(topics):
+    async with running(topics, size=NARROW) as (app, _):
+        await sees(app, "24,000 words")
+        app.screen.form.load({**SMALL, "epochs": 50_000})
+        burst(app, "ctrl+s", "down", "down", "down", "down", "3", "enter", "a", *"b7", "enter")
+        await until(lambda: app.state.runs.monitor and "b7" in (app.state.runs.monitor.watch or ()), 45)
+        assert app.state.runs.run.plan.choices["window"] == 3
+
+
 async def test_a_wide_screen_goes_to_the_preview():
     async with running(size=(160, 48)) as (app, _):
         await sees(app, "The commonest words", "32,564")

@@ -238,7 +238,7 @@ class FreePlay(Lesson):
     )
     MORE = "The matrices, and the loss"
     SHARE = 0.66
-    KEYS = ("step", "run", "reset", "take_away")
+    KEYS = ("step", "run", "reset")
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)

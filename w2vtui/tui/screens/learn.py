@@ -28,9 +28,6 @@ _WITH_SIDE = (120, 32)
 _BARS_AND_BORDERS = 6  # lines
 _KNOBS = "#lesson-knobs, #side-change"
 _CHANGING = f"{_KNOBS}, #lesson-first, #lesson-second"
-_OPTIONAL = {name: name for name in ("step", "run", "reset")} | dict.fromkeys(
-    ("take_away", "save_figure", "copy_table", "save_table"), "take_away"
-)
 
 
 class BoardView(Drawn):
@@ -156,7 +153,7 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("next", "previous"):
             return self.at != (len(COURSE) - 1 if action == "next" else 0)
-        return action not in _OPTIONAL or _OPTIONAL[action] in self.lesson.KEYS
+        return action in self.lesson.KEYS or action not in ("step", "run", "reset")
 
     def current_table(self) -> Table | None:
         return self.lesson.table()

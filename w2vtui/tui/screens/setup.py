@@ -20,7 +20,7 @@ from w2vtui.files.preferences import remember_latest
 from w2vtui.presets import resolve
 from w2vtui.settings import RESUMABLE, Settings
 from w2vtui.tui import requests, typed_paths
-from w2vtui.tui.background import Background, exchange, notify
+from w2vtui.tui.background import Background, exchange, in_background, notify
 from w2vtui.tui.dialogs.questions import pick
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.page import Page
@@ -186,7 +186,7 @@ unless the name of something in this folder begins with that key.
             "choose_parent": bool(self._going_on_from or self.state.opened.embedding),
             "reset": bool(self.form.choices or self.form.errors),
         }
-        return applies[action] if action in applies else super().check_action(action, parameters)
+        return applies.get(action, True)
 
     def _list(self, chosen: tuple[str, ...] | None = None) -> None:
         usual = [source for source in usual_choices() if not self._chosen or source.names != self._chosen.names]
@@ -385,16 +385,15 @@ unless the name of something in this folder begins with that key.
         elif problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
             notify(self, problem, "error")
         else:
-            opens = source.section == "Typed"
-            self.background.start(
-                lambda: None if opens and _holds_model(source) else self._plan(source), partial(self._start, source)
-            )
+            self._start(source)
 
-    def _start(self, source: TextChoice, plan: "Plan | None") -> None:
-        if plan is None:
+    @exchange
+    async def _start(self, source: TextChoice) -> None:
+        if source.section == "Typed" and await in_background(self, lambda: _holds_model(source)):
             self.box.put("")
             self.request(requests.Open(source.names[0]))
             return
+        plan = await in_background(self, lambda: self._plan(source))
         if source.kind == "corpus" and len(source.names) == 1 and Path(source.names[0]).is_absolute():
             remember_latest("corpora", source.names[0], 6)
         if source.section == "Typed":  # the box is empty again, so the page keys work on coming back

@@ -78,8 +78,8 @@ Position weights multiply each context word. A bar is their size at one distance
 
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
 brackets is how many could be answered. The last line gives the latest, with their 95% intervals and baselines. \
-Explore scores the whole set. With hold out on in Setup, items are \
-scored too: recommend@10 ranks by what the model predicts from a basket, and hit@10 by cosine.
+Explore scores the whole set. With hold out on in Setup, items are scored too: recommend@10 ranks by what the model \
+predicts from a basket, and hit@10 by cosine.
 
 Every run is saved by itself: as a checkpoint while it trains, and when it stops or ends. Explore works meanwhile.
 """
@@ -236,11 +236,10 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             "pause": phase == "training",
             "go_on": phase == "paused" or bool(run and run.model and phase == "stopped"),
             "stop": phase in ("reading", "compiling", "training", "paused"),
-            "save": bool(run and (run.model or phase in ("training", "paused"))),
-            "remove_watch": bool(self.state.runs.monitor and self.state.runs.monitor.watch),
-            **dict.fromkeys(["take_away", "add_questions", "add_watch", "logarithm"], run is not None),
+            "remove_watch": bool(self._watched()),
+            **dict.fromkeys(["add_questions", "add_watch", "logarithm"], run is not None),
         }
-        return applies[action] if action in applies else super().check_action(action, parameters)
+        return applies.get(action, True)
 
     def action_explore(self) -> None:
         self.state.opened.follow_run()
