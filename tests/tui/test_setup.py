@@ -14,7 +14,7 @@ from w2vtui.corpus.samples import samples
 from w2vtui.pipeline import preview
 from w2vtui.settings import OPTIONS
 from w2vtui.tui import typed_paths
-from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick, pick_new_file
+from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, SavePicker
 from w2vtui.tui.widgets.settings_form import SettingRow
 
 NARROW = (80, 24)
@@ -197,7 +197,7 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
     write("[b]older/other.txt", "")
     Path("loop").symlink_to("loop")
     async with running(size=NARROW) as (app, pilot):
-        pick(app, FilePicker("Open"), picked.append)
+        await app.push_screen(FilePicker("Open"), picked.append)
         await sees(app, "[b]old/", "../")
         await enter(pilot, "x" * 300)
         await sees(app, "no such file")
@@ -207,10 +207,10 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
         await sees(app, "[b]old/notes?.txt")
         burst(app, "enter", "enter")
         await until(lambda: picked)
-        pick(app, FolderPicker("Open"), picked.append)
+        await app.push_screen(FolderPicker("Open"), picked.append)
         await enter(pilot, "[b]old/")
         await pilot.pause()
-        pick_new_file(app, "Save", "table.csv", picked.append)
+        await app.push_screen(SavePicker("Save", "table.csv"), picked.append)
         await sees(app, "Enter saves")
         app.post_message(events.Paste(f"file://{wanted.parent.parent}/new%20one.csv"))
         await pilot.press("enter")

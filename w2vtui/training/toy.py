@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -78,8 +77,7 @@ class Example(NamedTuple):
     prediction: Prediction
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """One update, with the matrices on both sides of it."""
 
     prediction: Prediction

@@ -28,6 +28,7 @@ class MatricesLesson(Lesson):
         "When training ends, W_in is what you explore: words that are used alike have rows that are alike.",
     )
     MORE = "The text as one-hot rows, which say nothing of what words mean"
+    KEYS = ()
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
@@ -55,10 +56,7 @@ class MatricesLesson(Lesson):
         board.air()
         rows = around(range(size), chosen, board.left - 2 - board.gap)
         count = f"{len(rows)} of {size} rows" if len(rows) < size else f"{size}×{dim}"
-        titles = (
-            padded(f"{title}, {count}"[: None if dim * cell > 18 else len(title)], dim * cell)
-            for title in ("W_in", "W_out")
-        )
+        titles = (padded(f"{title}, {count}" if dim * cell > 18 else title, dim * cell) for title in ("W_in", "W_out"))
         board.say(" " * (width + 3), ("one-hot   " + "    ".join(titles), "bold"))
         for row in rows:
             label = row_label(names[row], width, row == chosen, board.given, board.muted)
@@ -100,7 +98,6 @@ class WindowLesson(Lesson):
     )
     MORE = "Every pair, counted: words whose rows are alike will get vectors that are alike"
     SHARE = 0.6
-    KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
@@ -169,7 +166,6 @@ class SkipgramLesson(Lesson):
     )
     MORE = "What moved: one row of W_in, and every row of W_out"
     SHARE = 0.65
-    KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
@@ -184,15 +180,9 @@ class SkipgramLesson(Lesson):
         step = self._step()
         pair = self.pair.value
         names, _ = board.names(self.text.words)
-        board.say(
-            "The chance of ",
-            (names[pair.target], board.wanted),
-            " beside ",
-            (names[pair.inputs[0]], board.given),
-            f" goes from {step.before.probability(pair):.2f} to ",
-            (f"{step.after.probability(pair):.2f}", board.good),
-            ".",
-        )
+        words = (names[pair.target], board.wanted), " beside ", (names[pair.inputs[0]], board.given)
+        was, now = (model.probability(pair) for model in (step.before, step.after))
+        board.say("The chance of ", *words, f" goes from {was:.2f} to ", (f"{now:.2f}", board.good), ".")
         board.air()
         draw_step(board, step, self.rate.value, in_full=True)
 
@@ -221,7 +211,6 @@ class CbowLesson(Lesson):
     )
     MORE = "CBOW's step in full: from h on, it is skip-gram's"
     SHARE = 0.5
-    KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
@@ -243,9 +232,7 @@ class CbowLesson(Lesson):
         self._draw_both(board, step)
         board.y += 1
         names, width = board.names(self.text.words)
-        before = step.before
-        after = step.after
-        prediction = step.prediction
+        prediction, before, after = step
         board.say((f"{'CBOW':{width + 3}}", "bold"), (f"{'before':21}{'after':20}moved by", board.muted))
         rows = [(f"v {names[word]}", before.w_in[word], after.w_in[word]) for word in prediction.inputs]
         for label, old, new in [*rows, ("h mean", before.hidden(prediction), after.hidden(prediction))]:

@@ -42,7 +42,7 @@ class Lesson:
     NOTES: ClassVar[tuple[str, ...]] = ()
     MORE: ClassVar[str]  # the second picture's title
     SHARE: ClassVar[float] = 0.55  # of the height, for the first picture
-    KEYS: ClassVar[tuple[str, ...]] = ()  # which of the page's actions apply: step, run, reset
+    KEYS: ClassVar[tuple[str, ...]] = ("step",)  # which of the page's actions apply: step, run, reset
 
     def __init__(self, text: ToyText) -> None:
         self.text = text

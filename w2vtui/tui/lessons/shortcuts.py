@@ -37,7 +37,6 @@ class NoiseLesson(Lesson):
     )
     MORE = "Noise is drawn by count to the power 0.75, which favours rare words a little"
     SHARE = 0.6
-    KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
@@ -182,7 +181,6 @@ class TreeLesson(Lesson):
     )
     MORE = "Every word's path, and its probability by the same rule"
     SHARE = 0.65
-    KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)
@@ -248,7 +246,6 @@ class SubsamplingLesson(Lesson):
     )
     MORE = "Where the training goes"
     SHARE = 0.6
-    KEYS = ("step",)
 
     def __init__(self, text: ToyText) -> None:
         super().__init__(text)

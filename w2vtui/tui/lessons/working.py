@@ -31,9 +31,7 @@ def draw_step(board: Board, step: Step, rate: float, in_full: bool = False) -> N
 
 
 def _rows(board: Board, step: Step, lines: int) -> None:
-    before = step.before
-    after = step.after
-    prediction = step.prediction
+    prediction, before, after = step
     outcome = step.outcome
     names, width = board.names(before.text.words)
     outputs, _ = board.names(output_names(before))
@@ -107,8 +105,7 @@ def _update(board: Board, step: Step, rate: float) -> list[list[Part]]:
 
 def draw_matrices(board: Board, step: Step, columns: int | None = None) -> None:
     """Both matrices, with the rows that moved first where not all fit."""
-    before = step.before
-    after = step.after
+    _, before, after = step
     half = (columns or board.width) // 2
     sides = [
         ("W_in", before.w_in, after.w_in, before.text.words, board.given),

@@ -27,9 +27,8 @@ from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.shared_actions import download
 from w2vtui.tui.state.run_controller import RunController
 from w2vtui.tui.text import content
-from w2vtui.tui.widgets.preset_row import PresetRow
 from w2vtui.tui.widgets.preview_panel import PreviewPanel, Remark, cost_line, problem_text
-from w2vtui.tui.widgets.settings_form import SettingsForm
+from w2vtui.tui.widgets.settings_form import PresetRow, SettingsForm
 from w2vtui.tui.widgets.text_chooser import TextChoice, TextChooser, choice_of, usual_choices
 
 if TYPE_CHECKING:
@@ -58,21 +57,6 @@ class Parent(NamedTuple):
 
     model: "Model"
     path: Path | None
-
-
-def _plan_for(source: TextChoice, choices: dict[str, Any], parent: Parent | None) -> "Plan":
-    from w2vtui.pipeline.plan import Plan, resuming
-    from w2vtui.storage.model_file import read_model
-    from w2vtui.storage.paths import finished_path
-
-    if source.kind == "stopped":
-        path = Path(source.names[0])
-        return resuming(
-            read_model(path), finished_path(path), {name: choices[name] for name in {*RESUMABLE} & {*choices}}
-        )
-    if not parent:
-        return Plan(source.names, choices)
-    return Plan(source.names, choices, parent=parent.model, parent_path=parent.path)
 
 
 def _holds_model(source: TextChoice) -> bool:
@@ -218,7 +202,18 @@ unless the name of something in this folder begins with that key.
         self.box.put("")
 
     def _plan(self, source: TextChoice) -> "Plan":
-        return _plan_for(source, dict(self.form.choices), self._going_on_from)
+        from w2vtui.pipeline.plan import Plan, resuming
+        from w2vtui.storage.model_file import read_model
+        from w2vtui.storage.paths import finished_path
+
+        choices = dict(self.form.choices)
+        if source.kind == "stopped":
+            path = Path(source.names[0])
+            allowed = {name: value for name, value in choices.items() if name in RESUMABLE}
+            return resuming(read_model(path), finished_path(path), allowed)
+        if parent := self._going_on_from:
+            return Plan(source.names, choices, parent=parent.model, parent_path=parent.path)
+        return Plan(source.names, choices)
 
     @on(OptionList.OptionHighlighted)
     @on(Input.Changed)
@@ -246,7 +241,6 @@ unless the name of something in this folder begins with that key.
         self._is_reading = False
         self._reader.cancel()
         self.refresh_bindings()
-        self.presets.preset = self.form.choices.get("preset", Settings.preset)
         hint = "ctrl+s: more settings"
         if changed := [name.replace("_", "-") for name in self.form.choices if name != "preset"]:
             hint = f"you set {listed(changed, 3)} · {hint}"
@@ -256,9 +250,10 @@ unless the name of something in this folder begins with that key.
             self._show_problem(next(iter(self.form.errors.values())))
         elif source is None:
             goes_on = self.box.matches(self.box.value)
-            self._say("Keep typing, or choose with the arrows." if goes_on else self._not_found(), _WHAT_IS_READ)
+            advice = "Keep typing, or choose with the arrows." if goes_on else self._not_found()
+            self._say(Remark(advice, _WHAT_IS_READ))
         elif source.kind in _ADVICE:
-            self._say(_ADVICE[source.kind])
+            self._say(Remark(_ADVICE[source.kind]))
         else:
             is_passing = source.section == "Typed" and self.box.has_focus and not self.box.is_pasted
             work = partial(self._read, source, is_passing)
@@ -291,10 +286,11 @@ unless the name of something in this folder begins with that key.
             self._precompiler.want(variant_for(settings, windows) if settings.device == "cpu" else None)
 
         self.form.show_resolved(settings)
+        self.presets.preset = settings.preset
         if not (self.app.is_headless or self.state.runs.is_training):  # a program drives it, or a run needs the cores
             self._compiler.start(compile_ahead, lambda _: None)
 
-    def _read(self, source: TextChoice, is_passing: bool) -> "Preview | str":
+    def _read(self, source: TextChoice, is_passing: bool) -> "Preview | Remark":
         """The preview, or advice. A folder that may be only on the way to another is not read unless it is small."""
         shown = -1  # per cent
 
@@ -311,9 +307,9 @@ unless the name of something in this folder begins with that key.
         is_own = Path(source.names[0]).is_absolute() and source.kind == "corpus"
         size = typed_paths.size_if_few(source.names) if is_own else None
         if is_passing and is_own and (size is None or size > _MOST_READ_UNASKED):
-            return "Enter trains on all the text in it, and Tab checks it first. Or keep typing."
+            return Remark("Enter trains on all the text in it, and Tab checks it first. Or keep typing.")
         if source.section == "Typed" and _holds_model(source):
-            return "This holds word vectors that are already trained. Enter opens it in Explore."
+            return Remark("This holds word vectors that are already trained. Enter opens it in Explore.")
         progress(0)
         from w2vtui.pipeline.preview import preview
 
@@ -327,14 +323,13 @@ unless the name of something in this folder begins with that key.
                 self._tokens = int(size / _BYTES_A_TOKEN)
                 self._guess_settings()
 
-    def _show_preview(self, preview: "Preview | str") -> None:
-        if isinstance(preview, str):
+    def _show_preview(self, preview: "Preview | Remark") -> None:
+        if isinstance(preview, Remark):
             self._say(preview)
             return
         self.preview = preview
         self._tokens = preview.origin.tokens
         self._expect(preview.settings, preview.windows)
-        self.presets.preset = preview.settings.preset
         self.presets.seconds = preview.preset_seconds
         self.panel.show(preview, preview.origin.title())
         if not (self.box.value or self.app.is_headless):  # while the user reads
@@ -346,14 +341,13 @@ unless the name of something in this folder begins with that key.
         else:
             self._show_cost(cost_line(preview))
 
-    def _say(self, advice: str, more: str = "") -> None:
-        self.panel.show(Remark(advice, more))
-        self._show_cost("")
+    def _say(self, remark: Remark) -> None:
+        """Show a remark where the preview was, so that nothing moves."""
+        self.panel.show(remark)
+        self._show_cost(_REFUSED if remark.is_problem else "", "$text-error")
 
     def _show_problem(self, problem: str) -> None:
-        """Show a problem where the preview was, so that nothing moves."""
-        self.panel.show(Remark(problem_text(problem), is_problem=True))
-        self._show_cost(_REFUSED, "$text-error")
+        self._say(Remark(problem_text(problem), is_problem=True))
 
     def _show_cost(self, text: str, style: str = "") -> None:
         self.query_one("#cost", Static).update(content(text, style), layout=False)
@@ -427,8 +421,8 @@ unless the name of something in this folder begins with that key.
         self.question.display = not show
         self.panel.set_class(show, "small")
 
-    async def action_settings(self, show: bool | None = None) -> None:
-        if not self.form.display if show is None else show:
+    async def action_settings(self, keep_open: bool = False) -> None:
+        if keep_open or not self.form.display:
             self._show_form(True)
             await self.form.enter()
         else:
@@ -437,7 +431,7 @@ unless the name of something in this folder begins with that key.
 
     def action_leave(self) -> None:
         """Go from a box to the single keys, and from there out of the settings."""
-        if self.focused is self.presets or not isinstance(self.focused, Input):
+        if not isinstance(self.focused, Input):
             self._show_form(False)
         self.set_focus(self.presets)
 
