@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import SMALL, SMALL_FLAGS, write
+import w2vtui
+from tests.helpers import SMALL, SMALL_FLAGS, same_weights, write
 from tests.tui.driving import ask, choose, enter, running, sees, start_long_run, until
 from w2vtui.files.preferences import remember_latest
 
@@ -82,6 +83,15 @@ async def test_replicas_and_sweeps_are_picked_without_typing(runs):
         await pilot.press("down", "enter", "end", "up", "up", "enter")
         await sees(app, "2 of 2 trials", "Enter opens")
         assert [trial.settings["architecture"] for trial in app.screen.sweep.trials] == ["skipgram", "cbow"]
+        best = app.screen.sweep.ranked()[0].path
+        await pilot.press("enter")
+        await until(lambda: app.state.opened.path == best and app.current_mode == "explore")
+        await choose(pilot, "Runs")
+        await pilot.press("s")
+        await enter(pilot, "Save the model")
+        await enter(pilot, "kept.w2v")
+        await until(Path("kept.w2v").exists)
+        assert same_weights(w2vtui.load("kept.w2v"), w2vtui.load(best))
 
 
 async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs):

@@ -16,7 +16,7 @@ from w2vtui.results.table import Table
 from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.embedding import Embedding, about_model
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.top_k import Rows
+from w2vtui.vectors.top_k import Rows, top_k
 from w2vtui.vectors.vectors import Vectors
 
 Distances = NDArray[np.float64]
@@ -42,12 +42,7 @@ def _by_alignment(first: Vectors, first_rows: Rows, second: Vectors, second_rows
 
 
 def _neighbours(units: Floats, count: int) -> Rows:
-    parts = []
-    for start in range(0, len(units), _BLOCK):
-        cosines = units[start : start + _BLOCK] @ units.T
-        np.fill_diagonal(cosines[:, start:], -np.inf)
-        parts.append(np.argpartition(cosines, -count)[:, -count:].copy())
-    return np.concatenate(parts)
+    return np.concatenate([best for _, best, _ in top_k(units, units, count, own=np.arange(len(units)))])
 
 
 def _by_neighbours(first: Vectors, first_rows: Rows, second: Vectors, second_rows: Rows) -> Distances:

@@ -85,17 +85,26 @@ class Sweep:
         self.folder = folder
         with explaining_os_errors(f"create {folder}", "Choose another folder."):
             folder.mkdir(parents=True, exist_ok=True)
-        inputs = (inputs or Inputs()).with_training(sources, dict(choices))
-        for task in tasks:
-            if isinstance(task, QuestionSet):
-                inputs = inputs.with_file(task.path, "a set of questions")
-        self.claim = Claim([Output(folder / "sweep.csv", RANKING)], inputs, policy)
         self.runner = PlanRunner(scheduler, replace_any if force else replace_own)
         self._standings = Standings(tasks[0], restrict=restrict)
         self._compared: list[Trial] = []
         self._sources = sources
         self._restrict = restrict
         self._choices = {**choices, "hold_out": True} if any(isinstance(task, HitRate) for task in tasks) else choices
+        self.claim = Claim([Output(folder / "sweep.csv", RANKING)], self.with_files(inputs or Inputs()), policy)
+
+    def with_files(self, inputs: Inputs) -> Inputs:
+        """Adds what the sweep reads, and its models."""
+        inputs = inputs.with_training(self._sources, dict(self._choices))
+        for task in self.tasks:
+            if isinstance(task, QuestionSet):
+                inputs = inputs.with_file(task.path, "a set of questions")
+        for trial in self.trials:
+            if trial.plan:
+                inputs = inputs.with_training([], trial.settings).with_file(
+                    trial.plan.output, "one of the sweep's models"
+                )
+        return inputs
 
     def stop(self) -> None:
         self.runner.stop()

@@ -38,7 +38,7 @@ from w2vtui.tui.widgets.chart import Chart, Line
 from w2vtui.tui.widgets.empty_state import EmptyState
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.run_report import short_path
-from w2vtui.tui.widgets.run_table import RunTable
+from w2vtui.tui.widgets.run_table import RunList, RunTable
 
 _MOST_MARKED = 7
 _NEED_A_RUN = {"mark", "score", "compare", "rename", "delete", "replicate", "sort", "to_setup", "copy_command"}
@@ -114,8 +114,7 @@ tell what is stable from what is chance.
         self.remarks = Static(id="summary")
         self.curves = Chart("Loss", id="curves")
         self.details = ResultTable("Settings", "differences")
-        self.entries: list[Entry] = []
-        self._overview = Table((), [])
+        self._listed = RunList([], "date")
         self._empty = EmptyState("Reading the runs…", "")
         self._content = Vertical()
         self._content.display = False
@@ -137,6 +136,10 @@ tell what is stable from what is chance.
         self.call_after_refresh(self.redraw)
 
     @property
+    def entries(self) -> list[Entry]:
+        return self._listed.entries
+
+    @property
     def current(self) -> Entry | None:
         return self.entries[self.runs.cursor_row] if self.runs.current else None
 
@@ -156,21 +159,14 @@ tell what is stable from what is chance.
             self.reload()
 
     def reload(self) -> None:
-        def read() -> tuple[list[Entry], Table]:
-            entries = run_index.entries(self._read_record)
-            if self._order not in (*run_index.ORDERS, *run_index.score_names(entries)):
-                self._order = "date"
-            entries = run_index.ordered(entries, self._order)
-            return entries, run_index.overview(entries)
-
         self._work = (self.state.runs.is_training, self.state.jobs.status())
-        self.background.start(read, lambda listed: self._list(*listed))
+        self.background.start(lambda: RunList(run_index.entries(self._read_record), self._order), self._list)
 
-    def _list(self, entries: list[Entry], overview: Table) -> None:
-        """The cursor stays on its run."""
+    def _list(self, listed: RunList) -> None:
+        """Show the runs, with the cursor on the one that it was on."""
         output = self.current.output if self.current else None
-        self.entries = entries
-        self._overview = overview
+        self._listed = listed
+        entries = listed.entries
         self._empty.display = not entries
         self._content.display = bool(entries)
         if self.state.runs.is_training:
@@ -186,7 +182,7 @@ tell what is stable from what is chance.
         self.refresh_bindings()
 
     def redraw(self) -> None:
-        self.runs.list_runs(self.entries, self._overview, [run.output for run in self.marked], self._order)
+        self.runs.list_runs(self._listed, [run.output for run in self.marked])
         self._show_details()
 
     @on(ResultTable.RowHighlighted, "#runs")

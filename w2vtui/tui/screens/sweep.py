@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -33,7 +33,6 @@ from w2vtui.tui.dialogs.saving import confirm_replacing
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.shared_actions import choose_questions
-from w2vtui.tui.state.inputs import with_questions
 from w2vtui.tui.text import content
 from w2vtui.tui.widgets.results import ResultTable
 
@@ -117,23 +116,16 @@ A stopped sweep goes on where it was when you start it again.
         self.sweep.stop()
 
     def inputs(self) -> Inputs:
-        inputs = with_questions(super().inputs(), self.sweep.tasks)
-        for trial in self.sweep.trials:
-            if trial.plan and isinstance(trial.plan.sources, Sequence):
-                inputs = inputs.with_training(trial.plan.sources, trial.settings)
-                inputs = inputs.with_file(trial.plan.output, "one of the sweep's models")
-        return inputs
+        return self.sweep.with_files(super().inputs())
 
 
-class _Trials(NamedTuple):
-    varied: list[dict[str, Any]]
-    scheduler: str | None
-
-
-def _trials(vary: str = "", random_trials: int | None = None, scheduler: str | None = None) -> _Trials:
+def _trials(
+    vary: str = "", random_trials: int | None = None, scheduler: str | None = None
+) -> tuple[list[dict[str, Any]], str | None]:
+    """The settings of each trial, and where they are to be trained."""
     varied = variations(re.split(r"(?<!,)\s+", vary), random_trials)
     remember("vary", vary)
-    return _Trials(varied, scheduler)
+    return varied, scheduler
 
 
 @exchange

@@ -1,14 +1,15 @@
 """The list of runs, with as many columns as fit."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from w2vtui.display import duration, printable
+from w2vtui.display import duration
 from w2vtui.experiments import run_index
 from w2vtui.experiments.run_index import Entry
 from w2vtui.results.table import Table
@@ -30,30 +31,29 @@ def _took(entry: Entry) -> str:
     return duration(progress.seconds) if progress.complete else f"{progress.share:.0%} done"
 
 
-class _Column(NamedTuple):
-    turn: int  # in which it gets room; with 0 it always does
+@dataclass
+class _Column:
+    turn: int  # in which it gets room
     heading: str
     texts: list[str]
     justify: Literal["left", "right"] = "left"
 
-    @property
-    def width(self) -> int:
-        return max(map(cell_len, [self.heading, *self.texts]))
+    def __post_init__(self) -> None:
+        self.width = max(map(cell_len, [self.heading, *self.texts]))
 
 
 def _figures(values: Iterable[float | None], digits: int) -> list[str]:
     return ["" if value is None else f"{value:.{digits}f}" for value in values]
 
 
-def _columns(entries: list[Entry], order: str, room: int) -> list[_Column]:
-    """Those that fit. The one that the runs are sorted by comes first for room."""
+def _columns(entries: list[Entry]) -> list[_Column]:
     records = [entry.record for entry in entries]
     scores = [
         _Column(7 if at else 3, name, _figures((entry.scores.get(name) for entry in entries), 3), "right")
         for at, name in enumerate(run_index.score_names(entries))
     ]
-    columns = [
-        _Column(0, "name", [ending(entry.name, max(room * 2 // 5, 10)) for entry in entries]),
+    return [
+        _Column(0, "name", [entry.name for entry in entries]),
         _Column(5, "text", [ending(record.origin.title(), 28) for record in records]),
         *scores,
         _Column(6, "loss", _figures((latest_loss(record.progress) for record in records), 2), "right"),
@@ -64,35 +64,51 @@ def _columns(entries: list[Entry], order: str, room: int) -> list[_Column]:
         _Column(4, "took", list(map(_took, entries)), "right"),
         _Column(2, "started", list(map(_when, entries))),
     ]
-    kept = []
-    for column in sorted(columns, key=lambda column: min(column.turn, 1) if column.heading == order else column.turn):
-        if column.turn == 0 or column.width + 2 <= room:
-            room -= column.width + 2
-            kept.append(column)
-    return [column for column in columns if column in kept]
+
+
+class RunList:
+    """The runs in order, with all that their table shows. Making it is slow, and drawing it is not."""
+
+    def __init__(self, entries: list[Entry], order: str) -> None:
+        self.order = order if order in (*run_index.ORDERS, *run_index.score_names(entries)) else "date"
+        self.entries = run_index.ordered(entries, self.order)
+        self.overview = run_index.overview(self.entries)
+        self._columns = _columns(self.entries)
+
+    def fitted(self, room: int) -> list[tuple[_Column, int]]:
+        """The columns that fit, each with its width. The one that the runs are sorted by gets room early."""
+
+        def turn(at: int) -> int:
+            column = self._columns[at]
+            return min(column.turn, 1) if column.heading == self.order else column.turn
+
+        widths = {0: min(self._columns[0].width, max(room * 2 // 5, 10))}  # of the names, which may be shortened
+        for at in sorted(range(1, len(self._columns)), key=turn):
+            if sum(widths.values()) + self._columns[at].width + 2 * (len(widths) + 1) <= room:
+                widths[at] = self._columns[at].width
+        return [(self._columns[at], widths[at]) for at in sorted(widths)]
 
 
 class RunTable(ResultTable):
     def __init__(self) -> None:
         super().__init__("Runs", "runs")
 
-    def list_runs(self, entries: list[Entry], overview: Table, marked: Sequence[Path], order: str) -> None:
-        """`overview` has a row for each entry, and is what gets copied."""
+    def list_runs(self, runs: RunList, marked: Sequence[Path]) -> None:
         series = palette(self).series
         marks = {
             output: Text(str(at + 1), f"bold reverse {series[at % len(series)]}") for at, output in enumerate(marked)
         }
-        columns = _columns(entries, order, self.app.size.width - 6)
-        widths = [column.width for column in columns]
-        places = {id(row): at for at, row in enumerate(overview.rows)}
+        columns = runs.fitted(self.app.size.width - 6)
+        places = {id(row): at for at, row in enumerate(runs.overview.rows)}
 
         def cells(row: tuple[object, ...]) -> list[Text]:
             at = places[id(row)]
-            shown = [marks.get(entries[at].output, Text(" "))]
-            for column, width in zip(columns, widths, strict=True):
-                shown.append(Text(printable(column.texts[at]), justify=column.justify))
+            shown = [marks.get(runs.entries[at].output, Text(" "))]
+            for column, width in columns:
+                shown.append(Text(ending(column.texts[at], width), justify=column.justify))
                 shown[-1].align(column.justify, width)  # or the columns would widen under the reader
             return shown
 
-        lazy = Table(overview.columns, tuple(overview.rows))  # only the rows in view are dressed
-        self.show(lazy, f"Runs, by {order}", ["", *(column.heading for column in columns)], cells, keep_place=True)
+        lazy = Table(runs.overview.columns, tuple(runs.overview.rows))  # only the rows in view are dressed
+        headings = ["", *(column.heading for column, _ in columns)]
+        self.show(lazy, f"Runs, by {runs.order}", headings, cells, keep_place=True)
