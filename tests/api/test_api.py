@@ -125,7 +125,7 @@ def test_neighbours_of_many_words_are_those_of_each(library):
         (lambda model: model.export("notes.txt"), "not known to be an export"),
         (lambda model: w2vtui.train("tiny", output="notes.txt"), "not known to be a model"),
         (lambda model: model.export("v", "word2vec"), "Choose from: text"),
-        (lambda model: model.passages("bank", wher="x"), "Choose from: where"),
+        (lambda model: model.passages("bank", wher="x"), "Choose from: word, .*, where"),
         (lambda model: model.query("bank", top=0), "at least 1"),
         (lambda model: w2vtui.train(iter(["a text", 5])), "must be a string"),
         (lambda model: w2vtui.resume("m.w2v", dim=3), "keeps its dim"),

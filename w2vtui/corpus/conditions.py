@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -50,7 +51,9 @@ def is_ordered(value: str) -> bool:
 
 def _as_number(value: str) -> float | None:
     """Whole numbers stay exact, since long IDs would round to the same float."""
-    return int(value) if value.isdecimal() else number(value)
+    if not value.isdecimal():
+        return number(value)
+    return int(value if len(value) <= LONGEST_VALUE else Decimal(value))  # `int` refuses a very long text
 
 
 def amount(value: str) -> float | None:
@@ -70,7 +73,7 @@ def _key_for(wanted: str) -> SortKey:
     """
     if DATE.fullmatch(wanted):
         return _as_date(len(wanted))
-    if len(wanted) > LONGEST_VALUE or number(wanted) is None:
+    if number(wanted) is None:
         return str.casefold
     return amount if re.fullmatch(r"\d{4}", wanted) else _as_number
 
