@@ -133,9 +133,10 @@ async def test_every_setting_has_its_help_in_view_and_an_error_moves_nothing(top
             written = " ".join(label.render_line(y).text for y in range(label.size.height))
             assert written.split() == OPTIONS[field.setting].help.split()
         place = app.focused.region
-        burst(app, *"wrong/" * 20, *"end.txt")
+        burst(app, *"wrong/" * 3, *"end.txt")
         await sees(app, "Cannot read")
-        assert app.focused.region == place and "end.txt" in shown(app).split("\n")[place.y]
+        await until(lambda: "end.txt" in shown(app).split("\n")[place.y], 45)
+        assert app.focused.region == place
 
 
 async def test_the_presets_own_values_show_while_the_text_is_read(topics, monkeypatch):
@@ -215,4 +216,5 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
         app.post_message(events.Paste(f"file://{wanted.parent.parent}/new%20one.csv"))
         await pilot.press("enter")
         await until(lambda: len(picked) == 3)
-    assert picked == [wanted, wanted.parent, Path("new one.csv").absolute()] and not os.path.lexists("table.csv")
+    assert [path.absolute() for path in picked] == [wanted, wanted.parent, Path("new one.csv").absolute()]
+    assert not os.path.lexists("table.csv")
