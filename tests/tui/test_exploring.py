@@ -7,7 +7,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
-from tests.tui.driving import ask, choose, click_on, enter, running, save, sees, shown, start_long_run, until
+from tests.tui.driving import ask, choose, enter, running, save, sees, shown, start_long_run, until
 from w2vtui import W2VError
 from w2vtui.files.folders import cache_folder
 from w2vtui.tui.menu import menu_entries
