@@ -28,6 +28,8 @@ async def test_it_opens_on_an_answer_and_the_arrows_and_page_keys_need_no_escape
         await until(lambda: page.box.has_focus and not page.maximized and page.passages.table.uses.words == [word])
         await click_on(pilot, "By document")
         await sees(app, "per million")
+        page.action_view("time")
+        await until(lambda: [result.subject for result in page.shown_results()] == [f"{word} timeline"])
         await pilot.press("slash", "a", "1", "enter")
         await sees(app, "Words used like a1")
         assert "compare:" not in shown(app)

@@ -9,7 +9,7 @@ from w2vtui.corpus.corpus import OnProgress
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table, lazily
 from w2vtui.vectors.embedding import about_vectors
-from w2vtui.vectors.filters import matching
+from w2vtui.vectors.lexicon import matching
 
 ORDERS = {"rank": "commonest first", "norm": "longest vector first", "word": "alphabetically"}
 

@@ -15,7 +15,7 @@ from w2vtui.errors import W2VError
 from w2vtui.model.tables import Floats
 from w2vtui.results.table import Table
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.filters import allowed
+from w2vtui.vectors.lexicon import matching
 from w2vtui.vectors.prediction import Recommender, probabilities
 from w2vtui.vectors.query_syntax import FUNCTIONS, Call, Similarity, Sum, parse, split_list, unquote, word_list
 from w2vtui.vectors.vectors import Vectors, Word, best_rows, rows_of
@@ -179,9 +179,15 @@ class _Asker:
     def _filtered(self, scores: NDArray[Any], inputs: list[Word]) -> NDArray[Any]:
         if not self.options.include_inputs:
             scores[rows_of(inputs)] = -np.inf
-        if (mask := allowed(self.embedding.vocabulary, self.options.min_count, self.options.pattern)) is not None:
-            scores[~mask] = -np.inf
-            if not mask.any():
+        is_allowed = matching(self.words, self.options.pattern) if self.options.pattern else None
+        if self.options.min_count > 1:
+            if (counts := self.embedding.vocabulary.counts) is None:
+                remedy = "Load only the first rows with --limit."
+                raise W2VError("Imported vectors have no counts to filter by.", remedy)
+            is_allowed = (counts >= self.options.min_count) & (True if is_allowed is None else is_allowed)
+        if is_allowed is not None:
+            scores[~is_allowed] = -np.inf
+            if not is_allowed.any():
                 self.notes.append("No word passes the filter.")
         return scores
 

@@ -1,4 +1,4 @@
-"""Finds the row of what a user typed, or explains why there is none."""
+"""Finds the rows of what a user typed, be it a word, its start or a pattern, or explains why there are none."""
 
 import bisect
 import unicodedata
@@ -14,7 +14,7 @@ import regex
 from numpy.typing import NDArray
 
 from w2vtui.display import counted
-from w2vtui.errors import UnknownWordError, W2VError
+from w2vtui.errors import UnknownWordError, UsageError, W2VError
 from w2vtui.lists.saved_lists import find_list, no_such_list, saved_lists
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
@@ -23,6 +23,7 @@ from w2vtui.tokenizers import Tokenizer
 
 _FOLD = Tokenizer("words", version=1)  # only folds case, so it suits a model of any version
 _SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a million words
+_WORDS_IN_A_STEP = 10_000
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")  # such as a byte-order mark, which nobody can type
 
 
@@ -216,3 +217,25 @@ class Lexicon:
         best = np.partition(found, most)[:most] if len(found) > most else found
         lists = [f"@{name}" for name in saved_lists() if name.startswith(prefix[1:])] if prefix[:1] == "@" else []
         return lists + [self.vocabulary.label(self.vocabulary.words[row]) for row in sorted(set(best.tolist()))]
+
+
+def _matches(subject: str, words: list[str], pattern: str) -> NDArray[np.bool_]:
+    from w2vtui.bounded.child import step
+
+    try:
+        search = regex.compile(pattern).search
+    except (regex.error, RecursionError, OverflowError, ValueError) as error:
+        raise UsageError(f"“{pattern}” is not a regular expression: {error}.", "Try ing$ or ^un.") from None
+    found = []
+    for start in range(0, len(words), _WORDS_IN_A_STEP):
+        step(subject)
+        found += [search(word) is not None for word in words[start : start + _WORDS_IN_A_STEP]]
+    return np.array(found, bool)
+
+
+def matching(words: list[str], pattern: str) -> NDArray[np.bool_]:
+    """Which words hold a match of a regular expression."""
+    from w2vtui.bounded.parent import run  # a query without a pattern starts sooner
+
+    subject = f"The pattern “{pattern}”"
+    return run(subject, _matches, subject, words, pattern)

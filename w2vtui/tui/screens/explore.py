@@ -23,14 +23,15 @@ from w2vtui.tui.background import exchange, in_background, notify
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
+from w2vtui.tui.panel_results import Result
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.scoping import change_scope
 from w2vtui.tui.text import lines, palette, plain
-from w2vtui.tui.widgets.answer_table import AnswerPanel
+from w2vtui.tui.widgets.answer_panel import AnswerPanel
 from w2vtui.tui.widgets.empty_state import EmptyState
 from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import PassagesPanel
-from w2vtui.tui.widgets.query_box import HintLine, QueryBox
+from w2vtui.tui.widgets.query_box import QueryBox
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.word_views import CountsPanel, TimelinePanel
@@ -121,7 +122,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
     def __init__(self) -> None:
         super().__init__()
         self.box = QueryBox()
-        self.hints = HintLine(self.box)
+        self.hints = self.box.hints
         self.answers = _Answers(self._follow_answer, self._refuse)
         self.map = MapPanel()
         self.timeline = TimelinePanel("timeline")
@@ -177,7 +178,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def redraw(self) -> None:
         self.hints.draw()
-        self.answers.table.redraw()
+        self.answers.redraw()
 
     # Following the model
 
@@ -234,7 +235,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         if self.focused is None or not self.state.opened.has_text:
             self.box.focus()
         self.asked = replace(self.asked, expression=expression, matrix=None, min_count=0)
-        self._suggest(embedding)
+        self.call_after_refresh(self._suggest, embedding)  # its work would slow the page's first frame
 
     @exchange
     async def _suggest(self, embedding: Embedding) -> None:
@@ -348,7 +349,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self._follow_cursor()
         self._show_mode()
 
-    @on(ResultTable.RowHighlighted, "#answers AnswerTable")
+    @on(ResultTable.RowHighlighted, "#answers ResultTable")
     def _follow_cursor(self) -> None:
         """The text's panels show the query's word. A longer query has none, so they show the selected answer."""
         selected = self.answers.selected
@@ -383,10 +384,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.box.remember(text)
             self.go(text)
 
-    @on(QueryBox.Completions)
-    def _offer_completions(self, event: QueryBox.Completions) -> None:
-        self.hints.offer(event.words, event.taken)
-
     @on(QueryBox.Left)
     def action_leave(self) -> None:
         if self.focused is self.box:
@@ -398,13 +395,17 @@ same training repeated, on Runs), each answer also shows in how many it is among
     def _move_up(self) -> None:
         self.set_focus(self.box)
 
-    @on(ResultTable.RowSelected, "#answers AnswerTable")
+    @on(ResultTable.RowSelected, "#answers ResultTable")
     def _go_to_selected(self) -> None:
         if (word := self.answers.selected) is not None:
             self.go(word, is_word=True)
 
-    def word_clicked(self, text: str, is_word: bool) -> None:
-        self.go(text, is_word)
+    def shown_results(self) -> list[Result]:
+        """From a view or the passages, only that one."""
+        results = super().shown_results()
+        if self.views.has_focus_within or self.passages.has_focus_within:
+            return [result for result in results if result.has_focus]
+        return results
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.embedding is None:
@@ -413,7 +414,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
             case "view" | "next_view" | "scope":
                 return self.state.opened.has_text
             case "together":
-                return self.state.opened.has_text and len(self._inputs) == 1 and self.answers.selected is not None
+                return self.state.opened.has_text and len(self._inputs) == 1 and self.answers.has_focus_within
             case "positions":
                 return "positions" in self.embedding.model.tables
             case "back":

@@ -17,7 +17,7 @@ from w2vtui.results.finding import Finding
 from w2vtui.tui import requests
 from w2vtui.tui.screens.question_page import QuestionPage
 from w2vtui.tui.text import palette, word
-from w2vtui.tui.widgets.answer_table import AnswerPanel
+from w2vtui.tui.widgets.answer_panel import AnswerPanel
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.query_syntax import quoted

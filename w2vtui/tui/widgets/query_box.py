@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 from rich.style import Style
@@ -34,17 +33,13 @@ class QueryBox(Input):
         Binding("up", "recall(1)", "Earlier", key_display="↑", show=False, tooltip="In the box: an earlier query"),
     ]
 
-    @dataclass
-    class Completions(Message):
-        words: list[str]
-        taken: int = -1
-
     class Left(Message):
         """Downwards."""
 
     def __init__(self) -> None:
         super().__init__(classes="panel")
         self.border_title = "Ask"
+        self.hints = HintLine(self)
         self.cursor_blink = False  # or the screen would be painted twice a second
         self.complete: Callable[[str], list[str]] = lambda prefix: []
         self.has_numbers = False  # most words begin with a digit, as items' IDs do
@@ -128,7 +123,7 @@ class QueryBox(Input):
 
     def _offer(self, words: list[str], taken: int = -1) -> None:
         if words or self._words:
-            self.post_message(self.Completions(words, taken))
+            self.hints.offer(words, taken)
         self._words = words
         self._taken = taken
 

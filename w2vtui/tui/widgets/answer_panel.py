@@ -1,4 +1,4 @@
-"""The answer to a query as a table with bars, and the panel that asks for it."""
+"""The answer to a query, as a table with bars."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from w2vtui.display import short_number
 from w2vtui.results.finding import Finding
 from w2vtui.tui.text import bar, palette, plain, word
 from w2vtui.tui.widgets.question_panel import QuestionPanel
-from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.vectors.answers import Answer
 
 _PROBABILITIES = ("predict", "fill", "basket")
@@ -41,33 +40,36 @@ def _wording(answer: Answer, method: str, has_items: bool) -> tuple[str, str, st
     )
 
 
-class AnswerTable(ResultTable):
-    def __init__(self, title: str = "", id: str | None = None) -> None:
-        super().__init__(title, id)
-        self._shown: tuple[Answer, str, bool] | None = None
-        self._drawn_for = 0
+class AnswerPanel(QuestionPanel):
+    def __init__(self, id: str) -> None:
+        super().__init__(Query, id=id)
+        self._drawn: Query | None = None  # the question whose answer shows
 
-    def empty(self, title: str) -> None:
-        self._shown = None
-        self.border_subtitle = ""
-        super().empty(title)
+    @property
+    def selected(self) -> str | None:
+        """The word under the cursor."""
+        return row[0] if (row := self.table.current) else None
+
+    def draw(self, finding: Finding) -> None:
+        assert isinstance(self.question, Query)
+        is_same = self._drawn is not None and self._drawn.expression == self.question.expression
+        self._drawn = self.question
+        self.redraw(keep_place=is_same)
 
     def on_resize(self) -> None:
-        if self._drawn_for != self.size.width:
-            self.redraw()
+        self.redraw()
 
-    def redraw(self) -> None:
-        if self._shown:
-            self.show_answer(self._shown[0], True, *self._shown[1:])
-
-    def show_answer(self, answer: Answer, keep_place: bool, method: str = "", has_items: bool = False) -> None:
-        self._shown = (answer, method, has_items)
-        self._drawn_for = self.size.width
-        title, measure, self.border_subtitle = _wording(answer, method, has_items)
+    def redraw(self, keep_place: bool = True) -> None:
+        if not (self.finding and self._drawn and (subject := self.subject())):
+            return
+        answer: Answer = self.finding.details
+        has_items = subject.embedding.has_items
+        self.set_class(answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns, "broad")
+        title, measure, self.table.border_subtitle = _wording(answer, self._drawn.method, has_items)
         if answer.kind == "grid":
-            self.show(answer.table, title, cells=self._grid_cells, keep_place=keep_place)
+            self.table.show(answer.table, title, cells=self._grid_cells, keep_place=keep_place)
         elif answer.kind == "similarity":
-            self.show(answer.table, title, ("", "", measure), self._pair_cells)
+            self.table.show(answer.table, title, ("", "", measure), self._pair_cells)
         else:
             self._show_ranking(answer, title, ["item" if has_items else "word", measure], keep_place)
 
@@ -82,7 +84,7 @@ class AnswerTable(ResultTable):
 
         figure_width = max((len(format(entry["score"], style)) for entry in entries), default=4)
         longest = max([plain(entry[name]).cell_len for entry in entries] + [4])
-        room = self.size.width - (21 if replicas else 5)  # for the word, its figure with a bar, and its count
+        room = self.table.size.width - (21 if replicas else 5)  # for the word, its figure with a bar, and its count
         has_counts = any(entry["count"] is not None for entry in entries)
         has_counts &= room - 7 >= min(longest, 32 if name == "label" else 12) + 10
         if has_counts:
@@ -107,9 +109,9 @@ class AnswerTable(ResultTable):
             return shown
 
         if replicas:
-            self.border_subtitle = f"top 10 in how many of {replicas} replicas"
+            self.table.border_subtitle = f"top 10 in how many of {replicas} replicas"
             headings += ["top 10", "spread"]
-        self.show(answer.table, title, headings, cells, keep_place)
+        self.table.show(answer.table, title, headings, cells, keep_place)
 
     def _pair_cells(self, row: tuple[Any, ...]) -> list[Text]:
         first, second, cosine = row
@@ -126,26 +128,3 @@ class AnswerTable(ResultTable):
             return "" if cosine > 0.3 else colours.muted
 
         return [word(row[0], "bold"), *(Text(f"{cosine:.2f}", style(cosine), justify="right") for cosine in row[1:])]
-
-
-class AnswerPanel(QuestionPanel):
-    table: AnswerTable
-
-    def __init__(self, id: str) -> None:
-        super().__init__(Query, id=id)
-        self.table = AnswerTable()
-        self._expression = ""  # of the answer that shows
-
-    @property
-    def selected(self) -> str | None:
-        """The word under the cursor."""
-        return row[0] if (row := self.table.current) else None
-
-    def draw(self, finding: Finding) -> None:
-        question, subject, answer = self.question, self.subject(), finding.details
-        assert isinstance(question, Query)
-        is_broad = answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns
-        self.set_class(is_broad, "broad")
-        has_items = bool(subject and subject.embedding.has_items)
-        self.table.show_answer(answer, question.expression == self._expression, question.method, has_items)
-        self._expression = question.expression
