@@ -108,7 +108,7 @@ async def test_compared_models_and_questions_are_inputs(model, cli):
         await pilot.press("space", "down", "m")
         await sees(app, "Most changed")
         await save(pilot, "CSV")
-        await is_refused(app, pilot, "n.w2v", "being compared")
+        await is_refused(app, pilot, "n.w2v", "is the model itself")
         await pilot.press("escape", "escape", "enter")
         await ask(pilot, "a1")
         await choose(pilot, "Scores")
@@ -212,7 +212,7 @@ async def test_an_axis_query_is_drawn_on_its_axis(royal):
     async with running(royal) as (app, pilot):
         await ask(pilot, "axis(man:woman; king, queen)")
         await sees(app, "across: man → woman")
-        rows = [line.plain for line in app.screen.map.draw(*app.screen.map.size)]
+        rows = [line.plain for line in app.screen.map.view.draw(*app.screen.map.view.size)]
         across = {
             word: row.index(word) for row in rows for word in ("man", "king", "queen", "woman") if word in row.split()
         }
@@ -252,7 +252,8 @@ async def test_a_run_with_no_sources_and_no_named_parent_is_explained():
     async with running() as (app, pilot):
         await pilot.press("4")
         await sees(app, "bare")
-        await pilot.press("y", "w", "T")
+        for name in ("Copy command", "Sweep", "To Setup"):
+            await choose(pilot, name)
         for text in ("no command trains it again", "sweep from there", "only its settings are copied"):
             await is_told(app, text)
         await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("dim") == 16)

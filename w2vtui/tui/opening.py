@@ -25,7 +25,9 @@ class Opener:
     """A corpus goes to Setup; a model or vector file, to Explore."""
 
     def __init__(self, app: App[Any], limit: int | None) -> None:
-        self._app, self._state, self._limit = app, state_of(app), limit
+        self._app = app
+        self._state = state_of(app)
+        self._limit = limit
         self._loader = Background(app)
 
     def open(self, name: str) -> None:

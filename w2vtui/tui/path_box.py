@@ -16,7 +16,7 @@ from textual.widgets import Input, OptionList
 from w2vtui.display import printable
 from w2vtui.tui import typed_paths
 from w2vtui.tui.options import Options
-from w2vtui.tui.text import palette, plain
+from w2vtui.tui.text import content
 from w2vtui.tui.typed_paths import Entry
 
 _MOST_LISTED = 100
@@ -44,12 +44,10 @@ class PathList(Options, can_focus=False):
         return None if self.highlighted is None else self._entries[self.highlighted]
 
     def show(self, entries: list[Entry]) -> None:
-        colours, self._entries = palette(self), entries[:_MOST_LISTED]
-        rows = [
-            plain(f"{name}{os.sep}", colours.primary) if is_folder else plain(name) for name, is_folder in self._entries
-        ]
+        self._entries = entries[:_MOST_LISTED]
+        rows = [content(name + os.sep, "$primary") if is_folder else content(name) for name, is_folder in self._entries]
         if entries[:1] == [_UP]:
-            rows[0] += plain("  the folder above", colours.muted)
+            rows[0] += content("  the folder above", "$text-muted")
         self.set_options(rows)
         self.highlighted = None
 
@@ -92,7 +90,7 @@ class PathBox(Input):
             found = self.matches(typed)
             if found == [Entry(start, True)]:  # nothing is left to complete, so look inside
                 found = [Entry(start + os.sep + name, kind) for name, kind in self.matches(folder + start + os.sep)]
-            self.listing.show([_UP] * goes_up + found)
+            self.listing.show([_UP, *found] if goes_up else found)
 
     def on_input_changed(self) -> None:
         self.show_matches(self.value)
@@ -108,7 +106,7 @@ class PathBox(Input):
             above = Path(os.path.abspath(typed_paths.path_of(folder))).parent  # noqa: PTH100 (this keeps links)
             self.put(typed_paths.shortened(above).rstrip(os.sep) + os.sep)
         else:
-            self.put(folder + entry.name + os.sep * entry.is_folder)
+            self.put(folder + entry.name + (os.sep if entry.is_folder else ""))
 
     def complete(self) -> bool:
         """As far as every match agrees. Returns whether there was anything to do."""

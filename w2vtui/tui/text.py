@@ -93,4 +93,4 @@ def lines(*parts: Text) -> Text:
 
 def bar(share: float, width: int) -> str:
     whole, half = divmod(round(min(max(share, 0), 1) * width * 2), 2)
-    return ("━" * whole + "╸" * half).ljust(width)
+    return ("━" * whole + ("╸" if half else "")).ljust(width)

@@ -75,7 +75,8 @@ class Form(Dialog[Made]):
         fields: Sequence["FieldCensus"] = (),
     ) -> None:
         super().__init__(title)
-        self._options, self._make = options, make
+        self._options = options
+        self._make = make
         self._offers = {name: _offers(name, option, fields) for name, option in options.items()}
         self.boxes = {name: box_for(option, values.get(name)) for name, option in options.items()}
         self._list = Options(compact=True)

@@ -16,7 +16,7 @@ from w2vtui.tui.background import DismissedError
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.options import Options
-from w2vtui.tui.text import content, plain
+from w2vtui.tui.text import content
 
 Chosen = TypeVar("Chosen")
 
@@ -30,10 +30,12 @@ class Confirm(Dialog[bool]):
 
     def __init__(self, title: str, question: str, verb: str, risky: bool = False) -> None:
         super().__init__(title)
-        self._question, self._verb, self._risky = question, verb, risky
+        self._question = question
+        self._verb = verb
+        self._risky = risky
 
     def body(self) -> ComposeResult:
-        yield Label(plain(self._question))
+        yield Label(content(self._question))
         with Horizontal(classes="buttons"):
             yield Button(f"{self._verb} (y)", "error" if self._risky else "primary", id="yes", compact=True)
             yield Button("Cancel (n)", id="no", compact=True)
@@ -66,7 +68,7 @@ class Row(NamedTuple):
 
 
 class Pick(Dialog[int]):
-    """A list that filters as one types. It replies with a position among all its options."""
+    """A list that filters as one types. It replies with a position among all its rows."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(key, f"move('{action}')", priority=True)
@@ -81,20 +83,20 @@ class Pick(Dialog[int]):
     ]
     AUTO_FOCUS = "Input"
 
-    def __init__(self, title: str, options: Sequence[str | Text | Row]) -> None:
+    def __init__(self, title: str, rows: Sequence[Row]) -> None:
         super().__init__(title)
-        self._rows = [option if isinstance(option, Row) else Row(str(option)) for option in options]
+        self._rows = rows
         self._has_keys = any(row.key for row in self._rows)
-        self._lines = [option if isinstance(option, Text) else self._line(at) for at, option in enumerate(options)]
-        self._matches = list(range(len(options)))
+        self._lines = [self._line(row) for row in rows]
+        self._matches = list(range(len(rows)))
         self._list = Options(*self._lines, compact=True)
         self._list.can_focus = False
 
-    def _line(self, at: int) -> Content:
-        name, help, key = self._rows[at]
+    def _line(self, row: Row) -> Content:
+        name, help, key = row
         if not self._has_keys:
-            return content(name) + content(f"  {help}", "$text-muted")
-        name = name.ljust(max(len(row.name) for row in self._rows))
+            return content(name)
+        name = name.ljust(max(len(other.name) for other in self._rows))
         return content(f"{key:>6}  ", "bold $primary") + content(name) + content(f"  {help}", "$text-muted")
 
     def body(self) -> ComposeResult:
@@ -163,4 +165,4 @@ async def confirm(title: str, question: str, verb: str, risky: bool = False) -> 
 
 async def pick(title: str, choices: Mapping[str, Chosen]) -> Chosen:
     """The value whose label is chosen. For a path, await the `reply` of one of the pickers."""
-    return list(choices.values())[await Pick(title, list(choices)).reply()]
+    return list(choices.values())[await Pick(title, [Row(label) for label in choices]).reply()]

@@ -173,7 +173,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.nothing.display = not has_model
 
     def on_mount(self) -> None:
-        self.views.query_one(Tabs).can_focus = False
+        for tabs in self.views.query(Tabs):  # there are none, if the app closes while the page is built
+            tabs.can_focus = False
 
     def redraw(self) -> None:
         self.hints.draw()

@@ -19,7 +19,7 @@ from textual.message import Message
 from textual.reactive import var
 
 from w2vtui.analysis.question import Question, Subject, TextQuestion
-from w2vtui.errors import UsageError, W2VError, explain
+from w2vtui.errors import UsageError, explain
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange, in_background
 from w2vtui.tui.dialogs.form import Form, is_condition
@@ -82,7 +82,8 @@ class QuestionPanel(Vertical, ResultSource):
     def __init__(self, kind: type[Question] | None = None, title: str = "", id: str | None = None) -> None:
         """`kind` is what the form asks for while there is no question yet."""
         super().__init__(id=id)
-        self.kind, self.title = kind, title
+        self.kind = kind
+        self.title = title
         self.first_values: dict[str, Any] = {}  # for that form, in place of the defaults
         self.fixed: Collection[str] = ()  # parameters that the page sets, and the form leaves out
         self.held: Subject | None = None  # a copy of the weights to ask, in place of the latest
@@ -148,7 +149,7 @@ class QuestionPanel(Vertical, ResultSource):
         if question is None or subject is None:
             if self._asked or self.finding:
                 self._asked = None
-                self.task_bar.cancel("")
+                self.task_bar.cancel()
                 self._show(None)
             return
         question = self._within_scope(question, subject)
@@ -199,12 +200,9 @@ class QuestionPanel(Vertical, ResultSource):
     @exchange
     async def action_edit(self) -> None:
         kind = type(self.question) if self.question else self.kind
-        if kind is None:
-            raise W2VError("Nothing is asked here yet.")
+        assert kind
         values = vars(self.question) if self.question else self.first_values
-        self.question = await fill_in(self, kind, self.title or kind.__name__, values, self.fixed)
-        if not self.is_busy:  # the same question as before
-            self.ask_again()
+        self.ask(await fill_in(self, kind, self.title or kind.__name__, values, self.fixed))
 
 
 class SteadyPanel(QuestionPanel):

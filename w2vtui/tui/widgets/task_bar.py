@@ -73,23 +73,26 @@ class TaskBar(Horizontal):
             self.say("")
             done(outcome)
 
+        def fail(error: Exception) -> None:
+            self.say("" if failed else explain(error), "$text-warning")
+            if failed:
+                failed(error)
+
         self._label = label
         self._share = 0.0
         self._stopped = stopped
-        self._background.start(lambda: work(progress), finish, failed or self.complain)
+        self._background.start(lambda: work(progress), finish, fail)
 
-    def cancel(self, message: str = "") -> None:
+    def cancel(self) -> None:
         self._background.cancel()
-        self.say(message)
+        self.say("")
 
     def stop(self) -> None:
         """At the user's wish."""
-        self.cancel("Cancelled.")
+        self.cancel()
+        self.say("Cancelled.")
         if self._stopped:
             self._stopped()
-
-    def complain(self, error: Exception) -> None:
-        self.say(explain(error), "$text-warning")
 
     def say(self, text: str, style: str = "$text-muted") -> None:
         self._bar.display = False
