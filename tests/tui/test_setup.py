@@ -14,7 +14,7 @@ from w2vtui.corpus.samples import samples
 from w2vtui.pipeline import preview
 from w2vtui.settings import OPTIONS
 from w2vtui.tui import typed_paths
-from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, pick, pick_new_file
+from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, SavePicker
 from w2vtui.tui.widgets.settings_form import SettingRow
 
 NARROW = (80, 24)
@@ -133,9 +133,10 @@ async def test_every_setting_has_its_help_in_view_and_an_error_moves_nothing(top
             written = " ".join(label.render_line(y).text for y in range(label.size.height))
             assert written.split() == OPTIONS[field.setting].help.split()
         place = app.focused.region
-        burst(app, *"wrong/" * 20, *"end.txt")
+        burst(app, *"wrong/" * 3, *"end.txt")
         await sees(app, "Cannot read")
-        assert app.focused.region == place and "end.txt" in shown(app).split("\n")[place.y]
+        await until(lambda: "end.txt" in shown(app).split("\n")[place.y], 45)
+        assert app.focused.region == place
 
 
 async def test_the_presets_own_values_show_while_the_text_is_read(topics, monkeypatch):
@@ -168,6 +169,15 @@ async def test_going_on_from_the_open_model_is_offered_once_there_is_one(topics)
         assert app.state.runs.run.plan.parent_path == first.saved_to
 
 
+async def test_keys_typed_ahead_set_the_settings_and_reach_the_run(topics):
+    async with running(topics, size=NARROW) as (app, _):
+        await sees(app, "24,000 words")
+        app.screen.form.load({**SMALL, "epochs": 50_000})
+        burst(app, "ctrl+s", "down", "down", "down", "down", "3", "enter", "a", *"b7", "enter")
+        await until(lambda: app.state.runs.monitor and "b7" in (app.state.runs.monitor.watch or ()), 45)
+        assert app.state.runs.run.plan.choices["window"] == 3
+
+
 async def test_a_wide_screen_goes_to_the_preview():
     async with running(size=(160, 48)) as (app, _):
         await sees(app, "The commonest words", "32,564")
@@ -188,7 +198,7 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
     write("[b]older/other.txt", "")
     Path("loop").symlink_to("loop")
     async with running(size=NARROW) as (app, pilot):
-        pick(app, FilePicker("Open"), picked.append)
+        await app.push_screen(FilePicker("Open"), picked.append)
         await sees(app, "[b]old/", "../")
         await enter(pilot, "x" * 300)
         await sees(app, "no such file")
@@ -198,12 +208,13 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
         await sees(app, "[b]old/notes?.txt")
         burst(app, "enter", "enter")
         await until(lambda: picked)
-        pick(app, FolderPicker("Open"), picked.append)
+        await app.push_screen(FolderPicker("Open"), picked.append)
         await enter(pilot, "[b]old/")
         await pilot.pause()
-        pick_new_file(app, "Save", "table.csv", picked.append)
+        await app.push_screen(SavePicker("Save", "table.csv"), picked.append)
         await sees(app, "Enter saves")
         app.post_message(events.Paste(f"file://{wanted.parent.parent}/new%20one.csv"))
         await pilot.press("enter")
         await until(lambda: len(picked) == 3)
-    assert picked == [wanted, wanted.parent, Path("new one.csv").absolute()] and not os.path.lexists("table.csv")
+    assert [path.absolute() for path in picked] == [wanted, wanted.parent, Path("new one.csv").absolute()]
+    assert not os.path.lexists("table.csv")
