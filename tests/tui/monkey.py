@@ -18,9 +18,8 @@ from w2vtui import machine
 from w2vtui.errors import W2VError
 from w2vtui.tui import typed_paths
 from w2vtui.tui.app import W2VApp
-from w2vtui.tui.dialogs import saving
 from w2vtui.tui.failures import log_path
-from w2vtui.tui.screens import shared_actions
+from w2vtui.tui.screens import saving, shared_actions
 
 MOVES = ["enter"] * 5 + ["escape", "tab", "down"] * 3 + ["up", "left", "right", "space", "shift+tab", "backspace"]
 OTHERS = ["delete", "home", "end", "pageup", "pagedown", "f1", "ctrl+p", "ctrl+s", "ctrl+c", "ctrl+a", "ctrl+u"]
