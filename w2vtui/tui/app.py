@@ -262,7 +262,7 @@ class W2VApp(App[None]):
             case "page":
                 return parameters != (self.current_mode,) or len(self.screen_stack) > 1
             case "query":
-                return has_model
+                return has_model and not isinstance(self.focused, Input)
             case "save":
                 return has_model or self.state.runs.is_unsaved or bool(page.shown_results())
             case "copy":
@@ -278,12 +278,12 @@ class W2VApp(App[None]):
         (await self.show_page("explore")).box.expect_text()
 
     def action_save(self) -> None:
-        from w2vtui.tui.dialogs.saving import offer_saves
+        from w2vtui.tui.screens.saving import offer_saves
 
         offer_saves(self.page)
 
     def action_copy(self) -> None:
-        from w2vtui.tui.dialogs.saving import copy_table
+        from w2vtui.tui.screens.saving import copy_table
 
         copy_table(self.page, self.page.shown_results()[0])
 

@@ -101,8 +101,14 @@ class Help(Dialog[None]):
 
     @staticmethod
     def _keys_of(*owners: DOMNode) -> list[tuple[str, str]]:
-        bindings = [binding for owner in owners for binding in _declared(owner) if keys.shown(binding)]
-        return list(dict.fromkeys((keys.shown(binding), binding.tooltip) for binding in bindings))
+        """Of two owners that have a key, the first."""
+        first: dict[str, DOMNode] = {}
+        return [
+            (key, binding.tooltip)
+            for owner in owners
+            for binding in _declared(owner)
+            if (key := keys.shown(binding)) and first.setdefault(key, owner) is owner
+        ]
 
     def body(self) -> ComposeResult:
         """One text, wrapped here, since a table for each section takes several times as long to open."""

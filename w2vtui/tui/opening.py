@@ -78,7 +78,7 @@ class Opener:
 @exchange
 async def start_run(app: App[Any], plan: "Plan", is_leaving: Callable[[], bool]) -> None:
     """In place of the run before, which is stopped and saved first."""
-    from w2vtui.tui.dialogs.saving import confirm_replacing
+    from w2vtui.tui.screens.saving import confirm_replacing
 
     state = state_of(app)
     runs = state.runs

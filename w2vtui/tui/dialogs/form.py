@@ -12,9 +12,9 @@ from w2vtui.display import counted
 from w2vtui.errors import W2VError
 from w2vtui.settings import Option
 from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.option_box import box_for, choices_of
 from w2vtui.tui.options import Options
 from w2vtui.tui.text import content
-from w2vtui.tui.widgets.option_box import box_for, choices_of
 
 if TYPE_CHECKING:
     from w2vtui.corpus.census import FieldCensus

@@ -14,10 +14,10 @@ from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.tui import requests
 from w2vtui.tui.background import exchange, in_background
-from w2vtui.tui.dialogs.saving import save_numbers
 from w2vtui.tui.keys import entry
 from w2vtui.tui.panel_results import Result
 from w2vtui.tui.screens.question_page import QuestionPage
+from w2vtui.tui.screens.saving import save_numbers
 from w2vtui.tui.text import word
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable, default_cells

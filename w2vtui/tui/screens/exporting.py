@@ -8,8 +8,8 @@ from w2vtui.storage.exporters import FORMATS, Export
 from w2vtui.storage.outputs import Claim
 from w2vtui.tui.background import exchange, in_background
 from w2vtui.tui.dialogs.questions import pick
-from w2vtui.tui.dialogs.saving import ask_where, start_saving
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.saving import ask_where, start_saving
 from w2vtui.tui.state.threads import ExportTask
 from w2vtui.vectors.prediction import offers_baskets
 

@@ -19,8 +19,8 @@ from w2vtui.storage.embedded_lines import embed_lines
 from w2vtui.storage.outputs import MATRIX, Output
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.pickers import FilePicker
-from w2vtui.tui.dialogs.saving import ask_where
 from w2vtui.tui.keys import entry, key
+from w2vtui.tui.screens.saving import ask_where
 from w2vtui.tui.screens.scoping import TextPage
 from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.text import content

@@ -29,9 +29,9 @@ from w2vtui.tui import requests
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import pick
-from w2vtui.tui.dialogs.saving import confirm_replacing
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import Page, SidePage
+from w2vtui.tui.screens.saving import confirm_replacing
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.text import content
 from w2vtui.tui.widgets.results import ResultTable

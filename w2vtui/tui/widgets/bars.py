@@ -63,6 +63,8 @@ class KeyBar(Drawn):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.poll())
 
     def poll(self) -> None:
+        if not self.screen.is_active:  # or it would change under a dialog
+            return
         active: dict[str, ActiveBinding] = {}
         for candidate in self.screen.active_bindings.values():
             if candidate.binding.show:

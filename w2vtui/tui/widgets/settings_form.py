@@ -17,9 +17,9 @@ from w2vtui.display import rough_duration
 from w2vtui.errors import W2VError
 from w2vtui.presets import EVERYDAY, resolve
 from w2vtui.settings import FIELDS, ITEMS, MODEL, OPTIONS, PHRASES, RUN, TEXT, TUNING, Settings, checked
+from w2vtui.tui.option_box import as_typed, box_for
 from w2vtui.tui.text import content
 from w2vtui.tui.typed_paths import path_of
-from w2vtui.tui.widgets.option_box import as_typed, box_for
 
 _GROUPS = {
     TUNING: "The size of its steps, and the like.",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -15,6 +15,7 @@ from w2vtui.display import counted, printable
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.experiments.run_index import pin_scores
 from w2vtui.model.model import Model
+from w2vtui.pipeline.run import Run
 from w2vtui.results.charts import figure_format
 from w2vtui.results.finding import Finding, file_name
 from w2vtui.results.table import apostrophe_notes
@@ -27,13 +28,10 @@ from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.dialogs.pickers import SavePicker
 from w2vtui.tui.dialogs.questions import confirm, pick
 from w2vtui.tui.panel_results import Result, panel_results
+from w2vtui.tui.screens.page import Page
 from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import content
-
-if TYPE_CHECKING:
-    from w2vtui.pipeline.run import Run
-    from w2vtui.tui.screens.page import Page
 
 Offers = dict[str, Callable[[], object]]
 
@@ -91,7 +89,7 @@ def start_saving(node: DOMNode, claim: Claim, save: Callable[[Claim], Sequence[s
 
 
 @exchange
-async def _save_figure(page: "Page", finding: Finding) -> None:
+async def _save_figure(page: Page, finding: Finding) -> None:
     state, guarded = page.state, page.inputs().with_finding(finding)
 
     def outputs(path: Path) -> list[Output]:
@@ -112,7 +110,7 @@ async def _save_figure(page: "Page", finding: Finding) -> None:
 
 
 @exchange
-async def save_numbers(page: "Page", result: Result) -> None:
+async def save_numbers(page: Page, result: Result) -> None:
     def inputs() -> Inputs:
         return page.inputs().with_finding(result.finding) if result.finding else page.inputs()
 
@@ -128,24 +126,24 @@ async def save_numbers(page: "Page", result: Result) -> None:
 
 
 @exchange
-async def copy_table(page: "Page", result: Result) -> None:
+async def copy_table(page: Page, result: Result) -> None:
     text = await in_background(page, lambda: result.table.as_csv("\t"))
     copy(page, text, f"{counted(len(result.table.rows), 'row')}.", "s saves a file instead.")
 
 
 @exchange
-async def _save_model(page: "Page", is_complete: bool, save: Callable[[Claim], None]) -> None:
+async def _save_model(page: Page, is_complete: bool, save: Callable[[Claim], None]) -> None:
     suggestion = "model.w2v" if is_complete else f"model.w2v{PARTIAL}"
     inputs = partial(inputs_of, page.state, saving_model=True)
     claim = await ask_where(page, "Save the model", suggestion, lambda path: [Output(path, MODEL)], inputs)
     start_saving(page, claim, save)
 
 
-def _model_offers(page: "Page") -> Offers:
+def _model_offers(page: Page) -> Offers:
     """The open model, and by another name a run that is not the open model and is not safe on disk."""
     opened, runs, offers = page.state.opened, page.state.runs, Offers()
 
-    def save_run(run: "Run") -> None:
+    def save_run(run: Run) -> None:
         _save_model(page, bool(run.model and run.model.complete), partial(runs.save_as, run))
 
     def write(model: Model, claim: Claim) -> None:
@@ -162,7 +160,7 @@ def _model_offers(page: "Page") -> Offers:
     return offers
 
 
-def _result_offers(page: "Page", result: Result) -> Offers:
+def _result_offers(page: Page, result: Result) -> Offers:
     finding, offers = result.finding, Offers()
     if finding and finding.chart:
         offers["Save the figure, with its numbers…"] = partial(_save_figure, page, finding)
@@ -174,7 +172,7 @@ def _result_offers(page: "Page", result: Result) -> Offers:
 
 
 @exchange
-async def offer_saves(page: "Page", chosen: Result | None = None) -> None:
+async def offer_saves(page: Page, chosen: Result | None = None) -> None:
     """Of the result in view, and of the model. Where no panel has a result, the model comes first."""
     results = page.shown_results()
     offers, title = Offers() if chosen else _model_offers(page), "Save"
@@ -186,7 +184,7 @@ async def offer_saves(page: "Page", chosen: Result | None = None) -> None:
     (await pick(title, offers))()
 
 
-def _command(page: "Page", finding: Finding) -> str:
+def _command(page: Page, finding: Finding) -> str:
     embedding, path = page.state.opened.embedding, finding.asked_of or page.model_path()
     is_limited = embedding and embedding.model.is_limited and path == page.state.opened.path
     limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
