@@ -25,6 +25,7 @@ from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.questions import ask
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.question_page import QuestionPage
+from w2vtui.tui.screens.scores import ScoresPanel
 from w2vtui.tui.text import content, ending, palette, plain, word
 from w2vtui.tui.widgets.passages import PassagesPanel
 from w2vtui.tui.widgets.question_panel import QuestionPanel
@@ -45,28 +46,24 @@ def open_models(paths: Sequence[Path], progress: Callable[[float], None]) -> lis
     return models
 
 
-class _ModelsPanel(QuestionPanel):
+class _ModelsPage(QuestionPage):
     """Asks about the first of some models, in place of the open one."""
 
-    def __init__(self, models: Sequence[Subject], title: str, question: Question | None = None) -> None:
-        super().__init__(title=title)
-        self.held = models[0]
-        self.fixed = ("other", "word", "sets", "columns", "against", "sections", "mistakes")
+    def __init__(self, panel: QuestionPanel, models: Sequence[Subject], question: Question) -> None:
+        super().__init__(panel)
         self.models = models
-        self.question = question
-
-
-class _ModelsPage(QuestionPage):
-    panel: _ModelsPanel
+        panel.held = models[0]
+        panel.fixed = ("other", "word", "sets", "columns", "against", "sections", "mistakes")
+        panel.question = question
 
     def inputs(self) -> Inputs:
         inputs = super().inputs()
-        for model in self.panel.models:
+        for model in self.models:
             inputs = inputs.with_model(model.embedding.model, model.path)
         return inputs
 
 
-class _StandingsPanel(_ModelsPanel):
+class _StandingsPanel(QuestionPanel):
     def draw(self, finding: Finding) -> None:
         assert finding.shown
         shown = finding.shown()
@@ -88,12 +85,15 @@ those on Runs. Each is then compared with the best, question by question. {ABOUT
 """
 
     def __init__(self, models: Sequence[Subject], task: Task) -> None:
-        super().__init__(_StandingsPanel(models, task.name, Evaluation((str(task),), against=tuple(models[1:]))))
+        others = tuple(models[1:])
+        panel = _StandingsPanel(title=task.name) if others else ScoresPanel()
+        super().__init__(panel, models, Evaluation((str(task),), against=others, sections=not others))
 
 
-class _ChangesPanel(_ModelsPanel):
+class _ChangesPanel(QuestionPanel):
     def draw(self, finding: Finding) -> None:
-        label = self.models[0].embedding.vocabulary.label
+        assert self.held
+        label = self.held.embedding.vocabulary.label
         muted = palette(self).muted
         has_noise = "noise" in finding.table.columns
 
@@ -108,11 +108,13 @@ class _ChangesPanel(_ModelsPanel):
         return []  # the page shows them, across its whole width
 
 
-class _NeighboursPanel(_ModelsPanel):
+class _NeighboursPanel(QuestionPanel):
     """A word's neighbours in each of two models."""
 
     def __init__(self, models: Sequence[Subject]) -> None:
-        super().__init__(models, "Neighbours")
+        super().__init__(title="Neighbours")
+        self.held = models[0]
+        self.models = models
         self.table = ResultTable(elastic=0)
         self.sides = [self.table, ResultTable(elastic=0)]
 
@@ -160,7 +162,7 @@ against its passages.
     ]
 
     def __init__(self, first: Subject, second: Subject) -> None:
-        super().__init__(_ChangesPanel([first, second], "Most changed", Comparison(second, top=_CHANGED)))
+        super().__init__(_ChangesPanel(title="Most changed"), [first, second], Comparison(second, top=_CHANGED))
         self.panel.table = ResultTable("Most changed", "changed", elastic=0)
         self.summary = Static(id="summary")
         self.neighbours = _NeighboursPanel([first, second])
@@ -180,7 +182,7 @@ against its passages.
     def _answered(self, event: QuestionPanel.Answered) -> None:
         if event.panel is self.panel:
             remarks = [*event.finding.notes, event.finding.summary] if event.finding else []
-            self.summary.update(content(" ".join([*self.panel.models[0].notes(), *remarks]), "$text-muted"))
+            self.summary.update(content(" ".join([*self.models[0].notes(), *remarks]), "$text-muted"))
             self._follow_cursor()
         elif event.panel is self.neighbours and event.finding:
             for passages, answer in zip(self.passages, event.finding.details, strict=True):

@@ -50,8 +50,9 @@ class ScoresPanel(QuestionPanel):
         yield self.mistakes
 
     def clear(self, reason: str) -> None:
+        hint = "Press a to choose some questions." if reason and not self.held else ""
         self.mistakes.display = False
-        self.table.add_class("alone").say(reason, "Scores", "Press a to choose some questions." if reason else "")
+        self.table.add_class("alone").say(reason, "Scores", hint)
 
     def draw(self, finding: Finding) -> None:
         assert isinstance(self.question, Evaluation)
@@ -113,7 +114,8 @@ class ScoresPanel(QuestionPanel):
 
     @on(ResultTable.RowSelected, "#mistakes")
     def _ask_on_explore(self) -> None:
-        if self.table.current and self.mistakes.current and (query := self.table.current[0].measure.query):
+        is_open = self.held is None  # Explore knows no other model
+        if is_open and self.table.current and self.mistakes.current and (query := self.table.current[0].measure.query):
             self.app.post_message(
                 requests.Explore(query.format(*(quoted(str(cell)) for cell in self.mistakes.current)))
             )
