@@ -23,7 +23,7 @@ def _paths(prefix: str, **_: Any) -> list[str]:
     folder, start = os.path.split(prefix)
     with suppress(OSError, RuntimeError):
         return [
-            prefix.removesuffix(start) + path.name + os.sep * path.is_dir()
+            prefix.removesuffix(start) + (path.name + os.sep if path.is_dir() else path.name)
             for path in Path(folder).expanduser().iterdir()
             if path.name.startswith(start) and (start or not path.name.startswith("."))
         ]

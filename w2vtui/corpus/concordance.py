@@ -43,7 +43,7 @@ class Passage:
 
 
 class Concordance:
-    """Searches the ids, then reads only the frames of cached text that a page needs."""
+    """Finds words among a corpus's ids, and reads only those frames of its cached text that are shown."""
 
     def __init__(
         self, corpus: Corpus, tokenizer: Tokenizer, documents: Documents, is_chosen: NDArray[np.bool_]
@@ -89,7 +89,9 @@ class Concordance:
         rows = np.concatenate(found)
         rows = rows[np.lexsort((-rows[:, 1], rows[:, 0]))] if len(runs) > 1 else rows
         rows = rows[np.diff(rows[:, 0], prepend=-1) > 0]
-        return rows if everywhere else rows[self._is_chosen[self.documents.holding(rows[:, 0])]]
+        if everywhere or self._is_chosen.all():
+            return rows
+        return rows[self._is_chosen[self.documents.holding(rows[:, 0])]]
 
     def near(self, rows: NDArray[np.intp], others: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
         """The occurrences that have one of the others in their sentence, within so many tokens."""
@@ -114,7 +116,7 @@ class Concordance:
             raise W2VError("The cached copy of the text is damaged.", "Run `w2vtui cache --clear`.") from None
 
     def passage(self, token: int, length: int, context: int) -> Passage:
-        """With about `context` characters on each side."""
+        """Some tokens as they were written, with about `context` characters on each side."""
         at = bisect.bisect_right(self._marks[:, 0], token) - 1
         first_token, byte, line, frame = self._marks[at].tolist()
         data = self._frame(frame)
@@ -124,7 +126,7 @@ class Concordance:
         text = later.decode(errors="ignore")
         start, stop = self._span(text, token - first_token, length, end - byte)
         before, after = earlier[-_MARGIN:].decode(errors="ignore") + text[:start], text[stop:]
-        for edge in STOP + "\n" * (self._corpus.origin.sentence_rule == "line"):
+        for edge in STOP + "\n" if self._corpus.origin.sentence_rule == "line" else STOP:
             before, after = before.rpartition(edge)[2], after.partition(edge)[0]
         entry = self.documents.text(document := int(self.documents.holding(np.array(token))))
         line += text.count("\n", 0, start) - entry.first_line + 1
@@ -163,6 +165,6 @@ class Concordance:
 
 
 def _cut(text: str, most: int) -> str:
-    """On one line, and ending between words where it can."""
+    """The start of some text, on one line and ending between words where it can."""
     text = _SPACE.sub(" ", text[: 4 * most]).rstrip()
     return text if len(text) <= most else (text[: most + 1].rpartition(" ")[0] or text[:most]) + "…"

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
@@ -19,7 +20,8 @@ from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import SidePage
 from w2vtui.tui.screens.scoping import TextPage
 from w2vtui.tui.widgets.question_panel import QuestionPanel
-from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.widgets.results import ResultTable, default_cells
+from w2vtui.tui.widgets.word_views import short_name
 
 _HEADINGS = {"read_as": "read as", "tokens": "words"}
 _COUNT = key("word", "count", "Count a word", "Add a word's count in each document")
@@ -29,7 +31,13 @@ def _show(table: ResultTable, finding: Finding) -> None:
     title = counted(len(finding.table.rows), "document")
     if word := finding.details:
         title += f", counting “{word}”"
-    table.show(finding.table, title, [_HEADINGS.get(name, name) for name in finding.table.columns])
+    is_narrow = table.app.size.width < 100
+
+    def cells(row: tuple[Any, ...]) -> list[Text]:
+        name, *rest = row
+        return default_cells(finding.table, (short_name(name) if is_narrow and ": " in name else name, *rest))
+
+    table.show(finding.table, title, [_HEADINGS.get(name, name) for name in finding.table.columns], cells)
 
 
 async def _word_to_count() -> str:

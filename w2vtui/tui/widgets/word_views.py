@@ -19,6 +19,12 @@ from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import Cell, ResultTable
 
 
+def short_name(document: str) -> str:
+    """The part of a document's name that tells it from others: its row or title, or else its file."""
+    file, _, part = document.partition(": ")
+    return part or file.rpartition("/")[2].removesuffix(".txt")
+
+
 def _rate(per_million: float, largest: float) -> str:
     """A rate, as wide as the largest."""
     text = f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}"
@@ -115,7 +121,7 @@ class CountsPanel(WordPanel):
             name, uses, rate, *_ = row
             top = presence.highest_rate or 1
             return [
-                plain(name.rpartition("/")[2].removesuffix(".txt") if is_narrow else name),
+                plain(short_name(name) if is_narrow else name),
                 Text(f"{uses:,}", justify="right"),
                 Content.assemble(_rate(rate, top), " ", (bar(rate / top, width), "$primary")),
             ]
