@@ -155,7 +155,8 @@ def run_test(
     rng = np.random.default_rng(0)
     splits = np.array([is_a, *(rng.permutation(is_a) for _ in range(SHUFFLES))], np.float32)
     first, second = np.triu_indices(len(is_a), 1)
-    pairs, z = splits[:, first] * splits[:, second], np.empty((len(counts), len(splits)), np.float32)
+    pairs = splits[:, first] * splits[:, second]
+    z = np.empty((len(counts), len(splits)), np.float32)
     for start in range(0, len(counts), _WORDS_AT_ONCE):
         progress(start / len(counts))
         part = slice(start, start + _WORDS_AT_ONCE)

@@ -27,7 +27,7 @@ PathLike = str | os.PathLike[str]
 
 
 def warn(notes: Iterable[str], depth: int = 1) -> None:
-    """At the caller's line, so many of our functions up."""
+    """Give notes as warnings at the caller's line, which is `depth` of our functions up."""
     for note in notes:
         warnings.warn(note, stacklevel=depth + 2)
 

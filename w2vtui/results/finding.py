@@ -31,7 +31,7 @@ class Finding:
     takes_model: bool = True  # if not, `arguments` are the whole command
 
     def command(self, model: str | Path | None, **flags: object) -> str:
-        """Those of `flags` that have a value are added. It is empty if no command repeats the result."""
+        """The command that repeats the result, if any does, with those of `flags` that have a value."""
         if not self.arguments:
             return ""
         name, *rest = self.arguments
@@ -52,12 +52,12 @@ class Finding:
 
 
 def file_name(subject: str, ending: str) -> str:
-    """Marks are kept with letters and digits, since they are the vowels of some scripts."""
+    """A name for a result's file. Marks are kept with letters, since they are the vowels of some scripts."""
     words = "".join(sign if unicodedata.category(sign)[0] in "LMN" else " " for sign in subject.lower()).split()
     return portable("-".join(words)[:48].rstrip("-") or "result") + ending
 
 
 def lines_finding(subject: str, chart: Lines, method: str, arguments: Sequence[str] = (), **more: Any) -> Finding:
-    """Its table is the points of its lines."""
+    """The finding of a line chart, whose table is the points of its lines."""
     rows = [(series.name, x, y) for series in chart.series for x, y in zip(series.x, series.y, strict=True)]
     return Finding(subject, Table(("series", chart.x_label, chart.y_label), rows), method, arguments, chart, **more)

@@ -79,7 +79,7 @@ def draw_bars(chart: Bars) -> tuple[Sheet, list[str]]:
     axes.grid(axis="x", color=_GRID, lw=0.5)
     tallest = max((sheet.measure(text)[1] for text in [*names, *remarks]), default=0)
     pitch = max(tallest + 2, 17 if len(bars) <= 20 else 11)
-    notes = [f"The first {len(bars)} of {len(chart.bars):,} bars are drawn."] * (len(bars) < len(chart.bars))
+    notes = [f"The first {len(bars)} of {len(chart.bars):,} bars are drawn."] if len(bars) < len(chart.bars) else []
     legend = [
         (Patch(facecolor=fill, hatch=hatch, edgecolor="#333333", lw=0.5), group)
         for group, (fill, hatch) in looks.items()
@@ -127,4 +127,4 @@ def draw_scatter(chart: Scatter) -> tuple[Sheet, list[str]]:
         leaders += [np.array([start, in_data(place.leader)])] if place.leader else []
     axes.add_collection(LineCollection(leaders, colors="#777777", lw=0.35), autolim=False)
     left = found.count(None)
-    return sheet, [f"No room was found for the labels of {left:,} of the {len(points):,} points."] * (left > 0)
+    return sheet, [f"No room was found for the labels of {left:,} of the {len(points):,} points."] if left else []

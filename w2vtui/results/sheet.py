@@ -23,7 +23,7 @@ _LEFT_TO_RIGHT = "\u200e"
 
 
 def shown(text: str) -> str:
-    """Between words that run from right to left, an arrow or a sum would be read backwards."""
+    """Text as a figure holds it. Signs between right-to-left words are marked, or they would be read backwards."""
     text = printable(text[:_LONGEST])
     if any(unicodedata.bidirectional(character) in ("R", "AL") for character in text):
         return re.sub(r" [←→−+~]( →)? ", lambda sign: f"{_LEFT_TO_RIGHT}{sign[0]}{_LEFT_TO_RIGHT}", text)
@@ -45,7 +45,7 @@ class Sheet:
         return self.size(Text(text=text, figure=self.figure, **style))
 
     def fitted(self, text: str, width: float, most_lines: int = 1, **style: Any) -> str:
-        """Wrapped, and cut short with an ellipsis if that is not enough."""
+        """Text wrapped to a width, and cut short with an ellipsis if that is not enough."""
         text, lines = shown(text), list[str]()
         while self.measure(text, **style)[0] > width:
             ends = range(2, len(text))

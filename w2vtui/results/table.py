@@ -96,5 +96,5 @@ class Table:
         return text.getvalue()
 
     def as_csv_file(self, verbatim: bool = False) -> bytes:
-        """With a byte-order mark, without which Excel assumes a legacy encoding."""
+        """CSV with a byte-order mark, without which Excel assumes a legacy encoding."""
         return self.as_csv(verbatim=verbatim).encode("utf-8-sig", "backslashreplace")
