@@ -102,7 +102,7 @@ def test_a_file_is_named_after_its_content_in_any_script():
 
 
 def test_matplotlib_is_loaded_only_to_draw():
-    code = "import sys, w2vtui.cli.model_views, w2vtui.tui.screens.saving; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, w2vtui.cli.questions, w2vtui.tui.screens.saving; sys.exit('matplotlib' in sys.modules)"
     assert (
         subprocess.run([sys.executable, "-c", code], check=False, cwd=__file__.rpartition("tests")[0]).returncode == 0
     )
