@@ -21,8 +21,8 @@ from w2vtui.files.folders import cache_folder
 _ESCAPES = re.compile(r"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]")
 _PROGRESS = "words a second"
 _PREVIEW = "(?i)anarchism"  # the corpus's first word
-_WORDS = ("violin", "glacier", "senate", "oxygen", "harbour", "poetry", "algebra", "cavalry", "wheat", "galaxy")
-_FULL_ROUNDS = 2  # the later ones only go to Explore, ask, and come back
+# The words to ask in each run. A run lasts only some 15 s, and must not end before the last key.
+_RUNS = (("violin", "glacier", "senate"), ("oxygen", "harbour", "poetry"), ("algebra", "cavalry", "wheat"))
 _LONGEST_MARK = 200  # bytes
 
 
@@ -37,13 +37,13 @@ def _page(name: str, *content: str) -> list[str]:
     return [rf"[\[;]7;[0-9;]*m \d {name} ", *content, "Help"]
 
 
-def _asking(word: str) -> list[Step]:
+def _asking(word: str, turn: str) -> list[Step]:
     """From Train, and back to it."""
     return [
-        Step("Switch to Explore", "/", _page("Explore")),
+        Step(f"Switch to Explore, {turn}", "/", _page("Explore")),
         Step("A letter in the query box", "ж", ["ж"]),
         Step("", f"\x7f{word}"),
-        Step("A live query, with its map and passages", "\r", [f"like {word}", f"Passages: {word}"]),
+        Step(f"A live query, with its map and passages, {turn}", "\r", [f"like {word}", f"Passages: {word}"]),
         Step("Switch to Train", "2", _page("Train", "Loss")),
     ]
 
@@ -135,11 +135,11 @@ def add_question_sets(bench: Bench) -> None:
 
 def print_times(times: dict[str, list[float]]) -> None:
     rows = [
-        [name, len(seconds), *(round(1000 * value) for value in (seconds[0], median(seconds), max(seconds)))]
+        [name, len(seconds), *(round(1000 * value) for value in (median(seconds), max(seconds)))]
         for name, seconds in times.items()
         if name
     ]
-    table(("Step", "Times", "First ms", "Median ms", "Most ms"), rows)
+    table(("Step", "Times", "Median ms", "Most ms"), rows)
 
 
 def measure(bench: Bench) -> None:
@@ -148,11 +148,12 @@ def measure(bench: Bench) -> None:
     for _ in range(3):
         with _app() as terminal:
             times["The first screen"].append(terminal.type("", _page("Setup")))
-    with training(bench, 3) as (terminal, _):
-        terminal.rest(2)
-        for number, word in enumerate(_WORDS):
-            for step in [*_asking(word), *(_OTHER_STEPS if number < _FULL_ROUNDS else [])]:
-                terminal.rest(0.3)
+    for first, *later in _RUNS:
+        steps = [*_asking(first, "first"), *(step for word in later for step in _asking(word, "later")), *_OTHER_STEPS]
+        with training(bench, 3) as (terminal, _):
+            terminal.rest(1)
+            for step in steps:
+                terminal.rest(0.35 if step.name else 0.15)  # training takes back the interface's core after 0.3 s
                 times[step.name].append(terminal.type(step.keys, step.marks))
-        terminal.type(" ", ["paused"])  # so the run had not ended before the last key
+            terminal.type(" ", ["paused"])  # so the run had not ended before the last key
     print_times(times)

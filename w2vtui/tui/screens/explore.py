@@ -403,10 +403,10 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def shown_results(self) -> list[Result]:
         """From a view or the passages, only that one."""
-        results = super().shown_results()
-        if self.views.has_focus_within or self.passages.has_focus_within:
-            return [result for result in results if result.has_focus]
-        return results
+        for panel in (self.map, self.timeline, self.counts, self.passages):
+            if panel.has_focus_within and (result := panel.result()):
+                return [result]
+        return super().shown_results()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.embedding is None:
