@@ -98,7 +98,9 @@ async def test_unknown_words_suggestions_history_and_the_matrix_switch(facts_fil
         await pilot.press("up")
         assert app.screen.box.value == "pariss"
         await ask(pilot, "paris")
-        await pilot.press("escape", "x")
+        await pilot.press("escape", "e")
+        app.screen.boxes["matrix"].value = "concat"
+        await pilot.press("enter")
         await sees(app, "matrix: concat")
         await until(lambda: app.screen.answer.table.rows != inner)
 

@@ -143,7 +143,7 @@ def test_closing_the_terminal_saves_the_run_and_ends_the_app(slow_terminal, home
 FAULTY = """
 from w2vtui.tui.screens.train import TrainPage
 
-TrainPage.action_logarithm = lambda page: 1 / 0
+TrainPage.action_stop = lambda page: 1 / 0
 """
 
 
@@ -152,7 +152,7 @@ def test_a_failure_saves_the_run_and_prints_one_line(home, request):
     request.addfinalizer(terminal.process.kill)
     terminal.type(b"", b"Commonest")
     terminal.type(b"\r", b"left")
-    os.write(terminal.master, b"y")
+    os.write(terminal.master, b"x")
     assert terminal.ends_restored() == 1
     (line,) = terminal.output.rpartition(b"\x1b[?1049l")[2].decode().splitlines()
     (saved,) = home.glob("runs/*.partial")
