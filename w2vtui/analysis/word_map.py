@@ -16,7 +16,7 @@ from w2vtui.results.charts import Point, Scatter
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.vectors.answers import Answer, Axis, ask, make_axis
-from w2vtui.vectors.embedding import about_vectors
+from w2vtui.vectors.embedding import Embedding, about_vectors
 from w2vtui.vectors.k_means import Clusters, cluster
 from w2vtui.vectors.query_syntax import word_list
 from w2vtui.vectors.vectors import Vectors
@@ -159,19 +159,21 @@ class Map(RankingQuestion):
     def answer(self, subject: Subject, progress: OnProgress) -> Finding:
         """Its details are the `WordMap`."""
         embedding = subject.embedding
-        vectors = embedding.vectors(self.matrix)
-        notes = []
         if self.expression:
-            answer = ask(embedding, self.expression, self.ranking)
-            content = _of_answer(answer)
-            notes = answer.notes
-        elif self.words:
+            return self.of_answer(embedding, ask(embedding, self.expression, self.ranking))
+        vectors = embedding.vectors(self.matrix)
+        if self.words:
             groups = {vectors.resolve(word).name: 1 for word in word_list(self.words)}
-            content = MapWords("chosen words", groups, len(groups))
-        else:
-            content = _of_clusters(cluster(vectors, self.clusters, progress=progress))
-        word_map = _placed(vectors, content, (self.x, self.y) if self.x else None)
-        return replace(self.publish(replace(word_map, source=about_vectors(embedding, self.matrix))), notes=notes)
+            return self._of(embedding, MapWords("chosen words", groups, len(groups)))
+        return self._of(embedding, _of_clusters(cluster(vectors, self.clusters, progress=progress)))
+
+    def of_answer(self, embedding: Embedding, answer: Answer) -> Finding:
+        """The finding, given the answer to its query."""
+        return replace(self._of(embedding, _of_answer(answer)), notes=answer.notes)
+
+    def _of(self, embedding: Embedding, content: MapWords) -> Finding:
+        word_map = _placed(embedding.vectors(self.matrix), content, (self.x, self.y) if self.x else None)
+        return self.publish(replace(word_map, source=about_vectors(embedding, self.matrix)))
 
     def publish(self, word_map: WordMap, in_view: Sequence[int] | None = None) -> Finding:
         """The finding of a map that is drawn. `in_view` holds the points of one that is shown only in part."""

@@ -4,7 +4,7 @@ import bisect
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -63,12 +63,15 @@ class Concordance:
         word = self._replacements.get(word, word)
         return [word, *(old for old, new in self._replacements.items() if new == word)]
 
+    @cached_property
+    def _ids_by_word(self) -> dict[str, int]:
+        return dict(zip(self._corpus.words, range(len(self._corpus.words)), strict=True))
+
     def occurrences(self, spellings: Spellings, everywhere: bool = False) -> NDArray[np.intp]:
         """Rows of (first token, tokens), in order. Of those that begin together, only the longest counts."""
         ids, found = self._corpus.ids, [np.zeros((0, 2), np.intp)]
         written = {run for spelling in spellings for run in product(*map(self._as_written, spelling))}
-        wanted = {word for run in written for word in run}
-        index = {word: at for at, word in enumerate(self._corpus.words) if word in wanted}
+        index = self._ids_by_word
         runs = [[index[word] for word in run] for run in written if index.keys() >= set(run)]
         is_first = np.zeros(len(self._corpus.words), bool)
         is_first[[run[0] for run in runs]] = True

@@ -346,7 +346,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self._inputs = finding.details.inputs
         if is_new or not self.hints.problem:  # newer weights do not wipe out the reply to a mistake
             self.hints.remark(finding.notes)
-        self.map.follow(query)
+        self.map.follow(query, finding.details)
         self._follow_cursor()
         self._show_mode()
 

@@ -7,7 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from w2vtui.analysis.query import Query
+from w2vtui.analysis.question import Question, Subject
 from w2vtui.analysis.word_map import Map
+from w2vtui.corpus.corpus import OnProgress
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange, notify
 from w2vtui.tui.dialogs.form import Form
@@ -15,6 +17,7 @@ from w2vtui.tui.keys import entry, key
 from w2vtui.tui.panel_results import Result
 from w2vtui.tui.widgets.map_view import MapView
 from w2vtui.tui.widgets.question_panel import QuestionPanel
+from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.query_syntax import quoted, word_list
 
 
@@ -34,11 +37,18 @@ class MapPanel(QuestionPanel):
         self.pinned: list[str] = []
         self._showing = "query"
         self._query: Query | None = None
+        self._answer: Answer | None = None
         self._axes = ("", "")
         self._clusters: int | None = None
 
     def body(self) -> ComposeResult:
         yield self.view
+
+    def work(self, question: Question, subject: Subject, progress: OnProgress) -> Finding:
+        """The query has just been answered, and a second search would double the wait."""
+        if isinstance(question, Map) and question.expression and (answer := self._answer):
+            return question.of_answer(subject.embedding, answer)
+        return super().work(question, subject, progress)
 
     def draw(self, finding: Finding) -> None:
         self.view.show(finding.details)
@@ -56,9 +66,10 @@ class MapPanel(QuestionPanel):
             return Result.of(self.question.publish(self.view.word_map, self.view.points_in_view()))
         return super().result()
 
-    def follow(self, query: Query | None) -> None:
+    def follow(self, query: Query | None, answer: Answer | None = None) -> None:
         """A new query, or newer weights. Clusters take long to find, so they stay."""
         self._query = query
+        self._answer = answer
         self._show_as(self._showing)
 
     def _show_as(self, showing: str) -> None:

@@ -9,6 +9,7 @@ Copy find its finding by themselves. To draw more than a table, override `body`,
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -19,6 +20,7 @@ from textual.message import Message
 from textual.reactive import var
 
 from w2vtui.analysis.question import Question, Subject, TextQuestion
+from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError, explain
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange, in_background
@@ -95,6 +97,10 @@ class QuestionPanel(Vertical, ResultSource):
     def body(self) -> ComposeResult:
         yield self.table
 
+    def work(self, question: Question, subject: Subject, progress: OnProgress) -> Finding:
+        """What runs in the background."""
+        return question.ask(subject, progress)
+
     def draw(self, finding: Finding) -> None:
         self.table.show(finding.shown() if finding.shown else finding.table, finding.subject)
 
@@ -156,7 +162,7 @@ class QuestionPanel(Vertical, ResultSource):
         if self._asked != (asked := (question, subject.embedding.lexicon)):
             self._asked = asked
             self.task_bar.start(
-                "Working", lambda progress: question.ask(subject, progress), self._show, self.refuse, self._stopped
+                "Working", partial(self.work, question, subject), self._show, self.refuse, self._stopped
             )
 
     def _within_scope(self, question: Question, subject: Subject) -> Question:

@@ -101,6 +101,8 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
         self._cells_of: Callable[[int], Sequence[Cell]] = lambda _: ()
         self._tops: Sequence[int] = [0]  # the first line of each row, and then the line after the last
         self._widths: list[int] = []  # that the columns need
+        self._fitted: list[int] = []  # that they get
+        self._frame = (Style(), Size(0, 0))
         self._drawn: dict[tuple[int, int, Style], Strip] = {}
 
     @property
@@ -179,7 +181,8 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
 
     def _lay_out(self) -> None:
         self._drawn.clear()
-        needed = sum(width + 2 for width in self._fitted_widths())
+        self._fitted = self._fitted_widths()
+        needed = sum(width + 2 for width in self._fitted)
         # A change of size has the whole page laid out again, so a width that fits is not told.
         self.virtual_size = Size(0 if needed < self.size.width else needed, self._tops[-1] + self._top_lines)
         self.refresh()
@@ -236,10 +239,11 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
             in_view = range(len(self.table.rows))[self.scroll_offset.y :][: self.size.height]
             if self._widen([self._cells_of(at) for at in in_view]) or len(self._drawn) > _MOST_MEASURED:
                 self._lay_out()
+        self._frame = (self.rich_style, self.size)  # each takes longer to find than a line takes to draw
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        look, (width, height) = self.rich_style, self.size
+        look, (width, height) = self._frame
         if self._message:
             wrapped = as_text(self._message, self).wrap(self.app.console, max(width - 4, 1), justify="center")
             at = y - (height - len(wrapped)) // 2
@@ -263,7 +267,7 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
     def _joined(self, row: int, line: int, look: Style) -> Strip:
         segments = []
         cells = self._headings if row == _HEADINGS else self._cells_of(row)
-        for cell, width in zip(cells, self._fitted_widths(), strict=False):
+        for cell, width in zip(cells, self._fitted, strict=False):
             text = as_text(cell, self)
             if line or "\n" in text.plain:
                 lines = text.split(allow_blank=True)
