@@ -7,7 +7,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
-from tests.tui.driving import ask, choose, enter, running, save, sees, shown, start_long_run, until
+from tests.tui.driving import ask, choose, click_on, enter, running, save, sees, shown, start_long_run, until
 from w2vtui import W2VError
 from w2vtui.files.folders import cache_folder
 from w2vtui.tui.menu import menu_entries
@@ -25,6 +25,10 @@ async def test_the_map_the_passages_and_the_trail(facts_file):
         await sees(app, "◆ king", "Passages: queen", "facts.txt")
         page = app.screen
         view = page.map.view
+        await click_on(pilot, "◆ woman" if "◆ woman" in shown(app) else "woman ◆")
+        await sees(app, "Words used like woman")
+        await ask(pilot, "king - man + woman")
+        await sees(app, "Map: king")
         await pilot.press("escape", "p", "down", "p", "tab", "plus", "right")
         assert view.viewport.zoom > 1 and view.viewport.x > 0.5
         await pilot.press("0", "full_stop", "enter")

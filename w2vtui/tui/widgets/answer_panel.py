@@ -95,7 +95,7 @@ class AnswerPanel(QuestionPanel):
 
         def cells(row: tuple[Any, ...]) -> list[Text]:
             entry = dict(zip(answer.table.columns, row, strict=True))
-            label = word(entry["word"], shown=entry[name])
+            label = plain(entry[name])
             label.truncate(word_width, overflow="ellipsis")
             picture = (_axis_bar if answer.axis else bar)(entry["score"] / full_bar, width) if width > 2 else ""
             figure = format(entry["score"], style).rjust(figure_width)

@@ -6,7 +6,6 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 from rich.cells import cell_len, set_cell_size
-from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
@@ -171,6 +170,7 @@ class MapView(Drawn, can_focus=True):
         self.selected: str | None = None
         self._message = ""
         self._in_view: list[int] = []
+        self._words_at: dict[tuple[int, int], str] = {}  # by cell
         self._dragged = False
 
     def points_in_view(self) -> list[int] | None:
@@ -238,15 +238,14 @@ class MapView(Drawn, can_focus=True):
         self._in_view = sorted(layout.markers.values())
         looks = _looks(self.word_map, self._in_view, colours)
 
-        def style(point: int, is_label: bool) -> Style:
-            is_reversed = (is_label and point == chosen) or None
-            return Style.parse(looks[point][1]) + Style(reverse=is_reversed, meta={"point": words[point]})
-
         canvas = Canvas(width, height)
+        self._words_at = {cell: words[point] for cell, point in layout.markers.items()}
         for label in layout.labels:
-            canvas.put(label.x, label.y, (label.text, style(label.point, True)))
+            _, style = looks[label.point]
+            canvas.put(label.x, label.y, (label.text, f"{style} reverse" if label.point == chosen else style))
+            self._words_at |= {(label.x + at, label.y): words[label.point] for at in range(cell_len(label.text))}
         for (x, y), point in layout.markers.items():
-            canvas.put(x, y, (looks[point][0], style(point, False)))
+            canvas.put(x, y, looks[point])
         for label in layout.labels:  # lines keep their distance
             canvas.put(label.x - 1, label.y, " ")
             canvas.put(label.x + cell_len(label.text), label.y, " ")
@@ -282,8 +281,9 @@ class MapView(Drawn, can_focus=True):
             self.action_pan(-8 * event.delta_x / self.size.width, -8 * event.delta_y / self.size.height)
 
     def on_click(self, event: events.Click) -> None:
-        if "point" in event.style.meta and not self._dragged:
-            self.post_message(requests.Explore(event.style.meta["point"], is_word=True))
+        place = event.get_content_offset(self)
+        if self.word_map and place is not None and place in self._words_at and not self._dragged:
+            self.post_message(requests.Explore(self._words_at[place], is_word=True))
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         """Towards the pointer."""

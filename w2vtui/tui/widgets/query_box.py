@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.style import Style
@@ -14,6 +15,7 @@ from textual.widgets import Input, Static
 from w2vtui.display import printable
 from w2vtui.errors import UnknownWordError, explain
 from w2vtui.files.preferences import recall_list, remember_latest
+from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.text import palette, plain, word
 from w2vtui.tui.widgets.bars import PAGES
 from w2vtui.vectors.embedding import Embedding
@@ -76,7 +78,8 @@ class QueryBox(Input):
     def remember(self, text: str) -> None:
         self._history = list(dict.fromkeys([text, *self._history]))
         self._place = 0
-        remember_latest("queries", text, 200)
+        write = partial(remember_latest, "queries", text, 200)
+        state_of(self).threads.start("history", write, must_finish=True)  # the answer does not wait for the disk
 
     def expect_text(self) -> None:
         """The next key is typed, even if it is a page's."""

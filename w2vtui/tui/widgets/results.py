@@ -227,7 +227,10 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
             self.post_message(self.RowSelected(self, self.cursor_row))
 
     def on_click(self, event: events.Click) -> None:
-        if (row := event.style.meta.get("row", _HEADINGS)) != _HEADINGS:
+        place = event.get_content_offset(self)
+        if place is None or place.y < self._top_lines:
+            return
+        if (row := self._row_at(place.y - self._top_lines + self.scroll_offset.y)) < len(self.table.rows):
             event.stop()
             if row == self.cursor_row:
                 self.action_select()
@@ -259,7 +262,6 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
             line = place - self._tops[row]
             if row == self.cursor_row:
                 look += self.get_component_rich_style("table--cursor")
-        look += Style(meta={"row": row})
         if (row, line, look) not in self._drawn:
             self._drawn[row, line, look] = self._joined(row, line, look)
         return self._drawn[row, line, look].crop_extend(self.scroll_offset.x, self.scroll_offset.x + width, look)
@@ -278,4 +280,4 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
             left = spare if _is_right(cell) else 0
             parts = Segment.apply_style(text.render(self.app.console), look + self.app.console.get_style(text.style))
             segments += [Segment(" " * (left + 1), look), *parts, Segment(" " * (spare - left + 1), look)]
-        return Strip(segments)
+        return Strip(segments).simplify()
