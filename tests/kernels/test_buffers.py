@@ -22,11 +22,13 @@ VARIANTS = [
         for objective in ("negative", "hierarchical", "softmax")
     ),
     {"windows": 1},
-    {"windows": 1, "architecture": "cbow"},
+    pytest.param({"windows": 1, "architecture": "cbow"}, marks=pytest.mark.slow),
     {"share_negatives": False, "negative": 1, "dim": 100},
-    {"negative": 18, "dim": 301},
+    pytest.param({"negative": 18, "dim": 301}, marks=pytest.mark.slow),
     {"subwords": True},
-    {"architecture": "cbow", "positions": True, "subwords": True, "negative": 12, "dim": 40},
+    pytest.param(
+        {"architecture": "cbow", "positions": True, "subwords": True, "negative": 12, "dim": 40}, marks=pytest.mark.slow
+    ),
 ]
 LARGEST = [
     {"dim": 1},

@@ -136,11 +136,17 @@ def test_all_six_variants(architecture, objective, dim):
         {"window": 1},
         {"scale": 4.0, "lr": 0.001, "min_lr": 0.001},  # badly wrong predictions count in full
         {"share_negatives": False, "negative": 1, "dim": 100},
-        {"negative": 18, "dim": 301, "lr": 0.01, "min_lr": 0.01},
-        {"windows": 1},  # as runs that the first release began
-        {"windows": 1, "architecture": "cbow"},
-        {"architecture": "cbow", "positions": True, "subwords": True, "negative": 12, "dim": 40},
-        {"architecture": "cbow", "positions": True, "objective": "hierarchical", "cbow_update": "exact", "dim": 13},
+        pytest.param({"negative": 18, "dim": 301, "lr": 0.01, "min_lr": 0.01}, marks=pytest.mark.slow),
+        {"windows": 1},  # as where windows are very wide
+        pytest.param({"windows": 1, "architecture": "cbow"}, marks=pytest.mark.slow),
+        pytest.param(
+            {"architecture": "cbow", "positions": True, "subwords": True, "negative": 12, "dim": 40},
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            {"architecture": "cbow", "positions": True, "objective": "hierarchical", "cbow_update": "exact", "dim": 13},
+            marks=pytest.mark.slow,
+        ),
         {"subwords": True},
     ],
     ids=str,

@@ -42,5 +42,5 @@ async def test_train_shows_the_held_out_loss_and_position_weights_and_explore_co
         await sees(app, "Try")
         await enter(pilot, "a1x")
         await sees(app, "composed from its parts")
-        await pilot.press("escape", "P")
+        await choose(pilot, "Position weights")
         await sees(app, "by their distance from the centre")
