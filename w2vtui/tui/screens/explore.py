@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
@@ -305,6 +305,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.hints.suggest([])
         self.hints.remark()
         self.asked = replace(self.asked, expression=text)
+        if self.embedding and self.embedding.lexicon.exact(text) is not None:  # its passages need not wait for it
+            self.passages.follow(text, None)
 
     def watch_asked(self) -> None:
         self.matrix = self.asked.matrix
@@ -391,6 +393,13 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.set_focus(self.answers.table)
         else:
             super().action_leave()
+
+    @on(events.Click)
+    def _enter_tab(self, event: events.Click) -> None:
+        """So that the next key goes to the view, as after `v`."""
+        for pane in self.views.query(TabPane):
+            if event.widget is self.views.get_tab(pane):
+                self.action_view(str(pane.id))
 
     @on(ResultTable.Left)
     def _move_up(self) -> None:
