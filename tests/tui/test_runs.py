@@ -123,6 +123,6 @@ async def test_train_shows_intervals_and_baselines(topics):
         app.screen.form.load(SMALL)
         await pilot.press("enter")
         await sees(app, "Saved as")
-        await choose(pilot, "Score")
+        await choose(pilot, "Add a score")
         await pilot.press("end", "up", "up", "enter")
         await sees(app, "to 100.0%); random clusters: 6")

@@ -3,7 +3,7 @@
 A page or a panel lists what it can do in `BINDINGS`, most needed first, and the key bar, the menu and the help follow:
 
     BINDINGS = [
-        key("add", "add_watch", "Watch a word", "Follow a word's neighbours as the run learns"),
+        key("add", "add_watch", "Add a word", "Follow a word's neighbours as the run learns"),
         entry("logarithm", "Log axis", "Show the loss on a logarithmic axis"),
     ]
 

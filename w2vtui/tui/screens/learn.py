@@ -66,7 +66,7 @@ goes, its window's reach is drawn for each centre, and it may draw a noise word 
         Binding("down", "choose(1)", "Choose", key_display="↑↓"),
         key("toggle", "step", "Step", "Take one step"),
         key("run", "run", "Run", "Run on, or pause"),
-        key("edit", "type", "Text", "Type sentences of your own"),
+        key("edit", "type", "Edit text", "Type sentences of your own"),
         key("reset", "reset", "Reset", "Start the lesson's training again"),
         Binding("left", "turn(-1)", show=False),
         Binding("tab", "choose(1)", show=False),

@@ -49,11 +49,11 @@ the box here, @ and a list's name or a file's path adds its words.
     BINDINGS: ClassVar[list[BindingType]] = [
         key("accept", "accept", "Accept", "Put the selected word in the list"),
         key("reject", "reject", "Reject", "Keep the selected word out, and suggest fewer like it"),
-        key("delete", "remove", "Remove", "Take out a member or a rejected word, or delete a saved list"),
+        key("delete", "remove", "Delete", "Take out a member or a rejected word, or delete a saved list"),
         key("undo", "undo", "Undo", "Undo the last change"),
         key("add", "add", "Add", "Type words to add"),
-        key("edit", "name", "Name", "Save the list under a name of your own"),
-        key("back", "overview", "Lists", "Open another list, or start a new one"),
+        key("edit", "name", "Edit name", "Save the list under a name of your own"),
+        key("back", "overview", "Back to lists", "Open another list, or start a new one"),
         entry("explore", "Explore the list", "Ask for the list on Explore"),
         Binding("down", "leave_box", "List", key_display="↓", priority=True),
     ]

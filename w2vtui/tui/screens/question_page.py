@@ -16,7 +16,7 @@ class QuestionPage(SidePage):
 
     AUTO_FOCUS = "QuestionPanel ResultTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("edit", "edit", "Change", "Change what is asked"),
+        key("edit", "edit", "Edit", "Change what is asked"),
         key("run", "ask_again", "Again", "Ask again, of the latest vectors", show=False),
     ]
 

@@ -96,10 +96,10 @@ tell what is stable from what is chance.
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("toggle", "mark", "Mark", "Mark the run, to overlay or compare it"),
-        key("add", "score", "Score", "Score this run, or compare the scores of the marked ones"),
+        key("add", "score", "Add a score", "Score this run, or compare the scores of the marked ones"),
         key("compare", "compare", "Compare", "Compare two marked runs, or this one with a file"),
         key("stop", "stop_job", "Stop", "Stop the sweep or the replicas; they can go on later"),
-        key("edit", "rename", "Rename", "Rename the run", show=False),
+        key("edit", "rename", "Edit name", "Rename the run", show=False),
         key("delete", "delete", "Delete", "Delete the run, after asking", show=False),
         entry("sweep", "Sweep", "Try variations of the run's settings, or return to the sweep"),
         entry("replicate", "Replicas", "Train it again several times, to see what is chance"),

@@ -103,7 +103,7 @@ unless the name of something in this folder begins with that key.
     BINDINGS: ClassVar[list[BindingType]] = [
         key("go", "train", "Train", "Train on the chosen text"),
         key("settings", "settings", "Settings", "Show every setting, or hide them"),
-        key("fields", "documents", "Documents", "Give the documents fields, or train on only some"),
+        key("fields", "documents", "Fields", "Give the documents fields, or train on only some"),
         entry("list_documents", "List the documents", "Show each with its kind, its length and its fields"),
         key("toggle", "choose_parent", "Go on from", "Go on from the open model, or stop doing so"),
         key("type", "type_path", "Type a path", "Type the path of a file, a folder or a model", show=False),

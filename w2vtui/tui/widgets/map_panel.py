@@ -25,7 +25,7 @@ class MapPanel(QuestionPanel):
     """Shows the query and its answers, the pinned words, or the clusters."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("edit", "choose", "Words and axes", "Map words of your choice, or along two axes of your own"),
+        key("edit", "choose", "Edit words and axes", "Map words of your choice, or along two axes of your own"),
         entry("map_query", "Map the query", "Show the query and its answers on the map"),
         entry("map_pinned", "Map the pinned words", "Show only the pinned words on the map"),
         entry("map_clusters", "Map the clusters", "Show the typical words of each cluster on the map"),

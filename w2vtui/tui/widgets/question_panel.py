@@ -64,7 +64,7 @@ class QuestionPanel(Vertical, ResultSource):
     DEFAULT_CSS = "QuestionPanel { width: 1fr; height: 1fr; }"
     # They work while the focus is in the panel. For the whole page, see `QuestionPage`.
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("edit", "edit", "Change", "Change what is asked"),
+        key("edit", "edit", "Edit", "Change what is asked"),
         key("run", "ask_again", "Again", "Ask again, of the latest vectors", show=False),
     ]
 

@@ -45,7 +45,7 @@ class WordPanel(QuestionPanel):
     """Asks about the word that it is told to `follow`. What its form sets is kept from word to word of one model."""
 
     DEFAULT_CSS = "WordPanel ResultTable { overflow-x: hidden; }"
-    BINDINGS: ClassVar[list[BindingType]] = [key("edit", "edit", "Regroup", "Group by another field, or in steps")]
+    BINDINGS: ClassVar[list[BindingType]] = [key("edit", "edit", "Edit groups", "Group by another field, or in steps")]
 
     def __init__(self, kind: type[Counts | Timeline], title: str, id: str | None) -> None:
         super().__init__(title=title, id=id)
