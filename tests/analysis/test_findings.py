@@ -144,3 +144,7 @@ def test_a_figure_never_replaces_the_list_that_it_shows(cli, library, line):
     name, word = line.split()
     mine = write("mine.svg", "bank\nb1\n")
     assert "is an input" in cli(name, library, word, "-o", mine, "--force").err and mine.read_text() == "bank\nb1\n"
+
+
+def test_a_contrasts_method_counts_only_the_documents_of_its_groups(cli, library):
+    assert "In 20 documents" in cli("contrast", library, "--a", "year<1866", "--b", "year>=1900", "--explain").err

@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.helpers import write_vectors
+from tests.helpers import write, write_vectors
 from tests.tui.driving import burst, choose, enter, running, sees, until
 from w2vtui.lists.saved_lists import open_list, saved_lists
 from w2vtui.tui.screens.association import AssociationPage
@@ -38,8 +38,9 @@ async def test_building_a_list_and_testing_it(cli):
         test.lists[1:3] = "@second", ",".join(attributes)
         await pilot.press("enter", "down", "down", "enter")
         await pilot.press("enter", "enter")
+        write("b5,b6,b7,nowhere", "a file that nobody meant\n")
         await enter(pilot, "b5 b6 b7 nowhere")
-        await sees(app, "@first goes with", "exact, over all 35 splits", "nowhere")
+        await sees(app, "@first goes with", "with b5/b6/b7", "exact, over all 35 splits", "nowhere")
         assert [bar.group for bar in test.panel.finding.chart.bars] == ["X: @first"] * 3 + ["Y: @second"] * 4
         await choose(pilot, "Swap X and Y")
         await sees(app, "the other way")

@@ -13,7 +13,7 @@ async def test_a_registered_question_runs_from_the_menu_with_no_code_of_its_own(
         await pilot.press("enter")
         await sees(app, "✗ Fill in “word”")
         await pilot.press(*"bank", "tab", "down", "enter")
-        await sees(app, "bank by author", "Author11")
+        await sees(app, "bank by author", "Author11", "per million")
         panel = app.screen.panel
         assert panel.question == Counts("bank", "author")
 
@@ -21,6 +21,10 @@ async def test_a_registered_question_runs_from_the_menu_with_no_code_of_its_own(
         await enter(pilot, "counts.csv")
         await until(Path("counts.csv").exists)
         assert Path("counts.csv").read_text("utf-8-sig") == expected
+
+        await pilot.resize_terminal(60, 24)
+        panel.question = Counts("bank")
+        await sees(app, "bank by document", "tokens")
 
         panel.question = Counts("zzz")
         await until(lambda: panel.finding is None)

@@ -4,7 +4,9 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, write
-from tests.tui.driving import ask, choose, enter, running, sees, start_long_run, until
+from tests.tui.driving import ask, choose, enter, running, save, sees, start_long_run, until
+from w2vtui.analysis.info import Info
+from w2vtui.analysis.search import Search
 from w2vtui.files.preferences import remember_latest
 
 
@@ -126,3 +128,22 @@ async def test_train_shows_intervals_and_baselines(topics):
         await choose(pilot, "Add a score")
         await pilot.press("end", "up", "up", "enter")
         await sees(app, "to 100.0%); random clusters: 6")
+
+
+async def test_the_run_under_way_is_listed_opened_and_described_as_such(topics):
+    async with running(topics, (80, 24)) as (app, pilot):
+        await start_long_run(app, pilot)
+        run = app.state.runs.run
+        run.files.checkpoint(app.state.opened.embedding.model)
+        await pilot.press("4")
+        await sees(app, "topics-1", "training ")
+        assert not app.screen.check_action("return_to_sweep", ())
+        run.trainer.pause()
+        await pilot.press("enter")
+        await ask(pilot, "a1")
+        assert app.state.opened.is_live
+        assert "% done" in Search("a1").ask(app.state.subject()).method
+        assert dict(Info().ask(app.state.subject()).table.rows)["state"].startswith("unfinished")
+        await pilot.press("escape")
+        await save(pilot, "Method")
+        await sees(app, "No file holds the weights")

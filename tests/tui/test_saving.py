@@ -257,3 +257,18 @@ async def test_a_run_with_no_sources_and_no_named_parent_is_explained():
         for text in ("no command trains it again", "sweep from there", "only its settings are copied"):
             await is_told(app, text)
         await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("dim") == 16)
+
+
+async def test_a_name_that_is_still_being_saved_is_asked_for_again(model, monkeypatch):
+    drawn = threading.Event()
+    monkeypatch.setattr("w2vtui.tui.screens.saving.save_figure", lambda *_: drawn.wait(60) and (None, []))
+    async with running(model) as (app, pilot):
+        await ask(pilot, "a1")
+        await sees(app, "Map: a1")
+        await pilot.press("escape")
+        for _ in range(2):
+            await save(pilot, "figure")
+            await enter(pilot, "f.svg")
+        await sees(app, "f.svg is still being saved")
+        drawn.set()
+        await until(lambda: not app.state.being_saved)

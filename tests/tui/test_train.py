@@ -12,6 +12,7 @@ from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
 from w2vtui.tui import requests
 from w2vtui.tui.widgets.bars import PAGES
+from w2vtui.tui.widgets.chart import Line
 
 
 async def train(app, corpus, **choices):
@@ -35,6 +36,11 @@ async def test_a_small_train_page_shows_whole_words_the_loss_and_what_to_do_next
         first, last = map(float, re.search(r"loss (\S+) → (\S+)", shown(app)).groups())
         assert first == pytest.approx(4.1, abs=0.1) and 0 < last < first
         page = app.screen
+        assert not page.check_action("add_questions", ())
+        for page.loss.logarithmic in (True, False):
+            page.loss.show([Line([0, 1], [2.43, 2.41])], 1)
+            labels = [row.plain.partition("┤")[0] for row in page.loss.draw(40, 20) if "┤" in row.plain]
+            assert len(set(labels)) == len(labels) > 2
         assert page.loss.size.height >= 12 and page.watching.size.height >= 12
         assert not any("…" in line.plain for line in page.watching.draw(*page.watching.size))
         assert re.search("[\u2801-\u28ff]", shown(app)) and "Help" in shown(app) and "Quit" in shown(app)

@@ -16,7 +16,7 @@ from w2vtui.analysis.question import Question, Subject, matrix, parameter
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
-from w2vtui.lists.list_text import written
+from w2vtui.lists.list_text import parse_list, written
 from w2vtui.lists.saved_lists import find_list, read_or_split, saved_path
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
@@ -146,7 +146,15 @@ def associate(
 def short_name(given: str) -> str:
     if path := find_list(given):
         return f"@{path.stem}" if path == saved_path(given) else path.stem
-    return given.split(",")[0] + "…"
+    return "/".join(parse_list(given).words[:3])
+
+
+def with_commas(words: Iterable[str]) -> str:
+    """Words as the command takes them, in a form that cannot be taken for the name of a list or a file."""
+    text = ",".join(map(written, words))
+    while "," not in text or find_list(text):
+        text += ","
+    return text
 
 
 def _verdict(test: Association) -> str:
@@ -251,7 +259,7 @@ class Weat(Question):
         for role in "xyab":
             words: object = getattr(self, role)
             if isinstance(words, Iterable) and not isinstance(words, str):
-                object.__setattr__(self, role, "".join(f"{written(word)}," for word in words))
+                object.__setattr__(self, role, with_commas(words))
         super().__post_init__()
 
     @property

@@ -152,8 +152,9 @@ class Differences:
 
     def method(self) -> str:
         a, b = self.sides.described()
+        documents = self.study.description(self.sides.is_member)
         return (
-            f"In {self.study.description()}, {counted(len(self.words), 'common word')} were tested for different "
+            f"In {documents}, {counted(len(self.words), 'common word')} were tested for different "
             f"contexts between {a} and {b}. For each word and {self.sides.unit or 'document'}, the word2vec vectors "
             f"within {REACH} words were averaged, less the part that follows that unit's average for all words. "
             f"The agreement of units within groups was compared with {SHUFFLES} shuffles of whole units, pooled over "

@@ -66,11 +66,13 @@ class Counts(TextQuestion):
             among = np.arange(len(groups.labels))
             uses, *sizes = (groups.sums(values) for values in (counts, study.lengths, study.is_chosen, counts > 0))
             notes += groups.notes
+            documents = study.description(groups.of_document >= 0)
         else:
             kind = "document"
             name_of = study.documents.name
             among = np.flatnonzero(study.is_chosen)
             uses, sizes = counts, [study.lengths]
+            documents = study.description()
         rates = 1e6 * uses / np.maximum(sizes[0], 1)
         order = among[np.argsort(-rates[among], kind="stable")][: self.top]
 
@@ -87,7 +89,7 @@ class Counts(TextQuestion):
         return Finding(
             f"{term.name} by {kind}",
             table,
-            f"Occurrences of {term.description()} were counted by {kind} in {study.description()}, per million tokens.",
+            f"Occurrences of {term.description()} were counted by {kind} in {documents}, per million tokens.",
             chart=Bars(f"{term.name}, by {kind}", kind, "per million tokens", bars, footnote),
             notes=notes,
             shown=lambda: Table(headings, LazyList(len(order), partial(rows, rates=np.rint(rates).astype(int)))),

@@ -31,6 +31,7 @@ class Sides:
     sizes: tuple[int, int]  # in units
     of_document: NDArray[np.intp]  # what is shuffled: a unit or a bundle of them; -1 for a document that is left out
     is_a: NDArray[np.bool_]  # for each of those
+    is_member: NDArray[np.bool_]  # for each document, whether it is in either group
     notes: list[str]
 
     def names(self) -> tuple[str, str]:
@@ -114,7 +115,7 @@ def choose_sides(study: Study, a: str, b: str = "", unit: str = "") -> Sides:
     for at, bundle in enumerate(first + second):
         number[bundle] = at
     sizes, is_first = (len(members[0]), len(members[1])), np.arange(len(first + second)) < len(first)
-    return Sides(a, b, unit, sizes, np.where(is_kept, number[units], -1), is_first, notes)
+    return Sides(a, b, unit, sizes, np.where(is_kept, number[units], -1), is_first, is_kept, notes)
 
 
 class Tested(NamedTuple):

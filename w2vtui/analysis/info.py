@@ -57,13 +57,13 @@ def _description(embedding: Embedding) -> Finding:
         lines += [
             ("corpus", f"{origin.title()}, {origin.tokens:,} tokens"),
             *(("source", source) for source in origin.sources),
-            ("state", "complete" if model.complete else f"stopped at {progress.share:.0%}"),
+            ("state", "complete" if model.complete else f"unfinished, {progress.share:.0%} trained"),
             ("trained", f"{record.started}, {duration(progress.seconds)}, {speed}"),
             *((name.replace("_", "-"), str(value)) for name, value in settings.items() if value not in (None, "")),
         ]
     table = Table(("name", "value"), list(dict.fromkeys(lines)))
     method = about_vectors(embedding, None)
-    return Finding("model", table, method, as_json=facts, shown=lambda: Table(("", ""), table.rows))
+    return Finding("About the model", table, method, as_json=facts, shown=lambda: Table(("", ""), table.rows))
 
 
 def loss_series(name: str, progress: Progress) -> Series:

@@ -127,7 +127,16 @@ class Question:
 
     def ask(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> Finding:
         """The answer, with the command that repeats it and the files that it read."""
-        return replace(self.signed(self.answer(subject, progress)), asked_of=subject.path)
+        from w2vtui.vectors.embedding import about_model, about_vectors
+
+        finding = replace(self.signed(self.answer(subject, progress)), asked_of=subject.path)
+        embedding = subject.embedding
+        if embedding.model.complete or "matrix" not in self.options():  # a question without one uses no vectors
+            return finding
+        method = finding.method
+        if about_model(embedding) not in method:  # which says how far the training had got
+            method += f" {about_vectors(embedding, vars(self)['matrix'])}"
+        return replace(finding, method=method, is_interim=subject.path is None)
 
     def signed(self, finding: Finding) -> Finding:
         """A finding of this question, given its command and its inputs."""

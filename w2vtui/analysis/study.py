@@ -118,11 +118,12 @@ class Study:
         result: Result = kept[1]
         return result
 
-    def description(self) -> str:
-        """The chosen documents, for a sentence of method."""
-        chosen = counted(int(self.is_chosen.sum()), "document")
+    def description(self, is_used: NDArray[np.bool_] | None = None) -> str:
+        """The chosen documents, or those of them that were used, for a sentence of method."""
+        is_used = self.is_chosen if is_used is None else is_used
+        chosen = counted(int(is_used.sum()), "document")
         where = f" with {self.scope.where}" if self.scope.where else ""
-        return f"{chosen} of {self.origin.name}{where} ({int(self.lengths.sum()):,} tokens)"
+        return f"{chosen} of {self.origin.name}{where} ({int(self.lengths[is_used].sum()):,} tokens)"
 
     @cached_property
     def _numbering(self) -> tuple[NDArray[np.uint32], list[Joiner], NDArray[np.int32]]:

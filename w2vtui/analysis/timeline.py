@@ -165,10 +165,11 @@ class Timeline(TextQuestion):
         contexts = Contexts(study, subject.embedding.vectors(self.matrix), term)
         course = Course(term.name, groups.field, list(_periods(study, term, groups, contexts, progress)))
         by = f"{groups.field}, in steps of {groups.step}," if groups.step else groups.field
+        documents = study.description(groups.of_document >= 0)
         return Finding(
             f"{term.name} timeline",
             Table(_KEYS[:-1], [(*period[:-2], " ".join(period.neighbours)) for period in course.periods]),
-            f"The frequency of {term.description()} was taken by {by} in {study.description()}, with 95% intervals "
+            f"The frequency of {term.description()} was taken by {by} in {documents}, with 95% intervals "
             "from 2,000 resamples of the documents. Its nearest contexts are the words that occur within "
             f"{REACH} tokens of it at least twice as often as in the corpus, ranked by that excess and by the excess "
             "of words with similar word2vec vectors.",

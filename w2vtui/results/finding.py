@@ -28,6 +28,7 @@ class Finding:
     headline: Sequence[str] = ()  # the result in sentences, where the table only gives its parts
     models: Sequence[tuple[Any, Path | None]] = ()  # the other models that it read, each with its file
     asked_of: Path | None = None  # the model's file, which the command names
+    is_interim: bool = False  # it rests on weights from the middle of a run, which no file holds
     takes_model: bool = True  # if not, `arguments` are the whole command
 
     def command(self, model: str | Path | None, **flags: object) -> str:

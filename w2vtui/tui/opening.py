@@ -50,6 +50,11 @@ class Opener:
         if is_named and name in samples():
             self._loader.cancel()
             loaded(None)
+        elif self._state.runs.is_training_to(path):  # the run itself, since its checkpoint is already behind
+            self._loader.cancel()
+            self._end()
+            self._state.opened.follow_run()
+            self._app.post_message(requests.Explore())
         else:
             self._state.opened.opening = path.name
             self._loader.start(lambda: self._load(path, CATALOG[name].kind if is_named else ""), loaded, failed)

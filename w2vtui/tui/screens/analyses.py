@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from w2vtui.analysis.info import Info
 from w2vtui.analysis.registry import QUESTIONS, TEXT
+from w2vtui.results.finding import Finding
 from w2vtui.tui.screens.association import AssociationPage
 from w2vtui.tui.screens.clusters import ClustersPage
 from w2vtui.tui.screens.contrast import ContrastPage
@@ -17,6 +18,7 @@ from w2vtui.tui.screens.scores import ScoresPage
 from w2vtui.tui.screens.search import SearchPage
 from w2vtui.tui.screens.vocabulary import VocabularyPage
 from w2vtui.tui.widgets.question_panel import QuestionPanel
+from w2vtui.tui.widgets.results import ResultTable
 
 
 class Analysis(NamedTuple):
@@ -48,8 +50,20 @@ _OWN_PAGES = {
 _ASKED_ELSEWHERE = {"query", "map", "passages", "timeline", "compare"}
 
 
+class _GeneralPanel(QuestionPanel):
+    """A table with plain headings, whose names are shortened so that its figures show."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(QUESTIONS[name].load(), name.capitalize())
+        self.table = ResultTable(self.title, elastic=0)
+
+    def draw(self, finding: Finding) -> None:
+        table = finding.shown() if finding.shown else finding.table
+        self.table.show(table, finding.subject, [name.replace("_", " ") for name in table.columns])
+
+
 def _general_page(name: str, matrix: str | None) -> SidePage:
-    return QuestionPage(QuestionPanel(QUESTIONS[name].load(), name.capitalize()), matrix)
+    return QuestionPage(_GeneralPanel(name), matrix)
 
 
 def analyses(has_text: bool) -> list[Analysis]:

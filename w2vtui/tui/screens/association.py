@@ -9,11 +9,10 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from w2vtui.analysis.association import Weat, short_name
+from w2vtui.analysis.association import Weat, short_name, with_commas
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.files.preferences import recall_list, remember
-from w2vtui.lists.list_text import written
 from w2vtui.lists.saved_lists import find_list, overview, read_or_split
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange
@@ -39,7 +38,7 @@ def _typed_list(text: str) -> str:
     """The words, as the command takes them."""
     if len(words := word_list(text)) < 2:
         raise W2VError("Give two or more words; eight or more is usual.")
-    return ",".join(map(written, words))
+    return with_commas(words)
 
 
 class AssociationPanel(QuestionPanel):
@@ -143,6 +142,8 @@ Runs), the test is repeated on each.
             words = read_or_split(given)
         except W2VError as error:
             return role + content(error.cause, "$text-warning")
+        if not find_list(given):
+            return role + content(listed(words, 6))
         return role + content(short_name(given), "bold") + content(f"  {listed(words, 4)}", "$text-muted")
 
     def _test(self) -> None:

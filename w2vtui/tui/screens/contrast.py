@@ -135,7 +135,7 @@ class _ContrastPanel(SteadyPanel):
         self.table.say(reason, self.title, "Press e to choose the groups." if reason else "")
 
     def remarks(self, finding: Finding) -> list[str]:
-        return [*finding.notes, _KEY, CAUTION]
+        return [self.which_weights(), *finding.notes, _KEY, CAUTION]
 
     def result(self) -> Result | None:
         focused = next((table for table in self.usage.passages if table.has_focus), None)

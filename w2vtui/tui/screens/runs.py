@@ -101,7 +101,8 @@ tell what is stable from what is chance.
         key("stop", "stop_job", "Stop", "Stop the sweep or the replicas; they can go on later"),
         key("edit", "rename", "Edit name", "Rename the run", show=False),
         key("delete", "delete", "Delete", "Delete the run, after asking", show=False),
-        entry("sweep", "Sweep", "Try variations of the run's settings, or return to the sweep"),
+        entry("sweep", "Sweep", "Try variations of the run's settings"),
+        entry("return_to_sweep", "Sweep", "Return to the sweep that is under way"),
         entry("replicate", "Replicas", "Train it again several times, to see what is chance"),
         entry("sort", "Sort", "Choose the order of the list"),
         entry("to_setup", "To Setup", "Copy the run's corpus and settings to Setup"),
@@ -114,7 +115,7 @@ tell what is stable from what is chance.
         self.remarks = Static(id="summary")
         self.curves = Chart("Loss", id="curves")
         self.details = ResultTable("Settings", "differences")
-        self._listed = RunList([], "date")
+        self._listed = RunList([], "date", {})
         self._empty = EmptyState("Reading the runs…", "")
         self._content = Vertical()
         self._content.display = False
@@ -155,12 +156,25 @@ tell what is stable from what is chance.
         self.reload()
 
     def poll(self) -> None:
-        if self._work != (self.state.runs.is_training, self.state.jobs.status()):
+        if self._work != (self._run_status(), self.state.jobs.status()):
             self.reload()
 
+    def _run_status(self) -> str:
+        runs = self.state.runs
+        if not (runs.run and runs.is_training):
+            return ""
+        return f"training {runs.status()[0]}" if runs.run.phase == "training" else runs.run.phase
+
     def reload(self) -> None:
-        self._work = (self.state.runs.is_training, self.state.jobs.status())
-        self.background.start(lambda: RunList(run_index.entries(self._read_record), self._order), self._list)
+        status = self._run_status()
+        self._work = (status, self.state.jobs.status())
+
+        def read() -> RunList:
+            entries = run_index.entries(self._read_record)
+            live = {run.path: status for run in entries if self.state.runs.is_training_to(run.path)}
+            return RunList(entries, self._order, live)
+
+        self.background.start(read, self._list)
 
     def _list(self, listed: RunList) -> None:
         """Show the runs, with the cursor on the one that it was on."""
@@ -239,9 +253,15 @@ tell what is stable from what is chance.
         return run_index.with_runs(super().inputs(), self.entries)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "stop_job" or (action == "sweep" and not self.entries):
-            return self.state.jobs.is_working
-        return bool(self.entries) if action in _NEED_A_RUN else super().check_action(action, parameters)
+        jobs = self.state.jobs
+        is_sweeping = isinstance(jobs.job, Sweep) and jobs.is_working
+        applies = {
+            "stop_job": jobs.is_working,
+            "sweep": bool(self.entries) and not is_sweeping,
+            "return_to_sweep": is_sweeping,
+            **dict.fromkeys(_NEED_A_RUN, bool(self.entries)),
+        }
+        return applies.get(action, super().check_action(action, parameters))
 
     def action_mark(self) -> None:
         if run := self.current:
@@ -318,10 +338,12 @@ tell what is stable from what is chance.
         if run := self.current:
             ask_for_replicas(self, run)
 
-    def action_sweep(self) -> None:
-        if isinstance(job := self.state.jobs.job, Sweep) and self.state.jobs.is_working:
+    def action_return_to_sweep(self) -> None:
+        if isinstance(job := self.state.jobs.job, Sweep):
             self.app.push_screen(SweepPage(job))
-        elif run := self.current:
+
+    def action_sweep(self) -> None:
+        if run := self.current:
             ask_for_sweep(self, run.record.origin.sources, run.choices())
 
     def action_stop_job(self) -> None:

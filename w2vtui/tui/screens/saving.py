@@ -21,7 +21,7 @@ from w2vtui.results.finding import Finding, file_name
 from w2vtui.results.table import apostrophe_notes
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import MODEL, PICTURE, TABLE, Claim, Inputs, Obstacle, Output, replace_any
-from w2vtui.storage.paths import PARTIAL
+from w2vtui.storage.paths import PARTIAL, path_key
 from w2vtui.tui.background import DismissedError, exchange, in_background, notify
 from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.base import Dialog
@@ -34,6 +34,10 @@ from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import content
 
 Offers = dict[str, Callable[[], object]]
+_NO_FILE = (
+    "No file holds the weights of this moment of training. The command works only on the finished or saved model, "
+    "whose numbers may differ."
+)
 
 
 async def confirm_replacing(node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle]) -> None:
@@ -60,6 +64,8 @@ async def ask_where(
         path = await SavePicker(title, suggestion, problem).reply()
         obstacles: list[Obstacle] = []  # a dialog cannot reply at once, so the policy is to list them
         try:
+            if path_key(path) in state_of(node).being_saved:
+                raise W2VError(f"{path} is still being saved.", "Try again in a moment, or choose another name.")
             claim = Claim(wanted := outputs(path), inputs(), obstacles.append)
             _require_ordinary(wanted)
         except W2VError as error:
@@ -78,12 +84,15 @@ def _require_ordinary(outputs: Sequence[Output]) -> None:
 def start_saving(node: DOMNode, claim: Claim, save: Callable[[Claim], Sequence[str] | None]) -> None:
     """`save` runs in the background and may return notes. Quitting waits for it."""
     state = state_of(node)
+    state.being_saved.add(place := path_key(claim.path))
 
     def write() -> None:
         try:
             state.tell(" ".join([f"Saved {claim.path}.", *(save(claim) or [])]))
         except CancelledError:
             state.tell(f"Stopped. Nothing was written to {claim.path}.")
+        finally:
+            state.being_saved.discard(place)
 
     state.threads.start("save", write, must_finish=True)
 
@@ -167,7 +176,7 @@ def _result_offers(page: Page, result: Result) -> Offers:
     offers["Save the numbers as CSV…"] = partial(save_numbers, page, result)
     offers["Copy the table"] = partial(copy_table, page, result)
     if finding:
-        offers["Method and command…"] = lambda: page.app.push_screen(Method(finding.method, _command(page, finding)))
+        offers["Method and command…"] = lambda: page.app.push_screen(_method(page, finding))
     return offers
 
 
@@ -184,11 +193,12 @@ async def offer_saves(page: Page, chosen: Result | None = None) -> None:
     (await pick(title, offers))()
 
 
-def _command(page: Page, finding: Finding) -> str:
+def _method(page: Page, finding: Finding) -> "Method":
     embedding, path = page.state.opened.embedding, finding.asked_of or page.model_path()
     is_limited = embedding and embedding.model.is_limited and path == page.state.opened.path
     limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
-    return finding.command(path, limit=limit)
+    lacks_file = finding.is_interim or (finding.takes_model and not (path and path.exists()))
+    return Method(finding.method, finding.command(path, limit=limit), _NO_FILE if lacks_file else "")
 
 
 class Method(Dialog[None]):
@@ -197,8 +207,9 @@ class Method(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("left,right", "app.focus_next"), Binding("q", "dismiss", "Close")]
     AUTO_FOCUS = "Button"
 
-    def __init__(self, method: str, command: str) -> None:
+    def __init__(self, method: str, command: str, caveat: str = "") -> None:
         super().__init__("Method and command")
+        self._caveat = caveat
         self._texts = {name: text for name, text in (("method", method), ("command", command)) if text}
 
     def body(self) -> ComposeResult:
@@ -207,6 +218,8 @@ class Method(Dialog[None]):
             yield Label()
             command = self._texts.get("command")
             yield Label(content(command, "$text-accent") if command else "No command repeats this.")
+            if command and self._caveat:
+                yield Label(content(self._caveat, "$text-warning"))
         with Horizontal(classes="buttons"):
             for name in self._texts:
                 yield Button(f"Copy the {name}", id=name, compact=True)

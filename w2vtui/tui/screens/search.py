@@ -22,7 +22,6 @@ from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.saving import ask_where
 from w2vtui.tui.screens.scoping import TextPage
-from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.text import content
 from w2vtui.tui.widgets.passages import read_passage
 from w2vtui.tui.widgets.question_panel import QuestionPanel, SteadyPanel
@@ -74,10 +73,7 @@ class _SearchPanel(SteadyPanel):
             self.table.say(_INVITATION, self.title, "Describe what to find, and press Enter.")
 
     def remarks(self, finding: Finding) -> list[str]:
-        subject, remarks = self.subject(), list(finding.notes)
-        if state_of(self).opened.is_live and subject and (record := subject.embedding.record):
-            remarks.append(f"These are by the weights at {record.progress.share:.0%} of the run; r takes the latest.")
-        return remarks
+        return [*finding.notes, self.which_weights()]
 
     def on_resize(self) -> None:
         if self.finding:

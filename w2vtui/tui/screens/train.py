@@ -98,7 +98,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def __init__(self) -> None:
         super().__init__()
         self.loss = Chart("Loss", id="loss")
-        self.scores = Chart("Scores", "{:.2g}".format, id="scores")
+        self.scores = Chart("Scores", id="scores")
         self.watching = WatchList()
         self.positions = PositionChart()
         self.progress = Static(id="progress", classes="panel")
@@ -237,7 +237,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             "go_on": phase == "paused" or bool(run and run.model and phase == "stopped"),
             "stop": phase in ("reading", "compiling", "training", "paused"),
             "remove_watch": bool(self._watched()),
-            **dict.fromkeys(["add_questions", "add_watch", "logarithm"], run is not None),
+            "add_questions": run is not None and phase not in ENDED,
+            **dict.fromkeys(["add_watch", "logarithm"], run is not None),
         }
         return applies.get(action, True)
 

@@ -74,6 +74,7 @@ class AppState:
         self.messages: deque[tuple[str, SeverityLevel]] = deque()  # from any thread, for the user
         self.activity = ""  # other work under way, for the top bar
         self.awaited = 0  # pieces of background work for which an exchange is waiting
+        self.being_saved: set[str] = set()  # the `path_key` of each file
         self.threads = Threads(lambda error: self.tell(reported(error), "error"))
         self.runs = RunController(self.threads)
         self.opened = OpenModel(self.runs)

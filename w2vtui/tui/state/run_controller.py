@@ -4,11 +4,13 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from w2vtui.corpus.samples import Sample
 from w2vtui.display import duration
 from w2vtui.errors import CancelledError
+from w2vtui.storage.paths import partial_path, path_key
 from w2vtui.tui.failures import reported
 from w2vtui.tui.state.threads import Threads
 
@@ -40,6 +42,10 @@ class RunController:
     def is_unsaved(self) -> bool:
         run = self.run
         return bool(run and run.model and not (self.is_training or run.saved_to or run is self._rescued))
+
+    def is_training_to(self, checkpoint: Path) -> bool:
+        output = self.run.plan.output if self.run and self.is_training else None
+        return output is not None and path_key(checkpoint) == path_key(partial_path(output))
 
     def save_as(self, run: "Run", claim: "Claim") -> None:
         """Blocks until the file is written."""

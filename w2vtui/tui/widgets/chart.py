@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,11 +33,10 @@ def _ticks(low: float, high: float, most: int) -> list[float]:
 
 
 class Chart(Drawn):
-    def __init__(self, title: str, label: Callable[[float], str] = "{:.3g}".format, id: str | None = None) -> None:
+    def __init__(self, title: str, id: str | None = None) -> None:
         super().__init__(id=id, classes="panel")
         self.border_title = title
         self.logarithmic = False
-        self._label = label
         self._lines: list[Line] = []
         self._x_end = 1.0
         self._from_zero = False
@@ -73,8 +72,9 @@ class Chart(Drawn):
         def row_of(value: Any) -> Any:
             return (high - value) / (high - low) * (rows - 1 / 4) + 1 / 8  # between the middles of the outer dots
 
+        digits = max(3, 2 - math.floor(math.log10(high - low)))  # that tell a logarithmic axis's ticks apart
         labels = {
-            int(row_of(tick)): self._label(10**tick if self.logarithmic else tick)
+            int(row_of(tick)): f"{10**tick:.{digits}g}" if self.logarithmic else f"{tick:g}"
             for tick in _ticks(low, high, min(max(rows // 2, 4), 8))
         }
         indent = min(max(map(len, labels.values()), default=0) + 1, 8)

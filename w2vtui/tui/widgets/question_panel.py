@@ -221,6 +221,12 @@ class SteadyPanel(QuestionPanel):
             self.held = latest
         return self.held
 
+    def which_weights(self) -> str:
+        """A remark, while the run trains."""
+        if state_of(self).opened.is_live and self.held and (record := self.held.embedding.record):
+            return f"These are by the weights at {record.progress.share:.0%} of the run; r takes the latest."
+        return ""
+
     def ask_again(self) -> None:
         self.held = None
         super().ask_again()

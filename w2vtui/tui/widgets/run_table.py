@@ -1,6 +1,6 @@
 """The list of runs, with as many columns as fit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -46,7 +46,7 @@ def _figures(values: Iterable[float | None], digits: int) -> list[str]:
     return ["" if value is None else f"{value:.{digits}f}" for value in values]
 
 
-def _columns(entries: list[Entry]) -> list[_Column]:
+def _columns(entries: list[Entry], live: Mapping[Path, str]) -> list[_Column]:
     records = [entry.record for entry in entries]
     scores = [
         _Column(7 if at else 3, name, _figures((entry.scores.get(name) for entry in entries), 3), "right")
@@ -61,7 +61,7 @@ def _columns(entries: list[Entry]) -> list[_Column]:
         _Column(9, "method", [record.settings.label() for record in records]),
         _Column(11, "dim", [str(record.settings.dim) for record in records], "right"),
         _Column(10, "passes", [str(record.settings.epochs) for record in records], "right"),
-        _Column(4, "took", list(map(_took, entries)), "right"),
+        _Column(1 if live else 4, "took", [live.get(entry.path) or _took(entry) for entry in entries], "right"),
         _Column(2, "started", list(map(_when, entries))),
     ]
 
@@ -69,11 +69,12 @@ def _columns(entries: list[Entry]) -> list[_Column]:
 class RunList:
     """The runs in order, with all that their table shows. Making it is slow, and drawing it is not."""
 
-    def __init__(self, entries: list[Entry], order: str) -> None:
+    def __init__(self, entries: list[Entry], order: str, live: Mapping[Path, str]) -> None:
+        """`live` has the state of the run under way, by its checkpoint."""
         self.order = order if order in (*run_index.ORDERS, *run_index.score_names(entries)) else "date"
         self.entries = run_index.ordered(entries, self.order)
         self.overview = run_index.overview(self.entries)
-        self._columns = _columns(self.entries)
+        self._columns = _columns(self.entries, live)
 
     def fitted(self, room: int) -> list[tuple[_Column, int]]:
         """The columns that fit, each with its width. The one that the runs are sorted by gets room early."""
