@@ -89,8 +89,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         key("toggle", "pause", "Pause", "Pause the run"),
         key("toggle", "go_on", "Go on", "Go on with the paused or stopped run"),
         key("stop", "stop", "Stop", "Stop and save; the run can be resumed"),
-        key("add", "add_watch", "Watch a word", "Watch a word, or any query"),
-        key("delete", "remove_watch", "Stop watching", "Take a query off the watch list", show=False),
+        key("add", "add_watch", "Add a word", "Watch a word, or any query"),
+        key("delete", "remove_watch", "Delete a word", "Stop watching a word or a query", show=False),
         entry("add_questions", "Score", "Test it as it learns, on public questions or your own"),
         entry("logarithm", "Log axis", "Show the loss on a logarithmic axis"),
     ]
@@ -98,7 +98,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
     def __init__(self) -> None:
         super().__init__()
         self.loss = Chart("Loss", id="loss")
-        self.scores = Chart("Scores", "{:.2g}".format, id="scores")
+        self.scores = Chart("Scores", id="scores")
         self.watching = WatchList()
         self.positions = PositionChart()
         self.progress = Static(id="progress", classes="panel")
@@ -237,7 +237,8 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
             "go_on": phase == "paused" or bool(run and run.model and phase == "stopped"),
             "stop": phase in ("reading", "compiling", "training", "paused"),
             "remove_watch": bool(self._watched()),
-            **dict.fromkeys(["add_questions", "add_watch", "logarithm"], run is not None),
+            "add_questions": run is not None and phase not in ENDED,
+            **dict.fromkeys(["add_watch", "logarithm"], run is not None),
         }
         return applies.get(action, True)
 

@@ -64,7 +64,7 @@ class QuestionPanel(Vertical, ResultSource):
     DEFAULT_CSS = "QuestionPanel { width: 1fr; height: 1fr; }"
     # They work while the focus is in the panel. For the whole page, see `QuestionPage`.
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("edit", "edit", "Change", "Change what is asked"),
+        key("edit", "edit", "Edit", "Change what is asked"),
         key("run", "ask_again", "Again", "Ask again, of the latest vectors", show=False),
     ]
 
@@ -220,6 +220,12 @@ class SteadyPanel(QuestionPanel):
         if not (is_same_model and state_of(self).opened.is_live):
             self.held = latest
         return self.held
+
+    def which_weights(self) -> str:
+        """A remark, while the run trains."""
+        if state_of(self).opened.is_live and self.held and (record := self.held.embedding.record):
+            return f"These are by the weights at {record.progress.share:.0%} of the run; r takes the latest."
+        return ""
 
     def ask_again(self) -> None:
         self.held = None
