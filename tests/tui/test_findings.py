@@ -9,7 +9,7 @@ async def test_a_word_over_time_and_by_author_in_some_documents(library):
         await ask(pilot, "bank")
         await click_on(pilot, "Over time")
         await sees(app, "1850–1859 ", "1870–1879*", "516 in 24 documents")
-        await pilot.press("down", "v")
+        await click_on(pilot, "By document")  # which gives it the keys
         await sees(app, "in 24 of 24")
         await pilot.press("e")
         await sees(app, "Enter accepts")

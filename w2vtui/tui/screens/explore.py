@@ -43,7 +43,7 @@ from w2vtui.vectors.starters import Tokens, starters
 
 _NO_QUERY = Query("", top=40)
 _REFRESH_SECONDS = 1  # between answers to one query, while a run trains
-_LONGEST_HOLD = 0.07  # seconds that an answer waits for its map and passages
+_LONGEST_HOLD = 0.045  # seconds that an answer waits for its map and passages
 _EXAMPLES = {
     "king": "the words used like it",
     "king - man + woman": "arithmetic; also 2*paris - france",
@@ -106,7 +106,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         key("view", "next_view", "View", "Show the map, the word over time, or its counts by document"),
         key("edit", "edit", "Edit options", "Filter the answers; choose the matrix, or how analogies are solved"),
         key("back", "back", "Back", "Go back to the query before"),
-        key("run", "catch_up", "Latest", "Ask again, of the latest vectors"),
+        key("run", "catch_up", "Again", "Ask again, of the latest vectors"),
         key("pin", "pin", "Pin", "Pin the selected word for the map, or unpin it", show=False),
         key("enlarge", "enlarge", "Enlarge", "Give the focused panel the whole screen, or undo that", show=False),
         key("fields", "scope", "Fields", "Give the documents a year or an author, or use only some", show=False),
@@ -398,7 +398,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
     def _enter_tab(self, event: events.Click) -> None:
         """So that the next key goes to the view, as after `v`."""
         for pane in self.views.query(TabPane):
-            if event.widget is self.views.get_tab(pane):
+            if self.views.get_tab(pane).region.contains_point(event.screen_offset):
                 self.action_view(str(pane.id))
 
     @on(ResultTable.Left)

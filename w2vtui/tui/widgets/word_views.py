@@ -52,6 +52,7 @@ class WordPanel(QuestionPanel):
         self._kind = kind
         self._last: Any = None  # a question, which outlasts a query that has no word
         self._lexicon: object = None
+        self._lacks_fields = False
 
     def follow(self, word: str | None, matrix: str | None = None) -> None:
         subject = self.subject()
@@ -65,9 +66,15 @@ class WordPanel(QuestionPanel):
         super().clear(reason if self.question else "Ask for a word, and it is shown here.")
 
     def refuse(self, error: Exception) -> None:
+        self._lacks_fields = isinstance(error, NoFieldsError)
         if isinstance(error, NoFieldsError):
             error = W2VError(error.cause, "Fields, in the menu, gives them some.")
         super().refuse(error)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "edit" and self._lacks_fields and not self.finding:
+            return False
+        return super().check_action(action, parameters)
 
     def remarks(self, finding: Finding) -> list[str]:
         return []
