@@ -1,10 +1,14 @@
 """Input that once ended the app: bursts of keys, clicks on nothing, odd paths, and no colour."""
 
+from pathlib import Path
+
 import pytest
 from textual import events
 from textual.widgets import Input
 
 from tests.tui.driving import ask, burst, choose, click, running, sees, shown, until
+from w2vtui.analysis.contrast import Contrast
+from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.screens.page import Page
 
 
@@ -53,6 +57,24 @@ async def test_a_dialog_replies_once():
             app.screen_stack[-1].call_later(app.screen.on_input_submitted)
         await closed(app, pilot)
         assert app.screen.lesson.text.typed == "owls hunt at night"
+
+
+async def test_a_form_reads_without_the_manual_under_notices_and_through_a_resize():
+    Path("fields.csv").touch()
+    options = {name: Contrast.options()[name] for name in ("matrix", "metadata", "unit")}
+    async with running(size=(80, 24)) as (app, pilot):
+        await app.push_screen(form := Form("Form", options, {}, dict))
+        for _ in range(4):
+            app.notify("A long notice. " * 9)
+        await sees(app, "‹ the model's own ›", "what is shuffled", "A long notice", "blend")
+        assert not form.query_one("#box").region.overlaps(form.query_one("ToastRack").region)
+        await pilot.press("z", "enter")
+        await sees(app, "“matrix” cannot be 'z'")
+        await pilot.press("tab", "f", "tab")
+        assert form.boxes["metadata"].value == "fields.csv"
+        app.clear_notifications()
+        await pilot.resize_terminal(160, 48)
+        await until(lambda: shown(app).split("\n")[47][120:].strip(), 20)  # the end of the page's key bar
 
 
 async def test_the_theme_list_gets_the_keys_that_follow():

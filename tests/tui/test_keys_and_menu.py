@@ -8,11 +8,12 @@ from textual.dom import DOMNode
 
 import w2vtui
 from tests.helpers import SMALL, shell_words
-from tests.tui.driving import ask, burst, enter, is_told, running, save, sees, until
+from tests.tui.driving import ask, burst, choose, enter, is_told, running, save, sees, shown, until
 from w2vtui import tui
 from w2vtui.tui import keys
 from w2vtui.tui.app import W2VApp
 from w2vtui.tui.dialogs.base import Dialog
+from w2vtui.tui.dialogs.questions import Row
 from w2vtui.tui.menu import menu_entries
 
 
@@ -30,6 +31,38 @@ def test_no_key_has_two_meanings():
         if not set(binding.key.split(",")) <= {*keys.MOVES, "enter", "escape"}
     ]
     assert len(owners) > 30 and strays == []
+    labels = {(binding.id, binding.description) for kind in owners for binding in vars(kind).get("BINDINGS", [])}
+    for verb in ("add", "back", "delete", "edit", "fields"):
+        assert {label.split()[0].lower() for meaning, label in labels if meaning == verb} == {verb}
+
+
+def test_names_outrank_help_and_earlier_matches_later_ones():
+    rows = [Row("Save the numbers as CSV"), Row("Save the figure, with its numbers"), Row("Copy", "numbers")]
+    assert rows[0].rank("numbers") < rows[1].rank("numbers") < rows[2].rank("numbers")
+
+
+async def test_one_finding_leads_to_another_and_a_picker_takes_what_is_typed(royal):
+    Path("mine.txt").write_text(": royal\nman king woman queen\n")
+    async with running(royal, size=(80, 24)) as (app, pilot):
+        await ask(pilot, "king")
+        await choose(pilot, "Association")
+        burst(app, "enter", *"king,man", "enter")
+        await until(lambda: app.page.lists[0] == "king,man")
+        assert "s Save" not in shown(app) and "Save" in [entry.row.name for entry in menu_entries(app.page)]
+        burst(app, "ctrl+p", *"zzz")
+        await sees(app, "Nothing here matches")
+        await enter(pilot, "scores")
+        await sees(app, "Press a")
+        await pilot.press("a")
+        await enter(pilot, "questions-words")
+        await sees(app, "Cancel (n)")
+        assert app.focused.id == "no"
+        await pilot.press("escape", "a")
+        await enter(pilot, str(Path("mine.txt").absolute()))
+        await sees(app, "1 of 1", "s Save")
+        await pilot.resize_terminal(160, 48)
+        await choose(pilot, "Association")
+        await until(lambda: len(app.screen_stack) == 2 and app.page.has_class("wide"), 20)
 
 
 async def test_the_menu_lists_once_what_applies_and_takes_its_own_keys(library, royal):
@@ -41,7 +74,7 @@ async def test_the_menu_lists_once_what_applies_and_takes_its_own_keys(library, 
         for row in rows:
             typed = " " if row.key == "space" else row.key or row.name
             ranks = [(other.rank(typed), other.name) for other in rows if other.rank(typed) is not None]
-            assert len(typed) > 1 or sorted(ranks)[0] == (0, row.name)
+            assert len(typed) > 1 or sorted(ranks)[0][1] == row.name
         await pilot.press("ctrl+t", "f1")
         await sees(app, "Help", "an analogy")
     async with running(royal) as (app, pilot):

@@ -45,11 +45,17 @@ def _applies(owner: DOMNode, binding: Binding) -> bool:
 
 def _analyses(page: Page) -> Iterator[MenuEntry]:
     app, opened = page.app, page.state.opened
-    if app.current_mode == "explore" and len(app.screen_stack) == 1 and opened.embedding:
+    if opened.embedding:
         from w2vtui.tui.screens.analyses import Analysis, analyses
 
         def show(analysis: Analysis) -> None:
-            app.push_screen(analysis.page(page.matrix))
+            """Over this page, so that Esc comes back; but none is open twice."""
+            if earlier := next((screen for screen in app.screen_stack if screen.title == analysis.name), None):
+                earlier.pop_until_active()
+            else:
+                new = analysis.page(page.matrix)
+                new.title = analysis.name
+                app.push_screen(new)
 
         for analysis in analyses(opened.has_text):
             yield MenuEntry(Row(analysis.name, analysis.help), partial(show, analysis))
@@ -59,7 +65,8 @@ def menu_entries(page: Page) -> list[MenuEntry]:
     """What applies just now. Of two that share a name or a key, the one nearer to the focus has it."""
     route = list((page.focused or page).ancestors_with_self)[:-1]
     panels = [widget for widget in page.query("*") if _declared(widget) and is_showing(widget)]
-    entries = {entry.row.name: entry for entry in _analyses(page)}
+    analyses = {entry.row.name: entry for entry in _analyses(page)}
+    entries = dict(analyses) if page.app.current_mode == "explore" and len(page.app.screen_stack) == 1 else {}
     taken = {"enter"}  # which chooses in the menu
     for owner in dict.fromkeys([*route, *panels, page.app]):
         for binding in _declared(owner):
@@ -69,7 +76,8 @@ def menu_entries(page: Page) -> list[MenuEntry]:
                 run = partial(page.app.run_action, binding.action, owner)
                 entries[row.name] = MenuEntry(row, run, binding.key in _FIRST)
                 taken.add(key)
-    return sorted(entries.values(), key=lambda entry: not entry.is_first)
+    others = [entry for name, entry in analyses.items() if name not in entries]  # away from Explore, they come last
+    return sorted([*entries.values(), *others], key=lambda entry: not entry.is_first)
 
 
 class Menu(Pick):

@@ -50,6 +50,8 @@ class Dialog(ModalScreen[Reply | None]):
         self._opened = time.monotonic()
         self._backdrop: list[Strip] = []
         self._backdrop_for: object = None  # a size, and the second in which it was drawn
+        self._first_size = self.app.size
+        self._was_resized = False
 
     async def reply(self) -> Reply:
         """Shows the dialog. Await it in an `exchange`, which ends if there is no reply."""
@@ -75,6 +77,9 @@ class Dialog(ModalScreen[Reply | None]):
 
     def render_line(self, y: int) -> Strip:
         """The page behind, dimmed. Textual would draw it afresh for each of the layouts with which a dialog opens."""
+        self._was_resized |= self.app.size != self._first_size
+        if self._was_resized:  # the page catches up over several layouts, so no copy of it will do
+            return super().render_line(y)
         if self._backdrop_for != (state := (self.size, int(time.monotonic() - self._opened))):
             behind = self.render()
             if not isinstance(behind, BackgroundScreen):

@@ -1,5 +1,6 @@
 """A form made from options, such as a question's: all the values at once, and any error shown in place."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
@@ -14,12 +15,14 @@ from w2vtui.settings import Option
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.option_box import box_for, choices_of
 from w2vtui.tui.options import Options
+from w2vtui.tui.path_box import PathBox
 from w2vtui.tui.text import content
 
 if TYPE_CHECKING:
     from w2vtui.corpus.census import FieldCensus
 
 Made = TypeVar("Made")
+_DEFAULT = re.compile(r" \(default: ([^;)]*).*?\)")  # in a line of help
 
 
 class Offer(NamedTuple):
@@ -79,20 +82,33 @@ class Form(Dialog[Made]):
         self._make = make
         self._offers = {name: _offers(name, option, fields) for name, option in options.items()}
         self.boxes = {name: box_for(option, values.get(name)) for name, option in options.items()}
+        self._paths = [box for box in self.boxes.values() if isinstance(box, PathBox)]
         self._list = Options(compact=True)
         self._list.can_focus = False
         self._listed: list[Offer] = []
         self._note = Label(id="note")
+        self.set_class(len(options) > 1, "several")
+
+    def _naming_lines(self, text: str) -> str:
+        """Help and errors are written for the command, whose flags are this form's lines."""
+        return re.sub(r"(?<![\w-])--([a-z][a-z-]*)", lambda flag: f"“{flag[1].replace('-', ' ')}”", text)
 
     def body(self) -> ComposeResult:
         width = max(map(len, self.boxes)) + 2
         with VerticalScroll(can_focus=False):
             for name, box in self.boxes.items():
-                label = name.replace("_", " ").ljust(width) if len(self.boxes) > 1 else ""
-                yield Horizontal(Label(content(label)), box, classes="line")
+                help = self._naming_lines(self._options[name].help)
+                if default := _DEFAULT.search(help):
+                    box.placeholder = default[1]
+                elif self._options[name].choices:
+                    box.placeholder = "not set"
+                with Horizontal(classes="line"):
+                    yield Label(content(name.replace("_", " ").ljust(width)))
+                    yield box
+                    yield Label(content(_DEFAULT.sub("", help)), classes="help")
         yield self._note
-        if any(self._offers.values()):
-            yield self._list
+        yield self._list
+        yield from (box.listing for box in self._paths)
 
     @property
     def _current(self) -> str:
@@ -111,11 +127,17 @@ class Form(Dialog[Made]):
         self._listed = [offer for offer in self._offers[name] if sought in offer.value.casefold()]
         self._list.set_options(content(f"{value}  ") + content(why, "$text-muted") for value, why in self._listed)
         self._list.highlighted = None
+        self._list.display = bool(self._listed)
         keys = ["↑↓ choose"] if self._listed else []
+        for box in self._paths:
+            box.listing.display = box is self.boxes[name]
+            if box.listing.display:
+                box.show_matches(box.value)
+                keys.append("↑↓ browse · Tab completes")
         if len(self.boxes) > 1:
             keys.append("Tab next line")
         hint = " · ".join([*keys, "Enter accepts"])
-        self._note.update(content(self._options[name].help) + "\n" + content(hint, "$text-muted"))
+        self._note.update(content(self._naming_lines(self._options[name].help)) + "\n" + content(hint, "$text-muted"))
 
     def action_move(self, step: int) -> None:
         """Through the offers, or where there are none, through the lines."""
@@ -147,4 +169,4 @@ class Form(Dialog[Made]):
                     values[name] = self._options[name].checked(name, typed, None)
             self.dismiss(self._make(**values))
         except W2VError as error:
-            self._note.update(content(f"✗ {error}", "$text-error"))
+            self._note.update(content(f"✗ {self._naming_lines(str(error))}", "$text-error"))

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Input, Label, OptionList
+from textual.widgets.option_list import Option as ListEntry
 
 from w2vtui.settings import Option
 from w2vtui.tui.background import DismissedError
@@ -54,21 +55,25 @@ class Row(NamedTuple):
     help: str = ""
     key: str = ""
 
-    def rank(self, typed: str) -> int | None:
-        """The best match is lowest, and None is no match."""
+    def rank(self, typed: str) -> tuple[int, int] | None:
+        """How it matches, and then how early. The best match is lowest, and None is no match."""
         name, words = self.name.casefold(), typed.casefold().split()
+        line = f"{name} {self.help.casefold()}"
         matches = (
             self.key == ("space" if typed == " " else typed),
             name.split() == words,
             name.startswith(" ".join(words)),
             all(word in name for word in words),
-            all(word in f"{name} {self.help.casefold()}" for word in words),
+            all(word in line for word in words),
         )
-        return matches.index(True) if any(matches) else None
+        return (matches.index(True), sum(map(line.find, words))) if any(matches) else None
 
 
 class Pick(Dialog[int]):
-    """A list that filters as one types. It replies with a position among all its rows."""
+    """A list that filters as one types. It replies with a position among all its rows.
+
+    Text that matches no row leads to the row called `otherwise`, and is kept in `unmatched`.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(key, f"move('{action}')", priority=True)
@@ -83,8 +88,10 @@ class Pick(Dialog[int]):
     ]
     AUTO_FOCUS = "Input"
 
-    def __init__(self, title: str, rows: Sequence[Row]) -> None:
+    def __init__(self, title: str, rows: Sequence[Row], otherwise: str = "") -> None:
         super().__init__(title)
+        self.unmatched = ""
+        self._otherwise = otherwise
         self._rows = rows
         self._has_keys = any(row.key for row in self._rows)
         self._lines = [self._line(row) for row in rows]
@@ -100,9 +107,8 @@ class Pick(Dialog[int]):
         return content(f"{key:>6}  ", "bold $primary") + content(name) + content(f"  {help}", "$text-muted")
 
     def body(self) -> ComposeResult:
-        yield Input(
-            placeholder="Type a name or a key, then Enter" if self._has_keys else "Type to filter", compact=True
-        )
+        hint = "Type a name or a key, then Enter" if self._has_keys else "Type to filter"
+        yield Input(placeholder=f"{hint}, or give your own" if self._otherwise else hint, compact=True)
         yield self._list
 
     def on_mount(self) -> None:
@@ -116,9 +122,13 @@ class Pick(Dialog[int]):
             self.dismiss(keys.index(event.key))
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        ranks = [(row.rank(event.value) if event.value else 0, at) for at, row in enumerate(self._rows)]
+        ranks = [(row.rank(event.value) if event.value else (0, 0), at) for at, row in enumerate(self._rows)]
         self._matches = [at for _, at in sorted((rank, at) for rank, at in ranks if rank is not None)]
-        self._list.set_options(self._lines[at] for at in self._matches)
+        self.unmatched = "" if self._matches else event.value.strip()
+        if not self._matches:
+            self._matches = [at for at, row in enumerate(self._rows) if row.name == self._otherwise]
+        nothing = ListEntry(content("Nothing here matches that.", "$text-muted"), disabled=True)
+        self._list.set_options([self._lines[at] for at in self._matches] or [nothing])
         self._list.action_first()
 
     async def action_move(self, action: str) -> None:
@@ -166,3 +176,9 @@ async def confirm(title: str, question: str, verb: str, risky: bool = False) -> 
 async def pick(title: str, choices: Mapping[str, Chosen]) -> Chosen:
     """The value whose label is chosen. For a path, await the `reply` of one of the pickers."""
     return list(choices.values())[await Pick(title, [Row(label) for label in choices]).reply()]
+
+
+async def pick_or_type(title: str, choices: Mapping[str, Chosen], otherwise: str) -> tuple[Chosen, str]:
+    """As `pick`, but text that matches no label chooses the label `otherwise`, and is returned with its value."""
+    dialog = Pick(title, [Row(label) for label in choices], otherwise)
+    return list(choices.values())[await dialog.reply()], dialog.unmatched

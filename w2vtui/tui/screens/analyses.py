@@ -1,4 +1,4 @@
-"""The side pages that Explore's menu offers. A question in the registry needs no line here to be among them."""
+"""The side pages that the menu offers. A question in the registry needs no line here to be among them."""
 
 from collections.abc import Callable
 from functools import partial

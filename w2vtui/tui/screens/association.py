@@ -18,11 +18,12 @@ from w2vtui.lists.saved_lists import find_list, overview, read_or_split
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.pickers import FilePicker
-from w2vtui.tui.dialogs.questions import ask, pick
+from w2vtui.tui.dialogs.questions import ask, pick_or_type
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.options import Options
 from w2vtui.tui.screens.question_page import QuestionPage
 from w2vtui.tui.text import content, palette, plain, word
+from w2vtui.tui.typed_paths import existing_paths, is_folder
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.vectors.query_syntax import word_list
 
@@ -162,10 +163,15 @@ Runs), the test is repeated on each.
     @exchange
     async def _pick(self, at: int) -> None:
         saved = {f"@{name}  {begins}": f"@{name}" for name, _, begins, _ in overview().rows}
-        given = await pick(_ROLES[at], {"Type the words…": "words", "A file of words…": "file", **saved})
-        if given == "words":
+        choices = {"Type the words…": "words", "A file of words…": "file", **saved}
+        given, typed = await pick_or_type(_ROLES[at], choices, "Type the words…")
+        if typed and (paths := existing_paths(typed)) and not is_folder(paths[0]):
+            given = str(paths[0].absolute())
+        elif given == "words":
             earlier = self.lists[at] if "," in self.lists[at] and not find_list(self.lists[at]) else ""
-            given = _typed_list(await ask(_ROLES[at], "Words, with commas between them", earlier, _typed_list))
+            if len(word_list(typed)) < 2:
+                typed = await ask(_ROLES[at], "Words, with commas between them", typed or earlier, _typed_list)
+            given = _typed_list(typed)
         elif given == "file":
             given = str((await FilePicker(_ROLES[at]).reply()).absolute())
         self.lists[at] = given

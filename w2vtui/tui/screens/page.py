@@ -34,7 +34,7 @@ class Page(Screen[None]):
         super().__init__()
         self.background = Background(self)
         self.state = state_of(self)
-        self._top_bar, self._key_bar = TopBar(), KeyBar()
+        self._top_bar, self._key_bar = TopBar(), KeyBar(self.shows_save)
 
     def request(self, message: Message) -> None:
         """Ask the app for something in `requests`."""
@@ -55,7 +55,15 @@ class Page(Screen[None]):
     @on(events.ScreenResume)
     def _resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False  # the app restyles a page if the theme has changed
+        if self.outer_size and self.outer_size != self.app.size:  # Textual tells only the top two screens of a resize
+            self.post_message(events.Resize(self.app.size, self.app.size))
         self._catch_up()
+
+    def on_screen_suspend(self) -> None:
+        """A dialog shows the notices itself. Textual brings these back as the page resumes."""
+        for child in self.children:
+            if child.id == "textual-toastrack":
+                child.display = False
 
     def _catch_up(self) -> None:
         if self.is_active:  # drawing under a dialog is slow
@@ -111,6 +119,10 @@ class Page(Screen[None]):
             *(Result(found.subject, found.table, found) for found in self.other_findings() if found.table.rows),
         ]
 
+    def shows_save(self) -> bool:
+        """In the key bar. The menu has it whenever there is anything to save."""
+        return True
+
     def model_path(self) -> Path | None:
         """Of the model that this page's findings come from."""
         return self.state.opened.path
@@ -136,6 +148,9 @@ class SidePage(Page):
         embedding = self.state.opened.embedding or self._first
         assert embedding
         return embedding
+
+    def shows_save(self) -> bool:
+        return bool(self.shown_results())
 
     def vectors(self) -> "Vectors":
         """It may be slow, so it is called in the background."""

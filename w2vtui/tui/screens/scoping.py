@@ -27,7 +27,7 @@ async def ask_for_scope(scope: Scope, fields: Sequence[FieldCensus]) -> Scope:
         return Scope(**typed)
 
     names = ("where", "metadata", "fields_from") if fields else ("metadata", "fields_from", "where")
-    return await Form("Documents", {name: OPTIONS[name] for name in names}, vars(scope), make, fields).reply()
+    return await Form("Fields", {name: OPTIONS[name] for name in names}, vars(scope), make, fields).reply()
 
 
 @exchange

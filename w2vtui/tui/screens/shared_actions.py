@@ -14,11 +14,14 @@ from w2vtui.files.folders import cache_folder
 from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.tui.background import SupersededError, exchange, in_background, notify
 from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, PathPicker
-from w2vtui.tui.dialogs.questions import Confirm, confirm, pick
+from w2vtui.tui.dialogs.questions import Confirm, confirm, pick, pick_or_type
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.typed_paths import existing_paths
 
 if TYPE_CHECKING:
     from w2vtui.evaluation.question_sets import QuestionSet
+
+_OWN_FILE = "A file of your own…"
 
 
 async def download(page: Page, entry: Download) -> None:
@@ -35,7 +38,7 @@ async def download(page: Page, entry: Download) -> None:
             fetch(entry, progress)
 
     if not entry.is_here:
-        await Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download").reply()
+        await Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download", risky=True).reply()
         await in_background(page, work)
 
 
@@ -49,7 +52,7 @@ def _question_sets(sources: Sequence[str]) -> dict[str, Download | Path | PathPi
             sets[f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}"] = entry
     for path in filter(Path.exists, map(Path, recall_list("questions"))):
         sets[f"{path.name:<18} {path.parent}"] = path
-    sets["A file of your own…"] = FilePicker("Open a set of questions")
+    sets[_OWN_FILE] = FilePicker("Open a set of questions")
     sets["A folder of analogies (BATS)…"] = FolderPicker("Open a BATS folder")
     return sets
 
@@ -58,7 +61,12 @@ async def choose_questions(page: Page, sources: Sequence[str] = ()) -> "Question
     from w2vtui.evaluation.set_files import UnclearColumnsError
     from w2vtui.evaluation.tasks import read_set
 
-    chosen = await pick("Score on which questions?", _question_sets(sources))
+    chosen, typed = await pick_or_type("Score on which questions?", _question_sets(sources), _OWN_FILE)
+    if typed:
+        paths = existing_paths(typed)
+        chosen = (
+            paths[0].absolute() if paths else PathPicker("Open a set of questions", typed, "There is no such file.")
+        )
     if isinstance(chosen, Download):
         await download(page, chosen)
         path = await in_background(page, lambda: locate(chosen.name))

@@ -28,7 +28,7 @@ from w2vtui.storage.outputs import Inputs, Obstacle
 from w2vtui.tui import requests
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.form import Form
-from w2vtui.tui.dialogs.questions import pick
+from w2vtui.tui.dialogs.questions import pick, pick_or_type
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.saving import confirm_replacing
@@ -135,10 +135,13 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
     page.state.jobs.require_idle()
     title = f"Sweep on {Path(sources[0]).name}"
     grids = {f"{meaning:<34}{grid}": grid for grid, meaning in _USUAL_GRIDS.items()}
-    if grid := await pick(f"{title}: what to vary?", {**grids, "Other values, random trials, or a cluster…": ""}):
+    other = "Other values, random trials, or a cluster…"
+    grid, typed = await pick_or_type(f"{title}: what to vary?", {**grids, other: ""}, other)
+    if grid:
         varied, scheduler = _trials(grid)
     else:
-        varied, scheduler = await Form(title, _SWEEP_FORM, {"vary": recall("vary") or _FIRST_GRID}, _trials).reply()
+        values = {"vary": typed or recall("vary") or _FIRST_GRID}
+        varied, scheduler = await Form(title, _SWEEP_FORM, values, _trials).reply()
     if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
         have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
         task: Task = HitRate(10, predicts=have_outputs)
@@ -163,8 +166,10 @@ async def ask_for_replicas(page: Page, run: Entry) -> None:
     kind = await pick(f"Replicas: train {run.name} again", _REPLICA_KINDS)
     seconds = run.record.progress.seconds
     counts = {f"{count:>2} replicas, about {duration(count * seconds)}": count for count in (5, 3, 10, 20)}
-    if count := await pick("How many?", {**counts, "Another number, or on a cluster…": 0}):
+    other = "Another number, or on a cluster…"
+    count, typed = await pick_or_type("How many?", {**counts, other: 0}, other)
+    if count:
         job = replication(count)
     else:
-        job = await Form(f"Replicas of {run.name}", _REPLICAS_FORM, {"count": 5}, replication).reply()
+        job = await Form(f"Replicas of {run.name}", _REPLICAS_FORM, {"count": typed or 5}, replication).reply()
     page.state.jobs.start(job)

@@ -1,5 +1,7 @@
 """The two lines that frame every page."""
 
+from collections.abc import Callable
+
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
@@ -15,7 +17,7 @@ from w2vtui.tui.text import content, palette
 from w2vtui.tui.widgets.drawn import Drawn
 
 PAGES = ("setup", "train", "explore", "runs", "learn")
-_EVERYWHERE = ("menu", "help", "quit")
+_EVERYWHERE = ("save", "menu", "help", "quit")
 
 
 class TopBar(Widget):
@@ -50,14 +52,15 @@ class TopBar(Widget):
 
 
 class KeyBar(Drawn):
-    """The line at the bottom: as many of the page's keys as fit, and always those for the menu, help and quitting.
+    """The line at the bottom: as many of the page's keys as fit, and always Save, Menu, Help and Quit.
 
     Textual's Footer mounts a widget for each key whenever the focus moves, which is slower than the move itself.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, shows_save: Callable[[], bool]) -> None:
         super().__init__()
-        self._active: dict[str, ActiveBinding] = {}  # by action
+        self._shows_save = shows_save
+        self._active: dict[str, ActiveBinding] = {}  # by action, with its shortest key
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.poll())
@@ -68,23 +71,31 @@ class KeyBar(Drawn):
         active: dict[str, ActiveBinding] = {}
         for candidate in self.screen.active_bindings.values():
             if candidate.binding.show:
-                active.setdefault(candidate.binding.action, candidate)
+                first = active.get(candidate.binding.action, candidate)
+                active[candidate.binding.action] = min(first, candidate, key=lambda one: len(keys.shown(one.binding)))
+        if "save" in active and not self._shows_save():
+            del active["save"]
         if active != self._active:
             self._active = active
             self.draw_again()
 
     def draw(self, width: int, height: int) -> list[Text]:
-        own = [self._key(active) for action, active in self._active.items() if action not in _EVERYWHERE]
+        pages = [active for action, active in self._active.items() if action not in _EVERYWHERE]
+        own = [self._key(active) for active in pages]
         right = Text().join(self._key(self._active[action]) for action in _EVERYWHERE if action in self._active)
+        if sum(key.cell_len for key in own) + right.cell_len > width:
+            own = [self._key(active, verb_only=True) for active in pages]
         while own and sum(key.cell_len for key in own) + right.cell_len > width:
             own.pop()
         left = Text().join(own)
         return [left + " " * (width - left.cell_len - right.cell_len) + right]
 
-    def _key(self, active: ActiveBinding) -> Text:
+    def _key(self, active: ActiveBinding, verb_only: bool = False) -> Text:
         colours, binding = palette(self), active.binding
         key = Text(keys.shown(binding), f"bold {colours.primary}" if active.enabled else "")
-        text = Text.assemble(" ", key, f" {binding.description} ")
+        verb = (binding.id or "").capitalize()
+        label = verb if verb_only and binding.description.startswith(f"{verb} ") else binding.description
+        text = Text.assemble(" ", key, f" {label} ")
         text.stylize_before(Style(color=None if active.enabled else colours.faint, meta={"key": binding.key}))
         return text
 
