@@ -121,12 +121,11 @@ async def test_train_shows_intervals_and_baselines(topics):
     members = "".join(f"{kind},{kind}{n}\n" for kind in "ab" for n in range(6))
     remember_latest("questions", str(write("kinds.csv", "category,word\n" + members)), 5)
     async with running(str(topics), size=(80, 24)) as (app, pilot):
-        await sees(app, "24,000 words")
-        app.screen.form.load(SMALL)
-        await pilot.press("enter")
-        await sees(app, "Saved as")
+        await start_long_run(app, pilot)
         await choose(pilot, "Add a score")
         await pilot.press("end", "up", "up", "enter")
+        await until(lambda: app.state.runs.sets)
+        await pilot.press("x")
         await sees(app, "to 100.0%); random clusters: 6")
 
 

@@ -91,7 +91,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         key("stop", "stop", "Stop", "Stop and save; the run can be resumed"),
         key("add", "add_watch", "Add a word", "Watch a word, or any query"),
         key("delete", "remove_watch", "Delete a word", "Stop watching a word or a query", show=False),
-        entry("add_questions", "Score", "Test it as it learns, on public questions or your own"),
+        entry("add_questions", "Add a score", "Test it as it learns, on public questions or your own"),
         entry("logarithm", "Log axis", "Show the loss on a logarithmic axis"),
     ]
 
