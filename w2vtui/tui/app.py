@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from rich.console import Console, RenderableType
 from textual import events, on
@@ -138,6 +138,7 @@ class W2VApp(App[None]):
             self.listen_for_the_end()
             gc.set_threshold(*_COLLECTION_THRESHOLDS)
             self.set_interval(1, self._collect_if_idle)
+            self._preparing = self.set_interval(_IDLE_SECONDS, self._prepare_explore)
             self.set_timer(0.5, lambda: self.state.threads.start("imports", self._import_pages))
         if self._first_path:
             self.state.opened.opening = self._first_path
@@ -187,6 +188,14 @@ class W2VApp(App[None]):
             if len(self.screen_stack) == 1 and time.monotonic() - self._last_input > _IDLE_SECONDS:
                 self.build_page(waiting[0])
             self.set_timer(_IDLE_SECONDS, self._build_next_page)
+
+    def _prepare_explore(self) -> None:
+        """Its panels first show with a model, and their first layout would otherwise slow the first visit."""
+        is_idle = len(self.screen_stack) == 1 and time.monotonic() - self._last_input > _IDLE_SECONDS
+        if is_idle and self.state.opened.embedding and "explore" in self._themes and self.current_mode != "explore":
+            self._preparing.stop()
+            cast(Page, self.get_screen_stack("explore")[0]).poll()
+            self.build_page("explore")
 
     def build_page(self, name: str) -> None:
         """There and back with nothing in between, so no key can reach the page and no frame can show it."""
