@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, SMALL_FLAGS, same_weights, write
+from tests.helpers import SMALL_FLAGS, same_weights, write
 from tests.tui.driving import ask, choose, enter, running, save, sees, start_long_run, until
 from w2vtui.analysis.info import Info
 from w2vtui.analysis.search import Search
@@ -122,6 +122,8 @@ async def test_train_shows_intervals_and_baselines(topics):
     remember_latest("questions", str(write("kinds.csv", "category,word\n" + members)), 5)
     async with running(str(topics), size=(80, 24)) as (app, pilot):
         await start_long_run(app, pilot)
+        await until(lambda: app.state.runs.run.snapshot.progress.epoch > 50)
+        app.state.runs.run.trainer.pause()
         await choose(pilot, "Add a score")
         await pilot.press("end", "up", "up", "enter")
         await until(lambda: app.state.runs.sets)
