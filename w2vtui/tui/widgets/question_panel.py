@@ -214,11 +214,15 @@ class QuestionPanel(Vertical, ResultSource):
 class SteadyPanel(QuestionPanel):
     """While a run trains, it keeps to one copy of the weights until `ask_again`, since each copy takes slow work."""
 
+    _held_for: Question | None = None
+
     def subject(self) -> Subject | None:
         latest = state_of(self).subject()
         is_same_model = self.held and latest and self.held.embedding.lexicon is latest.embedding.lexicon
-        if not (is_same_model and state_of(self).opened.is_live):
+        is_answered = self.question == self._held_for  # and what follows from that answer must agree with it
+        if not (is_same_model and (state_of(self).opened.is_live or is_answered)):
             self.held = latest
+        self._held_for = self.question
         return self.held
 
     def which_weights(self) -> str:
