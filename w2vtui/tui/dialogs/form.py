@@ -129,13 +129,15 @@ class Form(Dialog[Made]):
         self._list.highlighted = None
         self._list.display = bool(self._listed)
         keys = ["↑↓ choose"] if self._listed else []
+        tab = "Tab next line"
         for box in self._paths:
             box.listing.display = box is self.boxes[name]
             if box.listing.display:
                 box.show_matches(box.value)
-                keys.append("↑↓ browse · Tab completes")
+                keys.append("↑↓ browse")
+                tab = "Tab completes, or moves on"
         if len(self.boxes) > 1:
-            keys.append("Tab next line")
+            keys.append(tab)
         hint = " · ".join([*keys, "Enter accepts"])
         self._note.update(content(self._naming_lines(self._options[name].help)) + "\n" + content(hint, "$text-muted"))
 
