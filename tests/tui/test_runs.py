@@ -124,7 +124,7 @@ async def test_train_shows_intervals_and_baselines(topics):
         await start_long_run(app, pilot)
         await until(lambda: app.state.runs.run.snapshot.progress.epoch > 50)
         app.state.runs.run.trainer.pause()
-        await choose(pilot, "Score")
+        await choose(pilot, "Add a score")
         await pilot.press("end", "up", "up", "enter")
         await until(lambda: app.state.runs.sets)
         await pilot.press("x")
