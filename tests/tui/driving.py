@@ -1,8 +1,10 @@
 import asyncio
 import time
 from contextlib import asynccontextmanager
+from unittest.mock import patch
 
 from textual import events
+from textual._wait import wait_for_idle
 from textual.keys import _character_to_key
 
 from tests.helpers import SMALL
@@ -17,8 +19,13 @@ async def running(path=None, size=(100, 30)):
             await send(*keys)
             await until(lambda: pilot.app.typed_keys.is_idle)
 
+        async def settle(least=0):
+            """The pilot waits up to a second for an idle process, which one that trains never is."""
+            await wait_for_idle(least, 0.1 if pilot.app.state.runs.is_training else 1)
+
         pilot.press = press
-        yield pilot.app, pilot
+        with patch("textual.app.wait_for_idle", settle), patch("textual.pilot.wait_for_idle", settle):
+            yield pilot.app, pilot
 
 
 async def until(condition, seconds=90):
