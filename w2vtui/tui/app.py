@@ -175,6 +175,9 @@ class W2VApp(App[None]):
 
     # Pages are built while the user is idle, and a switch is spared the work that Textual does just in case.
 
+    def _is_user_idle(self) -> bool:
+        return len(self.screen_stack) == 1 and time.monotonic() - self._last_input > _IDLE_SECONDS
+
     def _import_pages(self) -> None:
         for name in PAGES:
             _page_class(name)
@@ -185,14 +188,14 @@ class W2VApp(App[None]):
     def _build_next_page(self) -> None:
         waiting = [name for name in PAGES if name not in self._themes and name != self.current_mode]
         if waiting and not self.is_leaving:
-            if len(self.screen_stack) == 1 and time.monotonic() - self._last_input > _IDLE_SECONDS:
+            if self._is_user_idle():
                 self.build_page(waiting[0])
             self.set_timer(_IDLE_SECONDS, self._build_next_page)
 
     def _prepare_explore(self) -> None:
         """Its panels first show with a model, and their first layout would otherwise slow the first visit."""
-        is_idle = len(self.screen_stack) == 1 and time.monotonic() - self._last_input > _IDLE_SECONDS
-        if is_idle and self.state.opened.embedding and "explore" in self._themes and self.current_mode != "explore":
+        is_built_and_hidden = "explore" in self._themes and self.current_mode != "explore"
+        if self._is_user_idle() and self.state.opened.embedding and is_built_and_hidden:
             self._preparing.stop()
             cast(Page, self.get_screen_stack("explore")[0]).poll()
             self.build_page("explore")
