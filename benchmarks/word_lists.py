@@ -60,12 +60,17 @@ def calibration(vectors: Vectors, lists: dict[str, list[str]]) -> None:
     topics = [Group(name, [word.name for word in vectors.members(lists[name])[0]]) for name in ("math", "arts")]
     pool = [word for word in vectors.words[:20_000] if not any(word in topic.words for topic in topics)]
     random, rows = np.random.default_rng(1), []
-    for name, fixed in (("Four random lists", []), ("Math and arts, with random attributes", topics)):
+    for name, fixed, order in (
+        ("Four random lists", [], 1),
+        ("Math and arts, with random attributes", topics, 1),
+        ("Random targets, with math and arts as attributes", topics, -1),
+    ):
         draws = (random.choice(len(pool), (4 - len(fixed), 8), replace=False) for _ in range(_TESTS))
-        tests = [associate(vectors, fixed + [Group("", [pool[at] for at in row]) for row in draw]) for draw in draws]
-        shares = np.mean([(test.by_targets.p < 0.05, test.by_attributes.p < 0.05) for test in tests], axis=0)
+        groups = (fixed + [Group("", [pool[at] for at in row]) for row in draw] for draw in draws)
+        tests = [associate(vectors, four[::order]) for four in groups]
+        shares = np.mean(np.array([(t.overall.p, t.by_targets.p, t.by_attributes.p) for t in tests]) < 0.05, axis=0)
         rows.append((name, *(f"{share:.1%}" for share in shares)))
-    table((f"{_TESTS} tests", "p < 0.05", "p_attributes < 0.05"), rows)
+    table((f"{_TESTS} tests", "p < 0.05", "p_targets < 0.05", "p_attributes < 0.05"), rows)
 
 
 def measure(bench: Bench) -> None:

@@ -108,6 +108,25 @@ def test_random_groups_are_flagged_one_time_in_twenty():
     assert 0.03 < np.mean([test.by_attributes.p < 0.05 for test in tests]) < 0.07
 
 
+def test_topical_targets_with_random_attributes_are_flagged_no_more_often():
+    random, names = np.random.default_rng(0), [f"w{at}" for at in range(300)]
+    rows = random.normal(0, 1, (300, 10))
+    rows[:5, 0] += 4
+    rows[5:10, 1] += 4
+    vectors = w2vtui.load(write_vectors("v.txt", names, rows)).vectors
+    draws = ([names[:5], names[5:10], *random.choice(names[10:], (2, 5), replace=False)] for _ in range(400))
+    tests = [associate(vectors, [Group("", list(group)) for group in groups]) for groups in draws]
+    assert np.mean([test.by_targets.p < 0.05 for test in tests]) > 0.2
+    assert 0.02 < np.mean([test.overall.p < 0.05 for test in tests]) < 0.07
+
+
+def test_the_effect_does_not_grow_with_unequal_lists():
+    names = [f"w{at}" for at in range(24)]
+    vectors = w2vtui.load(write_vectors("v.txt", names, np.eye(2)[[0] * 4 + [1] * 20])).vectors
+    lists = names[:2], names[6:], names[2:4], names[4:6]
+    assert associate(vectors, [Group("", words) for words in lists]).effect == pytest.approx(2 * (19 / 20) ** 0.5)
+
+
 def test_weat_with_replicas(cli, topics):
     cli("train", topics, "-o", "m.w2v", *SMALL_FLAGS)
     cli("replicas", "m.w2v", "--count", "2")
@@ -123,7 +142,7 @@ def test_weat_with_replicas(cli, topics):
     values = np.array(list(leans.values()))
     assert {row["word"]: row["association"] for row in result["words"]} == pytest.approx(leans, abs=1e-5)
     assert result["effect"] == pytest.approx((values[:4].mean() - values[4:].mean()) / values.std(ddof=1))
-    assert (result["p"], result["exact"], result["missing"]) == (1 / 70, True, ["nowhere"])
+    assert (result["p_targets"], result["p"], result["splits"], result["missing"]) == (1 / 70, 1 / 20, 20, ["nowhere"])
     assert len(set(result["replicas"]["effects"])) == 2 and all(row["low"] < row["high"] for row in result["words"])
     assert cli(*shell_words(given.err.partition("Command: ")[2])[1:], "--json").json == result
     assert "both hold a0" in cli("weat", "m.w2v", *lists, "--a", "A0,a9").err

@@ -65,6 +65,11 @@ class Association:
     replica_effects: list[float]
     replica_scores: list[dict[str, float]]
 
+    @property
+    def overall(self) -> Permutations:
+        """The weaker test. Words of one topic move together, so either alone passes too often for topical lists."""
+        return max(self.by_targets, self.by_attributes, key=lambda test: test.p)
+
 
 def permutation_test(scores: Leanings, size: int, progress: OnProgress = lambda _: None) -> Permutations:
     """The share of splits of the scores whose first group has a sum as high as the first `size` have."""
@@ -114,9 +119,13 @@ def _leanings(vectors: Vectors, x: list[Word], y: list[Word], a: list[Word], b: 
 
 
 def _effect(scores: Leanings, size: int) -> float:
-    if (spread := scores.std(ddof=1)) < 1e-7:
+    """The published effect size, with the two lists given equal weight whatever their lengths."""
+    x, y = scores[:size], scores[size:]
+    gap = x.mean() - y.mean()
+    variance = (x.var() + y.var()) / 2 + (gap / 2) ** 2
+    if (spread := math.sqrt(variance * len(scores) / (len(scores) - 1))) < 1e-7:
         raise W2VError("Every target word leans the same, so there is no effect to measure.")
-    return float((scores[:size].mean() - scores[size:].mean()) / spread)
+    return float(gap / spread)
 
 
 def associate(
@@ -162,10 +171,8 @@ def _verdict(test: Association) -> str:
     claim = f"{x} goes with {a}, and {y} with {b}, more than the reverse"
     if test.effect < 0:
         return f"It runs the other way: {x} goes with {b}, and {y} with {a}. To test that, swap X and Y."
-    if test.by_targets.p >= _LEVEL:
+    if test.overall.p >= _LEVEL:
         return f"{claim}. But chance could well give that."
-    if test.by_attributes.p >= _LEVEL:
-        return f"{claim}. That holds across the targets, but may rest on the choice of attribute words."
     return f"{claim}. Chance would rarely give that."
 
 
@@ -177,8 +184,9 @@ def _replicas(test: Association) -> dict[str, Any] | None:
 def _headline(test: Association) -> list[str]:
     lines = [
         _verdict(test),
-        f"Effect {test.effect:.3f}, {test.by_targets.p_text()} (one-sided; {test.by_targets.splits_text()}).",
-        f"Shuffling the attribute words in place of the targets, {test.by_attributes.p_text()}.",
+        f"Effect {test.effect:.3f}, {test.overall.p_text()} (one-sided).",
+        f"That is the larger of {test.by_targets.p_text()} from shuffling the targets "
+        f"and {test.by_attributes.p_text()} from shuffling the attributes.",
     ]
     if replicas := _replicas(test):
         effects = test.replica_effects
@@ -233,8 +241,9 @@ def _method(test: Association, matrix: str) -> str:
         f"The word embedding association test (Caliskan et al. 2017) compared the targets {x} and {y} on the "
         f"attributes {a} and {b}, by cosines in the model's '{matrix}' matrix, leaving out "
         f"{counted(sum(len(words) for _, words in test.missing), 'word')} that it lacks. The effect size uses the "
-        f"sample standard deviation, and p is one-sided, from permuting the targets "
-        f"({test.by_targets.splits_text()}).{replicas}"
+        "sample standard deviation, with equal weight for the two lists of targets. p is one-sided, and the larger of "
+        f"those from permuting the targets ({test.by_targets.splits_text()}) and the attributes "
+        f"({test.by_attributes.splits_text()}).{replicas}"
     )
 
 
@@ -285,10 +294,11 @@ class Weat(Question):
             chart=_chart(test, table),
             as_json={
                 "effect": test.effect,
-                "p": test.by_targets.p,
+                "p": test.overall.p,
                 "missing": list(dict.fromkeys(word for _, words in test.missing for word in words)),
-                "exact": test.by_targets.is_exact,
-                "splits": test.by_targets.splits,
+                "exact": test.overall.is_exact,
+                "splits": test.overall.splits,
+                "p_targets": test.by_targets.p,
                 "p_attributes": test.by_attributes.p,
                 "replicas": _replicas(test),
                 "words": table.records(),

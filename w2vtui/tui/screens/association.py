@@ -104,11 +104,10 @@ class AssociationPanel(QuestionPanel):
 class AssociationPage(QuestionPage):
     HELP = """
 Does X go with A, and Y with B? Enter picks each of the four lists. A word's association is its mean cosine to \
-A less that to B. The effect is the gap between X's mean and Y's, in standard deviations; it is at most 2 for lists of \
-one size.
+A less that to B. The effect is the gap between X's mean and Y's, in standard deviations; it is at most 2.
 
-p is the share of ways to split the targets in two that give as large a gap. Words of one topic move together, so that \
-p is often small for any attributes; shuffling the attributes shows whether yours matter. With replicas (made on \
+p is the share of ways to split the targets in two that give as large a gap, or of ways to split the attributes, \
+whichever is larger. Words of one topic move together, so either alone would pass too often. With replicas (made on \
 Runs), the test is repeated on each.
 """
     DEFAULT_CSS = """
