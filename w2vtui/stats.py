@@ -46,8 +46,26 @@ def _tail(size: int) -> float:
     return _NORMAL.cdf(-t_quantile(0.025, freedom) * (size / freedom) ** 0.5)
 
 
-def rate_interval(counts: NDArray[np.integer], lengths: NDArray[np.integer]) -> tuple[float, float] | None:
-    """A 95% interval for counts per token, given both for each document. One document gives none."""
+def dispersion(counts: NDArray[np.integer], lengths: NDArray[np.integer], groups: NDArray[np.integer]) -> float:
+    """How many times Poisson's variance a word's counts have within the groups: about the size of one of its bursts.
+
+    Each argument has a value for each document. One whose group is −1 is left out.
+    """
+    kept = (groups >= 0) & (lengths > 0)
+    counts, lengths, groups = counts[kept], lengths[kept], groups[kept]
+    shares = lengths / np.bincount(groups, lengths)[groups]
+    expected = shares * np.bincount(groups, counts)[groups]
+    poisson = float(expected @ (1 - shares))
+    return max(float(((counts - expected) ** 2).sum()) / poisson, 1) if poisson else 1
+
+
+def rate_interval(
+    counts: NDArray[np.integer], lengths: NDArray[np.integer], burst: float = 1
+) -> tuple[float, float] | None:
+    """A 95% interval for counts per token, given both for each document, and the word's `dispersion`.
+
+    One document gives none.
+    """
     counts, lengths = counts[lengths > 0], lengths[lengths > 0]
     if len(counts) < 2:
         return None
@@ -61,7 +79,7 @@ def rate_interval(counts: NDArray[np.integer], lengths: NDArray[np.integer]) -> 
     squares = drawn @ uses**2 - 2 * rates * (drawn @ (uses * sizes)) + rates**2 * (drawn @ sizes**2)
     errors = np.sqrt(np.maximum(squares, 0) * size / (size - 1) + (drawn @ uses + 1) / size) / (drawn @ sizes)
     high = min(max(high, rates[0] - errors[0] * np.quantile((rates[1:] - rates[0]) / errors[1:], 0.025)), 1)
-    # Documents that happen to agree, above all on zero, cannot make a count surer than Poisson's law allows.
-    root, tokens = float(counts.sum()) ** 0.5, float(lengths.sum())
+    # Documents that happen to agree, above all on zero, cannot make a count of bursts surer than Poisson's law allows.
+    root, tokens = float(counts.sum() / burst) ** 0.5, float(lengths.sum() / burst)
     least, most = max(root - 0.98, 0) ** 2, ((root**2 + 1) ** 0.5 + 0.98) ** 2
     return float(min(low, least / tokens)), float(max(high, most / tokens))

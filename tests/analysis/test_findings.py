@@ -11,7 +11,7 @@ from w2vtui.analysis.group_test import choose_sides, run_test
 from w2vtui.analysis.grouping import group_by, round_step
 from w2vtui.analysis.study import Study
 from w2vtui.kernels.contexts import add_contexts
-from w2vtui.stats import _tail, false_discovery_rates, rate_interval
+from w2vtui.stats import _tail, dispersion, false_discovery_rates, rate_interval
 
 EARLY = ("--a", "year<1900", "--unit", "author")
 
@@ -123,6 +123,17 @@ def test_intervals_cover_the_true_rate(documents):
     assert np.mean([low <= 0.02 <= high for low, high in intervals]) > 0.87
     assert np.mean([high - low for low, high in intervals]) < 0.07 / documents**0.5
     assert rate_interval(0 * lengths, lengths) == (0, pytest.approx(3.92 / lengths.sum(), rel=0.01))
+
+
+def test_intervals_allow_for_a_name_that_few_documents_have():
+    chance, lengths, periods = np.random.default_rng(0), np.full(100, 1000), np.arange(100) // 10
+    covered = []
+    for _ in range(60):
+        counts = chance.poisson(100, 100) * (chance.random(100) < 0.05)
+        low, high = rate_interval(counts[:10], lengths[:10], dispersion(counts, lengths, periods))
+        covered.append(low <= 0.005 <= high)
+    assert np.mean(covered) > 0.9
+    assert dispersion(np.where(periods < 5, 0, 100), lengths, periods) == 1  # a change is no burst
 
 
 def test_three_documents_leave_the_rate_as_wide_open_as_students_t_does():

@@ -18,7 +18,7 @@ from w2vtui.errors import UsageError
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.stats import rate_interval
+from w2vtui.stats import dispersion, rate_interval
 
 _FEWEST_DOCUMENTS = 5
 _FEWEST_EXPECTED = 5  # uses, at the word's rate in all the periods
@@ -91,13 +91,14 @@ def _periods(study: Study, term: Term, groups: Groups, contexts: Contexts, progr
     counts = study.counts(term)
     uses, tokens = groups.sums(counts), groups.sums(study.lengths)
     overall_rate = uses.sum() / max(tokens.sum(), 1)
+    burst = dispersion(counts, study.lengths, groups.of_document)
     for at, (name, label) in enumerate(zip(groups.names, groups.labels, strict=True)):
         progress(at / len(groups.names))
         members = np.flatnonzero(groups.of_document == at)
         units = np.full(len(counts), -1)
         units[members] = members
         nearest = contexts.nearest(contexts.company(units))
-        interval = rate_interval(counts[members], study.lengths[members])
+        interval = rate_interval(counts[members], study.lengths[members], burst)
         yield Period(
             name,
             label,
@@ -170,7 +171,10 @@ class Timeline(TextQuestion):
             f"{term.name} timeline",
             Table(_KEYS[:-1], [(*period[:-2], " ".join(period.neighbours)) for period in course.periods]),
             f"The frequency of {term.description()} was taken by {by} in {documents}, with 95% intervals "
-            "from 2,000 resamples of the documents. Its nearest contexts are the words that occur within "
+            "from 2,000 resamples of the documents (of 200 random bundles, where there are more). The percentiles were "
+            "widened to match Student's t, the upper end was studentised, and no interval is narrower than the "
+            "quasi-Poisson one, with the dispersion taken within all periods. "
+            "Its nearest contexts are the words that occur within "
             f"{REACH} tokens of it at least twice as often as in the corpus, ranked by that excess and by the excess "
             "of words with similar word2vec vectors.",
             chart=course.chart(),
