@@ -40,7 +40,7 @@ async def test_building_a_list_and_testing_it(cli):
         await pilot.press("enter", "enter")
         write("b5,b6,b7,nowhere", "a file that nobody meant\n")
         await enter(pilot, "b5 b6 b7 nowhere")
-        await sees(app, "@first goes with", "with b5/b6/b7", "exact, over all 35 splits", "nowhere")
+        await sees(app, "@first goes with", "with b5/b6/b7", "p = 0.029 (one-sided)", "nowhere")
         assert [bar.group for bar in test.panel.finding.chart.bars] == ["X: @first"] * 3 + ["Y: @second"] * 4
         await choose(pilot, "Swap X and Y")
         await sees(app, "the other way")
