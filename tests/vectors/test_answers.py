@@ -250,3 +250,21 @@ def test_a_weighted_term_may_stand_alone_and_bad_arguments_raise_our_error(royal
             vectors.most_similar(*arguments)
     with pytest.raises(W2VError):
         vectors.similarity(1, 2)
+
+
+@pytest.mark.parametrize("text", ["king-man", "king-man + woman", "king-man~queen", "king-man : man :: woman"])
+def test_a_hyphenated_word_that_the_model_lacks_is_unknown(royal, text):
+    with pytest.raises(KeyError, match=r"“king-man” is not in the vocabulary\. To subtract, write king - man\."):
+        scores(royal, text)
+
+
+def test_no_similarity_is_above_one():
+    matrix = np.random.default_rng(0).normal(size=(30, 50))
+    words = [f"w{at}" for at in range(60)]
+    model = w2vtui.load(write_vectors("twins.txt", words, np.vstack([matrix, matrix])))
+    found = [score for line in model.vectors.neighbours(words, 1) for _, score in line]
+    found += np.ravel(model.query(f"grid({' '.join(words)})")["grid"]).tolist()
+    for word in words:
+        found += [model.query(f"{word} ~ {word}")["similarity"], model.query(word)["results"][0]["score"]]
+        found += [model.vectors.similarity(word, word), model.vectors.most_similar(word)[0][1]]
+    assert max(found) == 1

@@ -11,14 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.display import listed
-from w2vtui.errors import W2VError
+from w2vtui.errors import UnknownWordError, W2VError
 from w2vtui.model.tables import Floats
 from w2vtui.results.table import Table
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.lexicon import matching
 from w2vtui.vectors.prediction import Recommender, probabilities
-from w2vtui.vectors.query_syntax import FUNCTIONS, Call, Similarity, Sum, parse, split_list, unquote, word_list
-from w2vtui.vectors.vectors import Vectors, Word, best_rows, rows_of
+from w2vtui.vectors.query_syntax import (
+    FUNCTIONS,
+    Call,
+    Similarity,
+    Sum,
+    as_subtraction,
+    parse,
+    split_list,
+    unquote,
+    word_list,
+)
+from w2vtui.vectors.vectors import Vectors, Word, best_rows, bounded, rows_of
 
 ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
 _MOST_IN_GRID = 200
@@ -89,8 +99,6 @@ def ask(embedding: Embedding, text: str, options: QueryOptions | None = None) ->
     match parse(text, lambda word: embedding.lexicon.find(word) is not None or embedding.lexicon.is_list(word)):
         case Sum() as query:
             answer = asker.nearest(query)
-            if len(query.terms) > 1 and "-" in text and not set(text.strip()) & set(" +*:"):
-                asker.notes.append(f"“{text.strip()}” is not a word here, so it was read as {answer.title}.")
         case Similarity() as pair:
             answer = asker.similarity(pair)
         case Call(name, argument):
@@ -141,7 +149,14 @@ class _Asker:
         self.missing: dict[str, None] = {}
 
     def _word(self, typed: str) -> Word:
-        word = self.vectors.resolve(typed)
+        try:
+            word = self.vectors.resolve(typed)
+        except UnknownWordError as error:
+            terms = as_subtraction(typed)
+            if len(terms) == 1 or not all(map(self.vectors.can_resolve, terms)):
+                raise
+            cause = f"{error.cause} To subtract, write {' - '.join(terms)}."
+            raise UnknownWordError(cause, error.remedy, error.suggestions) from None
         self._note_origins([word])
         if word.row is not None and typed not in (word.name, self.embedding.vocabulary.label(word.name)):
             self.notes.append(f"Using “{word.name}” for “{typed}”.")
@@ -168,7 +183,7 @@ class _Asker:
         count = self.embedding.vocabulary.count
         rows = [
             (word.name, float(score), None if word.row is None else count(word.row))
-            for word, score in zip(words, scores, strict=True)
+            for word, score in zip(words, bounded(scores), strict=True)
         ]
         return Table(_COLUMNS, sorted(rows, key=itemgetter(_COLUMNS.index("score")), reverse=descending))
 
@@ -247,7 +262,7 @@ class _Asker:
     def similarity(self, query: Similarity) -> Answer:
         first, second = self._word(query.first), self._word(query.second)
         names = [first.name, second.name]
-        cosine = float(first.unit @ second.unit)
+        cosine = float(bounded(first.unit @ second.unit))
         table = Table(("word", "other", "similarity"), [(*names, cosine)])
         return Answer("similarity", " ~ ".join(names), table, names, facts={"similarity": cosine})
 
@@ -265,7 +280,7 @@ class _Asker:
             raise W2VError(f"A grid holds at most {_MOST_IN_GRID} words.")
         units = np.array([word.unit for word in words])
         names = _names(words)
-        cosines = (units @ units.T).tolist()
+        cosines = bounded(units @ units.T).tolist()
         table = Table(("", *names), [(name, *line) for name, line in zip(names, cosines, strict=True)])
         return Answer("grid", "Similarity grid", table, names, facts={"words": names, "grid": cosines})
 

@@ -20,6 +20,8 @@ FUNCTIONS = {
 _FORMS = "Try: king · king - man + woman · man : king :: woman : ? · cat ~ dog. Quote a word with symbols in it."
 _OPERATORS = ("::", "+", "-", "−", "*", ":", "~", "=", "?")
 _SPLIT = re.compile("(" + "|".join(map(re.escape, _OPERATORS)) + ")")
+_HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
+_SPLIT_BUT_HYPHENS = re.compile(rf"(?!{_HYPHEN.pattern}){_SPLIT.pattern}")
 _QUOTED = r'"((?:[^"]|"")*)"|“([^”]*)”'
 _CHUNK = re.compile(rf'{_QUOTED}|([^\s"“]+)|(\S)')
 _CALL = re.compile(rf"({'|'.join(FUNCTIONS)})\s*\((.*)\)", re.DOTALL | re.IGNORECASE)
@@ -58,13 +60,19 @@ def quoted(word: str) -> str:
     return word if re.fullmatch(r'[^\s"“+\-−*:~=?,;()]+', word) else '"' + word.replace('"', '""') + '"'
 
 
+def as_subtraction(word: str) -> list[str]:
+    """The terms that a word with hyphens would have with spaces around them."""
+    return _HYPHEN.split(word)
+
+
 def _unquoted(match: re.Match[str]) -> str | None:
     return match[1].replace('""', '"') if match[1] is not None else match[2]
 
 
 def _split(chunk: str, is_word: IsWord) -> Iterator[_Token]:
     """Cut at operators, except where the parts together are a word, as in well-known+famous."""
-    parts = [part for part in _SPLIT.split(chunk) if part]
+    is_sum = "+" in chunk or "*" in chunk  # as king-man+woman is; otherwise the - in house-boat is a hyphen
+    parts = [part for part in (_SPLIT if is_sum else _SPLIT_BUT_HYPHENS).split(chunk) if part]
     start = 0
     while start < len(parts):
         ends = range(min(len(parts), start + _MOST_JOINED), start + 1, -1)

@@ -30,6 +30,11 @@ def best_rows(scores: NDArray[Any], count: int) -> list[int]:
     return [int(row) for row in rows[np.argsort(-scores[rows], kind="stable")[:count]]]
 
 
+def bounded(cosines: Any) -> Any:
+    """Without the rounding error that takes a vector's cosine with itself past 1."""
+    return np.clip(cosines, -1, 1)
+
+
 def _count(topn: object) -> int:
     if not isinstance(topn, Integral):
         raise UsageError(f"topn must be a whole number, not {topn!r:.60}.")
@@ -157,7 +162,7 @@ class Vectors:
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words."""
-        return float(self._look_up(first).unit @ self._look_up(second).unit)
+        return float(bounded(self._look_up(first).unit @ self._look_up(second).unit))
 
     def most_similar(
         self,
@@ -201,7 +206,8 @@ class Vectors:
     def nearest(self, units: Floats, count: int, own: Rows) -> Iterator[tuple[int, Rows, Floats]]:
         """`top_k` by cosine."""
         unranked = np.where(self.norms > 0, np.float32(0), np.float32(-np.inf))
-        return top_k(units, self.matrix, count, scale=self._inverse_norms, bias=unranked, own=own)
+        for start, rows, scores in top_k(units, self.matrix, count, scale=self._inverse_norms, bias=unranked, own=own):
+            yield start, rows, np.where(scores > -np.inf, bounded(scores), scores)
 
     def embed(self, texts: Iterable[str]) -> Floats:
         """A row of length 1 for each text, or of zeros where no word is known."""
@@ -246,6 +252,6 @@ class Vectors:
         if not 1e-6 < length < np.inf:
             raise W2VError("The terms add up to nothing, so there is no direction to look in.")
         scores: Floats = self.matrix @ (target / length).astype(np.float32)
-        scores *= self._inverse_norms
+        scores = bounded(scores * self._inverse_norms)
         scores[self.zero_rows] = -np.inf
         return scores
