@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, same_weights, shell_words, topics_text, write, write_vectors
+from w2vtui.analysis import comparison
 from w2vtui.experiments import run_index
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
@@ -171,3 +173,12 @@ def test_replicas_tell_stable_neighbours_and_noise(cli, topics, kind):
     assert all(row["noise"] > 0 and row["excess"] == pytest.approx(row["distance"] - row["noise"]) for row in changed)
     train(cli, topics, "m.w2v", "--window=2")
     assert "replicas" not in cli("query", "m.w2v", "a1", "--json").json
+
+
+def test_unrelated_models_are_far_apart_however_few_their_words(cli, monkeypatch):
+    rng, words = np.random.default_rng(0), [f"w{at}" for at in range(100)]
+    files = [write_vectors(name, words, rng.normal(size=(100, 128))) for name in ("a.txt", "b.txt")]
+    found = cli("compare", *files, "--top", 100, "--json").json
+    assert found["method"] == "neighbours" and min(row["distance"] for row in found["changed"]) > 0.5
+    monkeypatch.setattr(comparison, "_SHARED_NEIGHBOURS", replace(comparison._SHARED_NEIGHBOURS, most_words=60))
+    assert "the commonest 60 of 100 shared words" in cli("compare", *files).err

@@ -94,3 +94,9 @@ def format_1(tmp_path, monkeypatch):
 @pytest.fixture
 def format_2(tmp_path, monkeypatch):
     return unpack(2, tmp_path.resolve(), monkeypatch)
+
+
+@pytest.fixture(autouse=True)
+def rotating_any_models(monkeypatch):
+    """The releases' `compare` rotated models of however few words, and these have few."""
+    monkeypatch.setattr("w2vtui.analysis.comparison._WORDS_PER_DIMENSION", 0)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from w2vtui.analysis.question import Question, Subject, argument, matrix, parameter, top
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import W2VError
+from w2vtui.model.rotation import rotation
 from w2vtui.model.tables import Floats
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
@@ -24,6 +25,8 @@ _NEIGHBOURS = 25
 _BLOCK = 256  # words worked on at once, so that no copy of a matrix is made
 _TOKENS_PER_FLOOR = 50_000
 _MOST_DRAWN = 40
+# Fitted to n words in d dimensions, a rotation brings even unrelated vectors to a cosine of about 0.85 √(d / n).
+_WORDS_PER_DIMENSION = 10
 _ABOUT_NOISE = (
     "Noise is how far a word moves when one model is trained again on its own text, and the ranking is by the excess "
     "over that. It is no test: any two sets of texts give nearly every word an excess."
@@ -35,9 +38,8 @@ def _by_alignment(first: Vectors, first_rows: Rows, second: Vectors, second_rows
         for start in range(0, len(first_rows), _BLOCK):
             yield first.units(first_rows[start : start + _BLOCK]), second.units(second_rows[start : start + _BLOCK])
 
-    left, _, right = np.linalg.svd(sum(ours.T.astype(float) @ theirs for ours, theirs in blocks()))
-    rotation = left @ right
-    cosines = np.concatenate([np.vecdot(ours @ rotation, theirs) for ours, theirs in blocks()])
+    turn = rotation(blocks())
+    cosines = np.concatenate([np.vecdot(ours @ turn, theirs) for ours, theirs in blocks()])
     return np.asarray(np.maximum(1 - cosines, 0))
 
 
@@ -80,7 +82,8 @@ def _usual_floor(*models: Vectors) -> int:
     return min(100, min(totals, default=0) // _TOKENS_PER_FLOOR)
 
 
-def _shared_words(first: Vectors, second: Vectors, floor: int, most: int) -> list[str]:
+def shared_words(first: Vectors, second: Vectors, floor: int = 0) -> list[str]:
+    """Those seen at least `floor` times in each text, commonest first."""
     words = first.lexicon.vocabulary.words
     other_rows = second.lexicon.vocabulary.rows(words)
     usable = other_rows >= 0
@@ -88,12 +91,20 @@ def _shared_words(first: Vectors, second: Vectors, floor: int, most: int) -> lis
         usable &= vectors.norms[rows] > 0
         if (counts := vectors.lexicon.vocabulary.counts) is not None:
             usable &= counts[rows] >= floor
-    shared = np.flatnonzero(usable)[:most].tolist()
-    if len(shared) >= 3:
-        return [words[row] for row in shared]
-    if floor > 1:
-        raise W2VError(f"The models share only {len(shared)} words that are common enough.", "Lower --min-count.")
-    raise W2VError(f"The models share only {len(shared)} words.", "Were they read with the same tokenizer?")
+    return [words[row] for row in np.flatnonzero(usable).tolist()]
+
+
+def commonest_of(used: int, shared: int) -> str:
+    return f"the commonest {used:,} of {shared:,} shared words" if used < shared else f"{shared:,} shared words"
+
+
+def _method_for(first: Vectors, second: Vectors, shared: int, floor: int) -> _Method:
+    if shared < 3 and floor > 1:
+        raise W2VError(f"The models share only {shared} words that are common enough.", "Lower --min-count.")
+    if shared < 3:
+        raise W2VError(f"The models share only {shared} words.", "Were they read with the same tokenizer?")
+    can_rotate = first.dim == second.dim and shared >= _WORDS_PER_DIMENSION * first.dim
+    return _ALIGNMENT if can_rotate else _SHARED_NEIGHBOURS
 
 
 @dataclass(frozen=True)
@@ -131,8 +142,9 @@ class Comparison(Question):
     def _ranking(self, subject: Subject, other: Subject, progress: OnProgress) -> Finding:
         first, second = (side.embedding.vectors(self.matrix) for side in (subject, other))
         floor = _usual_floor(first, second) if self.min_count is None else self.min_count
-        method = _ALIGNMENT if first.dim == second.dim else _SHARED_NEIGHBOURS
-        words = _shared_words(first, second, floor, method.most_words)
+        shared = shared_words(first, second, floor)
+        method = _method_for(first, second, len(shared), floor)
+        words = shared[: method.most_words]
         distances = method.distances(first, second, words)
         noise = self._noise([subject, other], method, words, progress)
         # A word that resampling lost from every replica rests on one document, so all of its change may be noise.
@@ -145,23 +157,23 @@ class Comparison(Question):
             vocabulary = side.embedding.vocabulary
             table = table.with_column(heading, map(vocabulary.count, vocabulary.rows(changed)))
 
-        summary = f"{len(words):,} shared words" + (f" seen at least {floor:,} times in each" if floor > 1 else "")
+        summary = f"Ranked {commonest_of(len(words), len(shared))}"
+        summary += f" seen at least {floor:,} times in each" if floor > 1 else ""
         summary += f". Distance is {method.description}."
         axis = method.description.removeprefix("the ")
         if noise is not None:
             table = table.with_column("noise", noise[order].tolist()).with_column("excess", excess[order].tolist())
             summary += f" {_ABOUT_NOISE}"
             axis += ", less noise"
-        if method is _ALIGNMENT and len(words) < 2 * first.dim:
-            summary += " With so few words for so many dimensions, alignment can hide change."
+        facts = {"method": method.name, "shared": len(shared), "ranked": len(words), "min_count": floor}
         bars = [Bar(subject.embedding.vocabulary.label(words[at]), float(excess[at])) for at in order[:_MOST_DRAWN]]
         footnote = f"The first {len(bars)} of {len(order):,} are shown." if len(bars) < len(order) else ""
         return Finding(
             "most changed words",
             table,
-            f"{_about_both(subject, other)} They have {summary}",
+            f"{_about_both(subject, other)} {summary}",
             chart=Bars("Most changed words", "word", axis, bars, footnote),
-            as_json={"changed": table.records(), "method": method.name, "shared": len(words), "min_count": floor},
+            as_json={"changed": table.records(), **facts},
             summary=summary,
         )
 

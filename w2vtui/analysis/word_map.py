@@ -12,6 +12,7 @@ from w2vtui.analysis.query import RankingQuestion
 from w2vtui.analysis.question import Subject, argument, parameter, top
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError
+from w2vtui.model.rotation import rotation
 from w2vtui.results.charts import Point, Scatter
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
@@ -62,8 +63,7 @@ class WordMap:
         if self.axes or earlier.axes or len(shared) < 2:
             return self
         now, then = self.places[list(shared)], np.array(list(shared.values()))
-        left, _, right = np.linalg.svd((now - now.mean(axis=0)).T @ (then - then.mean(axis=0)))
-        turned = self.places @ left @ right
+        turned = self.places @ rotation([(now - now.mean(axis=0), then - then.mean(axis=0))])
         return replace(self, places=turned, is_turned=not np.allclose(turned, self.places, atol=1e-6))
 
 

@@ -145,7 +145,7 @@ class _NeighboursPanel(QuestionPanel):
 class ComparePage(_ModelsPage):
     HELP = """
 The models are aligned on their shared words, and the words ranked by how far apart they then lie. Models of different \
-dimension are compared by how many neighbours they share.
+dimension, or with too few shared words, are compared by how many neighbours they share.
 
 With replicas, a word's noise is how far it moves when one model is trained again on its own text, and the ranking is \
 by the excess over that. The excess is no test: any two sets of texts give nearly every word one. Check a change \
