@@ -252,6 +252,6 @@ class Vectors:
         if not 1e-6 < length < np.inf:
             raise W2VError("The terms add up to nothing, so there is no direction to look in.")
         scores: Floats = self.matrix @ (target / length).astype(np.float32)
-        scores = bounded(scores * self._inverse_norms)
+        scores = np.asarray(bounded(scores * self._inverse_norms))
         scores[self.zero_rows] = -np.inf
         return scores
