@@ -60,6 +60,23 @@ def test_the_baselines_count_only_what_training_saw_and_know_what_the_model_know
     assert score["baseline"] < 0.1 and 0.2 < score["low"] < score["score"] < score["high"]
 
 
+def test_an_unknown_item_is_a_miss_for_the_model_and_nothing_to_the_baselines():
+    baskets = walks()
+    many, few = (trained(baskets, min_count=least) for least in (1, 26))
+    whole, part = many.evaluate(f"recommend@{K}", against=[few])
+    known = set(few.vectors.words)
+    hits = [
+        target in [row["word"] for row in few.query(f"basket({', '.join(asked)})", top=K)["results"]]
+        if (asked := [item for item in rest if item in known])
+        else False
+        for *rest, target in (basket for basket in baskets if len(basket) > 2)
+    ]
+    assert 3 < len(known) < 30 and (part["score"], part["total"]) == (np.mean(hits), len(hits))
+    assert part["baselines"] == whole["baselines"] and (whole["verdict"], part["verdict"]) == ("best", "worse")
+    elsewhere = w2vtui.train(write("other.txt", "\n".join(map(" ".join, baskets[:200]))), **many.settings)
+    assert [row["verdict"] for row in few.evaluate("hit@3", against=[elsewhere])] == ["cannot tell"] * 2
+
+
 @pytest.mark.parametrize("whole_basket", [False, True])
 def test_the_score_is_that_of_the_query(monkeypatch, whole_basket):
     model = trained(baskets := walks(150), whole_basket=whole_basket)

@@ -105,7 +105,7 @@ async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs)
         await pilot.press("space", "down", "down", "space", "a", "end", "up", "up", "enter")
         await sees(app, "Which columns of rated.csv?", "bob")
         await pilot.press("enter")
-        await sees(app, "best", "within chance", "40 shared words")
+        await sees(app, "within chance", "40 shared words")
         await pilot.press("escape")
         await sees(app, "rated:ann 0.8")
 

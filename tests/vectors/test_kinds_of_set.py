@@ -163,6 +163,8 @@ def test_models_are_compared_on_the_words_that_they_share(cli):
     best, more, bad = cli("eval", "good.txt", "set.txt", "--against=more.txt", "--against=bad.txt", "--json").json
     assert (best["words"], best["answered"], more["score"]) == (23, 110, 1)
     assert (best["within_chance"], more["within_chance"], bad["within_chance"]) == (None, True, False)
+    assert [each["verdict"] for each in (best, more, bad)] == ["within chance", "within chance", "worse"]
+    assert cli("eval", "good.txt", "set.txt", "--against=bad.txt", "--json").json[0]["verdict"] == "best"
 
 
 def test_unknown_words_are_explained_by_tag_and_by_title(cli):

@@ -1,7 +1,7 @@
 """How often a model, and how often plain counting of pairs, recommends the item that was held out of a basket."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from w2vtui.errors import W2VError
 from w2vtui.evaluation.score import HIT_RATE, Score
 from w2vtui.model.model import Model
 from w2vtui.model.tables import Floats
-from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, select
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.prediction import MOST_SCORES, Recommender, has_outputs, require_outputs, weighed
 from w2vtui.vectors.top_k import Rows
@@ -147,8 +147,23 @@ def _cosines(units: Floats, baskets: list[Rows]) -> Iterator[Floats]:
             yield line
 
 
-def _share(hits: Iterable[bool]) -> float | None:
-    return sum(found) / len(found) if (found := list(hits)) else None
+def _baselines(seen: Corpus, baskets: list[Rows], task: HitRate, is_ordered: bool) -> dict[str, float | None]:
+    """Baskets are ids, with the answer last. Every item is counted, so no model's vocabulary has a say."""
+    items = select(seen.words, seen.counts, 1)
+    row_of = items.rows(seen.words)
+    questions = [(row_of[ids[:-1]], int(row_of[ids[-1]])) for ids in baskets]
+    wanted = np.zeros(len(items), bool)
+    wanted[np.concatenate([asked for asked, _ in questions])] = True
+
+    def share_of_hits(rule: PairRule) -> float:
+        counts = PairCounts(seen, row_of, wanted, rule)
+        return sum(
+            target >= 0 and counts.recommends(target, task.k, *weighed(asked, is_ordered), asked)
+            for asked, target in questions
+        ) / len(questions)
+
+    rules = _BASELINES | ({"basket": _SAME_BASKET} if task.predicts and not is_ordered else {})
+    return {name: share_of_hits(rule) for name, rule in rules.items()}
 
 
 class HeldOut:
@@ -161,46 +176,41 @@ class HeldOut:
             )
         self._task = task
         settings = model.record.settings
-        self._is_ordered = not settings.whole_basket
+        is_ordered = not settings.whole_basket
         corpus = join_phrases(reopen_corpus(model), settings, model.phrases, lambda _: None)
-        firsts, lasts = (places[:: -(-len(places) // most)].tolist() for places in held_out(corpus))
+        seen = without_last_items(corpus)
+        firsts, lasts = (places[:: -(-len(places) // most)] for places in held_out(corpus))
+        if is_ordered and not task.predicts:
+            firsts = lasts - 1
+        baskets = [
+            (corpus.ids[first : last + 1] & ID_MASK).astype(np.intp) for first, last in zip(firsts, lasts, strict=True)
+        ]
+        self._total = len(baskets)
+        self._baselines = _baselines(seen, baskets, task, is_ordered)
         row_of = model.vocabulary.rows(corpus.words)
-        self._baskets: list[_Basket] = []
-        self._total = len(lasts)
-        wanted = np.zeros(len(model.vocabulary), bool)
-        for place, (first, last) in enumerate(zip(firsts, lasts, strict=True)):
-            start = first if task.predicts or settings.whole_basket else last - 1
-            rows = row_of[corpus.ids[start : last + 1] & ID_MASK]
+        self._baskets: list[_Basket] = []  # those that the model can answer
+        for place, ids in enumerate(baskets):
+            rows = row_of[ids]
             asked, target = rows[:-1][rows[:-1] >= 0], int(rows[-1])
             if target >= 0 and len(asked):
-                self._baskets.append(_Basket(place, asked if self._is_ordered else np.unique(asked), target))
-                wanted[asked] = True
-        rules = _BASELINES | ({"basket": _SAME_BASKET} if task.predicts and settings.whole_basket else {})
-        seen = without_last_items(corpus)
-        self._baselines = {name: self._counted(PairCounts(seen, row_of, wanted, rule)) for name, rule in rules.items()}
-
-    def _counted(self, counts: PairCounts) -> float | None:
-        return _share(
-            counts.recommends(target, self._task.k, *weighed(asked, self._is_ordered), asked)
-            for _, asked, target in self._baskets
-        )
+                self._baskets.append(_Basket(place, asked if is_ordered else np.unique(asked), target))
 
     def score(self, embedding: Embedding, matrix: str | None = None) -> Score:
-        """The hit rate. Nothing may recommend what it was asked with. A tie counts against the model."""
+        """The hit rate. Nothing may recommend what it was asked with. A tie or an unknown item is a miss."""
         task = self._task
         baskets = [basket.asked for basket in self._baskets]
         if task.predicts:
             lines = Recommender(embedding).scores(baskets)
         else:
             lines = _cosines(embedding.vectors(matrix).units(slice(None)), baskets)
-        outcomes = np.full(self._total, np.nan)
+        outcomes = np.zeros(self._total)
         for (place, _, target), line in zip(self._baskets, lines, strict=True):
             outcomes[place] = line[target] > -np.inf and np.count_nonzero(line >= line[target]) <= task.k
         return Score(
             task.name,
             "hits",
-            float(np.nanmean(outcomes)) if baskets else None,
-            len(baskets),
+            float(outcomes.mean()),
+            self._total,
             self._total,
             baselines=self._baselines,
             outcomes=outcomes,

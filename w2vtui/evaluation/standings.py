@@ -1,7 +1,7 @@
-"""Compares models fairly: on the words that they all know, and question by question."""
+"""Compares models fairly: on the same questions, one by one, and with no winner among ties."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,31 +10,38 @@ import numpy as np
 from w2vtui.evaluation.question_sets import RESTRICT, Candidates, QuestionSet, evaluate
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.tasks import Task, score
+from w2vtui.model.model import Model
 from w2vtui.results.charts import Interval
 from w2vtui.vectors.embedding import Embedding
 
 ABOUT_CHANCE = "Chance here is the choice of questions; it leaves out how much a score moves from seed to seed."
+BEST, TIED, WORSE, UNKNOWN = "best", "within chance", "worse", "cannot tell"
 
 
 @dataclass(frozen=True)
 class Standing:
-    """One model's score, and how it compares with the best."""
+    """One model's score, and how it compares with the highest."""
 
     name: str
-    score: Score  # on the shared vocabulary
-    words: int  # in that vocabulary
-    is_best: bool = False
-    difference: float | None = None  # from the best
+    score: Score  # on the questions that its rivals have too
+    words: int  # that all the models know
+    is_best: bool = False  # its score is the highest, which makes it the winner only if the verdict says so
+    difference: float | None = None  # from the highest
     interval: Interval = None  # of the difference
+    rivals: tuple["Standing", ...] = ()  # of the one with the highest score
 
     @property
     def within_chance(self) -> bool | None:
         return None if self.interval is None else self.interval[0] <= 0 <= self.interval[1]
 
     def verdict(self) -> str:
-        if self.is_best or self.score.score is None:
-            return "best" if self.is_best else ""
-        return {True: "within chance", False: "worse", None: "cannot tell"}[self.within_chance]
+        """BEST only for a model that beats every other by more than chance."""
+        if self.score.score is None:
+            return ""
+        if not self.is_best:
+            return {True: TIED, False: WORSE, None: UNKNOWN}[self.within_chance]
+        others = {rival.verdict() for rival in self.rivals}
+        return "" if not others else TIED if TIED in others else UNKNOWN if UNKNOWN in others else BEST
 
     def gap_text(self) -> str:
         if self.difference is None:
@@ -50,6 +57,7 @@ class Standing:
             "difference_low": low,
             "difference_high": high,
             "within_chance": self.within_chance,
+            "verdict": self.verdict(),
         }
 
 
@@ -73,17 +81,27 @@ def difference_interval(score: Score, best: Score, comparisons: int = 1) -> Inte
     return score.score - best.score - half, score.score - best.score + half
 
 
-def _narrowed(embedding: Embedding, shared: frozenset[str]) -> Embedding:
-    """The model, as if it had only those items."""
-    model = embedding.model
-    vocabulary = embedding.vocabulary
-    rows = [row for row, word in enumerate(vocabulary.words) if word in shared]
-    kept = replace(
-        vocabulary, words=[vocabulary.words[row] for row in rows], counts=vocabulary.known_counts[rows], labels=None
-    )
-    by_word = ("in", "out") if "out" in embedding.matrices else ("in",)
-    tables = {name: table[rows] if name in by_word else table for name, table in model.tables.items()}
-    return Embedding(replace(model, vocabulary=kept, tables=tables))
+def compared(standings: Sequence[Standing], texts: Sequence[Hashable]) -> list[Standing]:
+    """Each beside the highest. Scores from different texts answer different questions, and are not compared."""
+    found = list(standings)
+    scored = [at for at, standing in enumerate(found) if standing.score.score is not None]
+    if not scored:
+        return found
+    top = max(scored, key=lambda at: found[at].score.score or 0)
+    highest = found[top].score
+    for at in scored:
+        own = found[at].score
+        if at != top and texts[at] == texts[top]:
+            # Any model might have come first, so every two count as a comparison.
+            interval = difference_interval(own, highest, math.comb(len(scored), 2))
+            found[at] = replace(found[at], difference=(own.score or 0) - (highest.score or 0), interval=interval)
+    found[top] = replace(found[top], is_best=True, rivals=tuple(found[at] for at in scored if at != top))
+    return found
+
+
+def text_asked(model: Model) -> Hashable:
+    """What a model's held-out items follow from."""
+    return model.record and (model.record.origin.digest, *(phrase.joined for one in model.phrases for phrase in one))
 
 
 @dataclass
@@ -91,13 +109,17 @@ class _Entrant:
     name: str
     load: Callable[[], Embedding]
     words: int
-    text: str | None  # which the held-out items come from
+    text: Hashable  # which the held-out items come from
     score: Score | None
     scored_on: int  # words; the shared ones only shrink, so their number tells whether they have changed
 
 
 class Standings:
-    """Models ranked on one task. It holds one at a time, and scores it again only when fewer words are shared."""
+    """Models ranked on one task. It holds one at a time.
+
+    A set's questions are those on the words that all know, so a model is scored again when fewer are shared. A hit
+    rate asks every model about every basket.
+    """
 
     def __init__(self, task: Task, matrix: str | None = None, restrict: int = RESTRICT) -> None:
         self._task = task
@@ -109,42 +131,26 @@ class Standings:
     def add(self, name: str, load: Callable[[], Embedding], own: Score | None = None) -> None:
         """Enter a model. `own` is its score on all its words, where that is at hand."""
         embedding = load()
-        text = None
+        text: Hashable = None
         if isinstance(self._task, QuestionSet):
             words = Candidates(embedding.vectors(self._matrix), self._restrict).vocabulary()
         else:
             words = frozenset(embedding.vocabulary.words)
-            text = embedding.record.origin.digest if embedding.record else None
+            text = text_asked(embedding.model)
         self._shared = self._shared & words if self._entrants else words
         self._entrants.append(_Entrant(name, load, len(words), text, own, len(words)))
 
     def _score(self, entrant: _Entrant) -> Score:
-        if entrant.score is None or entrant.scored_on != len(self._shared):
-            embedding = entrant.load()
-            task = self._task
-            is_whole = all(other.words == len(self._shared) for other in self._entrants)
-            if is_whole:
-                entrant.score = score(embedding, task, self._matrix, self._restrict)
-            elif isinstance(task, QuestionSet):
-                entrant.score = evaluate(embedding.vectors(self._matrix), task, self._restrict, self._shared)
-            elif self._shared and embedding.record:
-                entrant.score = score(_narrowed(embedding, self._shared), task, self._matrix)
-            else:
-                entrant.score = Score(task.name, "hits", None, 0, 0)
-            entrant.scored_on = len(self._shared)
+        task, shared = self._task, len(self._shared)
+        if not isinstance(task, QuestionSet):
+            entrant.score = entrant.score or score(entrant.load(), task, self._matrix, self._restrict)
+        elif entrant.score is None or entrant.scored_on != shared:
+            among = None if all(other.words == shared for other in self._entrants) else self._shared
+            entrant.score = evaluate(entrant.load().vectors(self._matrix), task, self._restrict, among)
+            entrant.scored_on = shared
         return entrant.score
 
     def results(self) -> list[Standing]:
-        """The standings, in the order of adding. Any model might have been best, so every two count as a comparison."""
-        scores = [self._score(entrant) for entrant in self._entrants]
-        top = max(range(len(scores)), key=lambda at: -2 if (value := scores[at].score) is None else value)
-        best = scores[top]
-        found = []
-        for at, (entrant, own) in enumerate(zip(self._entrants, scores, strict=True)):
-            standing = Standing(entrant.name, own, len(self._shared), at == top and own.score is not None)
-            if at != top and own.score is not None and best.score is not None:
-                is_paired = entrant.text == self._entrants[top].text
-                interval = difference_interval(own, best, math.comb(len(scores), 2)) if is_paired else None
-                standing = replace(standing, difference=own.score - best.score, interval=interval)
-            found.append(standing)
-        return found
+        """The standings, in the order of adding."""
+        alone = [Standing(entrant.name, self._score(entrant), len(self._shared)) for entrant in self._entrants]
+        return compared(alone, [entrant.text for entrant in self._entrants])
