@@ -1,12 +1,13 @@
 """A model's scores on sets of questions, alone or against other models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
 
-from w2vtui.analysis.question import Question, Subject, argument, matrix, parameter
+from w2vtui.analysis.question import Subject, TextQuestion, argument, matrix, parameter
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError
+from w2vtui.evaluation.fields import FieldTask
 from w2vtui.evaluation.question_sets import RESTRICT
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.standings import ABOUT_CHANCE, Standing, Standings
@@ -28,8 +29,11 @@ _HOW_COMPARED = (
 
 
 @dataclass(frozen=True)
-class Evaluation(Question):
+class Evaluation(TextQuestion):
     """A score for each file of questions, BATS folder, catalog entry or name such as "hit@10".
+
+    "@a,@b" scores how well the vectors part those saved lists, and "field:NAME" how well they predict that field of
+    the documents. `fields_from`, `metadata` and `where` are for such a field.
 
     `columns`, by heading or by number from 1, settle what a file's headings leave open. `against` takes other models,
     which are then all scored on the words that they share.
@@ -45,7 +49,7 @@ class Evaluation(Question):
     against: tuple[str | Subject, ...] = parameter(
         (), "compare with this model, on the words that both know", metavar="MODEL", is_list=True, is_model=True
     )
-    sections: bool = parameter(False, "show each section of the analogies", bool)
+    sections: bool = parameter(False, "show each section of the analogies, each list, or each value of a field", bool)
     mistakes: bool = parameter(False, "list the questions that were answered wrongly", bool)
 
     def __post_init__(self) -> None:
@@ -59,7 +63,12 @@ class Evaluation(Question):
 
     @cached_property
     def tasks(self) -> list[Task]:
-        return open_tasks(self.sets, self.columns)
+        return [
+            replace(task, fields_from=self.fields_from, metadata=self.metadata, where=self.where)
+            if isinstance(task, FieldTask)
+            else task
+            for task in open_tasks(self.sets, self.columns)
+        ]
 
     def check_files(self) -> None:
         _ = self.tasks
@@ -68,18 +77,21 @@ class Evaluation(Question):
         """Its details are the scores, or else each task's standings."""
         if self.against:
             return self._compared(subject, progress)
-        scores = []
-        for done, task in enumerate(self.tasks):
-            progress(done / len(self.tasks))
-            scores.append(self._own_score(subject, task))
-        finding = replace(self._finding(subject.embedding, scores), notes=notes_of(self.tasks))
+        scores: list[Score] = []
+        for task in self.tasks:
+            progress(len(scores) / len(self.tasks))
+            scores.append(self._own_score(subject, task, lambda done: progress((len(scores) + done) / len(self.tasks))))
+        finding = replace(self._finding(subject.embedding, scores), notes=self._notes(scores))
         if self.mistakes:
             return replace(finding, table=scores[0].mistake_table(), chart=None, as_json=None, shown=None)
         return finding
 
-    def _own_score(self, subject: Subject, task: Task) -> Score:
+    def _notes(self, scores: Iterable[Score]) -> list[str]:
+        return list(dict.fromkeys([*notes_of(self.tasks), *(note for each in scores for note in each.notes)]))
+
+    def _own_score(self, subject: Subject, task: Task, progress: OnProgress = lambda _: None) -> Score:
         """The score on all of a model's words, which the list of runs keeps."""
-        found = score(subject.embedding, task, self.matrix, self.restrict)
+        found = score(subject.embedding, task, self.matrix, self.restrict, progress)
         if subject.path and self.matrix is None:
             run_index.add_scores(subject.path, subject.embedding.model, [found])
         return found
@@ -88,7 +100,7 @@ class Evaluation(Question):
         parts = [part for whole in scores for part in (*whole.sections, whole)] if self.sections else scores
         measures = list(dict.fromkeys(whole.measure.name for whole in scores))
         methods = list(dict.fromkeys(whole.measure.method for whole in scores))
-        if any(whole.kind != "hits" for whole in scores):
+        if any(whole.kind not in ("hits", "field") for whole in scores):
             methods.append(f"Case was folded, and words outside the {self.restrict:,} commonest counted as unknown.")
         bars = []
         for part in parts:
@@ -127,7 +139,10 @@ class Evaluation(Question):
             by_task.append(standings.results())
         return replace(
             _standings_finding(by_task),
-            notes=[*notes_of(self.tasks), *(note for other in others for note in other.notes())],
+            notes=[
+                *self._notes(standings[0].score for standings in by_task),
+                *(note for other in others for note in other.notes()),
+            ],
             models=[(other.embedding.model, other.path) for other in others],
         )
 

@@ -3,9 +3,8 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,11 +12,10 @@ from numpy.typing import NDArray
 
 from w2vtui.corpus.census import FieldCensus, census_of_fields
 from w2vtui.corpus.concordance import Concordance
-from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.phrases import Joiner, spellings
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.selection import documents_of, is_chosen
+from w2vtui.corpus.selection import scoped_documents
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.lists.saved_lists import read_list
@@ -76,28 +74,10 @@ class Study:
         self.origin = self.corpus.origin
         self.notes = [note for note in self.origin.notes if note not in record.origin.notes]
         self.ids = self.corpus.as_read.ids
-        self._read_fields()
-        self.concordance = Concordance(self.corpus, self.tokenizer, self.documents, self.is_chosen)
-
-    def _read_fields(self) -> None:
-        scope, settings = self.scope, self.settings
-        if settings.metadata and not scope.metadata and not Path(settings.metadata).exists():
-            self.notes.append(
-                f"{settings.metadata} has moved or gone, so its fields are missing. Name it with --metadata."
-            )
-            settings = replace(settings, metadata="")
-        settings = replace(
-            settings,
-            fields_from=scope.fields_from or settings.fields_from,
-            metadata=scope.metadata or settings.metadata,
+        self.documents, self.is_chosen = scoped_documents(
+            self.corpus, self.settings, self.scope.fields_from, self.scope.metadata, self.scope.where, self.notes
         )
-        self.documents, said = documents_of(self.corpus, settings)
-        self.notes += said
-        self.is_chosen = is_chosen(self.corpus, self.documents)
-        if scope.where:
-            self.is_chosen = self.is_chosen & chosen_by(scope.where, self.documents.fields, self.notes)
-            if not self.is_chosen.any():
-                raise W2VError(f"No document that the model was trained on has {scope.where}.")
+        self.concordance = Concordance(self.corpus, self.tokenizer, self.documents, self.is_chosen)
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:

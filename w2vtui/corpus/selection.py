@@ -50,6 +50,26 @@ def is_chosen(corpus: Corpus, documents: Documents) -> NDArray[np.bool_]:
     return _within(corpus.origin.selection, documents)
 
 
+def scoped_documents(
+    corpus: Corpus, settings: Settings, fields_from: str, metadata: str, where: str, notes: list[str]
+) -> tuple[Documents, NDArray[np.bool_]]:
+    """A model's documents with any fields that were added after training, and those of its own that meet `where`."""
+    if settings.metadata and not metadata and not Path(settings.metadata).exists():
+        notes.append(f"{settings.metadata} has moved or gone, so its fields are missing. Name it with --metadata.")
+        settings = replace(settings, metadata="")
+    settings = replace(
+        settings, fields_from=fields_from or settings.fields_from, metadata=metadata or settings.metadata
+    )
+    documents, said = documents_of(corpus, settings)
+    notes += said
+    chosen = is_chosen(corpus, documents)
+    if where:
+        chosen = chosen & chosen_by(where, documents.fields, notes)
+        if not chosen.any():
+            raise W2VError(f"No document that the model was trained on has {where}.")
+    return documents, chosen
+
+
 def selected(corpus: Corpus, settings: Settings) -> Corpus:
     """As the settings ask."""
     notes = list(corpus.origin.notes)

@@ -14,6 +14,7 @@ _BASELINE_NAMES = {
     "basket": "same basket",
     "random": "random clusters",
     "mean": "plain mean",
+    "shuffled": "shuffled lists",
 }
 
 
@@ -40,7 +41,7 @@ class Score:
     """How well some vectors did on one task, or on one section of it."""
 
     name: str
-    kind: str  # "hits", or that of a set of questions
+    kind: str  # "hits", "field", or that of a set of questions
     score: float | None  # None if it cannot be told
     answered: int
     total: int
@@ -48,10 +49,11 @@ class Score:
     mistakes: list[tuple[Any, ...]] = field(default_factory=list)  # for pairs: all of them, the worst placed first
     path: Path | None = None  # of the questions
     baselines: dict[str, float | None] = field(default_factory=dict)  # for hits: popular, next and together
-    # For each question in order: 1, 0, or NaN if it was not answered.
+    # For each question in order: from 0 to 1, or NaN if it was not answered.
     outcomes: Numbers | None = field(default=None, compare=False)
     measure: Measure = HIT_RATE
     spread: Spread | None = field(default=None, compare=False)  # if none, the outcomes are independent
+    notes: list[str] = field(default_factory=list)  # on what was left out
 
     @property
     def uncertainty(self) -> Spread | None:

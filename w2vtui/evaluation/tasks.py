@@ -1,4 +1,4 @@
-"""Opens what a model can be scored on, and scores it: a set of questions of any kind, or a hit rate."""
+"""Opens what a model can be scored on, and scores it: a set of questions, a hit rate or a field."""
 
 import os
 from collections import Counter
@@ -7,11 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.samples import FOLDER, Sample
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.analogies import read_analogy_lines, read_analogy_table, read_bats, read_bats_folder
 from w2vtui.evaluation.categories import read_categories, read_outliers
+from w2vtui.evaluation.fields import FieldTask, field_task
 from w2vtui.evaluation.hit_rate import HitRate, hit_rate, hit_task
+from w2vtui.evaluation.lists import list_set
 from w2vtui.evaluation.question_sets import RESTRICT, QuestionSet, evaluate
 from w2vtui.evaluation.ratings import read_rated_pairs
 from w2vtui.evaluation.score import Score
@@ -21,10 +24,10 @@ from w2vtui.vectors.embedding import Embedding
 
 # The first that accepts a file reads it, so those that go by headings come before those that go by shape.
 _READERS = (read_outliers, read_analogy_table, read_categories, read_rated_pairs, read_bats, read_analogy_lines)
-SET_HELP = "a file of questions, a BATS folder, a catalog entry, recommend@K or hit@K"
+SET_HELP = "a file of questions, a BATS folder, a catalog entry, your lists as @a,@b, field:NAME, recommend@K or hit@K"
 _COLUMN_CHOICES = "RATING; WORD,WORD,RATING; CATEGORY,WORD; CATEGORY,WORDS,OUTLIERS; or A,B,C,D"
 COLUMNS_HELP = f"a set's columns, by heading or number: {_COLUMN_CHOICES}"
-Task = QuestionSet | HitRate
+Task = QuestionSet | HitRate | FieldTask
 
 
 def read_set(path: Path, columns: Sequence[str] = ()) -> QuestionSet:
@@ -46,7 +49,7 @@ def read_set(path: Path, columns: Sequence[str] = ()) -> QuestionSet:
 
 def with_set(sets: Sequence[QuestionSet], added: QuestionSet) -> list[QuestionSet]:
     """A set replaces an earlier reading of its own file. One from another file keeps its name."""
-    others = [other for other in sets if other.path != added.path]
+    others = [other for other in sets if (other.path or other.name) != (added.path or added.name)]
     is_taken = any(other.name == added.name for other in others)
     return [*others, replace(added, name=longer_name(added.path)) if is_taken and added.path else added]
 
@@ -56,7 +59,9 @@ def longer_name(path: Path) -> str:
 
 
 def open_task(name: str, columns: Sequence[str] = ()) -> Task:
-    """A file, a catalog entry, recommend@K or hit@K. A file may bring its own columns, as in ratings.csv:mean."""
+    """Any that SET_HELP lists. A file may bring its own columns, as in ratings.csv:mean."""
+    if not os.path.isfile(name) and (own := list_set(name) or field_task(name)):  # noqa: PTH113
+        return own
     file, _, own_columns = name.rpartition(":")
     if not os.path.lexists(name) and os.path.isfile(file):  # noqa: PTH113 (this never raises)
         return read_set(Path(file), own_columns.split(","))
@@ -89,7 +94,15 @@ def notes_of(tasks: Sequence[Task]) -> list[str]:
     return [note for task in tasks if isinstance(task, QuestionSet) for note in task.notes]
 
 
-def score(embedding: Embedding, task: Task, matrix: str | None = None, restrict: int = RESTRICT) -> Score:
+def score(
+    embedding: Embedding,
+    task: Task,
+    matrix: str | None = None,
+    restrict: int = RESTRICT,
+    progress: OnProgress = lambda _: None,
+) -> Score:
+    if isinstance(task, FieldTask):
+        return task.score(embedding, matrix, progress)
     if isinstance(task, HitRate):
         return hit_rate(embedding, task, matrix)
     return evaluate(embedding.vectors(matrix), task, restrict)

@@ -1,0 +1,201 @@
+"""How well a model's vectors, and how well plain counts of words, predict a field of its documents."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vtui.corpus.corpus import Corpus, OnProgress, word_counts
+from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.phrases import join_phrases
+from w2vtui.corpus.reopening import reopen_corpus
+from w2vtui.corpus.selection import derived, scoped_documents
+from w2vtui.errors import UsageError, W2VError
+from w2vtui.evaluation import tf_idf
+from w2vtui.evaluation.field_sample import FOLDS, PASSAGE, FieldSample, field_sample
+from w2vtui.evaluation.intervals import Numbers, Spread, spearman
+from w2vtui.evaluation.score import Measure, Score
+from w2vtui.model.tables import Floats
+from w2vtui.model.vocabulary import DOCUMENT_START, ID_MASK, SENTENCE_START
+from w2vtui.settings import Settings
+from w2vtui.vectors.embedding import Embedding
+
+PREFIX = "field:"
+_PENALTY = 1.0  # on passages of length 1, whose weights average 1
+_HOW = (
+    f"Passages of up to {PASSAGE} words were sampled from the documents, and ridge regression on their text vectors "
+    f"predicted the field, in {FOLDS}-fold cross-validation that held out {{}} whole, near-copies together. The "
+    "interval is over those. The baseline had the passages' words, weighted by tf-idf, in place of vectors."
+)
+_ACCURACY = Measure(
+    "balanced accuracy",
+    f"{_HOW} The score is the share of passages placed rightly, in which each document of a value, and each value, "
+    "counts equally; so always naming the majority scores as chance does.",
+    "Mostly misplaced in {}",
+    ("document", "value", "taken for"),
+)
+_CORRELATION = Measure(
+    "Spearman's ρ",
+    f"{_HOW} The score is the rank correlation of the passages' predicted and true values.",
+    "Furthest off in {}",
+    ("document", "value", "taken for"),
+    is_correlation=True,
+)
+Fit = Callable[[NDArray[np.bool_], Numbers, Numbers], Numbers]
+
+
+def _ridge_on_vectors(vectors: Floats, is_known: NDArray[np.bool_], weights: Numbers, targets: Numbers) -> Numbers:
+    """Predictions for the passages that are not known, from the weights and the targets of those that are."""
+    features = np.hstack([vectors, np.ones((len(vectors), 1))])
+    weighted = features[is_known].T * weights
+    penalty = _PENALTY * np.eye(features.shape[1])
+    return np.asarray(
+        features[~is_known] @ np.linalg.solve(weighted @ features[is_known] + penalty, weighted @ targets)
+    )
+
+
+def _ridge_on_cosines(cosines: Floats, is_known: NDArray[np.bool_], weights: Numbers, targets: Numbers) -> Numbers:
+    """The same regression in its dual form, for features that outnumber the passages."""
+    products = cosines[np.ix_(is_known, is_known)] + 1
+    products[np.diag_indices_from(products)] += _PENALTY / weights
+    return np.asarray((cosines[np.ix_(~is_known, is_known)] + 1) @ np.linalg.solve(products, targets))
+
+
+def _predicted(sample: FieldSample, fit: Fit, progress: OnProgress) -> Numbers:
+    """For each passage, a category or a number, by a regression that saw nothing of its unit."""
+    values, folds = sample.values[sample.owners], sample.folds()[sample.owners]
+    targets = np.eye(len(sample.categories))[values.astype(np.intp)] if sample.categories else values[:, None]
+    predicted = np.zeros(len(values))
+    for fold in range(FOLDS):
+        progress(fold / FOLDS)
+        is_known = folds != fold
+        weights = 1 / np.bincount(sample.owners)[sample.owners[is_known]]
+        if sample.categories:
+            weights /= targets[is_known] @ (weights @ targets[is_known])
+        weights /= weights.mean()
+        # The mean is not added back: it lies opposite to that of the fold, which would score below chance.
+        found = fit(is_known, weights, targets[is_known] - np.average(targets[is_known], 0, weights))
+        predicted[~is_known] = found.argmax(axis=1) if sample.categories else found[:, 0]
+    return predicted
+
+
+def _accuracy(sample: FieldSample, predicted: Numbers, name: str) -> Score:
+    values, owners = sample.values.astype(np.intp), sample.owners
+    outcomes = np.bincount(owners, predicted == values[owners]) / np.bincount(owners)
+    sizes = np.bincount(values)
+    recalls = np.bincount(values, outcomes) / sizes
+    influence = (outcomes - recalls[values]) / (sizes[values] * len(sizes))
+    spread = Spread(influence, np.column_stack([sample.units] * 2), values)
+    whole = Score(name, "field", float(recalls.mean()), len(values), len(values), measure=_ACCURACY)
+    sections = [
+        replace(whole, name=category, score=recall, answered=size, total=size)
+        for category, recall, size in zip(sample.categories, recalls.tolist(), sizes.tolist(), strict=True)
+    ]
+    return replace(whole, sections=sections, outcomes=outcomes, spread=spread)
+
+
+def _correlation(sample: FieldSample, predicted: Numbers, name: str) -> Score:
+    units, count = np.column_stack([sample.units] * 2), len(sample.values)
+    correlation, spread, _ = spearman(predicted, sample.values[sample.owners], units[sample.owners])
+    if spread:  # by document, since another tokenizer cuts other passages
+        spread = Spread(np.bincount(sample.owners, spread.influence).astype(float), units, np.zeros(count, np.intp))
+    return Score(name, "field", correlation, count, count, measure=_CORRELATION, spread=spread)
+
+
+def _mistakes(sample: FieldSample, predicted: Numbers, documents: Documents, name: str) -> list[tuple[str, str, str]]:
+    """The documents that were mostly placed wrongly or, for numbers, all of them, the furthest off first."""
+    if sample.categories:
+        votes = np.zeros((len(sample.values), len(sample.categories)))
+        np.add.at(votes, (sample.owners, predicted.astype(np.intp)), 1)
+        own = sample.values.astype(np.intp)
+        leads = votes.max(axis=1) - votes[np.arange(len(own)), own]
+        order = np.argsort(-leads / votes.sum(axis=1), kind="stable")[: np.count_nonzero(leads)]
+        written, guesses = [sample.categories[at] for at in own], [sample.categories[at] for at in votes.argmax(axis=1)]
+    else:
+        column = documents.fields.columns[name]
+        means = np.bincount(sample.owners, predicted) / np.bincount(sample.owners)
+        placed_at = np.argsort(sample.values)[np.argsort(np.argsort(means))]  # the document that truly has that rank
+        order = np.argsort(-abs(sample.values[placed_at] - sample.values), kind="stable")
+        written = [column.values[code] for code in column.codes[sample.documents]]
+        guesses = [written[at] for at in placed_at]
+    return [(documents.name(sample.documents[at]), written[at], guesses[at]) for at in order]
+
+
+def _text_vectors(embedding: Embedding, matrix: str | None, corpus: Corpus, sample: FieldSample) -> Floats:
+    """Of the passages, in the model's own spellings and phrases. One with no known word is still asked, as zeros."""
+    assert embedding.settings
+    ids = np.concatenate(sample.passages) & ~np.uint32(DOCUMENT_START)
+    ids[np.cumsum([0, *map(len, sample.passages[:-1])])] |= np.uint32(DOCUMENT_START | SENTENCE_START)
+    words = corpus.as_read.words
+    text = derived(Corpus(ids, words, word_counts(ids, len(words)), corpus.origin), [], corpus.origin.replacements)
+    text = join_phrases(text, embedding.settings, embedding.model.phrases, lambda _: None)
+    used, places = np.unique(text.ids & ID_MASK, return_inverse=True)
+    rows = embedding.vocabulary.rows([text.words[at] for at in used.tolist()])
+    table = embedding.vectors(matrix).text_vectors.word_table(np.maximum(rows, 0))[0] * (rows >= 0)[:, None]
+    passages = np.split(places, np.flatnonzero(text.ids & DOCUMENT_START)[1:])
+    sums = np.array([table[passage].sum(axis=0) for passage in passages])
+    return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12))
+
+
+@dataclass(frozen=True)
+class FieldTask:
+    """The task of predicting a field. The rest are fields and conditions that were added after training."""
+
+    field_name: str
+    fields_from: str = ""
+    metadata: str = ""
+    where: str = ""
+    # By the questions that they were worked out for, so that a sweep pays for one.
+    _baselines: dict[int, float | None] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"{self}[{self.where}]" if self.where else str(self)
+
+    def __str__(self) -> str:
+        return PREFIX + self.field_name
+
+    def questions(self, corpus: Corpus, settings: Settings) -> tuple[FieldSample, Documents]:
+        """Raises if the field cannot be predicted. That needs no model, so a sweep can ask before it trains."""
+        notes: list[str] = []
+        documents, is_chosen = scoped_documents(corpus, settings, self.fields_from, self.metadata, self.where, notes)
+        sample = field_sample(corpus, documents, is_chosen, documents.fields.name_of(self.field_name))
+        return replace(sample, notes=[*notes, *sample.notes]), documents
+
+    def score(self, embedding: Embedding, matrix: str | None, progress: OnProgress) -> Score:
+        if embedding.settings is None:
+            raise W2VError(f"{self} needs the original text, and imported vectors do not say what that was.")
+        corpus = reopen_corpus(embedding.model, lambda _: progress(0))
+        sample, documents = self.questions(corpus, embedding.settings)
+        judged = _accuracy if sample.categories else _correlation
+        key = hash((sample.values.tobytes(), sample.units.tobytes(), *(ids.tobytes() for ids in sample.passages)))
+        if key not in self._baselines:
+            fit = partial(_ridge_on_cosines, tf_idf.cosines([ids & ID_MASK for ids in sample.passages]))
+            self._baselines[key] = judged(sample, _predicted(sample, fit, progress), self.name).score
+        fit = partial(_ridge_on_vectors, _text_vectors(embedding, matrix, corpus, sample))
+        predicted = _predicted(sample, fit, lambda _: progress(1))
+        found = judged(sample, predicted, self.name)
+        mistakes = _mistakes(sample, predicted, documents, documents.fields.name_of(self.field_name))
+        chance = {"majority": 1 / len(sample.categories)} if sample.categories else {"chance": 0.0}
+        unit = f"each {sample.unit_field or 'document'}"
+        held_out = [f"For {self.field_name}, {unit} was held out whole."] if sample.unit_field else []
+        return replace(
+            found,
+            sections=[
+                replace(part, mistakes=[row for row in mistakes if row[1] == part.name]) for part in found.sections
+            ],
+            mistakes=mistakes,
+            baselines={"tf-idf": self._baselines[key], **chance},
+            measure=replace(found.measure, method=found.measure.method.format(unit)),
+            notes=[*held_out, *sample.notes],
+        )
+
+
+def field_task(name: str) -> FieldTask | None:
+    if not name.casefold().startswith(PREFIX):
+        return None
+    if not (field_name := name[len(PREFIX) :].strip()):
+        raise UsageError("field: needs the name of a field, as in field:author.", "`w2vtui documents` lists them.")
+    return FieldTask(field_name)
