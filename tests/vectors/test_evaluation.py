@@ -99,7 +99,28 @@ def test_pairs_in_other_layouts(text):
     assert read_set(write("pairs.csv", text)).pairs == [("king", "queen", 8.5), ("man", "apple", 1)]
 
 
-@pytest.mark.parametrize("rating", ["", "n/a", "NaN", "#DIV/0!", "about 8.5"])
-def test_a_first_pair_without_a_score_is_not_taken_for_a_header(rating):
-    with pytest.raises(W2VError, match="Line 2"):
+@pytest.mark.parametrize("rating", ["", "n/a", "NaN", "#DIV/0!", "-"])
+@pytest.mark.parametrize("top", ["", "a,b,score\n"])
+def test_pairs_without_a_rating_are_left_out_and_counted(top, rating):
+    found = read_set(write("pairs.csv", f"{top}king,queen,{rating}\nman,apple,1\nman,woman,{rating}\ncat,dog,7\n"))
+    assert found.pairs == [("man", "apple", 1), ("cat", "dog", 7)]
+    assert found.notes == [f"Left out 2 pairs of pairs.csv with no rating: lines {'2, 4' if top else '1, 3'}."]
+
+
+def test_between_spaces_the_next_column_is_not_taken_for_a_blank_rating():
+    found = read_set(write("pairs.txt", "w1 w2 mean sd\nman apple 1 0.5\nking queen  0.4\ncat dog 7 0.1\n"))
+    assert found.pairs == [("man", "apple", 1), ("cat", "dog", 7)] and "line 3" in found.notes[0]
+
+
+@pytest.mark.parametrize("units", [",,(sd),(0-10)", "text,text,points,points", "-,-,0.0-3.0,0.0-10.0", ",,ms,mm"])
+def test_a_row_of_units_is_not_taken_for_the_headings(units):
+    found = read_set(write("pairs.csv", f"word1,word2,sd,rating\n{units}\nman,apple,0.5,1\ncat,dog,0.1,7\n"))
+    assert (
+        found.pairs == [("man", "apple", 1), ("cat", "dog", 7)] and "Line 2 of pairs.csv holds units" in found.notes[0]
+    )
+
+
+@pytest.mark.parametrize("rating", ["about 8.5", "high"])
+def test_a_first_pair_with_words_for_a_rating_is_not_taken_for_a_header(rating):
+    with pytest.raises(W2VError, match=f"Line 2 .*{rating}"):
         read_set(write("pairs.csv", f"a,b,score\nking,queen,{rating}\nman,apple,1\nman,woman,8\ncat,dog,7\n"))

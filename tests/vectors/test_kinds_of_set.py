@@ -71,6 +71,8 @@ def test_bats_as_a_file_and_as_a_folder(vectors):
     ("text", "cause"),
     [
         (RATERS, "--columns .*: ann .* bob"),
+        ("cat dog 0.5 9\ncat sun 0.7 1\n", r"no headings .* 3 for .*\(0.5, 0.7.*; 4 for .*\(9, 1"),
+        ("pets cat dog 9\nsky cat sun 1\n", "no headings to say which are the words"),
         ("set,left,right,score\nx,cat,dog,9\ny,cat,sun,1\n", "which are the words"),
         ("pet\tcat\npet\tdog\nstar\tsun\nstar\tcar\n", "seems to hold categories"),
         (",sort,thing\n0,pet,cat\n1,pet,dog\n2,star,sun\n", "count the rows"),
