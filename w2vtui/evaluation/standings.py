@@ -150,7 +150,11 @@ class Standings:
             entrant.scored_on = shared
         return entrant.score
 
+    def entered(self) -> list[tuple[Standing, Hashable]]:
+        """Each model's standing before any comparison, and the text that its questions come from."""
+        return [(Standing(one.name, self._score(one), len(self._shared)), one.text) for one in self._entrants]
+
     def results(self) -> list[Standing]:
         """The standings, in the order of adding."""
-        alone = [Standing(entrant.name, self._score(entrant), len(self._shared)) for entrant in self._entrants]
-        return compared(alone, [entrant.text for entrant in self._entrants])
+        entered = self.entered()
+        return compared([standing for standing, _ in entered], [text for _, text in entered])
