@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from w2vtui.errors import W2VError
 
 if TYPE_CHECKING:
-    from w2vtui.api import Model, Vectors, load, resume, train
+    from w2vtui.api import Model, Vectors, load, resume, sweep, train
 
-__all__ = ["Model", "Vectors", "W2VError", "load", "resume", "train"]
+__all__ = ["Model", "Vectors", "W2VError", "load", "resume", "sweep", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -64,9 +64,9 @@ async def test_replicas_and_a_sweep(runs):
         await enter(pilot, "lr=0.025,50")
         await sees(app, "pairs.txt")
         await pilot.press("end", "up", "up", "enter")
-        await sees(app, "2 of 2 trials", "done", "diverged")
+        await sees(app, "2 of 2 trials, 3 seeds each", "done", "diverged")
         await pilot.press("escape")
-        await until(lambda: len(app.screen.entries) == 4)
+        await until(lambda: len(app.screen.entries) == 6)
         await pilot.press("enter")
         await ask(pilot, "a1")
         await sees(app, "2 replicas", "2/2", "±0.0")
@@ -82,10 +82,18 @@ async def test_replicas_and_sweeps_are_picked_without_typing(runs):
         assert len(list(Path("one.w2v.replicas").glob("documents-*.w2v"))) == 3
         await choose(pilot, "Sweep")
         await sees(app, "How far around a word it looks")
-        await pilot.press("down", "enter", "end", "up", "up", "enter")
-        await sees(app, "2 of 2 trials", "Enter opens")
-        assert [trial.settings["architecture"] for trial in app.screen.sweep.trials] == ["skipgram", "cbow"]
-        best = app.screen.sweep.ranked()[0].path
+        await pilot.press("down", "enter", "down", "enter", "end", "up", "up", "enter")
+        await sees(app, "2 of 2 trials", "No winner", "cannot tell", "Enter opens")
+        assert [(run.settings["architecture"], run.settings["lr"]) for run in app.screen.sweep.runs] == [
+            ("skipgram", 0.025),
+            ("cbow", 0.05),
+        ]
+        best = app.screen.current.path
+        await pilot.press("down", "y")
+        await enter(pilot, "second.w2v")
+        await sees(app, "Kept as")
+        assert same_weights(w2vtui.load("second.w2v"), w2vtui.load(app.screen.current.path))
+        await pilot.press("up")
         await pilot.press("enter")
         await until(lambda: app.state.opened.path == best and app.current_mode == "explore")
         await choose(pilot, "Runs")

@@ -15,9 +15,10 @@ from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
 from w2vtui.evaluation.question_sets import RESTRICT
-from w2vtui.evaluation.standings import ABOUT_CHANCE
 from w2vtui.evaluation.tasks import COLUMNS_HELP, SET_HELP, notes_of, open_tasks
 from w2vtui.experiments import run_index
+from w2vtui.experiments.keeping import Keeping, check_keeping, trial_to_keep, unseen_by
+from w2vtui.experiments.ranking import Ranking
 from w2vtui.experiments.replicas import KINDS, Replication
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.trials import variations
@@ -103,12 +104,34 @@ def replicas(args: Namespace) -> None:
         print_json([{"model": str(path)} for path in job.outputs])
 
 
+def _keep(job: Keeping) -> None:
+    try:
+        with stopping_on_signals(job.stop), showing(lambda: (job.status(), None)):
+            job.execute()
+    except CancelledError:
+        raise _interrupted() from None
+    for path in job.replaced:
+        tell(f"Replaced {path}.")
+    tell(job.outcome())
+
+
+def _next_step(ranking: Ranking) -> str:
+    first, *ties = ranking.contenders()
+    keep = "--keep MODEL --choose NAME=VALUE saves one" if ties else "--keep MODEL saves it"
+    if unseen := unseen_by(first):
+        keep += f", trained again with {unseen}"
+    return f"More --seeds or questions may part them. {keep}." if ties else f"{keep}."
+
+
 @command(
     flags.CORPUS,
     option("--vary", action="append", required=True, metavar="NAME=VALUES", help="dim=50,100 or lr=0.01..0.1"),
     option("--random", type=positive, metavar="N", help="try N random points, not the whole grid"),
     option("--eval", dest="sets", action="append", required=True, metavar="SET", help=f"{SET_HELP}; the first ranks"),
     option("-o", "--output", type=Path, required=True, metavar="DIR", help="a folder for the models"),
+    option("--seeds", type=positive, default=1, metavar="N", help="train each setting N times, and rank its mean"),
+    option("--keep", type=Path, metavar="MODEL", help="save the winner here, trained on all the data"),
+    option("--choose", default="", metavar="NAME=VALUE", help="with --keep, the trial to keep where there are ties"),
     option("--restrict", type=positive, default=RESTRICT, metavar="N", help="score within the first N words"),
     _COLUMNS,
     flags.SCHEDULER,
@@ -126,30 +149,35 @@ def sweep(args: Namespace) -> None:
     ]
     tasks = open_tasks(args.sets, args.columns)
     tell_notes(notes_of(tasks))
-    inputs = with_config(args, Inputs())
+    inputs, policy = with_config(args, Inputs()), policy_of(args)
     job = Sweep(
-        sources, choices, varied, tasks, args.output, args.scheduler, args.restrict, inputs, policy_of(args), args.force
-    )
+        sources, choices, varied, tasks, args.output, args.scheduler, args.restrict, inputs, policy, args.force,
+        args.seeds,
+    )  # fmt: skip
+    check_keeping(job, args.keep, args.choose, inputs)
 
     def stop() -> None:
         job.stop()
-        if not any(trial.plan for trial in job.trials):  # it may be waiting for input that never comes
+        if not any(run.plan for run in job.runs):  # it may be waiting for input that never comes
             raise CancelledError
 
     try:
-        with announcing(job.claim), stopping_on_signals(stop), showing_table(job.table, job.status):
+        with announcing(job.claim), stopping_on_signals(stop), showing_table(lambda: job.ranking().shown(), job.status):
             job.execute()
     except CancelledError:
         raise _interrupted() from None
-    for trial in job.trials:
-        if trial.error:
-            insist(f"Note: {trial.label()}: {trial.error}")
-    if args.json or args.csv:
-        report(args, job.table(), [trial.as_json() for trial in job.ranked()])
-    else:
-        print_table(job.table())
-    if not (best := job.ranked()[0].path):
-        raise W2VError("No trial finished.")
-    ties = sum(bool(trial.standing and trial.standing.within_chance) for trial in job.trials)
-    about_others = f" Within chance of it: {ties} of the others. {ABOUT_CHANCE}" if len(job.trials) > 1 else ""
-    tell(f"The best is {best}.{about_others}")
+    tell_notes(job.notes())
+    ranking = job.ranking()
+    if not (args.json or args.csv):
+        print_table(ranking.shown())
+    try:
+        if not ranking.contenders():
+            raise W2VError("No trial finished.")
+        tell(ranking.conclusion())
+        if args.keep:
+            _keep(Keeping(job, trial_to_keep(job, args.choose), args.keep, inputs, policy))
+        else:
+            tell(_next_step(ranking))
+    finally:  # the ranking stands, whatever became of keeping
+        if args.json or args.csv:
+            report(args, ranking.table(), ranking.as_json())

@@ -17,6 +17,7 @@ from w2vtui.corpus.side_files import stop_words
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.record import Origin, Record
+from w2vtui.pipeline.plan import Plan
 from w2vtui.settings import OPTIONS, RESUMABLE, Settings, checked, checked_choices, parts
 from w2vtui.storage.model_file import read_model, read_record
 from w2vtui.storage.paths import finished_path
@@ -65,6 +66,28 @@ def variations(vary: Sequence[str], draws: int | None = None, seed: int = 1) -> 
     rng = random.Random(seed)
     points = dict.fromkeys(tuple(_draw(name, values, rng) for name, values in space.items()) for _ in range(20 * draws))
     return [dict(zip(space, point, strict=True)) for point in list(points)[:draws]]
+
+
+def with_seeds(varied: Sequence[dict[str, Any]], first_seed: int, seeds: int) -> list[list[dict[str, Any]]]:
+    """What varies in each run of each trial. A first run is as in a sweep of one seed, so that more can be added."""
+    if seeds < 1 or seeds * len(varied) > MOST_TRIALS:
+        raise UsageError(f"A sweep may have 1 to {MOST_TRIALS:,} runs, not {seeds * len(varied):,}.", "Change --seeds.")
+    firsts = [values.get("seed", first_seed) for values in varied]
+    stride = max(firsts) - min(firsts) + 1  # where the seed is itself varied, no two trials share one
+    return [
+        [values, *({**values, "seed": (first + more * stride) % 2**63} for more in range(1, seeds))]
+        for values, first in zip(varied, firsts, strict=True)
+    ]
+
+
+def is_named_by(varied: Mapping[str, Any], names: str) -> bool:
+    """Whether a trial has the values of a text such as "dim=50 window=2"."""
+    return all([varied.get(name)] == values for name, values in map(_parse, split_settings(names)))
+
+
+def split_settings(text: str) -> list[str]:
+    """Several NAME=VALUES on one line."""
+    return re.split(r"\s+(?=[\w-]+=)", text.strip())
 
 
 class Begun(NamedTuple):
@@ -128,3 +151,10 @@ def begun_trial(
             if record and defaults is not None and _had_the_same_words(read_model(path), origin, settings):
                 found.append(Begun(finished_path(path), defaults, record.chosen is None))
     return min(found, key=lambda begun: len(begun.defaults), default=None)
+
+
+def is_begun_run_of(stopped: Model, plan: Plan) -> bool:
+    corpus, settings = plan.read_text()
+    record = stopped.record
+    is_alike = record is not None and _decisive(record.settings) == _decisive(settings)
+    return is_alike and _had_the_same_words(stopped, corpus.origin, settings)

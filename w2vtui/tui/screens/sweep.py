@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -10,36 +9,45 @@ from typing import Any, ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.content import Content
 from textual.widgets import Static
 
-from w2vtui.display import duration
+from w2vtui.display import counted, duration
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.evaluation.tasks import Task
+from w2vtui.experiments.keeping import Keeping, unseen_by
+from w2vtui.experiments.ranking import Trial
 from w2vtui.experiments.replicas import Replication
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
-from w2vtui.experiments.trials import variations
+from w2vtui.experiments.trials import split_settings, variations, with_seeds
 from w2vtui.files.atomic import short_name
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember
-from w2vtui.settings import Option
-from w2vtui.storage.outputs import Inputs, Obstacle
+from w2vtui.pipeline.run_files import check_name
+from w2vtui.results.finding import file_name
+from w2vtui.results.table import Table
+from w2vtui.settings import Option, Settings
+from w2vtui.storage.outputs import MODEL, Holds, Inputs, Obstacle, Output, replacing
 from w2vtui.tui import requests
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import pick, pick_or_type
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import Page, SidePage
-from w2vtui.tui.screens.saving import confirm_replacing
+from w2vtui.tui.screens.saving import ask_where, confirm_replacing
 from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.text import content
 from w2vtui.tui.widgets.results import ResultTable
 
 _FIRST_GRID = "window=2,5,10 dim=64,128"
+_ARCHITECTURES = "architecture=skipgram,cbow"
+_FOLLOW_THE_ARCHITECTURE = ("lr", "min_lr", "positions")
 _SCHEDULER = Option("The address of a dask cluster's scheduler (empty for this machine)")
 _SWEEP_FORM = {
     "vary": Option("Settings to vary; a range such as lr=0.01..0.1 needs random trials"),
+    "seeds": Option("How many times to train each setting; its mean score is ranked", kind=int, low=1),
     "random_trials": Option("How many random trials (empty for every combination)", kind=int, low=1),
     "scheduler": _SCHEDULER,
 }
@@ -50,7 +58,7 @@ _REPLICA_KINDS = {
 }
 _USUAL_GRIDS = {
     "window=2,5,10": "How far around a word it looks",
-    "architecture=skipgram,cbow": "What it predicts from what",
+    _ARCHITECTURES: "The method, each at its own rate",
     "dim=50,100,200": "How many numbers describe a word",
     "epochs=5,10,20": "How many passes over the text",
     "lr=0.0125,0.025,0.05": "How large a step it takes",
@@ -62,70 +70,122 @@ _USUAL_GRIDS = {
 
 class SweepPage(SidePage):
     HELP = """
-A sweep trains one model (a trial) for each choice of settings, and scores each on the same questions.
+A sweep trains each choice of settings (a trial) from one seed or several, and ranks their mean scores on the same \
+questions. A baseline is what a simple rule scores with no vectors.
 
-Trials are ranked as they finish, by their score on the words that they all know (shared). The verdict says whether \
-one is behind the best by more than the choice of questions explains; it leaves out the luck of the seed. \
-A stopped sweep goes on where it was when you start it again.
+A trial is best only if it is ahead of every other by more than chance: the choice of questions, and the luck of the \
+seeds. Those within chance of the highest are tied, and more seeds or questions may part them.
+
+Keep saves the trial under the cursor as a model. If items or words were held out to score it, it is first trained \
+again with them. A stopped sweep goes on where it was when you start it again.
 """
     AUTO_FOCUS = "ResultTable"
-    BINDINGS: ClassVar[list[BindingType]] = [key("stop", "stop", "Stop", "Stop the sweep; it can go on later")]
+    DEFAULT_CSS = "#conclusion { height: auto; max-height: 4; padding: 0 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("accept", "keep", "Keep", "Save this trial under a name, trained on all the data"),
+        key("stop", "stop", "Stop", "Stop the work; it can go on later"),
+    ]
 
     def __init__(self, sweep: Sweep) -> None:
         super().__init__()
         self.sweep = sweep
         self.trials = ResultTable("Sweep")
+        self.conclusion = Static(id="conclusion")
         self.detail = Static(id="summary")
-        self._ranked = sweep.ranked()  # as they are shown
-        self._was_working = True
+        self._ranking = sweep.ranking()  # as it is shown
+        self._drawn: object = None
 
     def body(self) -> ComposeResult:
+        yield self.conclusion
         yield self.trials
         yield self.detail
 
+    @property
+    def current(self) -> Trial:
+        return self._ranking.trials[self.trials.cursor_row]
+
     def poll(self) -> None:
-        ranked = self.sweep.ranked()
-        if (table := self.sweep.table(ranked)) != self.trials.table:
-            selected = self._ranked[self.trials.cursor_row]
-            self._ranked = ranked
-            self.trials.show(table, self.sweep.status().capitalize(), keep_place=True)
-            if self.trials.cursor_row:  # the first row follows the best; any other, the trial that was picked
-                self.trials.move_cursor(ranked.index(selected))
-            self._describe()
-        if self._was_working != self.state.jobs.is_working:
-            self._was_working = self.state.jobs.is_working
-            self.refresh_bindings()
+        ranking, is_working = self.sweep.ranking(), self.state.jobs.is_working
+        shown = ranking.shown()
+        if (drawn := (shown, is_working, self.sweep.is_finished, self.current.kept)) == self._drawn:
+            return
+        selected, self._ranking, self._drawn = self.current, ranking, drawn
+        self.trials.show(shown, self.sweep.status().capitalize(), keep_place=True)
+        if self.trials.cursor_row:  # the first row follows the highest; any other, the trial that was picked
+            self.trials.move_cursor(ranking.trials.index(selected))
+        waiting = "The verdict comes when every trial has ended." if is_working else "Stopped. Start it again to go on."
+        is_over = self.sweep.is_finished
+        self.conclusion.update(content(ranking.conclusion(), "bold") if is_over else content(waiting, "$text-muted"))
+        self._describe()
+        self.refresh_bindings()
 
     @on(ResultTable.RowHighlighted)
     def _describe(self) -> None:
-        trial = self._ranked[self.trials.cursor_row]
-        described = content(trial.error or (f"Enter opens {trial.path}" if trial.path else ""), "$text-muted")
-        if standing := trial.standing:
-            described = content(f"{standing.verdict() or 'shared'}: {standing.score.summary()}") + "\n" + described
-        self.detail.update(described)
+        trial, lines = self.current, []
+        if trial.standing:
+            score = trial.standing.score
+            lines += [content(f"{score.summary()} · {score.coverage()}")]
+            lines += [content(Settings(**trial.runs[0].settings).summary(), "$text-muted")]
+        if trial.kept:
+            lines.append(content(f"Kept as {trial.kept}, which Enter opens.", "$text-success"))
+        elif trial.path:
+            unseen = f", which lacks {unseen_by(trial)}" if unseen_by(trial) else ""
+            lines.append(content(trial.error or f"Enter opens this trial{unseen}.", "$text-muted"))
+        else:
+            lines.append(content(trial.error, "$text-muted"))
+        self.detail.update(Content("\n").join(lines))
 
     @on(ResultTable.RowSelected)
     def _open(self) -> None:
-        if path := self._ranked[self.trials.cursor_row].path:
+        if path := self.current.kept or self.current.path:
             self.request(requests.Open(str(path)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return self.state.jobs.is_working if action == "stop" else super().check_action(action, parameters)
+        is_working = self.state.jobs.is_working
+        applies = {"stop": is_working, "keep": not is_working and any(trial.path for trial in self.sweep.trials)}
+        return applies.get(action, super().check_action(action, parameters))
 
     def action_stop(self) -> None:
-        self.sweep.stop()
+        self.state.jobs.stop()
+
+    @exchange
+    async def action_keep(self) -> None:
+        trial = self.current
+        if not trial.path:
+            raise W2VError(f"{trial.label()} did not finish, so it cannot be kept.")
+
+        def outputs(path: Path) -> list[Output]:
+            check_name(path)
+            return [Output(path, MODEL)]
+
+        title = f"Keep {trial.label()}, trained on all the data, as"
+        claim = await ask_where(self, title, file_name(trial.label(), ".w2v"), outputs, self.inputs)
+        # The user has agreed to replace the model, but has not been asked about a stopped run beside it.
+        policy = replacing(Holds.OWN, Holds.FOREIGN, Holds.PROTECTED)
+        self.state.jobs.start(Keeping(self.sweep, trial, claim.path, self.inputs(), policy))
+
+    def current_table(self) -> Table:
+        """Every figure is saved or copied, and not only those that fit."""
+        return self._ranking.table()
 
     def inputs(self) -> Inputs:
         return self.sweep.with_files(super().inputs())
 
 
 def _trials(
-    vary: str = "", random_trials: int | None = None, scheduler: str | None = None
-) -> tuple[list[dict[str, Any]], str | None]:
-    """The settings of each trial, and where they are to be trained."""
-    varied = variations(re.split(r"(?<!,)\s+", vary), random_trials)
+    vary: str = "", seeds: int = 1, random_trials: int | None = None, scheduler: str | None = None
+) -> tuple[list[dict[str, Any]], int, str | None]:
+    """The settings of each trial, how many seeds, and where they are to be trained."""
+    varied = variations(split_settings(vary), random_trials)
+    with_seeds(varied, 1, seeds)  # which refuses too many
     remember("vary", vary)
-    return varied, scheduler
+    return varied, seeds, scheduler
+
+
+async def _choose_seeds(trials: int) -> int:
+    why = {3: "measures their luck", 1: "quickest; parts only wide gaps", 5: "parts closer settings", 10: ""}
+    rows = {f"{counted(seeds, 'seed'):<10}{counted(seeds * trials, 'run'):<10}{why[seeds]}": seeds for seeds in why}
+    return await pick("Train each setting from how many seeds?", rows)
 
 
 @exchange
@@ -134,27 +194,43 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
         raise W2VError("This run does not name its text.", "Copy its settings to Setup, and sweep from there.")
     page.state.jobs.require_idle()
     title = f"Sweep on {Path(sources[0]).name}"
-    grids = {f"{meaning:<34}{grid}": grid for grid, meaning in _USUAL_GRIDS.items()}
+    grids: dict[str, str | Sweep] = {f"{meaning:<34}{grid}": grid for grid, meaning in _USUAL_GRIDS.items()}
+    job = page.state.jobs.job
+    if isinstance(last := job.sweep if isinstance(job, Keeping) else job, Sweep):
+        grids = {"Back to the last sweep's results": last, **grids}
     other = "Other values, random trials, or a cluster…"
     grid, typed = await pick_or_type(f"{title}: what to vary?", {**grids, other: ""}, other)
+    if isinstance(grid, Sweep):
+        page.app.push_screen(SweepPage(grid))
+        return
     if grid:
-        varied, scheduler = _trials(grid)
+        varied, _, scheduler = _trials(grid)
+        seeds = await _choose_seeds(len(varied))
     else:
-        values = {"vary": typed or recall("vary") or _FIRST_GRID}
-        varied, scheduler = await Form(title, _SWEEP_FORM, values, _trials).reply()
-    if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
-        have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
-        task: Task = HitRate(10, predicts=have_outputs)
-    else:
-        task = await choose_questions(page, sources)
+        values = {"vary": typed or recall("vary") or _FIRST_GRID, "seeds": 3}
+        varied, seeds, scheduler = await Form(title, _SWEEP_FORM, values, _trials).reply()
+    if grid == _ARCHITECTURES:
+        choices = {name: value for name, value in choices.items() if name not in _FOLLOW_THE_ARCHITECTURE}
+    task = await _choose_task(page, sources, choices, varied)
     # The same corpus and settings get the same folder, which is how a sweep goes on.
     identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
     folder = runs_folder() / f"sweep-{short_name(Path(sources[0]).stem)}-{identity}"
     obstacles: list[Obstacle] = []
-    sweep = Sweep(sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append)
+    sweep = Sweep(
+        sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append, seeds=seeds
+    )
     await confirm_replacing(page, "Sweep", sweep.claim, obstacles)
     page.state.jobs.start(sweep)
     page.app.push_screen(SweepPage(sweep))
+
+
+async def _choose_task(
+    page: Page, sources: Sequence[str], choices: Mapping[str, Any], varied: Sequence[Mapping[str, Any]]
+) -> Task:
+    if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
+        have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
+        return HitRate(10, predicts=have_outputs)
+    return await choose_questions(page, sources)
 
 
 @exchange
