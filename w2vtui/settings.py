@@ -255,7 +255,8 @@ _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("fa
 
 
 def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    """A name that is one of Python's keywords ends with an underscore, as `in_` does."""
+    return "--" + name.removesuffix("_").replace("_", "-")
 
 
 def parts(value: str) -> list[str]:

@@ -40,6 +40,8 @@ SAMPLES = {
     "include_inputs": True,
     "min_count": 2,
     "pattern": "[1-5]$",
+    "among": "a3,a4,b2,zz",
+    "in_": "other.w2v",
     "clusters": 3,
     "neighbour": "a1",
     "all": True,

@@ -17,6 +17,7 @@ from w2vtui.results.table import Table
 from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.embedding import Embedding, about_model
 from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.spaces import commonest_of, shared_words
 from w2vtui.vectors.top_k import Rows, top_k
 from w2vtui.vectors.vectors import Vectors
 
@@ -80,22 +81,6 @@ def _usual_floor(*models: Vectors) -> int:
     """The fewest uses for a word to be ranked. Rare words differ between any two runs, and would crowd out change."""
     totals = [int(counts.sum()) for model in models if (counts := model.lexicon.vocabulary.counts) is not None]
     return min(100, min(totals, default=0) // _TOKENS_PER_FLOOR)
-
-
-def shared_words(first: Vectors, second: Vectors, floor: int = 0) -> list[str]:
-    """Those seen at least `floor` times in each text, commonest first."""
-    words = first.lexicon.vocabulary.words
-    other_rows = second.lexicon.vocabulary.rows(words)
-    usable = other_rows >= 0
-    for vectors, rows in ((first, np.arange(len(first))), (second, other_rows)):
-        usable &= vectors.norms[rows] > 0
-        if (counts := vectors.lexicon.vocabulary.counts) is not None:
-            usable &= counts[rows] >= floor
-    return [words[row] for row in np.flatnonzero(usable).tolist()]
-
-
-def commonest_of(used: int, shared: int) -> str:
-    return f"the commonest {used:,} of {shared:,} shared words" if used < shared else f"{shared:,} shared words"
 
 
 def _method_for(first: Vectors, second: Vectors, shared: int, floor: int) -> _Method:

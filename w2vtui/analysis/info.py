@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from w2vtui.analysis.alignment import facts_of
 from w2vtui.analysis.question import Question, Subject, parameter
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import duration, short_number
@@ -44,6 +45,13 @@ def _description(embedding: Embedding) -> Finding:
     words = len(model.vocabulary)
     facts: dict[str, Any] = {"words": words, "dim": model.dim, "complete": model.complete, "settings": {}}
     lines = [("words", f"{words:,}"), ("dim", str(model.dim)), ("matrices", ", ".join(embedding.matrices))]
+    if alignment := model.alignment:
+        facts["alignment"] = facts_of(alignment)
+        lines += [("aligned", f"{alignment.source} into {alignment.target}"), ("by", alignment.basis)]
+        lines += [
+            ("precision", f"{score.method}: {score.first:.1%} first, {score.in_ten:.1%} in ten")
+            for score in alignment.scores
+        ]
     if record := embedding.record:
         origin = record.origin
         progress = record.progress

@@ -1,15 +1,21 @@
 """A typed query, and its answer ready to publish."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 
 from w2vtui.analysis.question import Question, Subject, argument, matrix, parameter, top
 from w2vtui.corpus.corpus import OnProgress
+from w2vtui.errors import W2VError
+from w2vtui.lists.saved_lists import find_list
 from w2vtui.results.charts import MOST_BARS, Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.vectors.answers import Answer, QueryOptions, ask_with_replicas
+from w2vtui.vectors.answers import Answer, QueryOptions, ask, ask_with_replicas
 from w2vtui.vectors.embedding import Embedding, about_model, about_vectors
 from w2vtui.vectors.query_syntax import quoted
+
+NEVER = "never"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +28,19 @@ class RankingQuestion(Question):
     include_inputs: bool = parameter(False, "let the query's own words be answers", bool)
     min_count: int = parameter(0, "only answers seen this often", int, low=0)
     pattern: str = parameter("", "only answers that match, such as 'ing$'", metavar="REGEX")
+    among: str = parameter("", "only answers from this saved list or file", metavar="LIST")
+    in_: str | Subject = parameter("", "answer with the words of this aligned model", metavar="MODEL", is_model=True)
 
     @property
     def ranking(self) -> QueryOptions:
         return QueryOptions(**{item.name: getattr(self, item.name) for item in fields(QueryOptions)})
+
+    def inputs(self) -> Iterator[Path]:
+        yield from super().inputs()
+        yield from filter(None, [self.among and find_list(self.among)])
+
+    def other(self, subject: Subject, progress: OnProgress) -> Subject | None:
+        return subject.beside(self.in_, progress) if self.in_ else None
 
 
 @dataclass(frozen=True)
@@ -45,18 +60,24 @@ class Query(RankingQuestion):
     def answer(self, subject: Subject, progress: OnProgress) -> Finding:
         """Its details are the `Answer`."""
         embedding = subject.embedding
-        answer = ask_with_replicas(embedding, subject.replicas, self.expression, self.ranking)
+        if other := self.other(subject, progress):
+            answer = ask(embedding, self.expression, self.ranking, other.embedding)
+        else:
+            answer = ask_with_replicas(embedding, subject.replicas, self.expression, self.ranking)
+            answer = _with_together(answer, subject, progress)
         title, score, how = self._wording(answer)
-        has_headings = answer.kind == "grid" or bool(subject.replicas)
+        has_headings = answer.kind == "grid" or bool(subject.replicas) or "among" in answer.facts
+        columns = answer.table.columns if has_headings else ("",) * len(answer.table.columns)
         return Finding(
             f"{' '.join(answer.inputs[:4])} {answer.kind}",
             answer.table,
             " ".join([how, *self._conditions(embedding, answer)]),
-            chart=_chart(embedding, answer, title, score),
+            chart=_chart(answer.other or embedding, answer, title, score),
             as_json=answer.as_json(),
             notes=answer.notes,
-            shown=None if has_headings else lambda: Table(("",) * len(answer.table.columns), answer.table.rows),
+            shown=lambda: Table(columns, _marked(answer.table)),
             details=answer,
+            models=[(other.embedding.model, other.path)] if other else [],
         )
 
     def _conditions(self, embedding: Embedding, answer: Answer) -> list[str]:
@@ -67,6 +88,13 @@ class Query(RankingQuestion):
             sentences.append(f"The search was limited to words seen at least {self.min_count:,} times.")
         if is_search and self.pattern:
             sentences.append(f"The search was limited to words that match {self.pattern}.")
+        if among := answer.facts.get("among"):
+            lacking = f", which lacks {among['unknown']:,} more" if among["unknown"] else ""
+            sentences.append(f"The search was limited to {among['known']:,} words of a list in the model{lacking}.")
+        if "together" in answer.table.columns:
+            sentences.append("Together is the number of sentences that hold both the word and any word of the query.")
+        if answer.other:
+            sentences.append(f"The answers are words of {about_model(answer.other)}.")
         if replicas := answer.facts.get("replicas"):
             sentences.append(f"The query was repeated on {replicas} replicas of the model.")
         if answer.kind == "basket":
@@ -101,6 +129,27 @@ class Query(RankingQuestion):
         return title, "cosine similarity", f"Similarity is the cosine between the vectors of {words}."
 
 
+def _with_together(answer: Answer, subject: Subject, progress: OnProgress) -> Answer:
+    """For a list's words: the sentences that each shares with the query's, if the text is at hand."""
+    record = subject.embedding.record
+    if "among" not in answer.facts or not (record and record.origin.sources):
+        return answer
+    from w2vtui.analysis.study import Scope  # other queries start sooner without it
+
+    try:
+        counts = subject.study(Scope(), progress).together(answer.inputs, answer.words)
+    except W2VError as error:
+        return replace(answer, notes=[*answer.notes, f"Shared sentences were not counted. {error}"])
+    return replace(answer, table=answer.table.with_column("together", counts))
+
+
+def _marked(table: Table) -> list[tuple[object, ...]]:
+    """Its rows, in which words that were never seen with the query's say so."""
+    if table.columns[-1] != "together":
+        return list(table.rows)
+    return [(*cells, together or NEVER) for *cells, together in table.rows]
+
+
 def _chart(embedding: Embedding, answer: Answer, title: str, score: str) -> Bars | None:
     if answer.kind == "grid" or not answer.table.rows:
         return None
@@ -114,7 +163,8 @@ def _chart(embedding: Embedding, answer: Answer, title: str, score: str) -> Bars
         spread = row.get("spread")
         interval = None if spread is None else (value - spread, value + spread)
         remark = f"{row['in_top_ten']}/{replicas}" if replicas else ""
-        bars.append(Bar(embedding.vocabulary.label(row["word"]), value, interval, remark))
+        remark += f" {NEVER} together" if row.get("together") == 0 else ""
+        bars.append(Bar(embedding.vocabulary.label(row["word"]), value, interval, remark.strip()))
     if replicas:
         footnote = f"Lines span one standard deviation each way over {replicas} replicas. "
         footnote += "On the right: in how many of them the word is among the top ten."

@@ -49,6 +49,7 @@ class Subject:
         self.path = path
         self.name = name or str(self)
         self.limit = limit
+        self._last_beside: tuple[object, Subject] | None = None
 
     def __str__(self) -> str:
         """As a command names it."""
@@ -61,7 +62,7 @@ class Subject:
         return [f"{self.name}: {note}" for note in notes]
 
     def beside(self, other: "str | Subject", progress: "OnProgress") -> "Subject":
-        """Another model that a question names, loaded with the same limit."""
+        """Another model that a question names, loaded with the same limit. It is kept for the next question."""
         from w2vtui.files.catalog import locate
         from w2vtui.storage.loading import load_model
         from w2vtui.vectors.embedding import Embedding
@@ -69,7 +70,12 @@ class Subject:
         if isinstance(other, Subject):
             return other
         path = locate(other)
-        return Subject(Embedding(load_model(path, self.limit, progress)), path, other, self.limit)
+        version = (other, path.is_file() and path.stat().st_mtime_ns)
+        kept = self._last_beside
+        if kept is None or kept[0] != version:
+            loaded = Subject(Embedding(load_model(path, self.limit, progress)), path, other, self.limit)
+            kept = self._last_beside = (version, loaded)
+        return kept[1]
 
     @cached_property
     def replicas(self) -> list["Embedding"]:

@@ -61,6 +61,8 @@ class Study:
 
     def __init__(self, embedding: Embedding, scope: Scope | None = None, progress: OnProgress = lambda _: None) -> None:
         """Raises if the source has moved or changed, for its places would then mislead."""
+        if alignment := embedding.model.alignment:
+            raise W2VError("This needs the text, and an aligned model has only vectors.", f"Ask {alignment.source}.")
         if (record := embedding.record) is None:
             raise W2VError("This needs the original text, and imported vectors do not say what that was.")
         self.scope = scope or Scope()
@@ -170,6 +172,11 @@ class Study:
     def counts(self, term: Term) -> NDArray[np.intp]:
         """A term's uses in each document."""
         return np.bincount(self.documents.holding(term.found[:, 0]), minlength=len(self.documents))
+
+    def together(self, asked: Sequence[str], words: Sequence[str]) -> list[int]:
+        """For each word, the sentences that it shares with any of those asked about."""
+        places = np.concatenate([self.term(typed).found[:, 0] for typed in asked])
+        return self.concordance.shared_sentences(places, [self._spelled(word)[1] for word in words])
 
     def _is_elsewhere(self, runs: list[tuple[str, ...]]) -> bool:
         return bool(self.scope.where) and len(self.concordance.occurrences(runs, everywhere=True)) > 0

@@ -155,12 +155,17 @@ class Map(RankingQuestion):
             raise UsageError("A map needs both --x and --y, or neither.")
         if self.words and (self.expression or not word_list(self.words)):
             raise UsageError("--words takes one or more words, in place of a query.")
+        if (self.among or self.in_) and not self.expression:
+            raise UsageError("--among and --in choose among the answers to a query.", "Give a query.")
 
     def answer(self, subject: Subject, progress: OnProgress) -> Finding:
         """Its details are the `WordMap`."""
         embedding = subject.embedding
         if self.expression:
-            return self.of_answer(embedding, ask(embedding, self.expression, self.ranking))
+            other = self.other(subject, progress)
+            answer = ask(embedding, self.expression, self.ranking, other.embedding if other else None)
+            finding = self.of_answer(embedding, answer)
+            return replace(finding, models=[(other.embedding.model, other.path)] if other else [])
         vectors = embedding.vectors(self.matrix)
         if self.words:
             groups = {vectors.resolve(word).name: 1 for word in word_list(self.words)}
@@ -168,7 +173,11 @@ class Map(RankingQuestion):
         return self._of(embedding, _of_clusters(cluster(vectors, self.clusters, progress=progress)))
 
     def of_answer(self, embedding: Embedding, answer: Answer) -> Finding:
-        """The finding, given the answer to its query."""
+        """The finding, given the answer to its query. Of two models, only the one that answers is drawn."""
+        if answer.other and answer.kind == "similarity":
+            raise UsageError("A map shows the words of one model.")
+        if answer.other:
+            embedding, answer = answer.other, replace(answer, inputs=[], members=[], analogy=None)
         return replace(self._of(embedding, _of_answer(answer)), notes=answer.notes)
 
     def _of(self, embedding: Embedding, content: MapWords) -> Finding:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from keyword import iskeyword
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -115,6 +116,30 @@ class Model:
         claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
         warn([*claim.warnings, *export.write(claim)])
 
+    def align(
+        self,
+        other: "Model | PathLike",
+        *,
+        dictionary: PathLike | None = None,
+        output: PathLike | None = None,
+        force: bool = False,
+    ) -> "Model":
+        """These vectors in the other's space, by shared words or a dictionary. Its `info()` has the precision."""
+        from w2vtui.analysis.alignment import align, inputs_of_alignment
+
+        named = Option("").checked
+        second = other._subject if isinstance(other, Model) else named("other", other, "")
+        models = self._subject, self._subject.beside(second, lambda _: None)
+        file = Path(named("dictionary", dictionary, "")) if dictionary else None
+        claim = output and Claim([Output(Path(output), MODEL)], inputs_of_alignment(*models, file), policy_of(force))
+        finding = align(*models, file)
+        warn(finding.notes)
+        if not claim:
+            return Model(finding.details)
+        pin_scores(claim.path)
+        claim.save_model(finding.details, claim.path)
+        return Model(finding.details, claim.path)
+
     @cached_property
     def _subject(self) -> Subject:
         return Subject(self._embedding, self._path, self._name)
@@ -144,6 +169,7 @@ def _method(name: str, question: type[Question]) -> Callable[..., Any]:
     signature = inspect.signature(question)
 
     def ask(self: Model, /, *arguments: Any, **keywords: Any) -> Any:
+        keywords = {f"{key}_" if iskeyword(key) else key: value for key, value in keywords.items()}
         for keyword in keywords:
             _one_of("keyword", keyword, question.options())
         try:

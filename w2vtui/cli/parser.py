@@ -30,6 +30,7 @@ _OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Score and compare": {
         "runs": ("experimenting.runs", "list and manage past runs"),
         "replicas": ("experimenting.replicas", "train a model again several times"),
+        "align": ("aligning.align", "turn one model into another's space"),
         "sweep": ("experimenting.sweep", "train and rank variations"),
     },
     "Take vectors away": {

@@ -2,10 +2,10 @@
 
 import bisect
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import chain, islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,12 +67,15 @@ class Concordance:
     def _ids_by_word(self) -> dict[str, int]:
         return dict(zip(self._corpus.words, range(len(self._corpus.words)), strict=True))
 
-    def occurrences(self, spellings: Spellings, everywhere: bool = False) -> NDArray[np.intp]:
-        """Rows of (first token, tokens), in order. Of those that begin together, only the longest counts."""
-        ids, found = self._corpus.ids, [np.zeros((0, 2), np.intp)]
+    def _runs(self, spellings: Spellings) -> list[list[int]]:
+        """The ids of each way in which the text writes them."""
         written = {run for spelling in spellings for run in product(*map(self._as_written, spelling))}
         index = self._ids_by_word
-        runs = [[index[word] for word in run] for run in written if index.keys() >= set(run)]
+        return [[index[word] for word in run] for run in written if all(word in index for word in run)]
+
+    def _beginnings(self, runs: list[list[int]]) -> NDArray[np.intp]:
+        """The places of the runs' first words."""
+        ids = self._corpus.ids
         is_first = np.zeros(len(self._corpus.words), bool)
         is_first[[run[0] for run in runs]] = True
 
@@ -80,15 +83,39 @@ class Concordance:
             return np.asarray(part == runs[0][0] if len(runs) == 1 else is_first.take(part))
 
         steps = range(0, len(ids) if runs else 0, _STEP)
-        starts = np.concatenate(
-            [found[0][:, 0], *(at + np.flatnonzero(begins(ids[at : at + _STEP] & ID_MASK)) for at in steps)]
-        )
-        firsts = ids[starts] & ID_MASK
+        found = (at + np.flatnonzero(begins(ids[at : at + _STEP] & ID_MASK)) for at in steps)
+        return np.concatenate([np.zeros(0, np.intp), *found])
+
+    def _matches(self, runs: list[list[int]], starts: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
+        """For each run, those of some places at which it stands."""
+        ids = self._corpus.ids
+        keys = np.sort((ids[starts] & ID_MASK).astype(np.int64) * len(ids) + starts)  # by word, and then by place
         for first, *rest in runs:
-            places = starts[(firsts == first) & (starts + len(rest) < len(ids))]
+            low, high = keys.searchsorted([first * len(ids), (first + 1) * len(ids) - len(rest)])
+            places = keys[low:high] - first * len(ids)
             for offset, word in enumerate(rest, 1):  # with no flag set, so in the same sentence
                 places = places[ids[places + offset] == word]
-            found.append(np.column_stack([places, np.full(len(places), 1 + len(rest))]))
+            yield places
+
+    def shared_sentences(self, places: NDArray[np.intp], terms: Sequence[Spellings]) -> list[int]:
+        """For each term, how many of the sentences that hold these places hold it too."""
+        ids = self._corpus.ids
+        begins = (at + np.flatnonzero(ids[at : at + _STEP] >= SENTENCE_START) for at in range(0, len(ids), _STEP))
+        edges = np.concatenate([*begins, [len(ids)]])
+        held = np.unique(edges.searchsorted(places, "right"))
+        spans = np.column_stack([edges[held - 1], edges[held]]).ravel()
+        runs = list(map(self._runs, terms))
+        every_run = list(chain.from_iterable(runs))
+        starts = self._beginnings(every_run)
+        matches = self._matches(every_run, starts[spans.searchsorted(starts, "right") % 2 == 1])
+        found = (np.concatenate([places[:0], *islice(matches, len(own))]) for own in runs)
+        return [len(set(spans.searchsorted(own, "right").tolist())) for own in found]
+
+    def occurrences(self, spellings: Spellings, everywhere: bool = False) -> NDArray[np.intp]:
+        """Rows of (first token, tokens), in order. Of those that begin together, only the longest counts."""
+        runs, found = self._runs(spellings), [np.zeros((0, 2), np.intp)]
+        for run, places in zip(runs, self._matches(runs, self._beginnings(runs)), strict=True):
+            found.append(np.column_stack([places, np.full(len(places), len(run))]))
         rows = np.concatenate(found)
         rows = rows[np.lexsort((-rows[:, 1], rows[:, 0]))] if len(runs) > 1 else rows
         rows = rows[np.diff(rows[:, 0], prepend=-1) > 0]

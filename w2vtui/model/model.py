@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from w2vtui.model.record import Phrase, Record
+from w2vtui.model.record import Alignment, Phrase, Record
 from w2vtui.model.tables import Floats, Shape, Tables, declared
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
@@ -16,6 +16,7 @@ class Model:
     record: Record | None = None  # None for imported vectors
     phrases: list[list[Phrase]] = field(default_factory=list)  # that each pass joined
     notes: list[str] = field(default_factory=list)  # warnings from reading the file
+    alignment: Alignment | None = None  # of vectors that `align` turned, which have no record
 
     @property
     def settings(self) -> Settings | None:
@@ -35,7 +36,7 @@ class Model:
 
     @property
     def synthetic(self) -> bool:
-        return self.record is not None and self.record.origin.synthetic
+        return self.record.origin.synthetic if self.record else bool(self.alignment and self.alignment.synthetic)
 
     @property
     def is_limited(self) -> bool:

@@ -55,3 +55,34 @@ class Record:
     parent: list[str] = field(default_factory=list)  # the flags that name that model, if it had a file
     warnings: list[str] = field(default_factory=list)  # for whoever opens the model
     chosen: list[str] | None = None  # the settings that the user chose; a preset gave the rest. None if unknown.
+
+
+class Precision(NamedTuple):
+    """How often a way of guessing finds a word's match in another model."""
+
+    method: str
+    first: float
+    low: float  # of the 95% interval of `first`
+    high: float
+    in_ten: float
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """How vectors were turned into another model's space. It names the two files, but not their folders."""
+
+    source: str
+    target: str
+    basis: str  # such as "5,000 shared words"
+    held_back: int  # words
+    scores: list[Precision]  # on those: the alignment's, and then the baselines'
+    landmark: list[float]  # by which the target's space is known
+    synthetic: bool = False
+
+    def verdict(self) -> str:
+        ours, *baselines = self.scores
+        best = max(baselines, key=lambda score: score.first)
+        return (
+            f"Of {self.held_back:,} held back, {ours.first:.1%} find their match first and {ours.in_ten:.1%} in the "
+            f"first ten. The best baseline ({best.method}) finds {best.first:.1%} first."
+        )

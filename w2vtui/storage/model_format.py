@@ -12,7 +12,7 @@ import numpy as np
 from w2vtui import limits
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Schedule
-from w2vtui.model.record import Origin, Phrase, Record
+from w2vtui.model.record import Alignment, Origin, Phrase, Record
 from w2vtui.model.subwords import Subwords
 from w2vtui.model.tables import DECLARATIONS, declared
 from w2vtui.model.vocabulary import Vocabulary
@@ -70,7 +70,8 @@ def encode(model: Model) -> tuple[Arrays, Stored]:
         arrays["buckets"] = subwords.used
         words.subwords = (subwords.min_n, subwords.max_n, subwords.buckets)
     if record is None:
-        return arrays, _VERSION | msgspec.to_builtins(words)
+        aligned = {"alignment": msgspec.to_builtins(model.alignment)} if model.alignment else {}
+        return arrays, _VERSION | msgspec.to_builtins(words) | aligned
     arrays |= {
         "counts": vocabulary.known_counts,
         "dropped_words": pack_words(vocabulary.dropped_words),
@@ -153,7 +154,9 @@ def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
         subwords=words.subwords and _subwords(arrays["buckets"], *words.subwords),
         beyond_limit=words.beyond_limit,
     )
-    model = Model(vocabulary, {name: arrays[name] for name in DECLARATIONS if name in arrays}, record, words.phrases)
+    tables = {name: arrays[name] for name in DECLARATIONS if name in arrays}
+    alignment = msgspec.convert(stored.get("alignment"), Alignment | None)
+    model = Model(vocabulary, tables, record, words.phrases, alignment=alignment)
     if not _fits_together(model):
         raise ValueError
     return model
@@ -161,6 +164,8 @@ def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
 
 def _fits_together(model: Model) -> bool:
     if model.settings and model.settings.subwords != bool(model.vocabulary.subwords):
+        return False
+    if model.alignment and (len(model.alignment.landmark) != model.dim or len(model.alignment.scores) < 2):
         return False
     vocabulary, rows = model.vocabulary, declared(model.shape)
     dim = model.settings.dim if model.settings else model.dim

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from w2vtui.display import listed
 from w2vtui.errors import UnknownWordError, W2VError
+from w2vtui.lists.saved_lists import read_or_split
 from w2vtui.model.tables import Floats
 from w2vtui.results.table import Table
 from w2vtui.vectors.embedding import Embedding
@@ -28,6 +29,7 @@ from w2vtui.vectors.query_syntax import (
     unquote,
     word_list,
 )
+from w2vtui.vectors.spaces import require_one_space
 from w2vtui.vectors.vectors import Vectors, Word, best_rows, bounded, rows_of
 
 ENOUGH_FOR_ANALOGIES = 1_000_000  # tokens
@@ -66,6 +68,7 @@ class QueryOptions:
     include_inputs: bool = False
     min_count: int = 0
     pattern: str = ""
+    among: str = ""  # a list, whose words alone are answers
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ class Answer:
     axis: Axis | None = None
     scores: NDArray[Any] | None = None  # of every word, for "nearest"
     members: list[str] = field(default_factory=list)  # of the lists that "nearest" was asked about
+    other: Embedding | None = None  # whose words the answers are, if not the model's own
 
     @property
     def is_ranking(self) -> bool:
@@ -94,20 +98,24 @@ class Answer:
         return self.facts if self.kind in ("similarity", "grid") else {"results": self.table.records(), **self.facts}
 
 
-def ask(embedding: Embedding, text: str, options: QueryOptions | None = None) -> Answer:
-    asker = _Asker(embedding, options or QueryOptions())
+def ask(embedding: Embedding, text: str, options: QueryOptions | None = None, other: Embedding | None = None) -> Answer:
+    """With `other`, a model in the same space, the answers are its words, and so is the second word of `a ~ b`."""
+    asker = _Asker(embedding, options or QueryOptions(), other)
     match parse(text, lambda word: embedding.lexicon.find(word) is not None or embedding.lexicon.is_list(word)):
         case Sum() as query:
             answer = asker.nearest(query)
         case Similarity() as pair:
             answer = asker.similarity(pair)
         case Call(name, argument):
+            if other:
+                raise W2VError(f"{name}() asks one model, so it cannot answer with another's words.", "Leave out --in.")
             answer = getattr(asker, name)(argument)
-    if embedding.vocabulary.labels and "score" in answer.table.columns[:2]:
-        answer = replace(answer, table=answer.table.with_column("label", map(embedding.vocabulary.label, answer.words)))
-    facts = answer.facts | ({"composed": list(asker.composed)} if asker.composed else {})
+    vocabulary = (other or embedding).vocabulary
+    if vocabulary.labels and "score" in answer.table.columns[:2]:
+        answer = replace(answer, table=answer.table.with_column("label", map(vocabulary.label, answer.words)))
+    facts = answer.facts | asker.facts | ({"composed": list(asker.composed)} if asker.composed else {})
     facts |= {"missing": list(asker.missing)} if asker.missing else {}
-    return replace(answer, notes=list(dict.fromkeys(asker.notes)), facts=facts)
+    return replace(answer, notes=list(dict.fromkeys(asker.notes)), facts=facts, other=other)
 
 
 def ask_with_replicas(embedding: Embedding, replicas: Sequence[Embedding], text: str, options: QueryOptions) -> Answer:
@@ -139,12 +147,18 @@ def _names(words: list[Word]) -> list[str]:
 class _Asker:
     """One method for each kind of query."""
 
-    def __init__(self, embedding: Embedding, options: QueryOptions) -> None:
+    def __init__(self, embedding: Embedding, options: QueryOptions, other: Embedding | None) -> None:
         self.embedding = embedding
         self.options = options
         self.vectors = embedding.vectors(options.matrix)
-        self.words = embedding.vocabulary.words
-        self.notes: list[str] = []
+        self.notes: list[str] = require_one_space(embedding, other) if other else []
+        self.answering = other.vectors() if other else self.vectors
+        if other and options.matrix not in (None, embedding.default_matrix):
+            raise W2VError("Only a model's own matrix lies in the space of another.", "Leave out --matrix.")
+        self.is_across = other is not None
+        self.vocabulary = self.answering.lexicon.vocabulary  # of the answers
+        self.words = self.vocabulary.words
+        self.facts: dict[str, Any] = {}
         self.composed: dict[str, None] = {}
         self.missing: dict[str, None] = {}
 
@@ -188,18 +202,36 @@ class _Asker:
         return Table(_COLUMNS, sorted(rows, key=itemgetter(_COLUMNS.index("score")), reverse=descending))
 
     def _table(self, rows: list[int], scores: Any) -> Table:
-        count = self.embedding.vocabulary.count
-        return Table(_COLUMNS, [(self.words[row], float(scores[row]), count(row)) for row in rows])
+        return Table(_COLUMNS, [(self.words[row], float(scores[row]), self.vocabulary.count(row)) for row in rows])
+
+    def _answering_word(self, typed: str) -> Word:
+        return self.answering.resolve(typed) if self.is_across else self._word(typed)
+
+    def _members(self) -> NDArray[np.bool_]:
+        """Which words the list has. One of several words needs a vector of its own, as a phrase has."""
+        members, missing = self.answering.members(read_or_split(self.options.among))
+        if not members:
+            raise W2VError(f"No word of the list is in the vocabulary: {listed(missing)}.")
+        self.facts["among"] = {"known": len(members), "unknown": len(missing)}
+        self.missing |= dict.fromkeys(missing)
+        if missing:
+            share = f"{len(missing):,} of the list's {len(members) + len(missing):,}"
+            self.notes.append(f"The model lacks {share}: {listed(missing, 3)}.")
+        is_member = np.zeros(len(self.words), bool)
+        is_member[rows_of(members)] = True
+        return is_member
 
     def _filtered(self, scores: NDArray[Any], inputs: list[Word]) -> NDArray[Any]:
-        if not self.options.include_inputs:
+        if not (self.options.include_inputs or self.is_across):
             scores[rows_of(inputs)] = -np.inf
         is_allowed = matching(self.words, self.options.pattern) if self.options.pattern else None
         if self.options.min_count > 1:
-            if (counts := self.embedding.vocabulary.counts) is None:
+            if (counts := self.vocabulary.counts) is None:
                 remedy = "Load only the first rows with --limit."
                 raise W2VError("Imported vectors have no counts to filter by.", remedy)
             is_allowed = (counts >= self.options.min_count) & (True if is_allowed is None else is_allowed)
+        if self.options.among:
+            is_allowed = self._members() & (True if is_allowed is None else is_allowed)
         if is_allowed is not None:
             scores[~is_allowed] = -np.inf
             if not is_allowed.any():
@@ -210,9 +242,9 @@ class _Asker:
         """3CosMul (Levy and Goldberg 2014). A weight becomes a power."""
         sides = np.ones((2, len(self.words)), np.float32)
         for weight, word in zip(weights, words, strict=True):
-            sides[int(weight < 0)] *= np.clip((1 + self.vectors.cosines(word.unit)) / 2, 0, 1) ** abs(weight)
+            sides[int(weight < 0)] *= np.clip((1 + self.answering.cosines(word.unit)) / 2, 0, 1) ** abs(weight)
         scores: NDArray[Any] = sides[0] / (sides[1] + 1e-6)
-        scores[self.vectors.zero_rows] = -np.inf
+        scores[self.answering.zero_rows] = -np.inf
         return scores
 
     def nearest(self, query: Sum) -> Answer:
@@ -221,7 +253,7 @@ class _Asker:
         if self.options.method == "3cosmul" and len(words) > 1:
             scores = self._multiplied(weights, words)
         else:
-            scores = self.vectors.cosines(np.array(weights) @ [word.unit for word in words])
+            scores = self.answering.cosines(np.array(weights) @ [word.unit for word in words])
         scores = self._filtered(scores, words)
         names = _names(words)
         analogy = None
@@ -229,7 +261,8 @@ class _Asker:
             b, c = (name for weight, name in zip(weights, names, strict=True) if weight > 0)
             analogy = (names[weights.index(-1)], b, c)
             self._note_small_corpus()
-        facts = {"expected": self._rank(self._word(query.expected), scores)} if query.expected is not None else {}
+        expected = None if query.expected is None else self._answering_word(query.expected)
+        facts = {"expected": self._rank(expected, scores)} if expected else {}
         terms = [
             f"{'−' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):g}×'}{name}"
             for weight, name in zip(weights, map(self.embedding.vocabulary.label, names), strict=True)
@@ -260,7 +293,7 @@ class _Asker:
         return {"word": word, "rank": rank, "score": score}
 
     def similarity(self, query: Similarity) -> Answer:
-        first, second = self._word(query.first), self._word(query.second)
+        first, second = self._word(query.first), self._answering_word(query.second)
         names = [first.name, second.name]
         cosine = float(bounded(first.unit @ second.unit))
         table = Table(("word", "other", "similarity"), [(*names, cosine)])

@@ -81,6 +81,9 @@ def about_model(embedding: Embedding) -> str:
     """A phrase, such as "a word2vec model (...) trained on ..."."""
     words = len(embedding.vocabulary)
     dim = embedding.model.dim
+    if alignment := embedding.model.alignment:
+        turned = f"turned into the space of {alignment.target} by {alignment.basis}"
+        return f"the vectors of {alignment.source}, {turned} ({words:,} words, {dim} dimensions)"
     if not (record := embedding.record):
         return f"imported vectors ({words:,} words, {dim} dimensions)"
     settings, progress = record.settings, record.progress

@@ -127,12 +127,16 @@ class Vectors:
     def can_resolve(self, typed: str) -> bool:
         return self.lexicon.find(typed) is not None or self.lexicon.is_list(typed) or self.composed(typed) is not None
 
+    def row_with_vector(self, typed: str) -> int | None:
+        row = self.lexicon.find(typed)
+        return row if row is not None and self.matrix[row].any() else None
+
     def members(self, words: Iterable[str]) -> tuple[list[Word], list[str]]:
         """Those of a list's words that have a vector of their own, once each, and the rest. None is composed."""
         found = {}
         missing = []
         for typed in words:
-            if (row := self.lexicon.find(typed)) is not None and self.matrix[row].any():
+            if (row := self.row_with_vector(typed)) is not None:
                 found[row] = Word(self.lexicon.vocabulary.words[row], row, self.matrix[row])
             else:
                 missing.append(typed)

@@ -9,22 +9,19 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from w2vtui.analysis.association import Weat, short_name, with_commas
+from w2vtui.analysis.association import Weat, short_name
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.files.preferences import recall_list, remember
-from w2vtui.lists.saved_lists import find_list, overview, read_or_split
+from w2vtui.lists.saved_lists import find_list, read_or_split
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange
-from w2vtui.tui.dialogs.pickers import FilePicker
-from w2vtui.tui.dialogs.questions import ask, pick_or_type
+from w2vtui.tui.dialogs.word_lists import pick_list
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.options import Options
 from w2vtui.tui.screens.question_page import QuestionPage
 from w2vtui.tui.text import content, palette, plain, word
-from w2vtui.tui.typed_paths import existing_paths, is_folder
 from w2vtui.tui.widgets.question_panel import QuestionPanel
-from w2vtui.vectors.query_syntax import word_list
 
 _ROLES = ("Targets X", "Targets Y", "Attributes A", "Attributes B")
 _EXAMPLES = ("flowers", "insects", "pleasant words", "unpleasant words")
@@ -33,13 +30,6 @@ _EXAMPLES = ("flowers", "insects", "pleasant words", "unpleasant words")
 def _two_way_bar(share: float, side: int) -> str:
     drawn = "━" * round(abs(share) * side)
     return f"{drawn:>{side}}│{'':{side}}" if share < 0 else f"{'':{side}}│{drawn:<{side}}"
-
-
-def _typed_list(text: str) -> str:
-    """The words, as the command takes them."""
-    if len(words := word_list(text)) < 2:
-        raise W2VError("Give two or more words; eight or more is usual.")
-    return with_commas(words)
 
 
 class AssociationPanel(QuestionPanel):
@@ -162,19 +152,7 @@ Runs), the test is repeated on each.
 
     @exchange
     async def _pick(self, at: int) -> None:
-        saved = {f"@{name}  {begins}": f"@{name}" for name, _, begins, _ in overview().rows}
-        choices = {"Type the words…": "words", "A file of words…": "file", **saved}
-        given, typed = await pick_or_type(_ROLES[at], choices, "Type the words…")
-        if typed and (paths := existing_paths(typed)) and not is_folder(paths[0]):
-            given = str(paths[0].absolute())
-        elif given == "words":
-            earlier = self.lists[at] if "," in self.lists[at] and not find_list(self.lists[at]) else ""
-            if len(word_list(typed)) < 2:
-                typed = await ask(_ROLES[at], "Words, with commas between them", typed or earlier, _typed_list)
-            given = _typed_list(typed)
-        elif given == "file":
-            given = str((await FilePicker(_ROLES[at]).reply()).absolute())
-        self.lists[at] = given
+        self.lists[at] = await pick_list(_ROLES[at], self.lists[at])
         self._test()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

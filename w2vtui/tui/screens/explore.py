@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import ClassVar
 
 from textual import events, on
@@ -20,11 +19,11 @@ from w2vtui.analysis.question import Subject
 from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange, in_background, notify
-from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.panel_results import Result
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.ranking_options import among_a_list, edit_options, unusual_options
 from w2vtui.tui.screens.scoping import change_scope
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.answer_panel import AnswerPanel
@@ -104,7 +103,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         key("leave", "leave", "Answers", show=False),
         key("toggle", "together", "Together", "Show where the selected answer occurs with your word, or stop"),
         key("view", "next_view", "View", "Show the map, the word over time, or its counts by document"),
-        key("edit", "edit", "Edit options", "Filter the answers; choose the matrix, or how analogies are solved"),
+        key("edit", "edit", "Edit options", "Filter the answers, or take them from another model; choose the matrix"),
         key("back", "back", "Back", "Go back to the query before"),
         key("run", "catch_up", "Again", "Ask again, of the latest vectors"),
         key("pin", "pin", "Pin", "Pin the selected word for the map, or unpin it", show=False),
@@ -113,6 +112,9 @@ same training repeated, on Runs), each answer also shows in how many it is among
         key("add", "watch_query", "Add to watch list", "Follow this query on Train", show=False),
         entry("view('time')", "Over time", "How did the use of this word change?"),
         entry("view('by-document')", "By document", "Which documents use this word?"),
+        entry("among", "Among a list", "Rank only a list's words, and mark those never seen with yours"),
+        entry("among_all", "Among all words", "Stop ranking only the list"),
+        entry("align", "Align", "Turn this model into another's space, and answer with that one's words"),
         entry("export", "Export", "Write the whole model, for another program"),
         entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
     ]
@@ -235,7 +237,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.box.suit(embedding)
         if self.focused is None or not self.state.opened.has_text:
             self.box.focus()
-        self.asked = replace(self.asked, expression=expression, matrix=None, min_count=0)
+        self.asked = replace(self.asked, expression=expression, matrix=None, min_count=0, among="", in_="")
         self.call_after_refresh(self._suggest, embedding)  # its work would slow the page's first frame
 
     @exchange
@@ -271,17 +273,9 @@ same training repeated, on Runs), each answer also shows in how many it is among
         """On the box's border, whatever differs from the usual."""
         if not (embedding := self.embedding):
             return
-        states = []
-        if self.asked.matrix not in (None, embedding.default_matrix):
-            states.append(f"matrix: {self.asked.matrix}")
+        states = unusual_options(self.asked, embedding)
         if where := self.state.studies.scope_of(embedding).where:
             states.append(where[:24])
-        if self.asked.method == "3cosmul":
-            states.append("3CosMul")
-        if self.asked.include_inputs:
-            states.append("with the query's words")
-        if self.asked.min_count > 1 or self.asked.pattern:
-            states.append("filtered")
         if self.answer and (replicas := self.answer.facts.get("replicas")):
             states.append(f"{replicas} replicas")
         is_behind = self.state.subject() is not self.subject
@@ -310,6 +304,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def watch_asked(self) -> None:
         self.matrix = self.asked.matrix
+        self._show_mode()
         self.action_catch_up()
 
     def action_catch_up(self) -> None:
@@ -358,6 +353,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         selected = self.answers.selected
         self.map.view.select(selected if self.answers.has_focus_within else None)
         if answer := self.answer:
+            selected = None if answer.other else selected  # which is a word of another text
             words = answer.inputs
             if len(words) == 1 and selected and self.is_together:
                 words = [words[0], selected]
@@ -407,7 +403,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     @on(ResultTable.RowSelected, "#answers ResultTable")
     def _go_to_selected(self) -> None:
-        if (word := self.answers.selected) is not None:
+        if (word := self.answers.selected) is not None and not self.asked.in_:
             self.go(word, is_word=True)
 
     def shown_results(self) -> list[Result]:
@@ -425,6 +421,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
                 return self.state.opened.has_text
             case "together":
                 return self.state.opened.has_text and len(self._inputs) == 1 and self.answers.has_focus_within
+            case "among_all":
+                return bool(self.asked.among)
             case "positions":
                 return "positions" in self.embedding.model.tables
             case "back":
@@ -448,15 +446,23 @@ same training repeated, on Runs), each answer also shows in how many it is among
     @exchange
     async def action_edit(self) -> None:
         assert self.embedding
-        options = Query.options()
-        del options["expression"]
-        if len(self.embedding.matrices) == 1:
-            del options["matrix"]
-        if self.embedding.vocabulary.counts is None:
-            del options["min_count"]
-        make = partial(Query, self.asked.expression, top=_NO_QUERY.top)
-        self.asked = await Form("Options of the answers", options, vars(self.asked), make).reply()
-        self._show_mode()
+        self.asked = await edit_options(self.asked, self.embedding, _NO_QUERY.top)
+
+    @exchange
+    async def action_among(self) -> None:
+        self.asked = await among_a_list(self.asked)
+
+    def action_among_all(self) -> None:
+        self.asked = replace(self.asked, among="")
+
+    @exchange
+    async def action_align(self) -> None:
+        from w2vtui.tui.screens.aligning import align_open_model
+
+        assert self.subject
+        other = await align_open_model(self, self.subject)
+        self.poll()
+        self.asked = replace(self.asked, in_=other)
 
     def action_view(self, name: str) -> None:
         self.views.active = name

@@ -4,7 +4,7 @@ from typing import Any
 
 from rich.text import Text
 
-from w2vtui.analysis.query import Query
+from w2vtui.analysis.query import NEVER, Query
 from w2vtui.display import short_number
 from w2vtui.results.finding import Finding
 from w2vtui.tui.text import bar, palette, plain, word
@@ -64,7 +64,9 @@ class AnswerPanel(QuestionPanel):
             return
         answer: Answer = self.finding.details
         has_items = subject.embedding.has_items
-        self.set_class(answer.kind == "grid" or "replicas" in answer.facts or "label" in answer.table.columns, "broad")
+        self.set_class(
+            answer.kind == "grid" or bool({"spread", "label", "together"} & {*answer.table.columns}), "broad"
+        )
         title, measure, self.table.border_subtitle = _wording(answer, self._drawn.method, has_items)
         if answer.kind == "grid":
             self.table.show(answer.table, title, cells=self._grid_cells, keep_place=keep_place)
@@ -85,6 +87,8 @@ class AnswerPanel(QuestionPanel):
         figure_width = max((len(format(entry["score"], style)) for entry in entries), default=4)
         longest = max([plain(entry[name]).cell_len for entry in entries] + [4])
         room = self.table.size.width - (21 if replicas else 5)  # for the word, its figure with a bar, and its count
+        has_together = "together" in answer.table.columns
+        room -= 10 if has_together else 0
         has_counts = any(entry["count"] is not None for entry in entries)
         has_counts &= room - 7 >= min(longest, 32 if name == "label" else 12) + 10
         if has_counts:
@@ -106,11 +110,19 @@ class AnswerPanel(QuestionPanel):
             if replicas:
                 spread = "" if entry["spread"] is None else f"±{entry['spread']:.2f}"
                 shown += [Text(f"{entry['in_top_ten']}/{replicas}", justify="right"), Text(spread)]
+            if has_together:
+                times = entry["together"]
+                shown.append(
+                    Text(short_number(times) if times else NEVER, "" if times else colours.accent, justify="right")
+                )
             return shown
 
         if replicas:
             self.table.border_subtitle = f"top 10 in how many of {replicas} replicas"
             headings += ["top 10", "spread"]
+        if has_together:
+            self.table.border_subtitle = "together: sentences shared with yours"
+            headings.append("together")
         self.table.show(answer.table, title, headings, cells, keep_place)
 
     def _pair_cells(self, row: tuple[Any, ...]) -> list[Text]:
