@@ -24,6 +24,7 @@ PARTS = (
     "search",
     "intervals",
     "word_lists",
+    "alignment",
     "app",
     "sharing",
     "app_cost",
