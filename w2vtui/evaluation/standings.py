@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from w2vtui.evaluation.fields import FieldTask
 from w2vtui.evaluation.question_sets import RESTRICT, Candidates, QuestionSet, evaluate
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.tasks import Task, score
@@ -104,6 +105,12 @@ def text_asked(model: Model) -> Hashable:
     return model.record and (model.record.origin.digest, *(phrase.joined for one in model.phrases for phrase in one))
 
 
+def _documents_asked(model: Model) -> Hashable:
+    """A field is asked of the same documents, however they were cut into words."""
+    record = model.record
+    return record and (record.origin.text_digest or record.origin.digest, *record.origin.selection)
+
+
 @dataclass
 class _Entrant:
     name: str
@@ -136,7 +143,7 @@ class Standings:
             words = Candidates(embedding.vectors(self._matrix), self._restrict).vocabulary()
         else:
             words = frozenset(embedding.vocabulary.words)
-            text = text_asked(embedding.model)
+            text = (_documents_asked if isinstance(self._task, FieldTask) else text_asked)(embedding.model)
         self._shared = self._shared & words if self._entrants else words
         self._entrants.append(_Entrant(name, load, len(words), text, own, len(words)))
 

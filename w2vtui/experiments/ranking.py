@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from w2vtui.display import counted, duration, listed
+from w2vtui.display import counted, duration
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.standings import BEST, TIED, UNKNOWN, Standing
@@ -123,15 +123,15 @@ class Ranking:
         if top.standing is None:
             return "No trial finished."
         score, seeds = top.standing.score, len(top.runs)
-        names = [trial.label() for trial in self.contenders()]
+        alike = f"{sum(trial.verdict == top.verdict for trial in self.trials)} of the {len(self.trials)} trials"
         if score.score is None:
             return f"No winner: the trials have too few of the words of {task} to be scored."
         if top.verdict == BEST:
             outcome = f"The best is {top.label()}, by more than chance."
         elif top.verdict == TIED:
-            outcome = f"No winner: {listed(names, 3)} are within chance of one another."
+            outcome = f"No winner: {alike} are tied, within chance of the highest."
         elif top.verdict == UNKNOWN:
-            outcome = f"No winner: {listed(names, 3)} have too few questions in common to be told apart."
+            outcome = f"No winner: {alike} cannot be told apart, on so few questions in common."
         else:
             outcome = f"Only {top.label()} was scored, so nothing was compared."
         highest = f"The highest {task} is {score.figure(score.score)}"
