@@ -34,7 +34,10 @@ def test_every_occurrence_in_a_one_line_corpus_is_found():
 
 
 def test_a_word_together_with_a_neighbour():
-    source = evidence(write("a.txt", "king and queen\nthe king\nqueen alone\nqueen of a king\n"))
+    source = evidence(
+        write("a.txt", "king and queen\nthe king\nqueen alone\nqueen of a king\nking" + " x" * 20 + " queen\n")
+    )
+    assert [item.line for item in find_uses(source, "king", "queen", anywhere=True).passages()] == [1, 4, 5]
     assert [item.line for item in find_uses(source, "king", "queen").passages()] == [1, 4]
 
 

@@ -46,6 +46,7 @@ SAMPLES = {
     "neighbour": "a1",
     "all": True,
     "skip": 5,
+    "anywhere": {"anywhere": True, "neighbour": "a1"},
     "order": "left",
     "context": 9,
     "by": "author",

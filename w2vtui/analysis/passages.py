@@ -86,13 +86,18 @@ class Uses:
 
 
 def find_uses(
-    study: Study, word: str, neighbour: str | None = None, order: str = "spread", among: NDArray[np.bool_] | None = None
+    study: Study,
+    word: str,
+    neighbour: str | None = None,
+    order: str = "spread",
+    among: NDArray[np.bool_] | None = None,
+    anywhere: bool = False,
 ) -> Uses:
     """The uses of a word, or only those near a neighbour. `among` narrows the documents further."""
     terms = [study.term(typed) for typed in (word, neighbour) if typed is not None]
     found = terms[0].found
     if neighbour is not None:
-        found = study.concordance.near(found, terms[1].found, _reach(study))
+        found = study.concordance.near(found, terms[1].found, len(study.ids) if anywhere else _reach(study))
     if among is not None:
         found = found[among[study.documents.holding(found[:, 0])]]
     documents = study.documents.holding(found[:, 0])
@@ -123,6 +128,7 @@ class Passages(TextQuestion):
     skip: int = parameter(0, "start after so many", int, low=0)
     order: str = parameter("spread", "across documents, as in the text, or by context", choices=tuple(ORDERS))
     context: int = parameter(_CONTEXT, f"characters on each side (default: {_CONTEXT})", int, low=1, high=1000)
+    anywhere: bool = parameter(False, "the neighbour may be anywhere in the sentence", bool)
 
     def __post_init__(self) -> None:
         if self.top is None:
@@ -130,12 +136,13 @@ class Passages(TextQuestion):
         super().__post_init__()
 
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
-        uses = find_uses(study, self.word, self.neighbour, self.order)
+        uses = find_uses(study, self.word, self.neighbour, self.order, anywhere=self.anywhere)
         chosen = uses.found[self.skip :][: None if self.all else self.top]
         if self.order == "spread":  # which only chooses the passages; they come as they do in the text
             chosen = chosen[chosen[:, 0].argsort()]
         passages = replace(uses, found=chosen).passages(self.context)
-        together = f" within {_reach(study)} tokens of “{uses.words[1]}” in one sentence" if self.neighbour else ""
+        how_near = "with" if self.anywhere else f"within {_reach(study)} tokens of"
+        together = f" {how_near} “{uses.words[1]}” in one sentence" if self.neighbour else ""
         return Finding(
             f"{' '.join(uses.words)} passages",
             passage_table(study, passages),

@@ -7,7 +7,7 @@ from pathlib import Path
 from w2vtui.analysis.question import Question, Subject, argument, matrix, parameter, top
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import W2VError
-from w2vtui.lists.saved_lists import find_list
+from w2vtui.lists.saved_lists import find_list, read_or_split
 from w2vtui.results.charts import MOST_BARS, Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
@@ -29,11 +29,17 @@ class RankingQuestion(Question):
     min_count: int = parameter(0, "only answers seen this often", int, low=0)
     pattern: str = parameter("", "only answers that match, such as 'ing$'", metavar="REGEX")
     among: str = parameter("", "only answers from this saved list or file", metavar="LIST")
-    in_: str | Subject = parameter("", "answer with the words of this aligned model", metavar="MODEL", is_model=True)
+    in_: str | Subject = parameter(
+        "", "answer with the words of this aligned model", metavar="MODEL", path=True, is_model=True
+    )
 
     @property
     def ranking(self) -> QueryOptions:
         return QueryOptions(**{item.name: getattr(self, item.name) for item in fields(QueryOptions)})
+
+    def check_files(self) -> None:
+        if self.among:
+            read_or_split(self.among)
 
     def inputs(self) -> Iterator[Path]:
         yield from super().inputs()

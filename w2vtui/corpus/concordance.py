@@ -97,11 +97,14 @@ class Concordance:
                 places = places[ids[places + offset] == word]
             yield places
 
-    def shared_sentences(self, places: NDArray[np.intp], terms: Sequence[Spellings]) -> list[int]:
-        """For each term, how many of the sentences that hold these places hold it too."""
+    def _sentence_edges(self) -> NDArray[np.intp]:
         ids = self._corpus.ids
         begins = (at + np.flatnonzero(ids[at : at + _STEP] >= SENTENCE_START) for at in range(0, len(ids), _STEP))
-        edges = np.concatenate([*begins, [len(ids)]])
+        return np.concatenate([*begins, [len(ids)]])
+
+    def shared_sentences(self, places: NDArray[np.intp], terms: Sequence[Spellings]) -> list[int]:
+        """For each term, how many of the sentences that hold these places hold it too."""
+        edges = self._sentence_edges()
         held = np.unique(edges.searchsorted(places, "right"))
         spans = np.column_stack([edges[held - 1], edges[held]]).ravel()
         runs = list(map(self._runs, terms))
@@ -125,16 +128,13 @@ class Concordance:
 
     def near(self, rows: NDArray[np.intp], others: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
         """The occurrences that have one of the others in their sentence, within so many tokens."""
-        kept = np.zeros(len(rows), bool)
+        kept, edges = np.zeros(len(rows), bool), self._sentence_edges()
         for shift in (0, 1) if len(others) else ():  # the last one before, then the first one after
             nearest = others[
                 np.clip(np.searchsorted(others[:, 0], rows[:, 0] + shift) + shift - 1, 0, len(others) - 1), 0
             ]
             low, high = np.minimum(rows[:, 0], nearest), np.maximum(rows[:, 0], nearest)
-            close = np.flatnonzero((high > low) & (high - low <= reach))
-            for offset in range(1, reach + 1):
-                close = close[self._corpus.ids[np.minimum(low[close] + offset, high[close])] < SENTENCE_START]
-            kept[close] = True
+            kept |= (high > low) & (high - low <= reach) & (high < edges[edges.searchsorted(low, "right")])
         return rows[kept]
 
     def _decompress(self, frame: int) -> bytes:

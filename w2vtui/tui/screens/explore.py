@@ -362,7 +362,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self._follow_words(*list(dict.fromkeys(words))[:2])
 
     def _follow_words(self, word: str | None, other: str | None = None) -> None:
-        self.passages.follow(word, other)
+        self.passages.follow(word, other, anywhere=bool(self.asked.among))  # as the answers count them
         self.timeline.follow(word, self.matrix)
         self.counts.follow(word)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -150,22 +151,23 @@ class PassagesPanel(QuestionPanel):
         self.table: PassageTable = PassageTable()
         self._prefix = ""
         self._order = "spread"
-        self._followed: tuple[str | None, str | None] = (None, None)
+        self._followed: tuple[str | None, str | None, bool] = (None, None, False)
 
     def ask_of(self, model: Subject) -> None:
         """Show the text of another model than the open one, under its name."""
         self.held = OpenSubject(model.embedding, model.path, state_of(self).studies, None)
         self._prefix = model.name
 
-    def follow(self, word: str | None, neighbour: str | None = None) -> None:
+    def follow(self, word: str | None, neighbour: str | None = None, anywhere: bool = False) -> None:
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
-        if self._followed != (word, neighbour):
-            self._followed = (word, neighbour)
-            self.question = Passages(word, neighbour, all=True, order=self._order, context=_CONTEXT) if word else None
+        if self._followed != (followed := (word, neighbour, anywhere and bool(neighbour))):
+            self._followed = followed
+            asked = partial(Passages, all=True, order=self._order, context=_CONTEXT, anywhere=followed[2])
+            self.question = asked(word, neighbour) if word else None
 
     def draw(self, finding: Finding) -> None:
         uses: Uses = finding.details
-        word, neighbour = self._followed
+        word, neighbour, _ = self._followed
         if not len(uses) and isinstance(self.question, Passages) and self.question.neighbour:
             self.question = replace(self.question, word=self.question.neighbour, neighbour=None)
         elif word and neighbour and len(uses.words) == 1:
