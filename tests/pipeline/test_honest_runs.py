@@ -90,12 +90,9 @@ def test_the_same_text_split_otherwise_keeps_its_counts(topics):
     assert again._model.vocabulary.counts.tolist() == first._model.vocabulary.counts.tolist()
 
 
-def test_going_on_says_which_stop_words_stay_and_why_a_word_is_missing():
+def test_going_on_says_why_a_word_is_missing():
     first = w2vtui.train(write("old.txt", topics_text() + "rare rare\n"), **SMALL)
-    with pytest.warns(UserWarning, match="goes on training: a1"):
-        later = w2vtui.train(
-            write("new.txt", topics_text(seed=1)), start_from=first, min_count=1, stop_words=write("s", "a1")
-        )
+    later = w2vtui.train(write("new.txt", topics_text(seed=1)), start_from=first, min_count=1)
     with pytest.raises(KeyError, match="only in the text of the model that this one went on from"):
         later.vectors["rare"]
 

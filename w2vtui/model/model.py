@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from w2vtui.model.anchor import Unsettled
 from w2vtui.model.record import Alignment, Phrase, Record
 from w2vtui.model.tables import Floats, Shape, Tables, declared
 from w2vtui.model.vocabulary import Vocabulary
@@ -17,6 +18,7 @@ class Model:
     phrases: list[list[Phrase]] = field(default_factory=list)  # that each pass joined
     notes: list[str] = field(default_factory=list)  # warnings from reading the file
     alignment: Alignment | None = None  # of vectors that `align` turned, which have no record
+    unsettled: Unsettled | None = None  # of an unfinished run that adapts a model
 
     @property
     def settings(self) -> Settings | None:
@@ -58,7 +60,7 @@ class Model:
         rows = declared(self.shape)
         left = {name: rows[name].limited(table, words) for name, table in self.tables.items()}
         tables = {name: table for name, table in left.items() if table is not None}
-        return replace(self, vocabulary=self.vocabulary.first(words), tables=tables)
+        return replace(self, vocabulary=self.vocabulary.first(words), tables=tables, unsettled=None)
 
     def carry_into(self, tables: Tables, shape: Shape) -> None:
         """Start another model's tables from this one's, wherever their rows mean the same."""
@@ -69,5 +71,6 @@ class Model:
         if shape.vocabulary is not self.vocabulary and (self.vocabulary.subwords or shape.vocabulary.subwords):
             # A word's n-grams may have changed, and its own row makes up the difference.
             places, members = shape.vocabulary.rows(self.vocabulary.words), shape.vocabulary.ngram_members
+            inputs, places = self.inputs[places >= 0], places[places >= 0]
             from_ngrams = members.means(tables["subwords"], places)[:, : self.dim] if members else 0
-            tables["in"][places, : self.dim] = self.inputs - from_ngrams
+            tables["in"][places, : self.dim] = inputs - from_ngrams

@@ -39,7 +39,8 @@ class _Words:
         return len(shape.vocabulary)
 
     def shared(self, old: Shape, new: Shape) -> tuple[Any, Any]:
-        return slice(None), new.vocabulary.rows(old.vocabulary.words)
+        places = new.vocabulary.rows(old.vocabulary.words)
+        return (slice(None), places) if places.min() >= 0 else (places >= 0, places[places >= 0])
 
     def limited(self, table: Floats, words: int) -> Floats:
         return table[:words]

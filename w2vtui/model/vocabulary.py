@@ -31,6 +31,7 @@ class Vocabulary:
     stop_words: frozenset[str] | None = frozenset()  # None where a file does not say what they were
     subwords: Subwords | None = None
     beyond_limit: int = 0  # so many of the first dropped words lost their rows to --limit
+    guessed: NDArray[np.int64] | None = None  # the part of each count that stands for an imported word's unknown uses
 
     def __len__(self) -> int:
         return len(self.words)
@@ -54,7 +55,15 @@ class Vocabulary:
         return int(self.known_counts.sum() + self.dropped_counts.sum()) + self.unnamed_tokens
 
     def count(self, row: int) -> int | None:
-        return None if self.counts is None else int(self.counts[row])
+        """How often the word was seen. None for an imported one that no text here has used."""
+        if self.counts is None:
+            return None
+        return int(self.counts[row] - (0 if self.guessed is None else self.guessed[row])) or None
+
+    def may_have_uses(self, least: int) -> NDArray[np.bool_]:
+        """Which words are not known to be rarer than that."""
+        is_uncounted = self.known_counts == 0 if self.guessed is None else self.guessed > 0
+        return np.asarray((self.known_counts >= least) | is_uncounted)
 
     def label(self, word: str) -> str:
         """What to show for a word."""
@@ -72,11 +81,13 @@ class Vocabulary:
         kept = replace(self, words=self.words[:size], labels=self.labels and self.labels[:size])
         if self.counts is None:
             return kept
+        seen = self.counts if self.guessed is None else self.counts - self.guessed
         return replace(
             kept,
             counts=self.counts[:size],
+            guessed=None if self.guessed is None else self.guessed[:size],
             dropped_words=self.words[size:] + self.dropped_words,
-            dropped_counts=np.concatenate([self.counts[size:], self.dropped_counts]),
+            dropped_counts=np.concatenate([seen[size:], self.dropped_counts]),
             beyond_limit=self.beyond_limit + len(self) - size,
         )
 
@@ -128,7 +139,7 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.f
 
 def noise_probabilities(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
     """The probability of drawing each word as noise. Worked in logarithms, so that any exponent is safe."""
-    logs = np.log(counts[counts > 0])  # imported words that the text lacks have a count of 0
+    logs = np.log(counts[counts > 0])  # old words that the text lacks have a count of 0
     weights = np.zeros(len(counts))
     with np.errstate(over="ignore"):
         weights[counts > 0] = np.exp(exponent * (logs - (logs.max() if exponent > 0 else logs.min())))

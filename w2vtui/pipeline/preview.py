@@ -17,7 +17,7 @@ from w2vtui.model.progress import Progress
 from w2vtui.model.record import Origin
 from w2vtui.model.tables import Shape
 from w2vtui.model.vocabulary import keep_probabilities
-from w2vtui.pipeline.plan import Plan, kept_stop_words
+from w2vtui.pipeline.plan import Plan
 from w2vtui.presets import EVERYDAY, resolve
 from w2vtui.settings import Settings
 from w2vtui.training.cuda_layout import require_gpu
@@ -149,7 +149,6 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         windows = training.schedule.windows
         preset_seconds = _preset_seconds(plan, training) | {settings.preset: seconds}
         warnings += filter(None, [slow_warning(training)])
-        warnings += kept_stop_words(vocabulary) if plan.parent else []
         require_room(training.shape)
         if settings.device == "cuda":
             require_gpu()

@@ -14,17 +14,20 @@ from typing import Any
 from w2vtui.display import duration, short_number
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.machine import STOP_SIGNALS
+from w2vtui.model.anchor import Anchor, Unsettled
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Tables
 from w2vtui.pipeline.diagnosis import diagnose
-from w2vtui.pipeline.plan import Plan, kept_stop_words
+from w2vtui.pipeline.parent import anchor_of, uses_elsewhere
+from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run_files import OnSaved, RunFiles, sole_use
 from w2vtui.presets import resolve
 from w2vtui.storage.outputs import Claim, Inputs, Policy, replace_own
 from w2vtui.training.cuda_layout import require_gpu
 from w2vtui.training.engine import Engine
+from w2vtui.training.settling import settle
 from w2vtui.training.trainer import Trainer
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import fresh_weights
@@ -67,6 +70,7 @@ class Run:
         self.training: TrainingInput | None = None
         self.model: Model | None = None  # set when training ends, even if saving then fails
         self.trainer: Trainer | None = None
+        self._anchor: Anchor | None = None  # if the run adapts a model to other text than its own
         self._phase = "reading"
         self._stop_wanted = False
         earlier = plan.stopped.record if plan.stopped else None
@@ -165,14 +169,13 @@ class Run:
         began = time.perf_counter()
         self.training = training = self.plan.training_input(self._report_reading)
         self.notes += training.corpus.origin.notes
-        self.notes += kept_stop_words(training.vocabulary) if self.plan.parent else []
         self.seconds["read"] = time.perf_counter() - began - training.corpus.compile_seconds
         self._report_reading(1.0)
 
         self._phase = "compiling"
-        weights = fresh_weights(training.shape)
-        if earlier := self.plan.stopped or self.plan.parent:
-            earlier.carry_into(weights, training.shape)
+        weights = self._first_weights(training)
+        if self._anchor:
+            self.training = training = replace(training, is_adapting=True)
         stopped = self.plan.stopped.record if self.plan.stopped else None
         start = stopped.progress.resumed_on(training.schedule) if stopped else training.schedule.start()
         engine = _engine(training, weights, start)
@@ -181,6 +184,19 @@ class Run:
         self.trainer = Trainer(training, engine)
         self._report_reading(1.0)
         return self.trainer
+
+    def _first_weights(self, training: TrainingInput) -> Tables:
+        weights, stopped, parent = fresh_weights(training.shape), self.plan.stopped, self.plan.parent
+        if stopped and stopped.unsettled:
+            self._anchor = stopped.unsettled.anchor
+            stopped = replace(stopped, tables=stopped.unsettled.trained)
+        if stopped:
+            stopped.carry_into(weights, training.shape)
+        elif parent:
+            parent.carry_into(weights, training.shape)
+            if (elsewhere := uses_elsewhere(parent, training)) is not None:
+                self._anchor = anchor_of(parent, weights, training, elsewhere)
+        return weights
 
     def _as_model(self, tables: Tables, progress: Progress | None = None) -> Model:
         assert self.training and self.trainer
@@ -195,7 +211,11 @@ class Run:
             self._parent,
             chosen=self._chosen,
         )
-        return Model(self.training.vocabulary, tables, record, corpus.phrases)
+        model = Model(self.training.vocabulary, tables, record, corpus.phrases)
+        if not self._anchor:
+            return model
+        unsettled = None if progress.complete else Unsettled(self._anchor, tables)
+        return replace(model, tables=settle(self._anchor, tables, self.training), unsettled=unsettled)
 
     def current_model(self) -> Model | None:
         """The result or, while training goes on, a copy of the weights as they are now."""

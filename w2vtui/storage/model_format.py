@@ -10,11 +10,12 @@ import msgspec
 import numpy as np
 
 from w2vtui import limits
+from w2vtui.model.anchor import Anchor, Unsettled
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Schedule
 from w2vtui.model.record import Alignment, Origin, Phrase, Record
 from w2vtui.model.subwords import Subwords
-from w2vtui.model.tables import DECLARATIONS, declared
+from w2vtui.model.tables import DECLARATIONS, Tables, declared
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import OPTIONS, Settings
 from w2vtui.storage.container import VERSION, Arrays, pack_words, unpack_words
@@ -78,6 +79,12 @@ def encode(model: Model) -> tuple[Arrays, Stored]:
         "dropped_counts": vocabulary.dropped_counts,
         "loss": record.progress.loss_bins,
     }
+    if vocabulary.guessed is not None:
+        arrays["guessed"] = vocabulary.guessed
+    if unsettled := model.unsettled:
+        arrays["elsewhere"] = unsettled.anchor.elsewhere
+        arrays |= {f"anchor/{name}": table for name, table in unsettled.anchor.tables.items()}
+        arrays |= {f"trained/{name}": table for name, table in unsettled.trained.items()}
     words.unnamed_tokens = vocabulary.unnamed_tokens
     words.stop_words = None if vocabulary.stop_words is None else sorted(vocabulary.stop_words)
     done = record.progress
@@ -139,6 +146,21 @@ def _subwords(used: Any, min_n: int, max_n: int, buckets: int) -> Subwords:
     return Subwords(min_n, max_n, buckets, used)
 
 
+def _tables(arrays: Arrays, prefix: str = "") -> Tables:
+    return {name: arrays[prefix + name] for name in DECLARATIONS if prefix + name in arrays}
+
+
+def _unsettled(arrays: Arrays) -> Unsettled | None:
+    if "elsewhere" not in arrays:
+        return None
+    anchor, trained = Anchor(_tables(arrays, "anchor/"), arrays["elsewhere"]), _tables(arrays, "trained/")
+    shapes = {name: table.shape for name, table in _tables(arrays).items()}
+    has_all = "in" in anchor.tables and trained.keys() == shapes.keys() and anchor.elsewhere.shape == shapes["in"][:1]
+    if not has_all or any(table.shape != shapes[name] for name, table in (*anchor.tables.items(), *trained.items())):
+        raise ValueError
+    return Unsettled(anchor, trained)
+
+
 def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
     words = msgspec.convert(stored, _Words)
     stop_words = None if words.stop_words is None else frozenset(words.stop_words)
@@ -153,10 +175,10 @@ def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
         stop_words=stop_words if record and record.settings.stop_words else stop_words or frozenset(),
         subwords=words.subwords and _subwords(arrays["buckets"], *words.subwords),
         beyond_limit=words.beyond_limit,
+        guessed=arrays.get("guessed") if record else None,
     )
-    tables = {name: arrays[name] for name in DECLARATIONS if name in arrays}
     alignment = msgspec.convert(stored.get("alignment"), Alignment | None)
-    model = Model(vocabulary, tables, record, words.phrases, alignment=alignment)
+    model = Model(vocabulary, _tables(arrays), record, words.phrases, alignment=alignment, unsettled=_unsettled(arrays))
     if not _fits_together(model):
         raise ValueError
     return model
@@ -177,5 +199,6 @@ def _fits_together(model: Model) -> bool:
         and len(vocabulary.labels or vocabulary.words) == len(vocabulary)
         and vocabulary.dropped_counts.shape == (len(vocabulary.dropped_words),)
         and (counts is None or (counts.shape == (len(vocabulary),) and counts.dtype == np.int64))
+        and (vocabulary.guessed is None or vocabulary.guessed.shape == (len(vocabulary),))
         and (counts is None or bool(counts.min() >= 0 and counts.any()))
     )

@@ -52,6 +52,7 @@ class TrainingInput:
     settings: Settings
     # By word, how much of an update its own row takes. N-grams take the rest; without any, a share of 0 locks the word.
     own_shares: NDArray[np.float64] | None = None
+    is_adapting: bool = False
 
     def __post_init__(self) -> None:
         require_words(self.corpus, int(np.count_nonzero(self.rows >= 0)), self.settings)
@@ -71,7 +72,15 @@ class TrainingInput:
 
     @property
     def counts(self) -> NDArray[np.int64]:
-        return self.vocabulary.known_counts
+        """For subsampling and noise. An adapting run leaves alone the words that its text lacks."""
+        return self.text_counts if self.is_adapting else self.vocabulary.known_counts
+
+    @cached_property
+    def text_counts(self) -> NDArray[np.int64]:
+        """Each word's count in this corpus alone."""
+        counts = np.zeros(len(self.vocabulary), np.int64)
+        counts[self.rows[self.rows >= 0]] = self.corpus.counts[self.rows[:-1] >= 0]
+        return counts
 
     @property
     def shape(self) -> Shape:
@@ -118,14 +127,12 @@ class TrainingInput:
 
     @cached_property
     def tree(self) -> Tree:
-        return build_tree(self.counts)
+        return build_tree(self.vocabulary.known_counts)
 
     @cached_property
     def centre_shares(self) -> NDArray[np.float64]:
         """Each word's share of the tokens that subsampling leaves."""
-        kept = np.zeros(len(self.vocabulary))
-        kept[self.rows[self.rows >= 0]] = self.corpus.counts[self.rows[:-1] >= 0]
-        kept *= keep_probabilities(self.counts, self.settings.sample)
+        kept = self.text_counts * keep_probabilities(self.counts, self.settings.sample)
         return np.asarray(kept / kept.sum())
 
     @property

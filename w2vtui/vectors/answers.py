@@ -226,10 +226,11 @@ class _Asker:
             scores[rows_of(inputs)] = -np.inf
         is_allowed = matching(self.words, self.options.pattern) if self.options.pattern else None
         if self.options.min_count > 1:
-            if (counts := self.vocabulary.counts) is None:
+            if self.vocabulary.counts is None:
                 remedy = "Load only the first rows with --limit."
                 raise W2VError("Imported vectors have no counts to filter by.", remedy)
-            is_allowed = (counts >= self.options.min_count) & (True if is_allowed is None else is_allowed)
+            is_common = self.vocabulary.may_have_uses(self.options.min_count)
+            is_allowed = is_common if is_allowed is None else is_common & is_allowed
         if self.options.among:
             is_allowed = self._members() & (True if is_allowed is None else is_allowed)
         if is_allowed is not None:
@@ -274,7 +275,8 @@ class _Asker:
 
     def _note_small_corpus(self) -> None:
         vocabulary = self.embedding.vocabulary
-        if vocabulary.counts is not None and vocabulary.counts[-1] and not self.embedding.model.synthetic:
+        is_counted = vocabulary.counts is not None and vocabulary.counts[-1] and vocabulary.guessed is None
+        if is_counted and not self.embedding.model.synthetic:
             tokens = vocabulary.tokens
             if tokens < ENOUGH_FOR_ANALOGIES:
                 self.notes.append(f"A corpus of {tokens:,} tokens is too small for analogies; they need millions.")

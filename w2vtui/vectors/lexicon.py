@@ -192,7 +192,9 @@ class Lexicon:
             return f"{times}, but left out as a stop word."
         if seen < settings.min_count:
             return f"{times}; the minimum is {settings.min_count}."
-        if settings.max_vocab and len(vocabulary) + vocabulary.beyond_limit >= settings.max_vocab and seen <= least:
+        if settings.max_vocab and len(vocabulary) + vocabulary.beyond_limit >= settings.max_vocab:
+            if seen > least:
+                return f"{times}; the earlier model's words left it no room under --max-vocab {settings.max_vocab}."
             return f"{times}; only the {settings.max_vocab:,} commonest words were kept."
         if vocabulary.stop_words is None:
             return f"{times}, but left out as a stop word, or by a model that this one went on from."
