@@ -150,3 +150,19 @@ def test_only_the_chosen_ids_and_the_kept_words_reach_a_worker(cli, threaded_clu
     assert cli("query", "m.w2v", "a1", "--json").json["replicas"] == 2
     here = w2vtui.train("texts", **there.settings)
     assert same_weights(there, here) and there.passages("a1") == here.passages("a1")
+
+
+@pytest.mark.slow
+def test_on_a_cluster_seeds_are_scored_on_a_field_and_on_lists_and_the_winner_is_kept(cli, topics, cluster):
+    lines = topics.read_text().splitlines()
+    for topic in "ab":
+        cli("lists", topic, "--save", *(f"{topic}{number}" for number in range(10)))
+        for part in range(8):
+            write(f"books/{topic}_{part}.txt", "\n".join([line for line in lines if line[0] == topic][part::8]))
+    flags = ["books", *SMALL_FLAGS, "--fields-from={topic}_{part}", "--min-lr=0", "--vary=lr=1e-9,0.05", "--seeds=2"]
+    flags += ["--eval=@a,@b", "--eval=field:topic", "--validate", "--keep=kept.w2v", "--json"]
+    there = cli("sweep", *flags, "-o", "there", "--scheduler", cluster[0]).json
+    here = cli("sweep", *flags, "-o", "here").json
+    assert [trial["coverage"] for trial in there] == [trial["coverage"] for trial in here]
+    assert [(trial["verdict"], trial["kept"]) for trial in there] == [("best", "kept.w2v"), ("worse", None)]
+    assert all(score["baselines"] for score in there[0]["coverage"])

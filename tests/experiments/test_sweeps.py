@@ -12,8 +12,10 @@ from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.seeds import SeedNoise, compared_settings, mean_score
 from w2vtui.evaluation.standings import Standing
 from w2vtui.evaluation.tasks import open_task
+from w2vtui.experiments.keeping import Keeping
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.experiments.trials import variations, with_seeds
+from w2vtui.storage.outputs import Inputs, replace_own
 
 
 def test_a_grid_is_ranked_and_a_diverged_trial_does_not_stop_the_rest(cli, topics, pairs, home):
@@ -160,3 +162,18 @@ def test_the_winner_is_kept_as_if_nothing_had_been_withheld(topics):
 def test_a_field_that_cannot_be_predicted_is_refused_before_training(cli, topics):
     result = cli("sweep", topics, *SMALL_FLAGS, "--vary=window=2,3", "--eval=field:author", "-o", "out")
     assert result.status and "field" in result.err and not list(Path("out").iterdir())
+
+
+def test_keeping_goes_on_after_a_stop_but_never_from_another_run(topics, pairs):
+    def keeping(trial):
+        return Keeping(sweep, sweep.trials[trial], Path("kept.w2v"), Inputs(), replace_own)
+
+    sweep = Sweep(
+        [str(topics)], SMALL | {"validate": True}, variations(["window=2,3"]), [open_task(str(pairs))], Path("o")
+    )
+    sweep.execute()
+    w2vtui.train(topics, **SMALL, window=2, output="kept.w2v", callback=lambda model: model.stop())
+    with pytest.raises(w2vtui.W2VError, match="holds a stopped run"):
+        keeping(1).execute()
+    keeping(0).execute()
+    assert same_weights(w2vtui.load("kept.w2v"), w2vtui.train(topics, **SMALL, window=2))
