@@ -15,7 +15,7 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.bench import COMMAND, Bench, table
-from w2vtui.experiments import run_index
+from w2vtui.experiments import run_cleanup, run_index
 from w2vtui.files.folders import cache_folder
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]")
@@ -124,7 +124,7 @@ def training(bench: Bench, rest: float) -> Iterator[tuple[Terminal, float]]:
         yield terminal, terminal.type("\r", [_PROGRESS], 120)
     for entry in run_index.entries():
         if entry.output not in earlier:
-            run_index.delete(entry)
+            run_cleanup.delete(entry)
 
 
 def add_question_sets(bench: Bench) -> None:

@@ -41,6 +41,42 @@ def test_runs_are_listed_scored_sorted_renamed_and_deleted(cli, topics):
     assert [run["name"] for run in cli("runs", "--json").json] == ["[b] first"]
 
 
+def as_release_0_1_kept_them(home, scores):
+    for card in home.glob("runs/index/*.json"):
+        stored = json.loads(card.read_text())
+        card.write_text(json.dumps({"name": stored["name"], "path": stored["path"], "scores": scores[stored["name"]]}))
+
+
+def test_runs_are_ranked_on_the_same_questions_whoever_kept_their_scores(cli, topics, home):
+    def ranked():
+        result = cli("runs", "--sort", "rated", "--json")
+        return [(run["name"], run["details"]["rated"]["verdict"]) for run in result.json], result.err
+
+    # Only `more` knows the rare words, which are rated against their use. It is right about all the rest.
+    corpus = write("more.txt", topics.read_text() + "".join(f"r{n} a{n} a{n + 1}\n" * 3 for n in range(9)))
+    usual = "".join(f"{k}{n} {k}{n + 1} 9\n{k}{n} d{n} 1\n" for k in "abc" for n in range(9))
+    rated = write("rated.txt", usual + "".join(f"r{n} d{m} 10\n" for n in range(9) for m in range(9)))
+    train(cli, corpus, "more.w2v", "--min-count=1")
+    train(cli, corpus, "untrained.w2v", "--lr=1e-9", "--min-lr=0")
+    own = {name: cli("eval", f"{name}.w2v", rated, "--json").json[0]["score"] for name in ("more", "untrained")}
+    assert own["more"] < own["untrained"]
+    assert ranked()[0] == [("more", "best"), ("untrained", "worse")] and "54 of 135" in ranked()[1]
+    train(cli, corpus, "twin.w2v", "--seed=2")
+    as_release_0_1_kept_them(home, {name: {"rated": own.get(name, 0.99)} for name in (*own, "twin")})
+    assert [verdict for _, verdict in ranked()[0]] == ["within chance", "within chance", "worse"]
+    rated.unlink()
+    assert {verdict for _, verdict in ranked()[0]} == {"not ranked"} and "different questions" in ranked()[1]
+
+
+def test_an_earlier_releases_hit_rate_is_marked_and_then_scored_again(cli, topics, home):
+    train(cli, topics, "all.w2v", "--hold-out")
+    train(cli, topics, "few.w2v", "--hold-out", "--max-vocab=10")
+    as_release_0_1_kept_them(home, {"all": {"hit@9": 0.9}, "few": {"hit@9": 1.0}})
+    assert "hit@9 (known items)" in cli("runs").out
+    first, second = cli("runs", "--sort", "hit@9", "--json").json
+    assert first["name"] == "all" and second["scores"]["hit@9"] < 0.3 and "known items" not in cli("runs").out
+
+
 def test_a_runs_command_trains_it_again(cli):
     train(cli, write("it's $(here).txt", topics_text()), "first.w2v", "--fixed-window", "--ns-exponent=-0.5")
     first = w2vtui.load("first.w2v")

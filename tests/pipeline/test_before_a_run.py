@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, wait_for, write
-from w2vtui.experiments import run_index
+from w2vtui.experiments import run_index, run_tables
 from w2vtui.pipeline import precompile
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.precompile import Precompiler, variant_for
@@ -80,7 +80,7 @@ def test_runs_are_named_after_what_tells_their_texts_apart(cli):
     for folder in ("austen/corpus", "hardy/corpus", "austen/letters", "hardy/letters", "austen/letters"):
         source = str(write(f"{folder}/one.txt", topics_text(200)).parent)
         assert cli("train", source, "-o", run_index.new_run_path(source), *SMALL_FLAGS).status == 0
-    assert {row[:2] for row in run_index.overview(run_index.entries()).rows} == {
+    assert {row[:2] for row in run_tables.overview(run_index.entries()).rows} == {
         ("austen-corpus-1", "austen/corpus"),
         ("hardy-corpus-1", "hardy/corpus"),
         ("letters-1", "austen/letters"),

@@ -11,7 +11,7 @@ from tests.helpers import SMALL, SMALL_FLAGS, read, write
 from tests.tui.driving import running, until
 from w2vtui import W2VError, compat, system
 from w2vtui.display import shell_line
-from w2vtui.experiments import run_index
+from w2vtui.experiments import run_cleanup, run_index
 from w2vtui.files import cache_space, windows
 from w2vtui.files.atomic import atomic_write, check_writable
 from w2vtui.machine import STOP_SIGNALS
@@ -37,7 +37,7 @@ def test_a_large_run_can_be_resumed_replaced_and_deleted_while_open(as_windows, 
     assert result.status == 0 and "Note: Cannot" not in result.err and not stopped.exists()
     still_open += [model := w2vtui.load("m.w2v"), compat.KeyedVectors.load("m.w2v")]
     model.save("m.w2v")
-    run_index.delete(run_index.find("m"))
+    run_cleanup.delete(run_index.find("m"))
     assert not Path("m.w2v").exists() and model.vectors.most_similar("a1")
 
 

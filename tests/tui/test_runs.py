@@ -116,6 +116,9 @@ async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs)
         await sees(app, "within chance", "40 shared words")
         await pilot.press("escape")
         await sees(app, "rated:ann 0.8")
+        await choose(pilot, "Sort")
+        await pilot.press("end", "enter")
+        await sees(app, "Runs, by rated:ann", "within chance", "what all answer in rated.csv: 18 of 18")
 
 
 async def test_the_first_run_is_not_called_no_run(topics):

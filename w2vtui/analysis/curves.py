@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from w2vtui.analysis.info import LOSS, loss_series
-from w2vtui.experiments.run_index import Entry, loss_kind
+from w2vtui.experiments.run_index import Entry
+from w2vtui.experiments.run_tables import loss_kind
 from w2vtui.results.charts import Lines
 from w2vtui.results.finding import Finding, lines_finding
 

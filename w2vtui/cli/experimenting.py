@@ -9,14 +9,24 @@ from w2vtui.analysis.scores import Evaluation
 from w2vtui.cli import flags
 from w2vtui.cli.flags import choices_of, command, one_of, option, positive, switch
 from w2vtui.cli.named_files import announcing, open_model, policy_of, with_config
-from w2vtui.cli.output import insist, print_json, print_table, report, showing, showing_table, tell, tell_notes
+from w2vtui.cli.output import (
+    insist,
+    print_json,
+    print_table,
+    progress_bar,
+    report,
+    showing,
+    showing_table,
+    tell,
+    tell_notes,
+)
 from w2vtui.cli.questions import give_answer, present
 from w2vtui.corpus.locations import as_sources
 from w2vtui.display import printable, shell_line
 from w2vtui.errors import CancelledError, UsageError, W2VError
 from w2vtui.evaluation.question_sets import RESTRICT
 from w2vtui.evaluation.tasks import COLUMNS_HELP, SET_HELP, notes_of, open_tasks
-from w2vtui.experiments import run_index
+from w2vtui.experiments import run_cleanup, run_index, run_ranking, run_tables
 from w2vtui.experiments.keeping import Keeping, check_keeping, trial_to_keep, unseen_by
 from w2vtui.experiments.ranking import Ranking
 from w2vtui.experiments.replicas import KINDS, Replication
@@ -28,14 +38,23 @@ from w2vtui.storage.outputs import Inputs
 _COLUMNS = option("--columns", default="", metavar="NAMES", help=COLUMNS_HELP)
 
 
+def _sorted(listed: list[run_index.Entry], by: str) -> list[run_index.Entry]:
+    if by in run_ranking.ORDERS:
+        return run_ranking.ordered(listed, by)
+    with progress_bar("scoring") as progress:
+        ranking = run_ranking.rank(listed, by, progress)
+    tell_notes(ranking.notes)
+    return ranking.applied(listed)
+
+
 def _differences(args: Namespace, chosen: list[run_index.Entry]) -> None:
     """The settings that differ and, if sets are named, what `eval --against` gives."""
     if not args.sets:
-        report(args, run_index.differences(chosen))
+        report(args, run_tables.differences(chosen))
         return
     first, *others = (Subject(open_model(str(entry.path)), entry.path, entry.name) for entry in chosen)
     if not (args.json or args.csv or args.output):
-        print_table(run_index.differences(chosen))
+        print_table(run_tables.differences(chosen))
         print()
     args.model = str(first)
     give_answer(args, Evaluation(args.sets, columns=args.columns, against=tuple(others)), first)
@@ -70,14 +89,14 @@ def runs(args: Namespace) -> None:
         entry = run_index.find(args.delete)
         if not args.yes:
             raise UsageError(f"This would delete {entry.path} and its replicas.", "Add --yes to confirm.")
-        run_index.delete(entry)
+        run_cleanup.delete(entry)
     elif args.command:
         print(printable(run_index.find(args.command).command()))
     elif args.diff:
         _differences(args, [run_index.find(name) for name in args.diff])
     else:
-        entries = run_index.ordered(run_index.entries(), args.sort)
-        report(args, run_index.detailed_overview(entries, args.csv), [entry.as_json() for entry in entries])
+        entries = _sorted(run_index.entries(), args.sort)
+        report(args, run_tables.detailed_overview(entries, args.csv), [entry.as_json() for entry in entries])
 
 
 def _interrupted() -> KeyboardInterrupt:

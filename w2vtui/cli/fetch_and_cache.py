@@ -8,7 +8,7 @@ from w2vtui.cli.named_files import user_agrees
 from w2vtui.cli.output import progress_bar, report, tell
 from w2vtui.display import byte_size, listed, printable
 from w2vtui.errors import UsageError
-from w2vtui.experiments import run_index
+from w2vtui.experiments import run_cleanup
 from w2vtui.files import cache_space, catalog
 from w2vtui.files.folders import cache_folder
 from w2vtui.results.table import Table
@@ -48,11 +48,11 @@ def fetch(args: Namespace) -> None:
 )
 def show_cache(args: Namespace) -> None:
     if args.clear is not None:
-        if (needing := run_index.models_that_need(args.clear)) and not args.yes:
+        if (needing := run_cleanup.models_that_need(args.clear)) and not args.yes:
             cause = f"The cache has the only copy of the text of {listed(list(map(str, needing)))}."
             if not user_agrees(f"{cause} Without it they have no passages, and cannot be resumed. Clear it?"):
                 raise UsageError(cause, "Leave out `input`, which spares what models need, or add --yes.")
-        tell(f"Freed {byte_size(run_index.clear_cache(args.clear or cache_space.REBUILT))}.")
+        tell(f"Freed {byte_size(run_cleanup.clear_cache(args.clear or cache_space.REBUILT))}.")
     cache_space.trim()
     cap = cache_space.cap()
     sizes = cache_space.sizes()

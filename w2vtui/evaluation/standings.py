@@ -100,15 +100,14 @@ def compared(standings: Sequence[Standing], texts: Sequence[Hashable]) -> list[S
     return found
 
 
-def text_asked(model: Model) -> Hashable:
-    """What a model's held-out items follow from."""
-    return model.record and (model.record.origin.digest, *(phrase.joined for one in model.phrases for phrase in one))
-
-
-def _documents_asked(model: Model) -> Hashable:
-    """A field is asked of the same documents, however they were cut into words."""
-    record = model.record
-    return record and (record.origin.text_digest or record.origin.digest, *record.origin.selection)
+def text_asked(task: Task, model: Model) -> Hashable:
+    """What a task's questions follow from, where they come from the model's own text."""
+    if isinstance(task, QuestionSet) or model.record is None:
+        return None
+    origin = model.record.origin
+    if isinstance(task, FieldTask):  # the same documents, however they were cut into words
+        return origin.text_digest or origin.digest, *origin.selection
+    return origin.digest, *(phrase.joined for one in model.phrases for phrase in one)
 
 
 @dataclass
@@ -138,12 +137,11 @@ class Standings:
     def add(self, name: str, load: Callable[[], Embedding], own: Score | None = None) -> None:
         """Enter a model. `own` is its score on all its words, where that is at hand."""
         embedding = load()
-        text: Hashable = None
+        text = text_asked(self._task, embedding.model)
         if isinstance(self._task, QuestionSet):
             words = Candidates(embedding.vectors(self._matrix), self._restrict).vocabulary()
         else:
             words = frozenset(embedding.vocabulary.words)
-            text = (_documents_asked if isinstance(self._task, FieldTask) else text_asked)(embedding.model)
         self._shared = self._shared & words if self._entrants else words
         self._entrants.append(_Entrant(name, load, len(words), text, own, len(words)))
 

@@ -1,39 +1,31 @@
-"""The list of every run. An entry is a small file that points at a model and holds its name and scores."""
+"""The list of every run. Its card is a small file that points at a model and holds its name and scores."""
 
 import json
 import os
 import re
-import shutil
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
-from w2vtui.display import duration, shell_line
-from w2vtui.errors import UsageError, W2VError, explaining_os_errors
+from w2vtui.display import shell_line
+from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.tasks import longer_name
-from w2vtui.files import cache_space
+from w2vtui.experiments.run_names import slug, telling_name
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
-from w2vtui.files.windows import portable, retry_while_locked
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.presets import resolve
-from w2vtui.results.table import Table
 from w2vtui.settings import OPTIONS, Settings, flag
 from w2vtui.storage.model_file import read_record
 from w2vtui.storage.outputs import Inputs
-from w2vtui.storage.paths import finished_path, partial_path, path_key, replica_files, replica_folder
+from w2vtui.storage.paths import finished_path, partial_path, path_key
 
 ReadRecord = Callable[[Path], Record | None]
-# Many folders are just called `corpus`, which tells no text from another.
-_SAYS_LITTLE = {"corpus", "corpora", "data", "dataset", "docs", "documents", "files", "input", "raw", "text", "texts"}
-_SAYS_LITTLE |= {"train", "txt"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +37,8 @@ class Entry:
     path: Path  # the file that there is now
     record: Record
     scores: dict[str, float] = field(default_factory=dict)
-    details: dict[str, dict[str, Any]] = field(default_factory=dict)  # for a score: low, high, baselines and text
+    details: dict[str, dict[str, Any]] = field(default_factory=dict)  # of each score; see `details_of`
+    sets: dict[str, str] = field(default_factory=dict)  # for a score: the file of its questions
 
     def choices(self) -> dict[str, Any]:
         """The settings that differ from the run's preset."""
@@ -76,7 +69,7 @@ class Entry:
 
     def command(self) -> str:
         """A command that trains it again. It spells out every setting, since presets may change between releases."""
-        words = ["w2vtui", "train", *(self.record.origin.sources or ["CORPUS"]), "-o", f"{_slug(self.name)}.w2v"]
+        words = ["w2vtui", "train", *(self.record.origin.sources or ["CORPUS"]), "-o", f"{slug(self.name)}.w2v"]
         if self.record.continued and not self.record.parent:
             raise W2VError(f"{self.name} went on from a model that it does not name, so no command trains it again.")
         words += self.record.parent
@@ -89,46 +82,14 @@ class Entry:
         return shell_line(words)
 
 
-ORDERS: dict[str, Callable[[Entry], Any]] = {
-    "date": lambda entry: entry.record.started,
-    "name": lambda entry: entry.name.casefold(),
-    "corpus": lambda entry: entry.record.origin.name.casefold(),
-    "time": lambda entry: entry.record.progress.seconds,
-    "dim": lambda entry: entry.record.settings.dim,
-}
-
-
-def _distinct_names(sources: Collection[str], fewest_parts: int = 1) -> dict[str, str]:
-    """For each source, the shortest end of its path that no other has."""
-    paths = {source: PurePath(source) for source in sources}
-    uses = Counter(path.parts[start:] for path in paths.values() for start in range(len(path.parts)))
-    names = {}
-    for source, path in paths.items():
-        parts = (path.parts[1:] if path.anchor else path.parts) or (source,)
-        ends = (parts[-count:] for count in range(fewest_parts, len(parts)))
-        names[source] = "/".join(next((end for end in ends if uses[end] == 1), parts))
-    return names
-
-
-def _telling_name(source: str, others: Collection[str]) -> str:
-    """A text's name without the file's ending, and with its folder if the name alone says little."""
-    stem = PurePath(source).name.lstrip(".").partition(".")[0]
-    name = _distinct_names([source, *others], 2 if stem.casefold() in _SAYS_LITTLE else 1)[source]
-    return "-".join([*name.split("/")[:-1][:1], stem])
-
-
-def _slug(name: str) -> str:
-    return portable(re.sub(r"\W+", "-", name)[:40].strip("-") or "run")
-
-
 def new_run_path(source: str) -> Path:
     """A place for a run that was given none: its text's name, and the next number."""
     with explaining_os_errors(f"create {runs_folder()}", "Set W2VTUI_HOME to a folder that you can write."):
         (runs_folder() / "index").mkdir(parents=True, exist_ok=True)
-        names = {path: str(_stored(path).get("name")) for path in (runs_folder() / "index").glob("*.json")}
-        alone = _slug(_telling_name(source, ()))
-        namesakes = filter(None, (_read(path) for path, name in names.items() if alone in name))
-        stem = _slug(_telling_name(source, _sources(list(namesakes))))
+        names = {path: str(read_card(path).get("name")) for path in cards()}
+        alone = slug(telling_name(source, ()))
+        namesakes = filter(None, (read_entry(path) for path, name in names.items() if alone in name))
+        stem = slug(telling_name(source, sources_of(list(namesakes))))
         # A name may also end in six digits, which are no count.
         taken = [int(match[1]) for name in names.values() if (match := re.fullmatch(rf"{stem}-(\d{{1,5}})", name))]
         number = max(taken, default=0)
@@ -136,39 +97,34 @@ def new_run_path(source: str) -> Path:
             path = runs_folder() / f"{stem}-{(number := number + 1)}.w2v"
             if not (path.exists() or partial_path(path).exists()):
                 with suppress(FileExistsError):  # another process has just taken it
-                    _index_path(path).touch(exist_ok=False)
+                    card_path(path).touch(exist_ok=False)
                     return path
 
 
-def _sources(listed: list[Entry]) -> set[str]:
+def sources_of(listed: list[Entry]) -> set[str]:
     return {source for entry in listed for source in entry.record.origin.sources}
 
 
-def corpus_titles(listed: list[Entry]) -> list[str]:
-    """The name of each run's text, with the folders that tell texts of the same name apart."""
-    names = _distinct_names(_sources(listed))
-    return [
-        names[origin.sources[0]] if len(origin.sources) == 1 and not origin.synthetic else origin.title()
-        for origin in (entry.record.origin for entry in listed)
-    ]
+def cards() -> list[Path]:
+    return list((runs_folder() / "index").glob("*.json"))
 
 
-def _index_path(output: Path) -> Path:
+def card_path(output: Path) -> Path:
     return runs_folder() / "index" / f"{path_key(output)}.json"
 
 
-def _stored(index_path: Path) -> dict[str, Any]:
+def read_card(card: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads(index_path.read_bytes()))
+        return dict(json.loads(card.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
 
 
 def _update(output: Path, **changes: Any) -> None:
     with explaining_os_errors(f"create {runs_folder()}"):
-        _index_path(output).parent.mkdir(parents=True, exist_ok=True)
-    stored = {"name": output.stem, "scores": {}, **_stored(_index_path(output)), "path": os.path.realpath(output)}
-    with atomic_write(_index_path(output)) as file:
+        card_path(output).parent.mkdir(parents=True, exist_ok=True)
+    stored = {"name": output.stem, "scores": {}, **read_card(card_path(output)), "path": os.path.realpath(output)}
+    with atomic_write(card_path(output)) as file:
         file.write(json.dumps(stored | changes).encode())
 
 
@@ -190,7 +146,7 @@ def _is_about(stored: dict[str, Any], record: Record) -> bool:
 
 def pin_scores(path: Path) -> None:
     """Before a model is replaced: make its card name it, so that its scores cannot pass to the next."""
-    stored = _stored(_index_path(path))
+    stored = read_card(card_path(path))
     if stored and "model" not in stored:
         model = ""
         with suppress(W2VError):
@@ -207,15 +163,15 @@ def note_saved(output: Path, model: Model) -> None:
         register(output)
 
 
-def _read(index_path: Path, read: ReadRecord = read_record) -> Entry | None:
+def read_entry(card: Path, read: ReadRecord = read_record) -> Entry | None:
     with suppress(OSError, ValueError, LookupError, TypeError, W2VError):
-        stored = _stored(index_path)
+        stored = read_card(card)
         output = Path(stored["path"])
         path = partial_path(output) if partial_path(output).exists() else output
         if record := read(path):
             scores = dict(stored["scores"]) if path == output and _is_about(stored, record) else {}
             details = {name: dict(found) for name, found in dict(stored.get("details", {})).items() if name in scores}
-            return Entry(stored["name"], output, path, record, scores, details)
+            return Entry(stored["name"], output, path, record, scores, details, dict(stored.get("sets", {})))
     return None
 
 
@@ -235,12 +191,12 @@ def record_cache() -> ReadRecord:
 
 def entries(read: ReadRecord = read_record) -> list[Entry]:
     """The runs, newest first. Models that have moved or gone are left out."""
-    found = filter(None, (_read(card, read) for card in (runs_folder() / "index").glob("*.json")))
+    found = filter(None, (read_entry(card, read) for card in cards()))
     return sorted(found, key=lambda entry: (entry.record.started, entry.name), reverse=True)
 
 
 def entry_for(path: Path) -> Entry | None:
-    return _read(_index_path(finished_path(path)))
+    return read_entry(card_path(finished_path(path)))
 
 
 def find(name: str) -> Entry:
@@ -259,9 +215,14 @@ def rename(entry: Entry, name: str) -> Entry:
     return replace(entry, name=name.strip())
 
 
+def details_of(score: Score) -> dict[str, Any]:
+    low, high = score.interval or (None, None)
+    return {"low": low, "high": high, "baselines": score.baselines, "answered": score.answered, "text": score.summary()}
+
+
 def add_scores(path: Path, model: Model, scores: Sequence[Score]) -> None:
     """Keep a listed model's scores. A set from another file does not take the place of one with the same name."""
-    stored = _stored(_index_path(path))
+    stored = read_card(card_path(path))
     if not isinstance(stored.get("scores"), dict) or model.record is None or model.is_limited:
         return
     try:
@@ -276,45 +237,12 @@ def add_scores(path: Path, model: Model, scores: Sequence[Score]) -> None:
     for score in (score for score in scores if score.score is not None):
         name, earlier = score.name, sets.get(score.name)
         if score.path:
-            name = (
-                longer_name(score.path) if earlier not in (None, str(score.path)) and Path(earlier).exists() else name
-            )
+            if earlier not in (None, str(score.path)) and Path(earlier).exists():
+                name = longer_name(score.path) + "".join(name.partition(":")[1:])  # with its columns
             sets[name] = str(score.path)
         values[name] = score.score
-        low, high = score.interval or (None, None)
-        details[name] = {"low": low, "high": high, "baselines": score.baselines, "text": score.summary()}
+        details[name] = details_of(score)
     register(path, model=_identity(in_file), scores=values, sets=sets, details=details)
-
-
-def delete(entry: Entry) -> None:
-    """Delete the entry's file, its replicas, and the copies of text that only they needed.
-
-    A finished model that an unfinished run was to replace stays.
-    """
-    own = [entry.output, partial_path(entry.output), *replica_files(entry.output, "*.w2v*")]
-    entries()  # opening each model notes what it needs, which an earlier release did not
-    with explaining_os_errors(f"delete {entry.path}"):
-        retry_while_locked(lambda: entry.path.unlink(missing_ok=True))
-        if not entry.output.exists():
-            _index_path(entry.output).unlink(missing_ok=True)
-            shutil.rmtree(replica_folder(entry.output), ignore_errors=True)
-    cache_space.release(own)
-
-
-def models_that_need(kinds: Sequence[str]) -> list[Path]:
-    """The models that would lose their only text if these kinds of the cache were cleared."""
-    entries()
-    return cache_space.models_that_need_input() if "input" in kinds else []
-
-
-def clear_cache(kinds: Sequence[str]) -> int:
-    """Clear the cache, and forget the unnamed, unscored runs whose models are gone. Returns the bytes freed."""
-    for card in (runs_folder() / "index").glob("*.json"):
-        stored = _stored(card)
-        if not (_read(card) or stored.get("scores")) and stored.get("name") == Path(stored.get("path", "")).stem:
-            with suppress(OSError):
-                card.unlink()
-    return cache_space.clear(kinds)
 
 
 def with_runs(inputs: Inputs, listed: Sequence[Entry]) -> Inputs:
@@ -325,60 +253,3 @@ def with_runs(inputs: Inputs, listed: Sequence[Entry]) -> Inputs:
         inputs = inputs.with_replicas(entry.output)
         inputs = inputs.with_training(entry.record.origin.sources, entry.record.settings.as_dict())
     return inputs
-
-
-def score_names(listed: list[Entry]) -> list[str]:
-    return sorted({name for entry in listed for name in entry.scores})
-
-
-def ordered(listed: list[Entry], by: str) -> list[Entry]:
-    """The runs sorted by one of ORDERS, or by a score with the best first."""
-    if by in ORDERS:
-        return sorted(listed, key=ORDERS[by], reverse=by == "date")
-    if by not in score_names(listed):
-        raise UsageError(f"Cannot sort by {by!r}.", f"Choose from: {', '.join([*ORDERS, *score_names(listed)])}.")
-    return sorted(listed, key=lambda entry: -entry.scores.get(by, -2))
-
-
-def overview(listed: list[Entry]) -> Table:
-    names = score_names(listed)
-    rows = []
-    for entry, corpus in zip(listed, corpus_titles(listed), strict=True):
-        settings = entry.record.settings
-        progress = entry.record.progress
-        time_taken = duration(progress.seconds) if progress.complete else f"at {progress.share:.0%}"
-        date = datetime.fromisoformat(entry.record.started).astimezone().strftime("%Y-%m-%d %H:%M")
-        scores = [entry.scores.get(name) for name in names]
-        model = (settings.label(), settings.dim, settings.epochs)
-        rows.append((entry.name, corpus, *scores, *model, time_taken, date))
-    return Table(("name", "corpus", *names, "model", "dim", "epochs", "time", "date"), rows)
-
-
-def detailed_overview(listed: list[Entry], with_intervals: bool) -> Table:
-    """The overview, with more columns at the end for what stands beside each score."""
-
-    def beside(entry: Entry) -> Iterator[tuple[str, float | None]]:
-        for name, found in entry.details.items():
-            ends = {end: found.get(end) for end in ("low", "high") if with_intervals}
-            yield from ((f"{name} {part}", value) for part, value in {**ends, **found.get("baselines", {})}.items())
-
-    table = overview(listed)
-    extras = [dict(beside(entry)) for entry in listed]
-    for name in dict.fromkeys(name for extra in extras for name in extra):
-        table = table.with_column(name, [extra.get(name) for extra in extras])
-    return table
-
-
-def differences(chosen: list[Entry]) -> Table:
-    """The settings on which some runs disagree."""
-    titled = zip(chosen, corpus_titles(chosen), strict=True)
-    values = [{"corpus": corpus, **entry.record.settings.as_dict()} for entry, corpus in titled]
-    rows = [(name, *(str(run[name]) for run in values)) for name in values[0]]
-    return Table(("setting", *(entry.name for entry in chosen)), [row for row in rows if len(set(row[1:])) > 1])
-
-
-def loss_kind(entry: Entry) -> str:
-    """What a run's loss adds up. Losses can be compared only within one kind."""
-    settings = entry.record.settings
-    noise = f" {settings.negative} at exponent {settings.ns_exponent:g}"
-    return settings.label() + (noise if settings.objective == "negative" else "")

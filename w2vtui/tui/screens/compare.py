@@ -81,7 +81,8 @@ class _StandingsPanel(QuestionPanel):
 class StandingsPage(_ModelsPage):
     HELP = f"""
 The runs are scored on the words that they all know, as questions and as answers, so these scores may differ from \
-those on Runs. Each is then compared with the best, question by question. {ABOUT_CHANCE}
+those on Runs. A hit rate asks all of them about every basket. Each is then compared with the highest, question by \
+question, and that is the best only if it beats all the others by more than chance. {ABOUT_CHANCE}
 """
 
     def __init__(self, models: Sequence[Subject], task: Task) -> None:

@@ -16,15 +16,16 @@ from w2vtui.analysis.curves import runs_finding
 from w2vtui.analysis.question import Subject
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.hit_rate import HitRate
-from w2vtui.experiments import run_index
+from w2vtui.experiments import run_cleanup, run_index, run_tables
 from w2vtui.experiments.run_index import Entry
+from w2vtui.experiments.run_ranking import ORDERS, Ranking, ordered, rank
 from w2vtui.experiments.sweep import Sweep
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.settings import MODEL, OPTIONS
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
-from w2vtui.tui.background import exchange, in_background, notify, notifying_refusals
+from w2vtui.tui.background import Background, exchange, in_background, notify, notifying_refusals
 from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.dialogs.questions import ask, confirm, pick
@@ -89,6 +90,9 @@ their loss curves together and see which settings differ.
 The loss says how wrong a model's guesses were. It is no measure of quality between runs with other settings or texts: \
 for that, mark them and press a to score them. Losses of different methods are never drawn together.
 
+A run's own score counts only the questions whose words it knows. Sorting by a score, from the menu, scores the runs \
+again on the questions that they all answer, and calls one the best only if it beats the others by more than chance.
+
 The menu has two ways to go on. A sweep trains a run again with other values of a setting, and ranks the results. \
 Replicas train a model again from other seeds, or from documents drawn afresh. Explore and Compare then use them to \
 tell what is stable from what is chance.
@@ -121,6 +125,9 @@ tell what is stable from what is chance.
         self._content.display = False
         self._marked: list[Path] = []
         self._order = "date"
+        self._ranker = Background(self)
+        self._ranking = Ranking("")  # the latest, which holds until the order or its runs change
+        self._ranked: object = None  # that order and those runs
         self._read_record = run_index.record_cache()
         self._work: object = None  # what was under way when the runs were last listed
 
@@ -168,11 +175,16 @@ tell what is stable from what is chance.
     def reload(self) -> None:
         status = self._run_status()
         self._work = (status, self.state.jobs.status())
+        order, ranking = self._order, self._ranking
 
         def read() -> RunList:
             entries = run_index.entries(self._read_record)
             live = {run.path: status for run in entries if self.state.runs.is_training_to(run.path)}
-            return RunList(entries, self._order, live)
+            if order in ORDERS:
+                return RunList(ordered(entries, order), order, live)
+            if order not in run_tables.score_names(entries):  # its runs have been deleted
+                return RunList(entries, "date", live)
+            return RunList(ranking.applied(entries) if ranking.name == order else entries, order, live)
 
         self.background.start(read, self._list)
 
@@ -180,6 +192,7 @@ tell what is stable from what is chance.
         """Show the runs, with the cursor on the one that it was on."""
         output = self.current.output if self.current else None
         self._listed = listed
+        self._rank()
         entries = listed.entries
         self._empty.display = not entries
         self._content.display = bool(entries)
@@ -195,8 +208,26 @@ tell what is stable from what is chance.
         )
         self.refresh_bindings()
 
+    def _rank(self) -> None:
+        """Score the runs again on the same questions. That is slow, so it is done only when they change."""
+        order, runs = self._listed.order, self.entries
+        wanted = (order, {(run.path, run.record.started) for run in runs if order in run.scores})
+        if wanted == self._ranked:
+            return
+        self._ranked = wanted
+        self._ranker.cancel()
+
+        def done(ranking: Ranking) -> None:
+            self._ranking = ranking
+            self.reload()
+
+        if order not in ORDERS:
+            self._ranker.start(lambda: rank(runs, order, lambda _: self._ranker.check()), done)
+
     def redraw(self) -> None:
-        self.runs.list_runs(self._listed, [run.output for run in self.marked])
+        order = self._listed.order
+        title = f"Runs: ranking by {order}…" if self._ranker.is_busy else f"Runs, by {order}"
+        self.runs.list_runs(self._listed, [run.output for run in self.marked], title)
         self._show_details()
 
     @on(ResultTable.RowHighlighted, "#runs")
@@ -207,13 +238,15 @@ tell what is stable from what is chance.
         if run.details:
             scores = " · ".join(f"{name} {found.get('text', '')}" for name, found in run.details.items())
             remarks += Content("\n") + content(scores, "$text-muted")
+        if self._ranking.name == self._listed.order and self._ranking.notes:
+            remarks = content(" ".join(self._ranking.notes)) + Content("\n") + remarks
         self.remarks.update(remarks)
         self._show_curves(self.chosen)
         self._show_settings(self.chosen)
 
     def _show_curves(self, chosen: list[Entry]) -> None:
-        kind = run_index.loss_kind(chosen[0])
-        alike = {at: run.record for at, run in enumerate(chosen) if run_index.loss_kind(run) == kind}
+        kind = run_tables.loss_kind(chosen[0])
+        alike = {at: run.record for at, run in enumerate(chosen) if run_tables.loss_kind(run) == kind}
         others = [str(at + 1) for at in range(len(chosen)) if at not in alike]
         series = palette(self).series
         legend = [Text(f"━{at + 1}", series[at % len(series)]) for at in alike] if self.marked else []
@@ -229,7 +262,7 @@ tell what is stable from what is chance.
     def _show_settings(self, chosen: list[Entry]) -> None:
         explains = self.has_class("wide", "tall")
         if len(chosen) > 1:
-            table = run_index.differences(chosen)
+            table = run_tables.differences(chosen)
             title = "Settings that differ" if table.rows else "The settings are the same"
             headings = ["", *(str(at + 1) for at in range(len(chosen)))]
         else:
@@ -271,8 +304,9 @@ tell what is stable from what is chance.
 
     @exchange
     async def action_sort(self) -> None:
-        orders = [*run_index.ORDERS, *run_index.score_names(self.entries)]
+        orders = [*ORDERS, *run_tables.score_names(self.entries)]
         self._order = await pick("Sort by", {order: order for order in orders})
+        self._ranked = None  # the file of questions may have been edited
         self.reload()
 
     @exchange
@@ -287,7 +321,7 @@ tell what is stable from what is chance.
         if run := self.current:
             question = f"This deletes {run.path} and its replicas, for good."
             if await confirm(f"Delete {run.name}?", question, "Delete", risky=True):
-                await in_background(self, lambda: run_index.delete(run), must_finish=True)
+                await in_background(self, lambda: run_cleanup.delete(run), must_finish=True)
                 self.reload()
 
     def action_to_setup(self) -> None:

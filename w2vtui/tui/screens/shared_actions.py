@@ -87,17 +87,17 @@ async def choose_questions(page: Page, sources: Sequence[str] = ()) -> "Question
 
 @exchange
 async def manage_cache(node: DOMNode) -> None:
-    from w2vtui.experiments import run_index
+    from w2vtui.experiments import run_cleanup
 
     sizes = await in_background(node, cache_space.sizes)
     rebuilt = byte_size(sum(sizes[kind] for kind in cache_space.REBUILT))
     choices: dict[str, Sequence[str]] = {f"{rebuilt:>8}  Clear what can be made again": cache_space.REBUILT}
     choices |= {f"{byte_size(size):>8}  Clear {cache_space.KINDS[kind]}": [kind] for kind, size in sizes.items()}
     kinds = await pick(f"Cache: {byte_size(sum(sizes.values()))} in {cache_folder()}", choices)
-    if needing := await in_background(node, lambda: run_index.models_that_need(kinds)):
+    if needing := await in_background(node, lambda: run_cleanup.models_that_need(kinds)):
         names = listed([model.name for model in needing])
         question = f"The cache has the only copy of the text of {names}. Passages and resuming need it."
         if not await confirm("Clear the copies?", question, "Clear", risky=True):
             return
-    freed = await in_background(node, lambda: run_index.clear_cache(kinds), must_finish=True)
+    freed = await in_background(node, lambda: run_cleanup.clear_cache(kinds), must_finish=True)
     notify(node, f"Freed {byte_size(freed)}.")

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from w2vtui.display import duration
-from w2vtui.experiments import run_index
+from w2vtui.experiments import run_tables
 from w2vtui.experiments.run_index import Entry
 from w2vtui.results.table import Table
 from w2vtui.tui.text import ending, palette
@@ -46,12 +46,15 @@ def _figures(values: Iterable[float | None], digits: int) -> list[str]:
     return ["" if value is None else f"{value:.{digits}f}" for value in values]
 
 
-def _columns(entries: list[Entry], live: Mapping[Path, str]) -> list[_Column]:
+def _columns(entries: list[Entry], order: str, live: Mapping[Path, str]) -> list[_Column]:
     records = [entry.record for entry in entries]
     scores = [
-        _Column(7 if at else 3, name, _figures((entry.scores.get(name) for entry in entries), 3), "right")
-        for at, name in enumerate(run_index.score_names(entries))
+        _Column(7 if at else 3, name, _figures(values, 3), "right")
+        for at, (name, values) in enumerate(run_tables.score_columns(entries).items())
     ]
+    if any(verdicts := run_tables.verdicts(entries)):
+        after = next((at for at, column in enumerate(scores) if column.heading == order), len(scores) - 1)
+        scores.insert(after + 1, _Column(1, "verdict", verdicts))
     return [
         _Column(0, "name", [entry.name for entry in entries]),
         _Column(5, "text", [ending(record.origin.title(), 28) for record in records]),
@@ -71,10 +74,10 @@ class RunList:
 
     def __init__(self, entries: list[Entry], order: str, live: Mapping[Path, str]) -> None:
         """`live` has the state of the run under way, by its checkpoint."""
-        self.order = order if order in (*run_index.ORDERS, *run_index.score_names(entries)) else "date"
-        self.entries = run_index.ordered(entries, self.order)
-        self.overview = run_index.overview(self.entries)
-        self._columns = _columns(self.entries, live)
+        self.order = order
+        self.entries = entries
+        self.overview = run_tables.overview(entries)
+        self._columns = _columns(entries, order, live)
 
     def fitted(self, room: int) -> list[tuple[_Column, int]]:
         """The columns that fit, each with its width. The one that the runs are sorted by gets room early."""
@@ -94,7 +97,7 @@ class RunTable(ResultTable):
     def __init__(self) -> None:
         super().__init__("Runs", "runs")
 
-    def list_runs(self, runs: RunList, marked: Sequence[Path]) -> None:
+    def list_runs(self, runs: RunList, marked: Sequence[Path], title: str) -> None:
         series = palette(self).series
         marks = {
             output: Text(str(at + 1), f"bold reverse {series[at % len(series)]}") for at, output in enumerate(marked)
@@ -112,4 +115,4 @@ class RunTable(ResultTable):
 
         lazy = Table(runs.overview.columns, tuple(runs.overview.rows))  # only the rows in view are dressed
         headings = ["", *(column.heading for column, _ in columns)]
-        self.show(lazy, f"Runs, by {runs.order}", headings, cells, keep_place=True)
+        self.show(lazy, title, headings, cells, keep_place=True)
