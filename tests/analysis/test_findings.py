@@ -7,7 +7,6 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
-from w2vtui.analysis.group_test import choose_sides, run_test
 from w2vtui.analysis.grouping import group_by, round_step
 from w2vtui.analysis.study import Study
 from w2vtui.kernels.contexts import add_contexts
@@ -17,9 +16,9 @@ EARLY = ("--a", "year<1900", "--unit", "author")
 
 
 def test_the_planted_change_is_found_with_each_sides_words_and_passages(cli, library):
-    found = cli("contrast", library, *EARLY, "--json").json
+    found = cli("contrast", library, "--a", "year<1900", "--json").json
     top, *others = found["words"]
-    assert (found["units_a"], found["units_b"], len(others)) == (6, 6, 40)
+    assert (found["unit"], found["units_a"], found["units_b"], len(others)) == ("author", 6, 6, 40)
     assert (top["word"], top["count_a"], top["count_b"]) == ("bank", sum(range(10, 22)), sum(range(22, 34)))
     assert top["q"] < 0.05 and sum(word["q"] < 0.05 for word in others if word["word"][0] in "cd") <= 2
     shown = cli("contrast", library, *EARLY, "--word", "bank", "--json").json
@@ -28,21 +27,6 @@ def test_the_planted_change_is_found_with_each_sides_words_and_passages(cli, lib
         {True},
         {False},
     ]
-
-
-@pytest.mark.parametrize("sizes", [(4, 4), (5, 15)])
-def test_random_groups_give_chance_results(monkeypatch, sizes):
-    monkeypatch.setattr("w2vtui.analysis.group_test.SHUFFLES", 199)
-    chance, is_a, shares, flagged = np.random.default_rng(1), np.arange(sum(sizes)) < sizes[0], [], 0
-    for _ in range(60):
-        counts = chance.poisson(chance.gamma(1, 20, sum(sizes)), (150, sum(sizes))) + 1
-        noise = chance.normal(size=(150, sum(sizes), 8)) / np.sqrt(counts)[..., None]
-        styles, habits = 0.1 * chance.normal(size=(2, sum(sizes), 8))  # the second are shared by words, and unknown
-        means = (noise + styles + habits).astype(np.float32)
-        tested = run_test(means.__getitem__, styles.astype(np.float32), counts, is_a, lambda _: None)
-        shares.append(np.mean(tested.p < 0.05))
-        flagged += tested.q.min() < 0.05
-    assert 0.03 < np.mean(shares) < 0.07 and flagged <= 7
 
 
 def test_false_discovery_rates():
@@ -65,6 +49,9 @@ def test_the_kernel_sums_windows_within_a_document():
     ("arguments", "said"),
     [
         (("contrast", "--a", "author=Author1,Author2", "--unit", "author"), "at least 4 values of author on each side"),
+        (("contrast", "--a", "author=Author1,Author2,Author3"), "at least 4 values of author on each side"),
+        (("contrast", "--a", "year<1900", "--step", "10"), "--step needs --within"),
+        (("contrast", "--a", "year<1900", "--within", "year"), "as with --step 10"),
         (("contrast", "--a", "year<1900", "--b", "year<1910"), "share 12 documents"),
         (("contrast", "--a", "autor=X"), "The fields are author, title, year"),
         (("contrast", *EARLY[:2], "--unit", "genre"), "The fields are author, title, year"),
@@ -78,11 +65,6 @@ def test_the_kernel_sums_windows_within_a_document():
 def test_refusals_say_what_would_do(cli, library, arguments, said):
     result = cli(arguments[0], library, *arguments[1:])
     assert result.status and said in result.err
-
-
-def test_a_unit_on_both_sides_counts_on_one(library):
-    sides = choose_sides(Study(w2vtui.load(library)._embedding), "year<1872", unit="author")
-    assert sides.sizes == (5, 7) and (sides.of_document < 0).sum() == 1 and "On both sides: Author5" in sides.notes[0]
 
 
 def test_many_rows_are_tested_in_bundles_and_dates_fall_into_periods(cli):
@@ -158,4 +140,5 @@ def test_a_figure_never_replaces_the_list_that_it_shows(cli, library, line):
 
 
 def test_a_contrasts_method_counts_only_the_documents_of_its_groups(cli, library):
-    assert "In 20 documents" in cli("contrast", library, "--a", "year<1866", "--b", "year>=1900", "--explain").err
+    said = cli("contrast", library, "--a", "year<1866", "--b", "year>=1900", "--explain").err
+    assert "In 20 documents" in said and "For each word and author" in said

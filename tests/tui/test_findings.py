@@ -35,9 +35,10 @@ async def test_a_contrast_is_set_in_one_form_and_tested_once(library, monkeypatc
         await choose(pilot, "Contrast")
         await sees(app, "the first group")
         await enter(pilot, "year>=1900")
-        await sees(app, "(6 authors)", "In A, near b", "In B, near a", "year>=1900: bank", "330 in 12 documents")
+        await sees(app, "(6 authors)", "by author")
+        await sees(app, "In A, near b", "In B, near a", "year>=1900: bank", "330 in 12 documents")
         await pilot.press("w")
         await enter(pilot, "c1")
         await sees(app, "the rest: c1", "“c1” ")
         assert len(tests) == 1
-        assert app.screen.shown_results()[0].finding.arguments == ["contrast", "--a", "year>=1900", "--unit", "author"]
+        assert app.screen.shown_results()[0].finding.arguments == ["contrast", "--a", "year>=1900"]

@@ -7,13 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.contexts import REACH, Contexts, word_shares, word_weights
-from w2vtui.analysis.group_test import FEWEST_UNITS, SHUFFLES, Sides, choose_sides, run_test
+from w2vtui.analysis.counts import step
+from w2vtui.analysis.group_test import SHUFFLES, run_test
 from w2vtui.analysis.passages import Uses, find_uses, passage_record, passage_table
 from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
+from w2vtui.analysis.sides import Sides, choose_sides
 from w2vtui.analysis.study import Study
+from w2vtui.analysis.units import FEWEST_UNITS
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
-from w2vtui.errors import W2VError
+from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.tables import Floats
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
@@ -22,7 +25,7 @@ from w2vtui.vectors.vectors import Vectors
 
 LEVEL = 0.05
 CAUTION = "The test finds only large differences, so other words may differ too."
-_DIRECTIONS = 63  # with the weight, a whole number of vector registers
+_DIRECTIONS = 95  # with the weight, a whole number of vector registers
 _COMMON = 0.01  # the share of the text at which a word's weight is a half
 _TRACE = 0.01  # of a context word
 _WORDS = 6000
@@ -98,7 +101,9 @@ def _test_words(study: Study, vectors: Vectors, sides: Sides, words: int, progre
         padded = (around[..., :-1] + _TRACE * styles[:, None]) / (np.maximum(around[..., -1:], 0) + _TRACE)
         return np.asarray(padded.transpose(1, 0, 2))
 
-    found = run_test(means, styles, counts[:, tested].T, sides.is_a, lambda share: progress(0.7 + 0.3 * share))
+    found = run_test(
+        means, styles, counts[:, tested].T, sides.is_a, sides.strata, lambda share: progress(0.7 + 0.3 * share)
+    )
     names = vectors.lexicon.vocabulary.words
     columns = (*found, *(side.sum(axis=0)[tested] for side in by_side))
     rows = zip((names[row] for row in tested.tolist()), *(column.tolist() for column in columns), strict=True)
@@ -145,7 +150,7 @@ class Differences:
     def chart(self, most: int | None) -> Bars:
         drawn = self.words[:most][:_MOST_DRAWN]
         bars = [Bar(word.word, word.z, remark=_q_text(word.q), is_doubtful=not word.differs) for word in drawn]
-        footnote = f"{self.summary()}."
+        footnote = f"{self.summary()}, compared {self.sides.design()}."
         if not all(word.differs for word in drawn):
             footnote += " Hollow bars are within chance."
         return Bars(" against ".join(self.sides.names()), "word", "difference in context (z)", bars, footnote)
@@ -153,12 +158,14 @@ class Differences:
     def method(self) -> str:
         a, b = self.sides.described()
         documents = self.study.description(self.sides.is_member)
+        within = f" Units were compared and shuffled only within {self.sides.within}." if self.sides.within else ""
         return (
             f"In {documents}, {counted(len(self.words), 'common word')} were tested for different "
-            f"contexts between {a} and {b}. For each word and {self.sides.unit or 'document'}, the word2vec vectors "
+            f"contexts between {a} and {b}. For each word and {self.sides.unit}, the word2vec vectors "
             f"within {REACH} words were averaged, less the part that follows that unit's average for all words. "
-            f"The agreement of units within groups was compared with {SHUFFLES} shuffles of whole units, pooled over "
-            "words, and the false discovery rate was controlled by the method of Benjamini and Hochberg (1995)."
+            f"The studentised agreement of units within groups was compared with {SHUFFLES} shuffles of whole units, "
+            "pooled over words, and the false discovery rate was controlled by the method of Benjamini and Hochberg "
+            f"(1995).{within}"
         )
 
 
@@ -183,7 +190,11 @@ class Contrast(TextQuestion):
     a: str = _group(MISSING, 'the first group, such as "year<1880"')
     b: str = _group("", "the second group (default: the rest)")
     _: KW_ONLY
-    unit: str = parameter("", "what is shuffled whole, such as author (default: a document)", metavar="FIELD")
+    unit: str = parameter(
+        "", "what is shuffled whole, such as author or document (default: found from the fields)", metavar="FIELD"
+    )
+    within: str = parameter("", "a field to hold fixed, such as the genre, or the year with --step", metavar="FIELD")
+    step: str = step()
     words: int = parameter(_WORDS, "test the N commonest words", int, low=1, high=20_000)
     word: str = parameter("", "show what each side puts near this word, and each side's passages", metavar="WORD")
     top: int | None = parameter(
@@ -191,15 +202,22 @@ class Contrast(TextQuestion):
     )
     matrix: str | None = matrix()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.step and not self.within:
+            raise UsageError("--step needs --within, the field whose values it groups.")
+
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
         vectors = subject.embedding.vectors(self.matrix)
         name = study.term(self.word).name if self.word else ""  # an unknown word need not wait for the test
 
+        design = (self.a, self.b, self.unit, self.within, self.step)
+
         def test() -> Differences:
-            sides = choose_sides(study, self.a, self.b, self.unit)
+            sides = choose_sides(study, *design)
             return Differences(study, vectors, sides, _test_words(study, vectors, sides, self.words, progress))
 
-        found = study.remembered("contrast", (vectors, self.a, self.b, self.unit, self.words), test)
+        found = study.remembered("contrast", (vectors, design, self.words), test)
         sides = found.sides
         a, b = sides.described()
         words = [word for word in found.words if word.word == name] if name else found.words[: self.top]
@@ -210,9 +228,15 @@ class Contrast(TextQuestion):
             table,
             found.method(),
             chart=found.chart(None if name else self.top),
-            as_json={"units_a": sides.sizes[0], "units_b": sides.sizes[1], "words": table.records()},
+            as_json={
+                "unit": sides.unit,
+                "within": sides.within or None,
+                "units_a": sides.sizes[0],
+                "units_b": sides.sizes[1],
+                "words": table.records(),
+            },
             notes=sides.notes,
-            summary=f"A: {a}. B: {b}. {found.summary()}. {CAUTION}",
+            summary=f"A: {a}. B: {b}. Compared {sides.design()}. {found.summary()}. {CAUTION}",
             shown=lambda: Table(table.columns, shown),
             details=found,
         )

@@ -91,9 +91,22 @@ class Condition:
         ]
         return f"{self.field}{self.sign}{','.join(written)}"
 
+    @property
+    def is_cut(self) -> bool:
+        """Whether it parts the lower values from the higher, and does not name some."""
+        return self.sign in _ORDERS
+
+    def is_undecided(self, fields: Fields) -> NDArray[np.bool_]:
+        """The documents that are known neither to meet it nor to fail: their value is blank, or does not compare."""
+        column = fields.columns[fields.name_of(self.field)]
+        if not self.is_cut:
+            return np.asarray((column.codes == 0) & ("" not in self.values))
+        read = _key_for(self.values[0])
+        return np.array([True, *(read(value) is None for value in column.values[1:])])[column.codes]
+
     def holds(self, fields: Fields, notes: list[str]) -> NDArray[np.bool_]:
         column = fields.columns[fields.name_of(self.field)]
-        if self.sign not in _ORDERS:
+        if not self.is_cut:
             return np.asarray(self._is_among(column, notes) == (self.sign == "="))
         read, compare = _key_for(self.values[0]), _ORDERS[self.sign]
         bound, keys = read(self.values[0]), [None, *map(read, column.values[1:])]

@@ -26,10 +26,9 @@ from w2vtui.tui.widgets.passages import PassageTable
 from w2vtui.tui.widgets.question_panel import QuestionPanel, SteadyPanel
 from w2vtui.tui.widgets.results import ResultTable
 
-_UNIT_NAMES = ("author", "writer", "speaker", "user", "customer", "source")
 _INVITATION = "See which words two groups use differently, such as early and late books."
 _NO_FIELDS = "Groups need fields, such as a year or an author, and there are none."
-_KEY = "z is the size of the difference; * marks one unlikely to be chance (q)."
+_KEY = "z is how far a difference stands above chance; * marks one unlikely to be chance (q)."
 _STYLES = ("bold $primary", "bold $text-accent")  # of the two sides
 
 
@@ -106,7 +105,7 @@ class _ContrastPanel(SteadyPanel):
             + content(f" ({found.sides.counted(side)})", "$text-muted")
             for side, name in enumerate(found.sides.names())
         ]
-        unit = content("compared by ", "$text-muted") + content(found.sides.unit or "document")
+        unit = content("compared ", "$text-muted") + content(found.sides.design())
         self.groups.update(Content("   ").join([*parts, unit]))
         self._list(finding, keep_place=False)
         self.show_word(self._wanted or self.table.current.word)
@@ -161,8 +160,6 @@ class _ContrastPanel(SteadyPanel):
         if not fields:
             self.table.say(_NO_FIELDS, self.title, "Press f to add some, and then e.")
             return
-        likely = [field.name for name in _UNIT_NAMES for field in fields if name in field.name.lower()]
-        self.first_values["unit"] = likely[0] if likely else ""
         if not self.question:
             self.clear(_INVITATION)
         super().action_edit()
@@ -170,12 +167,14 @@ class _ContrastPanel(SteadyPanel):
 
 class ContrastPage(TextPage):
     HELP = """
-Every common word is tested for whether two groups of documents put different things around it. z is the size of the \
-difference. q is the share of false findings to expect among the words down to that one; a * marks those under 0.05.
+Every common word is tested for whether two groups of documents put different things around it. z is how far the \
+difference stands above chance. q is the share of false findings to expect among the words down to that one; a * \
+marks those under 0.05.
 
-Books by one author are alike, so whole units are shuffled between the groups to see what chance would give. Choose \
-the largest thing that your documents share, such as their author. With the wrong unit, one author's habits pass for \
-a difference between the groups.
+Books by one author are alike, so whole units are shuffled between the groups to see what chance would give. The \
+unit is found from the fields, and named above the words: it is the largest thing that documents share and that keeps \
+to one group, such as their author. If the groups also differ in era or genre, name that field beside “within”, and \
+like is compared only with like.
 """
     DEFAULT_CSS = """
     ContrastPage {
