@@ -20,6 +20,7 @@ PARTS = (
     "dump",
     "events",
     "items",
+    "contrasts",
     "findings",
     "search",
     "intervals",
