@@ -108,3 +108,11 @@ def test_composed_words_are_turned_too():
     first.align("same.txt").save("out.w2v")
     found = w2vtui.load("out.w2v").query("en1999 ~ en5", in_="same.txt")
     assert found["similarity"] == pytest.approx(first.vectors.similarity("en1999", "en5"), abs=1e-4)
+
+
+def test_a_few_true_matches_among_false_friends_are_refused():
+    first, second = np.random.default_rng(0).normal(size=(2, 5000, 32)).astype(np.float32)
+    second[:200] = first[:200]
+    words = Vocabulary([f"w{at}" for at in range(5000)])
+    with pytest.raises(w2vtui.W2VError, match="give a dictionary"):
+        w2vtui.Model(Model(words, {"in": first})).align(w2vtui.Model(Model(words, {"in": second})))

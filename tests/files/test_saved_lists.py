@@ -50,3 +50,8 @@ def test_names_suit_any_platform():
     for name in ("", "../x", "a/b", "a\\b", "a.b", "a:b", "NUL", "com1", "-x", "x" * 51):
         with pytest.raises(W2VError, match="cannot be called"):
             checked_name(name)
+
+
+def test_a_comma_in_a_chemicals_name_does_not_part_it():
+    names = ["2,4-dinitrophenol", "N,N'-diacetyl", "1,1,1-trichloroethane", "butane-1,4-diol"]
+    assert read_list(str(write("chemicals.txt", "\n".join([*names, "1,2,x-ray"])))) == [*names, "1", "2", "x-ray"]

@@ -31,6 +31,7 @@ _MOST_SHARED = 10_000  # rarer words are placed too loosely to improve the fit
 _FEWEST_FITTED, _FEWEST_HELD, _MOST_HELD = 30, 20, 1000
 _TOP = 10
 _LEVEL = 0.001
+_LEAST_FOUND = 0.05  # in the first ten. Unrelated languages beat chance by their few names and numbers in common.
 _COLUMNS = ("method", "precision@1", "low", "high", "precision@10")
 
 
@@ -129,11 +130,11 @@ def align(first: Subject, second: Subject, dictionary: Path | None = None) -> Fi
     turned = source.units(list(held)) @ _fitted(source, target, rest)
     guesses = {"aligned": _nearest(target, turned), **_baselines(source, target, held, dictionary is not None)}
     scores = [_precision(method, rows, held) for method, rows in guesses.items()]
-    if not _beats_chance(guesses["aligned"], held):
+    if scores[0].in_ten < _LEAST_FOUND or not _beats_chance(guesses["aligned"], held):
         raise W2VError(
-            f"The alignment does no better than chance: of {len(held):,} words held back, {scores[0].first:.1%} "
+            f"The alignment does little or no better than chance: of {len(held):,} words held back, {scores[0].first:.1%} "
             f"find their match first, and {scores[0].in_ten:.1%} among the first ten.",
-            "Check that the pairs mean the same, or train on more text.",
+            "Check the pairs, or train on more text." if dictionary else "For two languages, give a dictionary.",
         )
     if source.dim > target.dim:
         notes.append(f"{source.dim} dimensions were projected onto {target.dim}, so its own similarities change.")

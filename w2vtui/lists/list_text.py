@@ -14,7 +14,8 @@ from w2vtui.tables.sniffing import find_header
 _REJECTED = "# rejected:"
 _HEADINGS = ("word", "words", "term", "terms", "token", "tokens", "keyword", "keywords")
 _COMMENT = re.compile(r"\s*#(?!\w\S*\s*$)")  # but #metoo, alone on its line, is a word
-_CELL = re.compile(r'\s*(?:"((?:[^"]|"")*)"|“([^”]*)”|#(?:\s.*|$)|((?:(?!\s#(?:\s|$))[^,;\t，、])+))')
+_IN_A_NAME = r"(?<=[\dNOS'′]),(?=(?:(?:\d{1,2}|[NOS])['′]*,){0,12}(?:\d{1,2}|[NOS])['′]*-)"  # 2,4-D; N,N'-diacetyl
+_CELL = re.compile(rf'\s*(?:"((?:[^"]|"")*)"|“([^”]*)”|#(?:\s.*|$)|((?:(?!\s#(?:\s|$))[^,;\t，、]|{_IN_A_NAME})+))')
 _NO_ROW = re.compile(f"{_COMMENT.pattern}|sep=")  # Excel may name its separator first
 _BARE = re.compile(r'[^\s,;，、"“#]+')
 
