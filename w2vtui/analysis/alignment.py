@@ -132,8 +132,8 @@ def align(first: Subject, second: Subject, dictionary: Path | None = None) -> Fi
     scores = [_precision(method, rows, held) for method, rows in guesses.items()]
     if scores[0].in_ten < _LEAST_FOUND or not _beats_chance(guesses["aligned"], held):
         raise W2VError(
-            f"The alignment does little or no better than chance: of {len(held):,} words held back, {scores[0].first:.1%} "
-            f"find their match first, and {scores[0].in_ten:.1%} among the first ten.",
+            f"The alignment does little or no better than chance: of {len(held):,} words held back, "
+            f"{scores[0].first:.1%} find their match first, and {scores[0].in_ten:.1%} among the first ten.",
             "Check the pairs, or train on more text." if dictionary else "For two languages, give a dictionary.",
         )
     if source.dim > target.dim:

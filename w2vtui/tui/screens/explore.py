@@ -23,6 +23,7 @@ from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.panel_results import Result
 from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.query_examples import query_examples
 from w2vtui.tui.screens.ranking_options import among_a_list, edit_options, unusual_options
 from w2vtui.tui.screens.scoping import change_scope
 from w2vtui.tui.text import lines, palette, plain
@@ -36,29 +37,12 @@ from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.word_views import CountsPanel, TimelinePanel
 from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.prediction import offers_baskets
-from w2vtui.vectors.query_syntax import FUNCTIONS, quoted
+from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.starters import Tokens, starters
 
 _NO_QUERY = Query("", top=40)
 _REFRESH_SECONDS = 1  # between answers to one query, while a run trains
 _LONGEST_HOLD = 0.045  # seconds that an answer waits for its map and passages
-_EXAMPLES = {
-    "king": "the words used like it",
-    "king - man + woman": "arithmetic; also 2*paris - france",
-    "man : king :: woman : ?": "an analogy",
-    "man : king :: woman : queen": "the rank of an expected answer",
-    "cat ~ dog": "the similarity of two words",
-    '"c++", "new york"': "words with symbols or spaces",
-    FUNCTIONS["odd"]: "the odd one out",
-    FUNCTIONS["grid"]: "every pair's similarity",
-    FUNCTIONS["predict"]: "what it predicts around it",
-    FUNCTIONS["fill"]: "what best fills the gap",
-    FUNCTIONS["basket"]: "what to recommend next",
-    "axis(he:she, man:woman)": "the extremes of an axis",
-    "axis(he:she; nurse, doctor)": "some words along it",
-    "axis(@men:@women; @jobs)": "your lists, wherever a word may stand",
-}
 
 
 class _Answers(AnswerPanel):
@@ -151,12 +135,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         return self.answers.finding.details if self.answers.finding else None
 
     def examples(self) -> dict[str, list[tuple[str, str]]]:
-        unfit = []
-        if self.embedding and not offers_baskets(self.embedding):
-            unfit.append(FUNCTIONS["basket"])
-        if self.embedding and not self.embedding.settings:
-            unfit += [FUNCTIONS["predict"], FUNCTIONS["fill"]]
-        return {"Queries": [(query, meaning) for query, meaning in _EXAMPLES.items() if query not in unfit]}
+        return {"Queries": query_examples(self.embedding)}
 
     def body(self) -> ComposeResult:
         self._show_panels(self.state.opened.embedding is not None)
