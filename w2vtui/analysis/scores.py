@@ -22,9 +22,10 @@ _STANDING_COLUMNS = (
     "model", "name", "score", "low", "high", "answered", "total", "words",
     "difference", "difference_low", "difference_high", "within_chance",
 )  # fmt: skip
+_FROM_TEXT = ("hits", "field")  # kinds of score whose questions do not depend on the words that a model knows
+_SHARED_WORDS = "Only the words that all the models know were used, as questions and as answers."
 _HOW_COMPARED = (
-    "Only the words that all the models know were used, as questions and as answers. Each model was compared "
-    f"with the best on the same questions, at 95% for all comparisons together. {ABOUT_CHANCE}"
+    "Each model was compared with the best on the same questions, at 95% for all comparisons together. " + ABOUT_CHANCE
 )
 
 
@@ -64,9 +65,7 @@ class Evaluation(TextQuestion):
     @cached_property
     def tasks(self) -> list[Task]:
         return [
-            replace(task, fields_from=self.fields_from, metadata=self.metadata, where=self.where)
-            if isinstance(task, FieldTask)
-            else task
+            task.within(self.fields_from, self.metadata, self.where) if isinstance(task, FieldTask) else task
             for task in open_tasks(self.sets, self.columns)
         ]
 
@@ -87,7 +86,10 @@ class Evaluation(TextQuestion):
         return finding
 
     def _notes(self, scores: Iterable[Score]) -> list[str]:
-        return list(dict.fromkeys([*notes_of(self.tasks), *(note for each in scores for note in each.notes)]))
+        notes = [*notes_of(self.tasks), *(note for each in scores for note in each.notes)]
+        if self.where and not all(isinstance(task, FieldTask) for task in self.tasks):
+            notes.append(f"{self.where} chooses documents for a field's score, and changes no other.")
+        return list(dict.fromkeys(notes))
 
     def _own_score(self, subject: Subject, task: Task, progress: OnProgress = lambda _: None) -> Score:
         """The score on all of a model's words, which the list of runs keeps."""
@@ -100,7 +102,7 @@ class Evaluation(TextQuestion):
         parts = [part for whole in scores for part in (*whole.sections, whole)] if self.sections else scores
         measures = list(dict.fromkeys(whole.measure.name for whole in scores))
         methods = list(dict.fromkeys(whole.measure.method for whole in scores))
-        if any(whole.kind not in ("hits", "field") for whole in scores):
+        if any(whole.kind not in _FROM_TEXT for whole in scores):
             methods.append(f"Case was folded, and words outside the {self.restrict:,} commonest counted as unknown.")
         bars = []
         for part in parts:
@@ -173,7 +175,8 @@ def _chart(title: str, things: str, scores: Sequence[Score], bars: list[Bar]) ->
 def _about_task(standings: Sequence[Standing]) -> str:
     best = next((standing for standing in standings if standing.is_best), standings[0])
     baselines = f"; {text}" if (text := best.score.baselines_text()) else ""
-    return f"{best.score.name} on {best.words:,} shared words: {best.score.coverage()}{baselines}"
+    words = "" if best.score.kind in _FROM_TEXT else f" on {best.words:,} shared words"
+    return f"{best.score.name}{words}: {best.score.coverage()}{baselines}"
 
 
 def _shown_standings(by_task: Sequence[Sequence[Standing]]) -> Table:
@@ -200,11 +203,14 @@ def _standings_finding(by_task: Sequence[Sequence[Standing]]) -> Finding:
             if each.score.score is not None
         ]
         bars += [bar for each in standings if each.is_best for bar in _baseline_bars(each.score, group)]
+    methods = [each.measure.method for each in scores] + [
+        _SHARED_WORDS for each in scores if each.kind not in _FROM_TEXT
+    ]
     return Finding(
         "scores compared",
         _with_baselines(Table(_STANDING_COLUMNS, rows), scores),
-        " ".join([*dict.fromkeys(each.measure.method for each in scores), _HOW_COMPARED]),
-        chart=_chart("Scores on the shared vocabulary", "model", scores, bars),
+        " ".join([*dict.fromkeys(methods), _HOW_COMPARED]),
+        chart=_chart("Scores on the same questions", "model", scores, bars),
         as_json=records,
         reads=[each.path for each in scores if each.path],
         summary=ABOUT_CHANCE,

@@ -1,7 +1,8 @@
 """The questions that a field makes: a bounded sample of documents, their values, and passages of each."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 from w2vtui.corpus.conditions import DATE, number
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.fields import Column, Fields
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
-from w2vtui.evaluation.field_units import FEWEST_UNITS, Codes, nesting_field, units_in_each, with_copies
+from w2vtui.evaluation.field_units import FEWEST_UNITS, Codes, nesting_field, originals, units_in_each
 from w2vtui.evaluation.intervals import Numbers
 from w2vtui.model.vocabulary import ID_MASK
 
@@ -21,6 +23,8 @@ _MOST_PASSAGES = 4000  # the baseline solves for them all at once
 _MOST_CATEGORIES = 100
 _MOST_CODES = 20  # so few distinct numbers, each much used, are labels or grades
 _COMPARED_TOKENS = 2**24  # of all the documents, in the search for copies
+_MOSTLY = 0.8  # of the documents, which must have numbers or dates for the rest to count as blank
+_WRITTEN_DATE = re.compile(r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d? [A-Za-z]{3} \d{4}|[A-Za-z]{3} \d\d?, \d{4})( .*)?")
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|code))$|[a-z](ID|Id|Code)$")
 
 
@@ -42,14 +46,44 @@ class FieldSample:
         return np.asarray(np.argsort(order)[self.units] % FOLDS)
 
 
-def _values(field: str, written: list[str], uses: Codes) -> tuple[Numbers, list[str]]:
-    """A number for each distinct value, NaN if it is no use; and the names of the categories, if they are such."""
+def _written_dates(field: str, written: list[str], places: Codes) -> Numbers:
+    """The order of dates such as 31/1/2024. Raises if it depends on whether the day or the month comes first."""
+    import pyarrow as pa
+
+    from w2vtui.corpus.event_times import FoundTimes, Times, sort_keys
+
+    found = FoundTimes(Times(pa.array(written)), f"the field {field}", "document", (places + 1).astype(np.uint32))
+    steps = sort_keys([found], decimal_comma=False)
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return np.asarray(end.value, float)
+
+
+def _amounts(field: str, written: list[str], uses: Codes, places: Codes) -> Numbers | None:
+    """Numbers that sort as the values do, NaN for the odd one of another kind. None if they are not ordered."""
+    enough = _MOSTLY * uses.sum()
     amounts = np.array(list(map(number, written)), float)
-    dates = np.array([value.replace("T", " ") if DATE.fullmatch(value) else "" for value in written], object)
-    if uses[dates != ""].sum() > uses[~np.isnan(amounts)].sum():
-        amounts = np.where(dates != "", np.unique(dates, return_inverse=True)[1], np.nan)
-    is_ordered = uses[~np.isnan(amounts)].sum() > 0.8 * uses.sum() and not _IDENTIFIER.search(field)
-    if is_ordered and (len(written) > _MOST_CODES or uses.sum() < 5 * len(written)):
+    if uses[~np.isnan(amounts)].sum() >= enough:
+        return amounts
+    # ISO dates sort as text does, even where some give only a year or a month.
+    is_date = np.array([bool(DATE.fullmatch(value)) or (len(value) == 4 and value.isdecimal()) for value in written])
+    if uses[is_date].sum() >= enough:
+        order = np.unique([value.replace("T", " ")[:26] for value in written], return_inverse=True)[1]
+        return np.where(is_date, order, np.nan)
+    is_date = np.array([bool(_WRITTEN_DATE.fullmatch(value)) for value in written])
+    if uses[is_date].sum() >= enough:
+        amounts[:] = np.nan
+        amounts[is_date] = _written_dates(field, list(compress(written, is_date)), places[is_date])
+        return amounts
+    return None
+
+
+def _values(field: str, written: list[str], uses: Codes, places: Codes) -> tuple[Numbers, list[str]]:
+    """A number for each distinct value, and the names of the categories, if they are such."""
+    may_be_ordered = (len(written) > _MOST_CODES or uses.sum() < 5 * len(written)) and not _IDENTIFIER.search(field)
+    if may_be_ordered and (amounts := _amounts(field, written, uses, places)) is not None:
         return amounts, []
     spellings: dict[str, int] = {}
     codes = np.array([spellings.setdefault(value.casefold(), len(spellings)) for value in written])
@@ -83,48 +117,58 @@ def _too_few(field: str, found: str) -> W2VError:
     )
 
 
-def field_sample(corpus: Corpus, documents: Documents, is_chosen: NDArray[np.bool_], field: str) -> FieldSample:
-    """It depends on the text alone, so every model of one text is asked the same questions."""
-    column = documents.fields.columns[field]
-    is_chosen = is_chosen & (np.diff(documents.starts) > 0)
-    chosen = np.flatnonzero(is_chosen & (column.codes > 0))
-    if len(chosen) < FEWEST_UNITS:
-        raise _too_few(field, f"{counted(len(chosen), 'document')} with a value")
-    used, code_of, uses = np.unique(column.codes[chosen], return_inverse=True, return_counts=True)
-    of_code, categories = _values(field, [column.values[code] for code in used.tolist()], uses)
+def _valued(column: Column, field: str, chosen: Codes, notes: list[str]) -> tuple[Codes, Numbers, list[str]]:
+    """Those of some documents that have a value; its category's number, or its rank; and the categories."""
+    valued = chosen[column.codes[chosen] > 0]
+    if len(valued) < FEWEST_UNITS:
+        raise _too_few(field, f"{counted(len(valued), 'document')} with a value")
+    used, firsts, code_of, uses = np.unique_all(column.codes[valued])
+    of_code, categories = _values(field, [column.values[code] for code in used.tolist()], uses, valued[firsts])
     values = of_code[code_of]
-    chosen, values = chosen[~np.isnan(values)], values[~np.isnan(values)]
-    notes = []
-    if blank := int(is_chosen.sum()) - len(chosen):
-        notes.append(
-            f"Left out: {counted(blank, 'document')} whose {field} is blank{'' if categories else ' or no number'}."
-        )
+    valued, values = valued[~np.isnan(values)], values[~np.isnan(values)]
+    if blank := len(chosen) - len(valued):
+        lack = "blank" if categories else "blank, or no number or date"
+        notes.append(f"Left out: {counted(blank, 'document')} whose {field} is {lack}.")
     if not np.ptp(values):
         raise _too_few(field, "every document has the same")
     if not categories:
         _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
         values = (np.cumsum(ties) - ties / 2)[places] / len(values)
+    return valued, values, categories
 
-    others = replace(documents.fields, columns={k: v for k, v in documents.fields.columns.items() if k != field})
-    unit_field, units = nesting_field(others.taken(chosen), values, not categories)
-    kept = _drawn(values, bool(categories))
-    chosen, values = chosen[kept], values[kept]
-    texts = [corpus.as_read.ids[documents.starts[at] : documents.starts[at + 1]] for at in chosen]
-    units = with_copies(units[kept], [text[: _COMPARED_TOKENS // len(texts)] & np.uint32(ID_MASK) for text in texts])
 
-    kept = np.flatnonzero(units_in_each(units, values) > 1) if categories else np.arange(len(chosen))
-    chosen, values, units = chosen[kept], values[kept], np.unique(units[kept], return_inverse=True)[1]
+def field_sample(corpus: Corpus, documents: Documents, is_chosen: NDArray[np.bool_], field: str) -> FieldSample:
+    """It depends on the text alone, so every model of one text is asked the same questions."""
+    notes: list[str] = []
+    others = dict(documents.fields.columns)
+    chosen = np.flatnonzero(is_chosen & (np.diff(documents.starts) > 0))
+    chosen, values, categories = _valued(others.pop(field), field, chosen, notes)
+    unit_field, units = nesting_field(Fields(len(documents), others).taken(chosen), values, not categories)
+    if unit_field:
+        notes.append(f"For {field}, each {unit_field} was held out whole.")
+
+    def ids_of(at: int) -> NDArray[np.uint32]:
+        return corpus.as_read.ids[documents.starts[chosen[at]] : documents.starts[chosen[at] + 1]]
+
+    drawn = _drawn(values, bool(categories))
+    if len(drawn) < len(chosen):
+        notes.append(f"For {field}, {len(drawn):,} of {len(chosen):,} documents were sampled.")
+    kept = drawn[originals([ids_of(at)[: _COMPARED_TOKENS // len(drawn)] & np.uint32(ID_MASK) for at in drawn])]
+    if copies := len(drawn) - len(kept):
+        notes.append(f"Left out of {field}, as copies or near-copies of others: {counted(copies, 'document')}.")
+    if categories:
+        kept = kept[units_in_each(units[kept], values[kept]) > 1]
+    values, units = values[kept], np.unique(units[kept], return_inverse=True)[1]
     if (count := len(set(units.tolist()))) < FEWEST_UNITS or not np.ptp(values):
-        shared = f"{counted(count, 'different document')}{f' by {unit_field}' if unit_field else ''}"
-        raise _too_few(field, f"{shared} with a value that another has" if categories else shared)
+        found = counted(count, f"different {unit_field or 'document'}")
+        raise _too_few(field, f"{found} whose value another shares" if categories else found)
     if categories:
         present = np.unique(values).astype(np.intp)
-        values = np.searchsorted(present, values).astype(float)
         if rare := [categories[at] for at in np.setdiff1d(np.arange(len(categories)), present).tolist()]:
             why = f"with one {unit_field or 'document'}" if len(categories) <= _MOST_CATEGORIES else "as too rare"
             notes.append(f"Left out of {field}, {why}: {listed(rare)}.")
-        categories = [categories[at] for at in present.tolist()]
-    cuts = [_cut(texts[at], _MOST_PASSAGES // len(kept)) for at in kept]
+        values, categories = np.searchsorted(present, values).astype(float), [categories[at] for at in present.tolist()]
+    cuts = [_cut(ids_of(at), _MOST_PASSAGES // len(kept)) for at in kept]
     owners = np.repeat(np.arange(len(cuts)), list(map(len, cuts)))
     passages = [np.array(passage) for cut in cuts for passage in cut]
-    return FieldSample(chosen, values, categories, units, unit_field, owners, passages, notes)
+    return FieldSample(chosen[kept], values, categories, units, unit_field, owners, passages, notes)

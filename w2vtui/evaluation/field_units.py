@@ -1,4 +1,4 @@
-"""Which documents must be held out together, since one would give away the field of another."""
+"""Documents that would give away the field of another: those of one unit, and near-copies."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,10 @@ from w2vtui.evaluation.intervals import Numbers
 
 Codes = NDArray[np.intp]
 FEWEST_UNITS = 6
+_FEWEST_EFFECTIVE = 4
 _NESTED = 0.25  # at most: how much the field varies within a unit, as a share of how much it varies overall
+_LOOSELY_NESTED = 0.5  # will do for many units, such as authors for a year; a few such would be topics
+_MANY_UNITS = 20
 _RUN = 4  # words
 _SKETCH = 48  # runs that stand for a document
 _NEAR_COPY = 0.4  # the cosine of two sketches
@@ -36,6 +39,11 @@ def units_in_each(units: Codes, categories: Numbers) -> Codes:
     return np.bincount(np.unique(codes * size + units) // size)[codes]
 
 
+def _effective_count(units: Codes) -> float:
+    """As many equal units as these amount to: two large ones and a few strays are still about two."""
+    return float(len(units) ** 2 / np.sum(np.bincount(units) ** 2.0))
+
+
 def _parts_categories(units: Codes, categories: Numbers) -> bool:
     """A field that only renames them would leave nothing of a category to learn it from."""
     parted = categories[units_in_each(units, categories) > 1]
@@ -52,11 +60,13 @@ def nesting_field(others: Fields, values: Numbers, is_number: bool) -> tuple[str
     found = [("", alone)]
     for name, column in others.columns.items():
         units = np.unique(np.where(column.codes, column.codes, -1 - alone), return_inverse=True)[1]
-        is_grouping = FEWEST_UNITS <= units.max() + 1 < len(values)
-        is_nested = is_grouping and _variation(units, values, is_number) <= _NESTED * overall
+        count = _effective_count(units)
+        most = overall * (_NESTED if count < _MANY_UNITS else _LOOSELY_NESTED)
+        is_grouping = FEWEST_UNITS <= units.max() + 1 < len(values) and count >= _FEWEST_EFFECTIVE
+        is_nested = is_grouping and _variation(units, values, is_number) <= most
         if is_nested and (is_number or _parts_categories(units, values)):
             found.append((name, units))
-    return min(found, key=lambda named: named[1].max())
+    return min(found, key=lambda named: _effective_count(named[1]))
 
 
 def _sketch(ids: NDArray[np.uint32]) -> NDArray[np.uint64]:
@@ -68,10 +78,13 @@ def _sketch(ids: NDArray[np.uint32]) -> NDArray[np.uint64]:
     return np.unique(np.sort(hashes)[: 8 * _SKETCH])[:_SKETCH]
 
 
-def with_copies(units: Codes, texts: Sequence[NDArray[np.uint32]]) -> Codes:
-    """The units, joined wherever two hold the same text or nearly."""
+def originals(texts: Sequence[NDArray[np.uint32]]) -> Codes:
+    """The places of the texts that are left when one stands for all its near-copies.
+
+    To hold copies out together instead would chain units into one, wherever stock phrases are common.
+    """
     is_copy = tf_idf.cosines(list(map(_sketch, texts))) >= _NEAR_COPY
-    units = units.copy()
-    for document in np.flatnonzero(is_copy.sum(axis=1) > 1):
-        units[np.isin(units, units[is_copy[document]])] = units[document]
-    return np.unique(units, return_inverse=True)[1]
+    is_kept = np.zeros(len(texts), bool)
+    for text in np.random.default_rng(0).permutation(len(texts)):
+        is_kept[text] = not (is_copy[text] & is_kept).any()
+    return np.flatnonzero(is_kept)

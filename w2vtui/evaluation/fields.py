@@ -1,11 +1,13 @@
 """How well a model's vectors, and how well plain counts of words, predict a field of its documents."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from w2vtui.corpus.corpus import Corpus, OnProgress, word_counts
 from w2vtui.corpus.documents import Documents
@@ -22,11 +24,11 @@ from w2vtui.model.vocabulary import DOCUMENT_START, ID_MASK, SENTENCE_START
 from w2vtui.settings import Settings
 from w2vtui.vectors.embedding import Embedding
 
-PREFIX = "field:"
-_PENALTY = 1.0  # on passages of length 1, whose weights average 1
+_PREFIX = "field:"
+_PENALTY = 2.0  # on passages of length 1, whose weights average 1
 _HOW = (
-    f"Passages of up to {PASSAGE} words were sampled from the documents, and ridge regression on their text vectors "
-    f"predicted the field, in {FOLDS}-fold cross-validation that held out {{}} whole, near-copies together. The "
+    f"Passages of up to {PASSAGE} words were sampled from the documents, less any near-copies. Ridge regression on "
+    f"their text vectors predicted the field, in {FOLDS}-fold cross-validation that held out {{}} whole, and the "
     "interval is over those. The baseline had the passages' words, weighted by tf-idf, in place of vectors."
 )
 _ACCURACY = Measure(
@@ -44,6 +46,7 @@ _CORRELATION = Measure(
     is_correlation=True,
 )
 Fit = Callable[[NDArray[np.bool_], Numbers, Numbers], Numbers]
+_tf_idf_scores: dict[int, float | None] = {}  # by a hash of the questions; it is most of the work, and needs no model
 
 
 def _ridge_on_vectors(vectors: Floats, is_known: NDArray[np.bool_], weights: Numbers, targets: Numbers) -> Numbers:
@@ -81,14 +84,15 @@ def _predicted(sample: FieldSample, fit: Fit, progress: OnProgress) -> Numbers:
     return predicted
 
 
-def _accuracy(sample: FieldSample, predicted: Numbers, name: str) -> Score:
+def _accuracy(sample: FieldSample, predicted: Numbers) -> Score:
     values, owners = sample.values.astype(np.intp), sample.owners
     outcomes = np.bincount(owners, predicted == values[owners]) / np.bincount(owners)
     sizes = np.bincount(values)
     recalls = np.bincount(values, outcomes) / sizes
-    influence = (outcomes - recalls[values]) / (sizes[values] * len(sizes))
+    # Not from its own category's mean: two units of a category predict each other, and so agree whatever it is worth.
+    influence = (outcomes - recalls.mean()) / (sizes[values] * len(sizes))
     spread = Spread(influence, np.column_stack([sample.units] * 2), values)
-    whole = Score(name, "field", float(recalls.mean()), len(values), len(values), measure=_ACCURACY)
+    whole = Score("", "field", float(recalls.mean()), len(values), len(values), measure=_ACCURACY)
     sections = [
         replace(whole, name=category, score=recall, answered=size, total=size)
         for category, recall, size in zip(sample.categories, recalls.tolist(), sizes.tolist(), strict=True)
@@ -96,12 +100,30 @@ def _accuracy(sample: FieldSample, predicted: Numbers, name: str) -> Score:
     return replace(whole, sections=sections, outcomes=outcomes, spread=spread)
 
 
-def _correlation(sample: FieldSample, predicted: Numbers, name: str) -> Score:
+def _correlation(sample: FieldSample, predicted: Numbers) -> Score:
     units, count = np.column_stack([sample.units] * 2), len(sample.values)
     correlation, spread, _ = spearman(predicted, sample.values[sample.owners], units[sample.owners])
     if spread:  # by document, since another tokenizer cuts other passages
         spread = Spread(np.bincount(sample.owners, spread.influence).astype(float), units, np.zeros(count, np.intp))
-    return Score(name, "field", correlation, count, count, measure=_CORRELATION, spread=spread)
+    return Score("", "field", correlation, count, count, measure=_CORRELATION, spread=spread)
+
+
+def _judged(sample: FieldSample, fit: Fit, progress: OnProgress) -> tuple[Score, Numbers]:
+    predicted = _predicted(sample, fit, progress)
+    return (_accuracy if sample.categories else _correlation)(sample, predicted), predicted
+
+
+def by_vectors(sample: FieldSample, vectors: Floats) -> tuple[Score, Numbers]:
+    """The bare score of some vectors of the passages, and what was predicted for each."""
+    return _judged(sample, partial(_ridge_on_vectors, vectors), lambda _: None)
+
+
+def _by_tf_idf(sample: FieldSample, progress: OnProgress) -> float | None:
+    key = hash((sample.values.tobytes(), sample.units.tobytes(), *(ids.tobytes() for ids in sample.passages)))
+    if key not in _tf_idf_scores:
+        fit = partial(_ridge_on_cosines, tf_idf.cosines([ids & ID_MASK for ids in sample.passages]))
+        _tf_idf_scores[key] = _judged(sample, fit, progress)[0].score
+    return _tf_idf_scores[key]
 
 
 def _mistakes(sample: FieldSample, predicted: Numbers, documents: Documents, name: str) -> list[tuple[str, str, str]]:
@@ -123,7 +145,7 @@ def _mistakes(sample: FieldSample, predicted: Numbers, documents: Documents, nam
     return [(documents.name(sample.documents[at]), written[at], guesses[at]) for at in order]
 
 
-def _text_vectors(embedding: Embedding, matrix: str | None, corpus: Corpus, sample: FieldSample) -> Floats:
+def passage_vectors(embedding: Embedding, matrix: str | None, corpus: Corpus, sample: FieldSample) -> Floats:
     """Of the passages, in the model's own spellings and phrases. One with no known word is still asked, as zeros."""
     assert embedding.settings
     ids = np.concatenate(sample.passages) & ~np.uint32(DOCUMENT_START)
@@ -147,15 +169,16 @@ class FieldTask:
     fields_from: str = ""
     metadata: str = ""
     where: str = ""
-    # By the questions that they were worked out for, so that a sweep pays for one.
-    _baselines: dict[int, float | None] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @property
     def name(self) -> str:
-        return f"{self}[{self.where}]" if self.where else str(self)
+        return f"{_PREFIX}{self.field_name}[{self.where}]" if self.where else _PREFIX + self.field_name
 
     def __str__(self) -> str:
-        return PREFIX + self.field_name
+        return self.name
+
+    def within(self, fields_from: str, metadata: str, where: str) -> "FieldTask":
+        return FieldTask(self.field_name, fields_from, metadata, "; ".join(filter(None, (self.where, where))))
 
     def questions(self, corpus: Corpus, settings: Settings) -> tuple[FieldSample, Documents]:
         """Raises if the field cannot be predicted. That needs no model, so a sweep can ask before it trains."""
@@ -169,33 +192,29 @@ class FieldTask:
             raise W2VError(f"{self} needs the original text, and imported vectors do not say what that was.")
         corpus = reopen_corpus(embedding.model, lambda _: progress(0))
         sample, documents = self.questions(corpus, embedding.settings)
-        judged = _accuracy if sample.categories else _correlation
-        key = hash((sample.values.tobytes(), sample.units.tobytes(), *(ids.tobytes() for ids in sample.passages)))
-        if key not in self._baselines:
-            fit = partial(_ridge_on_cosines, tf_idf.cosines([ids & ID_MASK for ids in sample.passages]))
-            self._baselines[key] = judged(sample, _predicted(sample, fit, progress), self.name).score
-        fit = partial(_ridge_on_vectors, _text_vectors(embedding, matrix, corpus, sample))
-        predicted = _predicted(sample, fit, lambda _: progress(1))
-        found = judged(sample, predicted, self.name)
+        with threadpool_limits(1, "blas"):  # its threads spin, and on a busy machine take many times as long
+            baseline = _by_tf_idf(sample, progress)
+            found, predicted = by_vectors(sample, passage_vectors(embedding, matrix, corpus, sample))
         mistakes = _mistakes(sample, predicted, documents, documents.fields.name_of(self.field_name))
         chance = {"majority": 1 / len(sample.categories)} if sample.categories else {"chance": 0.0}
         unit = f"each {sample.unit_field or 'document'}"
-        held_out = [f"For {self.field_name}, {unit} was held out whole."] if sample.unit_field else []
         return replace(
             found,
+            name=self.name,
             sections=[
                 replace(part, mistakes=[row for row in mistakes if row[1] == part.name]) for part in found.sections
             ],
             mistakes=mistakes,
-            baselines={"tf-idf": self._baselines[key], **chance},
+            baselines={"tf-idf": baseline, **chance},
             measure=replace(found.measure, method=found.measure.method.format(unit)),
-            notes=[*held_out, *sample.notes],
+            notes=sample.notes,
         )
 
 
 def field_task(name: str) -> FieldTask | None:
-    if not name.casefold().startswith(PREFIX):
+    """The task of a name such as field:party, or field:party[year>1900]."""
+    if not (found := re.fullmatch(rf"{_PREFIX}\s*(.*?)\s*(?:\[(.*[=<>].*)\])?", name, re.IGNORECASE)):
         return None
-    if not (field_name := name[len(PREFIX) :].strip()):
+    if not found[1]:
         raise UsageError("field: needs the name of a field, as in field:author.", "`w2vtui documents` lists them.")
-    return FieldTask(field_name)
+    return FieldTask(found[1], where=found[2] or "")

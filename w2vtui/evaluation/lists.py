@@ -13,7 +13,7 @@ from w2vtui.errors import UsageError
 from w2vtui.evaluation.intervals import Numbers, spread_of_share
 from w2vtui.evaluation.question_sets import Candidates, QuestionSet, sample
 from w2vtui.evaluation.score import Measure, Score
-from w2vtui.lists.saved_lists import read_list, saved_path
+from w2vtui.lists.saved_lists import find_list, read_list, saved_path
 
 Labels = NDArray[np.intp]  # each word's list, or -1 for a word of none
 _MOST_WORDS = 1500  # of all the lists; longer ones are sampled
@@ -96,6 +96,9 @@ class ListSet(QuestionSet):
     def __str__(self) -> str:
         return ",".join(self.lists)
 
+    def still_exists(self) -> bool:
+        return all(map(find_list, self.lists))
+
     def thinned(self, most: int) -> Self:
         each = max(most // 10 // len(self.lists), 5)
         return replace(self, lists={name: sample(words, each) for name, words in self.lists.items()})
@@ -172,12 +175,15 @@ class ListSet(QuestionSet):
         )
 
 
-def list_set(name: str) -> ListSet | None:
-    """The lists of a name such as @drugs,@diseases. A file may stand for a saved list."""
-    if not name.startswith("@"):
-        return None
-    typed = [f"@{part.strip().removeprefix('@')}" for part in re.split(r",|\s+(?=@)", name) if part.strip()]
+def read_lists(typed: list[str]) -> ListSet:
+    """A file may stand for a saved list."""
     lists = {f"@{path.stem.lower()}" if (path := saved_path(one)) else one: read_list(one) for one in typed}
     if len(lists) < 2:
         raise UsageError(f"{typed[0]} is one list, and a score needs two or more to part.", "Write @a,@b.")
     return ListSet(",".join(lists), lists)
+
+
+def list_set(name: str) -> ListSet | None:
+    """The lists of a name such as @drugs,@diseases."""
+    parts = filter(None, map(str.strip, re.split(r",|\s+(?=@)", name)))
+    return read_lists([f"@{part.removeprefix('@')}" for part in parts]) if name.startswith("@") else None

@@ -18,7 +18,7 @@ def cosines(texts: Sequence[NDArray[Any]]) -> Floats:
     keys, counts = np.unique(terms * size + np.repeat(np.arange(size), list(map(len, texts))), return_counts=True)
     terms, owners = np.divmod(keys, size)
     spans = np.bincount(terms)
-    weights = (1 + np.log(counts)) * np.log((size + 1) / spans[terms])
+    weights = (1 + np.log(counts)) * (1 + np.log((size + 1) / (spans[terms] + 1)))
     weights = (weights / np.sqrt(np.bincount(owners, weights**2))[owners]).astype(np.float32)
 
     is_common = spans >= _COMMON

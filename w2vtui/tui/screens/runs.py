@@ -14,6 +14,7 @@ from textual.widgets import Static
 
 from w2vtui.analysis.curves import runs_finding
 from w2vtui.analysis.question import Subject
+from w2vtui.analysis.study import Study
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.experiments import run_cleanup, run_index, run_tables
@@ -23,6 +24,7 @@ from w2vtui.experiments.sweep import Sweep
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.settings import MODEL, OPTIONS
+from w2vtui.storage.model_file import read_model
 from w2vtui.storage.outputs import Inputs
 from w2vtui.tui import requests
 from w2vtui.tui.background import Background, exchange, in_background, notify, notifying_refusals
@@ -30,9 +32,9 @@ from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.dialogs.questions import ask, confirm, pick
 from w2vtui.tui.keys import entry, key
+from w2vtui.tui.screens.choosing_tasks import choose_task
 from w2vtui.tui.screens.compare import ComparePage, StandingsPage, open_models
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_replicas, ask_for_sweep
 from w2vtui.tui.text import content, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
@@ -40,6 +42,7 @@ from w2vtui.tui.widgets.empty_state import EmptyState
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.run_report import short_path
 from w2vtui.tui.widgets.run_table import RunList, RunTable
+from w2vtui.vectors.embedding import Embedding
 
 _MOST_MARKED = 7
 _NEED_A_RUN = {"mark", "score", "compare", "rename", "delete", "replicate", "sort", "to_setup", "copy_command"}
@@ -353,7 +356,7 @@ tell what is stable from what is chance.
         chosen = self.chosen
         have_held_out = all(run.record.settings.hold_out for run in chosen)
         hit_rate = await pick("Score by what?", _HIT_RATES) if have_held_out else None
-        task = hit_rate or await choose_questions(self)
+        task = hit_rate or await choose_task(self, lambda: Study(Embedding(read_model(chosen[0].path))).fields)
         self._push(StandingsPage(await self._load([run.path for run in chosen]), task))
 
     @exchange

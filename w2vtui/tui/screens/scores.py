@@ -1,6 +1,7 @@
 """Scores by section, and the questions that the model got wrong."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -10,16 +11,18 @@ from textual.binding import BindingType
 
 from w2vtui.analysis.scores import Evaluation
 from w2vtui.corpus.locations import sample_named
+from w2vtui.evaluation.fields import FieldTask
 from w2vtui.evaluation.hit_rate import usual_tasks
+from w2vtui.evaluation.lists import ListSet
 from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.tasks import usual_set_files
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.tui import requests
-from w2vtui.tui.background import exchange
+from w2vtui.tui.background import exchange, in_background
 from w2vtui.tui.keys import key
-from w2vtui.tui.screens.question_page import QuestionPage
-from w2vtui.tui.screens.shared_actions import choose_questions
+from w2vtui.tui.screens.choosing_tasks import choose_task
+from w2vtui.tui.screens.scoping import TextPage
 from w2vtui.tui.text import bar, palette, plain
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
@@ -50,7 +53,7 @@ class ScoresPanel(QuestionPanel):
         yield self.mistakes
 
     def clear(self, reason: str) -> None:
-        hint = "Press a to choose some questions." if reason and not self.held else ""
+        hint = "Press a to choose your lists, a field or a set of questions." if reason and not self.held else ""
         self.mistakes.display = False
         self.table.add_class("alone").say(reason, "Scores", hint)
 
@@ -76,6 +79,8 @@ class ScoresPanel(QuestionPanel):
         title = f"Scores within the {self.question.restrict:,} commonest words"
         if all(whole.kind == "hits" for whole in scores):
             title = "How often a basket's hidden item is among the first ten"
+        elif all(whole.kind in ("field", "lists") for whole in scores):
+            title = "Scores on your own data"
         table = Table(("score",), [(part,) for part in parts])
         self.table.remove_class("alone").show(table, title, ("test", "score", "95% interval", "", "answered"), cells)
         self._show_selected()
@@ -91,6 +96,8 @@ class ScoresPanel(QuestionPanel):
         else:
             self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
         baselines = "" if part.kind == "hits" else part.baselines_text()
+        if part.kind in ("field", "lists"):
+            baselines = " · ".join(filter(None, [part.measure.name if baselines else "its own part", baselines]))
         self.table.border_subtitle = plain(baselines or "interval: how far the score might move on other questions")
 
     def _show_baselines(self, part: Score) -> None:
@@ -121,20 +128,24 @@ class ScoresPanel(QuestionPanel):
             )
 
 
-class ScoresPage(QuestionPage):
+class ScoresPage(TextPage):
     HELP = """
 Scores follow gensim's rules: case is folded, and a question with an unknown word is skipped. So read each score \
 with the number answered. The interval says how far it might move with other questions of the same sort; a \
 baseline is what a simpler method scores.
 
+Your lists score 100% when the words of each are nearer to one another than to any other word. A field is predicted \
+from passages of documents that the predictor did not see; tf-idf does the same with plain counts of words.
+
 Tab moves to the mistakes; Enter there asks that question on Explore.
 """
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("add", "add", "Add questions", "Score on a catalog set or a file of your own"),
+        key("add", "add", "Add questions", "Score on your lists, a field, a catalog set or a file"),
     ]
 
     def __init__(self, matrix: str | None = None) -> None:
         super().__init__(ScoresPanel(), matrix)
+        self._fields: list[FieldTask] = []
         self.panel.question = Evaluation(self._sets(), matrix=matrix, sections=True)
 
     def _sets(self) -> tuple[str, ...]:
@@ -142,10 +153,19 @@ Tab moves to the mistakes; Enter there asks that question on Explore.
         hit_rates = usual_tasks(self.embedding)
         record = self.embedding.record
         usual = [] if hit_rates else usual_set_files(sample_named(record.origin.sources) if record else None)
-        return tuple(dict.fromkeys(map(str, [*hit_rates, *self.state.runs.sets, *usual])))
+        added = [each for each in self.state.runs.sets if not isinstance(each, ListSet) or each.still_exists()]
+        return tuple(dict.fromkeys(map(str, [*self._fields, *hit_rates, *added, *usual])))
 
     @exchange
     async def action_add(self) -> None:
-        self.state.runs.add_set(await choose_questions(self))
+        open_study = partial(self.state.studies.open, self.embedding)
+        task = await choose_task(self, lambda: open_study().fields)
+        if isinstance(task, FieldTask):
+            study = await in_background(self, open_study)
+            # A field that is refused must not take the other scores with it.
+            await in_background(self, partial(task.within(**vars(study.scope)).questions, study.corpus, study.settings))
+            self._fields.insert(0, task)
+        else:
+            self.state.runs.add_set(task)
         assert isinstance(self.panel.question, Evaluation)
         self.panel.question = replace(self.panel.question, sets=self._sets())

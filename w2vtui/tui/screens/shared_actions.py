@@ -1,27 +1,16 @@
-"""Short exchanges with the user that more than one page starts: downloads, question sets and the cache."""
+"""Short exchanges with the user that more than one page starts: downloads and the cache."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.dom import DOMNode
 
-from w2vtui.corpus.samples import FOLDER, samples
 from w2vtui.display import byte_size, listed
 from w2vtui.files import cache_space
-from w2vtui.files.catalog import CATALOG, Download, fetch, locate
+from w2vtui.files.catalog import Download, fetch
 from w2vtui.files.folders import cache_folder
-from w2vtui.files.preferences import recall_list, remember_latest
 from w2vtui.tui.background import SupersededError, exchange, in_background, notify
-from w2vtui.tui.dialogs.pickers import FilePicker, FolderPicker, PathPicker
-from w2vtui.tui.dialogs.questions import Confirm, confirm, pick, pick_or_type
+from w2vtui.tui.dialogs.questions import Confirm, confirm, pick
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.typed_paths import existing_paths
-
-if TYPE_CHECKING:
-    from w2vtui.evaluation.question_sets import QuestionSet
-
-_OWN_FILE = "A file of your own…"
 
 
 async def download(page: Page, entry: Download) -> None:
@@ -40,49 +29,6 @@ async def download(page: Page, entry: Download) -> None:
     if not entry.is_here:
         await Confirm(f"Download {entry.name}?", f"{entry.summary()}.", "Download", risky=True).reply()
         await in_background(page, work)
-
-
-def _question_sets(sources: Sequence[str]) -> dict[str, Download | Path | PathPicker]:
-    sets: dict[str, Download | Path | PathPicker] = {}
-    for sample in filter(None, map(samples().get, sources)):
-        if sample.analogies:
-            sets[f"The analogies of {sample.name} (synthetic)"] = FOLDER / sample.analogies
-    for entry in CATALOG.values():
-        if entry.kind == "questions":
-            sets[f"{entry.name:<18} {entry.description if entry.is_here else entry.summary()}"] = entry
-    for path in filter(Path.exists, map(Path, recall_list("questions"))):
-        sets[f"{path.name:<18} {path.parent}"] = path
-    sets[_OWN_FILE] = FilePicker("Open a set of questions")
-    sets["A folder of analogies (BATS)…"] = FolderPicker("Open a BATS folder")
-    return sets
-
-
-async def choose_questions(page: Page, sources: Sequence[str] = ()) -> "QuestionSet":
-    from w2vtui.evaluation.set_files import UnclearColumnsError
-    from w2vtui.evaluation.tasks import read_set
-
-    chosen, typed = await pick_or_type("Score on which questions?", _question_sets(sources), _OWN_FILE)
-    if typed:
-        paths = existing_paths(typed)
-        chosen = (
-            paths[0].absolute() if paths else PathPicker("Open a set of questions", typed, "There is no such file.")
-        )
-    if isinstance(chosen, Download):
-        await download(page, chosen)
-        path = await in_background(page, lambda: locate(chosen.name))
-    else:
-        path = chosen if isinstance(chosen, Path) else (await chosen.reply()).absolute()
-        if path.parent != FOLDER:
-            remember_latest("questions", str(path), 5)
-    try:
-        questions = await in_background(page, lambda: read_set(path))
-    except UnclearColumnsError as error:
-        ways = {f"Score {way}": columns for way, columns in error.choices.items()}
-        columns = await pick(f"Which columns of {path.name}?", ways)
-        questions = await in_background(page, lambda: read_set(path, columns))
-    for note in questions.notes:
-        notify(page, note, "warning")
-    return questions
 
 
 @exchange

@@ -12,6 +12,8 @@ from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Static
 
+from w2vtui.corpus.census import FieldCensus, census_of_fields
+from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.display import counted, duration
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.hit_rate import HitRate
@@ -25,6 +27,7 @@ from w2vtui.experiments.trials import split_settings, variations, with_seeds
 from w2vtui.files.atomic import short_name
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.preferences import recall, remember
+from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run_files import check_name
 from w2vtui.results.finding import file_name
 from w2vtui.results.table import Table
@@ -35,9 +38,9 @@ from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import pick, pick_or_type
 from w2vtui.tui.keys import key
+from w2vtui.tui.screens.choosing_tasks import choose_task
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.saving import ask_where, confirm_replacing
-from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.text import content
 from w2vtui.tui.widgets.results import ResultTable
 
@@ -230,7 +233,13 @@ async def _choose_task(
     if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
         have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
         return HitRate(10, predicts=have_outputs)
-    return await choose_questions(page, sources)
+
+    def read_fields() -> list[FieldCensus]:
+        corpus, settings = Plan(sources, choices).read_text()
+        documents, _ = documents_of(corpus, settings)
+        return census_of_fields(documents.fields, is_chosen(corpus, documents))
+
+    return await choose_task(page, read_fields, sources)
 
 
 @exchange

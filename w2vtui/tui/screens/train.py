@@ -21,8 +21,8 @@ from w2vtui.tui import requests
 from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.questions import ask, pick
 from w2vtui.tui.keys import entry, key
+from w2vtui.tui.screens.choosing_tasks import choose_questions
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.screens.shared_actions import choose_questions
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line, PositionChart
 from w2vtui.tui.widgets.empty_state import EmptyState
