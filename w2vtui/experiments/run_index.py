@@ -75,7 +75,8 @@ class Entry:
         words += self.record.parent
         for name, value in self.record.settings.as_dict().items():
             if OPTIONS[name].kind is bool:
-                is_plain = value == getattr(Settings, name) and name != "positions"  # which presets turn on
+                may_be_on = name == "positions" or self.record.continued  # by a preset, or by the parent
+                is_plain = value == getattr(Settings, name) and not may_be_on
                 words += [] if is_plain else [flag(name if value else f"no_{name}")]
             elif value not in (None, ""):
                 words.append(f"{flag(name)}={value}")
