@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.corpus.ancestry import saw_answers
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.reopening import reopen_corpus
@@ -15,6 +16,7 @@ from w2vtui.corpus.selection import held_out, starts_of, without_last_items
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.score import HIT_RATE, Score
 from w2vtui.model.model import Model
+from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, select
 from w2vtui.vectors.embedding import Embedding
@@ -166,6 +168,21 @@ def _baselines(seen: Corpus, baskets: list[Rows], task: HitRate, is_ordered: boo
     return {name: share_of_hits(rule) for name, rule in rules.items()}
 
 
+def _require_unseen(record: Record, corpus: Corpus) -> None:
+    saw = saw_answers(record.known_ancestors(), corpus) if record.saw_answers is None else record.saw_answers
+    need = "Hit rate needs items that training never saw"
+    if saw:
+        raise W2VError(
+            f"{need}, and a model that this one went on from saw them.",
+            "Train with --hold-out from the start, or from a model that also held them out.",
+        )
+    if saw is None:
+        raise W2VError(
+            f"{need}. This model went on from another, whose text is not at hand to show what it saw.",
+            "Put that model and its text back, or train with --hold-out from the start.",
+        )
+
+
 class HeldOut:
     """One task's questions and baselines. They hold for any weights over the model's vocabulary."""
 
@@ -178,6 +195,7 @@ class HeldOut:
         settings = model.record.settings
         is_ordered = not settings.whole_basket
         corpus = join_phrases(reopen_corpus(model), settings, model.phrases, lambda _: None)
+        _require_unseen(model.record, corpus)
         seen = without_last_items(corpus)
         firsts, lasts = (places[:: -(-len(places) // most)] for places in held_out(corpus))
         if is_ordered and not task.predicts:

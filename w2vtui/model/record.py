@@ -46,6 +46,17 @@ class Phrase(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Ancestor:
+    """What an earlier model was trained on. Its owner's private facts say where that text lies."""
+
+    settings: Settings
+    origin: Origin
+
+
+UNKNOWN_ANCESTOR = Ancestor(Settings(), Origin("", [], "", 1, 1, ""))
+
+
+@dataclass(frozen=True)
 class Record:
     settings: Settings
     origin: Origin
@@ -55,6 +66,17 @@ class Record:
     parent: list[str] = field(default_factory=list)  # the flags that name that model, if it had a file
     warnings: list[str] = field(default_factory=list)  # for whoever opens the model
     chosen: list[str] | None = None  # the settings that the user chose; a preset gave the rest. None if unknown.
+    ancestors: list[Ancestor] | None = None  # through every --from, the latest first. None if they were not recorded.
+    saw_answers: bool | None = None  # whether one was trained on the items held out here. None if it is not known.
+    withholds_copies: bool = False  # under --validate. Earlier releases did not, and their stopped runs go on so.
+
+    def known_ancestors(self) -> list[Ancestor]:
+        return [UNKNOWN_ANCESTOR] if self.ancestors is None and self.continued else self.ancestors or []
+
+    def lineage(self) -> list[Ancestor]:
+        """The ancestors of a model that goes on from this one."""
+        own = Ancestor(self.settings, self.origin)
+        return [own, *(ancestor for ancestor in self.known_ancestors() if ancestor != own)]
 
 
 class Precision(NamedTuple):

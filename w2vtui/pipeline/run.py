@@ -20,6 +20,7 @@ from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Tables
 from w2vtui.pipeline.diagnosis import diagnose
+from w2vtui.pipeline.holding_out import answers_were_seen, with_ancestors
 from w2vtui.pipeline.parent import anchor_of, uses_elsewhere
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run_files import OnSaved, RunFiles, sole_use
@@ -77,6 +78,7 @@ class Run:
         self.is_continued = earlier.continued if earlier else plan.parent is not None
         self._parent = earlier.parent if earlier else plan.parent_flags()
         self._chosen = earlier.chosen if earlier else sorted(plan.choices)
+        self._saw_answers = earlier.saw_answers if earlier else None
         self._ending = threading.Lock()  # so that no call is queued after the last ones have run
         self._started = earlier.started if earlier else datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -167,7 +169,10 @@ class Run:
 
     def _prepare(self) -> Trainer:
         began = time.perf_counter()
-        self.training = training = self.plan.training_input(self._report_reading)
+        training = with_ancestors(self.plan.training_input(self._report_reading), self.plan, self.notes)
+        if self._saw_answers is None:
+            self._saw_answers = answers_were_seen(training, self.notes)
+        self.training = training
         self.notes += training.corpus.origin.notes
         self.seconds["read"] = time.perf_counter() - began - training.corpus.compile_seconds
         self._report_reading(1.0)
@@ -210,6 +215,9 @@ class Run:
             self.is_continued,
             self._parent,
             chosen=self._chosen,
+            ancestors=list(self.training.ancestors),
+            saw_answers=self._saw_answers,
+            withholds_copies=self.training.withholds_copies,
         )
         model = Model(self.training.vocabulary, tables, record, corpus.phrases)
         if not self._anchor:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -85,7 +86,22 @@ def read_record(path: Path) -> Record | None:
     return _read(path, ("record", "loss", *upgrades.TENSORS))[2]
 
 
+def _with_ancestors(record: Record, descendants: set[Path]) -> Record:
+    """An earlier release recorded only the parent's path. The file there will do, if it is the older."""
+    if record.ancestors is not None or not record.parent:
+        return record
+    path = Path(record.parent[0].removeprefix("--from="))
+    with suppress(OSError, W2VError):
+        if path.is_file() and path not in descendants:
+            parent = read_record(path) if holds_model(path) else None
+            if parent is None:  # imported vectors
+                return replace(record, ancestors=[])
+            if parent.started <= record.started:
+                return replace(record, ancestors=_with_ancestors(parent, descendants | {path}).lineage())
+    return record
+
+
 def read_model(path: Path) -> Model:
-    parts = _read(path, ())
+    arrays, stored, record = _read(path, ())
     with _explaining(path, "its parts do not fit together"):
-        return model_format.decode(*parts)
+        return model_format.decode(arrays, stored, record and _with_ancestors(record, set()))

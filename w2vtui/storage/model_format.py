@@ -13,7 +13,7 @@ from w2vtui import limits
 from w2vtui.model.anchor import Anchor, Unsettled
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Schedule
-from w2vtui.model.record import Alignment, Origin, Phrase, Record
+from w2vtui.model.record import Alignment, Ancestor, Origin, Phrase, Record
 from w2vtui.model.subwords import Subwords
 from w2vtui.model.tables import DECLARATIONS, Tables, declared
 from w2vtui.model.vocabulary import Vocabulary
@@ -47,6 +47,9 @@ class _Run(msgspec.Struct):
     parent: list[str] = []
     warnings: list[str] = []
     chosen: list[str] | None = None
+    ancestors: list[Ancestor] | None = None
+    saw_answers: bool | None = None
+    withholds_copies: bool = False
 
 
 class _Words(msgspec.Struct):
@@ -111,8 +114,11 @@ def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
         return None
     _require_known(stored["settings"])
     run = msgspec.convert(stored, _Run)
-    msgspec.convert(run.origin.reread_with, Settings)
-    _require_known(run.origin.reread_with)
+    for ancestor in stored.get("ancestors") or ():
+        _require_known(ancestor["settings"])
+    for origin in (run.origin, *(ancestor.origin for ancestor in run.ancestors or ())):
+        msgspec.convert(origin.reread_with, Settings)
+        _require_known(origin.reread_with)
     done, epochs = run.progress, run.settings.epochs
     progress = Progress(
         Schedule(done.tokens, epochs),
@@ -135,7 +141,10 @@ def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
         raise ValueError
     # msgspec leaves unset a default that the file lacked, and would then not write it.
     settings, origin = replace(run.settings), replace(run.origin)
-    return Record(settings, origin, progress, run.started, run.continued, run.parent, run.warnings, run.chosen)
+    ancestors = run.ancestors and [Ancestor(replace(one.settings), replace(one.origin)) for one in run.ancestors]
+    facts = msgspec.structs.asdict(run)
+    facts.update(settings=settings, origin=origin, progress=progress, ancestors=ancestors)
+    return Record(**facts)
 
 
 def _subwords(used: Any, min_n: int, max_n: int, buckets: int) -> Subwords:

@@ -68,6 +68,13 @@ def _public_phrases(passes: list[list[Any]], words: set[str]) -> list[list[Any]]
     return [[phrase for phrase in phrases if words.issuperset(phrase[:2])] for phrases in passes]
 
 
+def _public_ancestor(ancestor: Stored) -> Stored:
+    """Enough to know its text again, and nothing that names it."""
+    origin = {name: ancestor["origin"][name] for name in ("digest", "hashes", "tokens", "sentences", "sentence_rule")}
+    settings = {name: ancestor["settings"][name] for name in ("hold_out", "validate", "sample", "resample", "phrases")}
+    return {"settings": settings, "origin": origin | {"name": "", "sources": []}}
+
+
 def _hashed(*contents: Any) -> str:
     return hashlib.sha256(b"".join(contents)).hexdigest()[:24]
 
@@ -99,11 +106,13 @@ def parted(arrays: Arrays, stored: Stored, words: list[str], folder: Path | None
         "settings": {name: public["settings"][name] for name in _PATTERNS},
         "stop_words": public.pop("stop_words"),
         "phrases": public["phrases"],
+        "ancestors": public["ancestors"],
         "dropped": _hashed(*(array.tobytes() for array in dropped.values())),
     }
     content = json.dumps(private).encode()
     public["settings"] |= {name: _public_patterns(name, value) for name, value in private["settings"].items()}
     public["phrases"] = public["phrases"] and _public_phrases(public["phrases"], set(words))
+    public["ancestors"] = public["ancestors"] and list(map(_public_ancestor, public["ancestors"]))
     public["unnamed_tokens"] += int(dropped["dropped_counts"].sum())
     public["private"] = _hashed(content)
     facts_file, words_file = _places(public, private)
@@ -142,7 +151,11 @@ def joined(public: Stored, folder: Path, with_dropped: bool) -> tuple[Arrays, St
         return {}, stored, []
     stored["origin"] |= private["origin"]
     stored["settings"] |= private["settings"]
-    stored |= {"stop_words": private["stop_words"], "phrases": private["phrases"]}
+    stored |= {
+        "stop_words": private["stop_words"],
+        "phrases": private["phrases"],
+        "ancestors": private.get("ancestors"),
+    }
     dropped, places = {}, _places(public, private)
     if with_dropped:
         with suppress(W2VError):  # the cache may have been deleted

@@ -1,17 +1,21 @@
 """What there is to train, whichever device does it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.corpus.ancestry import unseen_tokens
 from w2vtui.corpus.corpus import STEP, Corpus, temporary_ids
+from w2vtui.corpus.repeats import with_copies
 from w2vtui.display import counted
 from w2vtui.errors import W2VError
 from w2vtui.model.huffman import Tree, build_tree
 from w2vtui.model.progress import Schedule
+from w2vtui.model.record import Ancestor
 from w2vtui.model.tables import Shape
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, Vocabulary, keep_probabilities, noise_probabilities
 from w2vtui.settings import Settings
@@ -53,6 +57,8 @@ class TrainingInput:
     # By word, how much of an update its own row takes. N-grams take the rest; without any, a share of 0 locks the word.
     own_shares: NDArray[np.float64] | None = None
     is_adapting: bool = False
+    ancestors: Sequence[Ancestor] = ()
+    withholds_copies: bool = True
 
     def __post_init__(self) -> None:
         require_words(self.corpus, int(np.count_nonzero(self.rows >= 0)), self.settings)
@@ -92,9 +98,14 @@ class TrainingInput:
             len(self.corpus.ids), self.settings.epochs, windows_in_a_step(self.settings, self.mean_neighbours)
         )
 
+    @property
+    def withheld(self) -> NDArray[np.intp]:
+        """The places of the tokens that the held-out loss is taken on."""
+        return self._withheld_and_copies[0]
+
     @cached_property
-    def withheld(self) -> NDArray[np.int64]:
-        """The places of scattered tokens, picked as subsampling would pick them.
+    def _withheld_and_copies(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Scattered tokens that no ancestor saw, picked as subsampling would pick them; and those with their copies.
 
         A stopped run picks them again, so they follow from arithmetic alone, whatever the seed or NumPy's version.
         """
@@ -103,18 +114,22 @@ class TrainingInput:
         steps = np.arange(len(ids) // stride)
         places = steps * stride + (steps * 2**0.5 % 1 * stride).astype(np.int64)
         rows = self.rows[ids[places] & ID_MASK]
-        keep = keep_probabilities(self.counts, self.settings.sample)
-        return np.asarray(places[(rows >= 0) & (steps * 3**0.5 % 1 < keep[rows])])
+        keep = keep_probabilities(self.text_counts if self.withholds_copies else self.counts, self.settings.sample)
+        places = places[(rows >= 0) & (steps * 3**0.5 % 1 < keep[rows])]
+        if not self.withholds_copies:
+            return places, places
+        return with_copies(self.corpus, unseen_tokens(self.ancestors, self.corpus, self.settings, places))
 
     @cached_property
     def ids(self) -> NDArray[np.uint32]:
-        """What is trained on. A withheld token is neither a target nor a context."""
+        """What is trained on. A withheld token is neither a target nor a context, wherever its passage recurs."""
         if not self.settings.validate:
             return self.corpus.ids
+        hidden = self._withheld_and_copies[1]
 
         def without_withheld(start: int) -> NDArray[np.uint32]:
             part = self.corpus.ids[start : start + STEP].copy()
-            places = self.withheld[(self.withheld >= start) & (self.withheld < start + STEP)] - start
+            places = hidden[(hidden >= start) & (hidden < start + STEP)] - start
             part[places] = part[places] & ~np.uint32(ID_MASK) | len(self.corpus.words)
             return part
 
