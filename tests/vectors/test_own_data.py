@@ -8,7 +8,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, topics_text, write, write_vectors
-from w2vtui.evaluation import lists
+from w2vtui.evaluation import fields, lists
 from w2vtui.lists.saved_lists import lists_folder
 
 
@@ -71,6 +71,15 @@ def test_unknown_and_shared_words_are_named_and_not_asked(cli):
     assert "imported vectors" in cli("eval", model, "field:year").err
 
 
+def test_the_regression_is_weighted_ridge_with_an_intercept():
+    rng = np.random.default_rng(0)
+    vectors, targets, weights = rng.normal(size=(50, 6)) / 2, rng.normal(size=(40, 2)), rng.uniform(0.2, 5, 40)
+    known, asked = np.split(np.column_stack([vectors, np.ones(50)]), [40])
+    exact = np.linalg.solve(known.T * weights @ known + fields._PENALTY * np.eye(7), known.T * weights @ targets)
+    found = fields._ridge(lambda factors: vectors @ vectors.T @ factors, np.arange(50) < 40, weights, targets)
+    assert found == pytest.approx(asked @ exact, abs=0.005)
+
+
 @pytest.fixture(scope="module")
 def table_model(tmp_path_factory):
     """Each of 40 speakers has a word of their own and a side by lot. Each text has a luck by lot, and a near-copy."""
@@ -98,7 +107,8 @@ def test_categories_numbers_and_dates_are_predicted_beside_tf_idf(cli, table_mod
     assert topic["low"] > topic["baselines"]["majority"] == 0.5 and topic["baselines"]["tf-idf"] > 0.7
     assert topic["answered"] == 228 and "24 documents whose topic is blank" in result.err
     assert share["low"] > 0.5 and day["score"] == pytest.approx(share["score"])
-    [late] = w2vtui.load(table_model).eval("field:share", where="share>4").as_json
+    with pytest.warns(UserWarning, match="share"):
+        [late] = w2vtui.load(table_model).evaluate("field:share", where="share>4")
     assert cli("eval", table_model, late["name"], "--json").json == [late] and late["answered"] < 240
 
 

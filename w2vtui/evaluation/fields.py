@@ -26,6 +26,7 @@ from w2vtui.vectors.embedding import Embedding
 
 _PREFIX = "field:"
 _PENALTY = 2.0  # on passages of length 1, whose weights average 1
+_MOST_STEPS, _TOLERANCE, _TINY = 200, 1e-3, 1e-30
 _HOW = (
     f"Passages of up to {PASSAGE} words were sampled from the documents, less any near-copies. Ridge regression on "
     f"their text vectors predicted the field, in {FOLDS}-fold cross-validation that held out {{}} whole, and the "
@@ -45,28 +46,39 @@ _CORRELATION = Measure(
     ("document", "value", "taken for"),
     is_correlation=True,
 )
-Fit = Callable[[NDArray[np.bool_], Numbers, Numbers], Numbers]
+Kernel = Callable[[Floats], Floats]  # multiplies by the matrix of the passages' cosines
 _tf_idf_scores: dict[int, float | None] = {}  # by a hash of the questions; it is most of the work, and needs no model
 
 
-def _ridge_on_vectors(vectors: Floats, is_known: NDArray[np.bool_], weights: Numbers, targets: Numbers) -> Numbers:
-    """Predictions for the passages that are not known, from the weights and the targets of those that are."""
-    features = np.hstack([vectors, np.ones((len(vectors), 1))])
-    weighted = features[is_known].T * weights
-    penalty = _PENALTY * np.eye(features.shape[1])
-    return np.asarray(
-        features[~is_known] @ np.linalg.solve(weighted @ features[is_known] + penalty, weighted @ targets)
-    )
+def _ridge(kernel: Kernel, is_known: NDArray[np.bool_], weights: Numbers, targets: Numbers) -> Floats:
+    """Predictions for the passages that are not known, from the weights and the targets of those that are.
+
+    It solves the dual form by conjugate gradients, which need only products with the kernel, and a dozen or so of them.
+    """
+
+    def predictions(coefficients: Numbers) -> Floats:
+        padded = np.zeros((len(is_known), targets.shape[1]), np.float32)
+        padded[is_known] = coefficients
+        return np.asarray(kernel(padded) + padded.sum(axis=0))  # the sum is the intercept
+
+    penalties = _PENALTY / weights[:, None]
+    solution, direction, residual = np.zeros_like(targets), np.zeros_like(targets), targets.copy()
+    earlier = np.ones(targets.shape[1])
+    for _ in range(_MOST_STEPS):
+        if np.sum(residual**2) <= _TOLERANCE**2 * np.sum(targets**2):
+            break
+        scaled = residual / (1 + penalties)
+        size = np.sum(residual * scaled, axis=0) + _TINY
+        direction = scaled + size / earlier * direction
+        change = predictions(direction)[is_known] + penalties * direction
+        step = size / (np.sum(direction * change, axis=0) + _TINY)
+        solution += step * direction
+        residual -= step * change
+        earlier = size
+    return predictions(solution)[~is_known]
 
 
-def _ridge_on_cosines(cosines: Floats, is_known: NDArray[np.bool_], weights: Numbers, targets: Numbers) -> Numbers:
-    """The same regression in its dual form, for features that outnumber the passages."""
-    products = cosines[np.ix_(is_known, is_known)] + 1
-    products[np.diag_indices_from(products)] += _PENALTY / weights
-    return np.asarray((cosines[np.ix_(~is_known, is_known)] + 1) @ np.linalg.solve(products, targets))
-
-
-def _predicted(sample: FieldSample, fit: Fit, progress: OnProgress) -> Numbers:
+def _predicted(sample: FieldSample, kernel: Kernel, progress: OnProgress) -> Numbers:
     """For each passage, a category or a number, by a regression that saw nothing of its unit."""
     values, folds = sample.values[sample.owners], sample.folds()[sample.owners]
     targets = np.eye(len(sample.categories))[values.astype(np.intp)] if sample.categories else values[:, None]
@@ -79,7 +91,7 @@ def _predicted(sample: FieldSample, fit: Fit, progress: OnProgress) -> Numbers:
             weights /= targets[is_known] @ (weights @ targets[is_known])
         weights /= weights.mean()
         # The mean is not added back: it lies opposite to that of the fold, which would score below chance.
-        found = fit(is_known, weights, targets[is_known] - np.average(targets[is_known], 0, weights))
+        found = _ridge(kernel, is_known, weights, targets[is_known] - np.average(targets[is_known], 0, weights))
         predicted[~is_known] = found.argmax(axis=1) if sample.categories else found[:, 0]
     return predicted
 
@@ -108,21 +120,21 @@ def _correlation(sample: FieldSample, predicted: Numbers) -> Score:
     return Score("", "field", correlation, count, count, measure=_CORRELATION, spread=spread)
 
 
-def _judged(sample: FieldSample, fit: Fit, progress: OnProgress) -> tuple[Score, Numbers]:
-    predicted = _predicted(sample, fit, progress)
+def _judged(sample: FieldSample, kernel: Kernel, progress: OnProgress) -> tuple[Score, Numbers]:
+    predicted = _predicted(sample, kernel, progress)
     return (_accuracy if sample.categories else _correlation)(sample, predicted), predicted
 
 
 def by_vectors(sample: FieldSample, vectors: Floats) -> tuple[Score, Numbers]:
     """The bare score of some vectors of the passages, and what was predicted for each."""
-    return _judged(sample, partial(_ridge_on_vectors, vectors), lambda _: None)
+    return _judged(sample, lambda factors: vectors @ (vectors.T @ factors), lambda _: None)
 
 
 def _by_tf_idf(sample: FieldSample, progress: OnProgress) -> float | None:
     key = hash((sample.values.tobytes(), sample.units.tobytes(), *(ids.tobytes() for ids in sample.passages)))
     if key not in _tf_idf_scores:
-        fit = partial(_ridge_on_cosines, tf_idf.cosines([ids & ID_MASK for ids in sample.passages]))
-        _tf_idf_scores[key] = _judged(sample, fit, progress)[0].score
+        kernel = partial(np.matmul, tf_idf.cosines([ids & ID_MASK for ids in sample.passages]))
+        _tf_idf_scores[key] = _judged(sample, kernel, progress)[0].score
     return _tf_idf_scores[key]
 
 

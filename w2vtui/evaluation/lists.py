@@ -25,8 +25,8 @@ _PRECISION = Measure(
     "frequency. Its average precision is 100% if those of its own list all come first. Each list counts equally, and "
     "the interval is over words. The baselines deal the same words into lists at random, or rank by likeness of "
     "frequency.",
-    "Nearer to another list, in {}",
-    ("word", "list", "nearer to", "list of that"),
+    "The hardest words of {}",
+    ("word", "list", "precision", "nearest outsider", "its list"),
     "{}",
 )
 
@@ -148,10 +148,11 @@ class ListSet(QuestionSet):
 
         mistakes = []
         for at in np.argsort(precisions).tolist():
-            nearest = rankings[at][np.argmax(rankings[at] < len(own))]
-            if own[nearest] != own[at]:
+            if precisions[at] < 1:
+                nearest = rankings[at][np.argmax(labels[rankings[at]] != own[at])]
                 word, other = candidates.words[rows[at]], candidates.words[rows[nearest]]
-                mistakes.append((word, names[own[at]], other, names[own[nearest]]))
+                its_list = names[own[nearest]] if nearest < len(own) else ""
+                mistakes.append((word, names[own[at]], float(precisions[at]), other, its_list))
         sections = [
             replace(
                 blank,

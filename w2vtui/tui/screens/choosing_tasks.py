@@ -63,7 +63,7 @@ async def _choose_lists(page: Page) -> "QuestionSet":
     if len(choices) < 2:
         raise W2VError(
             f"This needs two saved lists, and there is {'one' if choices else 'none'}.",
-            "Make them under Word lists, in Explore's menu.",
+            "Make them under Lists, in Explore's menu.",
         )
     names = await Ticks("Part which lists?", choices, fewest=2).reply()
     return await in_background(page, lambda: read_lists(names))

@@ -97,7 +97,9 @@ class ScoresPanel(QuestionPanel):
             self.mistakes.show(part.mistake_table(), part.measure.mistakes_title.format(part.name))
         baselines = "" if part.kind == "hits" else part.baselines_text()
         if part.kind in ("field", "lists"):
-            baselines = " · ".join(filter(None, [part.measure.name if baselines else "its own part", baselines]))
+            baselines = " · ".join(
+                filter(None, [part.measure.name if baselines else "one part of the score above", baselines])
+            )
         self.table.border_subtitle = plain(baselines or "interval: how far the score might move on other questions")
 
     def _show_baselines(self, part: Score) -> None:
