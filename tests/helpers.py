@@ -20,6 +20,11 @@ SMALL = {"preset": "classic", "dim": 16, "threads": 1}
 SMALL_FLAGS = [f"--{name}={value}" for name, value in SMALL.items()]
 
 
+def slow(*values):
+    """A case that only the trials run."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def topics_text(lines=3000, seed=0, topics="abcd"):
     """Each line draws on one topic's ten words (a0..a9, b0..b9, ...), so words of a topic belong together."""
     chance = random.Random(seed)

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import counts, read, sentences, write
+from tests.helpers import counts, read, sentences, slow, write
 from w2vtui import W2VError, limits
 from w2vtui.corpus import encoder, reading
 from w2vtui.corpus.corpus import IDS
@@ -166,7 +166,7 @@ def test_the_buffer_size_changes_nothing(monkeypatch, text, kind, chunk):
         assert sentences(read(write("b.txt", text), tokenizer=kind, sentences="punctuation")) == sentences(whole)
 
 
-@pytest.mark.parametrize("separator", [" ", ","])
+@pytest.mark.parametrize("separator", [" ", slow(",")])
 def test_a_huge_line_is_read_in_bounded_memory(separator):
     read(write("warm.txt", CLEAN))
     path = write("line.txt", f"alpha{separator}beta{separator}" * 4_000_000)

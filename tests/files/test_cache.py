@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import w2vtui
-from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, topics_text, unix_only, write
+from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, slow, topics_text, unix_only, write
 
 
 def entries(home):
@@ -15,7 +15,7 @@ def entries(home):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: b"{}", lambda data: data[:9] + b"~" + data[10:], None]
+    "damage", [slow(lambda data: b""), slow(lambda data: b"{}"), lambda data: data[:9] + b"~" + data[10:], slow(None)]
 )
 def test_any_damaged_file_of_an_entry_is_built_again(cli, topics, home, damage):
     cli("train", topics, "-o", "m.w2v", *SMALL_FLAGS, "--phrases=1")
@@ -31,6 +31,7 @@ def test_any_damaged_file_of_an_entry_is_built_again(cli, topics, home, damage):
         assert answers() == expected, path.name
 
 
+@pytest.mark.slow
 def test_damaged_compiled_code_is_compiled_again(topics, home):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     for _ in range(2):

@@ -99,7 +99,9 @@ def test_kills_at_random_times_leave_the_old_model_or_the_new(topics, kills):
     models = [w2vtui.load(write_vectors("v.txt", range(500), np.full((500, 200), value))) for value in (1.0, 2.0)]
     models[0].save("m.w2v")
     chance, seen, caught_writing = random.Random(0), set(), 0
-    for _ in range(kills):
+    for done in range(20 * kills):
+        if done >= kills and len(seen) > 1 and caught_writing > kills / 20:  # a busy machine takes more
+            break
         process = multiprocessing.get_context("fork").Process(target=save_for_ever, args=(models,))
         process.start()
         time.sleep(chance.uniform(0.002, 0.03))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, learned_topics, same_weights, topics_text, wait_for, write
+from tests.helpers import SMALL, learned_topics, same_weights, slow, topics_text, wait_for, write
 from w2vtui import W2VError
 from w2vtui.corpus.samples import FOLDER
 from w2vtui.evaluation.question_sets import evaluate
@@ -77,7 +77,8 @@ def test_pauses_queries_and_checkpoints_change_nothing(topics):
 @pytest.mark.parametrize(
     "changes",
     [
-        *({"objective": objective} for objective in ("negative", "hierarchical", "softmax")),
+        {"objective": "negative"},
+        *(slow({"objective": objective}) for objective in ("hierarchical", "softmax")),
         {"architecture": "cbow", "positions": True, "subwords": True, "min_n": 2, "validate": True},
     ],
     ids=str,
@@ -165,7 +166,7 @@ def test_the_famous_analogies_hold_on_the_synthetic_sample(seed):
 @pytest.mark.parametrize(
     ("variant", "tolerance"),
     # Position weights halve the loss here, and 16 threads give back a tenth of that.
-    [({"positions": False}, 0.05), ({"architecture": "cbow", "objective": "hierarchical"}, 0.05), ({}, 0.25)],
+    [slow({"positions": False}, 0.05), slow({"architecture": "cbow", "objective": "hierarchical"}, 0.05), ({}, 0.25)],
 )
 def test_a_short_run_learns_as_much_on_16_threads_as_on_one(variant, tolerance):
     one, many = (

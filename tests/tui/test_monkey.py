@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
+from tests.helpers import SMALL, SMALL_FLAGS, slow, topics_text, write
 from tests.tui.driving import until
 from tests.tui.monkey import Monkey, confine
 from w2vtui.evaluation.tasks import read_set
@@ -62,10 +62,10 @@ async def prepare(app, scene):
 @pytest.mark.parametrize(
     ("scene", "colour"),
     [
-        pytest.param("empty", "colour", marks=pytest.mark.slow),
+        slow("empty", "colour"),
         ("empty", "no colour"),
         ("full", "no colour"),
-        ("training", "colour"),
+        slow("training", "colour"),
     ],
 )
 async def test_random_use_never_fails(confined, cli, monkeypatch, scene, colour, seed):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import w2vtui
-from tests.helpers import COMMAND
+from tests.helpers import COMMAND, slow
 
 LONG_RUN = """
 from w2vtui.corpus.samples import samples
@@ -86,7 +86,7 @@ def test_train_ask_and_quit_whatever_else_the_terminal_sends(terminal):
     assert terminal.ends_restored() == 0
 
 
-@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+@pytest.mark.parametrize("stream", [slow("stdout"), "stderr"])
 def test_it_draws_on_the_terminal_when_a_stream_goes_to_a_file(request, stream):
     with (log := Path("log")).open("wb") as file:
         terminal = Terminal(**{stream: file})
@@ -118,7 +118,7 @@ def test_progress_is_drawn_as_plain_text_and_then_rubbed_out():
     assert terminal.process.wait(90) == 0
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, slow(signal.SIGHUP)])
 def test_a_signal_saves_the_run_and_restores_the_terminal(slow_terminal, home, number):
     terminal = slow_terminal
     terminal.type(b"\r", b"left")
@@ -128,7 +128,7 @@ def test_a_signal_saves_the_run_and_restores_the_terminal(slow_terminal, home, n
     assert w2vtui.load(saved)._model.record.progress.tokens_done > 0
 
 
-@pytest.mark.parametrize("is_training", [False, True])
+@pytest.mark.parametrize("is_training", [slow(False), True])
 def test_closing_the_terminal_saves_the_run_and_ends_the_app(slow_terminal, home, is_training):
     """This is not the app's controlling terminal, so no SIGHUP helps."""
     terminal = slow_terminal
