@@ -14,6 +14,7 @@ PARTS = (
     "softmax",
     "scaling",
     "presets",
+    "adapting",
     "reading",
     "small_files",
     "phrases",

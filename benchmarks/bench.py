@@ -72,6 +72,13 @@ class Bench:
         return folder
 
     @cached_property
+    def addresses(self) -> Path:
+        """The State of the Union."""
+        with tarfile.open(self.data / "corpora/sotu.tar.xz") as archive:
+            archive.extractall(self.work, filter="data")
+        return self.work / "sotu"
+
+    @cached_property
     def tenfold_novels(self) -> Path:
         if not (folder := self.work / "tenfold-novels").exists():
             for copy in range(10):

@@ -3,7 +3,6 @@
 import csv
 import re
 import shutil
-import tarfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -43,10 +42,8 @@ def _random_groups(names: list[str], size: int, chance: np.random.Generator) -> 
 
 
 def _presidents(bench: Bench, chance: np.random.Generator) -> Iterator[Row]:
-    with tarfile.open(bench.data / "corpora/sotu.tar.xz") as archive:
-        archive.extractall(bench.work, filter="data")
     fields = bench.data / "corpora/sotu.csv"
-    model = w2vtui.train(bench.work / "sotu", metadata=fields)
+    model = w2vtui.train(bench.addresses, metadata=fields)
     with fields.open(encoding="utf-8-sig") as file:
         years = {row["president"]: int(row["year"]) for row in csv.DictReader(file)}
     for size in (21, 7):

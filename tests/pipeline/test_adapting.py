@@ -92,6 +92,12 @@ def test_a_run_that_reads_all_of_its_parents_text_is_not_settled(topics):
     assert counts_of(w2vtui.Model(model)) == before | {"a1": before["a1"] + 2, "b2": before["b2"] + 2}
 
 
+def test_a_file_that_only_a_grandparent_read_counts_once(topics):
+    other = write("other.txt", topics_text(500, 1))
+    second = w2vtui.train(other, start_from=w2vtui.train(topics, **SMALL), threads=1)
+    assert counts_of(w2vtui.train([topics, other], start_from=second, threads=1)) == counts_of(second)
+
+
 def test_rows_that_the_parent_did_not_choose_are_counted():
     rows = "".join(f"{1900 + at % 2},{line}\n" for at, line in enumerate(topics_text().splitlines()))
     table = write("t.csv", f"year,text\n{rows}")

@@ -86,13 +86,13 @@ def _read_by(origin: Origin, settings: Settings, documents: Documents) -> NDArra
 
 
 def _counted_before(parent: Model, corpus: Corpus, settings: Settings) -> dict[str, int]:
-    """The counts of that part of the corpus which the parent has counted too."""
+    """The counts of that part of the corpus which the parent, or a model before it, has counted too."""
     whole = corpus.as_read
     if parent.record is None or whole.folder is None:
         return {}
     documents = Documents.read(whole.folder)
     was_read = np.zeros(len(documents), bool)
-    for earlier in [parent.record]:
+    for earlier in parent.record.lineage():
         if (earlier.settings.text_column, earlier.settings.group_by) == (settings.text_column, settings.group_by):
             was_read |= _read_by(earlier.origin, earlier.settings, documents)
     was_read &= is_chosen(corpus, documents)
