@@ -37,6 +37,8 @@ def test_lists_tell_clean_vectors_from_noisy_ones_and_mixed_lists_score_as_shuff
     first, second = cli("eval", clean, "@a,@b", "--against", noisy, "--json").json
     assert first["score"] == pytest.approx(1) and first["verdict"] == "best"
     assert second["verdict"] == "worse" and second["low"] > max(second["baselines"].values())
+    one_way, other_way = cli("eval", noisy, "@few,@many", "@many,@few", "--json").json
+    assert one_way["score"] == pytest.approx(other_way["score"])
     [mixed] = cli("eval", clean, "@few,@many", "--json").json
     assert mixed["score"] == pytest.approx(mixed["baselines"]["shuffled"], abs=0.03)
 

@@ -165,7 +165,8 @@ def field_sample(corpus: Corpus, documents: Documents, is_chosen: NDArray[np.boo
     if categories:
         present = np.unique(values).astype(np.intp)
         if rare := [categories[at] for at in np.setdiff1d(np.arange(len(categories)), present).tolist()]:
-            why = f"with one {unit_field or 'document'}" if len(categories) <= _MOST_CATEGORIES else "as too rare"
+            why = f"with one {unit_field or 'document'}"
+            why += f" or beyond the {_MOST_CATEGORIES} commonest" if len(categories) > _MOST_CATEGORIES else ""
             notes.append(f"Left out of {field}, {why}: {listed(rare)}.")
         values, categories = np.searchsorted(present, values).astype(float), [categories[at] for at in present.tolist()]
     cuts = [_cut(ids_of(at), _MOST_PASSAGES // len(kept)) for at in kept]

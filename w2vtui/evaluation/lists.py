@@ -35,7 +35,7 @@ def _with_others(candidates: Candidates, rows: list[int], listed_rows: set[int])
     """The rows, and then unlisted ones whose ranks in frequency are like theirs."""
     usable = np.flatnonzero(candidates.usable)
     factors = np.exp(np.random.default_rng(0).uniform(-0.7, 0.7, (len(rows), _OTHERS)))
-    ranks = ((np.searchsorted(usable, rows) + 1)[:, None] * factors).astype(np.intp).ravel()
+    ranks = ((np.searchsorted(usable, sorted(rows)) + 1)[:, None] * factors).astype(np.intp).ravel()
     drawn = usable[np.unique(ranks[ranks < len(usable)])].tolist()
     others = [row for row in drawn if candidates.row(candidates.words[row]) == row and row not in listed_rows]
     return np.array(rows + others, np.intp)
