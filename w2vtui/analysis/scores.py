@@ -20,12 +20,13 @@ from w2vtui.vectors.embedding import Embedding, about_vectors
 
 _STANDING_COLUMNS = (
     "model", "name", "score", "low", "high", "answered", "total", "words",
-    "difference", "difference_low", "difference_high", "within_chance",
+    "difference", "difference_low", "difference_high", "within_chance", "verdict",
 )  # fmt: skip
 _FROM_TEXT = ("hits", "field")  # kinds of score whose questions do not depend on the words that a model knows
 _SHARED_WORDS = "Only the words that all the models know were used, as questions and as answers."
 _HOW_COMPARED = (
-    "Each model was compared with the best on the same questions, at 95% for all comparisons together. " + ABOUT_CHANCE
+    "Sets of questions used only the words that all the models know, as questions and as answers. Each model was "
+    f"compared with the highest on the same questions, at 95% for all comparisons together. {ABOUT_CHANCE}"
 )
 
 
@@ -185,7 +186,7 @@ def _shown_standings(by_task: Sequence[Sequence[Standing]]) -> Table:
         (each.name, each.score.figure(each.score.score), each.score.interval_text(), each.gap_text(), each.verdict())
         for each in every
     ]
-    table = Table(("model", "score", "95% interval", "from the best", "verdict"), rows)
+    table = Table(("model", "score", "95% interval", "from the top", "verdict"), rows)
     return table.with_column("set", [each.score.name for each in every]) if len(by_task) > 1 else table
 
 

@@ -131,6 +131,7 @@ tell what is stable from what is chance.
         self._ranker = Background(self)
         self._ranking = Ranking("")  # the latest, which holds until the order or its runs change
         self._ranked: object = None  # that order and those runs
+        self._wants_top = False  # the cursor goes to the highest score once the runs are ranked
         self._read_record = run_index.record_cache()
         self._work: object = None  # what was under way when the runs were last listed
 
@@ -195,8 +196,10 @@ tell what is stable from what is chance.
         """Show the runs, with the cursor on the one that it was on."""
         output = self.current.output if self.current else None
         self._listed = listed
-        self._rank()
         entries = listed.entries
+        self._rank()
+        if self._wants_top and entries and not self._ranker.is_busy:
+            output, self._wants_top = entries[0].output, False
         self._empty.display = not entries
         self._content.display = bool(entries)
         if self.state.runs.is_training:
@@ -309,6 +312,7 @@ tell what is stable from what is chance.
     async def action_sort(self) -> None:
         orders = [*ORDERS, *run_tables.score_names(self.entries)]
         self._order = await pick("Sort by", {order: order for order in orders})
+        self._wants_top = self._order not in ORDERS
         self._ranked = None  # the file of questions may have been edited
         self.reload()
 
