@@ -16,7 +16,7 @@ async def test_scores_offers_the_saved_lists_and_the_fields(library):
         await enter(pilot, "lists")
         await sees(app, "3 of 3 ticked")
         await pilot.press("a", "enter")
-        await sees(app, "Tick at least 2")
+        await sees(app, "Tick at least 2", "(left out) @a")
         await pilot.press("a", "space", "enter")
         await sees(app, "@b,@c", "shuffled lists")
         await pilot.press("a")

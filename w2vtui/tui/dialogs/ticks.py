@@ -21,7 +21,7 @@ class Ticks(Dialog[list[str]]):
 
     def __init__(self, title: str, choices: Mapping[str, str], fewest: int) -> None:
         super().__init__(title)
-        self._values = list(choices.values())
+        self._labels, self._values = list(choices), list(choices.values())
         self._fewest = fewest
         self._list = SelectionList(*((content(label), value, True) for label, value in choices.items()), compact=True)
         self._note = Label(id="note")
@@ -34,6 +34,10 @@ class Ticks(Dialog[list[str]]):
         self.on_selection_list_selected_changed()
 
     def on_selection_list_selected_changed(self) -> None:
+        for at, (label, value) in enumerate(zip(self._labels, self._values, strict=True)):
+            # The box itself tells a tick by colour alone.
+            prompt = content(label) if value in self._list.selected else content(f"(left out) {label}", "$text-muted")
+            self._list.replace_option_prompt_at_index(at, prompt)
         ticked = f"{len(self._list.selected)} of {len(self._values)} ticked"
         self._note.update(content(f"{ticked} · Space ticks · a all or none · Enter goes on", "$text-muted"))
 
