@@ -64,7 +64,7 @@ async def test_replicas_and_a_sweep(runs):
         await enter(pilot, "lr=0.025,50")
         await sees(app, "pairs.txt")
         await pilot.press("end", "up", "up", "enter")
-        await sees(app, "2 of 2 trials, 3 seeds each", "done", "diverged")
+        await sees(app, "2 of 2 trials × 3 seeds", "done", "diverged")
         await pilot.press("escape")
         await until(lambda: len(app.screen.entries) == 6)
         await pilot.press("enter")

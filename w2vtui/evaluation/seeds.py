@@ -16,7 +16,7 @@ from w2vtui.evaluation.score import Score
 from w2vtui.evaluation.standings import Standing, compared, difference_interval
 from w2vtui.stats import t_quantile
 
-# One seed cannot show its own luck, so a whole model is taken to vary as a share of this many questions does.
+# One seed cannot show its own luck, so a whole model is taken to vary as a score on this many questions does.
 # docs/performance.md has what real runs vary by.
 _AS_QUESTIONS = 10_000
 
@@ -56,15 +56,16 @@ def mean_score(scores: Sequence[Score]) -> Score:
 
 @dataclass(frozen=True)
 class SeedNoise:
-    """The variance that a seed adds to a whole model's score, and the degrees of freedom of that estimate."""
+    """The variance of a score from seed to seed, and the degrees of freedom of that estimate."""
 
     variance: float
+    of_whole_model: float  # the part of it that the spread over questions does not count
     freedom: int
 
     @classmethod
     def of(cls, settings: Sequence[Sequence[Score]]) -> "SeedNoise":
         """Each setting has a score for each seed. They are pooled, since a few seeds of one say little."""
-        squares, freedom = 0.0, 0
+        squares, by_questions, freedom = 0.0, 0.0, 0
         for scores in settings:
             mean = mean_score(scores)
             if len(scores) == 1 or mean.score is None or mean.spread is None:
@@ -72,17 +73,22 @@ class SeedNoise:
             freedom += len(scores) - 1
             for score in scores:
                 assert score.score is not None and score.uncertainty
-                by_questions = replace(score.uncertainty.minus(mean.spread), extra_variance=0.0).variance()
+                by_questions += replace(score.uncertainty.minus(mean.spread), extra_variance=0.0).variance()
                 by_questions += score.uncertainty.extra_variance * (1 - 1 / len(scores))
-                squares += (score.score - mean.score) ** 2 - by_questions
+                squares += (score.score - mean.score) ** 2
         if freedom:
-            return cls(max(squares, 0.0) / freedom, freedom)
-        highest = max((abs(scores[0].score or 0) for scores in settings), default=0.0)
-        return cls(highest * (1 - highest) / _AS_QUESTIONS, _AS_QUESTIONS)
+            return cls(squares / freedom, max(squares - by_questions, 0.0) / freedom, freedom)
+        highest = max(scores[0].score or 0.0 for scores in settings)
+        of_one = (1 - highest**2) ** 2 if settings[0][0].measure.is_correlation else highest * (1 - highest)
+        return cls(0.0, of_one / _AS_QUESTIONS, _AS_QUESTIONS)
 
-    def margin(self, seeds: int, comparisons: int) -> float:
-        """How far apart it can put two means of so many seeds, at 95% for all the comparisons together."""
-        return t_quantile(0.025 / comparisons, self.freedom) * math.sqrt(2 * self.variance / seeds)
+    def margin(self, by_questions: float, seeds: int, comparisons: int) -> float:
+        """The margin of two means of so many seeds, given that of their questions, at 95% for all the comparisons.
+
+        It is never less than a t-test of the seeds alone would give, which holds however few the questions are.
+        """
+        scale = t_quantile(0.025 / comparisons, self.freedom) * math.sqrt(2 / seeds)
+        return max(math.hypot(by_questions, scale * math.sqrt(self.of_whole_model)), scale * math.sqrt(self.variance))
 
 
 @dataclass(frozen=True)
@@ -122,7 +128,7 @@ def compared_settings(
         assert isinstance(standing, SettingStanding)
         if not (interval := standing.interval and difference_interval(standing.score, top.score, comparisons)):
             return standing
-        return replace(standing, margin=math.hypot((interval[1] - interval[0]) / 2, noise.margin(seeds, comparisons)))
+        return replace(standing, margin=noise.margin((interval[1] - interval[0]) / 2, seeds, comparisons))
 
     has_winner = all(with_margin(rival, 1).within_chance is False for rival in top.rivals)
     found = [with_margin(standing, 1 if has_winner else math.comb(len(top.rivals) + 1, 2)) for standing in found]

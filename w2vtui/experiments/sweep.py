@@ -86,7 +86,7 @@ class Sweep:
 
     def status(self) -> str:
         ended = sum(trial.state != "waiting" for trial in self.trials)
-        seeds = f", {self._seeds} seeds each" if self._seeds > 1 else ""
+        seeds = f" × {self._seeds} seeds" if self._seeds > 1 else ""
         return f"sweep: {ended} of {len(self.trials)} trials{seeds}{self.runner.hold_up}"
 
     def ranking(self) -> Ranking:

@@ -45,7 +45,6 @@ from w2vtui.tui.text import content
 from w2vtui.tui.widgets.results import ResultTable
 
 _FIRST_GRID = "window=2,5,10 dim=64,128"
-_ARCHITECTURES = "architecture=skipgram,cbow"
 _FOLLOW_THE_ARCHITECTURE = ("lr", "min_lr", "positions")
 _SCHEDULER = Option("The address of a dask cluster's scheduler (empty for this machine)")
 _SWEEP_FORM = {
@@ -54,6 +53,11 @@ _SWEEP_FORM = {
     "random_trials": Option("How many random trials (empty for every combination)", kind=int, low=1),
     "scheduler": _SCHEDULER,
 }
+_HIT_RATES = {
+    "Held-out items, predicted from the basket (recommend@10)": HitRate(10, predicts=True),
+    "Held-out items, by likeness alone (hit@10)": HitRate(10),
+    "Your lists, a field, or questions…": None,
+}
 _REPLICAS_FORM = {"count": Option("How many replicas", kind=int), "scheduler": _SCHEDULER}
 _REPLICA_KINDS = {
     "From another random start each time: how much is luck?": "seed",
@@ -61,7 +65,7 @@ _REPLICA_KINDS = {
 }
 _USUAL_GRIDS = {
     "window=2,5,10": "How far around a word it looks",
-    _ARCHITECTURES: "The method, each at its own rate",
+    "architecture=skipgram,cbow": "The method, each at its own rate",
     "dim=50,100,200": "How many numbers describe a word",
     "epochs=5,10,20": "How many passes over the text",
     "lr=0.0125,0.025,0.05": "How large a step it takes",
@@ -78,6 +82,8 @@ questions. A baseline is what a simple rule scores with no vectors.
 
 A trial is best only if it is ahead of every other by more than chance: the choice of questions, and the luck of the \
 seeds. Those within chance of the highest are tied, and more seeds or questions may part them.
+
+Where the architecture varies, each has its own usual rate.
 
 Keep saves the trial under the cursor as a model. If items or words were held out to score it, it is first trained \
 again with them. A stopped sweep goes on where it was when you start it again.
@@ -127,7 +133,7 @@ again with them. A stopped sweep goes on where it was when you start it again.
         trial, lines = self.current, []
         if trial.standing:
             score = trial.standing.score
-            lines += [content(f"{score.summary()} · {score.coverage()}")]
+            lines += [content(score.summary())]
             lines += [content(Settings(**trial.runs[0].settings).summary(), "$text-muted")]
         if trial.kept:
             lines.append(content(f"Kept as {trial.kept}, which Enter opens.", "$text-success"))
@@ -212,12 +218,12 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
     else:
         values = {"vary": typed or recall("vary") or _FIRST_GRID, "seeds": 3}
         varied, seeds, scheduler = await Form(title, _SWEEP_FORM, values, _trials).reply()
-    if grid == _ARCHITECTURES:
-        choices = {name: value for name, value in choices.items() if name not in _FOLLOW_THE_ARCHITECTURE}
     task = await _choose_task(page, sources, choices, varied)
     # The same corpus and settings get the same folder, which is how a sweep goes on.
     identity = hashlib.sha256(json.dumps([sources, choices], sort_keys=True).encode()).hexdigest()[:6]
     folder = runs_folder() / f"sweep-{short_name(Path(sources[0]).stem)}-{identity}"
+    if "architecture" in varied[0]:  # what suited one architecture would hamper the other
+        choices = {name: value for name, value in choices.items() if name not in _FOLLOW_THE_ARCHITECTURE}
     obstacles: list[Obstacle] = []
     sweep = Sweep(
         sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append, seeds=seeds
@@ -232,7 +238,9 @@ async def _choose_task(
 ) -> Task:
     if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
         have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
-        return HitRate(10, predicts=have_outputs)
+        rates = {name: rate for name, rate in _HIT_RATES.items() if have_outputs or not (rate and rate.predicts)}
+        if rate := await pick("Score by what?", rates):
+            return rate
 
     def read_fields() -> list[FieldCensus]:
         corpus, settings = Plan(sources, choices).read_text()
