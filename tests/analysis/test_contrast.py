@@ -60,6 +60,7 @@ def test_the_unit_is_the_coarsest_field_that_nests_in_the_groups(model):
         ("year<1880",): ("speaker", (13, 11)),  # one straddles; the decade only stands in for the year
         ("year<1836",): ("speaker", (6, 18)),  # gender nests too, by accident
         (ODD,): ("speaker", (12, 12)),
+        ("speaker<S14",): ("speaker", (6, 18)),
         ("speaker=S1",): ("document", (6, 138)),
         ("season=1",): ("document", (72, 72)),
         ("party=P0", "", "Document"): ("document", (48, 96)),

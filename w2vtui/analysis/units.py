@@ -79,9 +79,7 @@ def find_unit(
     nested = [
         candidate
         for candidate in candidates
-        if candidate.nests
-        and not any(fields.columns[candidate.name] is column for column in cut)
-        and not any(_is_same_scale(column, fields.columns[candidate.name]) for column in cut)
+        if candidate.nests and not any(_is_same_scale(column, fields.columns[candidate.name]) for column in cut)
     ]
     if usable := [candidate for candidate in nested if min(candidate.sizes) >= FEWEST_UNITS]:
         return max(usable, key=lambda candidate: (candidate.coarseness(len(is_a)), candidate.name in named)).name
