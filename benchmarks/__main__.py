@@ -33,6 +33,7 @@ PARTS = (
     "large",
     "formats",
     "sweep",
+    "verdicts",
     "concurrency",
 )
 
