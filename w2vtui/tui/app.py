@@ -374,9 +374,9 @@ class W2VApp(App[None]):
         self.exit()
 
     def _fail(self, details: Exception | str) -> None:
-        log = write_log(details)
-        where = f"; the details are in {log}" if log else ", and no log could be written"
         if self.return_code is None:  # or it was ending already, when Textual leaves pages half built
+            log = write_log(details)
+            where = f"; the details are in {log}" if log else ", and no log could be written"
             self.failure = self.failure or f"The app stopped on an unexpected error{where}."
         self.is_leaving = True
         self.state.stop()
