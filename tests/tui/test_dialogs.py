@@ -8,7 +8,8 @@ from textual.widgets import Input
 
 from tests.tui.driving import ask, burst, choose, click, running, sees, shown, until
 from w2vtui.analysis.contrast import Contrast
-from w2vtui.tui.dialogs.form import Form
+from w2vtui.settings import Option
+from w2vtui.tui.dialogs.form import Form, naming_lines
 from w2vtui.tui.screens.page import Page
 
 
@@ -75,6 +76,20 @@ async def test_a_form_reads_without_the_manual_under_notices_and_through_a_resiz
         app.clear_notifications()
         await pilot.resize_terminal(160, 48)
         await until(lambda: shown(app).split("\n")[47][120:].strip(), 20)  # the end of the page's key bar
+
+
+async def test_down_takes_an_offer_in_a_form_that_scrolls():
+    options = {f"line_{number}": Option("a colour", choices=("red", "blue")) for number in range(20)}
+    async with running(size=(80, 24)) as (app, pilot):
+        await app.push_screen(form := Form("Form", options, {}, dict))
+        await sees(app, "↑↓ choose")
+        await pilot.press("down")
+        assert form.boxes["line_0"].value == "red"
+
+
+def test_a_flag_becomes_a_line_of_the_form_but_not_inside_a_command():
+    said = naming_lines("Try --min-count 2, or `w2vtui counts --by year`.")
+    assert said == "Try “min count” 2, or `w2vtui counts --by year`."
 
 
 async def test_the_theme_list_gets_the_keys_that_follow():

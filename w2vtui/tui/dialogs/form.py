@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 Made = TypeVar("Made")
 _DEFAULT = re.compile(r" \(default: ([^;)]*).*?\)")  # in a line of help
+_COMMAND_OR_FLAG = re.compile(r"`[^`]*`|(?<![\w-])--([a-z][a-z-]*)")
 
 
 class Offer(NamedTuple):
@@ -57,6 +58,15 @@ def _offers(name: str, option: Option, fields: Sequence["FieldCensus"]) -> list[
     return [Offer(choice) for choice in choices_of(option)]
 
 
+def naming_lines(text: str) -> str:
+    """Help and errors are written for the command, whose flags are a form's lines. A whole command stays as it is."""
+    return _COMMAND_OR_FLAG.sub(lambda found: f"“{found[1].replace('-', ' ')}”" if found[1] else found[0], text)
+
+
+class _Lines(VerticalScroll, inherit_bindings=False):
+    """It scrolls with the focus, and leaves the arrow keys to the form."""
+
+
 class Form(Dialog[Made]):
     """A line for each option. Its reply is `make(**typed)`; if that raises a `W2VError`, the form stays and says why.
 
@@ -89,15 +99,11 @@ class Form(Dialog[Made]):
         self._note = Label(id="note")
         self.set_class(len(options) > 1, "several")
 
-    def _naming_lines(self, text: str) -> str:
-        """Help and errors are written for the command, whose flags are this form's lines."""
-        return re.sub(r"(?<![\w-])--([a-z][a-z-]*)", lambda flag: f"“{flag[1].replace('-', ' ')}”", text)
-
     def body(self) -> ComposeResult:
         width = max(map(len, self.boxes)) + 2
-        with VerticalScroll(can_focus=False):
+        with _Lines(can_focus=False):
             for name, box in self.boxes.items():
-                help = self._naming_lines(self._options[name].help)
+                help = naming_lines(self._options[name].help)
                 if default := _DEFAULT.search(help):
                     box.placeholder = default[1]
                 elif self._options[name].choices:
@@ -139,7 +145,7 @@ class Form(Dialog[Made]):
         if len(self.boxes) > 1:
             keys.append(tab)
         hint = " · ".join([*keys, "Enter accepts"])
-        self._note.update(content(self._naming_lines(self._options[name].help)) + "\n" + content(hint, "$text-muted"))
+        self._note.update(content(naming_lines(self._options[name].help)) + "\n" + content(hint, "$text-muted"))
 
     def action_move(self, step: int) -> None:
         """Through the offers, or where there are none, through the lines."""
@@ -171,4 +177,4 @@ class Form(Dialog[Made]):
                     values[name] = self._options[name].checked(name, typed, None)
             self.dismiss(self._make(**values))
         except W2VError as error:
-            self._note.update(content(f"✗ {self._naming_lines(str(error))}", "$text-error"))
+            self._note.update(content(f"✗ {naming_lines(str(error))}", "$text-error"))

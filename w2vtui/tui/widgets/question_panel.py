@@ -24,7 +24,7 @@ from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError, explain
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange, in_background
-from w2vtui.tui.dialogs.form import Form, is_condition
+from w2vtui.tui.dialogs.form import Form, is_condition, naming_lines
 from w2vtui.tui.keys import key
 from w2vtui.tui.panel_results import Result, ResultSource, is_showing
 from w2vtui.tui.state.app_state import state_of
@@ -183,11 +183,11 @@ class QuestionPanel(Vertical, ResultSource):
             self.draw(finding)
         else:
             self.clear(reason)
-        self.task_bar.say(" ".join(self.remarks(finding)).strip() if finding else "")
+        self.task_bar.say(naming_lines(" ".join(self.remarks(finding)).strip()) if finding else "")
         self.post_message(self.Answered(self, finding))
 
     def refuse(self, error: Exception) -> None:
-        self._show(None, explain(error))
+        self._show(None, naming_lines(explain(error)))
 
     def _stopped(self) -> None:
         """The answer before is not that of the question, so it goes."""
