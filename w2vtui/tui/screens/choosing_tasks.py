@@ -21,6 +21,7 @@ from w2vtui.tui.typed_paths import existing_paths
 
 if TYPE_CHECKING:
     from w2vtui.evaluation.fields import FieldTask
+    from w2vtui.evaluation.hit_rate import HitRate
     from w2vtui.evaluation.question_sets import QuestionSet
 
 Other = TypeVar("Other")
@@ -109,6 +110,15 @@ async def _open(page: Page, chosen: Source) -> "QuestionSet":
 async def choose_questions(page: Page) -> "QuestionSet":
     """What is cheap enough to ask of a run as it trains, which a field is not."""
     return await _open(page, await _choose_source((), {}))
+
+
+async def choose_hit_rate(objectives: Sequence[str | None]) -> "HitRate | None":
+    """For models of items with these objectives. None if they are to be scored on something else."""
+    from w2vtui.evaluation.hit_rate import HitRate
+
+    predicted = {"Held-out items, predicted from the basket (recommend@10)": HitRate(10, predicts=True)}
+    others = {"Held-out items, by likeness alone (hit@10)": HitRate(10), "Your lists, a field, or questions…": None}
+    return await pick("Score by what?", others if "hierarchical" in objectives else {**predicted, **others})
 
 
 async def choose_task(

@@ -16,7 +16,6 @@ from w2vtui.analysis.curves import runs_finding
 from w2vtui.analysis.question import Subject
 from w2vtui.analysis.study import Study
 from w2vtui.errors import W2VError
-from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.experiments import run_cleanup, run_index, run_tables
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.run_ranking import ORDERS, Ranking, ordered, rank
@@ -32,7 +31,7 @@ from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.dialogs.questions import ask, confirm, pick
 from w2vtui.tui.keys import entry, key
-from w2vtui.tui.screens.choosing_tasks import choose_task
+from w2vtui.tui.screens.choosing_tasks import choose_hit_rate, choose_task
 from w2vtui.tui.screens.compare import ComparePage, StandingsPage, open_models
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.sweep import SweepPage, ask_for_replicas, ask_for_sweep
@@ -46,11 +45,6 @@ from w2vtui.vectors.embedding import Embedding
 
 _MOST_MARKED = 7
 _NEED_A_RUN = {"mark", "score", "compare", "rename", "delete", "replicate", "sort", "to_setup", "copy_command"}
-_HIT_RATES = {
-    "Hit rate on held-out items": HitRate(10),
-    "The same, by prediction from the basket (recommend@10)": HitRate(10, predicts=True),
-    "Questions…": None,
-}
 _PLAIN_NAMES = {
     "dim": "numbers a word (dim)",
     "window": "reach (window)",
@@ -359,7 +353,7 @@ tell what is stable from what is chance.
     async def action_score(self) -> None:
         chosen = self.chosen
         have_held_out = all(run.record.settings.hold_out for run in chosen)
-        hit_rate = await pick("Score by what?", _HIT_RATES) if have_held_out else None
+        hit_rate = await choose_hit_rate([run.record.settings.objective for run in chosen]) if have_held_out else None
         task = hit_rate or await choose_task(self, lambda: Study(Embedding(read_model(chosen[0].path))).fields)
         self._push(StandingsPage(await self._load([run.path for run in chosen]), task))
 

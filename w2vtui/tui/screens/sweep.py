@@ -16,7 +16,6 @@ from w2vtui.corpus.census import FieldCensus, census_of_fields
 from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.display import counted, duration
 from w2vtui.errors import W2VError
-from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.evaluation.tasks import Task
 from w2vtui.experiments.keeping import Keeping, unseen_by
 from w2vtui.experiments.ranking import Trial
@@ -38,7 +37,7 @@ from w2vtui.tui.background import exchange
 from w2vtui.tui.dialogs.form import Form
 from w2vtui.tui.dialogs.questions import pick, pick_or_type
 from w2vtui.tui.keys import key
-from w2vtui.tui.screens.choosing_tasks import choose_task
+from w2vtui.tui.screens.choosing_tasks import choose_hit_rate, choose_task
 from w2vtui.tui.screens.page import Page, SidePage
 from w2vtui.tui.screens.saving import ask_where, confirm_replacing
 from w2vtui.tui.text import content
@@ -52,11 +51,6 @@ _SWEEP_FORM = {
     "seeds": Option("How many times to train each setting; its mean score is ranked", kind=int, low=1),
     "random_trials": Option("How many random trials (empty for every combination)", kind=int, low=1),
     "scheduler": _SCHEDULER,
-}
-_HIT_RATES = {
-    "Held-out items, predicted from the basket (recommend@10)": HitRate(10, predicts=True),
-    "Held-out items, by likeness alone (hit@10)": HitRate(10),
-    "Your lists, a field, or questions…": None,
 }
 _REPLICAS_FORM = {"count": Option("How many replicas", kind=int), "scheduler": _SCHEDULER}
 _REPLICA_KINDS = {
@@ -236,11 +230,9 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
 async def _choose_task(
     page: Page, sources: Sequence[str], choices: Mapping[str, Any], varied: Sequence[Mapping[str, Any]]
 ) -> Task:
-    if choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out"):
-        have_outputs = all({**choices, **trial}.get("objective") != "hierarchical" for trial in varied)
-        rates = {name: rate for name, rate in _HIT_RATES.items() if have_outputs or not (rate and rate.predicts)}
-        if rate := await pick("Score by what?", rates):
-            return rate
+    has_items = choices.get("preset") == "items" or choices.get("group_by") or choices.get("hold_out")
+    if has_items and (rate := await choose_hit_rate([{**choices, **trial}.get("objective") for trial in varied])):
+        return rate
 
     def read_fields() -> list[FieldCensus]:
         corpus, settings = Plan(sources, choices).read_text()
