@@ -7,18 +7,20 @@ import numpy as np
 import w2vtui
 from benchmarks.bench import Bench, table
 from w2vtui.analysis.study import Study
-from w2vtui.stats import rate_interval
+from w2vtui.stats import dispersion, rate_interval
 
 FIELDS = "{author}_{title}_{year}"
 
 
 def _coverage(study: Study, words: list[str], size: int, chance: np.random.Generator) -> list[str]:
-    """How often the interval from some novels, drawn at random, holds a word's rate in all of them."""
+    """How often the intervals of five periods of random novels hold a word's rate in all the novels."""
     hits, is_spread = [], []
     for word in chance.choice(words[100:6000], 200).tolist():
         counts = study.counts(study.term(word))
-        for drawn in chance.integers(len(counts), size=(5, size)):
-            low, high = rate_interval(counts[drawn], study.lengths[drawn]) or (0, 0)
+        periods = chance.integers(len(counts), size=(5, size))
+        burst = dispersion(counts[periods.ravel()], study.lengths[periods.ravel()], np.arange(5).repeat(size))
+        for drawn in periods if counts[periods].any() else []:  # a word that the corpus lacks has no timeline
+            low, high = rate_interval(counts[drawn], study.lengths[drawn], burst) or (0, 0)
             hits.append(low <= counts.sum() / study.lengths.sum() <= high)
             is_spread.append(2 * np.count_nonzero(counts) >= len(counts))
     shares = f"{np.average(hits, weights=is_spread):.0%} for words in half the novels, {np.mean(hits):.0%} for all"
