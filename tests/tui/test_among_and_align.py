@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.helpers import write, write_vectors
 from tests.tui.driving import ask, choose, enter, running, sees, until
+from w2vtui.tui.widgets.answer_panel import AnswerPanel
 
 
 async def test_a_list_is_ranked_with_words_never_seen_together_marked(library):
@@ -16,8 +17,11 @@ async def test_a_list_is_ranked_with_words_never_seen_together_marked(library):
         await enter(pilot, "mine.txt")
         await sees(app, "among mine", "together", "never", "lacks 1 of the list's 3")
         assert app.screen.answer.words == ["a2", "c3"]
+        table = app.screen.query_one(AnswerPanel).table
+        table.cursor_row = 1
         await choose(pilot, "Among all words")
         await until(lambda: len(app.screen.answer.words) > 2)
+        await until(lambda: table.cursor_row == 0, 5)  # another ranking shows from its top
 
 
 async def test_the_open_model_is_aligned_saved_and_asked():

@@ -1,5 +1,6 @@
 """The answer to a query, as a table with bars."""
 
+from dataclasses import replace
 from typing import Any
 
 from rich.text import Text
@@ -52,7 +53,7 @@ class AnswerPanel(QuestionPanel):
 
     def draw(self, finding: Finding) -> None:
         assert isinstance(self.question, Query)
-        is_same = self._drawn is not None and self._drawn.expression == self.question.expression
+        is_same = self._drawn is not None and replace(self._drawn, top=self.question.top) == self.question
         self._drawn = self.question
         self.redraw(keep_place=is_same)
 
