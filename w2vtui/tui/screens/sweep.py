@@ -186,7 +186,13 @@ def _trials(
 
 
 async def _choose_seeds(trials: int) -> int:
-    why = {3: "measures their luck", 1: "quickest; parts only wide gaps", 5: "parts closer settings", 10: ""}
+    why = {
+        3: "measures their luck",
+        2: "measures it roughly",
+        1: "quickest; parts only wide gaps",
+        5: "parts closer settings",
+        10: "",
+    }
     rows = {f"{counted(seeds, 'seed'):<10}{counted(seeds * trials, 'run'):<10}{why[seeds]}": seeds for seeds in why}
     return await pick("Train each setting from how many seeds?", rows)
 
