@@ -123,7 +123,8 @@ class Ranking:
         if top.standing is None:
             return "No trial finished."
         score, seeds = top.standing.score, len(top.runs)
-        alike = f"{sum(trial.verdict == top.verdict for trial in self.trials)} of the {len(self.trials)} trials"
+        level = sum(trial.verdict == top.verdict for trial in self.trials)
+        alike = f"the {level} trials" if level == len(self.trials) else f"{level} of the {len(self.trials)} trials"
         if score.score is None:
             return f"No winner: the trials have too few of the words of {task} to be scored."
         if top.verdict == BEST:
