@@ -79,8 +79,12 @@ class PassageTable(ResultTable):
         self._passages = Table(("", ""), uses.passages(_CONTEXT))
         prefix = prefix or ("Baskets" if uses.study.settings.has_items else "Passages")
         words = " with ".join(map(uses.study.lexicon.vocabulary.label, uses.words))
-        self.border_title = plain(f"{prefix}: {words}{remark}")
-        self._draw(uses, keep_place=False)
+        title = f"{prefix}: {words}{remark}"
+        if len(uses):
+            self.border_title = plain(title)
+            self._draw(uses, keep_place=False)
+        else:
+            self.say("Not found in these documents.", title)
 
     def empty(self, title: str) -> None:
         self.uses = None
