@@ -82,7 +82,7 @@ async def test_replicas_and_sweeps_are_picked_without_typing(runs):
         assert len(list(Path("one.w2v.replicas").glob("documents-*.w2v"))) == 3
         await choose(pilot, "Sweep")
         await sees(app, "How far around a word it looks")
-        await pilot.press("down", "enter", "down", "enter", "end", "up", "up", "enter")
+        await pilot.press("down", "enter", "down", "down", "enter", "end", "up", "up", "enter")
         await sees(app, "2 of 2 trials", "No winner", "cannot tell", "Enter opens")
         assert [(run.settings["architecture"], run.settings["lr"]) for run in app.screen.sweep.runs] == [
             ("skipgram", 0.025),
