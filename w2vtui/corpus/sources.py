@@ -14,7 +14,7 @@ from w2vtui.errors import W2VError
 from w2vtui.files.cache import CacheEntry
 from w2vtui.settings import Settings
 
-_READERS_VERSION = 6  # raise it when the same files would be cached differently, as after a fix to a reader
+_READERS_VERSION = 7  # raise it when the same files would be cached differently, as after a fix to a reader
 
 
 class Reading:
