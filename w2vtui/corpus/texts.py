@@ -1,0 +1,104 @@
+"""Finds the texts in a corpus's files: picks each file's reader, and says which files were skipped."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from w2vtui.corpus.readers import gutenberg, kinds
+from w2vtui.corpus.readers import text as plain
+from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, UnreadableError
+from w2vtui.corpus.source_files import SourceFiles
+from w2vtui.errors import LimitError, W2VError
+from w2vtui.files.streams import explaining_read_errors
+from w2vtui.settings import Settings
+
+if TYPE_CHECKING:
+    from w2vtui.corpus.events import Events
+
+
+@dataclass(slots=True)
+class FoundText:
+    file: str
+    kind: str
+    text: ExtractedText  # its parts raise UnicodeError if the encoding is wrong
+    source: UnpackedFile | None = None
+
+
+def _explained(name: str, parts: Iterable[str]) -> Iterator[str]:
+    with explaining_read_errors(name):
+        yield from parts
+
+
+def _failing(error: UnicodeError) -> Iterator[str]:
+    yield ""
+    raise error
+
+
+def _begun(parts: Iterator[str]) -> Iterator[str]:
+    """The same parts, with the first already read: until a text is given out, its file can still be skipped."""
+    return chain(list(islice(parts, 1)), parts)
+
+
+def _texts_of(source: UnpackedFile, kind: str, read: Iterator[ExtractedText]) -> Generator[ExtractedText, None, None]:
+    try:
+        with explaining_read_errors(source.name):
+            for text in read:
+                if kinds.KINDS[kind].may_be_gutenberg:
+                    text.parts = gutenberg.without_boilerplate(text.parts, source)
+                text.parts = _explained(source.name, text.parts)
+                if text.rows:
+                    text.parts = _begun(text.parts)
+                yield text
+    except UnicodeError as error:  # so that all the files at fault are reported together
+        yield ExtractedText(_failing(error))
+
+
+def _read(
+    source: UnpackedFile, kind: str, events: "Events | None", pause: Callable[[], object]
+) -> Iterator[ExtractedText]:
+    if events:  # a group may go on in a later file, so this holds no document yet
+        yield events.gather(source)
+    elif kinds.KINDS[kind].in_child:
+        yield from kinds.read_in_child(kind, source, pause)
+    else:
+        yield from kinds.reader(kind)(source)
+
+
+def texts(
+    files: SourceFiles, settings: Settings, report: Report, pause: Callable[[], object] = lambda: None
+) -> Generator[FoundText, None, None]:
+    """`pause` is called while a parser works, and may raise to stop it."""
+    events = None
+    if settings.group_by:
+        from w2vtui.corpus.events import Events
+
+        events = Events(settings, report)
+    with closing(files.sources(report)) as sources:
+        for source in sources:
+            try:
+                kind = kinds.kind_of(source)
+                if events and kind not in ("table", "json"):
+                    report.skipped[source.name] = "not a table"
+                    continue
+                if kind == "text" and (whole := plain.short_text(source)):
+                    yield FoundText(source.name, kind, whole, source)
+                    continue
+                found = _texts_of(source, kind, _read(source, kind, events, pause))
+                first = list(islice(found, 1))
+            except UnreadableError as error:
+                if source.named:
+                    raise W2VError(f"{source.name} is {error.what}.", error.remedy) from None
+                report.skipped[source.name] = error.what
+                if error.what != "not text":
+                    report.notes.append(f"For {error.what}: {error.remedy}")
+            except LimitError as error:
+                if source.named:
+                    raise
+                report.skipped[source.name] = f"it {error.reason}"
+            else:
+                with closing(found):  # a reader may have started processes
+                    yield from (FoundText(source.name, kind, text, source) for text in chain(first, found))
+    if events:
+        yield FoundText(f"events by {settings.group_by}", "table", events.baskets())
