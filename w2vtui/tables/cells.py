@@ -1,4 +1,4 @@
-"""What a cell may hold besides plain text: a number, markup, or a list."""
+"""What a cell may hold besides plain text: a sign that it is blank, a number, markup, or a list."""
 
 import ast
 import html
@@ -6,10 +6,17 @@ import math
 import re
 import unicodedata
 import warnings
+from collections.abc import Collection
 from html.entities import html5
 
 from w2vtui.tokenizers import SOFT_BREAK
 
+# What R, pandas, Excel, databases, Reddit and Scopus write for no value. "None" is left out: it is a common answer.
+BLANKS = frozenset({
+    "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N",
+    "[deleted]", "[removed]", "[No abstract available]", "[No author name available]",
+})  # fmt: skip
+_REGION = re.compile("[A-Z]{2}|EMEA|APAC|LATAM")
 _BLOCKS = "blockquote|br|dd|div|dl|dt|h[1-6]|hr|li|ol|p|pre|table|td|th|tr|ul"
 _INLINE = "a|b|code|em|font|i|img|s|small|span|strong|sub|sup|tbody|thead|u"
 # Only known tags and whole entities, since a cell is mostly not HTML: "a <b and c> d" and "R&D" must stay.
@@ -18,6 +25,18 @@ _MARKUP = re.compile(rf"(?i)</?(?:({_BLOCKS})|{_INLINE}){_ATTRIBUTES}>|&(?:amp;)
 _MEMBER = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*+"""
 _LIST = re.compile(rf"\s*\[\s*(?:(?:{_MEMBER})[,\s]*+)*+\]\s*")
 _JOINED = re.compile(r"\S[,;|](?=\s?\S)")
+
+
+def is_blank(cell: str) -> bool:
+    return cell.strip() in BLANKS
+
+
+def blanks_among(values: Collection[str]) -> set[str]:
+    """Those of a column's distinct values that mean none. Among codes such as EU and ZA, NA is a place."""
+    blanks = set(filter(is_blank, values))
+    if "NA" in blanks and 2 * sum(map(bool, map(_REGION.fullmatch, set(values) - blanks))) > len(values) - len(blanks):
+        blanks.remove("NA")
+    return blanks
 
 
 def number(cell: str) -> float | None:
