@@ -10,7 +10,7 @@ import pytest
 import w2vtui
 from tests.helpers import COMMAND, SMALL, SMALL_FLAGS, learned_topics, same_weights, topics_text, write
 from tests.tui.driving import shown, until
-from w2vtui.bounded import parent
+from w2vtui.bounded import parent, pool
 from w2vtui.display import shell_line
 from w2vtui.tui.app import W2VApp
 from w2vtui.tui.widgets.bars import PAGES
@@ -83,7 +83,7 @@ def test_piped_text_is_read_and_vectors_are_piped_out(cli):
 
 
 def test_helper_processes_work():
-    assert list(parent.mapped("a", str.upper, ["a", "é\r\n", "\x1a"])) == ["A", "É\r\n", "\x1a"]
+    assert list(pool.mapped("a", str.upper, ["a", "é\r\n", "\x1a"])) == ["A", "É\r\n", "\x1a"]
     with pytest.raises(w2vtui.W2VError, match="400 MB of memory"):
         parent.run("a", eval, "[b'a' * 10**6 * n for n in range(50)], __import__('time').sleep(60)")
 

@@ -1,4 +1,4 @@
-"""Runs a generator or a function in a child process, or a function of many items in one for each core."""
+"""Runs a generator or a function in a child process."""
 
 import atexit
 import json
@@ -8,16 +8,13 @@ import subprocess
 import sys
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any, ClassVar, TypeVar
 
 from w2vtui.bounded.child import send, start
-from w2vtui.errors import CancelledError, LimitError, W2VError, explaining_os_errors
-from w2vtui.machine import usable_cores
+from w2vtui.errors import LimitError, W2VError, explaining_os_errors
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,7 +22,6 @@ Pause = Callable[[], object]  # called while the child works; it cancels by rais
 
 _IDLE_SECONDS = 10  # for which a child waits for another job
 _PAUSE_SECONDS = 0.1
-_MOST_CHILDREN = 32  # one process cannot keep more supplied
 
 
 class _Child:
@@ -170,26 +166,3 @@ def run(subject: str, function: Callable[..., Result], *arguments: object, pause
     with closing(stream(subject, _once, function, *arguments, pause=pause)) as results:
         result: Result = next(results)
     return result
-
-
-def mapped(subject: str, function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
-    """`function` of each item, run in a child for each core. In order, and with few items in hand."""
-    children = min(usable_cores(), _MOST_CHILDREN)
-    pending: deque[Future[Result]] = deque()
-    is_closed = False
-
-    def stop_if_closed() -> None:
-        if is_closed:
-            raise CancelledError
-
-    threads = ThreadPoolExecutor(children)
-    try:
-        for item in items:
-            pending.append(threads.submit(run, subject, function, item, pause=stop_if_closed))
-            if len(pending) > 2 * children:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        is_closed = True
-        threads.shutdown(cancel_futures=True)

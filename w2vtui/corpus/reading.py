@@ -9,8 +9,8 @@ from w2vtui import limits
 from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.encoder import Encoder, mend_broken_words, token_too_long
+from w2vtui.corpus.read_ahead import ReadAhead
 from w2vtui.corpus.readers.base import NAME_THE_ENCODING, Report
-from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.corpus.texts import FoundText, texts
 from w2vtui.corpus.writer import Writer
 from w2vtui.decoding import EncodingError
@@ -58,10 +58,10 @@ def _whole_chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str:
+def _sample(files: ReadAhead, settings: Settings, progress: OnProgress) -> str:
     """The beginnings of the first texts."""
     beginnings: list[str] = []
-    with closing(texts(files, settings, Report(), lambda: progress(0))) as all_found:
+    with closing(texts(files, settings, Report(), lambda: progress(0), sample=True)) as all_found:
         for found in islice(all_found, 200):
             beginning = ""
             with suppress(UnicodeError):  # reported by the real pass, for all files at once
@@ -75,7 +75,7 @@ def _sample(files: SourceFiles, settings: Settings, progress: OnProgress) -> str
     return "\n".join(beginnings)
 
 
-def read_into(folder: Path, files: SourceFiles, settings: Settings, progress: OnProgress) -> None:
+def read_into(folder: Path, files: ReadAhead, settings: Settings, progress: OnProgress) -> None:
     tokenizer = Tokenizer.of(settings)
     sample = "" if settings.group_by else _sample(files, settings, progress)
     rule = settings.sentences

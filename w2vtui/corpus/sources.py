@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,11 +44,12 @@ class Reading:
 
     def _build(self, folder: Path) -> None:
         began = time.perf_counter()
-        from w2vtui.corpus import encoder, reading  # these load Numba
+        from w2vtui.corpus import encoder, read_ahead, reading  # these load Numba
 
         encoder.load_kernels()
         self._compile_seconds = time.perf_counter() - began
-        reading.read_into(folder, self.files, self._settings, self._progress)
+        with closing(read_ahead.ReadAhead(self.files)) as files:
+            reading.read_into(folder, files, self._settings, self._progress)
 
     def _named(self, corpus: Corpus) -> Corpus:
         origin = replace(

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from w2vtui.corpus.readers import gutenberg, kinds
+from w2vtui.corpus.read_ahead import ReadAhead
+from w2vtui.corpus.readers import gutenberg, in_child, kinds
 from w2vtui.corpus.readers import text as plain
 from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, UnreadableError
-from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.errors import LimitError, W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
@@ -56,36 +56,36 @@ def _texts_of(source: UnpackedFile, kind: str, read: Iterator[ExtractedText]) ->
 
 
 def _read(
-    source: UnpackedFile, kind: str, events: "Events | None", pause: Callable[[], object]
+    files: ReadAhead, source: UnpackedFile, kind: str, events: "Events | None", pause: Callable[[], object]
 ) -> Iterator[ExtractedText]:
     if events:  # a group may go on in a later file, so this holds no document yet
         yield events.gather(source)
     elif kinds.KINDS[kind].in_child:
-        yield from kinds.read_in_child(kind, source, pause)
+        yield from in_child.texts_in(files.batches(pause), source.report)
     else:
         yield from kinds.reader(kind)(source)
 
 
 def texts(
-    files: SourceFiles, settings: Settings, report: Report, pause: Callable[[], object] = lambda: None
+    files: ReadAhead, settings: Settings, report: Report, pause: Callable[[], object], sample: bool = False
 ) -> Generator[FoundText, None, None]:
-    """`pause` is called while a parser works, and may raise to stop it."""
+    """`pause` is called while a parser works, and may raise to stop it. A `sample` comes before a whole pass."""
     events = None
     if settings.group_by:
         from w2vtui.corpus.events import Events
 
         events = Events(settings, report)
-    with closing(files.sources(report)) as sources:
+    with closing(files.sources(report, sample)) as sources:
         for source in sources:
             try:
-                kind = kinds.kind_of(source)
+                kind = files.kind()
                 if events and kind not in ("table", "json"):
                     report.skipped[source.name] = "not a table"
                     continue
                 if kind == "text" and (whole := plain.short_text(source)):
                     yield FoundText(source.name, kind, whole, source)
                     continue
-                found = _texts_of(source, kind, _read(source, kind, events, pause))
+                found = _texts_of(source, kind, _read(files, source, kind, events, pause))
                 first = list(islice(found, 1))
             except UnreadableError as error:
                 if source.named:

@@ -1,33 +1,26 @@
-"""Which reader a file gets, and where that runs. Its kind follows from its name and its first bytes, by one table."""
+"""Which reader a file gets. Its kind follows from its name and its first bytes, by one table."""
 
 import codecs
 import io
 import re
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
-from w2vtui.bounded.child import input_file
-from w2vtui.bounded.parent import Pause, stream
 from w2vtui.corpus.patterns import value_for
-from w2vtui.corpus.readers import base
-from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, UnreadableError
+from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError
 from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import explaining_read_errors, unpacked_name
+from w2vtui.files.streams import unpacked_name
 from w2vtui.tables.delimited import Delimited
 from w2vtui.tables.detection import PARQUET_START, text_table
 
 WHOLE_FILE = "*"
 _JSON_START = r'(\[\s*)?\{\s*"[^"\n]*"\s*:'
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
-Piece = ExtractedText | str | Exception | None  # a text, then each of its parts, then None; or what ended the reading
-
-_TEXT_SIZE = 100  # characters that a text counts for in a batch, besides its parts
 
 
 @dataclass(frozen=True)
@@ -134,61 +127,3 @@ def reader(kind: str) -> Callable[[UnpackedFile], Iterator[ExtractedText]]:
         f"w2vtui.corpus.readers.{KINDS[kind].module}"
     ).read
     return read
-
-
-class _Batch(NamedTuple):
-    pieces: list[Piece]
-    report: Report  # since the batch before
-    is_last: bool  # which spares a small file a second exchange
-
-
-def _pieces(kind: str, source: UnpackedFile) -> Iterator[Piece]:
-    try:
-        with explaining_read_errors(source.name):
-            for text in reader(kind)(source):
-                yield replace(text, parts=())
-                yield from text.parts
-                yield None
-    except (UnreadableError, UnicodeError) as error:
-        yield error
-
-
-def _batches(kind: str, source: UnpackedFile, has_stream: bool) -> Generator[_Batch, None, None]:
-    """In the child."""
-    if not has_stream:
-        source.stream = input_file()
-    batch: list[Piece] = []
-    size = 0
-    for piece in _pieces(kind, source):
-        batch.append(piece)
-        size += len(piece) if isinstance(piece, str) else _TEXT_SIZE
-        if size >= base.CHUNK:
-            yield _Batch(batch, source.report, is_last=False)
-            source.report.left_out.clear()
-            source.report.notes.clear()
-            batch, size = [], 0
-    yield _Batch(batch, source.report, is_last=True)
-
-
-def _received(kind: str, source: UnpackedFile, pause: Pause) -> Generator[ExtractedText | str | None, None, None]:
-    sent = replace(source, stream=source.stream if source.is_whole else io.BytesIO(), report=Report())
-    with closing(
-        stream(source.name, _batches, kind, sent, source.is_whole, file=source.stream, pause=pause)
-    ) as batches:
-        for pieces, report, is_last in batches:
-            source.report.left_out.update(report.left_out)
-            source.report.notes += report.notes
-            for piece in pieces:
-                if isinstance(piece, Exception):
-                    raise piece
-                yield piece
-            if is_last:
-                return
-
-
-def read_in_child(kind: str, source: UnpackedFile, pause: Pause) -> Generator[ExtractedText, None, None]:
-    """What the reader of this kind gives. Its texts must have no rows."""
-    with closing(_received(kind, source, pause)) as pieces:
-        for piece in pieces:
-            if isinstance(piece, ExtractedText):  # any other is of a text that was not read to its end
-                yield replace(piece, parts=takewhile(lambda part: part is not None, pieces))  # type: ignore[arg-type]

@@ -14,7 +14,7 @@ from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
 from w2vtui.bounded.child import step
-from w2vtui.bounded.parent import mapped
+from w2vtui.bounded.pool import mapped
 from w2vtui.corpus.readers.base import NEXT_PARAGRAPH, ExtractedText, UnpackedFile, in_parts
 from w2vtui.corpus.readers.markup import SAFE_XML, decoded, explaining_xml_errors, raise_logged_error
 from w2vtui.errors import W2VError
