@@ -87,10 +87,13 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
     if corpus and _reads_the_same(corpus, origin):
         return corpus
     others = _files_of_others(origin, everything.files, progress)
-    if changes := _changes(origin, everything.files, others):
-        with suppress(W2VError):  # a file that was only renamed, or packed again, gives the same text
+    changes = _changes(origin, everything.files, others)
+    # A file that was only renamed, or packed again, gives the same text. So does one whose skipped members go unnamed.
+    if changes or (origin.hashes and origin.files is None):
+        with suppress(W2VError):
             if _reads_the_same(corpus := everything.read(), origin):
                 return corpus
+    if changes:
         raise _changed(changes)
     without = {file.name for file in others} | {name for name, hashed in (origin.files or {}).items() if not hashed}
     corpus = Reading(origin.sources, asked, progress, without).read()

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from w2vtui.corpus.patterns import matches
+from w2vtui.corpus.readers import prose
 from w2vtui.corpus.readers.base import Report, UnpackedFile, UnreadableError
 from w2vtui.corpus.readers.kinds import kind_of
 from w2vtui.decoding import HEAD_BYTES
@@ -23,6 +24,7 @@ from w2vtui.settings import Settings, parts
 _HASH_DIGITS = 16
 _ARCHIVE_NAME = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(\.\w+)?)$")
 _ZIP, _COMPRESSED = (b"PK\x03\x04", b"PK\x05\x06"), (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_NAME_IS_UTF8 = 0x800
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}  # .docx, .xlsx, .odt and .epub are zip files too
 _HIDDEN = re.compile(r"(^|/)(\.(?!\.?(/|$))|__MACOSX(/|$))")
 _HIDDEN_ON_WINDOWS = stat.FILE_ATTRIBUTE_HIDDEN | stat.FILE_ATTRIBUTE_SYSTEM
@@ -46,8 +48,10 @@ class SourceFile(NamedTuple):
 class SourceFiles:
     """The files of a corpus. Reading them notes what was skipped and how far it has got."""
 
-    def __init__(self, paths: Sequence[Path], settings: Settings, without: Collection[str] = ()) -> None:
-        self._settings, self._without = settings, without
+    def __init__(
+        self, paths: Sequence[Path], settings: Settings, without: Collection[str] = (), were_trained_on: bool = False
+    ) -> None:
+        self._settings, self._without, self._were_trained_on = settings, without, were_trained_on
         self._include, self._exclude = parts(settings.include), parts(settings.exclude)
         self._tables = {os.path.basename(path): path for path in (settings.metadata, settings.replace) if path}  # noqa: PTH119
         self.skipped: dict[str, str] = {}
@@ -129,13 +133,18 @@ class SourceFiles:
         with closing(self._sources_in(file, Report())) as sources:
             for source in sources:
                 with suppress(UnreadableError):
-                    return bool(kind_of(source))
+                    if kind_of(source) == "text":
+                        prose.check(source)
+                    return True
         return False
 
     def sources(self, report: Report) -> Generator[UnpackedFile, None, None]:
         self._done = 0
         for file in self.files:
-            yield from self._sources_in(file, report)
+            with closing(self._sources_in(file, report)) as sources:
+                for source in sources:
+                    source.was_trained_on = self._were_trained_on
+                    yield source
             self._done += file.size
         report.skipped = self.skipped | report.skipped
 
@@ -194,12 +203,20 @@ def _is_office_file(name: str, raw: IO[bytes]) -> bool:
     return is_office
 
 
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 without the flag that says so, and zipfile then reads cp437."""
+    if not member.flag_bits & _NAME_IS_UTF8:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
 def _zip_members(name: str, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:
     with explaining_zip_errors(name), zipfile.ZipFile(raw) as archive:
-        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+        for member in sorted(archive.infolist(), key=_member_name):
             if not member.filename.endswith("/"):
                 with archive.open(member) as content:
-                    yield member.filename, content
+                    yield _member_name(member), content
 
 
 def _tar_members(stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | None]]:

@@ -22,16 +22,18 @@ class Reading:
     """Some sources, read in one way."""
 
     def __init__(
-        self, sources: Sequence[str], settings: Settings, progress: OnProgress, without: Collection[str] = ()
+        self, sources: Sequence[str], settings: Settings, progress: OnProgress, without: Collection[str] | None = None
     ) -> None:
-        """`without` names files, or members of archives, to pass over."""
+        """A stored model gives `without`, the files or members of archives that it did not read. All the others are
+        then read, even those that are not prose.
+        """
         paths, names = zip(*(locate_source(source, progress) for source in sources), strict=True)
-        self.files = SourceFiles(paths, settings, without)
+        self.files = SourceFiles(paths, settings, without or (), were_trained_on=without is not None)
         self._names = list(names)
         self._settings = settings
         self._progress = progress
         self._compile_seconds = 0.0
-        way = [settings.reading(), sorted(without)]
+        way = [settings.reading(), None if without is None else sorted(without)]
         key = [_READERS_VERSION, way, self.files.files, self.files.skipped]
         self._entry = CacheEntry("corpora", key, load_corpus, subject=[way, names], needs=paths)
 

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from w2vtui.corpus.fields import Fields
-from w2vtui.corpus.patterns import encoding_of
+from w2vtui.corpus.patterns import encoding_of, value_for
 from w2vtui.decoding import TextFile, decoded_head, encoding_for
+from w2vtui.files.streams import unpacked_name
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import SOFT_BREAK, STOP
 
@@ -42,6 +43,7 @@ class UnpackedFile:
     stream: IO[bytes]  # from its start, once
     settings: Settings
     report: Report
+    was_trained_on: bool = False  # by a stored model, whose passages need it whatever it holds
     encoding: str = field(init=False)  # that of its mark, or what the user said, or UTF-8
     start: str = field(init=False)  # the head as text
 
@@ -53,6 +55,21 @@ class UnpackedFile:
     def is_whole(self) -> bool:
         """Whether the head is known to be all of it."""
         return isinstance(self.stream, io.BytesIO)
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and before any such as .gz."""
+        _, dot, ending = unpacked_name(self.name).lower().rpartition(".")
+        return dot + ending if dot and "/" not in ending else ""
+
+    @property
+    def has_chosen_kind(self) -> bool:
+        return bool(value_for(self.name, self.place, self.settings.read_as))
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether it is to be read even if it is not prose."""
+        return self.was_trained_on or self.has_chosen_kind
 
     def text(self) -> TextFile:
         return TextFile(self.name, self.head, self.stream, self.encoding, NAME_THE_ENCODING)
