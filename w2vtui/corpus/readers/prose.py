@@ -144,7 +144,8 @@ _SIGNS = [
         r"[/\t][NnVvDdAa]|NN",
         _any_of(
             rf"(?<!\S)[^\s/]++/{_PART_OF_SPEECH} ?",
-            rf"^(?:\d+\t)?\S++(?:\t\S++)?\t(?=[A-Z]{{2}}){_PART_OF_SPEECH}.*\n?|^\S++ (?:NNP?S?|DT|VB[DGNPZ])(?: \S+)*$",
+            rf"^(?:\d+\t)?\S++(?:\t\S++)?\t(?=[A-Z]{{2}}){_PART_OF_SPEECH}.*\n?",
+            r"^\S++ (?:NNP?S?|DT|VB[DGNPZ])(?: \S+)*$",
         ),
         0.3,
         (".vert", ".vrt", ".conll", ".pos"),
