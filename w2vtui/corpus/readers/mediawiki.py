@@ -24,11 +24,14 @@ from w2vtui.errors import W2VError
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _EXTENSION = re.compile(
     r"(?i)<(ref|references|gallery|imagemap|math|chem|score|timeline|graph|mapframe|syntaxhighlight|source|hiero"
-    r"|templatedata|includeonly)\b[^<>]*?(?:/>|>[^<]*+(?:<(?!/?\1\b)[^<]*+)*+</\1\s*>)"
+    r"|templatedata|includeonly|maplink|inputbox|ce|categorytree|indicator)\b"
+    r"[^<>]*?(?:/>|>[^<]*+(?:<(?!/?\1\b)[^<]*+)*+</\1\s*>)"
 )
 _TABLE_EDGE = re.compile(r"\n(?:[ \t:]*+(\{\|)|[ \t]*+(\|\})(?!\})|(?===))")
 _PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]{}|:\n]*+\|)?([^\[\]{}|:\n]*+)\]\]")
-_STYLE = re.compile(r"''+|__[A-Z]+__")
+_SWITCH = re.compile(r"__[A-Z][A-Z_]*?__")
+_QUOTES = re.compile(r"(''+)")
+_VARIANTS = re.compile(r"-\{(?:([A-Za-z;-]{0,9})\|)?(?:\s*[a-z]{2}-?[a-z]*\s*:([^;{}]*+)[^{}]*+|([^{}]*+))\}-")
 _STRAY_TAG = re.compile(r"</?[a-zA-Z][^<>\n]*>")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _MEDIA = re.compile(r"(?i)\.(jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|pdf|djvu)$")
@@ -43,6 +46,27 @@ _DOC = re.compile(r'<doc\s[^>]*?\btitle="(.*?)"(?:\s+\w+="[^"]*")*\s*>')
 
 def _without_tags(text: str) -> str:
     return _STRAY_TAG.sub(" ", text)
+
+
+def _without_quotes(line: str) -> str:
+    """Two apostrophes mark italics, three bold, and five both. Any others are text, by MediaWiki's rules."""
+    pieces = _QUOTES.split(line)
+    texts, runs = pieces[::2], [len(run) for run in pieces[1::2]]
+    marks = [3 if run == 4 else min(run, 5) for run in runs]
+    if sum(mark != 3 for mark in marks) % 2 and sum(mark != 2 for mark in marks) % 2:
+        # One bold mark is an apostrophe and italics: after a word of one letter if any is, else after a longer one.
+        bold = (at for at, mark in enumerate(marks) if mark == 3)
+        at = min(bold, key=lambda at: (texts[at][-1:] == " ", texts[at][-2:-1] != " "), default=None)
+        if at is not None:
+            marks[at] = 2
+    return "".join(text + "'" * (run - mark) for text, run, mark in zip(texts, runs, marks, strict=False)) + texts[-1]
+
+
+def _without_styles(text: str) -> str:
+    """Of a word that is given in several variants of its language, as -{zh-cn:…;zh-tw:…}-, the first is kept."""
+    text = _VARIANTS.sub(lambda found: "" if found[1] in ("H", "T", "-") else found[2] or found[3] or "", text)
+    lines = _SWITCH.sub("", text).split("\n")
+    return "\n".join(_without_quotes(line) if "'''" in line else line.replace("''", "") for line in lines)
 
 
 def _without_tables(text: str, left_out: Counter[str]) -> str:
@@ -96,7 +120,7 @@ def _paragraphs(text: str, hidden: frozenset[str], left_out: Counter[str]) -> li
     """The prose of one page. `hidden` are the namespaces, in lower case, whose links are not shown in the text."""
     text, count = _EXTENSION.subn("", _COMMENT.sub("", text))
     left_out["reference (wiki, or a formula or gallery)"] += count
-    text = _STYLE.sub("", _PLAIN_LINK.sub(r"\1", _without_tables(text, left_out)))
+    text = _without_styles(_PLAIN_LINK.sub(r"\1", _without_tables(text, left_out)))
     shown = "".join(_shown(mwparserfromhell.parse(text, skip_style_tags=True), hidden, left_out))
     blocks = re.split(r"\n\s*\n", re.sub(r"\0(.*)", rf"\1{_BREAK}", shown).replace("\0", ""))
     return [paragraph for block in blocks if (paragraph := " ".join(block.split()))]
