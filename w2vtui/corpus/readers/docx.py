@@ -1,77 +1,77 @@
-"""Word documents, paragraph by paragraph."""
+"""Word documents, paragraph by paragraph. Strict Open XML differs from the usual kind only in its namespaces."""
 
-import io
 import zipfile
 from collections.abc import Iterator
-from typing import IO
 
-import docx
-from docx.opc.exceptions import OpcError
-from docx.oxml.ns import qn
 from lxml import etree
 
-from w2vtui.bounded.child import step
-from w2vtui.corpus.readers.base import NEXT_PARAGRAPH, ExtractedText, UnpackedFile, UnreadableError, in_parts, one_line
-from w2vtui.errors import W2VError
-from w2vtui.tokenizers import SOFT_BREAK
+from w2vtui.corpus.readers import package
+from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError, in_parts
+from w2vtui.corpus.readers.package import attribute
+from w2vtui.corpus.readers.running_text import RunningText
 
 _OTHERS = {
     "xl/": ("an Excel workbook", "Save the sheet as CSV first: soffice --convert-to csv FILE"),
     "ppt/": ("a PowerPoint file", "Save it as PDF first: soffice --convert-to pdf FILE"),
 }
-_PARAGRAPH, _TEXT = qn("w:p"), qn("w:t")
-_MARKS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_MARKS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 _COUNTED = {
-    qn("w:footnoteReference"): "footnote (Word)",
-    qn("w:endnoteReference"): "footnote (Word)",
-    qn("w:commentReference"): "comment (Word)",
-    qn("w:headerReference"): "running head (Word)",
-    qn("w:footerReference"): "running head (Word)",
-    qn("w:del"): "deletion (Word)",
-    qn("w:altChunk"): "embedded document (Word)",
+    "footnoteReference": "footnote (Word)",
+    "endnoteReference": "footnote (Word)",
+    "commentReference": "comment (Word)",
+    "headerReference": "running head (Word)",
+    "footerReference": "running head (Word)",
+    "del": "deletion (Word)",
+    "altChunk": "embedded document (Word)",
+    "rt": "ruby reading (Word)",
+    "oMath": "formula (Word)",
 }
-# Word keeps moved text at both places, and a text box in two forms.
-_COPIES = (qn("w:moveFrom"), "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
+# Word keeps moved text at both places, a text box in two forms, and in pPr the tab stops, which are no tabs.
+_NOT_TEXT = ("del", "rt", "oMath", "moveFrom", "Fallback", "pPr")
 
 
-def _check(file: IO[bytes]) -> None:
-    with zipfile.ZipFile(file) as archive:
-        folders = {name.partition("/")[0] + "/" for name in archive.namelist()}
+def _document(archive: zipfile.ZipFile) -> etree._Element:
+    folders = {name.partition("/")[0] + "/" for name in archive.namelist()}
     if "word/" not in folders:
         unknown = ("a zip archive, but no Word document", "Unpack it first.")
         raise UnreadableError(*next((other for folder, other in _OTHERS.items() if folder in folders), unknown))
+    parts = package.tree(archive, "_rels/.rels")
+    targets = (part.get("Target", "") for part in parts if part.get("Type", "").endswith("/officeDocument"))
+    return package.tree(archive, next(targets, "word/document.xml").lstrip("/"))
 
 
-def _body(source: UnpackedFile) -> etree._Element:
-    with source.seekable() as file:
-        step(source.name, file.seek(0, io.SEEK_END))
-        try:
-            _check(file)
-            body: etree._Element = docx.Document(file).element.body
-        except (OpcError, KeyError, ValueError, AttributeError, RuntimeError, etree.XMLSyntaxError) as error:
-            cause = f": {error.msg}" if isinstance(error, etree.XMLSyntaxError) else ""
-            raise W2VError(
-                f"{source.name} cannot be read as a Word document{cause}.", "Open it and save it again as .docx."
-            ) from None
-    if next(body.iter(etree.Entity), None) is not None:
-        raise W2VError(f"{source.name} has XML entities, which Word never writes.", "Save it again as .docx.")
-    return body
+def _write(run: etree._Element, text: RunningText) -> None:
+    if attribute(run.find("rPr/vertAlign"), "val") == "superscript":
+        text.begin_raised()
+    else:
+        text.end_raised()
+    for item in run:
+        if item.tag == "t":
+            text.add(item.text or "")
+        elif item.tag in ("br", "cr"):
+            text.break_line()
+        else:
+            text.add(_MARKS.get(str(item.tag), ""))
 
 
-def _paragraphs(body: etree._Element) -> Iterator[str]:
-    """python-docx's own `paragraphs` and `text` would miss tables, text boxes, form fields and tracked insertions."""
-    for paragraph in body.iter(_PARAGRAPH):
-        text = "".join(
-            _MARKS.get(str(item.tag)) or (item.text or "").replace("\n", " ")
-            for item in paragraph.iter(_TEXT, *_MARKS)
-            if next(item.iterancestors(_PARAGRAPH)) is paragraph
-        )
-        if text.strip():
-            yield SOFT_BREAK.join(map(one_line, text.split("\n"))) + NEXT_PARAGRAPH
+def _paragraphs(document: etree._Element) -> Iterator[str]:
+    """Those of tables and text boxes too. A text box follows the paragraph that it is anchored in."""
+    text = RunningText(by_paragraph=True)
+    for paragraph in document.iter("p"):
+        for run in paragraph.iter("r"):
+            if next(run.iterancestors("p")) is paragraph:
+                _write(run, text)
+        text.end_block()
+        yield from filter(None, [text.take()])
 
 
 def read(source: UnpackedFile) -> Iterator[ExtractedText]:
-    body = _body(source)
-    source.report.left_out.update(_COUNTED[str(item.tag)] for item in body.iter(*_COUNTED))
-    etree.strip_elements(body, qn("w:del"), *_COPIES)
-    yield ExtractedText(in_parts(_paragraphs(body)), unit="paragraph")
+    with package.opened(source, "a Word document", "Open it and save it again as .docx.") as archive:
+        document = _document(archive)
+    source.report.left_out.update(_COUNTED[str(item.tag)] for item in document.iter(*_COUNTED))
+    etree.strip_elements(document, *_NOT_TEXT)
+    for run in document.xpath("//r[rPr/vanish]"):
+        if attribute(run.find("rPr/vanish"), "val") not in ("0", "false", "off"):
+            source.report.left_out["run of hidden text (Word)"] += 1
+            run.clear()
+    yield ExtractedText(in_parts(_paragraphs(document)), unit="paragraph")

@@ -39,14 +39,21 @@ _PROLOG = r"(?is)(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+"  # what may come before a roo
 _HTML_START = _PROLOG + r"<(!doctype\s+html|html|head|body)[\s>]"
 _WIKI_START = _PROLOG + r'<((!doctype\s+)?mediawiki[\s>]|doc\s+id="[^>]*\stitle=")'
 _OFFICE_START = rb"(?s)PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|customXml/|word/|xl/|ppt/)"
+_TEI_START = _PROLOG + r"<(!doctype\s+)?(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]"
+_XML_START = r"<\?xml\s|<!DOCTYPE\s|<(rss|pmc-articleset|PubmedArticleSet|FictionBook)[\s>]"
+_MIMETYPE = rb"(?s)PK\x03\x04.{26}mimetype.{0,90}"
+_EPUB_START = _MIMETYPE + rb"epub\+zip|PK\x03\x04.{26}(OEBPS/|EPUB/|OPS/|META-INF/(container|PK))"
 # The first whose `start` fits wins; failing that, the first with the file's suffix.
 KINDS = {
     "pdf": FileKind("pdf", (), rb"%PDF-", in_child=True, may_be_gutenberg=True),
     "docx": FileKind("docx", (), _OFFICE_START, in_child=True, may_be_gutenberg=True),
+    "odt": FileKind("odt", (), _MIMETYPE + rb"opendocument\.text", in_child=True, may_be_gutenberg=True),
+    "epub": FileKind("epub", (), _EPUB_START, in_child=True, may_be_gutenberg=True),
     "html": FileKind("html", (".html", ".htm", ".xhtml"), _HTML_START, in_child=True, may_be_gutenberg=True),
     "mediawiki": FileKind("mediawiki", (), _WIKI_START, in_child=True),
-    # It takes all other XML, to name it.
-    "tei": FileKind("tei", (".xml", ".tei"), r"(?=<\?xml\s)|<(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]", in_child=True),
+    "tei": FileKind("xml", (".tei",), _TEI_START, in_child=True),
+    "xml": FileKind("xml", (".xml", ".nxml", ".rss", ".atom", ".fb2"), _XML_START, in_child=True),
+    "subtitles": FileKind("subtitles", (".srt", ".vtt"), r"WEBVTT\b|\d+ *\n\d+:\d+:\d+[,.]\d+ *-->", in_child=True),
     "conllu": FileKind("conllu", (".conllu",), r"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
     "json": FileKind("text_column", (".jsonl", ".ndjson", ".json"), _JSON_START),
     "table": FileKind("text_column", (".csv", ".tsv"), PARQUET_START),
@@ -60,10 +67,9 @@ _NOT_READ: list[tuple[bytes, str, str]] = [
         "an old Office file (.doc, .xls or .ppt), or one with a password",
         "Save it as .docx, CSV or PDF first: soffice --convert-to docx FILE",
     ),
-    (rb"(?s)PK\x03\x04.{26}mimetype.{0,64}epub\+zip", "an EPUB book", "Convert it first: pandoc FILE -o book.html"),
     (
-        rb"(?s)PK\x03\x04.{26}mimetype",
-        "an OpenDocument file (.odt, .ods or .odp)",
+        _MIMETYPE + rb"opendocument\.(?!text)",
+        "an OpenDocument file that is no text (.ods or .odp)",
         "Save it as .docx, CSV or PDF first: soffice --convert-to docx FILE",
     ),
 ]
@@ -72,7 +78,7 @@ _NOT_READ: list[tuple[bytes, str, str]] = [
 _STARTS: dict[str, re.Pattern[Any]] = {name: re.compile(kind.start) for name, kind in KINDS.items() if kind.start}
 _BY_SUFFIX = {suffix: name for name, kind in reversed(KINDS.items()) for suffix in kind.suffixes}
 # No format above begins so, which spares most prose their patterns.
-_PLAIN_START = re.compile(rb"(?!PK|PAR1)[A-Za-z]")
+_PLAIN_START = re.compile(rb"(?!PK|PAR1|WEBVTT)[A-Za-z]")
 
 
 def _is_binary(source: UnpackedFile) -> bool:

@@ -1,87 +1,31 @@
-"""From the bytes of HTML or XML to a parser's events, within the file and nothing else, and from those to prose."""
+"""From the bytes of HTML or XML to what a parser takes, within the file and nothing else."""
 
 import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from html.entities import html5
 from typing import Any
 
 import webencodings
 from lxml import etree
 
-from w2vtui.corpus.patterns import value_for
+from w2vtui.corpus.patterns import pattern_for, value_for
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import UnpackedFile
-from w2vtui.decoding import TextFile, marked_encoding
+from w2vtui.decoding import EncodingError, TextFile, marked_encoding
+from w2vtui.display import shell_line
 from w2vtui.errors import W2VError
 from w2vtui.settings import parts
-from w2vtui.tokenizers import SOFT_BREAK
 
-_FILLER = "\xa0"  # no token, but it keeps two line ends from ending a sentence
-# Parsers are given UTF-8, whatever the file says. Without huge_tree, libxml2 limits what entities expand to.
-SAFE_XML: dict[str, Any] = {
-    "encoding": "utf-8",
-    "resolve_entities": "internal",
-    "no_network": True,
-    "load_dtd": False,
-    "huge_tree": False,
-}
+# Without huge_tree, libxml2 limits what entities expand to.
+SAFE_BYTES: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, "huge_tree": False}
+SAFE_XML: dict[str, Any] = {**SAFE_BYTES, "encoding": "utf-8"}  # for text that we decoded, whatever it declares
 _DECLARED = re.compile(
     rb"""(?is)\A\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)|<!--.*?(?:-->|\Z)"""
     rb"""|<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)"""
 )
-
-
-class Prose:
-    """Gathers the text between tags, so that each word stays on the line where its file has it."""
-
-    def __init__(self) -> None:
-        self.fed = 1  # the line that the parser is being given
-        self._line = 1  # that of the next text, which a parser may hold back for some lines
-        self.restart()
-
-    def restart(self) -> None:
-        """For a new document."""
-        self._pieces: list[str] = []
-        self._written = 1
-        self._is_apart, self._breaks = True, 2  # what lies between the last word and the next
-
-    def tag(self) -> None:
-        self._line = max(self.fed, self._written)
-
-    def end_line(self) -> None:
-        self._is_apart, self._breaks = True, self._breaks + 1
-
-    def end_block(self) -> None:
-        self._is_apart, self._breaks = True, 2
-
-    def join(self) -> None:
-        """The last word goes on."""
-        self._is_apart = self._breaks > 0
-
-    def add(self, text: str, keeps_lines: bool = False) -> None:
-        for number, line in enumerate(text.split("\n")):
-            if number:
-                self._line = min(self._line + 1, self.fed + 1)  # &#10; is no line of the file
-                self._is_apart, self._breaks = True, self._breaks + keeps_lines
-            self._is_apart |= line[:1].isspace()
-            words = line.split()
-            if words and not self._is_apart:
-                self._pieces.append(words.pop(0))
-            if words:
-                self._pieces += [self._gap(), " ".join(words)]
-                self._is_apart, self._breaks = False, 0
-            self._is_apart |= line[-1:].isspace()
-
-    def _gap(self) -> str:
-        line_ends, self._written = "\n" * (self._line - self._written), self._line
-        if self._breaks > 1:
-            return line_ends + 2 * SOFT_BREAK
-        return _FILLER.join(line_ends) or (SOFT_BREAK if self._breaks else " ")
-
-    def take(self) -> str:
-        text, self._pieces = "".join(self._pieces), []
-        return text
+_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w{1,32};)")
 
 
 def _codec(label: str) -> str:
@@ -111,6 +55,41 @@ def decoded(source: UnpackedFile) -> TextFile:
     return source.text()
 
 
+def blocks(source: UnpackedFile) -> Iterator[str]:
+    """A file's text in parts, none of which ends within an entity."""
+    given = source.encoding
+    file = decoded(source)
+    try:
+        while block := file.read(base.CHUNK):
+            while "&" in block[-33:].rpartition(";")[2] and len(block) < base.CHUNK + 99 and (more := file.read(1)):
+                block += more
+            yield block
+    except EncodingError:
+        if source.encoding == given:
+            raise
+        rule = shell_line([f"{pattern_for(source.name)}=utf-8"])
+        raise W2VError(
+            f"{source.name} declares the encoding {source.encoding.upper()}, and is in another.",
+            f"Name the right one, such as --encoding {rule}. A pattern such as *.html sets it for many files.",
+        ) from None
+
+
+def with_known_entities(text: str) -> str:
+    """XML with HTML's entities, such as &eacute;, written as numbers. DTDs define the same, but are never opened."""
+    return _ENTITY.sub(lambda found: "".join(f"&#{ord(c)};" for c in html5.get(found[1], "")) or found[0], text)
+
+
+def local_name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]
+
+
+def without_namespaces(root: etree._Element) -> etree._Element:
+    """Versions and variants of one format mostly differ in these alone."""
+    for element in root.iter(etree.Element):
+        element.tag = local_name(element.tag)
+    return root
+
+
 @contextmanager
 def explaining_xml_errors(source: UnpackedFile) -> Iterator[None]:
     try:
@@ -127,17 +106,3 @@ def raise_logged_error(parser: Any) -> None:
     """Raise the first error that lxml passed over while it was fed."""
     if error := next(iter(parser.feed_error_log.filter_from_errors()), None):
         raise etree.XMLSyntaxError(error.message, error.type, error.line, error.column)
-
-
-def feed_by_line(source: UnpackedFile, parser: Any, prose: Prose) -> Iterator[None]:
-    """Feed a parser by lines, since lxml does not tell a target an event's line. Pauses after each chunk."""
-    file, size = decoded(source), 0
-    for line in iter(lambda: file.readline(base.CHUNK), ""):
-        parser.feed(line.encode())
-        prose.fed += line.endswith("\n")
-        if (size := size + len(line)) >= base.CHUNK:
-            size = 0
-            yield
-    parser.feed(b"\n")  # an empty page is no error
-    parser.close()
-    yield
