@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import regex
 
+from w2vtui import languages
+from w2vtui.languages import CUT, DOTLESS, GAP, LINE_BREAK
+from w2vtui.languages import STOP as STOP
 from w2vtui.settings import Settings
 
-STOP = "\x1e"  # stands for the end of a sentence or record
 SOFT_BREAK = "\v"
 # No text holds these, and with "surrogateescape" each is one byte, so marking a text moves nothing in it.
 BREAK = "\udcff"  # a hyphen at which a word was broken
-_GAP = "\udcfe"  # the rest of such a break
 _INNER_DOT = "\udcfd"  # a full stop that ends no sentence
 
 _LETTER = r"\p{L}\p{N}"
@@ -73,10 +75,9 @@ def _sentence_end(kind: str, version: int, abbreviations: str) -> regex.Pattern[
 
 # The two rules that look across white space. Each pattern starts with a plain character, which is quick to find.
 _HYPHENS = "-\xad\u2010"
-_LINE_BREAK = r"[ \t\r]{0,40}[\n\v][ \t]{0,40}"
 _BROKEN = regex.compile(
-    rf"[{_HYPHENS}](?<=[\p{{L}}\p{{M}}].){_LINE_BREAK}"
-    rf"(?=\p{{Ll}}[\p{{L}}\p{{M}}]*+(?![{_HYPHENS}]{_LINE_BREAK}))(?!(?:and|or|und|oder)\s)"  # not "pre- and post-war"
+    rf"[{_HYPHENS}](?<=[\p{{L}}\p{{M}}].){LINE_BREAK}"
+    rf"(?=\p{{Ll}}[\p{{L}}\p{{M}}]*+(?![{_HYPHENS}]{LINE_BREAK}))(?!(?:and|or|und|oder)\s)"  # not "pre- and post-war"
 )
 _BEFORE_NUMBER = r"(?<![\p{L}\p{N}'’])(?i:nos?|figs?|vols?|pp?|ch|chap|art|sec|eq)\."
 _DAY = r"(?<![\p{L}\p{N}.,])[0-3]?[0-9]\."
@@ -84,13 +85,19 @@ _MONTH = r"(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|
 _SPACES = r"[ \t\xa0\n\v]{1,40}"
 _NO_END = regex.compile(rf"\.(?:(?={_SPACES}[0-9])(?<={_BEFORE_NUMBER})|(?<={_DAY})(?={_SPACES}{_MONTH}))")
 _UNFINISHED = regex.compile(rf"(?r)(?:[\p{{L}}\p{{M}}][{_HYPHENS}]|{_BEFORE_NUMBER}|{_DAY})\s+\Z|(?i:{_WEB})\S*\Z")
+_WRAPPED_END = regex.compile(rf"(?rV1){languages.UNSPACED}\p{{M}}*{LINE_BREAK}\Z")
+_UNSPACED_END = regex.compile(rf"(?rV1)(?={languages.UNSPACED})\S{{200,400}}\Z")
 # What any text that they match has in its bytes: a byte to seek first, then a pattern.
 _SIGNS_OF_BREAK = [(end, re.compile(end + rb"[ \t\r]*[\n\v]")) for end in (b"-", b"\xad", b"\x90")]
 _SIGN_OF_NO_END = re.compile(rb"\.(?:[\s\xc2\xa0]+[0-9]|(?<=[0-9]\.)[\s\xc2\xa0]+[A-S])")
 
 
 def _marked_break(match: regex.Match[str]) -> str:
-    return (_GAP if match[0][0] == "\xad" else BREAK).ljust(len(match[0].encode()), _GAP)
+    return (GAP if match[0][0] == "\xad" else BREAK).ljust(len(match[0].encode()), GAP)
+
+
+def _changed(text: bytes, change: Callable[[str], str]) -> bytes:
+    return change(text.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
 # Places where text without white space can be cut without changing its tokens or sentences.
@@ -109,6 +116,7 @@ class Tokenizer:
     keep_case: bool = False
     version: int = Settings.tokenizer_version
     abbreviations: str = ""  # the user's own, parted by commas
+    is_turkish: bool = False  # known beforehand, as for a query, which is too short to show it
 
     @classmethod
     def of(cls, settings: Settings) -> "Tokenizer":
@@ -125,6 +133,8 @@ class Tokenizer:
         if self.kind == "social":
             text = text.replace("\ufe0f", "").replace("\ufe0e", "")  # these only choose how an emoji is drawn
         text = unicodedata.normalize("NFC", text)
+        if self.is_turkish and not self.keep_case:
+            text = languages.as_turkish(text)
         # str.lower gives İ a second, combining dot.
         return text if self.keep_case else unicodedata.normalize("NFC", text.replace("İ", "i").lower())
 
@@ -132,35 +142,52 @@ class Tokenizer:
         """The tokens with spaces between. Line ends stay, and STOP may be added where punctuation ends a sentence."""
         if self.kind == "whitespace":
             text = _WIDE_SPACE.sub(" ", text)
-        text = text.replace(_GAP, "")
+        text = text.replace(GAP, "").replace(DOTLESS, "ı")
         if mark_sentences:
             mark = rf"\g<0>{STOP}" if self.kind == "whitespace" else STOP
             text = _sentence_end(self.kind, self.version, self.abbreviations).sub(mark, text).replace(_INNER_DOT, ".")
         if self.kind == "whitespace":
             return text
+        if self.version > 2:
+            text = languages.split_elisions(text)
         return " ".join(_token_pattern(self.kind, self.version).findall(self.normalise(text)))
 
     def tokens(self, text: str) -> list[str]:
         """A broken word is one token, here always without its hyphen."""
-        if self.version > 1 and self.kind != "whitespace":
-            text = _BROKEN.sub(_marked_break, text)
+        if self.kind != "whitespace":
+            text = self.marked(text.encode(errors="replace"), False).decode(errors="surrogateescape").replace(CUT, " ")
         return self.spaced(text).replace(BREAK, "").split()
 
     def marked(self, text: bytes, mark_sentences: bool) -> bytes:
-        """The text, at the same length, with all that `spaced` needs to know of a piece's neighbours written into it.
+        """The text with all that `spaced` needs to know of a piece's neighbours written into it.
 
-        A broken word becomes one piece, so the line end within it is gone.
+        A broken word becomes one piece, so the line end within it is gone. But for each CUT, the length is the same.
         """
         if self.version == 1:
             return text
         if self.kind != "whitespace" and any(end in text and sign.search(text) for end, sign in _SIGNS_OF_BREAK):
-            text = _BROKEN.sub(_marked_break, text.decode()).encode(errors="surrogateescape")
+            text = _changed(text, partial(_BROKEN.sub, _marked_break))
         if mark_sentences and _SIGN_OF_NO_END.search(text):
-            text = _NO_END.sub(_INNER_DOT, text.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+            text = _changed(text, partial(_NO_END.sub, _INNER_DOT))
+        if self.version == 2 or self.kind == "whitespace":
+            return text
+        if not self.keep_case and languages.may_be_turkish(text):
+            text = _changed(text, languages.mark_dotless)
+        if languages.may_elide_before_name(text):
+            text = _changed(text, languages.cut_before_names)
+        if self._splits_unspaced and languages.may_be_unspaced(text):
+            cut = partial(languages.cut_unspaced, is_wrapped=mark_sentences, keeps_tags=self.kind == "social")
+            text = _changed(text, cut)
         return text
+
+    @property
+    def _splits_unspaced(self) -> bool:
+        return self.version > 2 and self.kind in ("words", "social")
 
     def is_unfinished(self, text: str) -> bool:
         """Whether what comes next could change how the text's end is read."""
+        if self._splits_unspaced and _WRAPPED_END.match(text[-300:]):
+            return True
         return self.version > 1 and _UNFINISHED.match(text[-300:]) is not None
 
     def safe_cut(self, text: str) -> int:
@@ -168,16 +195,12 @@ class Tokenizer:
         if cut := max(text.rfind(separator) for separator in " \n\t") + 1:
             return cut
         found = regex.search(rf"(?r)[\v\f\r\x1c-\x1f]|{_CUTS[self.kind]}", text)
+        if not found and self._splits_unspaced and (end := _UNSPACED_END.match(text)):
+            words = languages.dictionary_words(end[0])
+            return end.start() + sum(map(len, words[: len(words) // 2]))  # far from both ends, where it is unsure
         return found.end() if found else 0
 
 
 def is_punctuated(sample: str) -> bool:
     """Whether this is prose with sentence marks, whose line ends may be mere wrapping."""
     return len(_sentence_end("words", 1, "").findall(sample)) * 80 > len(sample.split())
-
-
-def lacks_spaces(sample: str) -> bool:
-    """Whether this is mostly Chinese, Japanese, Thai or the like that nobody has split into words."""
-    runs = regex.findall(rf"(?V1){_UNSPACED}\S*", sample)
-    letters = len(regex.findall(rf"(?V1){_UNSPACED}", "".join(runs)))
-    return letters > 6 * len(runs) and letters > 0.3 * len("".join(sample.split()))

@@ -146,11 +146,6 @@ def test_auto_chooses_by_punctuation():
     assert read(write("b.txt", CLEAN)).origin.sentence_rule == "line"
 
 
-def test_text_without_spaces_gets_a_warning_and_split_text_does_not():
-    assert "pre-split" in read(write("a.txt", "人人生而自由在尊严和权利上一律平等。\n" * 9)).origin.notes[0]
-    assert not read(write("b.txt", "人人 生而 自由 在 尊严 和 权利 上 一律 平等 。\n" * 9)).origin.notes
-
-
 @given(
     st.text("ab1 \n\t.,-'’_é\u0301İ中。;\xa0Mr!", min_size=1, max_size=80),
     st.sampled_from(["words", "whitespace", "characters"]),

@@ -84,20 +84,6 @@ def test_real_languages(language, word):
     assert counts(corpus)[word] >= 2 and not corpus.origin.notes
 
 
-@pytest.mark.parametrize("line", ["那个人每天早上在河边等另一个人。", "あの人は毎朝川のそばで別の人を待っています。"])
-def test_text_without_spaces_is_noticed(line):
-    path = write("text.txt", f"{line}\n" * 20)
-    assert "characters" in read(path).origin.notes[0]
-    assert counts(read(path, tokenizer="characters"))["人"] == 40
-
-
-@pytest.mark.parametrize("language", ["cmn_hans", "jpn"])
-def test_real_text_without_spaces(language):
-    path = shared_data(f"languages/{language}.txt")
-    assert "characters" in read(path).origin.notes[0]
-    assert counts(read(path, tokenizer="characters"))["人"] > 30
-
-
 LATER = {
     "ﬁrst ſhall ｗｏｒｄ x²": ["first shall word x²"],
     "It was remark-\nable. A re\xad\n  markable day.": ["it was remarkable", "a remarkable day"],

@@ -22,8 +22,8 @@ Spellings = Sequence[tuple[str, ...]]
 _STEP = 2**18
 _MARGIN = 4000  # bytes of text around a mark's own
 _SPACE = re.compile(r"\s+")
-# Text between spaces has the same tokens wherever it stands, unless a hyphen joins it to the next line.
-_PIECE = re.compile(r"\S+(?:(?<=[-\xad\u2010])\s+\S*)*\s*")
+_PIECE = re.compile(r"\S+")
+_LINK = re.compile(r"[-'_]+(?=\w)")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ class Concordance:
         self._text = mapped(corpus.folder / layout.TEXT, np.uint8)
         self.documents, self._is_chosen = documents, is_chosen
         self._frame = lru_cache(8)(self._decompress)
-        self._tokens = lru_cache(2**14)(tokenizer.tokens)
+        self._tokenizer = tokenizer
+        self._tokens = lru_cache(2**14)(lambda piece: tokenizer.spaced(piece).split())
 
     def _as_written(self, word: str) -> list[str]:
         word = self._replacements.get(word, word)
@@ -154,7 +155,7 @@ class Concordance:
         earlier = (self._frame(frame - 1) if byte < _MARGIN else b"") + data[:byte]
         later = data[byte : end + _MARGIN] + (self._frame(frame + 1)[:_MARGIN] if end + _MARGIN > len(data) else b"")
         text = later.decode(errors="ignore")
-        start, stop = self._span(text, token - first_token, length, end - byte)
+        start, stop = self._span(text, self._words(first_token, token), self._words(token, token + length))
         before, after = earlier[-_MARGIN:].decode(errors="ignore") + text[:start], text[stop:]
         for edge in STOP + "\n" if self._corpus.origin.sentence_rule == "line" else STOP:
             before, after = before.rpartition(edge)[2], after.partition(edge)[0]
@@ -173,25 +174,41 @@ class Concordance:
             document,
         )
 
-    def _piece_with(self, text: str, token: int) -> tuple[int, int, int]:
-        """Where the piece that holds a token begins and ends, and how many of its tokens come before that one."""
-        for piece in _PIECE.finditer(text):
-            if token < (count := len(self._tokens(piece[0]))):
-                return *piece.span(), token
-            token -= count
-        return len(text), len(text), 0
+    def _words(self, start: int, stop: int) -> list[str]:
+        return [self._corpus.words[word] for word in (self._corpus.ids[start:stop] & ID_MASK).tolist()]
 
-    def _span(self, text: str, skipped: int, length: int, within: int) -> tuple[int, int]:
-        """Where some tokens lie in the text, by bisecting on what the tokenizer makes of a piece's beginnings."""
-        tokens = self._tokens
-        begin, end, skipped = self._piece_with(text[:within], skipped)
-        start = begin + bisect.bisect_right(range(begin + 1, end), skipped, key=lambda at: len(tokens(text[begin:at])))
-        rest = text[start : start + _MARGIN // 4]
-        rest = rest[: self._piece_with(rest, length - 1)[1]]
-        wanted = tokens(rest)[:length]
-        return start, start + bisect.bisect_left(
-            range(len(rest)), True, key=lambda end: tokens(rest[:end])[:length] == wanted
+    def _size(self, words: Sequence[str]) -> int:
+        """Their letters and digits, which are as many however the text around them had them divided."""
+        if self._tokenizer.kind == "whitespace":
+            return len(words)
+        return sum(sum(map(str.isalnum, word)) or 1 for word in words)
+
+    def _place(self, text: str, size: int) -> int:
+        """Where a text goes past some size, by bisecting on what the tokenizer makes of a piece's beginnings."""
+        for piece in _PIECE.finditer(text):
+            if size < (own := self._size(self._tokens(piece[0]))):
+                break
+            size -= own
+        else:
+            return len(text)
+        ends = range(piece.start() + 1, piece.end())
+        return piece.start() + bisect.bisect_right(
+            ends, size, key=lambda end: self._size(self._tokens(text[piece.start() : end]))
         )
+
+    def _span(self, text: str, skipped: list[str], words: list[str]) -> tuple[int, int]:
+        """Where some words lie in a text that has others before them."""
+        start = self._place(text, self._size(skipped))
+        rest = text[start : start + _MARGIN // 4]
+        rest, wanted = rest[: self._place(rest, self._size(words))], _unlinked(words)
+        return start, start + bisect.bisect_left(
+            range(len(rest)), True, key=lambda end: _unlinked(self._tokens(rest[:end])).startswith(wanted)
+        )
+
+
+def _unlinked(words: Sequence[str]) -> str:
+    """Without what the words' context decides."""
+    return _LINK.sub("", "".join(words)).replace("ı", "i")
 
 
 def _cut(text: str, most: int) -> str:

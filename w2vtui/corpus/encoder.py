@@ -15,6 +15,7 @@ from w2vtui import limits
 from w2vtui.corpus.corpus import STEP
 from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
+from w2vtui.languages import CUT
 from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.tokenizers import BREAK, Tokenizer
 
@@ -25,6 +26,7 @@ _MOST_PIECE_BYTES = 2**25
 
 TokenAt = Callable[[NDArray[np.int64]], NDArray[np.int64]]
 _BREAK = BREAK.encode(errors="surrogateescape")
+_CUT = CUT.encode(errors="surrogateescape")
 _PREFIXES = {b"well", b"ill", b"self", b"half"}
 
 
@@ -35,7 +37,7 @@ class TokenTooLongError(Exception):
 def token_too_long(name: str) -> W2VError:
     return W2VError(
         f"{name} has a token of over {limits.TOKEN_BYTES:,} bytes, which is the limit.",
-        "For a script written without spaces, use --tokenizer characters.",
+        "Check that it is text, with spaces between its words.",
     )
 
 
@@ -105,7 +107,11 @@ class Encoder:
         if self._pieces.size > _MOST_PIECES or self._pieces.starts[self._pieces.size] > _MOST_PIECE_BYTES:
             self._forget_pieces()
         known, marked = self._pieces.size, self._tokenizer.marked(text, self._by_punctuation)
-        pieces, offsets = self._pieces.number(marked)
+        pieces, offsets = self._pieces.number(marked.replace(_CUT, b" "))
+        if _CUT in marked:  # places are those of the text as it was
+            cuts = np.flatnonzero(np.frombuffer(marked, np.uint8) == ord(_CUT))
+            offsets -= np.searchsorted(cuts, offsets).astype(np.uint32)
+            marked = marked.replace(_CUT, b"")
         if self._pieces.size > known:
             self._learn_pieces(known)
         tokens = np.empty(len(text), np.uint32)

@@ -18,7 +18,7 @@ from w2vtui.display import counted, listed
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
 from w2vtui.tables.cells import has_joined_items
-from w2vtui.tokenizers import Tokenizer, is_punctuated, lacks_spaces
+from w2vtui.tokenizers import Tokenizer, is_punctuated
 
 _MOST_HELD = 50  # chunks
 
@@ -128,8 +128,3 @@ def _notes(report: Report, sample: str, settings: Settings) -> Iterator[str]:
     yield from list(dict.fromkeys(report.notes))[:10]
     if settings.tokenizer == "whitespace" and has_joined_items(sample):
         yield "Items are split at spaces only, so commas and semicolons stay in them. Put spaces in their place."
-    if settings.tokenizer != "characters" and lacks_spaces(sample):
-        yield (
-            "This text is written without spaces, so whole clauses become single tokens. "
-            "Use --tokenizer characters, or give pre-split text with spaces between its words."
-        )
