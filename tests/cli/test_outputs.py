@@ -165,9 +165,14 @@ def test_a_sweep_spares_a_table_that_is_not_its_own(cli):
     assert "would overwrite" in result.err and pairs.read_text().startswith("a2")
 
 
-def test_writing_into_the_corpus_warns_and_the_changed_file_is_named(cli):
+def test_our_outputs_are_not_corpus_and_a_changed_file_is_named(cli):
+    before = cli("vocab", "texts").out
     for _ in range(2):
-        assert "inside the corpus" in cli("export", "m.w2v", "texts/v.txt").err
+        assert cli("export", "m.w2v", "texts/v.npy").status == 0
+        assert cli("passages", "m.w2v", "a2").status == 0
+    after = cli("vocab", "texts")
+    assert after.out == before and "v.words.txt (written by w2vtui)" in after.err
+    write("texts/v.txt", "a2 a3")
     write("texts/one.txt", "a2 a3")
     Path("texts/inner/two.txt").unlink()
     error = cli("passages", "m.w2v", "a2").err

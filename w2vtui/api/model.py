@@ -114,7 +114,7 @@ class Model:
         top = Option("", kind=int, low=1).checked("top", top, 10)
         export = Export(self._embedding, Path(path), format, matrix, top)
         claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
-        warn([*claim.warnings, *export.write(claim)])
+        warn(export.write(claim))
 
     def align(
         self,

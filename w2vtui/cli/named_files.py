@@ -47,8 +47,7 @@ def with_config(args: Namespace, inputs: Inputs) -> Inputs:
 
 @contextmanager
 def announcing(claim: Claim) -> Iterator[Claim]:
-    """Warn before the work, and say afterwards what was replaced."""
-    tell_notes(claim.warnings)
+    """Says afterwards what was replaced."""
     try:
         yield claim
     finally:

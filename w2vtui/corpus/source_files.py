@@ -18,6 +18,7 @@ from w2vtui.corpus.readers.base import Report, UnpackedFile, UnreadableError
 from w2vtui.corpus.readers.kinds import kind_of
 from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError, explaining_os_errors
+from w2vtui.files.own_outputs import OwnOutputs
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, explaining_zip_errors
 from w2vtui.settings import Settings, parts
 
@@ -54,6 +55,7 @@ class SourceFiles:
         self._settings, self._without, self._were_trained_on = settings, without, were_trained_on
         self._include, self._exclude = parts(settings.include), parts(settings.exclude)
         self._tables = {os.path.basename(path): path for path in (settings.metadata, settings.replace) if path}  # noqa: PTH119
+        self._outputs = OwnOutputs()
         self.skipped: dict[str, str] = {}
         self.files = [file for path in paths for file in self._list(path, with_parent=len(paths) > 1)]
         self.files = [file for file in self.files if file.name not in without]
@@ -100,6 +102,8 @@ class SourceFiles:
             reason = "hidden"
         if entry and own_name in self._tables and os.path.realpath(entry) == os.path.realpath(self._tables[own_name]):
             reason = "a table about the corpus"
+        if entry and self._outputs.has(entry):
+            reason = "written by w2vtui"
         if _HIDDEN.search(own_name):
             self.skipped[name] = "hidden"
         elif reason:

@@ -51,7 +51,6 @@ def save_figure(
     if not beside:
         return None, notes
     beside.write(beside.path, numbers)
-    notes += beside.warnings
     if not verbatim:
         notes += apostrophe_notes(table.cells(), "A command leaves it out with --verbatim.")
     return beside.path, notes

@@ -16,6 +16,7 @@ from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.folders import runs_folder
 from w2vtui.files.manifest import file_checksum
+from w2vtui.files.own_outputs import remember_output
 from w2vtui.files.streams import compressing_write
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
@@ -32,7 +33,6 @@ class OutputKind:
 
     name: str
     is_marked: Callable[[Path], bool] = lambda path: False
-    is_text: bool = True  # so that a corpus would take it in
 
 
 def _head(path: Path) -> bytes:
@@ -51,11 +51,11 @@ def _is_ranking(path: Path) -> bool:
 
 
 FIGURE_MARK = "w2vtui figure of numbers "
-MODEL = OutputKind("a model", holds_model, is_text=False)
+MODEL = OutputKind("a model", holds_model)
 PICTURE = OutputKind("a figure", lambda path: figure_holds(path, FIGURE_MARK))
 RANKING = OutputKind("a sweep's table", _is_ranking)
 EXPORT = OutputKind("an export")
-MATRIX = OutputKind("a matrix", is_text=False)
+MATRIX = OutputKind("a matrix")
 TABLE = OutputKind("a table of results")
 
 
@@ -171,13 +171,8 @@ class Claim:
                     self._obstacles[output.path] = obstacle
         for obstacle in self._obstacles.values():
             policy(obstacle)
-        self.warnings = [
-            f"{output.path} is inside the corpus {place.name}, and will be read as part of it. "
-            "Move it out, or passages and resuming will find the corpus changed."
-            for output in outputs
-            for place in places
-            if output.kind.is_text and _is_inside(output.path, place)
-        ]
+        self._in_corpus = {output.path for output in outputs for place in places if _is_inside(output.path, place)}
+        self.warnings: list[str] = []
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[IO[bytes]]:
@@ -190,6 +185,8 @@ class Claim:
             if path.is_file() and not self._kinds[path].is_marked(path):
                 _receipt_path(path).parent.mkdir(parents=True, exist_ok=True)
                 _receipt_path(path).write_text(_receipt(path, self._kinds[path]))
+            if path in self._in_corpus:
+                remember_output(path)
 
     def write(self, path: Path, content: bytes) -> None:
         with self.writing(path) as file:
