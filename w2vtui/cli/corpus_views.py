@@ -9,6 +9,7 @@ from w2vtui.cli.flags import choices_of, command
 from w2vtui.cli.output import progress_bar, report, tell, tell_notes
 from w2vtui.cli.questions import answer, present
 from w2vtui.corpus.locations import as_sources
+from w2vtui.corpus.stop_words import stop_words_notes
 from w2vtui.errors import UsageError
 from w2vtui.pipeline.plan import Plan
 from w2vtui.results.table import Table
@@ -24,7 +25,7 @@ def vocab(args: Namespace) -> None:
     with progress_bar("reading") as progress:
         corpus, settings = plan.read(progress)
     vocabulary = plan.vocabulary(corpus, settings)
-    tell_notes(corpus.origin.notes)
+    tell_notes([*corpus.origin.notes, *stop_words_notes(settings)])
     origin = corpus.origin
     tell(
         f"{origin.title()}: {len(corpus.ids):,} tokens in {origin.sentences:,} sentences (by {origin.sentence_rule}); "

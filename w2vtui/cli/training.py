@@ -9,6 +9,7 @@ from w2vtui.cli.flags import choices_of, command, option
 from w2vtui.cli.named_files import announcing, open_model, policy_of, with_config
 from w2vtui.cli.output import insist, print_json, showing, tell, tell_notes
 from w2vtui.corpus.locations import as_sources
+from w2vtui.corpus.stop_words import stop_words_notes
 from w2vtui.display import duration, shell_line, short_number
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.experiments import run_index
@@ -58,6 +59,8 @@ def _introduce(run: Run) -> None:
         f"{origin.title()}: {origin.tokens:,} tokens, {len(training.vocabulary):,} words, sentences by "
         f"{origin.sentence_rule}. {settings.summary()}."
     )
+    if not run.plan.stopped:  # whose list may have gone
+        tell_notes(stop_words_notes(settings))
     tell_notes([*run.notes, *filter(None, [slow_warning(training)])])
     run.notes.clear()
     if settings.device == "cuda":

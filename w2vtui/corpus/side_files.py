@@ -1,12 +1,10 @@
-"""The small files that a user gives beside a corpus: stop words, titles for items, and spellings that count as one."""
+"""The small files that a user gives beside a corpus: titles for items, and spellings that count as one."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import read_small_text
 from w2vtui.model.model import Model
-from w2vtui.settings import Settings
 from w2vtui.tables.cells import item_token
 from w2vtui.tables.detection import read_table
 from w2vtui.tables.input_table import heading_key
@@ -17,14 +15,6 @@ _HEADINGS = (
     {"from", "old", "variant", "spelling", "original", "source", "word", "find", "before", "historical"},
     {"to", "new", "standard", "normalised", "normalized", "replacement", "replace", "target", "after", "modern"},
 )
-
-
-def stop_words(settings: Settings) -> frozenset[str]:
-    """Spelled as the corpus is. A line that starts with "# " is a comment."""
-    if not settings.stop_words:
-        return frozenset()
-    lines = [line for line in read_small_text(Path(settings.stop_words)).split("\n") if not line.startswith("# ")]
-    return frozenset(Tokenizer.of(settings).tokens("\n\n".join(lines)))
 
 
 def with_labels(model: Model, path: Path) -> Model:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.side_files import stop_words
+from w2vtui.corpus.stop_words import stop_words
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments.plan_runner import PlanRunner
 from w2vtui.model.model import Model

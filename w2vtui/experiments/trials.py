@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from w2vtui.corpus.reopening import is_text_of
-from w2vtui.corpus.side_files import stop_words
+from w2vtui.corpus.stop_words import stop_words
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.record import Origin, Record

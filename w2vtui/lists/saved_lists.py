@@ -12,7 +12,7 @@ from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.folders import config_folder
 from w2vtui.files.streams import read_small_text
 from w2vtui.files.windows import is_device
-from w2vtui.lists.list_text import KeptList, has_scores, list_in_table, parse_list
+from w2vtui.lists.list_text import KeptList, list_in_file, parse_list
 from w2vtui.results.table import Table
 
 _LONGEST_NAME = 50  # characters, so that its bytes fit any file system
@@ -78,8 +78,7 @@ def open_list(name: str) -> KeptList:
         raise no_such_list(name)
     if len(text := read_small_text(path)) > _MOST_CHARACTERS:
         raise W2VError(f"{path} has over {_MOST_CHARACTERS:,} characters, the limit for a list of words.")
-    is_table = {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) or has_scores(text)
-    return list_in_table(path) if is_table else parse_list(text)
+    return list_in_file(path, text)
 
 
 def read_list(name: str) -> list[str]:

@@ -10,8 +10,9 @@ from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
 from w2vtui.corpus.reopening import is_text_of, reopen_corpus
 from w2vtui.corpus.selection import as_trained, selected
-from w2vtui.corpus.side_files import read_labels, stop_words
+from w2vtui.corpus.side_files import read_labels
 from w2vtui.corpus.sources import open_corpus
+from w2vtui.corpus.stop_words import stop_words
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Subwords
