@@ -19,6 +19,7 @@ PARTS = (
     "small_files",
     "phrases",
     "dump",
+    "cores",
     "events",
     "items",
     "contrasts",

@@ -1,5 +1,6 @@
 """What the parts share: the data, running both programs, and printing."""
 
+import bz2
 import json
 import lzma
 import os
@@ -84,6 +85,14 @@ class Bench:
             for copy in range(10):
                 shutil.copytree(self.all_novels, folder / str(copy))
         return folder
+
+    def dump(self, repeats: int) -> Path:
+        """In many bz2 streams, as Wikipedia's multistream dumps are."""
+        sample = bz2.decompress((self.data / "real/enwiki.xml.bz2").read_bytes())
+        start, end = sample.index(b"<page>"), sample.rindex(b"</page>") + len(b"</page>")
+        head, pages, tail = map(bz2.compress, (sample[:start], sample[start:end], b"</mediawiki>\n"))
+        (path := self.work / f"dump-{repeats}.xml.bz2").write_bytes(head + pages * repeats + tail)
+        return path
 
     def derived(self, name: str, make: Callable[[], str]) -> Path:
         if not (path := self.work / name).exists():

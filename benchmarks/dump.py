@@ -1,6 +1,5 @@
 """A MediaWiki dump, against gensim's WikiCorpus on as many cores."""
 
-import bz2
 import shutil
 import subprocess
 import time
@@ -14,15 +13,6 @@ from benchmarks.bench import COMMAND, Bench, table, timed
 from w2vtui.machine import usable_cores
 
 REPEATS = 160  # 40 MB of XML
-
-
-def _dump(bench: Bench, repeats: int) -> Path:
-    """In many bz2 streams, as Wikipedia's multistream dumps are."""
-    sample = bz2.decompress((bench.data / "real/enwiki.xml.bz2").read_bytes())
-    start, end = sample.index(b"<page>"), sample.rindex(b"</page>") + len(b"</page>")
-    head, pages, tail = map(bz2.compress, (sample[:start], sample[start:end], b"</mediawiki>\n"))
-    (path := bench.work / f"dump-{repeats}.xml.bz2").write_bytes(head + pages * repeats + tail)
-    return path
 
 
 def _read(bench: Bench, dump: Path) -> tuple[float, int]:
@@ -41,8 +31,8 @@ def _read(bench: Bench, dump: Path) -> tuple[float, int]:
 
 
 def measure(bench: Bench) -> None:
-    _read(bench, _dump(bench, 1))  # compiles the kernels
-    small, large = _dump(bench, REPEATS // 4), _dump(bench, REPEATS)
+    _read(bench, bench.dump(1))  # compiles the kernels
+    small, large = bench.dump(REPEATS // 4), bench.dump(REPEATS)
     peer = WikiCorpus(str(large), processes=usable_cores(), dictionary={})
     theirs = timed(lambda: sum(map(len, peer.get_texts())))
     ours, quarter = _read(bench, large), _read(bench, small)
