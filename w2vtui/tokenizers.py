@@ -14,6 +14,7 @@ from w2vtui.languages import STOP as STOP
 from w2vtui.settings import Settings
 
 SOFT_BREAK = "\v"
+PAUSE = "\v"  # among tokens, where punctuation was dropped
 # No text holds these, and with "surrogateescape" each is one byte, so marking a text moves nothing in it.
 BREAK = "\udcff"  # a hyphen at which a word was broken
 _INNER_DOT = "\udcfd"  # a full stop that ends no sentence
@@ -31,6 +32,8 @@ _URL = rf"(?i:{_WEB})[{_IN_ADDRESS}\-._~:/?#@!$&+,;=%{BREAK}]{{0,200}}[{_IN_ADDR
 _EMAIL = rf"{_IN_ADDRESS}[{_IN_ADDRESS}._%+\-]{{0,63}}+@(?:[{_IN_ADDRESS}\-]{{1,63}}+\.){{1,5}}[a-zA-Z]{{2,24}}+"
 _DOTTED = rf"(?:[Pp]h|\p{{LC}})(?:\.\p{{LC}}(?![{_WITHIN}{BREAK}]|['’]\p{{L}})){{1,9}}"  # U.S, p.m, z.B, Ph.D
 _TAG = rf"[#@][{_LETTER}_][{_WITHIN}_]*+"
+# Not the dot of St. Louis or the apostrophe of workers' rights, nor the marks that some scripts write for a space.
+_PAUSE = r"[[\p{P}\p{S}]--[.'·\u05be\u0f0b\u1361\u30fb]]|(?<!\S)'|\.\."
 _EMOJI = r"(?=[[\p{Extended_Pictographic}\p{Regional_Indicator}]--[©®™]]|[#*\d]\u20e3)\X"
 
 
@@ -43,7 +46,8 @@ def _token_pattern(kind: str, version: int) -> regex.Pattern[str]:
     if version > 1:  # looking ahead spares plain words the three trials
         word = rf"(?=[{_WITHIN}]++[.:@_%+\-])(?:{_URL}|{_EMAIL}|{_DOTTED})|{word}"
     own = {"words": "", "characters": rf"(?={_UNSPACED})\X|", "social": f"{_EMOJI}|{_TAG}|"}[kind]
-    return regex.compile(rf"{own}(?:{word})\n?|[\n{STOP}]", regex.V1)
+    pause = f"|{_PAUSE}" if version > 2 else ""  # outside the group, so it is found as ""
+    return regex.compile(rf"({own}(?:{word})\n?|[\n{STOP}]){pause}", regex.V1)
 
 
 _WIDE_SPACE = regex.compile(r"[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
@@ -139,18 +143,21 @@ class Tokenizer:
         return text if self.keep_case else unicodedata.normalize("NFC", text.replace("İ", "i").lower())
 
     def spaced(self, text: str, mark_sentences: bool = False) -> str:
-        """The tokens with spaces between. Line ends stay, and STOP may be added where punctuation ends a sentence."""
+        """The tokens with spaces between. Line ends stay, and punctuation may leave a PAUSE, or a STOP."""
         if self.kind == "whitespace":
             text = _WIDE_SPACE.sub(" ", text)
         text = text.replace(GAP, "").replace(DOTLESS, "ı")
         if mark_sentences:
             mark = rf"\g<0>{STOP}" if self.kind == "whitespace" else STOP
             text = _sentence_end(self.kind, self.version, self.abbreviations).sub(mark, text).replace(_INNER_DOT, ".")
+        elif self.version > 2 and self.kind != "whitespace":  # no phrase crosses a full stop, whatever ends sentences
+            text = _sentence_end(self.kind, self.version, self.abbreviations).sub("…", text)
         if self.kind == "whitespace":
             return text
         if self.version > 2:
             text = languages.split_elisions(text)
-        return " ".join(_token_pattern(self.kind, self.version).findall(self.normalise(text)))
+        found = _token_pattern(self.kind, self.version).findall(self.normalise(text))
+        return " ".join([token or PAUSE for token in found])
 
     def tokens(self, text: str) -> list[str]:
         """A broken word is one token, here always without its hyphen."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from w2vtui.analysis.question import Subject, TextQuestion, parameter, top
 from w2vtui.analysis.study import Study
-from w2vtui.corpus.concordance import Concordance
+from w2vtui.corpus.concordance import Concordance, LooseRun
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.selection import documents_of, is_chosen
@@ -43,7 +43,7 @@ class DocumentList(TextQuestion):
         if self.count:
             tokenizer = Tokenizer.of(settings)
             written = (self.count, self.count.replace("_", " ")) if settings.phrases else (self.count,)
-            spellings = {tuple(tokenizer.tokens(text)) for text in written} - {()}
+            spellings = set(filter(None, (LooseRun(tokenizer.tokens(text)) for text in written)))
             found = Concordance(corpus, tokenizer, documents, is_listed).occurrences(list(spellings))
             numbers["count"] = np.bincount(documents.holding(found[:, 0]), minlength=len(documents))
         headings = ("name", "read_as", *numbers)

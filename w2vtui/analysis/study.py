@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.census import FieldCensus, census_of_fields
-from w2vtui.corpus.concordance import Concordance
+from w2vtui.corpus.concordance import Concordance, LooseRun
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.phrases import Joiner, spellings
 from w2vtui.corpus.reopening import reopen_corpus
@@ -156,7 +156,7 @@ class Study:
         if (row := self.lexicon.find(typed)) is not None:
             word = self.lexicon.vocabulary.words[row]
             return word, spellings(word, self.phrases)
-        return typed, [tokens] if (tokens := tuple(self.tokenizer.tokens(typed))) else []
+        return typed, [tokens] if (tokens := LooseRun(self.tokenizer.tokens(typed))) else []
 
     def term(self, typed: str) -> Term:
         """Where a word or a list occurs. Raises, with suggestions, for one that neither the model nor the text has."""

@@ -15,7 +15,7 @@ from w2vtui.corpus.corpus import Corpus, mapped
 from w2vtui.corpus.documents import Documents
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import zstd
-from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
+from w2vtui.model.vocabulary import AFTER_PAUSE, ID_MASK, SENTENCE_START
 from w2vtui.tokenizers import STOP, Tokenizer
 
 Spellings = Sequence[tuple[str, ...]]
@@ -24,6 +24,10 @@ _MARGIN = 4000  # bytes of text around a mark's own
 _SPACE = re.compile(r"\s+")
 _PIECE = re.compile(r"\S+")
 _LINK = re.compile(r"[-'_]+(?=\w)")
+
+
+class LooseRun(tuple[str, ...]):
+    """Tokens that someone typed. Unlike those of a model's phrase, they are also found with punctuation between."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +73,14 @@ class Concordance:
         return dict(zip(self._corpus.words, range(len(self._corpus.words)), strict=True))
 
     def _runs(self, spellings: Spellings) -> list[list[int]]:
-        """The ids of each way in which the text writes them."""
-        written = {run for spelling in spellings for run in product(*map(self._as_written, spelling))}
-        index = self._ids_by_word
-        return [[index[word] for word in run] for run in written if all(word in index for word in run)]
+        """The ids of each way in which the text writes them. AFTER_PAUSE is set in those that may follow one."""
+        index, runs = self._ids_by_word, set()
+        for spelling in spellings:
+            pause = AFTER_PAUSE if isinstance(spelling, LooseRun) else 0
+            for first, *rest in product(*map(self._as_written, spelling)):
+                if all(word in index for word in (first, *rest)):
+                    runs.add((index[first], *(index[word] | pause for word in rest)))
+        return list(map(list, runs))
 
     def _beginnings(self, runs: list[list[int]]) -> NDArray[np.intp]:
         """The places of the runs' first words."""
@@ -94,8 +102,8 @@ class Concordance:
         for first, *rest in runs:
             low, high = keys.searchsorted([first * len(ids), (first + 1) * len(ids) - len(rest)])
             places = keys[low:high] - first * len(ids)
-            for offset, word in enumerate(rest, 1):  # with no flag set, so in the same sentence
-                places = places[ids[places + offset] == word]
+            for offset, word in enumerate(rest, 1):  # with no other flag set, so in the same sentence
+                places = places[ids[places + offset] | word & AFTER_PAUSE == word]
             yield places
 
     def _sentence_edges(self) -> NDArray[np.intp]:

@@ -7,18 +7,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from w2vtui.corpus.corpus import COUNTS, IDS, WORDS, Corpus, OnProgress, load_corpus, write_origin
+from w2vtui.corpus.function_words import folded, function_words
 from w2vtui.errors import explaining_os_errors
 from w2vtui.files.cache import CacheEntry
 from w2vtui.model.record import Phrase
-from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
+from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.settings import Settings
 
 Keys = NDArray[np.int64]  # of pairs: first id << 32 | second id
 _BEYOND = 2**62  # sorts after every key, so that a search always lands in the array
 THRESHOLDS = {"word2phrase": 100.0, "npmi": 0.5}
+_ENDS_IN_MARK = regex.compile(r'[\p{Pe}\p{Pf}"]$|(?!\.)\p{Terminal_Punctuation}$|^\p{P}+$|\p{Ll}{4}\.$')
+_BEGINS_WITH_MARK = regex.compile(r'[\p{Ps}\p{Pi}"]|\p{P}+$')
 _PHRASES = "phrases.json"
 _STEP = 2**16  # tokens; small enough for the temporary arrays to stay in the CPU's cache
 _BATCH = 2**22  # pairs that are sorted at once, until more than that are distinct
@@ -27,6 +31,11 @@ _BATCH = 2**22  # pairs that are sorted at once, until more than that are distin
 def _keys(ids: NDArray[np.uint32]) -> Keys:
     words = (ids & ID_MASK).astype(np.int64)
     return words[:-1] << 32 | words[1:]
+
+
+def _are_adjacent(ids: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    """For each pair, whether neither a sentence's end nor punctuation parts it."""
+    return ids[1:] <= ID_MASK
 
 
 class _Tally:
@@ -61,7 +70,7 @@ class _Tally:
 
 
 def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterator[tuple[Keys, NDArray[np.int64]]]:
-    """Pairs within a sentence that are seen often enough, some at a time. No pair is commoner than its words."""
+    """Pairs that are seen often enough, some at a time. No pair is commoner than its words."""
     ids = corpus.ids
     is_kept = corpus.counts >= min_count
     tally = _Tally()
@@ -69,7 +78,7 @@ def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterat
         progress(start / len(ids))
         chunk = ids[start : start + _STEP + 1]
         kept = is_kept.take(chunk & ID_MASK)
-        tally.add(_keys(chunk)[kept[:-1] & kept[1:] & (chunk[1:] < SENTENCE_START)])
+        tally.add(_keys(chunk)[kept[:-1] & kept[1:] & _are_adjacent(chunk)])
     tally.merge()
     for start in range(0, len(tally.keys), _STEP):
         common = start + np.flatnonzero(tally.counts[start : start + _STEP] >= min_count)
@@ -78,6 +87,17 @@ def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterat
 
 def _hashed(keys: Keys, bits: int) -> NDArray[np.int64]:
     return keys * 0x2545F4914F6CDD1D >> 64 - bits & (1 << bits) - 1
+
+
+def _has_word_rules(settings: Settings) -> bool:
+    """Replicas of an older model must find its phrases again, and items are no words."""
+    return settings.tokenizer_version > 2 and not settings.has_items
+
+
+def _may_be_phrase(first: str, second: str, function_words: set[str]) -> bool:
+    """Text that was split at white space, or by a program, has its punctuation in its tokens."""
+    is_parted = _ENDS_IN_MARK.search(first) or _BEGINS_WITH_MARK.match(second)
+    return not (is_parted or function_words.issuperset((folded(first), folded(second))))
 
 
 def find_phrases(corpus: Corpus, settings: Settings, progress: OnProgress) -> list[Phrase]:
@@ -93,6 +113,9 @@ def find_phrases(corpus: Corpus, settings: Settings, progress: OnProgress) -> li
             scores = (together - settings.min_count) / expected
         columns = (column[scores > threshold].tolist() for column in (firsts, seconds, together, scores))
         phrases += [Phrase(corpus.words[a], corpus.words[b], *rest) for a, b, *rest in zip(*columns, strict=True)]
+    if phrases and _has_word_rules(settings):
+        common = function_words(corpus)
+        phrases = [phrase for phrase in phrases if _may_be_phrase(phrase.first, phrase.second, common)]
     return sorted(phrases, key=lambda phrase: (-phrase.seen, phrase.first, phrase.second))
 
 
@@ -113,7 +136,7 @@ class Joiner:
     def pairs_in(self, ids: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
         """Where each pair begins, and the id that it becomes."""
         pairs = _keys(ids)
-        places = np.flatnonzero(self._sieve[_hashed(pairs, self._bits)] & (ids[1:] < SENTENCE_START))
+        places = np.flatnonzero(self._sieve[_hashed(pairs, self._bits)] & _are_adjacent(ids))
         found = np.searchsorted(self._keys, pairs[places])
         places, found = (values[self._keys[found] == pairs[places]] for values in (places, found))
         # Greedily from the left: of a run of overlapping pairs, every other one is joined.
@@ -155,7 +178,8 @@ def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, pr
         phrases = [Phrase(*row) for row in json.loads((folder / _PHRASES).read_text())]
         return replace(load_corpus(folder), phrases=[*corpus.phrases, phrases])
 
-    rule = [settings.min_count, settings.phrase_score, settings.phrase_threshold] if given is None else {"given": given}
+    scoring = [settings.min_count, settings.phrase_score, settings.phrase_threshold, _has_word_rules(settings)]
+    rule = scoring if given is None else {"given": given}
     if folder := corpus.folder or corpus.as_read.folder:
         text = [folder.name, corpus.origin.selection, corpus.origin.replacements]
         joined = CacheEntry("corpora", ["phrases", text, rule], load, needs=[folder]).get(build, lambda: progress(0))

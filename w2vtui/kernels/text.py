@@ -8,7 +8,7 @@ from w2vtui.kernels.compiler import Kernel, helper
 from w2vtui.kernels.layout import Ints
 from w2vtui.kernels.memory import eight_bytes, either, fetch_ahead
 from w2vtui.kernels.rng import draw
-from w2vtui.model.vocabulary import DOCUMENT_START, SENTENCE_START
+from w2vtui.model.vocabulary import AFTER_PAUSE, DOCUMENT_START, SENTENCE_START
 
 Bytes = NDArray[np.uint8]
 Ids = NDArray[np.uint32]
@@ -17,6 +17,7 @@ Ids = NDArray[np.uint32]
 # JSON string), and the end of a record or sentence.
 RESERVED_PIECES = b"\n\v\x1e"
 LINE_END, SOFT_BREAK, STOP, RESERVED = 0, 1, 2, 3
+PAUSE = SOFT_BREAK  # among the words of a piece, where it stands for punctuation
 PADDING = 16  # keys are read eight bytes at a time, past a piece's end
 FLAGS, BREAKS, LINE, MARKS = 0, 1, 2, 3  # places in the state of `expand`
 MARK_EVERY = 128
@@ -119,6 +120,8 @@ def expand(
                 word = words[at]
                 if word == STOP:
                     flags |= SENTENCE_START
+                elif word == PAUSE:
+                    flags |= AFTER_PAUSE
                 elif word >= RESERVED:
                     tokens[uint64(count)] = word - RESERVED | flags
                     counts[word] += 1

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from w2vtui.model.subwords import Members, Subwords
 
-# An encoded token is a uint32: two flags, then the id of its word.
+# An encoded token is a uint32: three flags, then the id of its word.
 SENTENCE_START = 1 << 31
 DOCUMENT_START = 1 << 30
-ID_MASK = DOCUMENT_START - 1
+AFTER_PAUSE = 1 << 29  # punctuation stands before it, so no phrase joins it to the token before
+ID_MASK = AFTER_PAUSE - 1
 BLOCK = 2048  # tokens in a unit of work. Stopped runs count in these, so it is part of the model file's format.
 
 _DROPPED_KEPT = 200_000
