@@ -13,7 +13,7 @@ from tests.helpers import counts, read, sentences, shell_words, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.side_files import read_labels
-from w2vtui.tables.records import of_values
+from w2vtui.tables.json_values import of_values
 
 ITEMS = {"tokenizer": "whitespace", "sentences": "line"}
 BY_NUMBER = {**ITEMS, "group_by": "1", "text_column": "2"}
@@ -100,7 +100,7 @@ def test_rows_are_chosen_by_their_fields_and_found_again(cli, name, place):
         ("a.json", "// exported\n" + FORMS["a.json"], "a.json is not JSON: it begins '// exported"),
         ("a.csv", "id,text\n1,bad\0film\n", "zero byte on line 2"),
         ("a.csv", "id,text\n1,film\n".encode("utf-16-le"), "--encoding utf-16-le"),
-        ("a.json", '{"data": [{"text": "a"}]}', "list of records"),
+        ("a.json", '{"a": [{"text": "a"}], "b": [{"text": "b"}]}', "from: a.text, b.text"),
         ("a.parquet", FORMS["part-0"][:-9], "a.parquet is a damaged Parquet file"),
         ("a.parquet", FORMS["part-0"][:5] + bytes(40) + FORMS["part-0"][45:], "from row 1 on"),
         ("a.parquet", as_parquet([{"text": b"\xff"}]), "'text' of a.parquet is not text"),
@@ -158,6 +158,15 @@ def test_a_list_in_a_cell_gives_its_items(cell):
 def test_a_list_column_of_parquet_gives_its_items():
     path = write("t.parquet", as_parquet([{"text": [1, None, 2]}, {"text": None}, {"text": [3]}]))
     assert sentences(read(path, **ITEMS)) == ["1 2", "3"]
+
+
+def test_parquet_keeps_long_ids_whole_and_times_local():
+    night = pa.array([1577806200_000], pa.timestamp("ms", "Asia/Tokyo"))
+    table = pa.table({"text": [[4006381333931.0, 0.5]], "id": [4006381333931.0], "at": night})
+    parquet.write_table(table, "t.parquet")
+    corpus = read("t.parquet", **ITEMS)
+    assert sentences(corpus) == ["4006381333931 0.5"]
+    assert fields(corpus) == [{"id": "4006381333931", "at": "2020-01-01 00:30:00+09:00"}]
 
 
 def test_commas_between_items_are_pointed_at(cli):

@@ -211,7 +211,7 @@ ENCRYPTION = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32
         (rb"{\rtf1\ansi good}", "RTF"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "old Office"),
         (zipped({"mimetype": "application/vnd.oasis.opendocument.presentation"}), "OpenDocument"),
-        (zipped({"[Content_Types].xml": "", "xl/workbook.xml": ""}), "Excel"),
+        (zipped({"[Content_Types].xml": "", "ppt/presentation.xml": ""}), "PowerPoint"),
         (pdf("", ""), "scanned"),
         (pdf("a", trailer=ENCRYPTION), "encrypted"),
         (b'<?xml version="1.0"?><urlset><loc>http://a.b/c</loc></urlset>', "no prose"),

@@ -26,6 +26,13 @@ CSV = 'id,Review\n1,"One, two"\n2,"three\n""four"" five"\n'
         ("a.csv", "id,review\n1,one two\nid,review\n2,three\n3\n4,four five"),
         ("a.tsv", 'id\treview\n1\t"One," two\n2\t"three\n3\tfour five\n'),
         ("a.tsv", 'id\treview\n1\tOne, two\n2\t"three\nfour five"\n'),
+        ("a.csv", 'id,review\n1,"One" two\n2,"three\n3,four five\n'),
+        ("a.csv", "id,review\n1,one two\n2,NA\n3,[deleted]\n4,three_x000D_\\n<U+0066>our fiv\\u0065\n"),
+        ("a.csv", 'id,review\nID,Your view?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\n' + CSV[10:]),
+        ("r.tsv", '"review"\t"year"\n"1"\t"one two"\t1990\n"2"\t"three\n\\"four\\" five"\tNA\n'),
+        ("r.txt", '"id" "review"\n"1" 7 "one, two"\n"2" 8 "three\n\\"four\\" five"\n'),
+        ("r.csv", "id,review\n" + "0,\n" * 300 + '1,"\\"one\\", two"\n2,"three\nfour five"\n'),
+        ("a.jsonl", '{"review": "one two"}\n{"review": NaN}\n{"review": "three\\nfour five"}\n{"review": "si'),
         ("export.txt", CSV),
         ("a.csv.gz", gzip.compress(CSV.encode())),
         ("a.jsonl", '{"review": "One, two"}\n\n{"id": 1}\n{"review": "three\\nfour five"}\n'),
@@ -43,6 +50,11 @@ def test_a_row_always_ends_a_sentence():
     ]
 
 
+def test_the_backslashes_of_tex_and_of_paths_are_no_escapes():
+    path = write("a.csv", "id,text\n1,the $\\nu$ mass\n2,a \\nabla \\alpha\n3,in C:\\new\n")
+    assert sentences(read(path)) == ["the nu mass", "a nabla alpha", "in c new"]
+
+
 def test_other_ways_to_choose():
     assert sentences(read(write("a.csv", "1,one two\n2,three\n"), text_column="2")) == ["one two", "three"]
     assert sentences(read(write("b.csv", "id,text\n1,one two\n"))) == ["one two"]
@@ -56,7 +68,7 @@ def test_other_ways_to_choose():
         ("a.csv", CSV, "", "--text-column from: id, Review"),
         ("a.csv", "Title,\n" + CSV, "body", "no column 'body'.*id, Review"),
         ("a.csv", "id,review\n1,fine\n2,stray, comma\n", "review", "line 3"),
-        ("a.csv", 'id,review\n1,"never closed\n2,lost\n', "review", "line 2"),
+        ("a.csv", 'id,review\n1,"never closed\nand cut short\n', "review", "line 2"),
         ("a.csv", "review,review\na,b\n", "review", "2 columns"),
         ("a.jsonl", '{"review": "a"}\n{broken\n', "review", "Line 2"),
         ("a.jsonl", '# exported today\n{"review": "a"}\n', "", "Line 1"),

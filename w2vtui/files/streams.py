@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -102,13 +102,19 @@ class explaining_read_errors:
             raise W2VError(f"{self._name} is damaged or cut short ({error}).", "Download or copy it again.") from error
 
 
-def small_file(path: Path) -> TextFile:
-    """A word list, a question set or the like, unpacked in memory."""
+def small_file(path: Path, encoding: str = "utf-8") -> TextFile:
+    """A word list, a question set or the like, unpacked in memory.
+
+    `encoding` is that of a corpus. It is used only if the file is not UTF-8, since it may have another origin.
+    """
     with explaining_read_errors(str(path)), path.open("rb") as raw:
         content = decompressed(raw, ExpansionLimit(str(path), path.stat().st_size)).read(limits.SMALL_FILE_BYTES + 1)
     if len(content) > limits.SMALL_FILE_BYTES:
         raise W2VError(f"{path} has over {limits.SMALL_FILE_BYTES:,} bytes, the limit for such a file.")
-    return TextFile(str(path), content[:HEAD_BYTES], io.BytesIO(content))
+    if encoding != "utf-8":
+        with suppress(UnicodeError):
+            encoding = encoding if "\0" in content.decode() else "utf-8"
+    return TextFile(str(path), content[:HEAD_BYTES], io.BytesIO(content), encoding)
 
 
 def read_small_text(path: Path) -> str:

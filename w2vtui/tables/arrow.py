@@ -65,7 +65,9 @@ def _is_plain(text: str, separator: str, quoted: bool) -> bool:
 
 
 def _parsed(table: Delimited, text: str, line: int) -> RowBlock | None:
-    separator, quoted = table.layout.dialect
+    separator, quoted, _ = table.dialect
+    if quoted and (separator == " " or table.dialect.has_escapes(text)):
+        return None
     if separator == "::":
         if "\x1f" in text:
             return None
@@ -118,14 +120,35 @@ def _is_fact(kind: Any) -> bool:
     return not (types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType))
 
 
+def _times_as_text(times: Any) -> Any:
+    """As the clock of their zone showed them, and with its offset, so that they also keep their order."""
+    text = times.cast(pa.timestamp(times.type.unit)).cast(pa.string())
+    if times.type.tz not in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):  # they stay in UTC where there is no table of zones, as on some Windows systems
+            text = pc.replace_substring_regex(times.cast(pa.string()), r"([-+]\d\d)(\d\d)$", r"\1:\2")
+    return pc.replace_substring_regex(text, r"\.0+($|[-+])", r"\1")
+
+
+def _floats_as_text(floats: Any) -> Any:
+    """Arrow would give a long whole number an exponent. It is mostly an ID, which pandas made a float."""
+    wide = floats.cast(pa.float64())
+    is_whole = pc.and_(pc.equal(pc.floor(wide), wide), pc.less(pc.abs(wide), 2.0**63))
+    wholes = pc.if_else(is_whole, wide, None).cast(pa.int64())
+    return pc.coalesce(wholes.cast(pa.string()), pc.if_else(pc.is_nan(wide), None, floats).cast(pa.string()))
+
+
+def _members_as_text(members: Any) -> Any:
+    return (_floats_as_text(members) if types.is_floating(members.type) else members.cast(pa.string())).fill_null("")
+
+
 def _as_text(column: Any, between: str) -> Any:
     if _is_list(column.type):
-        lists = column.cast(pa.list_(pa.string()))
-        column = pc.binary_join(pa.ListArray.from_arrays(lists.offsets, lists.values.fill_null("")), between)
-    elif types.is_timestamp(column.type):  # in UTC, so that no table of time zones is needed
-        column = pc.replace_substring_regex(column.cast(pa.timestamp(column.type.unit)).cast(pa.string()), r"\.0+$", "")
+        lists = column.cast(pa.list_(column.type.value_type))
+        column = pc.binary_join(pa.ListArray.from_arrays(lists.offsets, _members_as_text(lists.values)), between)
+    elif types.is_timestamp(column.type):
+        column = _times_as_text(column)
     elif types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
+        column = _floats_as_text(column)
     return pc.replace_substring(column.cast(pa.string()).fill_null(""), "\0", " ")
 
 

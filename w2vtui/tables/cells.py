@@ -2,6 +2,7 @@
 
 import ast
 import html
+import json
 import math
 import re
 import unicodedata
@@ -22,6 +23,10 @@ _INLINE = "a|b|code|em|font|i|img|s|small|span|strong|sub|sup|tbody|thead|u"
 # Only known tags and whole entities, since a cell is mostly not HTML: "a <b and c> d" and "R&D" must stay.
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?"""
 _MARKUP = re.compile(rf"(?i)</?(?:({_BLOCKS})|{_INLINE}){_ATTRIBUTES}>|&(?:amp;)?(#\d{{1,7}};|#x[\da-f]{{1,6}};|\w+;)")
+_CODED = re.compile(r"<U\+([\dA-F]{4}|000[\dA-F]{5})>|_x(00[01][\dA-F])_")
+_ESCAPE = re.compile(r"(?:\\r)?\\n|\\[rt]|\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}|\\u[\da-fA-F]{4}")
+# That of TeX or of a path, which begins no escape.
+_OWN_BACKSLASH = re.compile(r"""\\(?![n"'/]|[rt](?![a-z])|u[\da-fA-F]{4})|\b[C-H]:\\|\$[^$\s]*\\n[a-z]""")
 _MEMBER = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*+"""
 _LIST = re.compile(rf"\s*\[\s*(?:(?:{_MEMBER})[,\s]*+)*+\]\s*")
 _JOINED = re.compile(r"\S[,;|](?=\s?\S)")
@@ -62,6 +67,21 @@ def _unmarked(markup: re.Match[str]) -> str:
 
 def without_markup(cell: str) -> str:
     return _MARKUP.sub(_unmarked, cell) if "<" in cell or "&" in cell else cell
+
+
+def _visible(letter: str) -> str:
+    if letter.endswith("\n"):
+        return SOFT_BREAK
+    return " " if unicodedata.category(letter) in ("Cc", "Cs") else letter
+
+
+def without_escapes(cell: str) -> str:
+    """Decodes what R, Excel and scripts write for a character: <U+00E9>, _x000D_, \\n and \\u00e9."""
+    if "<U+" in cell or "_x0" in cell:
+        cell = _CODED.sub(lambda code: _visible(chr(int(code[1] or code[2], 16))), cell)
+    if "\\" in cell and not _OWN_BACKSLASH.search(cell):
+        cell = _ESCAPE.sub(lambda escape: _visible(json.loads(f'"{escape[0]}"')), cell)
+    return cell
 
 
 def _member(literal: str) -> str:

@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import combinations, islice
 from typing import IO
 
 from w2vtui import limits
@@ -22,6 +22,13 @@ HEAD_LINES = 200
 
 def heading_key(heading: str) -> str:
     return " ".join(heading.split()).casefold()
+
+
+def possible_columns(setting: str) -> list[str]:
+    """Commas part the columns of a setting, but a heading may have them too. So any run of its parts may be one."""
+    parts = setting.split(",")
+    runs = (",".join(parts[start:end]) for start, end in combinations(range(len(parts) + 1), 2))
+    return [run.strip() for run in runs if run.strip()]
 
 
 class InputTable(ABC):
@@ -59,6 +66,15 @@ class InputTable(ABC):
 
     def has(self, column: str) -> bool:
         return heading_key(column) in map(heading_key, self.headings)
+
+    def columns_in(self, setting: str) -> list[str]:
+        """Those that a setting names: at each point, the longest run of its parts that is a heading."""
+        parts, columns = setting.split(","), []
+        while parts:
+            end = next((end for end in range(len(parts), 1, -1) if self.has(",".join(parts[:end]))), 1)
+            columns.append(",".join(parts[:end]).strip())
+            parts = parts[end:]
+        return list(dict.fromkeys(filter(None, columns))) or [setting]
 
     def is_position(self, column: str) -> bool:
         """A larger number, such as a year, can only be a heading."""

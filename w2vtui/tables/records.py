@@ -1,116 +1,20 @@
-"""JSON records: one a line, or in an array."""
+"""JSON records as the rows of a table, wherever in the file they lie."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from w2vtui import limits
-from w2vtui.errors import LimitError, W2VError
+from w2vtui.display import listed
+from w2vtui.errors import W2VError
 from w2vtui.tables.input_table import HEAD_LINES, MOST_FIELDS, Columns, InputTable, Row, heading_key
+from w2vtui.tables.json_values import Numbered
 
-Numbered = Iterator[tuple[int, dict[str, Any]]]
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str)  # numbers stay as they are written
-_SPACE = re.compile(r"[ \t\r\n]*")
-_BLOCK = 2**18
-_MARGIN = 16  # characters. A block's end can spoil a number, a word such as `false` or an escape this far back.
-
-
-def _too_deep(name: str, place: str) -> LimitError:
-    return LimitError(name, f"is nested too deeply in {place}", "Flatten or delete that record.")
-
-
-def of_lines(name: str, lines: Iterable[str]) -> Numbered:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                record = _DECODER.decode(line.lstrip("\ufeff"))
-            except RecursionError:
-                raise _too_deep(name, f"line {number:,}") from None
-            except ValueError:
-                record = None
-            if not isinstance(record, dict):
-                raise W2VError(f"Line {number:,} of {name} is not a JSON object.", "JSON Lines has one a line.")
-            yield number, record
-
-
-class _Values:
-    """JSON text of any length, of which little more than one value is held."""
-
-    def __init__(self, name: str, read: Callable[[int], str]) -> None:
-        self._name, self._read = name, read
-        self._text = ""
-        self._at = 0
-        self.count = 0  # of the values taken
-
-    def _read_more(self) -> bool:
-        held = len(self._text) - self._at
-        if held > limits.RECORD_CHARACTERS + _MARGIN:
-            reason = (
-                f"has over {limits.RECORD_CHARACTERS:,} characters in record {self.count + 1:,}, the limit for a table"
-            )
-            raise LimitError(self._name, reason, "Split or delete that record.")
-        # A long value is decoded from its start at each try, so the tries must be few.
-        more = self._read(min(max(_BLOCK, 3 * held), limits.RECORD_CHARACTERS + _MARGIN + 1 - held))
-        if more:
-            self._text = self._text[self._at :] + more
-            self._at = 0
-        return bool(more)
-
-    def peek(self) -> str:
-        """The next character that is not white space, or "" at the end."""
-        while True:
-            self._at = _SPACE.match(self._text, self._at).end()  # type: ignore[union-attr]
-            if self._at < len(self._text) or not self._read_more():
-                return self._text[self._at : self._at + 1]
-
-    def skip(self, mark: str) -> bool:
-        is_there = self.peek() == mark
-        if is_there:
-            self._at += 1
-        return is_there
-
-    def take(self) -> Any:
-        self.peek()
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
-            except RecursionError:
-                raise _too_deep(self._name, f"record {self.count + 1:,}") from None
-            except json.JSONDecodeError as error:
-                may_be_cut = error.pos + _MARGIN > len(self._text) or error.msg.startswith("Unterminated string")
-                if not (may_be_cut and self._read_more()):
-                    raise self.invalid(error.msg.removesuffix(" at").removesuffix(" starting")) from None
-            else:
-                if end + _MARGIN <= len(self._text) or not self._read_more():
-                    self._at = end
-                    self.count += 1
-                    return value
-
-    def invalid(self, reason: str) -> W2VError:
-        return W2VError(
-            f"{self._name} is not valid JSON at record {self.count + 1:,}: {reason}.",
-            "Mend it, or add --read-as text if it is not meant to be JSON.",
-        )
-
-
-def _members(values: _Values) -> Iterator[Any]:
-    while values.peek():
-        if not values.skip("["):
-            yield values.take()
-        elif not values.skip("]"):
-            yield values.take()
-            while values.skip(","):
-                yield values.take()
-            if not values.skip("]"):
-                raise values.invalid("Expecting ',' or ']'")
-
-
-def of_values(name: str, read: Callable[[int], str]) -> Numbered:
-    """An array's members, or objects that each take many lines. A member that is no object is taken for the text."""
-    for number, value in enumerate(_members(_Values(name, read)), 1):
-        yield number, value if isinstance(value, dict) else {"text": value}
+Record = dict[str, Any]
+_DEEPEST = 3  # levels of inner keys that become fields, or are offered
+_PROSE = re.compile(r"[^\W\d]{2} [^\W\d]{2}")
 
 
 def _value(record: Any, column: str) -> Any:
@@ -121,6 +25,20 @@ def _value(record: Any, column: str) -> Any:
             return None
         record = next((value for name, value in record.items() if heading_key(name) == key), None)
     return record
+
+
+def _holds(records: Sequence[Any], column: str) -> bool:
+    values = (_value(record, column) for record in islice(records, HEAD_LINES) if isinstance(record, dict))
+    return any(value is not None and not isinstance(value, dict) for value in values)
+
+
+def _is_span(value: Any) -> bool:
+    """A piece of text with its formatting, as Telegram and chat APIs write one."""
+    return isinstance(value, dict) and len(value) <= 3 and "type" in value and isinstance(value.get("text"), str)
+
+
+def _are_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _cleaned(text: str) -> str:
@@ -134,27 +52,143 @@ def _fact(value: Any) -> str:
     return _cleaned(", ".join(texts))
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flattened(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if isinstance(value, dict) and prefix.count(".") < 3:
+        if isinstance(value, dict) and prefix.count(".") < _DEEPEST:
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
 
+def _paths(record: Record, prefix: str = "") -> Iterator[str]:
+    """The keys that could be chosen, with those of inner records."""
+    for key, value in _flattened(record, prefix):
+        if _are_records(value) and key.count(".") < _DEEPEST:
+            yield from _paths(value[0], f"{key}.")
+        else:
+            yield _cleaned(key)
+
+
+def _keys_of_prose(record: Record) -> list[str]:
+    return [_cleaned(key) for key, value in _flattened(record) if isinstance(value, str) and _PROSE.search(value)]
+
+
+def _frame_rows(frame: Record, expected: Collection[str]) -> list[Record] | None:
+    """The rows of an object that is a whole table, by columns or by rows, as pandas and R write them."""
+    values = list(frame.values())
+    if {"columns", "data"} <= frame.keys() <= {"columns", "data", "index"}:
+        if all(isinstance(part, list) for part in values) and all(isinstance(row, list) for row in frame["data"]):
+            return [dict(zip(map(str, frame["columns"]), row, strict=False)) for row in frame["data"]]
+        return None
+    if len(values) > 1 and all(isinstance(part, list) and not _are_records(part) for part in values):
+        is_even = len(set(map(len, values))) == 1
+        return [dict(zip(frame, row, strict=True)) for row in zip(*values, strict=True)] if is_even else None
+    if not values or not all(isinstance(part, dict) for part in values):
+        return None
+    inner = list(dict.fromkeys(key for part in values for key in part))
+    if len(inner) * len(values) > 4 * sum(map(len, values)):  # they have little in common
+        return None
+
+    def as_headings(keys: Collection[str]) -> tuple[bool, bool, int]:
+        return any(heading_key(key) in expected for key in keys), not all(map(str.isdecimal, keys)), -len(keys)
+
+    if as_headings(frame) > as_headings(inner):
+        frame = {label: {key: column.get(label) for key, column in frame.items()} for label in inner}
+    elif len(values) == 1:
+        return None
+    is_counted = all(label == str(at) for at, label in enumerate(frame))
+    return [row if is_counted else {"index": label} | row for label, row in frame.items()]
+
+
+def _inner_records(records: Numbered, key: str, sought: Collection[str]) -> Numbered:
+    """Those under this key. Each gets the outer record's plain values too, except under a key that is theirs."""
+    for number, record in records:
+        found = _value(record, key)
+        members = [member for member in (found if isinstance(found, list) else [found]) if isinstance(member, dict)]
+        theirs = {heading_key(name) for name in set().union(*members)}.union(sought)
+        outer = {
+            name: value
+            for name, value in _flattened(record)
+            if not (_are_records(value) or heading_key(name) in theirs or name.startswith(f"{key}."))
+        }
+        yield from ((number, member | outer) for member in members)
+
+
 class Records(InputTable):
-    def __init__(self, name: str, records: Numbered, unit: str) -> None:
+    def __init__(self, name: str, records: Numbered, unit: str, expected: Sequence[str], notes: list[str]) -> None:
+        super().__init__(name, [], unit)
+        self.notes = notes
+        self._outer: list[str] = []  # the keys that lead to the records
+        self._take(records)
+        expected = [column for column in expected if not column.isdecimal()]
+        if not any(map(self.holds, expected)) or (self._is_lone and self._has_lists(expected)):
+            self._unwrap(expected)
+        for column in expected:
+            self._reach(column)
+
+    def _take(self, records: Numbered) -> None:
+        if self.unit == "row":
+            records = enumerate((record for _, record in records), 1)
         head = list(islice(records, HEAD_LINES))
-        in_reach = [record for number, record in head if number <= HEAD_LINES]
-        super().__init__(name, list(dict.fromkeys(key for record in in_reach for key in record)), unit)
-        self._head, self._records = head, chain(head, records)
+        self._head, self._records = [record for _, record in head], chain(head, records)
+        self._is_lone = len(head) == 1
+        self.headings = [_cleaned(key) for key in dict.fromkeys(chain.from_iterable(self._head))]
+
+    def _has_lists(self, columns: Sequence[str]) -> bool:
+        return any(isinstance(_value(self._head[0], column), list) for column in columns)
+
+    def _enter(self, key: str, sought: Sequence[str]) -> None:
+        self._outer.append(key)
+        self.unit = "row" if self._is_lone else self.unit
+        self._take(_inner_records(self._records, key, [heading_key(self._inner(column)) for column in sought]))
+
+    def _unwrap(self, expected: Sequence[str]) -> None:
+        """Goes into an object that only holds the table, or into the only key that each record has."""
+        if self._is_lone and (rows := _frame_rows(self._head[0], set(map(heading_key, expected)))):
+            self.unit = "row"
+            self._take(enumerate(rows))
+        elif any(map(self._list_on_the_way, expected)) or any(map(self.holds, expected)):
+            return
+        elif self._is_lone and (lists := {key: found for key, found in self._head[0].items() if _are_records(found)}):
+            keys = [key for key, found in lists.items() if any(_holds(found, column) for column in expected)]
+            if len(keys := keys or list(lists)) == 1:
+                self._enter(keys[0], expected)
+                self.notes.append(f"Read the records under {_cleaned(keys[0])!r} in {self.name}.")
+        elif len(self.headings) == 1 and all(isinstance(record.get(self.headings[0]), dict) for record in self._head):
+            self._enter(self.headings[0], expected)
+
+    def _inner(self, column: str) -> str:
+        """Without the keys that led to the records."""
+        for key in self._outer:
+            if column.casefold().startswith(f"{key.casefold()}."):
+                column = column[len(key) + 1 :]
+        return column
+
+    def _list_on_the_way(self, column: str) -> str:
+        keys = self._inner(column).split(".")
+        starts = (".".join(keys[:end]) for end in range(1, len(keys)))
+        return next((key for key in starts if any(_are_records(_value(row, key)) for row in self._head)), "")
+
+    def _reach(self, column: str) -> None:
+        """Where it lies in a list of records, those become the rows."""
+        while not self.holds(column) and (key := self._list_on_the_way(column)):
+            self._enter(key, [column])
 
     def is_position(self, column: str) -> bool:
         return False
 
     def holds(self, column: str) -> bool:
-        """Whether one of the first records has this key, which may be an inner one."""
-        return any(_value(record, column) is not None for _, record in self._head)
+        """Whether one of the first records has a value under this key, which may be an inner one."""
+        return _holds(self._head, self._inner(column))
+
+    def has(self, column: str) -> bool:
+        return self.holds(column) or super().has(self._inner(column))
+
+    def choice_error(self, cause: str, flag: str) -> W2VError:
+        paths = dict.fromkeys(path for record in self._head for path in _paths(record))
+        prose = {key for record in self._head for key in _keys_of_prose(record)}
+        names = sorted(paths, key=lambda path: (path not in prose, path.count(".")))
+        return W2VError(cause, f"Choose with {flag} from: {listed([name[:60] for name in names], 12)}.")
 
     def all_cells(self) -> Iterator[tuple[int, list[str]]]:
         yield 1, self.headings
@@ -162,13 +196,22 @@ class Records(InputTable):
             yield number, [_fact(record.get(key)) for key in self.headings]
 
     def select(self, columns: Columns) -> Iterator[Row]:
-        unseen, chosen = dict(columns), {heading_key(column) for column in columns.values()}
+        for column in columns.values():
+            self._reach(column)
+        keys = {flag: self._inner(column) for flag, column in columns.items()}
+        unseen, chosen = dict(columns), set(map(heading_key, keys.values()))
         names: dict[str, str] = {}  # of the fields, by their keys; "" for a chosen one
+        elsewhere: Counter[str] = Counter()  # the keys of prose, in records that lack the chosen ones
+        count = lacking = 0
         for number, record in self._records:
-            values = [_value(record, column) for column in columns.values()]
+            values = [_value(record, key) for key in keys.values()]
             for flag, value in zip(columns, values, strict=True):
                 if value is not None:
                     unseen.pop(flag, None)
+            count += 1
+            if values.count(None) == len(values) and not any(key in record for key in keys.values()):
+                elsewhere.update(prose := _keys_of_prose(record))
+                lacking += bool(prose)
             others = {}
             for key, value in _flattened(record):
                 if key not in names and len(names) < MOST_FIELDS + len(chosen):
@@ -178,18 +221,23 @@ class Records(InputTable):
                     others[name] = value if is_plain else _fact(value)
                 elif name is None:
                     self._note_many_fields()
-            yield number, [self._text(number, value) for value in values], others
+            yield number, [self._text(number, *cell) for cell in zip(columns.items(), values, strict=True)], others
         if unseen:
             flag, column = next(iter(unseen.items()))
             raise self.choice_error(f"No record of {self.name} has the key {column!r}.", flag)
+        if 2 * lacking > count:
+            sought, found = " or ".join(map(repr, columns.values())), [key for key, _ in elsewhere.most_common()]
+            raise W2VError(
+                f"{lacking:,} of the {count:,} records of {self.name} have no {sought}, and would give nothing.",
+                f"They have text under {listed(found, 6)}. Choose that with --text-column, which can be repeated.",
+            )
 
-    def _text(self, number: int, value: Any) -> str:
+    def _text(self, number: int, choice: tuple[str, str], value: Any) -> str:
         parts = [] if value is None else value if isinstance(value, list) else [value]
         if all(type(part) is str for part in parts):
             return _cleaned(" ".join(parts))
-        raise W2VError(
-            f"On {self.unit} {number:,} of {self.name}, the value is not text.",
-            "Save its list of records as a file of its own."
-            if isinstance(value, list)
-            else "Name an inner key as outer.inner.",
-        )
+        if all(part is None or type(part) is str or _is_span(part) for part in parts):
+            between = "" if any(map(_is_span, parts)) and str in map(type, parts) else " "
+            return _cleaned(between.join(part["text"] if _is_span(part) else part for part in parts if part))
+        flag, column = choice
+        raise self.choice_error(f"On {self.unit} {number:,} of {self.name}, {column!r} is not text.", flag)

@@ -20,6 +20,8 @@ _USUAL = re.compile(
 _HEADER_WITHIN = 30  # rows
 _SEPARATORS = "\t,;|"
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+(?:"(?![^\s,;|])|\Z)')
+_QUOTED_HEADER = re.compile(r'"[^"]+"(?:([ \t,;|])"[^"]+")*\n')
+_QUOTED_NAME = re.compile(r'"[^"]+"[ \t,;|]')
 _DECIMAL = re.compile(r"(?<=[\t;|]) ?[-+−]?\d*,\d+(?:[eE][-+]?\d+)?(?=[\s;|]|\Z)")
 _SPACED_DECIMAL = re.compile(r"(?<= )[-+−]?\d*,\d+(?:[eE][-+]?\d+)?(?!\S)")
 
@@ -88,12 +90,27 @@ def filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
+def further_headers(rows: list[list[str]]) -> int:
+    """How many rows below the header describe the columns again, as Qualtrics' questions and import IDs do."""
+    for at, row in enumerate(rows[1:3], 1):
+        if row and row[0].startswith('{"ImportId"'):
+            return at
+    pairs = set(zip(*rows[:2], strict=False)) if len(rows) > 1 else set()
+    return int(bool(pairs & {("StartDate", "Start Date"), ("ResponseId", "Response ID")}))
+
+
 class Dialect(NamedTuple):
-    separator: str  # a space stands for any run of white space
+    separator: str  # a space stands for any run of white space, unless cells are quoted
     quoted: bool
+    escaped: bool = False  # a quotation mark inside a cell has a backslash before it, as R's write.table has it
+
+    def has_escapes(self, text: str) -> bool:
+        return self.quoted and '\\"' in text
 
     def reader(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
-        if self.separator == " ":
+        if self.escaped:
+            lines = (line.replace('\\"', '""') for line in lines)
+        if self.separator == " " and not self.quoted:
             return (line.split() for line in lines)
         if self.separator == "::":
             return (line.rstrip("\n").split("::") for line in lines)
@@ -112,6 +129,12 @@ class TableLayout(NamedTuple):
     dialect: Dialect
     above: int  # rows, such as a title
     rows: list[list[str]]  # the first few after those
+    titles: int = 0  # of the rows above, those that hold anything
+    has_row_names: bool = False  # and no heading above them. `rows` has a blank one.
+
+    @classmethod
+    def of(cls, dialect: Dialect, rows: list[list[str]], above: int) -> "TableLayout":
+        return cls(dialect, above, rows[above:], sum(any(map(str.strip, row)) for row in rows[:above]))
 
     @property
     def width(self) -> int:
@@ -130,15 +153,39 @@ class TableLayout(NamedTuple):
         return self.width > 1 and all(len(row) == self.width for row in self.rows if filled(row))
 
 
+def _can_read(dialect: Dialect, head: list[str]) -> bool:
+    try:
+        list(dialect.reader(head))
+    except csv.Error as error:
+        return len(head) >= HEAD_LINES and "end of data" in str(error)
+    return True
+
+
+def _quoted(separator: str, head: list[str]) -> Dialect:
+    plain, escaped = Dialect(separator, True), Dialect(separator, True, True)
+    is_escaped = plain.has_escapes("".join(head)) and not _can_read(plain, head) and _can_read(escaped, head)
+    return escaped if is_escaped else plain
+
+
 def _dialects(head: list[str]) -> list[Dialect]:
     """Spreadsheets quote the cells of a TSV file; scripts mostly do not, and leave stray quotation marks in them."""
-    tabs = Dialect("\t", True)
-    try:
-        list(tabs.reader(head))
-    except csv.Error as error:
-        if len(head) < HEAD_LINES or "end of data" not in str(error):
-            tabs = Dialect("\t", False)
-    return [tabs, *(Dialect(separator, True) for separator in _SEPARATORS[1:])]
+    tabs, *others = (_quoted(separator, head) for separator in _SEPARATORS)
+    return [tabs if _can_read(tabs, head) else Dialect("\t", False), *others]
+
+
+def _from_write_table(head: list[str]) -> TableLayout | None:
+    """R's write.table quotes each heading, and by default parts cells by spaces and puts no heading above row names."""
+    if not head or not (header := _QUOTED_HEADER.fullmatch(head[0])):
+        return None
+    for separator in header[1] or f" {_SEPARATORS}":
+        dialect = _quoted(separator, head)
+        first, *rest = dialect.first_rows(head) or [[]]
+        widths = {len(row) for row in rest if row}
+        if widths == {len(first) + 1} and _QUOTED_NAME.match(head[1]) and any(row[-1] for row in rest if row):
+            return TableLayout(dialect, 0, [["", *first], *rest], has_row_names=True)
+        if header[1] == " " and widths == {len(first)}:
+            return TableLayout(dialect, 0, [first, *rest])
+    return None
 
 
 def _bare_rows(head: list[str]) -> list[str]:
@@ -176,7 +223,7 @@ def _best(head: list[str], bare_rows: list[str], dialects: list[Dialect], headin
 
     parsed = [(dialect, dialect.first_rows(head)) for dialect in dialects]
     layouts = [
-        TableLayout(dialect, at, rows[at:]) for dialect, rows in parsed for at, row in enumerate(rows) if filled(row)
+        TableLayout.of(dialect, rows, at) for dialect, rows in parsed for at, row in enumerate(rows) if filled(row)
     ]
     return max(layouts, key=merit, default=TableLayout(dialects[0], 0, [[""]]))
 
@@ -185,7 +232,7 @@ def _with_sparse_rows(layout: TableLayout, head: list[str]) -> TableLayout:
     """Where there is no header, a row with blank cells at the top is data, and no title."""
     rows = layout.dialect.first_rows(head)
     first = next((at for at, row in enumerate(rows) if len(row) == layout.width and filled(row) > 1), layout.above)
-    return TableLayout(layout.dialect, first, rows[first:]) if first < layout.above else layout
+    return TableLayout.of(layout.dialect, rows, first) if first < layout.above else layout
 
 
 def _loose_layout(head: list[str], headings: set[str], has_columns: bool) -> TableLayout:
@@ -205,6 +252,8 @@ def find_layout(head: list[str], expected: Sequence[str], is_loose: bool = False
     headings = {heading_key(column) for column in expected if not column.isdecimal()}
     # Prose has spaces too, so they part cells only where one column cannot be meant.
     has_columns = sum(int(column) for column in expected if column.isdecimal()) > 1
+    if layout := _from_write_table(head):
+        return layout
     if is_loose:
         return _loose_layout(head, headings, has_columns)
     rows = _bare_rows(head)
@@ -217,3 +266,14 @@ def find_layout(head: list[str], expected: Sequence[str], is_loose: bool = False
     if usual.width == 1 and spaces.is_even() and not spaces.above and (spaces.holds(headings) or has_columns):
         return spaces
     return _with_sparse_rows(usual, head) if any(map(is_quantity, usual.rows[0])) else usual
+
+
+def sheet_layout(rows: list[list[str]], expected: Sequence[str]) -> TableLayout:
+    """That of a sheet's first rows, found as if they had been saved with tabs."""
+    rows = rows[:_HEADER_WITHIN]
+    head = ["\t".join(" ".join(cell.split()) for cell in row) + "\n" for row in rows]
+    headings = {heading_key(column) for column in expected if not column.isdecimal()}
+    layout = _best(head, head, [Dialect("\t", False)], headings)
+    if not layout.holds(headings) and any(map(is_quantity, layout.rows[0])):
+        layout = _with_sparse_rows(layout, head)
+    return TableLayout.of(layout.dialect, rows or [[""]], layout.above)

@@ -11,7 +11,6 @@ from w2vtui.corpus.readers.package import attribute
 from w2vtui.corpus.readers.running_text import RunningText
 
 _OTHERS = {
-    "xl/": ("an Excel workbook", "Save the sheet as CSV first: soffice --convert-to csv FILE"),
     "ppt/": ("a PowerPoint file", "Save it as PDF first: soffice --convert-to pdf FILE"),
 }
 _MARKS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}

@@ -16,7 +16,8 @@ from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import unpacked_name
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.detection import PARQUET_START, text_table
+from w2vtui.tables.detection import PARQUET_START, TABLE_SUFFIXES, TWITTER_START, is_workbook, text_table
+from w2vtui.tables.input_table import possible_columns
 
 WHOLE_FILE = "*"
 _JSON_START = r'(\[\s*)?\{\s*"[^"\n]*"\s*:'
@@ -55,8 +56,8 @@ KINDS = {
     "xml": FileKind("xml", (".xml", ".nxml", ".rss", ".atom", ".fb2"), _XML_START, in_child=True),
     "subtitles": FileKind("subtitles", (".srt", ".vtt"), r"WEBVTT\b|\d+ *\n\d+:\d+:\d+[,.]\d+ *-->", in_child=True),
     "conllu": FileKind("conllu", (".conllu",), r"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
-    "json": FileKind("text_column", (".jsonl", ".ndjson", ".json"), _JSON_START),
-    "table": FileKind("text_column", (".csv", ".tsv"), PARQUET_START),
+    "json": FileKind("text_column", (".jsonl", ".ndjson", ".json"), f"{_JSON_START}|{TWITTER_START}"),
+    "table": FileKind("text_column", TABLE_SUFFIXES, PARQUET_START),
     "text": FileKind("text", may_be_gutenberg=True),
 }
 # Formats that are known and not read: their first bytes, what they are, and how to convert them.
@@ -64,12 +65,12 @@ _NOT_READ: list[tuple[bytes, str, str]] = [
     (rb"\{\\rtf", "an RTF file", "Convert it first: soffice --convert-to docx FILE"),
     (
         rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
-        "an old Office file (.doc, .xls or .ppt), or one with a password",
+        "an old Office file (.doc or .ppt), or one with a password",
         "Save it as .docx, CSV or PDF first: soffice --convert-to docx FILE",
     ),
     (
         _MIMETYPE + rb"opendocument\.(?!text)",
-        "an OpenDocument file that is no text (.ods or .odp)",
+        "an OpenDocument presentation or drawing",
         "Save it as .docx, CSV or PDF first: soffice --convert-to docx FILE",
     ),
 ]
@@ -78,7 +79,7 @@ _NOT_READ: list[tuple[bytes, str, str]] = [
 _STARTS: dict[str, re.Pattern[Any]] = {name: re.compile(kind.start) for name, kind in KINDS.items() if kind.start}
 _BY_SUFFIX = {suffix: name for name, kind in reversed(KINDS.items()) for suffix in kind.suffixes}
 # No format above begins so, which spares most prose their patterns.
-_PLAIN_START = re.compile(rb"(?!PK|PAR1|WEBVTT)[A-Za-z]")
+_PLAIN_START = re.compile(rb"(?!PK|PAR1|WEBVTT|window)[A-Za-z]")
 
 
 def _is_binary(source: UnpackedFile) -> bool:
@@ -90,7 +91,8 @@ def _has_column(source: UnpackedFile, column: str) -> bool:
     """So that a folder's tables are found whatever they are called, and its other files stay text."""
     start = source.start if len(source.head) < HEAD_BYTES else source.start.rpartition("\n")[0]
     with suppress(W2VError):
-        table = text_table(source.name, io.StringIO(start), [column, *filter(None, [source.settings.text_column])])
+        table = text_table(source.name, io.StringIO(start), [column, *possible_columns(source.settings.text_column)])
+        column = table.columns_in(column)[0]
         if not isinstance(table, Delimited):
             return table.holds(column)
         if table.is_position(column):  # prose has commas too, but not as many in every line
@@ -110,6 +112,8 @@ def kind_of(source: UnpackedFile) -> str:
     if is_text and settings.text_column == WHOLE_FILE and not settings.group_by:
         return "text"
     if not _PLAIN_START.match(head):
+        if is_workbook(source.name, source.head):
+            return "table"
         for start, what, remedy in _NOT_READ:
             if re.match(start, head):
                 raise UnreadableError(what, remedy)

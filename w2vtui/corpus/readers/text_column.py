@@ -1,4 +1,4 @@
-"""One column of a table, or one key of JSON records. Each row is a document, and the rest of it is its fields."""
+"""The text's columns of a table, or keys of JSON records. Each row is a document, and the rest of it is its fields."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,12 +7,14 @@ from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import has_suffix
-from w2vtui.tables.cells import list_as_items, without_markup
+from w2vtui.tables.cells import is_blank, list_as_items, without_escapes, without_markup
 from w2vtui.tables.delimited import Delimited
-from w2vtui.tables.detection import table_in
-from w2vtui.tables.input_table import InputTable
+from w2vtui.tables.detection import WORKBOOK_SUFFIXES, table_in
+from w2vtui.tables.input_table import InputTable, possible_columns
 from w2vtui.tables.records import Records
 from w2vtui.tokenizers import SOFT_BREAK, STOP
+
+_USUAL = ("text", "full_text")  # the second is Twitter's
 
 
 def open_table(source: UnpackedFile, expected: Sequence[str]) -> InputTable:
@@ -32,32 +34,42 @@ def is_other_json(source: UnpackedFile, table: InputTable, column: str) -> bool:
     return not is_meant and isinstance(table, Records) and not table.holds(column)
 
 
-def _text_column(source: UnpackedFile, table: InputTable) -> str:
-    if source.settings.text_column or table.has("text"):
-        return source.settings.text_column or "text"
+def _text_columns(source: UnpackedFile, table: InputTable) -> list[str]:
+    if source.settings.text_column:
+        return table.columns_in(source.settings.text_column)
+    if usual := list(filter(table.has, _USUAL)):
+        return usual[:1]
     if len(table.headings) > 1:
         error = table.choice_error(f"{source.name} is a table, so one column must be chosen.", "--text-column")
         if source.settings.tokenizer == "whitespace" and isinstance(table, Delimited):
             baskets = "If each line is a basket, put spaces between its items and add --read-as text."
             raise W2VError(error.cause, f"{error.remedy} {baskets}")
         raise error
-    return table.headings[0] if table.headings and not isinstance(table, Delimited) else "1"
+    return ["1"] if table.is_position("1") and table.separator else table.headings[:1] or ["1"]
 
 
-def _parts(source: UnpackedFile, table: InputTable, column: str, fields: FieldsBuilder) -> Iterator[str]:
+def _parts(source: UnpackedFile, table: InputTable, columns: list[str], fields: FieldsBuilder) -> Iterator[str]:
     """Each cell is put on the line where the file has it, so that passages can give true line numbers."""
     has_items, has_lines = source.settings.tokenizer == "whitespace", isinstance(table, Delimited)
     tidy = list_as_items if has_items else without_markup
     parts = []
     size = 0
     line = 1
-    tidied = 0
-    for start, (cell,), others in table.select({"--text-column": column}):
+    tidied = placeholders = 0
+    flags = ["--text-column", *(f"--text-column (its value {at})" for at in range(2, len(columns) + 1))]
+    for start, cells, others in table.select(dict(zip(flags, columns, strict=True))):
+        for at, cell in enumerate(cells):
+            if is_blank(cell):
+                cells[at] = "\n" * cell.count("\n")
+                placeholders += bool(cell.strip())
+        cell = cells[0]
+        for later in cells[1:]:
+            cell += 2 * SOFT_BREAK + later.replace("\n", SOFT_BREAK)
         if not has_lines:
             cell = cell.replace("\r\n", "\n").replace("\n", SOFT_BREAK)
         if (plain := tidy(cell)) != cell:
             cell, tidied = plain, tidied + 1
-        cell = cell.replace(STOP, " ")
+        cell = (cell if has_items else without_escapes(cell)).replace(STOP, " ")
         fields.add(others)
         parts += ["\n" * (start - line), cell, STOP]
         line, size = start + cell.count("\n"), size + len(cell) + 2
@@ -66,13 +78,20 @@ def _parts(source: UnpackedFile, table: InputTable, column: str, fields: FieldsB
             parts, size = [], 0
     yield "".join(parts)
     source.report.notes += table.notes
+    source.report.left_out["cell (only a placeholder such as NA)"] += placeholders
     if tidied and not has_items:
         source.report.left_out["cell (only its HTML markup)"] += tidied
 
 
 def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     asked = source.settings.text_column or "text"
-    table, fields = open_table(source, [asked]), FieldsBuilder()
-    if is_other_json(source, table, asked):
+    expected = possible_columns(source.settings.text_column) or _USUAL
+    table = open_table(source, expected)
+    if all(is_other_json(source, table, column) for column in expected):
         raise UnreadableError(f"JSON with no key {asked!r}", "Name the key of its text with --text-column.")
-    yield ExtractedText(_parts(source, table, _text_column(source, table), fields), unit=table.unit, rows=fields.finish)
+    has_text = any(table.has(column) or table.is_position(column) for column in expected)
+    if not (source.named or has_text) and has_suffix(source.name, *WORKBOOK_SUFFIXES):
+        raise UnreadableError(f"a spreadsheet with no column {asked!r}", "Name its text with --text-column.")
+    fields = FieldsBuilder()
+    parts = _parts(source, table, _text_columns(source, table), fields)
+    yield ExtractedText(parts, unit=table.unit, rows=fields.finish)
