@@ -52,7 +52,9 @@ def epub(metadata="", **more):
         "nav": "contents",
         "a": "<p>an end</p>*** END OF THE PROJECT GUTENBERG EBOOK A ***<p>licence</p>",
     }
-    items = (f'<item id="{name}" href="{name.replace(" ", "%20")}.xhtml" properties="{name}"/>' for name in chapters)
+    items = (
+        f'<item id="{name}" href="{name.replace(" ", "%20")}.xhtml#top" properties="{name}"/>' for name in chapters
+    )
     spine = (f'<itemref idref="{name}"/>' for name in chapters)
     return zipped({
         "mimetype": "application/epub+zip",
@@ -126,6 +128,7 @@ CITATION = (
 )
 ITEM = (
     "<item><title>Cats</title><link>http://a.b</link><dc:creator>Ann Lee</dc:creator><description>cut</description>"
+    "<c:content><c:credit>photo</c:credit></c:content>"
     "<c:encoded><![CDATA[<p>p<b>u</b>rr]]></c:encoded><pubDate>Fri, 31 Dec 1999 09:00:00 +0000</pubDate></item>"
 )
 ENTRY = (
@@ -162,7 +165,9 @@ def test_other_xml_is_cut_only_between_blocks():
     corpus = read(write("a.xml", content), sentences="punctuation")
     assert sentences(corpus) == ["one", "two", "wonderful day", "gloss"]
     assert place(corpus, "day") == "a.xml, line 2"
-    assert said("b.xml", "<article><p>H<sub>2</sub>O is won<b>der</b>ful</p></article>") == ["h2o is wonderful"]
+    assert said("b.xml", "<article><p>H<sub>2</sub>O is won<b>der</b>ful <sup>18</sup>F</p></article>") == [
+        "h2o is wonderful 18f"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The text of a tree of XML, where inline tags cut no word."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
@@ -18,6 +19,7 @@ _BLOCKS = {
     "p", "para", "table", "table-wrap", "td", "th", "title",
 }  # fmt: skip
 _LINE_BREAKS = {"br", "break", "lb", "line-break"}
+_ELEMENT_SYMBOL = re.compile(r"m?[A-Z][a-z]?\b")  # after a raised number, which makes it an isotope: 18F
 
 
 def _has_own_text(element: etree._Element) -> bool:
@@ -35,7 +37,7 @@ def write(
             text.end_block()
         elif tag in _LINE_BREAKS:
             text.break_line()
-        elif tag in ("sup", "superscript"):
+        elif tag in ("sup", "superscript") and not _ELEMENT_SYMBOL.match(element.tail or ""):
             text.begin_raised()
         elif tag == "w" or not (element.text or len(element)):
             text.add(" ")

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from io import BytesIO
-from urllib.parse import unquote
+from urllib.parse import unquote, urldefrag
 
 from lxml import etree
 
@@ -37,7 +37,7 @@ def _fields(book: etree._Element) -> dict[str, str]:
 def _spine(book: etree._Element, folder: str) -> list[str]:
     """The members that hold text, less the table of contents."""
     members = {
-        item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
+        item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(urldefrag(item.get("href", "")).url)))
         for item in book.iter("item")
         if "nav" not in item.get("properties", "").split() and not item.get("media-type", "").startswith("image/")
     }

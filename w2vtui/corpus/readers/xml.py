@@ -61,13 +61,18 @@ def _skipped_in_jats(element: etree._Element) -> str:
         return "citation (JATS)" if element.get("ref-type") in ("bibr", "fn", "table-fn") else ""
     if element.tag in ("table", "table-wrap-foot", "disp-formula", "inline-formula", "math", "tex-math"):
         return "table or formula (JATS)"
-    return "label, note or reference list (JATS)" if element.tag in ("label", "object-id", "fn", "ref-list") else ""
+    return (
+        "label, note or reference list (JATS)"
+        if element.tag in ("label", "object-id", "fn", "ref-list", "back")
+        else ""
+    )
 
 
 _META = "front/article-meta"
 _JATS = _Dialect(
     "article",
-    f"{_META}/title-group/article-title | {_META}/abstract | body | floats-group | self::*[not(front | body)]",
+    f"{_META}/title-group/article-title | {_META}/abstract | self::*[front]/*[self::body or self::floats-group]"
+    " | self::*[not(front)]",
     f"{_META}/title-group/article-title",
     f"{_META}//contrib[@contrib-type='author' or not(@contrib-type)]//*[self::name or self::collab][1]",
     (f"{_META}/pub-date[not(@pub-type='pmc-release')]/year",),
@@ -85,10 +90,18 @@ _PUBMED = _Dialect(
     {"journal": f"{_CITATION}/Journal/Title", "pmid": "MedlineCitation/PMID"},
 )
 # A summary is read only where the whole text is missing.
-_WHOLE = "*[self::encoded or self::content][normalize-space()][1]"
-_POST = f"title[1] | {_WHOLE} | *[self::description or self::summary][not(../{_WHOLE})][1]"
-_RSS = _Dialect("item", _POST, "title", "creator | author[not(../creator)]", ("pubDate", "date"), holds_html=True)
-_ATOM = _Dialect("entry", _POST, "title", "author/name", ("published", "updated"), holds_html=True)
+_POST = "title[1] | {0}[normalize-space()][1] | {1}[not(../{0}[normalize-space()])][1]"
+_RSS = _Dialect(
+    "item",
+    _POST.format("encoded", "description"),
+    "title",
+    "creator | author[not(../creator)]",
+    ("pubDate", "date"),
+    holds_html=True,
+)
+_ATOM = _Dialect(
+    "entry", _POST.format("content", "summary"), "title", "author/name", ("published", "updated"), holds_html=True
+)
 _BOOK = "description/title-info"
 _FICTION_BOOK = _Dialect(
     "FictionBook",
@@ -103,6 +116,7 @@ _BY_ROOT = {
     "pmc-articleset": _JATS,
     "PubmedArticleSet": _PUBMED,
     "rss": _RSS,
+    "RDF": _RSS,
     "feed": _ATOM,
     "FictionBook": _FICTION_BOOK,
 }
