@@ -26,7 +26,7 @@ NOT_PROSE = {
     "a.vert": ("<s>\nCats\tNNS\tcat\n</s>", "tagged"),
     "brown.txt": ("The/at cat/nn", "tagged"),
     "neko.txt": ("｜子猫《こねこ》が寝る［＃「寝る」に傍点］", "Aozora"),
-    "news.txt": ("1 of 2 DOCUMENTS\nBYLINE: Ann Lee\nGood film.\nLOAD-DATE: May 1, 2010\n", "Nexis"),
+    "news.txt": ("1 of 2 DOCUMENTS\nBYLINE: Ann Lee\nGood film.\nLOAD-DATE: May 1, 2010\n2 of 2 DOCUMENTS\n", "Nexis"),
     "glyphs.txt": ("\x01\x02f qj\x03 l\x04 y", "unreadable"),
     "v.txt": ("2 2\ncat 0.12345 -0.5\ndog 1.00000 0.25\n", "vectors"),
 }
@@ -36,7 +36,7 @@ PROSE = {
     "science": "CD4+ cells rose (p < 0.01; n = 30);\nIC50 = 4 nM, as f(x) = ax + b predicts [3].\nSo it is in mice.\n",
     "posts": "2020-01-31 09:15:07\t@ann so good <3 #film https://t.co/a1 and/or <user>\n@bob {hugs} ;)\n",
     "prepared": "<s> the <unk> sat </s>\nGood.<br /><br />Bad.\n",
-    "ids": "u/12 sku_9 r/news /m/0abc 7\nu1\tBUY\ti7\n3 14 15 9.2653\n",
+    "ids": "color=red size=9\nu/12 sku_9 r/news /m/0abc 7\nu1\tBUY\ti7\n3 14 15 9.2653\n",
     "addresses": "https://example.org/a?b=1&c=2 https://example.org/in/at\n",
     "chinese": "我读了《红楼梦》和《三国》。\n",
     "diary": "1914-08-04 23:00 War was declared tonight.\n",

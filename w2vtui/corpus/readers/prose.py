@@ -5,6 +5,7 @@ No sign asks for words of any language, so IDs, numbers and walks pass as prose 
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,22 +22,25 @@ _WITH_ITS_SUFFIX = 0.1  # of the usual share is enough where the file's name agr
 class _Sign:
     what: str  # follows "NAME is"
     advice: str
-    clue: str  # a pattern that is quick to seek, without which the other is not tried
+    has_clue: Callable[[str], bool]  # a quick look, which spares most prose the pattern
     pattern: str
     share: float
     suffixes: tuple[str, ...] = ()
 
     @cached_property
-    def _compiled(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        return re.compile(self.clue), re.compile(self.pattern, re.MULTILINE)
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.MULTILINE)
 
     def shows_in(self, text: str, suffix: str = "") -> bool:
-        clue, pattern = self._compiled
         is_named_so = suffix in self.suffixes
-        if not (is_named_so or clue.search(text)):
+        if not (is_named_so or self.has_clue(text)):
             return False
-        covered = len(text) - len(pattern.sub("", text))
+        covered = len(text) - len(self._compiled.sub("", text))
         return covered > len(text) * self.share * (_WITH_ITS_SUFFIX if is_named_so else 1)
+
+
+def _holding(*clues: str) -> Callable[[str], bool]:
+    return lambda text: any(map(text.__contains__, clues))
 
 
 def _any_of(*patterns: str) -> str:
@@ -47,13 +51,15 @@ _THE_REST = r"[\s\S]*"
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 _TIME = r"\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:\s?[AaPp]\.?\s?[Mm]\.?|Z|\s?[+-]\d\d:?\d\d)?"
 _NAME = r"[A-Za-z_$][\w$]*+(?:(?:\.|->|::)[\w$]++|\[[^\]\n]{0,60}\])*+"
+_ASSIGNMENT = r" ?[-+|:]?= ?(?:[\w-]*[\"'(\[{$_]|\w+\.\w|new |(?<= )\S+$|.*[;(]$)"
 _LINE_OF_CODE = _any_of(
     r"[})\]]+[;,]?$|\}.*[{;]$|.{0,200}(?:\{|\(\);|[^\s(]\([^()]*\)+;)$",
     r"// |/\*|#!/|# ?(?:include ?[<\"]|(?:define|ifn?def|undef) [A-Z_]|endif)",
     r"(?:from [\w.]+ )?import [\w.]+(?:, \w+| as \w+)*;?$|(?:def|class|function|func|fn|sub) \w+ ?[(:]",
-    rf"(?:(?:var|let|const|my|local|set|export|return|await) )?{_NAME}(?: ?[-+|:]?= ?\S|\(.*[(),;]$)",
-    r"(?:if|elif|for|while|with|except|return|raise|assert) .{0,100}(?:\w[_.(\[]\w|[=!]=)|(?:else|try|finally):$",
-    r"\{?\"[^\"\n]{1,60}\" ?: ?[\"\[{\dtfn-]|(?<=[ \t])[a-z-]+: ?\S+(?: \S+){0,3};$",
+    rf"(?:(?:var|let|const|my|local|set|export|return|await) )?{_NAME}(?:{_ASSIGNMENT}|\(.*[(),;]$)",
+    r"(?:if|elif|for|while|with|except|return|raise|assert) .{0,100}(?:\w[_(\[]\w|\(\)|self\.|[=!]=)",
+    r"(?:else|try|finally):$|(?:INSERT INTO|CREATE TABLE) |[.#]?[\w-][^{\n]{0,80} \{ ?[a-z-]+: [^}\n]*\}",
+    r"\{?[\"'][^\"'\n]{1,60}[\"'] ?: ?[\"'\[{\dtfn-]|(?<=[ \t])[a-z-]+: ?\S+(?: \S+){0,3};$",
 )
 _MINIFIED = r"[^\s{}]{0,80}+\{(?=[^\s{}]{0,80}[:=(;]\S|(?:var|let|const|return) )[^{}\n]{0,400}+[{}]"
 _TAG_NAME = r"[A-Za-z][\w:.-]{0,40}+"
@@ -71,7 +77,7 @@ _ONLY_WORDS = "Save only its words."
 _RUBBISH = _Sign(
     "mostly unreadable characters",
     "Export its text again.",
-    r"[\x01-\x08\x0e-\x1b\ue000-\uf8ff]|\(cid:",
+    lambda text: not text.replace("\n", "").isprintable() or "(cid:" in text,
     r"(?<!\S)(?=\S*?(?:[\x01-\x08\x0e-\x19\x1b]|[\ue000-\uf8ff]{3}|\(cid:\d))\S++ ?",
     0.25,
 )
@@ -80,9 +86,9 @@ _SIGNS = [
     _Sign(
         "a list of references (RIS, BibTeX or the like)",
         _AS_TABLE,
-        r"TY  -|PMID-|@|PT\s",
+        _holding("TY  -", "PT", "PMID-", "{"),
         _any_of(
-            r"^(?:TY  - \w+|PMID- \d+|VR 1\.0\nPT \w|PT\tAU\t.*)$" + _THE_REST,
+            r"^(?:TY  - \w+|PMID- \d+|VR 1\.0\nPT \w|PT\tAU\t.*) *$" + _THE_REST,
             r"^@[A-Za-z]+ ?\{[^\s,]*,\s*[\w-]+\s*=(?:.+\n?)+",
         ),
         0.5,
@@ -91,14 +97,14 @@ _SIGNS = [
     _Sign(
         "an export of many articles from Nexis",
         "Save each article's text as a file, or as a row of a table.",
-        " DOCUMENT",
-        r"^ *\d+ of \d+ DOCUMENTS?$" + _THE_REST,
+        _holding(" DOCUMENTS", "Load-Date"),
+        rf"\A(?>{_THE_REST}?^ *(?:\d+ of \d+ DOCUMENTS|Load-Date: .*\s+End of Document)\b){{2}}{_THE_REST}",
         0.5,
     ),
     _Sign(
         "mail or a web archive, with its headers and encoding",
         "Save it as text or HTML.",
-        "Content-T",
+        _holding("Content-T"),
         _any_of(
             r"\A(?:(?:From |[\w-]+:|[ \t]).*\n)*?(?i:Content-Type: multipart/|Content-Transfer-Encoding: [qb])"
             + _THE_REST,
@@ -110,18 +116,19 @@ _SIGNS = [
     _Sign(
         "a chat export, with a time and a sender on each line",
         "Save only the messages, or make a table of them.",
-        r"[:.]\d\d",
-        rf"^\u200e?(?:{_DATE},? {_TIME} [-–]|\[{_DATE},? {_TIME}\]|\[{_TIME}, {_DATE}\]) [^:\n]{{1,50}}: .*",
+        _holding(": "),
+        rf"^\u200e?(?:{_DATE},? {_TIME} [-–]|\[{_DATE},? {_TIME}\]|\[{_TIME}, {_DATE}\]|{_DATE},? {_TIME}:)"
+        r" [^:\n]{1,50}: .*",
         0.4,
     ),
     _Sign(
         "a log, with a time on each line",
         "Save only the messages.",
-        r":\d\d:",
+        lambda text: bool(re.search(r":\d\d:", text)),
         _any_of(
             rf"^.{{0,30}}?{_DATE}[ T]{_TIME}.{{0,60}}?\b(?:DEBUG|INFO|WARN|WARNING|ERROR|TRACE)\b.*",
             r"^\S+ \S+ \S+ \[\d\d/\w{3}/\d{4}:.*|^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \S+: .*",
-            rf"^(?:[\w-]+:? )?\[?{_DATE}[ T]+{_TIME}\]?:? [a-z]\S*(?: \S+){{0,3}} \S*\w[/:_]\w.*",
+            rf"^(?:[\w-]+:? )?\[?{_DATE}[ T]+{_TIME}\]?:? [a-z]\S*(?: \S+){{0,3}} (?!http|[@#])\S*\w[/:_]\w.*",
         ),
         0.5,
         (".log",),
@@ -129,7 +136,7 @@ _SIGNS = [
     _Sign(
         "LaTeX source",
         "Convert it first: pandoc FILE -t plain -o FILE.txt",
-        r"\\[a-z]",
+        _holding("\\"),
         _any_of(
             r"^\\document(?:class|style)[\[{]" + _THE_REST,
             r"\\(?![nrt][A-Z]|[ux][\da-f]{2})[a-zA-Z]{2,}+\*?(?:\[[^\]\n]{0,80}\])?(?:\{[^{}\n]{0,80}\})+",
@@ -141,7 +148,7 @@ _SIGNS = [
     _Sign(
         "tagged text, with a part of speech for each word",
         _ONLY_WORDS,
-        r"[/\t][NnVvDdAa]|NN",
+        _holding("NN", "NOUN", "/nn"),
         _any_of(
             rf"(?<!\S)[^\s/]++/{_PART_OF_SPEECH} ?",
             rf"^(?:\d+\t)?\S++(?:\t\S++)?\t(?=[A-Z]{{2}}){_PART_OF_SPEECH}.*\n?",
@@ -153,16 +160,17 @@ _SIGNS = [
     _Sign(
         "Aozora Bunko's text, with readings and notes among its words",
         "Use its XHTML edition.",
-        "《|［＃",
+        _holding("《", "＃"),
         r"《[ぁ-ヿ]{1,30}》|［＃[^］\n]{1,200}］",
         0.05,
     ),
     _Sign(
         "mostly markup",
         "If it is a web page, add --read-as html.",
-        r"</|=\"",
+        _holding("<"),
         # Not <unk>, <s> or <br />, which stand in text that is ready for use.
-        rf"</(?!s>){_TAG_NAME}>|<{_TAG_NAME}(?:\s+{_TAG_NAME}=(?:\"[^\"]*+\"|'[^']*+'|[^\s<>]++))++\s*/?>"
+        r"(?:^[ \t]*|(?<=>))<(?:p|div|li|td|h\d)(?: [^<>]*)?>[^<]*+"
+        rf"|</(?!s>){_TAG_NAME}>|<{_TAG_NAME}(?:\s+{_TAG_NAME}=(?:\"[^\"]*+\"|'[^']*+'|[^\s<>]++))++\s*/?>"
         rf"|<(?!s>)({_TAG_NAME})>(?=[^<]*+</\1>)",
         0.25,
         (".svg", ".php", ".vue", ".jsp", ".sgml", ".sgm"),
@@ -170,22 +178,22 @@ _SIGNS = [
     _Sign(
         "mostly code",
         "",
-        r"[{=]|\);",
-        rf"^[ \t]*+(?={_LINE_OF_CODE}).{{1,200}}$(?<![\w)\]][.?!])\n?|(?<![^\s{{}}]){_MINIFIED}",
+        _holding("{", "=", ");", "%!PS"),
+        rf"\A%!PS{_THE_REST}|^[ \t]*+(?={_LINE_OF_CODE}).{{1,200}}$(?<![\w)\]][.?!])\n?|(?<![^\s{{}}]){_MINIFIED}",
         0.35,
         _CODE_SUFFIXES,
     ),
     _Sign(
         "encoded data (Base64)",
         "Decode it first.",
-        r"\+",
-        r"(?:^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/]{60,}+=*$\n?){3,}|;base64,[A-Za-z\d+/]++",
+        _holding("+"),
+        r"(?:^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d+/]{60,}+=*$\n?){3,}|;base64,[A-Za-z\d+/]++",
         0.5,
     ),
     _Sign(
         "a file of word vectors",
         "Open it as a model instead.",
-        r"\.\d{4}",
+        lambda text: bool(re.search(r"\.\d{4}", text)),
         r"\A\d+ \d+\n(?:\S+(?: -?\d\.[\de-]+){2,}+ ?$\n?)+|^[^\W\d]\S*+(?:[ \t]-?\d\.[\de-]{3,}){10,}+",
         0.7,
     ),
