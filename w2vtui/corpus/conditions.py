@@ -169,8 +169,12 @@ def chosen_by(setting: str, fields: Fields, notes: list[str]) -> NDArray[np.bool
     said: list[str] = []
     chosen = np.ones(fields.length, bool)
     for condition in parse_conditions(setting):
-        chosen &= condition.holds(fields, said)
+        holds = condition.holds(fields, own := list[str]())
+        if own and condition.sign == "=" and not holds.any():
+            raise W2VError(" ".join(own))  # which names the values that are missing, and those that there are
+        chosen &= holds
+        said += own
     if not chosen.any():
-        raise W2VError(f"No document has {setting}.", " ".join(said) or "`w2vtui documents` lists their fields.")
+        raise W2VError(f"No document meets {setting}.", " ".join(said) or "`w2vtui documents` lists their fields.")
     notes += said
     return chosen
