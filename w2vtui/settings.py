@@ -37,6 +37,7 @@ class Option:
     per_run: bool = False  # replicas differ in it, and --from does not inherit it
     affects_ids: bool = False  # changes the encoded corpus
     metavar: str = ""
+    label: str = ""  # of its line in a form, where its name says too little
     is_positional: bool = False  # on the command line
     short: str = ""  # a second flag, such as -k
     reads_lines: bool = False  # the command takes - for a value on each line of standard input

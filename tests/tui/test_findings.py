@@ -1,6 +1,6 @@
 """From a query to a timeline, counts and a contrast, each set in its form."""
 
-from tests.tui.driving import ask, choose, click_on, enter, running, sees
+from tests.tui.driving import ask, choose, click_on, enter, running, sees, shown
 from w2vtui.analysis import contrast
 
 
@@ -18,7 +18,7 @@ async def test_a_word_over_time_and_by_author_in_some_documents(library):
         await pilot.press("f")
         await sees(app, "Only these documents")
         await enter(pilot, "author=Nobody")
-        await sees(app, "No document has author=Nobody", "Only these documents")
+        await sees(app, "✗ No document has author 'Nobody'", "esc closes")
         await enter(pilot, "author=Author0")
         await sees(app, "in 1 of 1", "21 in 2 documents")
         await pilot.press("f")
@@ -33,7 +33,10 @@ async def test_a_contrast_is_set_in_one_form_and_tested_once(library, monkeypatc
     async with running(library, (80, 24)) as (app, pilot):
         await ask(pilot, "bank")
         await choose(pilot, "Contrast")
-        await sees(app, "the first group")
+        await sees(app, "group A", "group B")
+        await enter(pilot, "author=Nobody")
+        await sees(app, "group A", "✗ No document has author 'Nobody'")
+        assert shown(app).count("No document") == 1
         await enter(pilot, "year>=1900")
         await sees(app, "(6 authors)", "by author")
         await sees(app, "In A, near b", "In B, near a", "year>=1900: bank", "330 in 12 documents")

@@ -177,8 +177,8 @@ class Usage(NamedTuple):
     uses: Uses
 
 
-def _group(default: Any, help: str) -> Any:
-    return parameter(default, help, metavar="CONDITION", repeatable=True, separator="; ")
+def _group(default: Any, label: str, help: str) -> Any:
+    return parameter(default, help, label=label, metavar="CONDITION", repeatable=True, separator="; ")
 
 
 @dataclass(frozen=True)
@@ -187,8 +187,8 @@ class Contrast(TextQuestion):
 
     HAS_FIGURE = True
 
-    a: str = _group(MISSING, 'the first group, such as "year<1880"')
-    b: str = _group("", "the second group (default: the rest)")
+    a: str = _group(MISSING, "group A", 'the first group, such as "year<1880"')
+    b: str = _group("", "group B", "the second group (default: the rest)")
     _: KW_ONLY
     unit: str = parameter(
         "", "what is shuffled whole, such as author or document (default: found from the fields)", metavar="FIELD"
@@ -206,6 +206,9 @@ class Contrast(TextQuestion):
         super().__post_init__()
         if self.step and not self.within:
             raise UsageError("--step needs --within, the field whose values it groups.")
+
+    def check_against(self, subject: Subject) -> None:
+        choose_sides(self.study_of(subject), self.a, self.b, self.unit, self.within, self.step)
 
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
         vectors = subject.embedding.vectors(self.matrix)

@@ -128,6 +128,9 @@ class Question:
     def check_files(self) -> None:
         """Refuse a wrong name of a file, which should not have to wait for a large model to load."""
 
+    def check_against(self, subject: Subject) -> None:
+        """Refuse values that do not suit this model, without the work of answering, so that a form can ask again."""
+
     def answer(self, subject: Subject, progress: "OnProgress") -> Finding:
         raise NotImplementedError
 
@@ -192,10 +195,16 @@ class TextQuestion(Question):
     metadata: str = field(default="", metadata={"option": OPTIONS["metadata"]})
     where: str = field(default="", metadata={"option": OPTIONS["where"]})
 
-    def answer(self, subject: Subject, progress: "OnProgress") -> Finding:
+    def study_of(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> "Study":
         from w2vtui.analysis.study import Scope
 
-        study = subject.study(Scope(self.fields_from, self.metadata, self.where), progress)
+        return subject.study(Scope(self.fields_from, self.metadata, self.where), progress)
+
+    def check_against(self, subject: Subject) -> None:
+        self.study_of(subject)
+
+    def answer(self, subject: Subject, progress: "OnProgress") -> Finding:
+        study = self.study_of(subject, progress)
         finding = self.answer_from(study, subject, progress)
         return replace(finding, notes=list(dict.fromkeys([*study.notes, *finding.notes])))
 

@@ -58,9 +58,17 @@ def _offers(name: str, option: Option, fields: Sequence["FieldCensus"]) -> list[
     return [Offer(choice) for choice in choices_of(option)]
 
 
-def naming_lines(text: str) -> str:
+def line_name(name: str, options: Mapping[str, Option]) -> str:
+    return (name in options and options[name].label) or name.replace("_", " ")
+
+
+def naming_lines(text: str, options: Mapping[str, Option] | None = None) -> str:
     """Help and errors are written for the command, whose flags are a form's lines. A whole command stays as it is."""
-    return _COMMAND_OR_FLAG.sub(lambda found: f"“{found[1].replace('-', ' ')}”" if found[1] else found[0], text)
+
+    def named(found: re.Match[str]) -> str:
+        return f"“{line_name(found[1].replace('-', '_'), options or {})}”" if found[1] else found[0]
+
+    return _COMMAND_OR_FLAG.sub(named, text)
 
 
 class _Lines(VerticalScroll, inherit_bindings=False):
@@ -73,7 +81,8 @@ class Form(Dialog[Made]):
         least = await Form("Filter", {"least": Option("the fewest uses", kind=int)}, {"least": 5}, make).reply()
 
     The values that `make` gets have passed `Option.checked`; an empty line is left out, so give `make` defaults. The
-    documents' `fields` are offered where an option's metavar is FIELD or CONDITION.
+    documents' `fields` are offered where an option's metavar is FIELD or CONDITION. A `problem` is what slower
+    work found wrong with these values; it shows until one is changed.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "move(1)"), Binding("up", "move(-1)")]
@@ -86,10 +95,12 @@ class Form(Dialog[Made]):
         values: Mapping[str, Any],
         make: Callable[..., Made],
         fields: Sequence["FieldCensus"] = (),
+        problem: str = "",
     ) -> None:
         super().__init__(title)
         self._options = options
         self._make = make
+        self._problem = problem
         self._offers = {name: _offers(name, option, fields) for name, option in options.items()}
         self.boxes = {name: box_for(option, values.get(name)) for name, option in options.items()}
         self._paths = [box for box in self.boxes.values() if isinstance(box, PathBox)]
@@ -100,7 +111,7 @@ class Form(Dialog[Made]):
         self.set_class(len(options) > 1, "several")
 
     def body(self) -> ComposeResult:
-        width = max(map(len, self.boxes)) + 2
+        width = max(len(line_name(name, self._options)) for name in self.boxes) + 2
         with _Lines(can_focus=False):
             for name, box in self.boxes.items():
                 help = naming_lines(self._options[name].help)
@@ -109,12 +120,19 @@ class Form(Dialog[Made]):
                 elif self._options[name].choices:
                     box.placeholder = "not set"
                 with Horizontal(classes="line"):
-                    yield Label(content(name.replace("_", " ").ljust(width)))
+                    yield Label(content(line_name(name, self._options).ljust(width)))
                     yield box
                     yield Label(content(_DEFAULT.sub("", help)), classes="help")
         yield self._note
         yield self._list
         yield from (box.listing for box in self._paths)
+
+    def on_mount(self) -> None:
+        """The focus starts on the line that the problem quotes."""
+        for box in self.boxes.values():
+            if self._problem and box.value and box.value.rpartition("=")[2] in self._problem:
+                self.set_focus(box)
+                break
 
     @property
     def _current(self) -> str:
@@ -125,6 +143,7 @@ class Form(Dialog[Made]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input is self.focused and not event.input.selected_text:  # or it is the value that was there
+            self._problem = ""
             self._offer(event.value)
 
     def _offer(self, typed: str) -> None:
@@ -145,7 +164,13 @@ class Form(Dialog[Made]):
         if len(self.boxes) > 1:
             keys.append(tab)
         hint = " · ".join([*keys, "Enter accepts"])
-        self._note.update(content(naming_lines(self._options[name].help)) + "\n" + content(hint, "$text-muted"))
+        if self._problem:
+            self._refuse(self._problem)
+        else:
+            self._note.update(content(naming_lines(self._options[name].help)) + "\n" + content(hint, "$text-muted"))
+
+    def _refuse(self, problem: str) -> None:
+        self._note.update(content(f"✗ {naming_lines(problem, self._options)}", "$text-error"))
 
     def action_move(self, step: int) -> None:
         """Through the offers, or where there are none, through the lines."""
@@ -168,6 +193,7 @@ class Form(Dialog[Made]):
             box.value = f"{earlier}{semicolon} {self._listed[at].value}".lstrip()
         box.action_end()
         self._list.highlighted = at
+        self._problem = ""
 
     def on_input_submitted(self) -> None:
         values = {}
@@ -177,4 +203,4 @@ class Form(Dialog[Made]):
                     values[name] = self._options[name].checked(name, typed, None)
             self.dismiss(self._make(**values))
         except W2VError as error:
-            self._note.update(content(f"✗ {naming_lines(str(error))}", "$text-error"))
+            self._refuse(str(error))

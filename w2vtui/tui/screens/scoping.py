@@ -19,7 +19,7 @@ from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.question_page import QuestionPage
 
 
-async def ask_for_scope(scope: Scope, fields: Sequence[FieldCensus]) -> Scope:
+async def ask_for_scope(scope: Scope, fields: Sequence[FieldCensus], problem: str = "") -> Scope:
     """One form for the conditions and for both sources of fields. An emptied line is forgotten."""
 
     def make(**typed: str) -> Scope:
@@ -27,7 +27,7 @@ async def ask_for_scope(scope: Scope, fields: Sequence[FieldCensus]) -> Scope:
         return Scope(**typed)
 
     names = ("where", "metadata", "fields_from") if fields else ("metadata", "fields_from", "where")
-    return await Form("Fields", {name: OPTIONS[name] for name in names}, vars(scope), make, fields).reply()
+    return await Form("Fields", {name: OPTIONS[name] for name in names}, vars(scope), make, fields, problem).reply()
 
 
 @exchange
@@ -43,13 +43,14 @@ async def change_scope(page: Page) -> None:
         if scope == Scope():
             raise
         fields = []  # its table may have gone, and then the form is the way out
+    problem = ""
     while True:
-        scope = await ask_for_scope(scope, fields)
+        scope = await ask_for_scope(scope, fields, problem)
         try:
             study = await in_background(page, partial(studies.open, embedding, scope=scope))
             break
         except W2VError as error:
-            notify(page, str(error), "error")
+            problem = str(error)
     studies.set_scope(embedding, scope)
     for note in study.notes:
         notify(page, note, "warning")

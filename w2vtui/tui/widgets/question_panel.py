@@ -21,10 +21,10 @@ from textual.reactive import var
 
 from w2vtui.analysis.question import Question, Subject, TextQuestion
 from w2vtui.corpus.corpus import OnProgress
-from w2vtui.errors import UsageError, explain
+from w2vtui.errors import UsageError, W2VError, explain
 from w2vtui.results.finding import Finding
 from w2vtui.tui.background import exchange, in_background
-from w2vtui.tui.dialogs.form import Form, is_condition, naming_lines
+from w2vtui.tui.dialogs.form import Form, is_condition, line_name, naming_lines
 from w2vtui.tui.keys import key
 from w2vtui.tui.panel_results import Result, ResultSource, is_showing
 from w2vtui.tui.state.app_state import state_of
@@ -32,6 +32,19 @@ from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.task_bar import TaskBar
 
 _SET_FOR_THE_MODEL = ("fields_from", "metadata")  # once, under Fields, and not in each form
+
+
+def _within_scope(node: DOMNode, question: Question, subject: Subject) -> Question:
+    """With the fields and conditions that the user has given the model."""
+    if not isinstance(question, TextQuestion):
+        return question
+    scope = state_of(node).studies.scope_of(subject.embedding)
+    return replace(
+        question,
+        fields_from=question.fields_from or scope.fields_from,
+        metadata=question.metadata or scope.metadata,
+        where="; ".join(dict.fromkeys(filter(None, (scope.where, question.where)))),
+    )
 
 
 async def fill_in(
@@ -46,13 +59,21 @@ async def fill_in(
 
     def make(**typed: Any) -> Question:
         if missing := [name for name in options if name not in typed and name not in kind.defaults()]:
-            raise UsageError(f"Fill in “{missing[0]}”.")
+            raise UsageError(f"Fill in “{line_name(missing[0], options)}”.")
         return kind(**kept, **typed)
 
     fields, subject = [], state_of(node).subject()
     if subject and any(option.metavar == "FIELD" or is_condition(name, option) for name, option in options.items()):
         fields = await in_background(node, subject.fields)
-    return await Form(title, options, kind.defaults() | values, make, fields).reply()
+    problem = ""
+    while True:
+        question = await Form(title, options, kind.defaults() | values, make, fields, problem).reply()
+        try:
+            if subject and fields:
+                await in_background(node, partial(_within_scope(node, question, subject).check_against, subject))
+            return question
+        except W2VError as error:
+            values, problem = vars(question), str(error)
 
 
 class QuestionPanel(Vertical, ResultSource):
@@ -158,24 +179,14 @@ class QuestionPanel(Vertical, ResultSource):
                 self.task_bar.cancel()
                 self._show(None)
             return
-        question = self._within_scope(question, subject)
+        question = _within_scope(self, question, subject)
         if self._asked != (asked := (question, subject.embedding.lexicon)):
             self._asked = asked
+            if not self.finding:  # what is said in its place is not about this question
+                self.clear("")
             self.task_bar.start(
                 "Working", partial(self.work, question, subject), self._show, self.refuse, self._stopped
             )
-
-    def _within_scope(self, question: Question, subject: Subject) -> Question:
-        """With the fields and conditions that the user has given the model."""
-        if not isinstance(question, TextQuestion):
-            return question
-        scope = state_of(self).studies.scope_of(subject.embedding)
-        return replace(
-            question,
-            fields_from=question.fields_from or scope.fields_from,
-            metadata=question.metadata or scope.metadata,
-            where="; ".join(dict.fromkeys(filter(None, (scope.where, question.where)))),
-        )
 
     def _show(self, finding: Finding | None, reason: str = "") -> None:
         self.finding = finding
@@ -187,7 +198,7 @@ class QuestionPanel(Vertical, ResultSource):
         self.post_message(self.Answered(self, finding))
 
     def refuse(self, error: Exception) -> None:
-        self._show(None, naming_lines(explain(error)))
+        self._show(None, naming_lines(explain(error), self.kind.options() if self.kind else None))
 
     def _stopped(self) -> None:
         """The answer before is not that of the question, so it goes."""
