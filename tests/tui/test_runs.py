@@ -89,8 +89,16 @@ async def test_replicas_and_sweeps_are_picked_without_typing(runs):
             ("cbow", 0.05),
         ]
         best = app.screen.current.path
+        await pilot.press("escape")
+        await choose(pilot, "Sweep results")
+        await sees(app, "No winner")
         await pilot.press("down", "y")
-        await enter(pilot, "second.w2v")
+        write("taken.w2v", "notes")
+        await enter(pilot, "taken")
+        await sees(app, "Replace (y)")
+        await pilot.press("n")
+        await sees(app, "Enter saves")
+        await enter(pilot, "second")
         await sees(app, "Kept as")
         assert same_weights(w2vtui.load("second.w2v"), w2vtui.load(app.screen.current.path))
         await pilot.press("up")
@@ -102,6 +110,21 @@ async def test_replicas_and_sweeps_are_picked_without_typing(runs):
         await enter(pilot, "kept.w2v")
         await until(Path("kept.w2v").exists)
         assert same_weights(w2vtui.load("kept.w2v"), w2vtui.load(best))
+
+
+async def test_runs_opens_on_a_run_that_is_new_and_explore_compares_it(cli, topics, runs):
+    async with running(size=(80, 24)) as (app, pilot):
+        await pilot.press("4")
+        await sees(app, "one", "two", "tree")
+        await pilot.press("end", "5")
+        cli("train", topics, "-o", "youngest.w2v", *SMALL_FLAGS)
+        await pilot.press("4")
+        await sees(app, "youngest")
+        await pilot.press("enter")
+        await ask(pilot, "a1")
+        await choose(pilot, "Compare")
+        await enter(pilot, "two")
+        await sees(app, "Most changed", "in youngest", "in two")
 
 
 async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs):
@@ -149,7 +172,7 @@ async def test_the_run_under_way_is_listed_opened_and_described_as_such(topics):
         run.files.checkpoint(app.state.opened.embedding.model)
         await pilot.press("4")
         await sees(app, "topics-1", "training ")
-        assert not app.screen.check_action("return_to_sweep", ())
+        assert not app.check_action("sweep_results", ())
         run.trainer.pause()
         await pilot.press("enter")
         await ask(pilot, "a1")

@@ -66,10 +66,10 @@ async def test_the_second_file_of_an_export_is_asked_about(model):
     notes = write("v.words.txt", "my notes\n")
     async with running(model) as (app, pilot):
         await ask(pilot, "a1")
+        await choose(pilot, "Export")
+        await sees(app, "Export the model as")
+        await pilot.press(*["down"] * list(FORMATS).index("npy"), "enter")
         for answer in "ny":
-            await choose(pilot, "Export")
-            await sees(app, "Export the model as")
-            await pilot.press(*["down"] * list(FORMATS).index("npy"), "enter")
             await enter(pilot, "v.npy")
             await sees(app, "v.words.txt exists, and is not")
             assert notes.read_text() == "my notes\n" and not Path("v.npy").exists()
@@ -132,6 +132,9 @@ async def test_a_sweep_asks_before_it_replaces_its_table(model, home):
         app.screen.form.load(SMALL)
         await sweep()
         await is_told(app, "Finished sweep")
+        await pilot.press("escape")
+        await sweep()  # over its own table, with no question
+        await until(lambda: app.state.jobs.ended == 2)
         (table,) = home.glob("runs/*/sweep.csv")
         table.write_text("my notes\n")
         await pilot.press("escape")
@@ -231,15 +234,25 @@ async def test_a_run_that_learned_nothing_keeps_saying_so(topics):
         await is_told(app, "learned next to nothing")
 
 
-async def test_a_run_that_goes_on_from_the_open_model_names_it(model):
+@pytest.mark.parametrize("from_explore", [True, False])
+async def test_a_run_that_goes_on_from_the_open_model_names_it(model, from_explore):
+    write("more.txt", topics_text(seed=1))
     async with running(model) as (app, pilot):
         await ask(pilot, "a1")
-        await pilot.press("escape", "1")
-        app.screen.choose((str(write("more.txt", topics_text(seed=1)).absolute()),), {"threads": 1})
-        await pilot.press("space")
-        await sees(app, "[x] Go on from")
-        await pilot.press("enter")
-        await sees(app, "Saved as")
+        await (choose(pilot, "Go on from") if from_explore else pilot.press("escape", "1"))
+        await sees(app, "[x] Go on from" if from_explore else "[ ] Go on from")
+        setup = app.screen
+        setup.form.load({"threads": 1})
+        await pilot.press("space", "space")  # in the empty box, they tick and untick
+        assert not setup.box.value
+        await enter(pilot, "more.txt")
+        if not from_explore:
+            await sees(app, "Train a new model")
+            await pilot.press("down", "enter")
+        await sees(app, "Saved as", "Went on from")
+        await pilot.press("1")
+        await until(lambda: setup.preview)
+        assert setup.preview.copies == 2 * setup.preview.memory
     assert f"--from={model.absolute()}" in run_index.entry_for(app.state.runs.run.saved_to).command()
 
 

@@ -17,10 +17,11 @@ from w2vtui.machine import require_memory
 from w2vtui.model.anchor import UNKNOWN, Anchor
 from w2vtui.model.model import Model
 from w2vtui.model.record import Origin
-from w2vtui.model.tables import WORDS, Tables, declared
+from w2vtui.model.tables import WORDS, Shape, Tables, declared
 from w2vtui.model.vocabulary import Vocabulary, from_positions, ranked
 from w2vtui.settings import OPTIONS, Settings
 from w2vtui.training.training_input import TrainingInput
+from w2vtui.training.weights import table_bytes
 
 # They say what the parent's words and vectors are, so a preset does not change them.
 _IDENTITY = ("tokenizer", "keep_case", "dim", "matrix", "subwords", "min_n", "max_n")
@@ -158,10 +159,22 @@ def uses_elsewhere(parent: Model, training: TrainingInput) -> NDArray[np.int64] 
     return elsewhere if elsewhere.any() else None
 
 
+def _anchored(parent: Model, shape: Shape) -> list[str]:
+    has_outputs = all(declared(either).get("out") is WORDS for either in (parent.shape, shape))
+    return [name for name in declared(shape) if has_outputs or name not in ("out", "positions")]
+
+
+def copy_bytes(parent: Model, shape: Shape) -> int:
+    """What an adapting run holds beside its weights: the anchor, and the settled tables."""
+    return table_bytes(shape, _anchored(parent, shape)) + table_bytes(shape)
+
+
+def require_room_for_copies(needed: int) -> None:
+    require_memory(needed, "The copies that keep what the earlier model knew", "Take fewer of its words with --limit.")
+
+
 def anchor_of(parent: Model, weights: Tables, training: TrainingInput, elsewhere: NDArray[np.int64]) -> Anchor:
     """`weights` have just been started from the parent's."""
-    has_outputs = all(declared(shape).get("out") is WORDS for shape in (parent.shape, training.shape))
-    names = [name for name in weights if has_outputs or name not in ("out", "positions")]
-    needed = sum(table.nbytes * (1 + (name in names)) for name, table in weights.items())
-    require_memory(needed, "The copies that keep what the earlier model knew", "Take fewer of its words with --limit.")
+    require_room_for_copies(copy_bytes(parent, training.shape))
+    names = _anchored(parent, training.shape)
     return Anchor({name: weights[name][:, : parent.dim].copy() for name in names}, elsewhere)

@@ -17,6 +17,7 @@ from w2vtui.model.progress import Progress
 from w2vtui.model.record import Origin
 from w2vtui.model.tables import Shape
 from w2vtui.model.vocabulary import keep_probabilities
+from w2vtui.pipeline.parent import copy_bytes, require_room_for_copies, uses_elsewhere
 from w2vtui.pipeline.plan import Plan
 from w2vtui.presets import EVERYDAY, resolve
 from w2vtui.settings import Settings
@@ -105,6 +106,7 @@ class Preview:
     top_words: list[tuple[str, int | None]]
     phrases: list[tuple[str, int]]  # what gets joined, commonest first
     memory: int
+    copies: int  # further bytes, for a run that adapts a model
     seconds: float
     preset_seconds: dict[str, float]  # what each everyday preset would take instead
     windows: int | None  # in a step of the kernel
@@ -134,6 +136,14 @@ def _preset_seconds(plan: Plan, training: TrainingInput) -> dict[str, float]:
     return seconds
 
 
+def _copies(plan: Plan, training: TrainingInput) -> int:
+    if plan.stopped and plan.stopped.unsettled:
+        return table_bytes(training.shape, plan.stopped.unsettled.anchor.tables) + table_bytes(training.shape)
+    if plan.parent and uses_elsewhere(plan.parent, training) is not None:
+        return copy_bytes(plan.parent, training.shape)
+    return 0
+
+
 def preview(plan: Plan, progress: OnProgress) -> Preview:
     corpus, settings = plan.read(progress)
     vocabulary = plan.vocabulary(corpus, settings)
@@ -142,6 +152,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
     refusal = ""
     preset_seconds = {}
     windows = None
+    copies = 0
     try:
         training = TrainingInput(corpus, vocabulary, settings)
         earlier = plan.stopped.record.progress if plan.stopped and plan.stopped.record else training.schedule.start()
@@ -150,6 +161,8 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         preset_seconds = _preset_seconds(plan, training) | {settings.preset: seconds}
         warnings += filter(None, [slow_warning(training)])
         require_room(training.shape)
+        if copies := _copies(plan, training):
+            require_room_for_copies(table_bytes(training.shape) + copies)
         if settings.device == "cuda":
             require_gpu()
     except W2VError as error:
@@ -165,6 +178,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         top_words=[(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:60])],
         phrases=sorted(phrases, key=lambda phrase: -phrase[1]),
         memory=table_bytes(Shape(vocabulary, settings)),
+        copies=copies,
         seconds=seconds,
         preset_seconds=preset_seconds,
         windows=windows,

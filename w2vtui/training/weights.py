@@ -1,5 +1,7 @@
 """A model's tables as kernels want them: rows padded to whole cache lines by zeros, which training leaves at zero."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from w2vtui.machine import require_memory
@@ -12,9 +14,10 @@ def padded_width(dim: int) -> int:
     return -(-dim // _LINE) * _LINE
 
 
-def table_bytes(shape: Shape) -> int:
+def table_bytes(shape: Shape, names: Collection[str] = DECLARATIONS) -> int:
     assert shape.settings
-    return 4 * padded_width(shape.settings.dim) * sum(rows.count(shape) for rows in declared(shape).values())
+    count = sum(rows.count(shape) for name, rows in declared(shape).items() if name in names)
+    return 4 * padded_width(shape.settings.dim) * count
 
 
 def require_room(shape: Shape) -> None:

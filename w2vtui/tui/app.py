@@ -88,6 +88,7 @@ class W2VApp(App[None]):
             Binding(str(number), f"page('{name}')", name.title(), show=False, tooltip=f"Go to {name.title()}")
             for number, name in enumerate(PAGES, 1)
         ),
+        entry("sweep_results", "Sweep results", "Return to the last sweep: its trials, its verdict, and Keep"),
         entry("cache", "Cache", "See the cache's size, and clear it"),
         entry("theme", "Theme", "Change the colours; the choice is remembered"),
         key("help", "help", "Help", "Help for this page; ? does the same"),
@@ -251,6 +252,10 @@ class W2VApp(App[None]):
     async def _set_up(self, request: requests.SetUp) -> None:
         (await self.show_page("setup")).choose(request.names, request.choices)
 
+    @on(requests.GoOn)
+    async def _go_on(self) -> None:
+        (await self.show_page("setup")).go_on_from_open_model()
+
     @on(requests.Open)
     def _open(self, request: requests.Open) -> None:
         self._opener.open(request.name)
@@ -279,6 +284,8 @@ class W2VApp(App[None]):
                 return has_model or self.state.runs.is_unsaved or bool(page.shown_results())
             case "copy":
                 return bool(page.shown_results())
+            case "sweep_results":
+                return self.state.last_sweep is not None and page.title != "Sweep results"
             case "stop_work":
                 return bool(page.work_in_view())
         return True
@@ -312,6 +319,11 @@ class W2VApp(App[None]):
     @exchange
     async def action_menu(self) -> None:
         await open_menu(self.page)
+
+    def action_sweep_results(self) -> None:
+        from w2vtui.tui.screens.sweep import show_last_sweep
+
+        show_last_sweep(self.page)
 
     def action_cache(self) -> None:
         from w2vtui.tui.screens.shared_actions import manage_cache

@@ -28,6 +28,10 @@ class SetUp(Message):
     choices: dict[str, Any] | None = None
 
 
+class GoOn(Message):
+    """To Setup, to choose the text on which the open model trains on."""
+
+
 @dataclass
 class Train(Message):
     plan: "Plan"

@@ -84,6 +84,7 @@ def ending(name: str, most: int) -> str:
     name = printable(name)
     if cell_len(name) <= most:
         return name
+    name = name.partition(": ")[2] or name  # without its sweep's name, a part of which would say nothing
     return "…" + next(name[start:] for start in range(len(name) + 1) if cell_len(name[start:]) < most)
 
 

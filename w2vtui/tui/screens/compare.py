@@ -21,9 +21,11 @@ from w2vtui.experiments import run_index
 from w2vtui.results.finding import Finding
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import Inputs
-from w2vtui.tui.background import exchange
-from w2vtui.tui.dialogs.questions import ask
+from w2vtui.tui.background import exchange, in_background
+from w2vtui.tui.dialogs.pickers import FilePicker
+from w2vtui.tui.dialogs.questions import Pick, Row, ask
 from w2vtui.tui.keys import key
+from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.question_page import QuestionPage
 from w2vtui.tui.screens.scores import ScoresPanel
 from w2vtui.tui.text import content, ending, palette, plain, word
@@ -44,6 +46,25 @@ def open_models(paths: Sequence[Path], progress: Callable[[float], None]) -> lis
         model = load_model(path, progress=lambda share: progress((len(models) + share) / len(paths)))
         models.append(Subject(Embedding(model), path, entry.name if entry else path.name))
     return models
+
+
+@exchange
+async def compare_with_another(page: Page, model: Subject) -> None:
+    """With a listed run, or any file."""
+    runs = await in_background(page, run_index.entries)
+    own = run_index.entry_for(model.path) if model.path else None
+    others = [run for run in runs if not own or run.output != own.output]
+    rows = [*(Row(run.name) for run in others), Row("Another file…")]
+    choice = Pick("Compare with which model?", rows, otherwise=rows[-1].name)
+    if others and (at := await choice.reply()) < len(others):
+        path = others[at].path
+    else:
+        path = (await FilePicker("Compare with which file?", choice.unmatched).reply()).absolute()
+    with page.state.doing("loading"):
+        (other,) = await in_background(page, lambda: open_models([path], lambda _: None))
+    name = own.name if own else model.path.name if model.path else "this run"
+    if page.is_active:  # or the user has gone elsewhere while it loaded
+        page.app.push_screen(ComparePage(Subject(model.embedding, model.path, name), other))
 
 
 class _ModelsPage(QuestionPage):
@@ -154,6 +175,7 @@ against its passages.
 """
     DEFAULT_CSS = """
     ComparePage _ChangesPanel { width: 25%; min-width: 32; max-width: 40; }
+    ComparePage _ChangesPanel Bar { display: none; }
     ComparePage _NeighboursPanel { height: 2fr; }
     ComparePage ResultTable { width: 1fr; overflow-x: hidden; }
     """

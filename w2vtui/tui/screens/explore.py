@@ -18,6 +18,7 @@ from w2vtui.analysis.query import Query
 from w2vtui.analysis.question import Subject
 from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
+from w2vtui.tui import requests
 from w2vtui.tui.background import exchange, in_background, notify
 from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
@@ -94,11 +95,13 @@ same training repeated, on Runs), each answer also shows in how many it is among
         key("enlarge", "enlarge", "Enlarge", "Give the focused panel the whole screen, or undo that", show=False),
         key("fields", "scope", "Fields", "Give the documents a year or an author, or use only some", show=False),
         key("add", "watch_query", "Add to watch list", "Follow this query on Train", show=False),
+        key("compare", "compare", "Compare", "Which words changed between this model and another?", show=False),
         entry("view('time')", "Over time", "How did the use of this word change?"),
         entry("view('by-document')", "By document", "Which documents use this word?"),
         entry("among", "Among a list", "Rank only a list's words, and mark those never seen with yours"),
         entry("among_all", "Among all words", "Stop ranking only the list"),
         entry("align", "Align", "Turn this model into another's space, and answer with that one's words"),
+        entry("go_on", "Go on from", "Adapt this model: continue its training on more text"),
         entry("export", "Export", "Write the whole model, for another program"),
         entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
     ]
@@ -442,6 +445,15 @@ same training repeated, on Runs), each answer also shows in how many it is among
         other = await align_open_model(self, self.subject)
         self.poll()
         self.asked = replace(self.asked, in_=other)
+
+    def action_compare(self) -> None:
+        from w2vtui.tui.screens.compare import compare_with_another
+
+        assert self.subject
+        compare_with_another(self, self.subject)
+
+    def action_go_on(self) -> None:
+        self.request(requests.GoOn())
 
     def action_view(self, name: str) -> None:
         self.views.active = name

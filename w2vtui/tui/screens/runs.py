@@ -19,7 +19,6 @@ from w2vtui.errors import W2VError
 from w2vtui.experiments import run_cleanup, run_index, run_tables
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.run_ranking import ORDERS, Ranking, ordered, rank
-from w2vtui.experiments.sweep import Sweep
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.settings import MODEL, OPTIONS
@@ -34,7 +33,7 @@ from w2vtui.tui.keys import entry, key
 from w2vtui.tui.screens.choosing_tasks import choose_hit_rate, choose_task
 from w2vtui.tui.screens.compare import ComparePage, StandingsPage, open_models
 from w2vtui.tui.screens.page import Page
-from w2vtui.tui.screens.sweep import SweepPage, ask_for_replicas, ask_for_sweep
+from w2vtui.tui.screens.sweep import ask_for_replicas, ask_for_sweep
 from w2vtui.tui.text import content, palette, plain
 from w2vtui.tui.widgets.chart import Chart, Line
 from w2vtui.tui.widgets.empty_state import EmptyState
@@ -103,7 +102,6 @@ tell what is stable from what is chance.
         key("edit", "rename", "Edit name", "Rename the run", show=False),
         key("delete", "delete", "Delete", "Delete the run, after asking", show=False),
         entry("sweep", "Sweep", "Try variations of the run's settings"),
-        entry("return_to_sweep", "Sweep", "Return to the sweep that is under way"),
         entry("replicate", "Replicas", "Train it again several times, to see what is chance"),
         entry("sort", "Sort", "Choose the order of the list"),
         entry("to_setup", "To Setup", "Copy the run's corpus and settings to Setup"),
@@ -126,6 +124,8 @@ tell what is stable from what is chance.
         self._ranking = Ranking("")  # the latest, which holds until the order or its runs change
         self._ranked: object = None  # that order and those runs
         self._wants_top = False  # the cursor goes to the highest score once the runs are ranked
+        self._newest_seen: Path | None = None
+        self._has_been_away = True  # on another page, since the runs were last listed in view
         self._read_record = run_index.record_cache()
         self._work: object = None  # what was under way when the runs were last listed
 
@@ -160,6 +160,9 @@ tell what is stable from what is chance.
     def on_screen_resume(self) -> None:
         self.reload()
 
+    def on_screen_suspend(self) -> None:
+        self._has_been_away |= isinstance(self.app.screen, Page)
+
     def poll(self) -> None:
         if self._work != (self._run_status(), self.state.jobs.status()):
             self.reload()
@@ -187,11 +190,14 @@ tell what is stable from what is chance.
         self.background.start(read, self._list)
 
     def _list(self, listed: RunList) -> None:
-        """Show the runs, with the cursor on the one that it was on."""
+        """Show the runs, with the cursor on the one that it was on, or on the newest if that came meanwhile."""
         output = self.current.output if self.current else None
         self._listed = listed
         entries = listed.entries
         self._rank()
+        if self.is_active and entries and listed.order == "date":
+            self._wants_top |= self._has_been_away and entries[0].output != self._newest_seen
+            self._newest_seen, self._has_been_away = entries[0].output, False
         if self._wants_top and entries and not self._ranker.is_busy:
             output, self._wants_top = entries[0].output, False
         self._empty.display = not entries
@@ -287,11 +293,9 @@ tell what is stable from what is chance.
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         jobs = self.state.jobs
-        is_sweeping = isinstance(jobs.job, Sweep) and jobs.is_working
         applies = {
             "stop_job": jobs.is_working,
-            "sweep": bool(self.entries) and not is_sweeping,
-            "return_to_sweep": is_sweeping,
+            "sweep": bool(self.entries) and not (jobs.is_working and jobs.job is self.state.last_sweep),
             **dict.fromkeys(_NEED_A_RUN, bool(self.entries)),
         }
         return applies.get(action, super().check_action(action, parameters))
@@ -372,10 +376,6 @@ tell what is stable from what is chance.
     def action_replicate(self) -> None:
         if run := self.current:
             ask_for_replicas(self, run)
-
-    def action_return_to_sweep(self) -> None:
-        if isinstance(job := self.state.jobs.job, Sweep):
-            self.app.push_screen(SweepPage(job))
 
     def action_sweep(self) -> None:
         if run := self.current:

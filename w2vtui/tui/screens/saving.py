@@ -1,6 +1,8 @@
 """Save and Copy, and the one way in which the app writes where the user says."""
 
+import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -51,6 +53,12 @@ async def confirm_replacing(node: DOMNode, title: str, claim: Claim, obstacles: 
         notify(node, warning, "warning")
 
 
+def _with_ending(path: Path, suggestion: str) -> Path:
+    """A new name with no ending takes that of the suggested one. What follows the dot in `lr0.05` is no ending."""
+    ending = Path(suggestion.removesuffix(PARTIAL)).suffix + (PARTIAL if suggestion.endswith(PARTIAL) else "")
+    return path if path.suffix[1:2].isalpha() or os.path.lexists(path) else path.with_name(path.name + ending)
+
+
 async def ask_where(
     node: DOMNode,
     title: str,
@@ -58,10 +66,11 @@ async def ask_where(
     outputs: Callable[[Path], Sequence[Output]],
     inputs: Callable[[], Inputs],
 ) -> Claim:
-    """Asks again, and says why, while an output is an input. Asks before anything is replaced."""
-    problem = ""
+    """Asks again, and says why, while an output is an input. Asks before replacing, and after a no, for a name."""
+    typed, problem = suggestion, ""
     while True:
-        path = await SavePicker(title, suggestion, problem).reply()
+        path = _with_ending(await SavePicker(title, typed, problem).reply(), suggestion)
+        typed, problem = str(path), ""
         obstacles: list[Obstacle] = []  # a dialog cannot reply at once, so the policy is to list them
         try:
             if path_key(path) in state_of(node).being_saved:
@@ -69,10 +78,11 @@ async def ask_where(
             claim = Claim(wanted := outputs(path), inputs(), obstacles.append)
             _require_ordinary(wanted)
         except W2VError as error:
-            suggestion, problem = str(path), str(error)
+            problem = str(error)
         else:
-            await confirm_replacing(node, title, claim, obstacles)
-            return claim
+            with suppress(DismissedError):
+                await confirm_replacing(node, title, claim, obstacles)
+                return claim
 
 
 def _require_ordinary(outputs: Sequence[Output]) -> None:

@@ -352,15 +352,18 @@ unless the name of something in this folder begins with that key.
     def _show_cost(self, text: str, style: str = "") -> None:
         self.query_one("#cost", Static).update(content(text, style), layout=False)
 
+    def _parent_name(self) -> str:
+        path = self._going_on_from.path if self._going_on_from else self.state.opened.path
+        return path.stem if path else "the open model"
+
     def _show_parent(self) -> None:
         line = self.query_one("#parent", Static)
         line.display = bool(self.check_action("choose_parent", ()))
-        path = self._going_on_from.path if self._going_on_from else self.state.opened.path
-        name = path.stem if path else "the open model"
+        name = self._parent_name()
         if self._going_on_from:
             line.update(content(f"[x] Go on from {name}, keeping what it has learned", "bold $text-accent"))
         else:
-            line.update(content(f"[ ] Go on from {name}") + content("  Space, outside the box", "$text-muted"))
+            line.update(content(f"[ ] Go on from {name}") + content("  Space, before you type", "$text-muted"))
 
     @on(Input.Submitted)
     @on(Button.Pressed)
@@ -387,12 +390,25 @@ unless the name of something in this folder begins with that key.
             self.box.put("")
             self.request(requests.Open(source.names[0]))
             return
+        if source.section == "Typed":
+            await self._offer_parent(source)
         plan = await in_background(self, lambda: self._plan(source))
         if source.kind == "corpus" and len(source.names) == 1 and Path(source.names[0]).is_absolute():
             remember_latest("corpora", source.names[0], 6)
         if source.section == "Typed":  # the box is empty again, so the page keys work on coming back
             self._select(source.names)
         self.request(requests.Train(plan))
+
+    async def _offer_parent(self, source: TextChoice) -> None:
+        """The Enter that ends a path leaves no moment to tick the box, so for a text new to the open model it asks."""
+        embedding = self.state.opened.embedding
+        if not embedding or self._going_on_from or self.state.runs.is_training:
+            return
+        if embedding.record and tuple(embedding.record.origin.sources) == source.names:
+            return
+        ways = {"Train a new model": False, f"Go on from {self._parent_name()}, keeping what it has learned": True}
+        if await pick(f"Train on {source.label}", ways):
+            self.action_choose_parent()
 
     @exchange
     async def _offer_downloads(self) -> None:
@@ -434,6 +450,11 @@ unless the name of something in this folder begins with that key.
         if not isinstance(self.focused, Input):
             self._show_form(False)
         self.set_focus(self.presets)
+
+    def go_on_from_open_model(self) -> None:
+        self._going_on_from = None  # which may be another
+        self.action_choose_parent()
+        self.action_type_path()
 
     @on(events.Click, "#parent")
     def action_choose_parent(self) -> None:

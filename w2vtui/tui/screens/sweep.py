@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -18,7 +19,7 @@ from w2vtui.display import counted, duration
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.tasks import Task
 from w2vtui.experiments.keeping import Keeping, unseen_by
-from w2vtui.experiments.ranking import Trial
+from w2vtui.experiments.ranking import Ranking, Trial
 from w2vtui.experiments.replicas import Replication
 from w2vtui.experiments.run_index import Entry
 from w2vtui.experiments.sweep import Sweep
@@ -69,6 +70,17 @@ _USUAL_GRIDS = {
 }
 
 
+def _fitted(ranking: Ranking, room: int) -> Table:
+    """While it is too wide, the table loses the time and then the baseline, which are also told under it."""
+    table, top = ranking.shown(), ranking.trials[0].standing
+    columns = {column[0]: column for column in zip(table.columns, *table.rows, strict=True)}
+    for spare in ("time", *(top.score.named_baselines() if top else ())):
+        if sum(max(map(cell_len, column)) + 2 for column in columns.values()) > room:
+            columns.pop(spare, None)
+    headings, *rows = zip(*columns.values(), strict=True)
+    return Table(headings, rows)
+
+
 class SweepPage(SidePage):
     HELP = """
 A sweep trains each choice of settings (a trial) from one seed or several, and ranks their mean scores on the same \
@@ -80,8 +92,10 @@ seeds. Those within chance of the highest are tied, and more seeds or questions 
 Where the architecture varies, each has its own usual rate.
 
 Keep saves the trial under the cursor as a model. If items or words were held out to score it, it is first trained \
-again with them. A stopped sweep goes on where it was when you start it again.
+again with them. A stopped sweep goes on where it was when you start it again. Sweep results, in any menu, leads \
+back here.
 """
+    TITLE = "Sweep results"
     AUTO_FOCUS = "ResultTable"
     DEFAULT_CSS = "#conclusion { height: auto; max-height: 4; padding: 0 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -109,7 +123,7 @@ again with them. A stopped sweep goes on where it was when you start it again.
 
     def poll(self) -> None:
         ranking, is_working = self.sweep.ranking(), self.state.jobs.is_working
-        shown = ranking.shown()
+        shown = _fitted(ranking, self.app.size.width - 5)
         if (drawn := (shown, is_working, self.sweep.is_finished, self.current.kept)) == self._drawn:
             return
         selected, self._ranking, self._drawn = self.current, ranking, drawn
@@ -128,7 +142,8 @@ again with them. A stopped sweep goes on where it was when you start it again.
         if trial.standing:
             score = trial.standing.score
             lines += [content(score.summary())]
-            lines += [content(Settings(**trial.runs[0].settings).summary(), "$text-muted")]
+            took = f"{duration(trial.seconds or 0)} a run"
+            lines += [content(f"{took} · {Settings(**trial.runs[0].settings).summary()}", "$text-muted")]
         if trial.kept:
             lines.append(content(f"Kept as {trial.kept}, which Enter opens.", "$text-success"))
         elif trial.path:
@@ -175,6 +190,13 @@ again with them. A stopped sweep goes on where it was when you start it again.
         return self.sweep.with_files(super().inputs())
 
 
+def show_last_sweep(page: Page) -> None:
+    if earlier := next((screen for screen in page.app.screen_stack if isinstance(screen, SweepPage)), None):
+        earlier.pop_until_active()
+    elif sweep := page.state.last_sweep:
+        page.app.push_screen(SweepPage(sweep))
+
+
 def _trials(
     vary: str = "", seeds: int = 1, random_trials: int | None = None, scheduler: str | None = None
 ) -> tuple[list[dict[str, Any]], int, str | None]:
@@ -203,15 +225,9 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
         raise W2VError("This run does not name its text.", "Copy its settings to Setup, and sweep from there.")
     page.state.jobs.require_idle()
     title = f"Sweep on {Path(sources[0]).name}"
-    grids: dict[str, str | Sweep] = {f"{meaning:<34}{grid}": grid for grid, meaning in _USUAL_GRIDS.items()}
-    job = page.state.jobs.job
-    if isinstance(last := job.sweep if isinstance(job, Keeping) else job, Sweep):
-        grids = {"Back to the last sweep's results": last, **grids}
+    grids = {f"{meaning:<34}{grid}": grid for grid, meaning in _USUAL_GRIDS.items()}
     other = "Other values, random trials, or a cluster…"
     grid, typed = await pick_or_type(f"{title}: what to vary?", {**grids, other: ""}, other)
-    if isinstance(grid, Sweep):
-        page.app.push_screen(SweepPage(grid))
-        return
     if grid:
         varied, _, scheduler = _trials(grid)
         seeds = await _choose_seeds(len(varied))
@@ -228,8 +244,10 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
     sweep = Sweep(
         sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append, seeds=seeds
     )
-    await confirm_replacing(page, "Sweep", sweep.claim, obstacles)
+    # The table of an earlier sweep is the app's own file, which the user never named.
+    await confirm_replacing(page, "Sweep", sweep.claim, [found for found in obstacles if found.holds is not Holds.OWN])
     page.state.jobs.start(sweep)
+    page.state.last_sweep = sweep
     page.app.push_screen(SweepPage(sweep))
 
 

@@ -16,6 +16,7 @@ from w2vtui.tui.state.studies import Studies
 from w2vtui.tui.state.threads import Exports, JobRunner, Threads
 
 if TYPE_CHECKING:
+    from w2vtui.experiments.sweep import Sweep
     from w2vtui.tui.state.subject import OpenSubject
     from w2vtui.vectors.embedding import Embedding
 
@@ -81,6 +82,7 @@ class AppState:
         self.studies = Studies()
         self.exports = Exports()
         self.jobs = JobRunner(self.threads, self.tell)
+        self.last_sweep: Sweep | None = None  # under way or ended
         self._subject: OpenSubject | None = None
 
     def subject(self) -> "OpenSubject | None":

@@ -37,7 +37,8 @@ def cost_line(preview: "Preview") -> str:
     if preview.settings.device == "cuda":
         time += " on the CPU"
     words = counted(preview.words, f"different {_nouns(preview)[0]}")
-    return f"{words} · model {byte_size(preview.memory)} · {time}"
+    memory = f"{'needs' if preview.copies else 'model'} {byte_size(preview.memory + preview.copies)}"
+    return f"{words} · {memory} · {time}"
 
 
 def problem_text(problem: str) -> str:

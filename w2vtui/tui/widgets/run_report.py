@@ -35,6 +35,12 @@ def latest_loss(progress: Progress) -> float | None:
     return float(losses[-1]) if len(losses) else None
 
 
+def _parent_name(run: Run, width: int) -> str:
+    stopped = run.plan.stopped.record if run.plan.stopped else None
+    path = Path(stopped.parent[0].removeprefix("--from=")) if stopped and stopped.parent else run.plan.parent_path
+    return short_path(path, width) if path else "a model that has no file"
+
+
 def report(run: Run, failure: str, width: int, colours: Palette) -> list[Text]:
     snapshot = run.snapshot
     phase = run.phase
@@ -48,6 +54,8 @@ def report(run: Run, failure: str, width: int, colours: Palette) -> list[Text]:
         parts = [_verdict(run, snapshot.progress, colours)]
     else:
         parts = [_bar(run, width, colours), _figures(snapshot, phase, width, colours)]
+    if run.is_continued:
+        parts.append(plain("Went on from ", colours.muted) + plain(_parent_name(run, width - 13)))
     if run.saved_to:
         parts.append(plain("Saved as ", colours.muted) + plain(short_path(run.saved_to, width - 9)))
     if advice := about_epochs(snapshot.progress):

@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from w2vtui.display import duration
+from w2vtui.evaluation.hit_rate import hit_task
 from w2vtui.experiments import run_tables
 from w2vtui.experiments.run_index import Entry
 from w2vtui.results.table import Table
@@ -42,15 +43,23 @@ class _Column:
         self.width = max(map(cell_len, [self.heading, *self.texts]))
 
 
-def _figures(values: Iterable[float | None], digits: int) -> list[str]:
-    return ["" if value is None else f"{value:.{digits}f}" for value in values]
+def _figures(values: Iterable[float | None], form: str) -> list[str]:
+    return ["" if value is None else format(value, form) for value in values]
+
+
+def _score_form(heading: str, entries: list[Entry]) -> str:
+    """A share is written in per cent, as the score's own summary has it. Earlier releases kept no summary."""
+    summaries = (entry.details.get(heading, {}).get("text", "") for entry in entries)
+    return ".1%" if hit_task(heading.partition(" ")[0]) or any("%" in text for text in summaries) else ".3f"
 
 
 def _columns(entries: list[Entry], order: str, live: Mapping[Path, str]) -> list[_Column]:
     records = [entry.record for entry in entries]
+    by_name = run_tables.score_columns(entries)
+    topmost = min(by_name, key=lambda name: [value is None for value in by_name[name]], default="")
     scores = [
-        _Column(7 if at else 3, name, _figures(values, 3), "right")
-        for at, (name, values) in enumerate(run_tables.score_columns(entries).items())
+        _Column(3 if name == topmost else 7, name, _figures(values, _score_form(name, entries)), "right")
+        for name, values in by_name.items()
     ]
     if any(verdicts := run_tables.verdicts(entries)):
         after = next((at for at, column in enumerate(scores) if column.heading == order), len(scores) - 1)
@@ -59,7 +68,7 @@ def _columns(entries: list[Entry], order: str, live: Mapping[Path, str]) -> list
         _Column(0, "name", [entry.name for entry in entries]),
         _Column(5, "text", [ending(record.origin.title(), 28) for record in records]),
         *scores,
-        _Column(6, "loss", _figures((latest_loss(record.progress) for record in records), 2), "right"),
+        _Column(6, "loss", _figures((latest_loss(record.progress) for record in records), ".2f"), "right"),
         _Column(8, "preset", [record.settings.preset for record in records]),
         _Column(9, "method", [record.settings.label() for record in records]),
         _Column(11, "dim", [str(record.settings.dim) for record in records], "right"),
@@ -86,7 +95,9 @@ class RunList:
             column = self._columns[at]
             return min(column.turn, 1) if column.heading == self.order else column.turn
 
-        widths = {0: min(self._columns[0].width, max(room * 2 // 5, 10))}  # of the names, which may be shortened
+        names = self._columns[0]  # which may be shortened, but have up to half the room for a trial's settings
+        settings = max((cell_len(name.partition(": ")[2]) + 1 for name in names.texts), default=0)
+        widths = {0: min(names.width, max(room * 2 // 5, min(settings, room // 2), 10))}
         for at in sorted(range(1, len(self._columns)), key=turn):
             if sum(widths.values()) + self._columns[at].width + 2 * (len(widths) + 1) <= room:
                 widths[at] = self._columns[at].width

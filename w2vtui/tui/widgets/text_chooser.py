@@ -116,7 +116,9 @@ class _FirstBox(PathBox):
     is_pasted = False
 
     def lets_through(self, character: str | None) -> bool:
-        return character is not None and character in _PAGE_KEYS and not (self.value or self.matches(character))
+        if character is None or character not in _PAGE_KEYS or self.value:
+            return False
+        return character == " " or not self.matches(character)  # a path is stripped, so a space matches every name
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return super().check_consume_key(key, character) and not self.lets_through(character)
