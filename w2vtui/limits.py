@@ -7,6 +7,7 @@ NEGATIVE = 1_000
 EPOCHS = 100_000
 NGRAM = 32
 PHRASE_PASSES = 8
+TERM_CHARACTERS = 250
 THREADS = 1_024
 VOCABULARY = 200_000_000
 CLUSTER_BYTES = 4 * 10**9  # dask sends a corpus as one msgpack value, which must be under 4 GiB

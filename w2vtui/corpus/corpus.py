@@ -34,6 +34,7 @@ class Corpus:
     phrases: list[list[Phrase]] = field(default_factory=list)  # that each pass joined
     compile_seconds: float = 0.0  # of the time that opening it took
     whole: "Corpus | None" = None  # that it was selected from
+    term_uses: dict[str, int] = field(default_factory=dict)  # of all that --terms lists, as they are written there
 
     @property
     def as_read(self) -> "Corpus":

@@ -4,7 +4,7 @@ Compiled code splits on white space and numbers the pieces. Only pieces not seen
 Unicode rules cost time per distinct piece, not per token.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
 from w2vtui.languages import CUT
 from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.terms import Terms
 from w2vtui.tokenizers import BREAK, Tokenizer
 
 # Pieces are only a cache of the tokenizer's work, so they are forgotten when they take too much memory.
@@ -82,8 +83,9 @@ class _Interner:
 
 
 class Encoder:
-    def __init__(self, tokenizer: Tokenizer, sentences: str) -> None:
+    def __init__(self, tokenizer: Tokenizer, sentences: str, terms: Sequence[str] = ()) -> None:
         self._tokenizer = tokenizer
+        self.terms = Terms(terms, tokenizer, sentences)
         self._sentences, self._by_punctuation = sentences, sentences == "punctuation"
         self._words = _Interner()
         self._counts = np.zeros(kernels.RESERVED, np.int64)
@@ -104,6 +106,17 @@ class Encoder:
         """For a chunk that ends between two tokens: its tokens, sparse marks in it as (token, byte, line), and a
         function that counts the tokens before some bytes of it.
         """
+        if not self.terms:
+            return self._encode(text)
+        line, hidden = self.line, self.terms.hidden(text.decode(), in_bytes=True)
+        tokens, marks, token_at = self._encode(hidden.text.encode())
+        line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))  # some lie within terms
+        marks[:, 1] = hidden.as_written(marks[:, 1])
+        marks[:, 2] = line + np.searchsorted(line_ends, marks[:, 1])
+        self._state[kernels.LINE] = line + len(line_ends)
+        return tokens, marks, lambda places: token_at(hidden.as_hidden(places))
+
+    def _encode(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64], TokenAt]:
         if self._pieces.size > _MOST_PIECES or self._pieces.starts[self._pieces.size] > _MOST_PIECE_BYTES:
             self._forget_pieces()
         known, marked = self._pieces.size, self._tokenizer.marked(text, self._by_punctuation)
@@ -138,7 +151,7 @@ class Encoder:
 
     def _learn_pieces(self, first: int) -> None:
         pieces = self._pieces.since(first).decode(errors="surrogateescape")
-        spaced = self._tokenizer.spaced(pieces, self._by_punctuation)
+        spaced = self.terms.restored(self._tokenizer.spaced(pieces, self._by_punctuation))
         known = self._words.size
         words, _ = self._words.number(spaced.encode(errors="surrogateescape"))
         if np.diff(self._words.starts[known : self._words.size + 1]).max(initial=0) > limits.TOKEN_BYTES + 1:

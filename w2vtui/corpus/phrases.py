@@ -73,6 +73,8 @@ def _pair_counts(corpus: Corpus, min_count: int, progress: OnProgress) -> Iterat
     """Pairs that are seen often enough, some at a time. No pair is commoner than its words."""
     ids = corpus.ids
     is_kept = corpus.counts >= min_count
+    if terms := corpus.origin.term_words():
+        is_kept &= np.fromiter((word not in terms for word in corpus.words), bool, len(is_kept))
     tally = _Tally()
     for start in range(0, len(ids), _STEP):
         progress(start / len(ids))
@@ -181,17 +183,25 @@ def _one_pass(corpus: Corpus, settings: Settings, given: list[Phrase] | None, pr
     scoring = [settings.min_count, settings.phrase_score, settings.phrase_threshold, _has_word_rules(settings)]
     rule = scoring if given is None else {"given": given}
     if folder := corpus.folder or corpus.as_read.folder:
-        text = [folder.name, corpus.origin.selection, corpus.origin.replacements]
+        text = [folder.name, corpus.origin.selection, corpus.origin.replacements, corpus.origin.terms]
         joined = CacheEntry("corpora", ["phrases", text, rule], load, needs=[folder]).get(build, lambda: progress(0))
     else:  # tokens from a program, which nothing could ask for again
         with explaining_os_errors("write a temporary file"), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             build(Path(scratch))
             joined = replace(load(Path(scratch)), folder=None)
-    return replace(joined, origin=corpus.origin, compile_seconds=corpus.compile_seconds, whole=corpus.as_read)
+    return replace(
+        joined,
+        origin=corpus.origin,
+        compile_seconds=corpus.compile_seconds,
+        term_uses=corpus.term_uses,
+        whole=corpus.as_read,
+    )
 
 
 def join_phrases(corpus: Corpus, settings: Settings, earlier: Sequence[list[Phrase]], progress: OnProgress) -> Corpus:
     """An earlier model's passes are repeated as they were, and only further passes are learned from this text."""
+    terms = corpus.origin.term_words()
+    earlier = [[phrase for phrase in phrases if terms.isdisjoint(phrase[:2])] for phrases in earlier]
     for number in range(max(settings.phrases, len(earlier))):
         corpus = _one_pass(corpus, settings, earlier[number] if number < len(earlier) else None, progress)
     return corpus

@@ -47,11 +47,11 @@ def load_replicas(path: Path | None, model: Model) -> list[Embedding]:
     return []
 
 
-def _stop_words_of(model: Model, settings: Settings) -> frozenset[str]:
+def _stop_words_of(model: Model, settings: Settings, terms: set[str]) -> frozenset[str]:
     if model.vocabulary.stop_words is not None:
         return model.vocabulary.stop_words
     listed = stop_words(settings)
-    if not model.vocabulary.was_made_with(listed, settings.min_count, settings.max_vocab):
+    if not model.vocabulary.was_made_with(listed, settings.min_count, settings.max_vocab, terms):
         raise W2VError(f"{settings.stop_words} has changed since training.", "Put the old list back, or train again.")
     return listed
 
@@ -85,7 +85,7 @@ class Replication:
         if record is None or not _can_have_replicas(model):
             raise W2VError("Only a finished model, trained here from the start, can be replicated.")
         corpus = reopen_corpus(model, self.runner.check)
-        left_out = _stop_words_of(model, record.settings)
+        left_out = _stop_words_of(model, record.settings, record.origin.term_words())
         with explaining_os_errors(f"create {replica_folder(self.path)}"):
             replica_folder(self.path).mkdir(exist_ok=True)
         choices = {name: value for name, value in record.settings.as_dict().items() if name != "threads"}

@@ -116,7 +116,9 @@ def _decisive(settings: Settings) -> dict[str, Any]:
 
 def new_trial_path(folder: Path, varied: Mapping[str, Any], origin: Origin, settings: Settings) -> Path:
     """A name for a trial's file. The hash only keeps trials of other text or settings apart."""
-    identity = json.dumps([origin.digest, _decisive(settings), sorted(stop_words(settings))], sort_keys=True)
+    identity = json.dumps(
+        [origin.digest, _decisive(settings), sorted(stop_words(settings)), origin.terms], sort_keys=True
+    )
     return folder / f"{_stem(varied)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.w2v"
 
 
@@ -129,12 +131,14 @@ def _other_defaults(record: Record, settings: Settings, choices: Mapping[str, An
 
 
 def _had_the_same_words(model: Model, origin: Origin, settings: Settings) -> bool:
-    """Whether its text, stop words and spellings are as they were. They are files, which may have been edited."""
+    """Whether its text, stop words, terms and spellings are as they were. Their files may have been edited."""
     assert model.record
-    earlier = model.record.origin
+    earlier, terms = model.record.origin, origin.term_words()
     return (
-        (earlier.files is None or earlier.replacements == origin.replacements)
-        and model.vocabulary.was_made_with(stop_words(settings), model.record.settings.min_count, settings.max_vocab)
+        (earlier.files is None or (earlier.replacements, earlier.terms) == (origin.replacements, origin.terms))
+        and model.vocabulary.was_made_with(
+            stop_words(settings), model.record.settings.min_count, settings.max_vocab, terms
+        )
         and is_text_of(model, origin)
     )
 

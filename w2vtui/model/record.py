@@ -7,6 +7,10 @@ from w2vtui.model.progress import Progress
 from w2vtui.settings import Settings
 
 
+def word_of(term: str) -> str:
+    return term.replace(" ", "_")
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a corpus came from: enough to find it again and to tell whether it has changed."""
@@ -21,6 +25,7 @@ class Origin:
     rule_was_guessed: bool = False
     text_digest: str = ""  # of the text alone, however it was split
     hashes: list[str] = field(default_factory=list)  # of the files that gave its documents. Formats 1 and 2 have none.
+    terms: list[str] = field(default_factory=list)  # of --terms, those that it has. Others see only those with rows.
 
     # The rest is private. It has these values where someone else opens the model.
     notes: list[str] = field(default_factory=list)
@@ -28,7 +33,12 @@ class Origin:
     selection: list[int] = field(default_factory=list)  # under --where: where runs of chosen documents start and end
     chosen_keys: bytes = b""  # the same documents by `Documents.keys`, which a fix to a reader does not shift
     replacements: dict[str, str] = field(default_factory=dict)  # under --replace
+    terms_hash: str = ""  # of the whole list, by which the cache knows the corpus
     reread_with: dict[str, Any] = field(default_factory=dict)  # settings that an upgrade adds, to get the same text
+
+    def term_words(self) -> set[str]:
+        """The words that its terms became, which no count leaves out and no phrase takes in."""
+        return {self.replacements.get(word, word) for word in map(word_of, self.terms)}
 
     def title(self) -> str:
         return f"{self.name} (synthetic)" if self.synthetic else self.name

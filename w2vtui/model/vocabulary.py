@@ -92,12 +92,13 @@ class Vocabulary:
             beyond_limit=self.beyond_limit + len(self) - size,
         )
 
-    def was_made_with(self, stop_words: frozenset[str], min_count: int, max_vocab: int | None) -> bool:
+    def was_made_with(self, stop_words: frozenset[str], min_count: int, max_vocab: int | None, terms: set[str]) -> bool:
         """Where the list was not kept, one that chooses the same words is as good."""
         if self.stop_words is not None:
             return self.stop_words == stop_words
         counts = np.concatenate([self.known_counts, self.dropped_counts])
-        return select(self.words + self.dropped_words, counts, min_count, max_vocab, stop_words).words == self.words
+        again = select(self.words + self.dropped_words, counts, min_count, max_vocab, stop_words, terms)
+        return again.words == self.words
 
 
 def ranked(words: Sequence[str], counts: NDArray[np.int64], among: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -106,18 +107,32 @@ def ranked(words: Sequence[str], counts: NDArray[np.int64], among: NDArray[np.in
     return alphabetical[np.argsort(-counts[alphabetical], kind="stable")]
 
 
+def _are_among(words: Sequence[str], some: Collection[str]) -> NDArray[np.bool_]:
+    return np.fromiter((word in some for word in words), bool, len(words)) if some else np.zeros(len(words), bool)
+
+
+def within_room(
+    words: Sequence[str], order: NDArray[np.intp], room: int | None, terms: Collection[str]
+) -> NDArray[np.intp]:
+    """Of some positions, every term's, and the first of the others while there is room."""
+    if room is None:
+        return order
+    is_term = _are_among(words, terms)[order]
+    return np.asarray(order[is_term | (np.cumsum(~is_term) <= room - is_term.sum())])
+
+
 def select(
     words: Sequence[str],
     counts: NDArray[np.int64],
     min_count: int,
     max_vocab: int | None = None,
     stop_words: Collection[str] = (),
+    terms: Collection[str] = (),
 ) -> Vocabulary:
     """Choose a vocabulary from everything that was counted."""
-    eligible = counts >= min_count
-    if stop_words:
-        eligible &= np.fromiter((word not in stop_words for word in words), bool, len(words))
-    chosen = from_positions(words, counts, ranked(words, counts, np.flatnonzero(eligible))[:max_vocab])
+    eligible = (counts >= min_count) | (_are_among(words, terms) & (counts > 0))
+    order = ranked(words, counts, np.flatnonzero(eligible & ~_are_among(words, stop_words)))
+    chosen = from_positions(words, counts, within_room(words, order, max_vocab, terms))
     return replace(chosen, stop_words=frozenset(stop_words))
 
 

@@ -17,11 +17,12 @@ from typing import Any
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import cache_folder, private_facts_folder
+from w2vtui.model.record import word_of
 from w2vtui.settings import OPTIONS, parts
 from w2vtui.storage.container import Arrays, read_container, write_container
 from w2vtui.storage.model_format import Stored
 
-_PRIVATE_ORIGIN = ("notes", "files", "selection", "chosen_keys", "replacements", "reread_with")
+_PRIVATE_ORIGIN = ("notes", "files", "selection", "chosen_keys", "replacements", "terms", "terms_hash", "reread_with")
 _DROPPED = ("dropped_words", "dropped_counts")
 _PATTERNS = ("include", "exclude", "encoding", "read_as")
 _FROM = "--from="
@@ -112,6 +113,8 @@ def parted(arrays: Arrays, stored: Stored, words: list[str], folder: Path | None
     content = json.dumps(private).encode()
     public["settings"] |= {name: _public_patterns(name, value) for name, value in private["settings"].items()}
     public["phrases"] = public["phrases"] and _public_phrases(public["phrases"], set(words))
+    if terms := set(words).intersection(map(word_of, private["origin"]["terms"])):
+        public["origin"]["terms"] = [term for term in private["origin"]["terms"] if word_of(term) in terms]
     public["ancestors"] = public["ancestors"] and list(map(_public_ancestor, public["ancestors"]))
     public["unnamed_tokens"] += int(dropped["dropped_counts"].sum())
     public["private"] = _hashed(content)
