@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.bench import COMMAND, Bench, table
 from w2vtui.corpus import corpus as layout
 
-COPIES = {"pdf": 80, "htm": 160}
+COPIES = {"pdf": 80, "htm": 320}
 DUMP_REPEATS = 480  # 120 MB of XML
 
 

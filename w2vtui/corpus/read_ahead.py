@@ -18,6 +18,8 @@ from w2vtui.corpus.readers.base import Report, UnpackedFile
 from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.errors import explaining_os_errors
 
+_Key = tuple[int, str, str]  # a file's number, place and hash
+
 _FILES_AHEAD = 32  # for each core, since one long file may be waited for while many short ones are parsed
 _BYTES_AHEAD = 2**26  # of those files together
 # A larger file waits for its turn, and is streamed. A PDF may be mostly pictures; a dump uses every core itself.
@@ -72,7 +74,7 @@ def _parsed(kind: str, source: UnpackedFile, pause: Pause) -> IO[bytes]:
 
 @dataclass(slots=True)
 class _Turn:
-    key: tuple[int, str, str]  # the file's number, place and hash
+    key: _Key
     source: UnpackedFile
     kind: str | Exception
     share_read: float | None = None  # before it, if later files may have been opened
@@ -84,7 +86,8 @@ class ReadAhead:
 
     def __init__(self, files: SourceFiles) -> None:
         self._files, self._pool = files, Pool()
-        self._jobs: dict[tuple[int, str, str], Future[IO[bytes]]] = {}
+        self._jobs: dict[_Key, Future[IO[bytes]]] = {}
+        self._too_large: set[_Key] = set()
         self._turn: _Turn | None = None
 
     @property
@@ -114,6 +117,11 @@ class ReadAhead:
         spool.seek(0)
         while spool.tell() < end:
             yield pickle.load(spool)
+
+    def start(self) -> None:
+        """Sets the first files going, and waits for none."""
+        with closing(self.sources(Report(), sample=True)) as sources:
+            next(sources, None)
 
     def sources(self, report: Report, sample: bool = False) -> Generator[UnpackedFile, None, None]:
         with closing(self._files.sources(report)) as sources:
@@ -149,7 +157,7 @@ class ReadAhead:
         """Has the file parsed, if it is for a child and not too large. Says whether the next file may be opened."""
         source, kind = turn.source, turn.kind
         is_for_child = isinstance(kind, str) and kinds.KINDS[kind].in_child and not source.settings.group_by
-        if not (is_for_child or must_wait):
+        if not (is_for_child or must_wait) or turn.key in self._too_large:
             return False
         share_read = self._files.share_read()
         if source.is_whole:
@@ -158,6 +166,7 @@ class ReadAhead:
             resumed = _Resumed(source.stream, _MOST_BYTES.get(kind, _MOST_OTHER_BYTES))
             source.stream, turn.size = io.BufferedReader(resumed), resumed.size
             if not resumed.is_whole:
+                self._too_large.add(turn.key)
                 return False
         turn.share_read = share_read
         if is_for_child and turn.key not in self._jobs:

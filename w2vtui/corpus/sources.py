@@ -45,12 +45,15 @@ class Reading:
         return self._named(self._entry.get(self._build, lambda: self._progress(0)))
 
     def _build(self, folder: Path) -> None:
-        began = time.perf_counter()
-        from w2vtui.corpus import encoder, read_ahead, reading  # these load Numba
+        from w2vtui.corpus.read_ahead import ReadAhead
 
-        encoder.load_kernels()
-        self._compile_seconds = time.perf_counter() - began
-        with closing(read_ahead.ReadAhead(self.files)) as files:
+        with closing(ReadAhead(self.files)) as files:
+            files.start()
+            began = time.perf_counter()
+            from w2vtui.corpus import encoder, reading  # these load Numba, while the first files are parsed
+
+            encoder.load_kernels()
+            self._compile_seconds = time.perf_counter() - began
             reading.read_into(folder, files, self._settings, self._progress)
 
     def _named(self, corpus: Corpus) -> Corpus:
