@@ -18,7 +18,7 @@ from w2vtui.model.anchor import UNKNOWN, Anchor
 from w2vtui.model.model import Model
 from w2vtui.model.record import Origin
 from w2vtui.model.tables import WORDS, Shape, Tables, declared
-from w2vtui.model.vocabulary import Vocabulary, from_positions, ranked
+from w2vtui.model.vocabulary import Vocabulary, from_positions, ranked, within_room
 from w2vtui.settings import OPTIONS, Settings
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import table_bytes
@@ -70,6 +70,8 @@ def inherited_choices(parent: Model, sources: Sequence[str] | Corpus, choices: M
     elif "lr" in choices:
         names.remove("min_lr")
     inherited = {name: old[name] for name in (*names, *_IDENTITY)}
+    if not Path(inherited.get("terms", "")).exists():  # the model has those that it needs
+        del inherited["terms"]
     if choices.get("objective") == "hierarchical":
         inherited["matrix"] = "in"
     if Settings(**{**inherited, **choices}).obstacle_to_positions():
@@ -128,11 +130,14 @@ def merged_vocabulary(parent: Model, corpus: Corpus, settings: Settings, stop_wo
     guessed = np.pad(guessed, (0, len(words) - len(old)))
     counts = np.fromiter(totals.values(), np.int64, len(totals))
     in_text = set(corpus.words).difference(stop_words)
-    common = np.flatnonzero(counts >= settings.min_count).tolist()
-    new = np.array([at for at in common if at >= len(old) and words[at] in in_text], np.intp)
+    terms = corpus.origin.term_words()
+    is_wanted = (counts >= settings.min_count) | ((counts > 0) & np.array([word in terms for word in words]))
+    new = np.array(
+        [at for at in np.flatnonzero(is_wanted).tolist() if at >= len(old) and words[at] in in_text], np.intp
+    )
     staying = np.flatnonzero([word not in stop_words for word in old.words])
     room = None if settings.max_vocab is None else max(0, settings.max_vocab - len(staying))
-    kept = np.concatenate([staying, ranked(words, counts, new)[:room]])
+    kept = np.concatenate([staying, within_room(words, ranked(words, counts, new), room, terms)])
     weights, is_guess = counts + guessed, guessed[kept] > 0
     # Among equals, imported words keep their order.
     order = np.concatenate([kept[is_guess], ranked(words, counts, kept[~is_guess])])

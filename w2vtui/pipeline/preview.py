@@ -105,6 +105,7 @@ class Preview:
     words: int
     top_words: list[tuple[str, int | None]]
     phrases: list[tuple[str, int]]  # what gets joined, commonest first
+    terms: dict[str, int]  # that are listed, with their uses, commonest first
     memory: int
     copies: int  # further bytes, for a run that adapts a model
     seconds: float
@@ -177,6 +178,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         words=len(vocabulary),
         top_words=[(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:60])],
         phrases=sorted(phrases, key=lambda phrase: -phrase[1]),
+        terms=corpus.term_uses,
         memory=table_bytes(Shape(vocabulary, settings)),
         copies=copies,
         seconds=seconds,

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from w2vtui.corpus.term_lists import about_terms
 from w2vtui.display import duration, short_number
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.machine import STOP_SIGNALS
@@ -173,7 +174,7 @@ class Run:
         if self._saw_answers is None:
             self._saw_answers = answers_were_seen(training, self.notes)
         self.training = training
-        self.notes += training.corpus.origin.notes
+        self.notes += [*training.corpus.origin.notes, *about_terms(training.corpus)]
         self.seconds["read"] = time.perf_counter() - began - training.corpus.compile_seconds
         self._report_reading(1.0)
 

@@ -123,6 +123,15 @@ class PreviewPanel(ScrollView, can_focus=False):
         if fields := preview.census.fields:
             known = (plain(f"{field.name[:24]} ") + plain(field.summary()[:60], colours.muted) for field in fields[:8])
             parts.append(plain("Fields: ", colours.primary) + Text(" · ").join(known))
+        if terms := preview.terms:
+            found = [(term, count) for term, count in terms.items() if count]
+            if found:
+                parts.append(
+                    _fitted(self._counts(f"Has {len(found):,} of {counted(len(terms), 'term')}", found[:40]), width)
+                )
+            if missing := list(terms)[len(found) :]:
+                lacks = f"⚠ Lacks {counted(len(missing), 'term')}: {', '.join(missing[:40])}"
+                parts.append(_fitted(plain(lacks, colours.warning), width))
         if preview.settings.phrases:
             parts.append(_fitted(self._counts(f"Joins {len(preview.phrases):,} phrases", preview.phrases[:40]), width))
         return parts
