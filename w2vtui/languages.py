@@ -13,13 +13,14 @@ CUT = "\udcfc"  # put between two words that the text does not part; the one mar
 DOTLESS = "\udcfb"  # in place of the capital of ı
 
 LINE_BREAK = r"[ \t\r]{0,40}[\n\v][ \t]{0,40}"
+_INERTIA = 40  # characters: what lies around a record or a line weighs as much as these of its own
 
 
 class _Context:
     """How dense some evidence is around a place. A short line leans on its record, and a short record on the text."""
 
-    def __init__(self, text: str, evidence: Callable[[str], tuple[float, float]], inertia: int) -> None:
-        """`evidence` gives a count and the size that it is out of. The text around weighs as a size of `inertia`."""
+    def __init__(self, text: str, evidence: Callable[[str], tuple[float, float]], inertia: int = _INERTIA) -> None:
+        """`evidence` gives a count and the size that it is out of. Rare evidence needs more `inertia` in a line."""
         self._text, self._evidence, self._inertia = text, evidence, inertia
         self._whole = self._record = self._line = self._density(text, 0, 0)
         self._record_end = self._line_end = 0
@@ -37,7 +38,7 @@ class _Context:
         if place >= self._record_end:
             self._line_end, self._record_end = start, end = self._part(place, STOP, self._record_end, len(self._text))
             is_whole = end - start == len(self._text)
-            self._record = self._whole if is_whole else self._density(self._text[start:end], self._whole, self._inertia)
+            self._record = self._whole if is_whole else self._density(self._text[start:end], self._whole, _INERTIA)
         if place >= self._line_end:
             start, self._line_end = self._part(place, "\n", self._line_end, self._record_end)
             self._line = self._density(self._text[start : self._line_end], self._record, self._inertia)
@@ -91,7 +92,7 @@ def cut_unspaced(text: str, is_wrapped: bool, keeps_tags: bool) -> str:
     pattern = rf"{_RUN}(?:{_WRAP}{_RUN})*+" if is_wrapped else _RUN
     runs = list(regex.finditer(f"{_TAG}|{pattern}" if keeps_tags else pattern, text, regex.V1))
     if _SPLITTING_SPACE.search(text):
-        context = _Context(text, _spaces, inertia=30)
+        context = _Context(text, _spaces)
         runs = [run for run in runs if context.at(run.start()) < _MOST_SPACES]
     if not runs:
         return text
@@ -118,15 +119,15 @@ def may_be_turkish(text: bytes) -> bool:
 
 
 def _turkish_letters(text: str) -> tuple[float, float]:
-    return len(_TURKISH.findall(text)) - len(_NOT_TURKISH.findall(text)), len(text)
+    return len(_TURKISH.findall(text)) - 2 * len(_NOT_TURKISH.findall(text)), len(text)
 
 
 def is_turkish(text: str) -> bool:
-    return "ı" in text and _Context(text, _turkish_letters, inertia=0).at(0) > _LEAST_TURKISH
+    return "ı" in text and _Context(text, _turkish_letters).at(0) > _LEAST_TURKISH
 
 
 def mark_dotless(text: str) -> str:
-    context = _Context(text, _turkish_letters, inertia=40)
+    context = _Context(text, _turkish_letters)
     return _CAPITAL_I.sub(lambda match: DOTLESS if context.at(match.start()) > _LEAST_TURKISH else "I", text)
 
 

@@ -8,10 +8,11 @@ from functools import cache, partial
 
 import regex
 
-from w2vtui import languages
+from w2vtui import languages, spelling
 from w2vtui.languages import CUT, DOTLESS, GAP, LINE_BREAK
 from w2vtui.languages import STOP as STOP
 from w2vtui.settings import Settings
+from w2vtui.spelling import SIGNED
 
 SOFT_BREAK = "\v"
 PAUSE = "\v"  # among tokens, where punctuation was dropped
@@ -24,7 +25,7 @@ _WITHIN = r"\p{L}\p{N}\p{M}\u200c\u200d"
 _UNSPACED = r"[\p{L}&&[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
 # A hyphen, apostrophe or underscore between letters; the dots of 3.14 and 1,000; Catalan l·l; Hebrew, Armenian marks.
 _LINK = r"(?:['\-\u05f3\u05f4\u055b\u055c\u055e]|_+|(?<=\d)(?:\.(?=\d)|,(?=\d{3}(?!\d)))|(?<=[lL])·(?=[lL]))"
-
+_IN_LOCANTS = r",(?<=\d,)(?=(?:\d{1,2},){0,9}\d{1,2}'?-\p{L})"  # 2,4-dinitrophenol
 
 _IN_ADDRESS = rf"[[{_WITHIN}]--{_UNSPACED}]"
 _WEB = r"(?:(?:https?|ftp)://|www\.)"
@@ -43,6 +44,8 @@ def _token_pattern(kind: str, version: int) -> regex.Pattern[str]:
     letter, within = f"[[{_LETTER}]{but}]", f"[[{_WITHIN}]{but}]"
     link = _LINK if version == 1 else f"(?:{_LINK}|{BREAK})"
     word = rf"{letter}{within}*+(?:{link}{letter}{within}*+)*+"
+    if version > 2:
+        word = rf"{letter}{within}*+(?:(?:{link}|{_IN_LOCANTS}){letter}{within}*+)*+(?:[+\-/#]{{1,3}}{SIGNED})?"
     if version > 1:  # looking ahead spares plain words the three trials
         word = rf"(?=[{_WITHIN}]++[.:@_%+\-])(?:{_URL}|{_EMAIL}|{_DOTTED})|{word}"
     own = {"words": "", "characters": rf"(?={_UNSPACED})\X|", "social": f"{_EMOJI}|{_TAG}|"}[kind]
@@ -88,7 +91,7 @@ _DAY = r"(?<![\p{L}\p{N}.,])[0-3]?[0-9]\."
 _MONTH = r"(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember|Jahrhunderts?)\b"
 _SPACES = r"[ \t\xa0\n\v]{1,40}"
 _NO_END = regex.compile(rf"\.(?:(?={_SPACES}[0-9])(?<={_BEFORE_NUMBER})|(?<={_DAY})(?={_SPACES}{_MONTH}))")
-_UNFINISHED = regex.compile(rf"(?r)(?:[\p{{L}}\p{{M}}][{_HYPHENS}]|{_BEFORE_NUMBER}|{_DAY})\s+\Z|(?i:{_WEB})\S*\Z")
+_UNFINISHED = regex.compile(rf"(?r)(?:[\p{{L}}\p{{M}}][{_HYPHENS}¬⸗]|{_BEFORE_NUMBER}|{_DAY})\s+\Z|(?i:{_WEB})\S*\Z")
 _WRAPPED_END = regex.compile(rf"(?rV1){languages.UNSPACED}\p{{M}}*{LINE_BREAK}\Z")
 _UNSPACED_END = regex.compile(rf"(?rV1)(?={languages.UNSPACED})\S{{200,400}}\Z")
 # What any text that they match has in its bytes: a byte to seek first, then a pattern.
@@ -134,6 +137,8 @@ class Tokenizer:
             text = text.replace(character, replacement)
         if self.version > 1 and not text.isascii():
             text = _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        if self.version > 2 and not text.isascii():
+            text = spelling.without_ornaments(text)
         if self.kind == "social":
             text = text.replace("\ufe0f", "").replace("\ufe0e", "")  # these only choose how an emoji is drawn
         text = unicodedata.normalize("NFC", text)
@@ -147,6 +152,8 @@ class Tokenizer:
         if self.kind == "whitespace":
             text = _WIDE_SPACE.sub(" ", text)
         text = text.replace(GAP, "").replace(DOTLESS, "ı")
+        if self.version > 2 and self.kind != "whitespace":
+            text = spelling.prose(text)
         if mark_sentences:
             mark = rf"\g<0>{STOP}" if self.kind == "whitespace" else STOP
             text = _sentence_end(self.kind, self.version, self.abbreviations).sub(mark, text).replace(_INNER_DOT, ".")
@@ -155,9 +162,9 @@ class Tokenizer:
         if self.kind == "whitespace":
             return text
         if self.version > 2:
-            text = languages.split_elisions(text)
+            text = spelling.mark_signs(languages.split_elisions(text))
         found = _token_pattern(self.kind, self.version).findall(self.normalise(text))
-        return " ".join([token or PAUSE for token in found])
+        return " ".join([token or PAUSE for token in found]).replace(SIGNED, "")
 
     def tokens(self, text: str) -> list[str]:
         """A broken word is one token, here always without its hyphen."""
@@ -172,6 +179,8 @@ class Tokenizer:
         """
         if self.version == 1:
             return text
+        if self.version > 2 and self.kind != "whitespace":
+            text = spelling.with_plain_hyphens(text)
         if self.kind != "whitespace" and any(end in text and sign.search(text) for end, sign in _SIGNS_OF_BREAK):
             text = _changed(text, partial(_BROKEN.sub, _marked_break))
         if mark_sentences and _SIGN_OF_NO_END.search(text):

@@ -183,7 +183,8 @@ class _Asker:
                 self.notes.append(f"Not in the vocabulary, so left out of {word.name}: {listed([*word.missing], 12)}.")
             elif word.row is None and not word.members:
                 self.composed[word.name] = None
-                self.notes.append(f"“{word.name}” is not in the vocabulary, so it was composed from its parts.")
+                parts = " + ".join(self.embedding.lexicon.parts(word.name)) or "its parts"
+                self.notes.append(f"“{word.name}” is not in the vocabulary, so it was composed from {parts}.")
 
     def _different(self, function: str, argument: str, least: int) -> list[Word]:
         """A list gives its members."""

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from w2vtui.display import counted
 from w2vtui.errors import UnknownWordError, UsageError, W2VError
+from w2vtui.languages import is_turkish
 from w2vtui.lists.saved_lists import find_list, no_such_list, saved_lists
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
@@ -23,6 +24,7 @@ from w2vtui.tokenizers import Tokenizer
 
 _FOLD = Tokenizer("words", version=1)  # only folds case, so it suits a model of any version
 _SCANNED_LOOKUPS = 12  # a few scans of the list cost less than indexing a million words
+_TELLING_WORDS = 500  # the commonest, which show the language
 _WORDS_IN_A_STEP = 10_000
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")  # such as a byte-order mark, which nobody can type
 
@@ -59,6 +61,8 @@ class Lexicon:
         self.vocabulary = vocabulary
         self.settings = settings
         self.tokenizer = Tokenizer.of(settings) if settings else Tokenizer("whitespace")
+        if self.tokenizer.version > 2 and is_turkish(" ".join(vocabulary.words[:_TELLING_WORDS])):
+            self.tokenizer = replace(self.tokenizer, is_turkish=True)
         self._lookups = 0
         self._word_list: _LentWords | None = None
 
@@ -86,6 +90,8 @@ class Lexicon:
             for spelling in dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text))):
                 yield self._replacements.get(spelling, spelling)
         yield from (self._replacements.get(spelling, spelling) for spelling in self._newest_spellings(typed))
+        if phrase := "_".join(self._tokens(typed)):
+            yield self._replacements.get(phrase, phrase)
 
     def _newest_spellings(self, typed: str) -> list[str]:
         """So that ﬁrst finds first and U.S. finds u.s, whichever rules the model was read by."""
@@ -94,7 +100,24 @@ class Lexicon:
         is_dotted = spelled.endswith(".") and "." in spelled[:-1]
         if is_dotted:
             return [spelled, spelled[:-1]]
-        return [] if typed.isascii() else [spelled]
+        spellings = [] if typed.isascii() else [spelled]
+        if "I" in typed:  # a Turkish word among other languages
+            spellings.append(replace(newest, is_turkish=True).normalise(typed))
+        return spellings
+
+    def _tokens(self, typed: str) -> list[str]:
+        """What the text's rules make of 人权宣言, l'eau or Ca²⁺. Nothing if they drop more than an apostrophe."""
+        if self.tokenizer.version < 3 or self.tokenizer.kind == "whitespace" or (typed.isascii() and "'" not in typed):
+            return []
+        tokens = self.tokenizer.tokens(typed)
+        written = "".join(self.tokenizer.normalise(typed).split())
+        return tokens if len("".join(tokens).replace("'", "")) == len(written.replace("'", "")) else []
+
+    def parts(self, typed: str) -> list[str]:
+        """The words that the text has where the user sees one, if all are known. An elided word adds no meaning."""
+        tokens = self._tokens(typed) if len(typed.split()) == 1 else []
+        tokens = tokens[-1:] if "'" in self.tokenizer.normalise(typed) else tokens
+        return tokens if all(self.find(token) is not None for token in tokens) else []
 
     def find(self, typed: str) -> int | None:
         """An exact match wins; then the corpus's spelling, a phrase, any other case, and an item's title."""
@@ -214,7 +237,7 @@ class Lexicon:
     def completions(self, prefix: str, most: int = 10) -> list[str]:
         """The saved lists, and then the commonest words, that begin so."""
         words, rows = self._alphabetical
-        prefix = _FOLD.normalise(prefix)
+        prefix = _FOLD.normalise(self.tokenizer.normalise(prefix))
         found = rows[bisect.bisect_left(words, prefix) : bisect.bisect_left(words, prefix + "\U0010ffff")]
         best = np.partition(found, most)[:most] if len(found) > most else found
         lists = [f"@{name}" for name in saved_lists() if name.startswith(prefix[1:])] if prefix[:1] == "@" else []

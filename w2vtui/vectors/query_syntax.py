@@ -25,6 +25,9 @@ _SPLIT_BUT_HYPHENS = re.compile(rf"(?!{_HYPHEN.pattern}){_SPLIT.pattern}")
 _QUOTED = r'"((?:[^"]|"")*)"|“([^”]*)”'
 _CHUNK = re.compile(rf'{_QUOTED}|([^\s"“]+)|(\S)')
 _CALL = re.compile(rf"({'|'.join(FUNCTIONS)})\s*\((.*)\)", re.DOTALL | re.IGNORECASE)
+_SIGNED = re.compile(r"\w[\w-]*[+\-−/]+(?=\s*$|\s+[+\-−*:~=])")  # CD4+, with no word after it to add
+_LOCANTS = r"\d+(?:,\d+)+-[^\W\d]"  # the commas of 2,4-dinitrophenol part no list
+_WIDE = str.maketrans("＋－＊：～〜＝？（），、；", "+-*:~~=?(),,;")  # as a Chinese or Japanese keyboard types them
 _MOST_JOINED = 11  # parts of one word: mother-in-law has five
 
 IsWord = Callable[[str], bool]
@@ -75,7 +78,8 @@ def _split(chunk: str, is_word: IsWord) -> Iterator[_Token]:
     parts = [part for part in (_SPLIT if is_sum else _SPLIT_BUT_HYPHENS).split(chunk) if part]
     start = 0
     while start < len(parts):
-        ends = range(min(len(parts), start + _MOST_JOINED), start + 1, -1)
+        lasts = range(min(len(parts), start + _MOST_JOINED), start + 1, -1)
+        ends = (end for end in lasts if end == len(parts) or parts[end] in _OPERATORS)  # c+java has no c+
         joinable = parts[start] not in _OPERATORS
         end = next((end for end in ends if joinable and is_word("".join(parts[start:end]))), start + 1)
         text = "".join(parts[start:end])
@@ -90,9 +94,10 @@ def _tokens(text: str, is_word: IsWord) -> list[_Token]:
             raise W2VError("A quotation mark is not closed.", 'Write a word with symbols in it as "c++".')
         chunk = match[3]
         after_word = bool(tokens) and tokens[-1].kind == "w"
+        is_signed = _SIGNED.match(text, match.start()) is not None
         if chunk is None:
             new = [_Token("w", _unquoted(match) or "")]
-        elif chunk not in _OPERATORS and not (after_word and _SPLIT.match(chunk)) and is_word(chunk):
+        elif is_signed or (chunk not in _OPERATORS and not (after_word and _SPLIT.match(chunk)) and is_word(chunk)):
             new = [_Token("w", chunk)]
         else:
             new = list(_split(chunk, is_word))
@@ -100,6 +105,11 @@ def _tokens(text: str, is_word: IsWord) -> list[_Token]:
             new[0] = _Token("w", f"{tokens.pop().text} {new[0].text}")
         tokens += new
     return tokens
+
+
+def _narrow(chunk: str, is_word: IsWord) -> str:
+    narrow = chunk.translate(_WIDE)
+    return chunk if narrow == chunk or is_word(chunk) else narrow
 
 
 def _weight(text: str) -> float | None:
@@ -132,6 +142,7 @@ def parse(text: str, is_word: IsWord) -> Sum | Similarity | Call:
         raise W2VError("The query is empty.", _FORMS)
     if is_word(text):
         return Sum([(1.0, text)])
+    text = _CHUNK.sub(lambda match: _narrow(match[3], is_word) if match[3] else match[0], text)
     if call := _CALL.fullmatch(text):
         return Call(call[1].lower(), call[2])
     tokens = _tokens(text, is_word)
@@ -149,7 +160,7 @@ def parse(text: str, is_word: IsWord) -> Sum | Similarity | Call:
 def split_list(text: str, separator: str) -> list[str]:
     """Split at a character, outside quotation marks. The parts keep their quotes."""
     parts = [""]
-    for match in re.finditer(rf"{_QUOTED}|.", text, re.DOTALL):
+    for match in re.finditer(rf"{_QUOTED}|{_LOCANTS}|.", text, re.DOTALL):
         if match[0] == separator:
             parts.append("")
         else:

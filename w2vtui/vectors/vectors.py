@@ -56,7 +56,7 @@ class Word(NamedTuple):
     """What a typed word stands for."""
 
     name: str
-    row: int | None  # None if it was composed from its n-grams, or is a list
+    row: int | None  # None if it was composed from its n-grams or words, or is a list
     vector: Floats
     members: tuple["Word", ...] = ()  # of a list, whose vector is their centre
     missing: tuple[str, ...] = ()  # the list's words that have no vector
@@ -152,9 +152,11 @@ class Vectors:
         return Word(name, None, vector, tuple(members), tuple(missing))
 
     def composed(self, typed: str) -> Word | None:
-        """None for several words, and for one that shares no n-gram with the vocabulary."""
+        """None for several words, and for one that shares neither n-grams nor parts with the vocabulary."""
         subwords = self.lexicon.vocabulary.subwords
         name = self.lexicon.tokenizer.normalise(typed)
+        if parts := self.lexicon.parts(typed):
+            return Word(name, None, self.centre(name, parts).vector)
         if subwords is None or self.ngrams is None or name.split() != [name] or self.lexicon.is_mistyped_list(typed):
             return None
         vector = self.widened(subwords.members([name]).means(self.ngrams))[0]
