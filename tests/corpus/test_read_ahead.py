@@ -56,6 +56,7 @@ def test_the_result_is_that_of_reading_each_file_in_its_turn(monkeypatch):
 
 def test_few_files_are_held_ahead(monkeypatch):
     monkeypatch.setattr(read_ahead, "_BYTES_AHEAD", 250)
+    monkeypatch.setattr(read_ahead.ReadAhead, "start", lambda _: None)  # which opens files that get no turn
     opened, lead = [], []
     for number in range(12):
         write(f"in/{number}.html", "<html><p>" + "a" * 91)
