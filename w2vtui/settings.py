@@ -152,8 +152,9 @@ class Settings:
         affects_ids=True,
     )
     text_column: str = _setting(
-        "", "The column of a CSV, TSV or JSON Lines file that holds the text.", TEXT, affects_ids=True
-    )
+        "", "The columns of a table that hold the text, such as Title,Abstract; in JSON, messages.text.", TEXT,
+        repeatable=True, affects_ids=True,
+    )  # fmt: skip
     stop_words: str = _setting("", "A file of words to leave out.", TEXT, path=True)
     replace: str = _setting("", "A table of spellings to merge, such as shew,show.", TEXT, path=True)
 

@@ -55,6 +55,17 @@ def test_the_backslashes_of_tex_and_of_paths_are_no_escapes():
     assert sentences(read(path)) == ["the nu mass", "a nabla alpha", "in c new"]
 
 
+def test_several_columns_make_one_document(cli):
+    path = write("s.csv", 'Title,"Good, or bad?",year\nCats,They purr,1990\nDogs,NA,1991\n')
+    flags = ["--text-column", "Title", "--text-column", "good, or bad?"]
+    assert [row["tokens"] for row in cli("documents", path, *flags, "--json").json] == [3, 1]
+    assert sentences(read(path, text_column="1,2")) == ["cats", "they purr", "dogs"]
+
+
+def test_a_remark_in_the_margin_makes_no_header():
+    assert read_table(write("m.csv", "file,year,,\na,1900,,check\nb,1901,,\n")).headings[:2] == ["file", "year"]
+
+
 def test_other_ways_to_choose():
     assert sentences(read(write("a.csv", "1,one two\n2,three\n"), text_column="2")) == ["one two", "three"]
     assert sentences(read(write("b.csv", "id,text\n1,one two\n"))) == ["one two"]

@@ -10,6 +10,9 @@ import pytest
 from tests.helpers import read, sentences, write
 from w2vtui import W2VError
 from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.side_files import read_labels
+from w2vtui.evaluation.set_files import read_set_table
+from w2vtui.lists.saved_lists import read_list
 
 NOTES = [["Collected in the spring", "of that year"], ["by hand", "and checked"], ["twice", "over"], ["at", "least"]]
 
@@ -76,6 +79,26 @@ def test_events_go_on_in_every_visible_sheet_that_has_their_columns():
 def test_a_sheet_is_a_field_where_several_are_read(cli):
     path = workbook(A=[["text"], ["good film"]], B=[["text"], ["bad"]])
     assert [row["tokens"] for row in cli("documents", path, "--where=sheet=B", "--json").json] == [1]
+
+
+def test_tables_beside_a_corpus(cli):
+    write("c/1.txt", "we shew the film\n")
+    write("c/2.txt", "the cast\n")
+    metadata = workbook("c/m.xlsx", Notes=NOTES, A=[["file", "year"], [1, 1900]], B=[["year", "file"], [1850, 2]])
+    rows = cli("documents", "c", "--metadata", metadata, "--json").json
+    assert [row["fields"] for row in rows] == [{"year": "1900"}, {"year": "1850"}]
+    stop, replace = workbook("s.xlsx", A=[["the"], ["we"]]), workbook("r.xlsx", A=[["shew", "show"]])
+    rows = cli("vocab", "c", "--stop-words", stop, "--replace", replace, "--min-count=1", "--json").json
+    assert {row["word"] for row in rows} == {"show", "film", "cast"}
+    assert read_labels(workbook("l.xlsx", Notes=NOTES, A=[["id", "title"], [50, "Red Sky"]]), ["50"]) == ["Red Sky"]
+
+
+def test_lists_and_questions():
+    path = workbook(Notes=NOTES, A=[["# mine"], ["word", "count"], ["cat", 3], ["new york", 2]])
+    assert read_list(str(path)) == ["cat", "new york"]
+    assert read_set_table(workbook("q.xlsx", A=[["cat", "dog", 7.5]])).rows == [(1, ["cat", "dog", "7.5"])]
+    with pytest.raises(W2VError, match="several sheets: Good, Bad"):
+        read_list(str(workbook("two.xlsx", Good=[["fine"], ["nice"]], Bad=[["dull"], ["poor"]])))
 
 
 def test_one_that_cannot_be_read_is_named_and_spares_its_folder():

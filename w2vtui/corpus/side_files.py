@@ -21,9 +21,9 @@ def with_labels(model: Model, path: Path) -> Model:
     return replace(model, vocabulary=replace(model.vocabulary, labels=read_labels(path, model.vocabulary.words)))
 
 
-def read_labels(path: Path, words: list[str]) -> list[str]:
+def read_labels(path: Path, words: list[str], encoding: str = "utf-8") -> list[str]:
     """A title for each word, or "". IDs come first; titles are second, unless a heading says otherwise."""
-    rows = read_table(path, _TITLE_HEADINGS)
+    rows = read_table(path, _TITLE_HEADINGS, encoding=encoding)
     headings = [heading_key(heading) for heading in rows.headings]
     named = next((headings.index(name) for name in _TITLE_HEADINGS if name in headings), None)
     first = next((at for at, heading in enumerate(headings) if heading and at != named), len(headings))
@@ -45,10 +45,10 @@ def read_labels(path: Path, words: list[str]) -> list[str]:
     return labels
 
 
-def read_replacements(path: Path, tokenizer: Tokenizer, notes: list[str]) -> dict[str, str]:
+def read_replacements(path: Path, tokenizer: Tokenizer, notes: list[str], encoding: str = "utf-8") -> dict[str, str]:
     """Each spelling and the word that it ends as, both spelled as the corpus is."""
     table: dict[str, str] = {}
-    for number, (line, cells) in enumerate(read_table(path).all_cells()):
+    for number, (line, cells) in enumerate(read_table(path, encoding=encoding).all_cells()):
         cells = [cell.strip() for cell in cells if cell.strip()]
         cells = cells[0].split() if len(cells) == 1 else cells[:2]
         if (

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
+from w2vtui.corpus.patterns import encoding_of
 from w2vtui.display import counted, listed
-from w2vtui.files.streams import read_small_text
-from w2vtui.lists.list_text import list_in_file
+from w2vtui.lists.list_text import list_in_file, text_of_list
 from w2vtui.settings import Settings
 from w2vtui.tokenizers import Tokenizer
 
@@ -16,8 +16,10 @@ def _entries(settings: Settings) -> list[list[str]]:
     """The tokens of each."""
     if not settings.stop_words:
         return []
-    text = read_small_text(path := Path(settings.stop_words))
-    entries = list(list_in_file(path, text).words)
+    path = Path(settings.stop_words)
+    encoding = encoding_of(path.name, str(path), settings)
+    text = text_of_list(path, encoding)
+    entries = list(list_in_file(path, text, encoding).words)
     # Several words on a line are a phrase, unless most lines are so, or the list is Snowball's.
     if 2 * sum(entry.count(" ") > 1 for entry in entries) > len(entries) or re.search(r"(?m)^\s*\|\s+\w", text):
         entries = [word for entry in entries for word in entry.split()]

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from w2vtui.errors import W2VError
+from w2vtui.files.streams import has_suffix, small_file
 from w2vtui.results.table import looks_like_formula
 from w2vtui.tables.cells import number
-from w2vtui.tables.detection import read_table
+from w2vtui.tables.detection import TABLE_SUFFIXES, is_workbook, read_table
 from w2vtui.tables.sniffing import find_header
 
 _REJECTED = "# rejected:"
@@ -100,9 +101,9 @@ def _has_scores(text: str) -> bool:
     return bool(rows) and all(len(row) > 1 and number(row[-1]) is not None and not row[0].isdecimal() for row in rows)
 
 
-def list_in_table(path: Path) -> KeptList:
+def list_in_table(path: Path, encoding: str = "utf-8") -> KeptList:
     """A spreadsheet's only column or row, or else the column headed "word"."""
-    table = read_table(path, _HEADINGS, _NO_ROW)
+    table = read_table(path, _HEADINGS, _NO_ROW, encoding)
     rows = [[" ".join(cell.split()) for cell in cells] for _, cells in table.written_rows()]
     header = find_header(rows[:3], ["|".join(_HEADINGS)])
     if header and (len(rows) > 1 or header.places == [0]):
@@ -121,10 +122,16 @@ def _has_header(text: str) -> bool:
     return len(lines) > 1 and bool(_HEADED.fullmatch(lines[0])) and len(widths) == 1 and widths != {1}
 
 
-def list_in_file(path: Path, text: str) -> KeptList:
-    """The one reader of a file of words, whose `text` this is."""
-    is_table = {".csv", ".tsv"} & set(map(str.lower, path.suffixes)) or _has_scores(text) or _has_header(text)
-    return list_in_table(path) if is_table and not _FROM_A_PROGRAM.match(text) else parse_list(text)
+def text_of_list(path: Path, encoding: str = "utf-8") -> str:
+    """A spreadsheet has none."""
+    file = small_file(path, encoding)
+    return "" if is_workbook(file.name, file.head) else file.read()
+
+
+def list_in_file(path: Path, text: str, encoding: str = "utf-8") -> KeptList:
+    """The one reader of a file of words, whose `text_of_list` this is."""
+    is_table = not text or has_suffix(path.name, *TABLE_SUFFIXES) or _has_scores(text) or _has_header(text)
+    return list_in_table(path, encoding) if is_table and not _FROM_A_PROGRAM.match(text) else parse_list(text)
 
 
 def list_text(kept: KeptList, earlier: str = "") -> str:

@@ -10,9 +10,8 @@ from pathlib import Path
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.files.folders import config_folder
-from w2vtui.files.streams import read_small_text
 from w2vtui.files.windows import is_device
-from w2vtui.lists.list_text import KeptList, list_in_file, parse_list
+from w2vtui.lists.list_text import KeptList, list_in_file, parse_list, text_of_list
 from w2vtui.results.table import Table
 
 _LONGEST_NAME = 50  # characters, so that its bytes fit any file system
@@ -76,7 +75,7 @@ def no_such_list(name: str) -> W2VError:
 def open_list(name: str) -> KeptList:
     if (path := find_list(name)) is None:
         raise no_such_list(name)
-    if len(text := read_small_text(path)) > _MOST_CHARACTERS:
+    if len(text := text_of_list(path)) > _MOST_CHARACTERS:
         raise W2VError(f"{path} has over {_MOST_CHARACTERS:,} characters, the limit for a list of words.")
     return list_in_file(path, text)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.locations import sample_named
+from w2vtui.corpus.patterns import encoding_of
 from w2vtui.corpus.reopening import is_text_of, reopen_corpus
 from w2vtui.corpus.selection import as_trained, selected
 from w2vtui.corpus.side_files import read_labels
@@ -91,7 +92,9 @@ class Plan:
             subwords = Subwords.of(vocabulary.words, settings.min_n, settings.max_n, earlier)
             vocabulary = replace(vocabulary, subwords=subwords)
         if settings.labels and len(vocabulary):
-            return replace(vocabulary, labels=read_labels(Path(settings.labels), vocabulary.words))
+            path = Path(settings.labels)
+            labels = read_labels(path, vocabulary.words, encoding_of(path.name, str(path), settings))
+            return replace(vocabulary, labels=labels)
         return vocabulary
 
     def training_input(self, progress: OnProgress = lambda _: None) -> TrainingInput:

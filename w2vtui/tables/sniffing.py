@@ -203,10 +203,18 @@ def _usual_separators(rows: list[str]) -> list[str]:
     return [separator for separator in _SEPARATORS if 2 * sum(separator in row for row in rows) >= len(rows)]
 
 
+def _usually_filled(rows: list[list[str]]) -> int:
+    """How many cells a full row has. Titles have fewer, and a row with a remark in the margin has more."""
+    counts = sorted(filter(None, map(filled, rows))) or [0]
+    return counts[3 * (len(counts) - 1) // 4]
+
+
 def _best(head: list[str], bare_rows: list[str], dialects: list[Dialect], headings: set[str]) -> TableLayout:
     """From the row that holds the headings or, failing that, the first one that is as wide as most."""
     usual, text = _usual_separators(bare_rows), "".join(bare_rows)
     punctuation = [mark for mark in ",;" if text.count(f"{mark} ") == text.count(mark) > 0]
+    parsed = [(dialect, dialect.first_rows(head)) for dialect in dialects]
+    full = {dialect: _usually_filled(rows) for dialect, rows in parsed}
 
     def merit(layout: TableLayout) -> tuple[int, ...]:
         separator, is_regular = layout.dialect.separator, layout.is_regular()
@@ -216,12 +224,11 @@ def _best(head: list[str], bare_rows: list[str], dialects: list[Dialect], headin
             fits_most,
             fits_most and separator == "\t",  # which text seldom holds
             is_regular,
-            min(filled(layout.rows[0]), max(2, layout.width - 1)) if is_regular else 0,
+            min(filled(layout.rows[0]), max(2, min(layout.width - 1, full[layout.dialect]))) if is_regular else 0,
             -layout.above,
             separator not in punctuation,
         )
 
-    parsed = [(dialect, dialect.first_rows(head)) for dialect in dialects]
     layouts = [
         TableLayout.of(dialect, rows, at) for dialect, rows in parsed for at, row in enumerate(rows) if filled(row)
     ]
