@@ -16,6 +16,7 @@ from w2vtui.display import counted
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table, lazily
 from w2vtui.settings import Settings
+from w2vtui.terms import Terms
 from w2vtui.tokenizers import Tokenizer
 
 
@@ -42,8 +43,11 @@ class DocumentList(TextQuestion):
         numbers = {"tokens": np.diff(documents.starts)}
         if self.count:
             tokenizer = Tokenizer.of(settings)
-            written = (self.count, self.count.replace("_", " ")) if settings.phrases else (self.count,)
-            spellings = set(filter(None, (LooseRun(tokenizer.tokens(text)) for text in written)))
+            written = (
+                (self.count, self.count.replace("_", " ")) if settings.phrases or corpus.origin.terms else (self.count,)
+            )
+            terms = Terms(corpus.origin.terms, tokenizer, "line")
+            spellings = set(filter(None, (LooseRun(terms.tokens(text)) for text in written)))
             found = Concordance(corpus, tokenizer, documents, is_listed).occurrences(list(spellings))
             numbers["count"] = np.bincount(documents.holding(found[:, 0]), minlength=len(documents))
         headings = ("name", "read_as", *numbers)

@@ -156,7 +156,7 @@ class Study:
         if (row := self.lexicon.find(typed)) is not None:
             word = self.lexicon.vocabulary.words[row]
             return word, spellings(word, self.phrases)
-        return typed, [tokens] if (tokens := LooseRun(self.tokenizer.tokens(typed))) else []
+        return typed, [tokens] if (tokens := LooseRun(self.lexicon.terms.tokens(typed))) else []
 
     def term(self, typed: str) -> Term:
         """Where a word or a list occurs. Raises, with suggestions, for one that neither the model nor the text has."""

@@ -20,6 +20,7 @@ from w2vtui.lists.saved_lists import find_list, no_such_list, saved_lists
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.settings import Settings
+from w2vtui.terms import Terms
 from w2vtui.tokenizers import Tokenizer
 
 _FOLD = Tokenizer("words", version=1)  # only folds case, so it suits a model of any version
@@ -57,6 +58,7 @@ class Lexicon:
     """A vocabulary, with the indexes and the rules of spelling by which a typed word is found in it."""
 
     def __init__(self, vocabulary: Vocabulary, settings: Settings | None = None, origin: Origin | None = None) -> None:
+        self._origin = origin
         self._replacements = origin.replacements if origin else {}
         self.vocabulary = vocabulary
         self.settings = settings
@@ -65,6 +67,12 @@ class Lexicon:
             self.tokenizer = replace(self.tokenizer, is_turkish=True)
         self._lookups = 0
         self._word_list: _LentWords | None = None
+
+    @cached_property
+    def terms(self) -> Terms:
+        """The tokenizer with the model's terms, for texts."""
+        origin = self._origin
+        return Terms(origin.terms if origin else (), self.tokenizer, origin.sentence_rule if origin else "line")
 
     def word_list(self) -> list[str]:
         if self._word_list is None or self._word_list.is_changed:

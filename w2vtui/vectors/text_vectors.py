@@ -115,7 +115,7 @@ class TextVectors:
 
     def words(self, text: str) -> Iterator[str]:
         """As the model spells them, with its phrases joined."""
-        words = [word for token in self.lexicon.tokenizer.tokens(text) for word in self._spelled(token)]
+        words = [word for token in self.lexicon.terms.tokens(text) for word in self._spelled(token)]
         at = 0
         while at < len(words):
             length = min(self._longest_phrases.get(words[at], 1), len(words) - at)
