@@ -94,5 +94,5 @@ def test_a_comma_in_a_time_gives_the_right_order_or_a_refusal():
 
     assert order("1,000,000", "999", "1,000") == order("2,5", "1", "1,25") == ["i1 i2 i0"]
     with pytest.raises(W2VError, match="thousands or decimals"):
-        order("1,000", "999")
+        order("1,125", "999")
     assert sentences(read("e.csv", group_by="user", order_by="time", decimal_comma=True)) == ["i0 i1"]

@@ -51,7 +51,7 @@ def test_documents_are_listed_with_fields_from_their_names_and_folders(cli):
         (["author=Hardie"], None),
         (["colour=red"], None),
         (["year=>1880"], None),
-        (["year>1/2/1880"], None),
+        (["year>1/2/1880"], ["Tess", "Jacob"]),
     ],
 )
 def test_conditions(cli, conditions, expected):

@@ -97,10 +97,11 @@ def test_rows_without_an_id_are_counted():
     assert corpus.origin.notes == ["Left out: 2 rows (no user), 1 row (no item)."]
 
 
-def test_ids_that_an_export_spoilt_are_named():
-    corpus = read(write("f.csv", "user,item\nu1,17\nu1,17.0\nu2,NaN\nu2,18.0\nNULL,5\nNULL,6\n"), **ITEMS)
-    null, nan, twins = corpus.origin.notes
-    assert "user, NULL" in null and "item, NaN" in nan and "IDs: 17 and 17.0." in twins
+def test_ids_that_an_export_spoilt_are_blank_or_named():
+    corpus = read(write("f.csv", "user,item\nu1,17\nu1,17.0\nu2,NaN\nu2,18.0\nNULL,5\nNA,6\n"), **ITEMS)
+    left_out, twins = corpus.origin.notes
+    assert sentences(corpus) == ["17 17.0", "18.0"]
+    assert left_out == "Left out: 2 rows (no user), 1 row (no item)." and "IDs: 17 and 17.0." in twins
 
 
 def test_a_basket_has_the_fields_that_hold_throughout_it():

@@ -1,19 +1,22 @@
 """Documents in groups, by the values of a field or by periods of it."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.study import Study
+from w2vtui.corpus.amounts import Amounts, are_ordered, is_known, likeliest
 from w2vtui.corpus.census import FieldCensus
-from w2vtui.corpus.conditions import amount, number
+from w2vtui.corpus.date_forms import DAY, MONTH, UNITS, Dates
+from w2vtui.corpus.fields import Fields
+from w2vtui.corpus.names import folded
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 
-_DATE_STEPS = {"month": 7, "day": 10}  # characters of an ISO date
+_DATE_STEPS = {"month": MONTH, "day": DAY}
+_MOST_YEARS = 100  # in a step. Among numbers such as 1262304000, so small a step can only mean years.
 MOST_PERIODS = 1000
 
 
@@ -30,76 +33,112 @@ class Groups:
         return np.bincount(self.of_document + 1, by_document, len(self.names) + 1)[1:].astype(np.int64)
 
 
-def _periods(field: str, values: dict[int, str], step: str) -> tuple[dict[int, str], dict[str, str]]:
-    """Each value's period, and the label of every period in order, empty ones too."""
-    if step in _DATE_STEPS:
-        length = _DATE_STEPS[step]
-        starts = {code: value[:length] for code, value in values.items()}
-        dates = {start for start in set(starts.values()) if len(start) == length and re.match(r"\d{4}-\d\d", start)}
-        return {code: start for code, start in starts.items() if start in dates}, {date: date for date in sorted(dates)}
-    if (size := number(step)) is None or size <= 0:
-        raise UsageError(f"--step must be a number above 0, month or day, not {step!r}.")
-    amounts = {code: found for code, value in values.items() if (found := amount(value)) is not None}
-    distinct = set(amounts.values())
-    if distinct and not (max(distinct) - min(distinct)) / size <= MOST_PERIODS:
-        raise UsageError(f"A step of {step} cuts {field} into over {MOST_PERIODS:,} periods.", "Use a larger one.")
-    bins = {found: math.floor(round(found / size, 9)) for found in distinct}
-    is_whole = size.is_integer() and all(float(found).is_integer() for found in distinct)
-    starts, labels = {}, {}
-    for at in range(min(bins.values(), default=0), max(bins.values(), default=-1) + 1):
-        name = starts[at] = f"{at * size:.12g}"
-        end = (at + 1) * size - 1 if is_whole else (at + 1) * size
-        labels[name] = name if is_whole and size == 1 else f"{name}–{end:.12g}"
-    return {code: starts[bins[found]] for code, found in amounts.items()}, labels
+Codes = NDArray[np.intp]
+Parted = tuple[Codes, list[str], list[str]]  # each used value's group or -1, and the groups' names and labels
 
 
-def group_by(study: Study, typed: str, step: str = "") -> Groups:
-    """The chosen documents in groups. Values that differ only in case are one, as they are in a condition."""
+def _numbered(periods: NDArray[np.float64]) -> tuple[Codes, range]:
+    """Each period's place or -1, and all from the first to the last, so that empty ones show too."""
+    known = is_known(periods)
+    every = range(int(periods[known].min()), int(periods[known].max()) + 1) if known.any() else range(0)
+    return np.where(known, periods - every.start, -1).astype(np.intp), every
+
+
+def _by_date(amounts: Amounts, used: Codes, unit: int) -> Parted:
+    def periods(dates: Dates) -> NDArray[np.float64]:
+        dates = dates[used]
+        is_fit = is_known(dates) & (dates["unit"] >= unit)
+        return np.where(is_fit, dates["local"].astype(f"M8[{UNITS[unit]}]").view(np.int64), np.nan)
+
+    places, every = _numbered(amounts.agreed(amounts.dates, periods))
+    names = list(map(str, np.array(every, np.int64).view(f"M8[{UNITS[unit]}]")))
+    return places, names, names
+
+
+def _size(step: str) -> float:
+    try:
+        size = 1.0 if step == "year" else float(step)
+    except ValueError:
+        size = 0
+    if not 0 < size < math.inf:
+        raise UsageError(f"--step must be a number above 0, year, month or day, not {step!r}.")
+    return size
+
+
+def _by_size(amounts: Amounts, used: Codes, step: str) -> Parted:
+    size = _size(step)
+    readings = amounts.sizes(as_dates=amounts.may_be_dates and size <= _MOST_YEARS)
+    with np.errstate(over="ignore", invalid="ignore"):
+        periods = amounts.agreed(readings, lambda sizes: np.floor(np.round(sizes[used] / size, 9)))
+        if is_known(periods).any() and not np.nanmax(periods) - np.nanmin(periods) <= MOST_PERIODS:
+            cause = f"A step of {step} cuts {amounts.name} into over {MOST_PERIODS:,} periods."
+            raise UsageError(cause, "Use a larger one.")
+    places, every = _numbered(periods)
+    is_whole = size.is_integer() and not (likeliest(readings)[used] % 1 > 0).any()
+    names = [f"{at * size:.12g}" for at in every]
+    labels = [f"{at * size:.12g}–{(at + 1) * size - is_whole:.12g}" for at in every]
+    return places, names, names if is_whole and size == 1 else labels
+
+
+def _by_value(fields: Fields, typed: str, used: Codes, in_order: bool) -> Parted:
+    written = fields.columns[fields.name_of(typed)].values
+    firsts: dict[str, int] = {}
+    first_of = [firsts.setdefault(folded(written[code]), code) for code in used.tolist()]
+    codes = np.array([firsts[key] for key in sorted(firsts)], np.intp)
+    if are_ordered(firsts):
+        amounts = fields.amounts(typed)
+        ranks = (amounts.ranks() if in_order else amounts.likeliest_ranks())[codes]
+        codes = codes[np.lexsort((ranks, ranks < 0))]
+    places = np.zeros(len(written), np.intp)
+    places[codes] = np.arange(len(codes))
+    names = [written[code] for code in codes.tolist()]
+    return places[first_of], names, names
+
+
+def group_by(study: Study, typed: str, step: str = "", in_order: bool = False) -> Groups:
+    """The chosen documents in groups. Values that differ only in case are one, as they are in a condition.
+
+    With `in_order`, values whose order is in doubt are refused.
+    """
     field = study.documents.fields.name_of(typed)
-    return study.remembered(f"groups by {field}", step, lambda: _grouped(study, field, step))
+    key = (typed, step, in_order and not step)
+    return study.remembered(f"groups by {field}", key, lambda: _grouped(study, *key))
 
 
-def _grouped(study: Study, field: str, step: str) -> Groups:
-    column = study.documents.fields.columns[field]
-    used = np.flatnonzero(np.bincount(column.codes[study.is_chosen]))
-    values = {code: column.values[code] for code in used.tolist() if code}
-    if step:
-        names, labels = _periods(field, values, step)
-        if values and not names:
-            wanted = "dates such as 2024-01-31" if step in _DATE_STEPS else "numbers or dates"
-            raise W2VError(f"--step needs {wanted}, and {field} has {listed(sorted(values.values()), 3)}.")
-    else:
-        spellings: dict[str, str] = {}
-        names = {code: spellings.setdefault(value.casefold(), value) for code, value in values.items()}
-        labels = {name: name for name in sorted(spellings.values(), key=_numbers_first)}
-    if not names:
+def _grouped(study: Study, typed: str, step: str, in_order: bool) -> Groups:
+    fields = study.documents.fields
+    field = fields.name_of(typed)
+    column = fields.columns[field]
+    used = 1 + np.flatnonzero(np.bincount(column.codes[study.is_chosen])[1:])
+    if not len(used):
         raise W2VError(f"None of the documents has a value for {field}.")
-    index = {name: at for at, name in enumerate(labels)}
+    if not step:
+        places, names, labels = _by_value(fields, typed, used, in_order)
+    elif step in _DATE_STEPS:
+        places, names, labels = _by_date(fields.amounts(typed), used, _DATE_STEPS[step])
+    else:
+        places, names, labels = _by_size(fields.amounts(typed), used, step)
+    if not names:
+        wanted = "dates such as 2024-01-31" if step in _DATE_STEPS else "numbers or dates"
+        raise W2VError(f"--step needs {wanted}, and {field} has {listed([column.values[at] for at in used], 3)}.")
     of_code = np.full(len(column.values), -1)
-    of_code[list(names)] = [index[name] for name in names.values()]
+    of_code[used] = places
     of_document = np.where(study.is_chosen, of_code[column.codes], -1)
     notes = []
     if missing := int(np.count_nonzero(study.is_chosen & (of_document < 0))):
         lacking = f"{field} that fits a period" if step else field
         notes.append(f"Left out: {counted(missing, 'document')} with no {lacking}.")
-    return Groups(field, step, list(labels), list(labels.values()), of_document, notes)
-
-
-def _numbers_first(name: str) -> tuple[float, str]:
-    value = number(name)
-    return math.inf if value is None else value, name.casefold()
+    return Groups(field, step, names, labels, of_document, notes)
 
 
 def round_step(field: FieldCensus, most: int = 12) -> str:
     """A step that gives no more than so many periods; none for categories, or for values that are few already."""
     if field.distinct <= most or not field.is_ordered:
         return ""
-    first, last = field.span
-    low, high = amount(first) or 0, amount(last) or 0
-    if number(first) is None:
-        if high - low < 2:
-            months = 12 * (high - low) + int(last[5:7]) - int(first[5:7]) + 1
-            return "month" if months > 2 else "day"
-        high = max(high, low + most / 2 + 1)  # a step of a date is a whole number of years
+    low, high = field.extent
+    if field.are_dates:
+        if high // 12 - low // 12 < 2:
+            return "month" if high - low >= 2 else "day"
+        low, high = low // 12, max(high // 12, low // 12 + most / 2 + 1)  # a step is a whole number of years
     scale = 10.0 ** math.floor(math.log10((high - low) / most or 1))
     return next(f"{size * scale:.12g}" for size in (1, 2, 5, 10, 20) if (high - low) / (size * scale) < most)

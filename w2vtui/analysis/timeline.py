@@ -118,7 +118,7 @@ def _likeliest(fields: list[FieldCensus]) -> FieldCensus:
     """The field to follow a word through: a time, or else one with few values, or else a number."""
 
     def fitness(field: FieldCensus) -> tuple[bool, ...]:
-        is_time = field.is_ordered and any(name in field.name.lower() for name in _TIME_NAMES)
+        is_time = field.are_dates or (field.is_ordered and any(name in field.name.lower() for name in _TIME_NAMES))
         return is_time, 1 < field.distinct <= 40, field.is_ordered
 
     return max(fields, key=fitness)
@@ -138,7 +138,7 @@ class Timeline(TextQuestion):
 
     def _field_and_step(self, study: Study) -> tuple[str, str]:
         if self.by:
-            return study.documents.fields.name_of(self.by), self.step
+            return self.by, self.step
         if not study.fields:
             raise NoFieldsError("The documents have no year or other field yet.", ADD_FIELDS)
         field = _likeliest(study.fields)
@@ -146,18 +146,19 @@ class Timeline(TextQuestion):
 
     def _groups(self, study: Study) -> Groups:
         fields = study.documents.fields
-        name, step = self._field_and_step(study)
+        typed, step = self._field_and_step(study)
+        name = fields.name_of(typed)
         # Sorting a million timestamps into groups, only to refuse them, would take long.
         codes = np.flatnonzero(np.bincount(fields.columns[name].codes[study.is_chosen]))
         some = {fields.columns[name].values[code].casefold() for code in codes[: 10 * MOST_PERIODS].tolist() if code}
         size = int(np.count_nonzero(codes))
         if step or len(some) <= MOST_PERIODS:
-            groups = group_by(study, name, step)
+            groups = group_by(study, typed, step, in_order=True)
             if (size := len(groups.names)) <= MOST_PERIODS:
                 return groups
-        better = round_step(census_of_field(name, fields.columns[name], study.is_chosen))
+        better = round_step(census_of_field(fields, name, study.is_chosen))
         raise UsageError(
-            f"{name} has {size:,} values, and a timeline holds {MOST_PERIODS:,}.",
+            f"{name} has {size:,} {'periods' if step else 'values'}, and a timeline holds {MOST_PERIODS:,}.",
             f"Try --step {better}." if better else "Use `w2vtui counts`, or choose some with --where.",
         )
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.conditions import Condition, amount
+from w2vtui.corpus.amounts import likeliest
+from w2vtui.corpus.conditions import Condition
 from w2vtui.corpus.fields import Column, Fields
 
 FEWEST_UNITS = 4  # on each side. With three there are ten ways to split, too few for any p-value to be under 0.05.
@@ -14,7 +15,6 @@ _LOOSELY, _NEARLY, _FIRMLY = 0.2, 0.5, 0.75  # degrees of nesting
 _BEYOND_CHANCE = 1.65  # standard deviations. A unit taken in error costs some power; one missed gives false findings.
 _LARGE_EFFECT = 3  # a design effect that cannot be ignored, however loosely the field nests
 _SAME_SCALE = 0.1  # of a field's range
-_SAMPLE = 1000  # documents
 
 
 class _Candidate(NamedTuple):
@@ -50,12 +50,14 @@ def _candidate(name: str, column: Column, leanings: NDArray[np.float64], lengths
     return _Candidate(name, effect, nesting, effect - 1 > _BEYOND_CHANCE * by_chance, sizes)
 
 
-def _is_same_scale(first: Column, second: Column) -> bool:
+def _sizes(fields: Fields, name: str) -> NDArray[np.float64]:
+    amounts = fields.amounts(name)
+    return likeliest(amounts.sizes(amounts.are_dates))[fields.columns[fields.name_of(name)].codes]
+
+
+def _is_same_scale(fields: Fields, first: str, second: str) -> bool:
     """Whether two fields tell the same amounts, as a year, a date and a decade do."""
-    step = len(first.codes) // _SAMPLE + 1
-    both = np.array(
-        [[amount(column.values[code]) for code in column.codes[::step]] for column in (first, second)], float
-    )
+    both = np.array([_sizes(fields, first), _sizes(fields, second)])
     ours, theirs = both[:, np.isfinite(both).all(axis=0)]
     return len(ours) > 0 and bool(np.median(abs(ours - theirs)) <= _SAME_SCALE * np.ptp(ours))
 
@@ -74,12 +76,12 @@ def find_unit(
     """
     leanings = is_a - (np.bincount(strata, is_a) / np.maximum(np.bincount(strata), 1))[strata]
     named = {fields.name_of(condition.field) for condition in conditions}
-    cut = [fields.columns[fields.name_of(condition.field)] for condition in conditions if condition.is_cut]
+    cut = [condition.field for condition in conditions if condition.is_cut]
     candidates = [_candidate(name, column, leanings, lengths) for name, column in fields.columns.items()]
     nested = [
         candidate
         for candidate in candidates
-        if candidate.nests and not any(_is_same_scale(column, fields.columns[candidate.name]) for column in cut)
+        if candidate.nests and not any(_is_same_scale(fields, name, candidate.name) for name in cut)
     ]
     if usable := [candidate for candidate in nested if min(candidate.sizes) >= FEWEST_UNITS]:
         return max(usable, key=lambda candidate: (candidate.coarseness(len(is_a)), candidate.name in named)).name

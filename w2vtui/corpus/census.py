@@ -1,15 +1,14 @@
 """What documents a corpus has, in brief: their kinds, and the values of each field."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.conditions import DATE, is_ordered, number
+from w2vtui.corpus.amounts import are_ordered, is_known, likeliest
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.fields import Column, Fields
+from w2vtui.corpus.fields import Fields
 from w2vtui.display import counted, listed
 
 _MOST_LISTED = 300  # values
@@ -20,8 +19,10 @@ class FieldCensus:
     name: str
     values: dict[str, int]  # with their documents, in order; only the commonest, if there are many
     distinct: int
-    is_ordered: bool  # numbers or dates
-    span: tuple[str, str]  # the least and the greatest, if it is ordered
+    is_ordered: bool = False  # numbers or dates
+    are_dates: bool = False
+    span: tuple[str, str] = ("", "")  # the least and the greatest, if it is ordered
+    extent: tuple[float, float] = (0, 0)  # the same as numbers; for dates, in months
 
     def summary(self) -> str:
         if self.is_ordered and self.distinct > 3:
@@ -43,32 +44,34 @@ class Census:
         return f"{whole if chosen == self.total else f'{chosen:,} of {whole}'} ({kinds})"
 
 
-def _order(value: str) -> tuple[float, str]:
-    return number(value) or 0, value.casefold()
-
-
-def _span(values: list[str], commonest: Collection[str]) -> tuple[str, str]:
-    """The first and last date or, where those are the fewer, the least and greatest number."""
-    if sum(bool(DATE.fullmatch(value)) for value in commonest) > sum(number(value) is not None for value in commonest):
-        dates = list(filter(DATE.fullmatch, values))
-        return min(dates), max(dates)
-    numbers = np.array(list(map(number, values)), float)
-    return values[np.nanargmin(numbers)], values[np.nanargmax(numbers)]
-
-
-def census_of_field(name: str, column: Column, is_counted: NDArray[np.bool_] | slice) -> FieldCensus:
+def census_of_field(fields: Fields, name: str, is_counted: NDArray[np.bool_] | slice) -> FieldCensus:
+    column = fields.columns[name]
     counts = np.bincount(column.codes[is_counted], minlength=len(column.values))
     counts[0] = 0  # of documents with no value
     used = np.flatnonzero(counts)
-    commonest = used[np.argsort(-counts[used], kind="stable")[:_MOST_LISTED]]
-    values = {column.values[code]: int(counts[code]) for code in commonest.tolist()}
-    ordered = 2 * sum(map(is_ordered, values)) > len(values)
-    span = _span([column.values[code] for code in used.tolist()], values) if ordered else ("", "")
-    return FieldCensus(name, {value: values[value] for value in sorted(values, key=_order)}, len(used), ordered, span)
+    commonest = used[np.argsort(-counts[used], kind="stable")[:_MOST_LISTED]].tolist()
+    commonest.sort(key=lambda code: column.values[code].casefold())
+
+    def values() -> dict[str, int]:
+        return {column.values[code]: int(counts[code]) for code in commonest}
+
+    if not are_ordered(values()):
+        return FieldCensus(name, values(), len(used))
+    amounts = fields.amounts(name)
+    reading = likeliest(amounts.dates)["local"] if amounts.are_dates else likeliest(amounts.readings)
+    if not len(known := used[is_known(reading)[used]]):
+        return FieldCensus(name, values(), len(used))
+    commonest = [commonest[at] for at in np.argsort(reading[commonest], kind="stable")]
+    ends = known[[reading[known].argmin(), reading[known].argmax()]]
+    first, last = (column.values[code] for code in ends)
+    if amounts.are_dates and len(first) > len("1880") and first.replace(".", "").isdecimal() and first.count(".") < 2:
+        first, last = map(str, reading[ends].astype("M8[D]"))  # nobody can read 1262304000
+    low, high = (reading[ends].astype("M8[M]") if amounts.are_dates else reading[ends]).astype(float).tolist()
+    return FieldCensus(name, values(), len(used), True, amounts.are_dates, (first, last), (low, high))
 
 
 def census_of_fields(fields: Fields, is_counted: NDArray[np.bool_] | slice = slice(None)) -> list[FieldCensus]:
-    return [census_of_field(name, column, is_counted) for name, column in fields.columns.items()]
+    return [census_of_field(fields, name, is_counted) for name in fields.columns]
 
 
 def take_census(documents: Documents, is_chosen: NDArray[np.bool_]) -> Census:

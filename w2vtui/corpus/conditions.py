@@ -1,32 +1,28 @@
 """Conditions on fields, such as year>=1880 or author=Eliot,Hardy."""
 
-import difflib
-import math
 import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
+from w2vtui.corpus.amounts import are_ordered, is_known
+from w2vtui.corpus.fields import Fields
+from w2vtui.corpus.names import did_you_mean, folded
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.tables.cells import is_blank
 
-SortKey = Callable[[str], Any]  # a value as it is compared; None if it cannot be
-_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+_ORDERS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,
     "<": operator.lt,
     ">": operator.gt,
 }
 _CONDITION = re.compile(r"([^=!<>]+)(<=|>=|!=|==?|<|>)([^=<>].*)?", re.DOTALL)
-DATE = re.compile(r"\d{4}-\d\d(-\d\d([ T].*)?)?")
-_WRITTEN_DATE = re.compile(r"\d+[-/. ]\w+[-/. ]\d+.*")
 
 
 def _split(text: str, separator: str) -> list[str]:
@@ -36,46 +32,6 @@ def _split(text: str, separator: str) -> list[str]:
 
 def _unquoted(text: str) -> str:
     return text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
-
-
-def number(text: str) -> float | None:
-    try:
-        return value if math.isfinite(value := float(text)) else None
-    except ValueError:
-        return None
-
-
-def is_ordered(value: str) -> bool:
-    return amount(value) is not None
-
-
-def _as_number(value: str) -> float | None:
-    """Whole numbers stay exact, since long IDs would round to the same float."""
-    if not value.isdecimal():
-        return number(value)
-    return int(value if len(value) <= LONGEST_VALUE else Decimal(value))  # `int` refuses a very long text
-
-
-def amount(value: str) -> float | None:
-    """A number, or a date's year."""
-    return int(value[:4]) if DATE.fullmatch(value) else _as_number(value)
-
-
-@cache
-def _as_date(length: int) -> SortKey:
-    return lambda value: value.replace("T", " ")[:length] if DATE.fullmatch(value) else None
-
-
-def _key_for(wanted: str) -> SortKey:
-    """How values are read for comparing with this one.
-
-    A date is cut to the precision of what is wanted, so that date<=1880 takes in all of that year.
-    """
-    if DATE.fullmatch(wanted):
-        return _as_date(len(wanted))
-    if number(wanted) is None:
-        return str.casefold
-    return amount if re.fullmatch(r"\d{4}", wanted) else _as_number
 
 
 @dataclass(frozen=True)
@@ -101,38 +57,58 @@ class Condition:
         column = fields.columns[fields.name_of(self.field)]
         if not self.is_cut:
             return np.asarray((column.codes == 0) & ("" not in self.values))
-        read = _key_for(self.values[0])
-        return np.array([True, *(read(value) is None for value in column.values[1:])])[column.codes]
+        return (self._verdicts(fields) < 0)[column.codes]
 
-    def holds(self, fields: Fields, notes: list[str]) -> NDArray[np.bool_]:
+    def holds(self, fields: Fields, notes: list[str], forgives: bool = False) -> NDArray[np.bool_]:
         column = fields.columns[fields.name_of(self.field)]
         if not self.is_cut:
-            return np.asarray(self._is_among(column, notes) == (self.sign == "="))
-        read, compare = _key_for(self.values[0]), _ORDERS[self.sign]
-        bound, keys = read(self.values[0]), [None, *map(read, column.values[1:])]
-        if undecided := int(np.count_nonzero(np.array([key is None for key in keys])[column.codes])):
-            notes.append(f"{self} leaves out {counted(undecided, 'document')} with no {self.field} that compares.")
-        return np.array([key is not None and compare(key, bound) for key in keys])[column.codes]
+            return np.asarray(self._is_among(fields, notes, forgives)[column.codes] == (self.sign == "="))
+        verdicts = self._verdicts(fields)[column.codes]
+        if len(undecided := column.codes[verdicts < 0]):
+            example = f", such as {column.values[code]!r}" if (code := undecided.max()) else ""
+            left_out = counted(len(undecided), "document")
+            notes.append(f"{self} leaves out {left_out} with no {self.field} that compares{example}.")
+        return np.asarray(verdicts > 0)
 
-    def _is_among(self, column: Column, notes: list[str]) -> NDArray[np.bool_]:
+    def _verdicts(self, fields: Fields) -> NDArray[np.intp]:
+        """For each of the field's values: 1 if it meets the cut, 0 if it fails, and -1 if it does not compare."""
+        values, bound, compare = fields.columns[fields.name_of(self.field)].values, self.values[0], _ORDERS[self.sign]
+        if are_ordered([bound]):
+            amounts = fields.amounts(self.field)
+            return amounts.compared(bound, lambda signs: np.where(is_known(signs), compare(signs, 0), -1), True)
+        if are_ordered(values):
+            raise W2VError(
+                f"{self.field} holds numbers or dates, such as {values[1]}, and {bound!r} is neither.",
+                "Write one as 1200.5, 2024 or 2024-01-31.",
+            )
+        bound = folded(bound)
+        return np.array([-1, *(compare(folded(value), bound) for value in values[1:])])
+
+    def _is_among(self, fields: Fields, notes: list[str], forgives: bool) -> NDArray[np.bool_]:
+        """For each of the field's values."""
+        values = fields.columns[fields.name_of(self.field)].values
+        keys, parts = list(map(folded, values)), list(map(folded, self.values))
         # Unquoted, "Eliot, George" is one value if a document has it.
-        parts = [part.casefold() for part in self.values]
-        whole = [value for value in column.values if "," in value and _split(value.casefold(), ",") == parts]
-        wanted = {target: _key_for(target) for target in whole or self.values}
-        found, missing = np.zeros(len(column.values), bool), []
-        for read in dict.fromkeys(wanted.values()):  # one pass over the values serves all the targets of a kind
-            targets = {read(target): target for target in wanted if wanted[target] is read}
-            matches = {code: key for code, key in enumerate(map(read, column.values)) if key in targets}
-            found[list(matches)] = True
-            matched = set(matches.values())
-            missing += [target for key, target in targets.items() if key not in matched]
+        whole = [key for key in keys if "," in key and _split(key, ",") == parts]
+        wanted, known = dict(zip(whole or parts, whole or self.values, strict=True)), set(keys)
+        found, missing, is_ordered = np.array([key in wanted for key in keys]), [], are_ordered(values)
+        for key, target in wanted.items():
+            if (is_ordered or key not in known) and are_ordered([target]):  # 1860 is also 1860.0, or 4 April 1860
+                found |= (same := fields.amounts(self.field).compared(target, lambda signs: signs == 0, False))
+                known.update([key] if same.any() else [])
+            if key not in known:
+                missing.append(target)
         if missing:
-            close = difflib.get_close_matches(missing[0], column.values[:10_000], 1)
-            hint = f" Did you mean {close[0]!r}?" if close else ""
-            known = listed(sorted(column.values[1:], key=str.casefold), 40)
-            names = listed(list(map(repr, missing)), 20)
-            notes.append(f"No document has {self.field} {names}.{hint} Its values are {known}.")
-        return found[column.codes]
+            cause = f"No document has {self.field} {listed(list(map(repr, missing)), 20)}."
+            hint = f"For a blank, write {self.field}{self.sign}. " if is_blank(missing[0]) else ""
+            hint = hint or ("" if is_ordered else did_you_mean(missing[0], values[1:100_000]))
+            remedy = f"{hint}Its values are {listed(sorted(values[1:], key=str.casefold), 40)}."
+            # A list of years may well name one that has no document. A name that has none is a slip.
+            is_gap = is_ordered and all(are_ordered([target]) for target in missing)
+            if not (forgives or (is_gap and (found.any() or self.sign == "!="))):
+                raise W2VError(cause, remedy)
+            notes.append(f"{cause} {remedy}")
+        return found
 
 
 def parse_conditions(setting: str) -> list[Condition]:
@@ -141,12 +117,10 @@ def parse_conditions(setting: str) -> list[Condition]:
     for text in _split(setting, ";"):
         match = _CONDITION.fullmatch(text)
         values = tuple(map(_unquoted, _split(match[3] or "", ","))) if match else ()
+        if match and match[2] in _ORDERS and len(values) > 1 and are_ordered([match[3].strip()]):
+            values = (match[3].strip(),)  # such as 1,000
         if not match or (match[2] in _ORDERS and len(values) != 1):
             raise UsageError(f"{text!r} is not a condition.", 'Write one such as "year>=1880" or "author=Eliot,Hardy".')
-        if match[2] in _ORDERS and _WRITTEN_DATE.fullmatch(values[0]) and not DATE.fullmatch(values[0]):
-            raise UsageError(
-                f"{values[0]!r} would be compared as text.", "Write dates as 2024-01-31, in the table too."
-            )
         conditions.append(Condition(match[1].strip(), match[2].replace("==", "="), values or ("",)))
     return conditions
 
@@ -164,16 +138,15 @@ def with_condition(setting: str, added: Condition) -> str:
     return "; ".join(map(str, [*conditions, added]))
 
 
-def chosen_by(setting: str, fields: Fields, notes: list[str]) -> NDArray[np.bool_]:
-    """The documents for which all the conditions hold. There must be one."""
+def chosen_by(setting: str, fields: Fields, notes: list[str], forgives: bool = False) -> NDArray[np.bool_]:
+    """The documents for which all the conditions hold. There must be one.
+
+    With `forgives`, a value that no document has is only noted.
+    """
     said: list[str] = []
     chosen = np.ones(fields.length, bool)
     for condition in parse_conditions(setting):
-        holds = condition.holds(fields, own := list[str]())
-        if own and condition.sign == "=" and not holds.any():
-            raise W2VError(" ".join(own))  # which names the values that are missing, and those that there are
-        chosen &= holds
-        said += own
+        chosen &= condition.holds(fields, said, forgives)
     if not chosen.any():
         raise W2VError(f"No document meets {setting}.", " ".join(said) or "`w2vtui documents` lists their fields.")
     notes += said

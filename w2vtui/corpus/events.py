@@ -9,37 +9,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from w2vtui.corpus.event_times import FoundTimes, Times, sort_keys
+from w2vtui.corpus.amounts import with_convention
+from w2vtui.corpus.event_times import FoundTimes, numbered, sort_keys
 from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
+from w2vtui.corpus.number_forms import COMMA
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile
 from w2vtui.corpus.readers.text_column import is_other_json, open_table
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors
-from w2vtui.settings import Settings
+from w2vtui.settings import Settings, parts
 from w2vtui.tables.arrow import Parquet, RowBlock, stripped, text_blocks
-from w2vtui.tables.cells import item_token
+from w2vtui.tables.cells import BLANKS, blanks_among, item_token
 from w2vtui.tables.input_table import Columns, InputTable
 from w2vtui.tokenizers import STOP
 
-_MISSING = {"NaN", "nan", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N"}
+FILE_ORDER = "none"  # for --order-by
+_BLANKS = pa.array(sorted(BLANKS))
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 _STEADY = 0.9  # the share of baskets with one value, since a few customers do move
 _HOPELESS, _ENOUGH = 0.5, 30  # such a share of so many baskets in one block, and the column is kept no longer
 
 
-def numbered(blocks: list[Any]) -> tuple[Any, NDArray[np.int32]]:
-    """The distinct values of some arrays, in order of appearance, and each cell's number. It empties the list."""
-    encoded = pa.chunked_array(blocks).dictionary_encode().chunks
-    blocks.clear()
-    return encoded[-1].dictionary, np.concatenate([np.asarray(chunk.indices) for chunk in encoded])
+def is_filled(cells: Any) -> NDArray[np.bool_]:
+    is_blank = pc.is_in(cells, _BLANKS)
+    if pc.any(pc.equal(cells, "NA")).as_py():  # which may be a place
+        is_blank = pc.is_in(cells, pa.array(sorted(blanks_among(cells.unique().to_pylist())), pa.string()))
+    return ~np.asarray(is_blank)
 
 
 def doubts(ids: list[str], column: str) -> Iterator[str]:
     """Notes on IDs that an export may have spoilt. They are still taken as they are."""
-    if missing := sorted(_MISSING.intersection(ids)):
-        yield f"In the column {column}, {listed(missing)} counts as an ID. If it means none, leave such cells blank."
     floats = {whole[1]: name for name in ids if name.endswith("0") and (whole := _WHOLE_FLOAT.fullmatch(name))}
     if twins := [f"{name} and {floats[name]}" for name in ids if name in floats]:
         yield f"In the column {column}, these are different IDs: {listed(twins, 3)}. If they are one, write them alike."
@@ -93,7 +94,7 @@ class BasketFields:
                 numbers = {"": 0}
                 renumbered = [
                     numbers.setdefault(text if text and len(text) <= LONGEST_VALUE else "", len(numbers))
-                    for text in texts.take(pa.array(used, mask=used < 0)).to_pylist()
+                    for text in texts.take(pa.array(used, mask=(used < 0) | ~is_filled(texts)[used])).to_pylist()
                 ]
                 if len(numbers) > 1:
                     columns[name] = Column(list(numbers), np.array(renumbered, np.uint32)[places])
@@ -107,7 +108,8 @@ class Events:
         self._settings, self._report = settings, report
         self._groups: list[Any] = []  # these three by block
         self._items: list[Any] = []
-        self._times: list[FoundTimes] = []
+        self._times: list[list[FoundTimes]] = []  # and then by column
+        self._order: list[tuple[str, str]] = []  # the columns of times, each with its convention
         self._others, self._fields = BasketFields(), Fields(0, {})
         self._group_name, self._item_name = settings.group_by, settings.text_column
 
@@ -118,11 +120,24 @@ class Events:
     def baskets(self) -> ExtractedText:
         return ExtractedText(self._baskets(), rows=lambda: self._fields, row_name=self._group_name)
 
+    def _time_columns(self) -> Columns:
+        return {
+            f"--order-by (column {at + 1})" if at else "--order-by": name for at, (name, _) in enumerate(self._order)
+        }
+
+    def _order_in(self, table: InputTable) -> list[tuple[str, str]]:
+        order = self._settings.order_by
+        if table.has(order) and order:
+            return [(order, "")]
+        if table.has(with_convention(order)[0]) and order:
+            return [with_convention(order)]
+        return [] if order == FILE_ORDER else list(map(with_convention, parts(order)))
+
     def _item_column(self, table: InputTable) -> str:
         settings = self._settings
         if settings.text_column or table.has("item") or not table.headings:
             return settings.text_column or "item"
-        taken = {"--group-by": settings.group_by, "--order-by": settings.order_by}
+        taken = {"--group-by": settings.group_by, **self._time_columns()}
         if any(map(table.is_position, taken.values())):
             places = {table.place(column, flag) for flag, column in taken.items() if column}
             others = [str(at + 1) for at in range(len(table.headings)) if at not in places]
@@ -141,13 +156,14 @@ class Events:
         with explaining_read_errors(source.name):
             # An item column by number tells that there are several; one by name must not move the header.
             item = self._settings.text_column
-            expected = [group, order or group]
+            is_one_column = order not in ("", FILE_ORDER) and "," not in order
+            expected = [group, with_convention(order)[0] if is_one_column else group]
             table = open_table(source, [*expected, item] if item.isdecimal() else expected)
             if is_other_json(source, table, group):
                 self._report.skipped[source.name] = f"JSON with no key {group!r}"
                 return
-            columns = {"--group-by": group, "--text-column": self._item_column(table)}
-            columns |= {"--order-by": order} if order else {}
+            self._order = self._order_in(table)
+            columns = {"--group-by": group, "--text-column": self._item_column(table), **self._time_columns()}
             for block in table.blocks(columns) if isinstance(table, Parquet) else text_blocks(table, columns):
                 self._add(table, columns, block)
                 yield ""  # a chance to report progress
@@ -157,12 +173,14 @@ class Events:
         groups, items, *times = map(stripped, block.chosen)
         names = [table.name_of(column) for column in columns.values()]
         self._group_name, self._item_name = names[:2]
-        has_group, has_item, *has_time = (np.asarray(pc.binary_length(cells)) > 0 for cells in (groups, items, *times))
+        has_group, has_item, *has_time = map(is_filled, (groups, items, *times))
         is_event = has_group & has_item
-        is_faulty = is_event & ~has_time[0] if times else np.zeros_like(is_event)
-        if is_faulty.any():
-            cause = f"{table.unit.title()} {block.places[is_faulty.argmax()]:,} of {table.name} has no {names[2]}."
-            raise W2VError(cause, "Fill it in or delete the row.")
+        for name, has in zip(names[2:], has_time, strict=True):
+            if (is_faulty := is_event & ~has).any():
+                cause = f"{table.unit.title()} {block.places[is_faulty.argmax()]:,} of {table.name} has no {name}."
+                raise W2VError(
+                    cause, f"Fill it in, delete the row, or keep the file's order with --order-by {FILE_ORDER}."
+                )
         for name, lacks in ((names[0], has_item & ~has_group), (names[1], has_group & ~has_item)):
             column = f"column {name}" if name.isdecimal() else name
             self._report.left_out[f"row (no {column})"] += int(lacks.sum())
@@ -171,20 +189,23 @@ class Events:
             self._groups.append(groups.filter(kept))
             self._items.append(items.filter(kept))
             self._others.add(self._groups[-1], block.others, kept)
-            for cells in times:
-                self._times.append(
-                    FoundTimes(Times(cells.filter(kept)), table.name, table.unit, block.places[is_event])
-                )
+            places = block.places[is_event]
+            self._times.append([FoundTimes(cells.filter(kept), table.name, table.unit, places) for cells in times])
 
     def _baskets(self) -> Iterator[str]:
         """The text of the baskets. Events at the same time keep the order of the file."""
         if not self._groups:
             return
         (group_ids, groups), (item_ids, items) = numbered(self._groups), numbered(self._items)
-        keys = [(yield from sort_keys(self._times, self._settings.decimal_comma))] if self._times else []
+        yield ""
+        usual = COMMA if self._settings.decimal_comma else ""
+        keys = [
+            sort_keys(name, [block[at] for block in self._times], convention or usual)
+            for at, (name, convention) in enumerate(self._order)
+        ]
         self._times.clear()
         pa.default_memory_pool().release_unused()
-        order = np.lexsort([*keys, groups])
+        order = np.lexsort([*reversed(keys), groups])
         del keys
         yield ""
         names, tokens = group_ids.to_pylist(), [item_token(item) for item in item_ids.to_pylist()]

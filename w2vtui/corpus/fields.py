@@ -2,11 +2,13 @@
 
 from array import array
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.corpus.amounts import Amounts, with_convention
+from w2vtui.corpus.names import did_you_mean, folded, plain, tidied
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 
@@ -22,6 +24,23 @@ class NoFieldsError(W2VError):
 class Column:
     values: list[str]  # distinct; the first is "", for a document without one
     codes: NDArray[np.uint32]  # by document
+    amounts: dict[str, Amounts] = field(default_factory=dict)  # of the values, by convention, once they are read
+
+    def renamed(self, values: list[str]) -> "Column":
+        """With these in place of its values. Those that are now the same become one."""
+        numbers: dict[str, int] = {}
+        codes = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.uint32)
+        return Column(list(numbers), codes[self.codes])
+
+    def without_lookalikes(self) -> "Column":
+        """Values that differ only in how they were composed or spaced become one."""
+        text = "|".join(self.values)
+        if text.isascii() and text.isprintable() and "  " not in text:
+            return self
+        keys = list(map(plain, self.values))
+        spellings = {key: tidied(value) for key, value in zip(keys[::-1], self.values[::-1], strict=True)}
+        spellings |= {key: key for key, value in zip(keys, self.values, strict=True) if key == value}
+        return self.renamed([spellings[key] for key in keys])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +62,28 @@ class Fields:
         return (*headings, *(f"{name} (field)" if name in headings else name for name in self.columns))
 
     def name_of(self, typed: str) -> str:
-        """The name of a field that was typed in any case."""
-        for name in (typed, *self.columns):
-            if name in self.columns and name.casefold() == typed.casefold():
-                return name
+        """The name of a field that was typed in any case, and perhaps with a convention, as in date:dmy."""
+        for wanted in (typed, with_convention(typed)[0]):
+            for name in (wanted, *self.columns):
+                if name in self.columns and folded(name) == folded(wanted):
+                    return name
         cause = f"The documents have no field called {typed!r}."
         if not self.columns:
             raise NoFieldsError(cause, ADD_FIELDS)
-        raise W2VError(cause, f"The fields are {listed(list(self.columns), 30)}.")
+        raise W2VError(
+            cause, f"{did_you_mean(typed, self.columns.keys())}The fields are {listed(list(self.columns), 30)}."
+        )
+
+    def amounts(self, typed: str) -> Amounts:
+        """A field's values as numbers or dates."""
+        name, convention = self.name_of(typed), with_convention(typed)[1]
+        column = self.columns[name]
+        if convention not in column.amounts:
+            column.amounts[convention] = Amounts(name, column.values, convention)
+        return column.amounts[convention]
 
     def taken(self, documents: NDArray[np.integer]) -> "Fields":
-        columns = {name: Column(column.values, column.codes[documents]) for name, column in self.columns.items()}
+        columns = {name: replace(column, codes=column.codes[documents]) for name, column in self.columns.items()}
         return Fields(len(documents), columns)
 
 

@@ -60,7 +60,13 @@ def scoped_documents(
     settings = replace(
         settings, fields_from=fields_from or settings.fields_from, metadata=metadata or settings.metadata
     )
-    documents, said = documents_of(corpus, settings)
+    try:
+        documents, said = documents_of(corpus, settings)
+    except W2VError as error:  # the model's own table may have changed, and its text is still of use
+        if metadata or not settings.metadata:
+            raise
+        documents, said = documents_of(corpus, replace(settings, metadata=""))
+        notes.append(f"The fields of {Path(settings.metadata).name} are missing. {error}")
     notes += said
     chosen = is_chosen(corpus, documents)
     if where:
@@ -70,8 +76,8 @@ def scoped_documents(
     return documents, chosen
 
 
-def selected(corpus: Corpus, settings: Settings) -> Corpus:
-    """As the settings ask."""
+def selected(corpus: Corpus, settings: Settings, forgives: bool = False) -> Corpus:
+    """As the settings ask. With `forgives`, a condition may name a value that no document has."""
     notes = list(corpus.origin.notes)
     edges = []
     replacements = {}
@@ -79,7 +85,7 @@ def selected(corpus: Corpus, settings: Settings) -> Corpus:
         documents, said = documents_of(corpus, settings)
         notes += said
         if settings.where:
-            edges = edges_of(chosen_by(settings.where, documents.fields, notes))
+            edges = edges_of(chosen_by(settings.where, documents.fields, notes, forgives))
     if settings.replace:
         replacements = read_replacements(Path(settings.replace), Tokenizer.of(settings), notes)
     return derived(replace(corpus, origin=replace(corpus.origin, notes=notes)), edges, replacements)

@@ -2,15 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.corpus.conditions import DATE, number
+from w2vtui.corpus.amounts import Amounts, is_known, likeliest
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.fields import Column, Fields
+from w2vtui.corpus.fields import Fields
+from w2vtui.corpus.names import folded
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.field_units import FEWEST_UNITS, Codes, nesting_field, originals, units_in_each
@@ -24,7 +24,6 @@ _MOST_CATEGORIES = 100
 _MOST_CODES = 20  # so few distinct numbers, each much used, are labels or grades
 _COMPARED_TOKENS = 2**24  # of all the documents, in the search for copies
 _MOSTLY = 0.8  # of the documents, which must have numbers or dates for the rest to count as blank
-_WRITTEN_DATE = re.compile(r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d? [A-Za-z]{3} \d{4}|[A-Za-z]{3} \d\d?, \d{4})( .*)?")
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|code))$|[a-z](ID|Id|Code)$")
 
 
@@ -46,47 +45,18 @@ class FieldSample:
         return np.asarray(np.argsort(order)[self.units] % FOLDS)
 
 
-def _written_dates(field: str, written: list[str], places: Codes) -> Numbers:
-    """The order of dates such as 31/1/2024. Raises if it depends on whether the day or the month comes first."""
-    import pyarrow as pa
+def _values(amounts: Amounts, used: Codes, uses: Codes) -> tuple[Numbers, list[str]]:
+    """A number for each value that is used, and the names of the categories, if they are such.
 
-    from w2vtui.corpus.event_times import FoundTimes, Times, sort_keys
-
-    found = FoundTimes(Times(pa.array(written)), f"the field {field}", "document", (places + 1).astype(np.uint32))
-    steps = sort_keys([found], decimal_comma=False)
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return np.asarray(end.value, float)
-
-
-def _amounts(field: str, written: list[str], uses: Codes, places: Codes) -> Numbers | None:
-    """Numbers that sort as the values do, NaN for the odd one of another kind. None if they are not ordered."""
-    enough = _MOSTLY * uses.sum()
-    amounts = np.array(list(map(number, written)), float)
-    if uses[~np.isnan(amounts)].sum() >= enough:
-        return amounts
-    # ISO dates sort as text does, even where some give only a year or a month.
-    is_date = np.array([bool(DATE.fullmatch(value)) or (len(value) == 4 and value.isdecimal()) for value in written])
-    if uses[is_date].sum() >= enough:
-        order = np.unique([value.replace("T", " ")[:26] for value in written], return_inverse=True)[1]
-        return np.where(is_date, order, np.nan)
-    is_date = np.array([bool(_WRITTEN_DATE.fullmatch(value)) for value in written])
-    if uses[is_date].sum() >= enough:
-        amounts[:] = np.nan
-        amounts[is_date] = _written_dates(field, list(compress(written, is_date)), places[is_date])
-        return amounts
-    return None
-
-
-def _values(field: str, written: list[str], uses: Codes, places: Codes) -> tuple[Numbers, list[str]]:
-    """A number for each distinct value, and the names of the categories, if they are such."""
-    may_be_ordered = (len(written) > _MOST_CODES or uses.sum() < 5 * len(written)) and not _IDENTIFIER.search(field)
-    if may_be_ordered and (amounts := _amounts(field, written, uses, places)) is not None:
-        return amounts, []
+    Among numbers or dates, the odd value of another kind has NaN.
+    """
+    may_be_ordered = (len(used) > _MOST_CODES or uses.sum() < 5 * len(used)) and not _IDENTIFIER.search(amounts.name)
+    is_amount = is_known(likeliest(amounts.readings))[used]
+    if may_be_ordered and uses[is_amount].sum() >= _MOSTLY * uses.sum():
+        return np.where(is_amount, amounts.ranks()[used], np.nan), []
+    written = [amounts.texts[code] for code in used.tolist()]
     spellings: dict[str, int] = {}
-    codes = np.array([spellings.setdefault(value.casefold(), len(spellings)) for value in written])
+    codes = np.array([spellings.setdefault(folded(value), len(spellings)) for value in written])
     return codes.astype(float), [written[at] for at in np.unique(codes, return_index=True)[1].tolist()]
 
 
@@ -117,13 +87,15 @@ def _too_few(field: str, found: str) -> W2VError:
     )
 
 
-def _valued(column: Column, field: str, chosen: Codes, notes: list[str]) -> tuple[Codes, Numbers, list[str]]:
+def _valued(fields: Fields, typed: str, chosen: Codes, notes: list[str]) -> tuple[Codes, Numbers, list[str]]:
     """Those of some documents that have a value; its category's number, or its rank; and the categories."""
+    field = fields.name_of(typed)
+    column = fields.columns[field]
     valued = chosen[column.codes[chosen] > 0]
     if len(valued) < FEWEST_UNITS:
         raise _too_few(field, f"{counted(len(valued), 'document')} with a value")
-    used, firsts, code_of, uses = np.unique_all(column.codes[valued])
-    of_code, categories = _values(field, [column.values[code] for code in used.tolist()], uses, valued[firsts])
+    used, _, code_of, uses = np.unique_all(column.codes[valued])
+    of_code, categories = _values(fields.amounts(typed), used.astype(np.intp), uses)
     values = of_code[code_of]
     valued, values = valued[~np.isnan(values)], values[~np.isnan(values)]
     if blank := len(chosen) - len(valued):
@@ -137,12 +109,13 @@ def _valued(column: Column, field: str, chosen: Codes, notes: list[str]) -> tupl
     return valued, values, categories
 
 
-def field_sample(corpus: Corpus, documents: Documents, is_chosen: NDArray[np.bool_], field: str) -> FieldSample:
+def field_sample(corpus: Corpus, documents: Documents, is_chosen: NDArray[np.bool_], typed: str) -> FieldSample:
     """It depends on the text alone, so every model of one text is asked the same questions."""
     notes: list[str] = []
-    others = dict(documents.fields.columns)
+    field = documents.fields.name_of(typed)
+    others = {name: column for name, column in documents.fields.columns.items() if name != field}
     chosen = np.flatnonzero(is_chosen & (np.diff(documents.starts) > 0))
-    chosen, values, categories = _valued(others.pop(field), field, chosen, notes)
+    chosen, values, categories = _valued(documents.fields, typed, chosen, notes)
     unit_field, units = nesting_field(Fields(len(documents), others).taken(chosen), values, not categories)
     if unit_field:
         notes.append(f"For {field}, each {unit_field} was held out whole.")

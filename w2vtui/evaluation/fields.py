@@ -196,7 +196,7 @@ class FieldTask:
         """Raises if the field cannot be predicted. That needs no model, so a sweep can ask before it trains."""
         notes: list[str] = []
         documents, is_chosen = scoped_documents(corpus, settings, self.fields_from, self.metadata, self.where, notes)
-        sample = field_sample(corpus, documents, is_chosen, documents.fields.name_of(self.field_name))
+        sample = field_sample(corpus, documents, is_chosen, self.field_name)
         return replace(sample, notes=[*notes, *sample.notes]), documents
 
     def score(self, embedding: Embedding, matrix: str | None, progress: OnProgress) -> Score:
