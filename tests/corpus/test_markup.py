@@ -43,6 +43,7 @@ def test_a_wrongly_declared_encoding_is_named():
     path = write("a.html", '<meta charset="gb2312"><p>天气好<p>'.encode())
     with pytest.raises(W2VError, match=r"declares the encoding GB18030.*a\.html=utf-8"):
         read(path)
+    assert "b.html looks like UTF-8" in notes(read(write("b.html", '<meta charset="gb2312"><p>天气很好'.encode())))
 
 
 def epub(metadata="", **more):
@@ -97,6 +98,7 @@ def test_subtitles_give_what_is_said_once():
     corpus = read(write("a.txt", srt), sentences="punctuation")
     assert sentences(corpus) == ["good film 1984 said no", "no", "no"]
     assert place(corpus, "said") == "a.txt, caption 3"
+    assert said("a.srt", "A title\n\n" + srt.replace("\n", " \n")) == sentences(corpus)
     rolling = (
         "WEBVTT\nKind: captions\n\nNOTE a remark\n\nfirst\n00:01.000 --> 00:02.000 align:start\n \n"
         "<v Ann>salt<00:01.500><c> &amp; sea</c>\n\n00:02.000 --> 00:02.010\nsalt &amp; sea\n \n\n"
@@ -233,7 +235,7 @@ def test_an_open_document_text():
         "<h><span>The</span><s/><span>ca</span><soft-page-break/><span>fé</span></h>"
         '<p>an<note><p>gloss</p></note> end<span style-name="T1">2</span></p></text></body></document-content>'
     )
-    members = {"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content}
+    members = {"content.xml": content, "mimetype": "application/vnd.oasis.opendocument.text"}
     corpus = read(write("a.odt", zipped(members)), sentences="punctuation")
     assert sentences(corpus) == ["the café", "an end"]
     assert place(corpus, "end") == "a.odt, paragraph 2"

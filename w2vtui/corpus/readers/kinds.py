@@ -14,7 +14,7 @@ from w2vtui.corpus.patterns import value_for
 from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError
 from w2vtui.decoding import HEAD_BYTES
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import unpacked_name
+from w2vtui.files.streams import has_suffix, unpacked_name
 from w2vtui.tables.delimited import Delimited
 from w2vtui.tables.detection import PARQUET_START, TABLE_SUFFIXES, TWITTER_START, is_workbook, text_table
 from w2vtui.tables.input_table import possible_columns
@@ -43,18 +43,17 @@ _OFFICE_START = rb"(?s)PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|custom
 _TEI_START = _PROLOG + r"<(!doctype\s+)?(\w+:)?(TEI|TEI\.2|teiCorpus)[\s>]"
 _XML_START = r"<\?xml\s|<!DOCTYPE\s|<(rss|pmc-articleset|PubmedArticleSet|FictionBook)[\s>]"
 _MIMETYPE = rb"(?s)PK\x03\x04.{26}mimetype.{0,90}"
-_EPUB_START = _MIMETYPE + rb"epub\+zip|PK\x03\x04.{26}(OEBPS/|EPUB/|OPS/|META-INF/(container|PK))"
 # The first whose `start` fits wins; failing that, the first with the file's suffix.
 KINDS = {
     "pdf": FileKind("pdf", (), rb"%PDF-", in_child=True, may_be_gutenberg=True),
     "docx": FileKind("docx", (), _OFFICE_START, in_child=True, may_be_gutenberg=True),
-    "odt": FileKind("odt", (), _MIMETYPE + rb"opendocument\.text", in_child=True, may_be_gutenberg=True),
-    "epub": FileKind("epub", (), _EPUB_START, in_child=True, may_be_gutenberg=True),
+    "odt": FileKind("odt", (".odt",), _MIMETYPE + rb"opendocument\.text", in_child=True, may_be_gutenberg=True),
+    "epub": FileKind("epub", (".epub",), _MIMETYPE + rb"epub\+zip", in_child=True, may_be_gutenberg=True),
     "html": FileKind("html", (".html", ".htm", ".xhtml"), _HTML_START, in_child=True, may_be_gutenberg=True),
     "mediawiki": FileKind("mediawiki", (), _WIKI_START, in_child=True),
     "tei": FileKind("xml", (".tei",), _TEI_START, in_child=True),
     "xml": FileKind("xml", (".xml", ".nxml", ".rss", ".atom", ".fb2"), _XML_START, in_child=True),
-    "subtitles": FileKind("subtitles", (".srt", ".vtt"), r"WEBVTT\b|\d+ *\n\d+:\d+:\d+[,.]\d+ *-->", in_child=True),
+    "subtitles": FileKind("subtitles", (".srt", ".vtt"), r"WEBVTT\b|\d+[ \t]*\n\d+:\d+:\d+[,.]\d+ *-->", in_child=True),
     "conllu": FileKind("conllu", (".conllu",), r"(#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n"),
     "json": FileKind("text_column", (".jsonl", ".ndjson", ".json"), f"{_JSON_START}|{TWITTER_START}"),
     "table": FileKind("text_column", TABLE_SUFFIXES, PARQUET_START),
@@ -121,12 +120,12 @@ def kind_of(source: UnpackedFile) -> str:
         for name, start_of_kind in _STARTS.items():
             if start_of_kind.match(head if isinstance(start_of_kind.pattern, bytes) else text):
                 return name
-    if not is_text:
+    if not is_text and not (head.startswith(b"PK") and has_suffix(source.name, ".epub", ".odt")):  # zipped out of order
         raise UnreadableError("not text", "Save it as text or CSV first; if it is UTF-16, add --encoding utf-16-le.")
     _, dot, ending = unpacked_name(source.name).lower().rpartition(".")
     suffix = dot + ending
     column = settings.group_by or settings.text_column
-    if column and suffix not in (".jsonl", ".ndjson") and (source.named or _has_column(source, column)):
+    if is_text and column and suffix not in (".jsonl", ".ndjson") and (source.named or _has_column(source, column)):
         return "table"
     return _BY_SUFFIX.get(suffix, "text")
 

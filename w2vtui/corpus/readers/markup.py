@@ -57,8 +57,13 @@ def decoded(source: UnpackedFile) -> TextFile:
 
 def blocks(source: UnpackedFile) -> Iterator[str]:
     """A file's text in parts, none of which ends within an entity."""
-    given = source.encoding
+    given, rule = source.encoding, shell_line([f"{pattern_for(source.name)}=utf-8"])
     file = decoded(source)
+    if source.encoding != given and not source.start.isascii() and "\ufffd" not in source.start[:-1]:
+        source.report.notes.append(
+            f"{source.name} looks like UTF-8, but is read as the {source.encoding.upper()} that it declares. "
+            f"If its words are garbled, add --encoding {rule}"
+        )
     try:
         while block := file.read(base.CHUNK):
             while "&" in block[-33:].rpartition(";")[2] and len(block) < base.CHUNK + 99 and (more := file.read(1)):
@@ -67,7 +72,6 @@ def blocks(source: UnpackedFile) -> Iterator[str]:
     except EncodingError:
         if source.encoding == given:
             raise
-        rule = shell_line([f"{pattern_for(source.name)}=utf-8"])
         raise W2VError(
             f"{source.name} declares the encoding {source.encoding.upper()}, and is in another.",
             f"Name the right one, such as --encoding {rule}. A pattern such as *.html sets it for many files.",

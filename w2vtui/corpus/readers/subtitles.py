@@ -8,12 +8,12 @@ import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from w2vtui.bounded.child import step
-from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, in_parts, one_line
+from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError, in_parts, one_line
 from w2vtui.corpus.readers.running_text import RunningText
-from w2vtui.errors import W2VError
 
 _STYLE = re.compile(r"\{\\[^{}]*\}|<rt>[^<]*")  # such as {\an8}, and ruby
 _TAG = re.compile(r"<[/\w][^<>]*>")
+_BEFORE_FIRST = re.compile(r"\A(?:.*\n){0,20}?(?=[\d:,. ]+-->)")
 _SOUND = re.compile(r"\[[^\[\]]*\]")  # [Music]
 
 
@@ -21,12 +21,12 @@ def _captions(source: UnpackedFile) -> list[webvtt.Caption]:
     content = source.text().read().lstrip()
     step(source.name, len(content))
     is_vtt = content.startswith("WEBVTT")
+    if not is_vtt:  # players pass over a title above the first caption, and spaces after its number
+        content = _BEFORE_FIRST.sub(r"1\n", content, count=1)
     try:
         captions = webvtt.from_buffer(content.split("\n"), "vtt" if is_vtt else "srt").captions if content else []
     except (MalformedFileError, MalformedCaptionError):
-        raise W2VError(
-            f"{source.name} is neither SubRip nor WebVTT subtitles.", "If it is plain text, add --read-as text."
-        ) from None
+        raise UnreadableError("neither SubRip nor WebVTT", "If it is plain text, add --read-as text.") from None
     source.report.left_out["caption (empty, or with a broken time)"] += max(content.count(" --> ") - len(captions), 0)
     return captions
 

@@ -181,6 +181,8 @@ def _has_prose(beginning: etree._Element, size: int) -> bool:
 
 
 def read(source: UnpackedFile) -> Iterator[ExtractedText]:
+    if not source.head.strip():
+        return
     beginning = _beginning(source)
     root = "" if beginning is None else local_name(beginning.tag)
     dialect = _BY_ROOT.get(root)
