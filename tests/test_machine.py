@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -32,6 +33,14 @@ def test_limits_of_nested_control_groups_count_less_what_is_in_use(files, monkey
         write(name, content)
     monkeypatch.setattr(machine, "_ROOT", Path())
     assert (machine.available_memory(), machine.usable_cores()) == (6000, 1)
+
+
+@pytest.mark.parametrize(("is_mac", "available"), [(True, 6500), (False, 2200)])
+def test_a_mac_has_room_in_all_memory_that_is_not_wired(is_mac, available, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=8000, available=2200, wired=1500))
+    monkeypatch.setattr("w2vtui.system.IS_MAC", is_mac)
+    monkeypatch.setattr(machine, "_ROOT", Path())
+    assert machine.available_memory() == available
 
 
 @unix_only

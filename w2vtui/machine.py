@@ -76,7 +76,9 @@ def _file_cache(group: Path) -> int:
 def available_memory() -> int:
     import psutil
 
-    free = [psutil.virtual_memory().available]
+    memory = psutil.virtual_memory()
+    # A Mac compresses and swaps to make room, but calls available only the pages that are idle now.
+    free = [memory.total - getattr(memory, "wired", 0) if system.IS_MAC else memory.available]
     for group in _control_groups("memory"):
         for limit, usage in (("memory.max", "memory.current"), ("memory.limit_in_bytes", "memory.usage_in_bytes")):
             free += [most - sum(_numbers(group / usage)) + _file_cache(group) for most in _numbers(group / limit)]
