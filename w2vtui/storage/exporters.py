@@ -18,12 +18,19 @@ from w2vtui.results.table import Table, apostrophe_notes
 from w2vtui.storage.fasttext import write_fasttext
 from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.storage.paths import words_path
+from w2vtui.storage.projector import metadata_lines
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.k_means import cluster
 from w2vtui.vectors.prediction import Recommender
 from w2vtui.vectors.top_k import Rows
 from w2vtui.vectors.vectors import Vectors
 
+# Other programs go by these endings, and would fail on a format of ours.
+_FOREIGN_ENDINGS = (
+    ".zip", ".tar", ".tgz", ".7z", ".npz", ".kv", ".model", ".wordvectors", ".pkl", ".pickle", ".safetensors", ".pt",
+    ".pth", ".h5", ".hdf5", ".onnx", ".gguf", ".ftz", ".magnitude", ".parquet", ".feather", ".arrow", ".json", ".jsonl",
+    ".xlsx", ".xls", ".ods", ".rds", ".mat", ".sqlite",
+)  # fmt: skip
 _OTHER_SPACE = re.compile(r"\s")
 _BLANK = r"^[\s\ufeff]*$"  # the Projector drops such a line, so that every later word would be wrong
 
@@ -53,8 +60,11 @@ def _writable_words(words: list[str], separators: str, blank: str = "^$") -> tup
     return result, notes + clashes[:10]
 
 
-def word_lines(vectors: Vectors, format: str) -> tuple[bytes, list[str]]:
+def word_lines(vectors: Vectors, format: str, labels: list[str] | None) -> tuple[bytes, list[str]]:
     words, notes = _writable_words(vectors.words, "\t\n\r\v\f", _BLANK if format == "projector" else "^$")
+    if format == "projector":
+        words, marks = metadata_lines(words, labels)
+        notes += marks
     return "".join(f"{word}\n" for word in words).encode(), notes
 
 
@@ -149,10 +159,10 @@ class Export:
                 file.write(codecs.BOM_UTF8)  # without the mark, Excel assumes a legacy encoding
             notes = self.write_to(file)
             if format.has_word_file:
-                lines, word_notes = word_lines(self.vectors, self.format)
+                lines, word_notes = word_lines(self.vectors, self.format, self.embedding.vocabulary.labels)
                 claim.write(words := words_path(self.path, self.format), lines)
                 notes += [*word_notes, f"The words are in {words}."]
-        if ending != format.ending and any(ending == other.ending for other in FORMATS.values()):
+        if ending != format.ending and ending in (*_FOREIGN_ENDINGS, *(it.ending for it in FORMATS.values())):
             notes.append(f"{self.path} ends in {ending}, but holds {format.description} (usually {format.ending}).")
         return notes
 
@@ -182,7 +192,12 @@ def _ending(path: Path) -> str:
 
 
 def format_by_ending(path: Path) -> str | None:
-    return {".bin": "binary", ".npy": "npy", ".csv": "csv"}.get(_ending(path))
+    if (ending := _ending(path)) in _FOREIGN_ENDINGS:
+        raise UsageError(
+            f"{path} ends in {ending}, which is no format that vectors are exported in.",
+            "End the name in .txt, .bin, .npy or .csv, with .gz to compress it. --format writes under any name.",
+        )
+    return {".bin": "binary", ".npy": "npy", ".csv": "csv"}.get(ending)
 
 
 def _apart(export: Export, file: IO[bytes]) -> None:

@@ -1,4 +1,4 @@
-"""Reads vectors: word2vec text and binary, GloVe, fastText .vec, and the tables of pandas, R and the Projector."""
+"""Reads vectors: word2vec text and binary, GloVe, fastText .vec, and any table whose layout is known."""
 
 import codecs
 import io
@@ -6,10 +6,8 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,11 +15,8 @@ from numpy.typing import DTypeLike
 from w2vtui import limits
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import explaining_read_errors
 from w2vtui.machine import require_memory
 from w2vtui.model.tables import Floats
-from w2vtui.storage.paths import words_path
-from w2vtui.tables.sniffing import find_layout
 
 Batch = tuple[list[bytes], Floats]
 Split = Callable[[bytes], tuple[bytes, bytes]]  # a line into its word and its numbers, with white space between them
@@ -30,11 +25,6 @@ _LONGEST_LINE = limits.TOKEN_BYTES + 32 * limits.DIM
 _LARGEST_VALUE = 1e15  # its square must fit a float32 with room to add up
 HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(?:\r\n|\n|\r)")
 CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
-_QUOTED = re.compile(rb'"((?:[^"\\]|""|\\"|\\)*)"[\s,;|]')
-_WORD_HEADINGS = (b"", b"word", b"words", b"token", b"term", b"item", b"id", b"key", b"label")
-_DECIMAL_COMMAS = bytes.maketrans(b',;|"', b".   ")
-_DECIMAL_POINTS = bytes.maketrans(b',;|"', b"    ")
-_SAMPLE_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -171,7 +161,7 @@ def read_batches(
     return _text_batches(name, stream, layout, wanted, dtype)
 
 
-def _check_claims(name: str, layout: VectorLayout, size: int | None) -> None:
+def check_claims(name: str, layout: VectorLayout, size: int | None) -> None:
     if not 0 < layout.dim <= limits.DIM:
         raise W2VError(f"{name} has {layout.dim:,} dimensions; the limit is 1 to {limits.DIM:,}.")
     rows = layout.rows or 0
@@ -187,7 +177,7 @@ def read_rows(
     name: str, stream: io.BufferedReader, layout: VectorLayout, limit: int | None, size: int | None
 ) -> tuple[list[str], Floats, list[str]]:
     """The words, their matrix and any warnings. `size` is the stream's length, where that is known."""
-    _check_claims(name, layout, None if limit else size)
+    check_claims(name, layout, None if limit else size)
     stream.read(layout.skip)
     wanted = limit or limits.VOCABULARY + 1
     expected = None if layout.rows is None else min(layout.rows, wanted)
@@ -266,88 +256,3 @@ class MatrixBuilder:
                 f"{counted(len(repeated), 'word')} listed twice or more; the first is kept: {listed(repeated)}."
             )
         return list(self._words), self._matrix[: len(self._words)], notes
-
-
-class _Style(NamedTuple):
-    separator: bytes  # after the word; a space stands for any white space
-    plain: bytes  # translates the rest of a line into numbers between spaces
-    is_quoted: bool
-
-    def split(self, line: bytes) -> tuple[bytes, bytes]:
-        """A line's word and numbers. It works on bytes, since a word may be broken UTF-8."""
-        if self.is_quoted and (match := _QUOTED.match(line)):
-            return re.sub(rb'["\\]"', b'"', match[1]), line[match.end() :].translate(self.plain)
-        word, rest, *_ = [*line.split(None if self.separator == b" " else self.separator, 1), b""]
-        return word, rest.translate(self.plain)
-
-    def dim(self, rows: list[bytes]) -> int:
-        """How many numbers it finds in each row. 0 if the rows differ, or hold only counts or IDs."""
-        words, rests = zip(*map(self.split, rows), strict=True)
-        numbers = [rest.split() for rest in rests]
-        fields = [field for row in numbers for field in row]
-        is_even = any(words) and all(len(row) == len(numbers[0]) for row in numbers)
-        return len(numbers[0]) if is_even and all(map(is_number, fields)) and b"." in b"".join(fields) else 0
-
-
-def _styles(rows: list[bytes]) -> Iterator[_Style]:
-    """The word may also end at a space, whatever parts the numbers."""
-    found = find_layout([row.decode("latin-1") for row in rows], ["2"], is_loose=True).dialect.separator.encode()
-    cuts_numbers = all(re.search(rb"\s-?\d*\.\d", row.partition(found)[0]) for row in rows)  # as in "cat 0.5,0.25"
-    for separator in [b" "] if cuts_numbers else [found, b" "]:
-        is_quoted = not separator.isspace() or all(map(_QUOTED.match, rows))
-        if separator != b",":
-            yield _Style(separator, _DECIMAL_COMMAS, is_quoted)
-        yield _Style(separator, _DECIMAL_POINTS, is_quoted)
-
-
-def _names_columns(line: bytes, split: Split, dim: int) -> bool:
-    word, rest = split(line)
-    names = rest.split()
-    if len(names) not in (dim - 1, dim):  # R gives the words' column no name
-        return False
-    is_counting = any(names == [b"%d" % (start + at) for at in range(dim)] for start in (0, 1))
-    return not any(map(is_number, names)) or (is_counting and (dim > 2 or word.lower() in _WORD_HEADINGS))
-
-
-def detect_table(head: bytes) -> VectorLayout | None:
-    """The layout of vectors with named columns, quoted words or commas. None for any other file."""
-    skip = mark_length(head)
-    lines = head[skip:].splitlines(keepends=True)
-    rows = [line for line in lines[1:-1][:_SAMPLE_ROWS] or lines[1:] if line.strip()]
-    if not rows or CONTROL_BYTE.search(head[:4096]):
-        return None
-    if not (style := next((style for style in _styles(rows) if style.dim(rows)), None)):
-        return None
-    layout, header = VectorLayout(style.dim(rows), None, False, skip, style.split), HEADER.match(lines[0])
-    if _names_columns(lines[0], style.split, layout.dim) and (lines[0][:1] == b"\t" or not header):
-        return replace(layout, skip=skip + len(lines[0]), has_names=True)
-    if not style.is_quoted and all(row.endswith(style.split(row)[1]) for row in rows):
-        return None  # plain text, which has a faster reader
-    if header is None:
-        return layout
-    return replace(layout, rows=int(header[1]), skip=skip + header.end()) if int(header[2]) == layout.dim else None
-
-
-def detect_projector(path: Path, head: bytes) -> VectorLayout | None:
-    """The layout of rows of numbers alone, whose words are in a file beside them."""
-    skip = mark_length(head)
-    lines = head[skip:].splitlines()
-    rows = [line.rstrip().split(b"\t") for line in lines[:-1][:_SAMPLE_ROWS] or lines if line.strip()]
-    if not rows or not all(len(row) == len(rows[0]) and all(map(is_number, row)) for row in rows):
-        return None
-    has_ids = all(row[0].isdigit() for row in rows)
-    places = [words_path(path, "projector")]
-    if not has_ids:
-        places.append(path.with_name("metadata.tsv"))
-    if (beside := next(filter(Path.is_file, places), None)) is None:
-        if has_ids or len(rows[0]) == 1:
-            return None
-        raise W2VError(f"{path} has only numbers, and no words.", f"Put them in {places[0]}, one a line.")
-    with explaining_read_errors(str(beside)):
-        labels = beside.read_bytes().removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n").splitlines() or [b""]
-    if b"\t" in labels[0]:  # only a file of several columns has a header
-        del labels[0]
-    words: Iterator[bytes] = (label.partition(b"\t")[0] for label in labels)
-    return VectorLayout(
-        len(rows[0]), len(labels), False, skip, lambda line: (next(words, b""), line), words_in=str(beside)
-    )

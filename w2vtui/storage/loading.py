@@ -15,16 +15,18 @@ from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.container import is_container
 from w2vtui.storage.fasttext import is_fasttext, read_fasttext
-from w2vtui.storage.importers import detect_layout, detect_projector, detect_table, read_rows
+from w2vtui.storage.importers import detect_layout, read_rows
 from w2vtui.storage.model_file import read_model
+from w2vtui.storage.other_vectors import NUMPY_START, Rows, json_dim, read_json, read_numpy
 from w2vtui.storage.paths import partial_path
+from w2vtui.storage.projector import detect_projector
+from w2vtui.storage.vector_tables import detect_table
 
 _FOREIGN = {
     rb"\x80[\x02-\x05]": (
         "a Python pickle, such as gensim's own format, which could run code and so is never loaded",
         "In gensim, export it with model.wv.save_word2vec_format('vectors.bin', binary=True).",
     ),
-    rb"\x93NUMPY": ("a NumPy array, which has no words", "Export the vectors in word2vec format."),
 }
 _FAILED_DOWNLOADS = {
     rb"(?is)(\xef\xbb\xbf)?\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*<(!doctype html|(html|head|body)(>|\s+[a-z]))": (
@@ -87,9 +89,30 @@ def holds_vectors(path: Path) -> bool:
     fractions = layout is not None and (
         layout.binary or len(re.findall(rb"\d\.\d", head[:4096])) >= min(layout.dim, 20) > 1
     )
-    if table := detect_table(head):  # a corpus can be a table with a few columns of numbers
-        fractions = fractions or table.dim >= 10
-    return is_container(head) or is_fasttext(head) or _foreign(head) is not None or fractions
+    if (table := detect_table(head)) and table.split:
+        # A corpus can be a table with a few columns of numbers, or with a vector for each of its texts.
+        first_word, _ = table.split(head[table.skip :].lstrip().splitlines()[0])
+        fractions = fractions or (table.dim >= 10 and len(first_word.split()) < 5)
+    is_binary = is_container(head) or is_fasttext(head) or head.startswith(NUMPY_START) or _foreign(head) is not None
+    return is_binary or fractions or json_dim(head) > 1
+
+
+def _vectors(path: Path, stream: io.BufferedReader, limit: int | None, size: int | None) -> Rows:
+    head = stream.peek(1)
+    if head.startswith(NUMPY_START):
+        return read_numpy(path, stream, limit, size)
+    if dim := json_dim(head):
+        return read_json(str(path), stream, dim, limit)
+    layout = detect_projector(path, head) or detect_table(head) or detect_layout(head)
+    for pattern, (what, remedy) in _FAILED_DOWNLOADS.items():
+        if re.match(pattern, head[:4096]) and not (layout and layout.dim > 1):  # <html> can be a word
+            raise W2VError(f"{path} is {what}.", remedy)
+    if layout is None:
+        raise W2VError(
+            f"{path} is {'damaged, or is neither a model nor a vector file' if head else 'empty or damaged'}.",
+            "w2vtui opens its own models, and word2vec, GloVe and fastText files in UTF-8.",
+        )
+    return read_rows(str(path), stream, layout, limit, size)
 
 
 def load_model(path: Path, limit: int | None = None, progress: Callable[[float], None] = lambda _: None) -> Model:
@@ -111,14 +134,5 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
             return read_fasttext(str(path), stream, limit)[0]
         if advice := _foreign(head):
             raise W2VError(f"{path} is {advice[0]}.", advice[1])
-        layout = detect_projector(path, head) or detect_table(head) or detect_layout(head)
-        for pattern, (what, remedy) in _FAILED_DOWNLOADS.items():
-            if re.match(pattern, head[:4096]) and not (layout and layout.dim > 1):  # <html> can be a word
-                raise W2VError(f"{path} is {what}.", remedy)
-        if layout is None:
-            raise W2VError(
-                f"{path} is {'damaged, or is neither a model nor a vector file' if head else 'empty or damaged'}.",
-                "w2vtui opens its own models, and word2vec, GloVe and fastText files in UTF-8.",
-            )
-        words, matrix, notes = read_rows(str(path), stream, layout, limit, size)
+        words, matrix, notes = _vectors(path, stream, limit, size)
     return Model(Vocabulary(words), {"in": matrix}, notes=notes)
