@@ -69,7 +69,7 @@ def test_chosen_rows_stay_chosen_when_their_numbers_shift(cli, mend):
     [
         (lambda: write("texts/a.txt", topics_text(300).replace("a1", "a2", 1)), "a.txt differs"),
         (lambda: Path("texts/b.txt").unlink(), "b.txt has gone"),
-        (lambda: write("texts/sweep/sweep.csv", "window,score\n2,0.5\n"), "sweep/sweep.csv is new"),
+        (lambda: write("texts/more/c.csv", "text,score\na1 a2,5\n"), "more/c.csv is new"),
     ],
 )
 def test_a_change_to_the_files_is_named(cli, change, named):

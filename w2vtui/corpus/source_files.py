@@ -8,15 +8,16 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Collection, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from w2vtui.corpus.patterns import matches
+from w2vtui.corpus.patterns import matches, pattern_for
 from w2vtui.corpus.readers import prose
 from w2vtui.corpus.readers.base import Report, UnpackedFile, UnreadableError
 from w2vtui.corpus.readers.kinds import kind_of
 from w2vtui.decoding import HEAD_BYTES
+from w2vtui.display import shell_line
 from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.files.own_outputs import OwnOutputs
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, explaining_zip_errors
@@ -44,6 +45,18 @@ class SourceFile(NamedTuple):
     size: int
     modified: int
     changed: int
+
+
+@contextmanager
+def offering_to_exclude(name: str, named: bool) -> Iterator[None]:
+    """So that an error in one file of a folder says how to go on."""
+    try:
+        yield
+    except W2VError as error:
+        if not named and "--exclude" not in error.remedy:
+            way_on = f"To go on without it, add {shell_line(['--exclude', pattern_for(name)])}"
+            error.remedy = f"{error.remedy} {way_on}".lstrip()
+        raise
 
 
 class SourceFiles:
@@ -145,7 +158,7 @@ class SourceFiles:
     def sources(self, report: Report) -> Generator[UnpackedFile, None, None]:
         self._done = 0
         for file in self.files:
-            with closing(self._sources_in(file, report)) as sources:
+            with offering_to_exclude(file.name, file.named), closing(self._sources_in(file, report)) as sources:
                 for source in sources:
                     source.was_trained_on = self._were_trained_on
                     yield source

@@ -10,6 +10,7 @@ from w2vtui.corpus.read_ahead import ReadAhead
 from w2vtui.corpus.readers import gutenberg, in_child, kinds
 from w2vtui.corpus.readers import text as plain
 from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, UnreadableError
+from w2vtui.corpus.source_files import offering_to_exclude
 from w2vtui.errors import LimitError, W2VError
 from w2vtui.files.streams import explaining_read_errors
 from w2vtui.settings import Settings
@@ -26,8 +27,8 @@ class FoundText:
     source: UnpackedFile | None = None
 
 
-def _explained(name: str, parts: Iterable[str]) -> Iterator[str]:
-    with explaining_read_errors(name):
+def _explained(source: UnpackedFile, parts: Iterable[str]) -> Iterator[str]:
+    with offering_to_exclude(source.name, source.named), explaining_read_errors(source.name):
         yield from parts
 
 
@@ -43,11 +44,11 @@ def _begun(parts: Iterator[str]) -> Iterator[str]:
 
 def _texts_of(source: UnpackedFile, kind: str, read: Iterator[ExtractedText]) -> Generator[ExtractedText, None, None]:
     try:
-        with explaining_read_errors(source.name):
+        with offering_to_exclude(source.name, source.named), explaining_read_errors(source.name):
             for text in read:
                 if kinds.KINDS[kind].may_be_gutenberg:
                     text.parts = gutenberg.without_boilerplate(text.parts, source)
-                text.parts = _explained(source.name, text.parts)
+                text.parts = _explained(source, text.parts)
                 if text.rows:
                     text.parts = _begun(text.parts)
                 yield text
@@ -64,6 +65,12 @@ def _read(
         yield from in_child.texts_in(files.batches(pause), source.report)
     else:
         yield from kinds.reader(kind)(source)
+
+
+def _is_damaged_document(source: UnpackedFile, files: ReadAhead, error: W2VError) -> bool:
+    """One in a folder, and not a fault of the disk."""
+    is_its_own = source.name in error.cause and not isinstance(error.__cause__, OSError)
+    return is_its_own and not source.named and kinds.KINDS[files.kind()].in_child
 
 
 def texts(
@@ -97,6 +104,10 @@ def texts(
                 if source.named:
                     raise
                 report.skipped[source.name] = f"it {error.reason}"
+            except W2VError as error:
+                if not _is_damaged_document(source, files, error):
+                    raise
+                report.skipped[source.name] = error.cause.replace(source.name, "it").rstrip(".")
             else:
                 with closing(found):  # a reader may have started processes
                     yield from (FoundText(source.name, kind, text, source) for text in chain(first, found))

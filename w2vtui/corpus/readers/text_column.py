@@ -41,10 +41,12 @@ def _text_columns(source: UnpackedFile, table: InputTable) -> list[str]:
         return usual[:1]
     if len(table.headings) > 1:
         error = table.choice_error(f"{source.name} is a table, so one column must be chosen.", "--text-column")
+        remedy = error.remedy
         if source.settings.tokenizer == "whitespace" and isinstance(table, Delimited):
-            baskets = "If each line is a basket, put spaces between its items and add --read-as text."
-            raise W2VError(error.cause, f"{error.remedy} {baskets}")
-        raise error
+            remedy += " If each line is a basket, put spaces between its items and add --read-as text."
+        if not source.named:
+            remedy += " If it describes the other files, name it with --metadata."
+        raise UnreadableError("a table, so one column must be chosen", remedy)
     return ["1"] if table.is_position("1") and table.separator else table.headings[:1] or ["1"]
 
 
