@@ -58,7 +58,6 @@ async def test_no_save_overwrites_an_input(model, what):
         await is_refused(app, pilot, "texts/topics.txt", "is a file of the corpus")
         name = "texts/new.svg" if what == "figure" else "texts/new.txt"
         await enter(pilot, name)
-        await is_told(app, "is inside the corpus")
         await is_told(app, f"Saved {name}")
 
 

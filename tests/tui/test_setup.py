@@ -218,3 +218,18 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
         await until(lambda: len(picked) == 3)
     assert [path.absolute() for path in picked] == [wanted, wanted.parent, Path("new one.csv").absolute()]
     assert not os.path.lexists("table.csv")
+
+
+@pytest.mark.parametrize(
+    ("source", "left_out", "rule"), [("c/app.js", "app.js is", "app.js=text"), ("c", "Skipped", "*.js=text")]
+)
+async def test_what_is_not_prose_can_be_read_all_the_same(source, left_out, rule):
+    write("c/a.txt", topics_text(50))
+    write("c/app.js", "var a = f(b);\n" * 9)
+    async with running(size=NARROW) as (app, pilot):
+        burst(app, *source)
+        await sees(app, left_out, "mostly code", "y: read as text")
+        await pilot.press("escape", "y")
+        await until(lambda: app.screen.preview and "app.js" in app.screen.preview.origin.files)
+        await until(lambda: app.screen.preview and not app.screen.preview.origin.notes)
+        assert app.screen.form.choices == {"read_as": rule}

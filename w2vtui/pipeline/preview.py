@@ -9,6 +9,7 @@ import numpy as np
 from w2vtui.corpus.census import Census, take_census
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.selection import documents_of, is_chosen
+from w2vtui.corpus.stop_words import stop_words_notes
 from w2vtui.display import duration
 from w2vtui.errors import W2VError
 from w2vtui.files.preferences import recall, remember
@@ -112,6 +113,7 @@ class Preview:
     preset_seconds: dict[str, float]  # what each everyday preset would take instead
     windows: int | None  # in a step of the kernel
     warnings: list[str]
+    notes: list[str]
     advice: str
     refusal: str  # why this cannot be trained, if it cannot
 
@@ -185,6 +187,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         preset_seconds=preset_seconds,
         windows=windows,
         warnings=warnings,
+        notes=[] if plan.stopped else stop_words_notes(settings),
         advice=_about_subwords(corpus, settings),
         refusal=refusal,
     )

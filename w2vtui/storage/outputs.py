@@ -172,7 +172,6 @@ class Claim:
         for obstacle in self._obstacles.values():
             policy(obstacle)
         self._in_corpus = {output.path for output in outputs for place in places if _is_inside(output.path, place)}
-        self.warnings: list[str] = []
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[IO[bytes]]:

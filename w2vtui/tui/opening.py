@@ -101,7 +101,7 @@ async def start_run(app: App[Any], plan: "Plan", is_leaving: Callable[[], bool])
     obstacles: list[Obstacle] = []
     run = runs.prepare(plan, obstacles.append)
     assert run.files
-    await confirm_replacing(app, "Finish the run", run.files.claim, obstacles)
+    await confirm_replacing("Finish the run", obstacles)
     runs.start(run)
     state.opened.follow_run()
     app.call_later(app.run_action, "page('train')")

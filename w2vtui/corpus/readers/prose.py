@@ -5,7 +5,7 @@ No sign asks for words of any language, so IDs, numbers and walks pass as prose 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from w2vtui.corpus.readers import markdown
 from w2vtui.corpus.readers.base import UnpackedFile, UnreadableError
 from w2vtui.display import shell_line
 
+_OFFER = re.compile(r"as it is, add --read-as text(?:, or --read-as ['\"]?(.+?=text))?")
 _SAMPLE = 2**15  # characters
 _WITH_ITS_SUFFIX = 0.1  # of the usual share is enough where the file's name agrees
 
@@ -223,3 +224,11 @@ def check(source: UnpackedFile) -> None:
             pattern = f"*{suffix}" if suffix else pattern_for(source.name)
             anyway += f", or {shell_line(['--read-as', f'{pattern}=text'])} beside other kinds"
         raise UnreadableError(sign.what, f"{sign.advice} {anyway}.".lstrip())
+
+
+def rules_offered_in(message: str, named: Iterable[str]) -> list[str]:
+    """The values of --read-as that would have the files read which a refusal or a note by `check` is about."""
+    rules = _OFFER.findall(message)
+    if "" in rules:  # a rule for that file alone spares the others
+        rules += [f"{pattern_for(name)}=text" for name in named if message.startswith(f"{name} is ")]
+    return list(dict.fromkeys(filter(None, rules)))

@@ -24,7 +24,7 @@ from w2vtui.results.table import apostrophe_notes
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import MODEL, PICTURE, TABLE, Claim, Inputs, Obstacle, Output, replace_any
 from w2vtui.storage.paths import PARTIAL, path_key
-from w2vtui.tui.background import DismissedError, exchange, in_background, notify
+from w2vtui.tui.background import DismissedError, exchange, in_background
 from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.dialogs.pickers import SavePicker
@@ -42,15 +42,13 @@ _NO_FILE = (
 )
 
 
-async def confirm_replacing(node: DOMNode, title: str, claim: Claim, obstacles: Sequence[Obstacle]) -> None:
+async def confirm_replacing(title: str, obstacles: Sequence[Obstacle]) -> None:
     """Asks about the files in a claim's way, and ends the exchange unless they may go."""
     if obstacles:
         causes = [obstacle.cause for obstacle in obstacles]
-        question = " ".join([*causes, *claim.warnings, "Replace it?" if len(causes) == 1 else "Replace them?"])
+        question = " ".join([*causes, "Replace it?" if len(causes) == 1 else "Replace them?"])
         if not await confirm(title, question, "Replace", risky=True):
             raise DismissedError
-    for warning in claim.warnings:
-        notify(node, warning, "warning")
 
 
 def _with_ending(path: Path, suggestion: str) -> Path:
@@ -81,7 +79,7 @@ async def ask_where(
             problem = str(error)
         else:
             with suppress(DismissedError):
-                await confirm_replacing(node, title, claim, obstacles)
+                await confirm_replacing(title, obstacles)
                 return claim
 
 

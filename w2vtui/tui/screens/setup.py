@@ -102,6 +102,7 @@ unless the name of something in this folder begins with that key.
     AUTO_FOCUS = "TextChooser PathBox"
     BINDINGS: ClassVar[list[BindingType]] = [
         key("go", "train", "Train", "Train on the chosen text"),
+        key("accept", "read_as_text", "Read as text", "Read the files that are not prose all the same"),
         key("settings", "settings", "Settings", "Show every setting, or hide them"),
         key("fields", "documents", "Fields", "Give the documents fields, or train on only some"),
         entry("list_documents", "List the documents", "Show each with its kind, its length and its fields"),
@@ -133,6 +134,7 @@ unless the name of something in this folder begins with that key.
         self._stopped: list[TextChoice] = []
         self._going_on_from: Parent | None = None
         self._was_named = False
+        self._offered_rules: list[str] = []  # of --read-as, for the files that the preview left out as not prose
 
     def body(self) -> ComposeResult:
         yield self.question
@@ -167,6 +169,7 @@ unless the name of something in this folder begins with that key.
             "documents": is_text,
             "list_documents": is_text,
             "sweep": is_text,
+            "read_as_text": is_text and bool(self._offered_rules),
             "choose_parent": bool(self._going_on_from or self.state.opened.embedding),
             "reset": bool(self.form.choices or self.form.errors),
         }
@@ -239,6 +242,7 @@ unless the name of something in this folder begins with that key.
         source = self._previewed = self.question.source
         self.preview = None
         self._is_reading = False
+        self._offered_rules = []
         self._reader.cancel()
         self.refresh_bindings()
         hint = "ctrl+s: more settings"
@@ -340,6 +344,20 @@ unless the name of something in this folder begins with that key.
             self._show_cost(f"Enter resumes · {cost_line(preview)}", "$text-accent")
         else:
             self._show_cost(cost_line(preview))
+        self._offer_as_text(" ".join(preview.warnings))
+
+    def _offer_as_text(self, message: str) -> None:
+        if self._previewed and "--read-as" in message:
+            from w2vtui.corpus.readers.prose import rules_offered_in
+
+            self._offered_rules = rules_offered_in(message, [Path(name).name for name in self._previewed.names])
+            self.refresh_bindings()
+        if self._offered_rules:
+            self.query_one("#effort").border_subtitle = content("Esc, y: read as text · ctrl+s: more settings")
+
+    def action_read_as_text(self) -> None:
+        rules = filter(None, [self.form.choices.get("read_as"), *self._offered_rules])
+        self.form.load({**self.form.choices, "read_as": ",".join(rules)})
 
     def _say(self, remark: Remark) -> None:
         """Show a remark where the preview was, so that nothing moves."""
@@ -348,6 +366,7 @@ unless the name of something in this folder begins with that key.
 
     def _show_problem(self, problem: str) -> None:
         self._say(Remark(problem_text(problem), is_problem=True))
+        self._offer_as_text(problem)
 
     def _show_cost(self, text: str, style: str = "") -> None:
         self.query_one("#cost", Static).update(content(text, style), layout=False)

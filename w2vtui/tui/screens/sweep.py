@@ -245,7 +245,7 @@ async def ask_for_sweep(page: Page, sources: Sequence[str], choices: Mapping[str
         sources, choices, varied, [task], folder, scheduler, inputs=page.inputs(), policy=obstacles.append, seeds=seeds
     )
     # The table of an earlier sweep is the app's own file, which the user never named.
-    await confirm_replacing(page, "Sweep", sweep.claim, [found for found in obstacles if found.holds is not Holds.OWN])
+    await confirm_replacing("Sweep", [found for found in obstacles if found.holds is not Holds.OWN])
     page.state.jobs.start(sweep)
     page.state.last_sweep = sweep
     page.app.push_screen(SweepPage(sweep))

@@ -14,7 +14,12 @@ from w2vtui.tui.text import bar, lines, palette, plain
 if TYPE_CHECKING:
     from w2vtui.pipeline.preview import Preview
 
-_ENDS = {"line": "each is a line", "paragraph": "each is a paragraph", "punctuation": "each ends at . ? or !"}
+_ENDS = {
+    "line": "each is a line",
+    "paragraph": "each is a paragraph",
+    "punctuation": "each ends at . ? or !",
+    "punctuation+line": "each ends at . ? ! or its line",
+}
 _FEWEST_SENTENCES = 3
 _CHART_WIDTH = 44
 _ROOM_FOR_CHART = 100
@@ -120,6 +125,7 @@ class PreviewPanel(ScrollView, can_focus=False):
         if preview.settings.where:
             parts.append(plain(f"where {preview.settings.where}", colours.accent))
         parts += [plain(f"⚠ {warning}", colours.warning) for warning in preview.warnings]
+        parts += [plain(note, colours.muted) for note in preview.notes]
         if fields := preview.census.fields:
             known = (plain(f"{field.name[:24]} ") + plain(field.summary()[:60], colours.muted) for field in fields[:8])
             parts.append(plain("Fields: ", colours.primary) + Text(" · ").join(known))
