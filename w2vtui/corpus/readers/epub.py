@@ -19,6 +19,7 @@ from w2vtui.decoding import HEAD_BYTES
 from w2vtui.tokenizers import SOFT_BREAK
 
 _REISSUERS = re.compile(r"gutenberg\.org|standardebooks\.org")  # their dates are the e-book's, not the work's
+_PUBLISHED = ("original-publication", "publication", "published", "")  # the events of a date, the best first
 _UNKNOWN_YEAR = "101"  # Calibre's
 
 
@@ -29,7 +30,8 @@ def _fields(book: etree._Element) -> dict[str, str]:
 
     dates = {package.attribute(date, "event"): year_in(text_of(date)) for date in book.iter("date")}
     is_reissue = any(_REISSUERS.search(text_of(name)) for name in book.iter("identifier"))
-    year = dates.get("original-publication") or ("" if is_reissue else dates.get("publication") or dates.get("", ""))
+    events = _PUBLISHED[:1] if is_reissue else _PUBLISHED
+    year = next(filter(None, map(dates.get, events)), "")
     authors = map(text_of, filter(is_author, book.iter("creator")))
     return work_fields(first_text(book, "//title"), authors, "" if year == _UNKNOWN_YEAR else year)
 
