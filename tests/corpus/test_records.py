@@ -62,6 +62,15 @@ def test_a_key_that_most_records_lack_is_refused_unless_theirs_is_read_too():
     assert sentences(read(path, text_column="x.full_text,text")) == ["good film", "bad cast", "bad cast"]
 
 
+def test_one_record_is_not_taken_apart():
+    assert sentences(read(write("a.json", '{"text": ["good", "film"], "tags": ["J", "N"]}'))) == ["good film"]
+    article = write("b.json", json.dumps({"body": "a long story " * 30, "comments": ROWS}))
+    with pytest.raises(W2VError, match=r"from: body, comments\.text"):
+        read(article)
+    with pytest.raises(W2VError, match="keys of different records"):
+        read(article, text_column="body,comments.text")
+
+
 def test_only_the_last_line_may_be_cut_short():
     whole, cut = '{"text": "good film"}\n', '{"text": "bad ca\n'
     assert "last line of a.jsonl is cut short" in " ".join(read(write("a.jsonl", whole + cut)).origin.notes)

@@ -66,7 +66,8 @@ def text_table(
     first = next((line.strip() for line in lines.head if line.strip()), "")
     notes: list[str] = []
     is_named_lines = has_suffix(name, ".jsonl", ".ndjson")
-    if first in ("[", "{") or (first.startswith("{") and not (first.endswith("}") or is_named_lines)):
+    is_one_of_many = first.endswith("}") and sum(map(bool, map(str.strip, lines.head))) > 1
+    if first in ("[", "{") or (first.startswith("{") and not (is_one_of_many or is_named_lines)):
         return Records(name, of_values(name, lines.read), "row", expected, notes)
     if first.startswith("{") or (first and is_named_lines):
         return Records(name, of_lines(name, lines, notes), "line", expected, notes)

@@ -14,6 +14,7 @@ from w2vtui.tables.json_values import Numbered
 
 Record = dict[str, Any]
 _DEEPEST = 3  # levels of inner keys that become fields, or are offered
+_LONGEST_TITLE = 300  # characters
 _PROSE = re.compile(r"[^\W\d]{2} [^\W\d]{2}")
 
 
@@ -100,6 +101,12 @@ def _frame_rows(frame: Record, expected: Collection[str]) -> list[Record] | None
     return [row if is_counted else {"index": label} | row for label, row in frame.items()]
 
 
+def _wrapped(record: Record) -> dict[str, list[Any]]:
+    """Its lists of records, unless it has a text of its own, as an article with its comments has."""
+    has_text = any(isinstance(value, str) and len(value) > _LONGEST_TITLE for value in record.values())
+    return {} if has_text else {key: value for key, value in record.items() if _are_records(value)}
+
+
 def _inner_records(records: Numbered, key: str, sought: Collection[str]) -> Numbered:
     """Those under this key. Each gets the outer record's plain values too, except under a key that is theirs."""
     for number, record in records:
@@ -135,7 +142,9 @@ class Records(InputTable):
         self.headings = [_cleaned(key) for key in dict.fromkeys(chain.from_iterable(self._head))]
 
     def _has_lists(self, columns: Sequence[str]) -> bool:
-        return any(isinstance(_value(self._head[0], column), list) for column in columns)
+        """Of texts, and not of one text's tokens."""
+        lists = (found for column in columns if isinstance(found := _value(self._head[0], column), list))
+        return any(isinstance(member, str) and " " in member for member in chain.from_iterable(lists))
 
     def _enter(self, key: str, sought: Sequence[str]) -> None:
         self._outer.append(key)
@@ -149,7 +158,7 @@ class Records(InputTable):
             self._take(enumerate(rows))
         elif any(map(self._list_on_the_way, expected)) or any(map(self.holds, expected)):
             return
-        elif self._is_lone and (lists := {key: found for key, found in self._head[0].items() if _are_records(found)}):
+        elif self._is_lone and (lists := _wrapped(self._head[0])):
             keys = [key for key, found in lists.items() if any(_holds(found, column) for column in expected)]
             if len(keys := keys or list(lists)) == 1:
                 self._enter(keys[0], expected)
@@ -184,6 +193,13 @@ class Records(InputTable):
     def has(self, column: str) -> bool:
         return self.holds(column) or super().has(self._inner(column))
 
+    def columns_in(self, setting: str) -> list[str]:
+        columns = super().columns_in(setting)
+        if len({self._inner(column) == column for column in columns}) > 1:  # the outer text would count many times
+            cause = f"In {self.name}, {listed(columns)} are keys of different records."
+            raise W2VError(cause, "Choose keys of the same list, each with its whole path.")
+        return columns
+
     def choice_error(self, cause: str, flag: str) -> W2VError:
         paths = dict.fromkeys(path for record in self._head for path in _paths(record))
         prose = {key for record in self._head for key in _keys_of_prose(record)}
@@ -209,7 +225,9 @@ class Records(InputTable):
                 if value is not None:
                     unseen.pop(flag, None)
             count += 1
-            if values.count(None) == len(values) and not any(key in record for key in keys.values()):
+            if values.count(None) == len(values) and chosen.isdisjoint(
+                heading_key(key) for key, _ in _flattened(record)
+            ):
                 elsewhere.update(prose := _keys_of_prose(record))
                 lacking += bool(prose)
             others = {}
