@@ -49,7 +49,7 @@ class _Context:
 
 _EAST_ASIAN = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}"
 UNSPACED = rf"[[\p{{L}}\p{{Nl}}]&&[{_EAST_ASIAN}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]--[ʼ]]"
-_RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}]*+"
+_RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}\u200c\u200d]*+"
 _WRAP = rf"(?<=[^\n\v]{{16}}){LINE_BREAK}"  # a shorter line is a heading or a verse
 _TAG = r"[#@]\w++(*SKIP)(*FAIL)"
 _FIRST_BYTES = (b"\xe0", b"\xe1", b"\xe3", b"\xe4", b"\xe5", b"\xe6", b"\xe7", b"\xe8", b"\xe9", b"\xef", b"\xf0")
@@ -143,7 +143,7 @@ _VOWEL = "[aeiouhàâäæéèêëìíîïòóôöœùúûü]"
 _WORD_START = r"(?<![\p{L}\p{N}\p{M}\udcff]|\p{L}[\-'’])"  # so aujourd'hui and chef-d'œuvre stay whole
 _ELIDED = (
     "qu|jusqu|lorsqu|puisqu|quoiqu|un|all|dall|dell|nell|sull|coll|quell|quest|quant|tutt|anch|senz|dov|com|cos|ch|gl"
-    "|nessun|ciascun|qualcun|bell|mezz"
+    "|nessun|ciascun|qualcun|qualcos|bell|mezz|dev"
 )
 _ELISION = regex.compile(
     rf"{_APOSTROPHE}(?:"

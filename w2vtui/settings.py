@@ -124,8 +124,9 @@ class Settings:
         TEXT, choices=("words", "whitespace", "characters", "social"), affects_ids=True,
     )  # fmt: skip
     tokenizer_version: int = _setting(
-        2, "Version 1 cuts addresses and U.S. apart, and joins no broken words.", TEXT, low=1, high=2, affects_ids=True
-    )
+        3, "The rules for words. An older model's are 1 or 2, which split neither Chinese nor l'eau.", TEXT,
+        low=1, high=3, affects_ids=True,
+    )  # fmt: skip
     keep_case: bool = _setting(False, "Tell Paris from paris.", TEXT, affects_ids=True)
     sentences: str = _setting(
         "auto", "What ends a sentence. Windows never cross an end.", TEXT,
