@@ -16,6 +16,7 @@ from w2vtui.corpus.documents import Documents
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import zstd
 from w2vtui.model.vocabulary import AFTER_PAUSE, ID_MASK, SENTENCE_START
+from w2vtui.terms import Terms
 from w2vtui.tokenizers import STOP, Tokenizer
 
 Spellings = Sequence[tuple[str, ...]]
@@ -54,6 +55,7 @@ class Concordance:
     ) -> None:
         """Only the chosen documents are searched, and for every spelling that was merged into a word."""
         self._replacements = corpus.origin.replacements
+        self._terms = Terms(corpus.origin.terms, tokenizer, corpus.origin.sentence_rule)
         self._corpus = corpus = corpus.as_read
         assert corpus.folder
         self._marks = mapped(corpus.folder / layout.MARKS, np.int64).reshape(-1, 4)
@@ -62,7 +64,7 @@ class Concordance:
         self.documents, self._is_chosen = documents, is_chosen
         self._frame = lru_cache(8)(self._decompress)
         self._tokenizer = tokenizer
-        self._tokens = lru_cache(2**14)(lambda piece: tokenizer.spaced(piece).split())
+        self._tokens = lru_cache(2**14)(lambda piece: self._terms.restored(tokenizer.spaced(piece)).split())
 
     def _as_written(self, word: str) -> list[str]:
         word = self._replacements.get(word, word)
@@ -163,7 +165,9 @@ class Concordance:
         earlier = (self._frame(frame - 1) if byte < _MARGIN else b"") + data[:byte]
         later = data[byte : end + _MARGIN] + (self._frame(frame + 1)[:_MARGIN] if end + _MARGIN > len(data) else b"")
         text = later.decode(errors="ignore")
-        start, stop = self._span(text, self._words(first_token, token), self._words(token, token + length))
+        hidden = self._terms.hidden(text)
+        span = self._span(hidden.text, self._words(first_token, token), self._words(token, token + length))
+        start, stop = hidden.as_written(span).tolist()
         before, after = earlier[-_MARGIN:].decode(errors="ignore") + text[:start], text[stop:]
         for edge in STOP + "\n" if self._corpus.origin.sentence_rule == "line" else STOP:
             before, after = before.rpartition(edge)[2], after.partition(edge)[0]

@@ -1,6 +1,6 @@
 """Reads every text of a corpus once, whatever kind of file holds it, and encodes it into a folder of the cache."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from w2vtui.display import counted, listed
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
 from w2vtui.tables.cells import has_joined_items
+from w2vtui.terms import Terms
 from w2vtui.tokenizers import Tokenizer, is_punctuated
 
 _MOST_HELD = 50  # chunks
@@ -39,20 +40,20 @@ def _chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
         yield rest.encode()
 
 
-def _whole_chunks(found: FoundText, tokenizer: Tokenizer) -> Iterator[bytes]:
-    """As `_chunks`, but not cut within a broken word or the like."""
+def _whole_chunks(found: FoundText, terms: Terms) -> Iterator[bytes]:
+    """As `_chunks`, but not cut within a term, a broken word or the like."""
     parts = found.text.parts
     if isinstance(parts, list) and len(parts) == 1 and parts[0].endswith("\n"):  # a short file has no cut
         yield parts[0].encode()
         return
     held: list[bytes] = []
-    for chunk in _chunks(found, tokenizer):
+    for chunk in _chunks(found, terms.tokenizer):
         if not chunk:
             yield chunk
             continue
         held.append(chunk)
         end = b"".join(part[-300:] for part in held).decode(errors="ignore")
-        if len(held) > _MOST_HELD or not tokenizer.is_unfinished(end):
+        if len(held) > _MOST_HELD or not (terms.tokenizer.is_unfinished(end) or terms.is_unfinished(end)):
             yield b"".join(held)
             held.clear()
     yield b"".join(held)
@@ -75,20 +76,20 @@ def _sample(files: ReadAhead, settings: Settings, progress: OnProgress) -> str:
     return "\n".join(beginnings)
 
 
-def read_into(folder: Path, files: ReadAhead, settings: Settings, progress: OnProgress) -> None:
+def read_into(folder: Path, files: ReadAhead, settings: Settings, terms: Sequence[str], progress: OnProgress) -> None:
     tokenizer = Tokenizer.of(settings)
     sample = "" if settings.group_by else _sample(files, settings, progress)
     rule = settings.sentences
     if rule == "auto":
         rule = "punctuation" if is_punctuated(sample) else "line"
-    encoder, report = Encoder(tokenizer, rule), Report()
+    encoder, report = Encoder(tokenizer, rule, terms), Report()
     misread: dict[str, str] = {}  # the encoding that failed, by file
     with ExitStack() as stack:
         writer = Writer(folder, encoder, stack)
         for found in stack.enter_context(closing(texts(files, settings, report, lambda: progress(files.share_read())))):
             writer.begin(found, files.hash if found.source else "")
             try:
-                for chunk in _whole_chunks(found, tokenizer):
+                for chunk in _whole_chunks(found, encoder.terms):
                     if chunk and not misread:
                         writer.add(chunk)
                     progress(files.share_read())
@@ -109,6 +110,7 @@ def read_into(folder: Path, files: ReadAhead, settings: Settings, progress: OnPr
         digest=writer.digests.of_corpus(words),
         text_digest=writer.digests.of_text(),
         hashes=documents.hashes(),
+        terms=encoder.terms.among(words.decode().split("\n")) if terms else [],
         files=dict.fromkeys(report.skipped, "") | {text.file: text.hash for text in documents.texts if text.hash},
         tokens=writer.tokens,
         sentences=writer.sentences,

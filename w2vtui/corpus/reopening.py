@@ -48,6 +48,8 @@ def reopen_corpus(model: Model, progress: OnProgress = lambda _: None) -> Corpus
             digest=origin.digest,
             rule_was_guessed=origin.rule_was_guessed,
             reread_with=origin.reread_with,
+            terms=origin.terms,
+            terms_hash=origin.terms_hash,
             notes=notes,
         ),
     )
@@ -82,8 +84,8 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
     """The model's files and no others, before any document is chosen."""
     # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
     asked = replace(settings, sentences="auto") if origin.rule_was_guessed else settings
-    everything = Reading(origin.sources, asked, progress)
-    corpus = everything.cached()
+    everything = Reading(origin.sources, asked, progress, terms=origin.terms)
+    corpus = everything.cached(origin.terms_hash)
     if corpus and _reads_the_same(corpus, origin):
         return corpus
     others = _files_of_others(origin, everything.files, progress)
@@ -96,9 +98,9 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
     if changes:
         raise _changed(changes)
     without = {file.name for file in others} | {name for name, hashed in (origin.files or {}).items() if not hashed}
-    corpus = Reading(origin.sources, asked, progress, without).read()
+    corpus = Reading(origin.sources, asked, progress, without, origin.terms).read()
     if corpus.origin.sentence_rule != origin.sentence_rule:
-        corpus = Reading(origin.sources, settings, progress, without).read()
+        corpus = Reading(origin.sources, settings, progress, without, origin.terms).read()
     return corpus
 
 

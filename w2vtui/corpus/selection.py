@@ -23,6 +23,7 @@ from w2vtui.errors import W2VError
 from w2vtui.model.record import Phrase
 from w2vtui.model.vocabulary import DOCUMENT_START, ID_MASK, SENTENCE_START
 from w2vtui.settings import Settings
+from w2vtui.terms import Terms
 from w2vtui.tokenizers import Tokenizer
 
 _SHORTEST_HELD_OUT = 3  # so that a pair is left to train on
@@ -76,8 +77,11 @@ def scoped_documents(
     return documents, chosen
 
 
-def selected(corpus: Corpus, settings: Settings, forgives: bool = False) -> Corpus:
-    """As the settings ask. With `forgives`, a condition may name a value that no document has."""
+def selected(corpus: Corpus, settings: Settings, forgives: bool = False, terms: Sequence[str] = ()) -> Corpus:
+    """As the settings ask. With `forgives`, a condition may name a value that no document has.
+
+    The table of spellings may name the terms of the corpus, and any other `terms`.
+    """
     notes = list(corpus.origin.notes)
     edges = []
     replacements = {}
@@ -87,7 +91,8 @@ def selected(corpus: Corpus, settings: Settings, forgives: bool = False) -> Corp
         if settings.where:
             edges = edges_of(chosen_by(settings.where, documents.fields, notes, forgives))
     if settings.replace:
-        replacements = read_replacements(Path(settings.replace), Tokenizer.of(settings), notes)
+        known = Terms([*corpus.origin.terms, *terms], Tokenizer.of(settings), "line")
+        replacements = read_replacements(Path(settings.replace), known, notes)
     return derived(replace(corpus, origin=replace(corpus.origin, notes=notes)), edges, replacements)
 
 

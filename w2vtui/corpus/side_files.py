@@ -8,6 +8,7 @@ from w2vtui.model.model import Model
 from w2vtui.tables.cells import item_token
 from w2vtui.tables.detection import read_table
 from w2vtui.tables.input_table import heading_key
+from w2vtui.terms import Terms
 from w2vtui.tokenizers import Tokenizer
 
 _TITLE_HEADINGS = ("title", "label", "name")
@@ -45,7 +46,7 @@ def read_labels(path: Path, words: list[str], encoding: str = "utf-8") -> list[s
     return labels
 
 
-def read_replacements(path: Path, tokenizer: Tokenizer, notes: list[str], encoding: str = "utf-8") -> dict[str, str]:
+def read_replacements(path: Path, terms: Terms, notes: list[str], encoding: str = "utf-8") -> dict[str, str]:
     """Each spelling and the word that it ends as, both spelled as the corpus is."""
     table: dict[str, str] = {}
     for number, (line, cells) in enumerate(read_table(path, encoding=encoding).all_cells()):
@@ -58,7 +59,7 @@ def read_replacements(path: Path, tokenizer: Tokenizer, notes: list[str], encodi
         ):
             notes.append(f"Line {line} of {path.name} was taken for its header.")
         elif cells:
-            tokens = [tokenizer.tokens(cell) for cell in cells]
+            tokens = [terms.tokens(cell) for cell in cells]
             if [len(found) for found in tokens] != [1, 1]:
                 raise W2VError(
                     f"Line {line:,} of {path} is not two single words.", "Write a spelling, then its replacement."

@@ -1,5 +1,6 @@
 """From what the user names to an encoded corpus, through the cache."""
 
+import hashlib
 import time
 from collections.abc import Collection, Sequence
 from contextlib import closing
@@ -22,7 +23,12 @@ class Reading:
     """Some sources, read in one way."""
 
     def __init__(
-        self, sources: Sequence[str], settings: Settings, progress: OnProgress, without: Collection[str] | None = None
+        self,
+        sources: Sequence[str],
+        settings: Settings,
+        progress: OnProgress,
+        without: Collection[str] | None = None,
+        terms: Sequence[str] = (),
     ) -> None:
         """A stored model gives `without`, the files or members of archives that it did not read. All the others are
         then read, even those that are not prose.
@@ -33,16 +39,24 @@ class Reading:
         self._settings = settings
         self._progress = progress
         self._compile_seconds = 0.0
-        way = [settings.reading(), None if without is None else sorted(without)]
-        key = [_READERS_VERSION, way, self.files.files, self.files.skipped]
-        self._entry = CacheEntry("corpora", key, load_corpus, subject=[way, names], needs=paths)
+        self._paths = paths
+        self._way = [settings.reading(), None if without is None else sorted(without)]
+        self._terms = terms
+        self._terms_hash = hashlib.sha256("\n".join(sorted(terms)).encode()).hexdigest()[:24] if terms else ""
 
-    def cached(self) -> Corpus | None:
-        corpus = self._entry.existing()
+    def _entry(self, terms_hash: str) -> CacheEntry[Corpus]:
+        way = [*self._way, *filter(None, [terms_hash])]
+        key = [_READERS_VERSION, way, self.files.files, self.files.skipped]
+        return CacheEntry("corpora", key, load_corpus, subject=[way, self._names], needs=self._paths)
+
+    def cached(self, terms_hash: str = "") -> Corpus | None:
+        """A model has only the terms that were found, so it gives the hash of the list that it was read with."""
+        corpus = self._entry(terms_hash).existing() if terms_hash else None
+        corpus = corpus or self._entry(self._terms_hash).existing()
         return corpus and self._named(corpus)
 
     def read(self) -> Corpus:
-        return self._named(self._entry.get(self._build, lambda: self._progress(0)))
+        return self._named(self._entry(self._terms_hash).get(self._build, lambda: self._progress(0)))
 
     def _build(self, folder: Path) -> None:
         from w2vtui.corpus.read_ahead import ReadAhead
@@ -54,21 +68,24 @@ class Reading:
 
             encoder.load_kernels()
             self._compile_seconds = time.perf_counter() - began
-            reading.read_into(folder, files, self._settings, self._progress)
+            reading.read_into(folder, files, self._settings, self._terms, self._progress)
 
     def _named(self, corpus: Corpus) -> Corpus:
         origin = replace(
             corpus.origin,
             name=listed([Path(name).name or name for name in self._names], 2),
             sources=self._names,
+            terms_hash=self._terms_hash,
             synthetic=any(samples()[name].synthetic for name in self._names if name in samples()),
         )
         return replace(corpus, origin=origin, compile_seconds=self._compile_seconds)
 
 
-def open_corpus(sources: Sequence[str], settings: Settings, progress: OnProgress = lambda _: None) -> Corpus:
+def open_corpus(
+    sources: Sequence[str], settings: Settings, progress: OnProgress = lambda _: None, terms: Sequence[str] = ()
+) -> Corpus:
     """Read the sources, or take them from the cache."""
-    corpus = Reading(sources, settings, progress).read()
+    corpus = Reading(sources, settings, progress, terms=terms).read()
     if not len(corpus.ids):
         filtered = "No file matches --include and --exclude." if settings.include or settings.exclude else ""
         remedy = " ".join(corpus.origin.notes) or filtered or "Choose a file or folder with text in it."
