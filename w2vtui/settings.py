@@ -15,7 +15,21 @@ from w2vtui import limits
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 
 MATRICES = ("in", "out", "mean", "concat", "blend")
-READ_AS = ("text", "html", "tei", "mediawiki", "conllu", "pdf", "docx", "json", "table")
+READ_AS = (
+    "text",
+    "html",
+    "tei",
+    "xml",
+    "mediawiki",
+    "conllu",
+    "pdf",
+    "docx",
+    "odt",
+    "epub",
+    "subtitles",
+    "json",
+    "table",
+)
 MODEL, TUNING, TEXT = "Model", "Fine tuning", "Reading the text"
 FIELDS, PHRASES, ITEMS, RUN = "Documents and fields", "Phrases", "Items and events", "Running"
 RESUMABLE = ("device", "threads", "checkpoint_every")  # what may change when a run is resumed
