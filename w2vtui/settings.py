@@ -15,6 +15,8 @@ from w2vtui import limits
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 
 MATRICES = ("in", "out", "mean", "concat", "blend")
+FILE_ORDER = "none"  # for --order-by
+ITEM_SEPARATORS = {"comma": ",", "semicolon": ";", "bar": "|"}
 READ_AS = (
     "text",
     "html",
@@ -174,7 +176,7 @@ class Settings:
     replace: str = _setting("", "A table of spellings to merge, such as shew,show.", TEXT, path=True)
 
     fields_from: str = _setting("", "Fields from each file's name: {author}_{title}_{year}.", FIELDS)
-    metadata: str = _setting("", "A table of fields, whose first column names the files.", FIELDS, path=True)
+    metadata: str = _setting("", "A table of fields, with a column of file names or of row IDs.", FIELDS, path=True)
     where: str = _setting(
         "", "Only these documents: year>=1880 or author=Eliot,Hardy.", FIELDS, repeatable=True, separator="; "
     )
@@ -194,7 +196,14 @@ class Settings:
     group_by: str = _setting(
         "", "In a table of events, the column whose rows form one basket.", ITEMS, affects_ids=True
     )
-    order_by: str = _setting("", "The column of times that orders a basket.", ITEMS, affects_ids=True)
+    order_by: str = _setting(
+        "", "The columns of times that order a basket; none for the file's order. Unset, they are sought.", ITEMS,
+        affects_ids=True,
+    )  # fmt: skip
+    item_separator: str = _setting(
+        "space", "What parts the items on a line. Unset, the file tells.", ITEMS,
+        choices=("space", *ITEM_SEPARATORS), affects_ids=True,
+    )  # fmt: skip
     decimal_comma: bool = _setting(False, "A time such as 1,250 has decimals, not thousands.", ITEMS, affects_ids=True)
     whole_basket: bool = _setting(False, "Order means nothing: the window covers the whole basket.", ITEMS)
     hold_out: bool = _setting(False, "Keep each basket's last item out of training, to score hit rate.", ITEMS)

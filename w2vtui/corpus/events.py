@@ -19,13 +19,12 @@ from w2vtui.corpus.readers.text_column import is_other_json, open_table
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors
-from w2vtui.settings import Settings, parts
+from w2vtui.settings import FILE_ORDER, Settings, parts
 from w2vtui.tables.arrow import Parquet, RowBlock, stripped, text_blocks
 from w2vtui.tables.cells import BLANKS, blanks_among, item_token
 from w2vtui.tables.input_table import Columns, InputTable
 from w2vtui.tokenizers import STOP
 
-FILE_ORDER = "none"  # for --order-by
 _BLANKS = pa.array(sorted(BLANKS))
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 _STEADY = 0.9  # the share of baskets with one value, since a few customers do move

@@ -6,6 +6,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from w2vtui.corpus.names import folded
 from w2vtui.settings import Settings, parts
 
 
@@ -15,8 +16,8 @@ def matches(name: str, pattern: str, place: str = "") -> bool:
     """
     if pattern.startswith("^"):
         return any(fnmatchcase(whole, pattern[1:]) for whole in (name, place))
-    pattern = pattern.strip("/").removeprefix("./").lower()
-    return fnmatchcase(f"/{name.lower()}/", f"*/{pattern}/*")
+    pattern = pattern.strip("/").removeprefix("./")
+    return any(fnmatchcase(f"/{fold(name)}/", f"*/{fold(pattern)}/*") for fold in (str.lower, folded))
 
 
 def pattern_for(name: str) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from w2vtui.corpus.conditions import parse_conditions
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.locations import is_missing
@@ -24,6 +25,7 @@ from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
 
 READS_DIFFERENTLY = "The corpus reads a little differently than it did in training. This uses the text as it reads now."
+_IS_NEW = " is new"
 _CLOSE = 0.95  # of the tokens, on both sides
 _CLOSE_AFTER_CUTS = 0.25  # of the model's tokens, where the readers say that they left out more, such as a licence
 
@@ -95,6 +97,13 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
         with suppress(W2VError):
             if _reads_the_same(corpus := everything.read(), origin):
                 return corpus
+    # Patterns once missed names that were composed or spaced differently, so the model's own list of files decides.
+    patterns = settings.include + settings.exclude
+    if changes and origin.files and (" " in patterns or not patterns.isascii()):
+        asked, settings = (replace(way, include="", exclude="") for way in (asked, settings))
+        files = Reading(origin.sources, asked, progress).files
+        others = _files_of_others(origin, files, progress)
+        changes = [change for change in _changes(origin, files, others) if not change.endswith(_IS_NEW)]
     if changes:
         raise _changed(changes)
     without = {file.name for file in others} | {name for name, hashed in (origin.files or {}).items() if not hashed}
@@ -140,7 +149,7 @@ def _changes(origin: Origin, files: SourceFiles, others: list[SourceFile]) -> li
         if hashed in needed and not any((holder, hashed) in found for holder in _with_archives([name]))
     ]
     known = _with_archives(list(origin.files))
-    changes += [f"{file.name} is new" for file in others if file.name not in known and files.has_reader(file)]
+    changes += [f"{file.name}{_IS_NEW}" for file in others if file.name not in known and files.has_reader(file)]
     return changes or (origin.sources if lost else [])
 
 
@@ -149,7 +158,14 @@ def _choices(model: Model, whole: Corpus) -> Iterator[tuple[Corpus, bool]]:
     assert model.record and whole.folder
     origin, settings = model.record.origin, model.record.settings
     if origin.files is None and (settings.where or settings.replace):  # the record of the choice is private
-        yield selected(whole, settings), False
+        with suppress(W2VError):
+            yield selected(whole, settings, forgives=True), False
+        # A condition that was misread, as one on a date may have been, kept every document.
+        conditions = list(map(str, parse_conditions(settings.where)))
+        for misread in conditions:
+            with suppress(W2VError):
+                where = "; ".join(condition for condition in conditions if condition != misread)
+                yield selected(whole, replace(settings, where=where), forgives=True), False
     elif origin.chosen_keys:
         keys = np.frombuffer(origin.chosen_keys, "<i8")
         is_chosen = np.isin(Documents.read(whole.folder).keys(), keys)
@@ -162,7 +178,7 @@ def _choices(model: Model, whole: Corpus) -> Iterator[tuple[Corpus, bool]]:
         with suppress(W2VError):
             yield derived(whole, origin.selection, origin.replacements), False
         with suppress(W2VError):
-            edges = selected(whole, replace(settings, replace="")).origin.selection
+            edges = selected(whole, replace(settings, replace=""), forgives=True).origin.selection
             yield derived(whole, edges, origin.replacements), False
 
 

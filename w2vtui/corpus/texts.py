@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
+from w2vtui.corpus.item_lists import spaced_items
 from w2vtui.corpus.read_ahead import ReadAhead
 from w2vtui.corpus.readers import gutenberg, in_child, kinds
 from w2vtui.corpus.readers import text as plain
@@ -13,7 +14,7 @@ from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile, Unre
 from w2vtui.corpus.source_files import offering_to_exclude
 from w2vtui.errors import LimitError, W2VError
 from w2vtui.files.streams import explaining_read_errors
-from w2vtui.settings import Settings
+from w2vtui.settings import ITEM_SEPARATORS, Settings
 
 if TYPE_CHECKING:
     from w2vtui.corpus.events import Events
@@ -73,6 +74,12 @@ def _is_damaged_document(source: UnpackedFile, files: ReadAhead, error: W2VError
     return is_its_own and not source.named and kinds.KINDS[files.kind()].in_child
 
 
+def _with_items(text: ExtractedText, settings: Settings) -> ExtractedText:
+    if not settings.group_by and (mark := ITEM_SEPARATORS.get(settings.item_separator)):
+        text.parts = spaced_items(text.parts, mark)
+    return text
+
+
 def texts(
     files: ReadAhead, settings: Settings, report: Report, pause: Callable[[], object], sample: bool = False
 ) -> Generator[FoundText, None, None]:
@@ -90,7 +97,7 @@ def texts(
                     report.skipped[source.name] = "not a table"
                     continue
                 if kind == "text" and (whole := plain.short_text(source)):
-                    yield FoundText(source.name, kind, whole, source)
+                    yield FoundText(source.name, kind, _with_items(whole, settings), source)
                     continue
                 found = _texts_of(source, kind, _read(files, source, kind, events, pause))
                 first = list(islice(found, 1))
@@ -110,6 +117,9 @@ def texts(
                 report.skipped[source.name] = error.cause.replace(source.name, "it").rstrip(".")
             else:
                 with closing(found):  # a reader may have started processes
-                    yield from (FoundText(source.name, kind, text, source) for text in chain(first, found))
+                    yield from (
+                        FoundText(source.name, kind, _with_items(text, settings), source)
+                        for text in chain(first, found)
+                    )
     if events:
         yield FoundText(f"events by {settings.group_by}", "table", events.baskets())

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from w2vtui.corpus import guesses
 from w2vtui.corpus.corpus import Corpus, OnProgress
-from w2vtui.corpus.locations import sample_named
+from w2vtui.corpus.exclusions import check_exclusions
+from w2vtui.corpus.locations import locate_source, sample_named
 from w2vtui.corpus.patterns import encoding_of
 from w2vtui.corpus.reopening import is_text_of, reopen_corpus
 from w2vtui.corpus.selection import as_trained, selected
@@ -20,7 +22,7 @@ from w2vtui.model.subwords import Subwords
 from w2vtui.model.vocabulary import Vocabulary, select
 from w2vtui.pipeline.parent import inherited_choices, merged_vocabulary
 from w2vtui.presets import resolve
-from w2vtui.settings import Settings
+from w2vtui.settings import FILE_ORDER, Settings
 from w2vtui.storage.paths import partial_path
 from w2vtui.training.training_input import TrainingInput
 
@@ -56,6 +58,24 @@ class Plan:
         inherited = inherited_choices(self.parent, self.sources, self.choices) if self.parent else {}
         return {**(sample.settings if sample else {}), **inherited, **self.defaults, **self.choices}
 
+    def _opened(self, sources: Sequence[str], choices: dict[str, Any], progress: OnProgress) -> Corpus:
+        """Adds to the choices what the files tell of themselves."""
+        settings, notes = resolve(choices), []
+        sources = [locate_source(source, progress)[1] for source in sources]  # standard input can be read only once
+        if "exclude" in self.choices:
+            check_exclusions(sources, settings)
+        is_unordered = settings.group_by and not settings.whole_basket and "order_by" not in choices
+        if is_unordered and (column := guesses.time_column(sources, settings)):
+            choices["order_by"] = column
+            notes.append(f"Events are ordered by {column}. To keep the file's order, add --order-by {FILE_ORDER}.")
+        corpus = open_corpus(sources, resolve(choices), progress)
+        has_lists = settings.has_items and settings.tokenizer == "whitespace" and not settings.group_by
+        if has_lists and "item_separator" not in choices and (separator := guesses.item_separator(corpus)):
+            choices["item_separator"] = separator
+            notes.append(f"Items are parted at each {separator}. If IDs hold one, add --item-separator space.")
+            corpus = open_corpus(sources, resolve(choices), progress)
+        return replace(corpus, origin=replace(corpus.origin, notes=corpus.origin.notes + notes))
+
     def read_text(self, progress: OnProgress = lambda _: None) -> tuple[Corpus, Settings]:
         """The corpus as it was written, and every setting resolved to suit it."""
         if self.stopped and self.stopped.record:
@@ -63,7 +83,7 @@ class Plan:
             return reopen_corpus(self.stopped, progress), settings
         choices = self.all_choices()
         given = self.sources
-        corpus = given if isinstance(given, Corpus) else open_corpus(given, resolve(choices), progress)
+        corpus = given if isinstance(given, Corpus) else self._opened(given, choices, progress)
         if not (isinstance(given, Corpus) and given.origin.sources):  # which was selected already
             corpus = selected(corpus, resolve(choices))
         is_inherited = choices.get("max_vocab") and "max_vocab" not in self.choices
