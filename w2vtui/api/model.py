@@ -23,6 +23,7 @@ from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.vectors import Vectors
+from w2vtui.vectors.wording import Wording
 
 PathLike = str | os.PathLike[str]
 
@@ -86,6 +87,14 @@ class Model:
     def held_out_loss(self) -> list[float]:
         """After each epoch, if it was trained with `validate=True`."""
         return list(self._model.record.progress.held_out_loss) if self._model.record else []
+
+    def tokenize(self, texts: Iterable[str], *, known: bool = False) -> list[list[str]]:
+        """The model's own words for each text, with its terms and phrases. `known` keeps only those with vectors."""
+        return list(self._wording.words(texts, known))
+
+    @cached_property
+    def _wording(self) -> Wording:
+        return Wording(self._embedding)
 
     def stop(self) -> None:
         """Within a callback: end the run when the callback returns."""

@@ -1,4 +1,4 @@
-"""export and embed."""
+"""export, embed and tokenize."""
 
 import sys
 from argparse import Namespace
@@ -9,14 +9,15 @@ from pathlib import Path
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.named_files import open_model, writing
-from w2vtui.cli.output import progress_bar, tell, tell_notes
-from w2vtui.display import counted
+from w2vtui.cli.output import print_json, progress_bar, tell, tell_notes
+from w2vtui.display import counted, printable
 from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
-from w2vtui.storage.embedded_lines import embed_lines
+from w2vtui.storage.embedded_lines import embed_lines, lines_of
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MATRIX, Inputs, Output
+from w2vtui.vectors.wording import Wording
 
 
 @command(
@@ -78,3 +79,19 @@ def embed(args: Namespace) -> None:
             rows, notes = embed_lines(texts, source, claim, progress)
         tell_notes(notes)
     tell(f"Wrote {counted(rows, 'vector')} of {texts.dim} numbers to {args.output}.")
+
+
+@command(
+    flags.MODEL,
+    option("file", metavar="FILE", help="one text on each line, in UTF-8; - for standard input"),
+    flags.switch("--known", "leave out the words that have no vector"),
+    flags.JSON,
+)
+def tokenize(args: Namespace) -> None:
+    wording = Wording(open_model(args.model, args.limit))
+    lists = wording.words(lines_of(None if args.file == "-" else Path(args.file)), args.known)
+    if args.json:
+        print_json(list(lists))
+    else:
+        shown = printable if sys.stdout.isatty() else str
+        sys.stdout.writelines(f"{shown(' '.join(words))}\n" for words in lists)

@@ -1,4 +1,4 @@
-"""Writes a vector for each line of a file, as a NumPy matrix."""
+"""Reads a file with a text on each line, and writes a vector for each as a NumPy matrix."""
 
 import os
 import shutil
@@ -44,6 +44,13 @@ def _lines(raw: IO[bytes], name: str) -> Iterator[str]:
             if len(line) > limits.RECORD_CHARACTERS:
                 raise W2VError(f"{name} has a line of over {limits.RECORD_CHARACTERS:,} characters.", "Split it.")
             yield line
+
+
+def lines_of(source: Path | None) -> Iterator[str]:
+    """With no source it reads standard input."""
+    name = str(source or "Standard input")
+    with _rereadable(source, name) as raw:
+        yield from _lines(raw, name)
 
 
 def embed_lines(texts: TextVectors, source: Path | None, output: Claim, progress: OnProgress) -> tuple[int, list[str]]:

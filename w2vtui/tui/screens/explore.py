@@ -103,6 +103,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         entry("align", "Align", "Turn this model into another's space, and answer with that one's words"),
         entry("go_on", "Go on from", "Adapt this model: continue its training on more text"),
         entry("export", "Export", "Write the whole model, for another program"),
+        entry("tokenize", "Tokenize a file", "Save the model's own words for each line, for another program"),
         entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
     ]
 
@@ -493,6 +494,11 @@ same training repeated, on Runs), each answer also shows in how many it is among
             bars = position_bars(table, min(self.size.width - 8, 68), 8, palette(self))
             about = plain("The size of the weights, by their distance from the centre.")
             self.app.push_screen(Read("Position weights", lines(bars, about)))
+
+    def action_tokenize(self) -> None:
+        from w2vtui.tui.screens.exporting import tokenize_file
+
+        tokenize_file(self)
 
     def action_export(self) -> None:
         from w2vtui.tui.screens.exporting import export_model

@@ -1,17 +1,20 @@
-"""Exporting the open model."""
+"""Exporting the open model, and its words for the lines of a file."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.results.table import looks_like_formula
+from w2vtui.storage.embedded_lines import lines_of
 from w2vtui.storage.exporters import FORMATS, Export
-from w2vtui.storage.outputs import Claim
+from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.tui.background import exchange, in_background
+from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.dialogs.questions import pick
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.saving import ask_where, start_saving
 from w2vtui.tui.state.threads import ExportTask
 from w2vtui.vectors.prediction import offers_baskets
+from w2vtui.vectors.wording import Wording
 
 
 @exchange
@@ -44,4 +47,23 @@ async def export_model(page: Page, matrix: str | None) -> None:
             return replace(export(claim.path), progress=progress).write(claim)
 
     claim = await ask_where(page, "Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), page.inputs)
+    start_saving(page, claim, write)
+
+
+@exchange
+async def tokenize_file(page: Page) -> None:
+    if (embedding := page.state.opened.embedding) is None:
+        return
+    source = (await FilePicker("Open a file with one text on each line").reply()).absolute()
+    inputs = page.inputs().with_file(source, "the file of texts")
+    title, name = f"Save the words of each line of {source.name}", f"{source.stem}.tokens.txt"
+    claim = await ask_where(page, title, name, lambda path: [Output(path, EXPORT)], lambda: inputs)
+
+    def write(claim: Claim) -> list[str]:
+        with page.state.exports.following(claim.path) as progress, claim.writing(claim.path) as file:
+            for words in Wording(embedding).words(lines_of(source)):
+                progress(0)
+                file.write(f"{' '.join(words)}\n".encode())
+        return []
+
     start_saving(page, claim, write)
