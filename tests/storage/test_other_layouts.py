@@ -28,7 +28,7 @@ def words_in(name, limit=None):
         '"";"token";"d1";"d2"\r\n"1";"cat";1,0;0\r\n"2";"dog";0,75;0,5\r\n',
         '"token" "d1" "d2"\n"1" "cat" 1.0 0\n"2" "dog" 0.75 0.5\n',
         "0,1,word\n1.0,0.0,cat\n0.75,0.5,dog\n",
-        "1.0,0.0,cat\n0.75,0.5,dog\n",
+        "1.0, 0.0, cat\n0.75, 0.5, dog\n",
         ",0,1,word\n0,1.0,0.0,cat\n1,0.75,0.5,dog\n",
         'cat,"[1.0, 0.0]"\ndog,"[0.75, 0.5]"\n',
         ',word,vector\n0,cat,"[1.0, 0.0]"\n1,dog,"[0.75, 0.5]"\n',

@@ -63,7 +63,7 @@ class _Style(NamedTuple):
     def split(self, line: bytes) -> tuple[bytes, bytes]:
         """A line's word and numbers. It works on bytes, since a word may be broken UTF-8."""
         if self.word_at and len(cells := self.cells(line)) > 2:
-            word = cells.pop(self.word_at)
+            word = cells.pop(self.word_at).strip(b" ")
             line = self.separator.join([word, *cells[self.has_index :]])
         if self.is_quoted and (match := _QUOTED.match(line)):
             return re.sub(rb'["\\]"', b'"', match[1]), line[match.end() :].translate(self.plain)
