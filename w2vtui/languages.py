@@ -145,14 +145,18 @@ _ELIDED = (
     "qu|jusqu|lorsqu|puisqu|quoiqu|un|all|dall|dell|nell|sull|coll|quell|quest|quant|tutt|anch|senz|dov|com|cos|ch|gl"
     "|nessun|ciascun|qualcun|qualcos|bell|mezz|dev"
 )
+_BEFORE_VOWEL = rf"(?={_VOWEL}|y\b)(?!other|am\b)"  # not t'other, m'am or d'you
 _ELISION = regex.compile(
     rf"{_APOSTROPHE}(?:"
     rf"(?<={_WORD_START}(?:(?i:{_ELIDED}|[jcns])|l).)(?=(?i:{_VOWEL}|y\b))"
-    rf"|(?<={_WORD_START}(?i:[ldmt]).)(?={_VOWEL}|y\b)(?!other|am\b)"  # not t'other, m'am or d'you
-    r")"
+    rf"|(?<={_WORD_START}(?i:[lmt]).){_BEFORE_VOWEL})"
 )
-_BEFORE_NAME = regex.compile(rf"{_APOSTROPHE}(?<={_WORD_START}[dDLMT].)(?=\p{{Lu}})(?=(?i:{_VOWEL}|y))")
-_SIGNS_OF_NAME = [re.compile(rb"%b(?<=[dDLMT]%b)[AEIOUHY\xc3\xc5]" % (mark, mark)) for mark in (b"'", "’".encode())]
+_EVIDENCE = regex.compile(rf"{_APOSTROPHE}(?<={_WORD_START}(?i:[cdjln]|qu|un|[dn]ell|d?all).){_BEFORE_VOWEL}")
+_DOUBTFUL = regex.compile(rf"{_APOSTROPHE}(?<={_WORD_START}[dDLMT].)(?=(?i:{_VOWEL})|Y|y\b)")
+_SIGNS_OF_DOUBT = [
+    re.compile(rb"%b(?<=(?<![A-Za-z])[dDLMT]%b)[AEIOUHYaeiouhy\xc3\xc5]" % (mark, mark))
+    for mark in (b"'", "’".encode())
+]
 _LEAST_ELISIONS = 0.001  # for each character; French has about 0.01
 
 
@@ -161,11 +165,16 @@ def split_elisions(text: str) -> str:
     return _ELISION.sub(" ", text)
 
 
-def may_elide_before_name(text: bytes) -> bool:
-    return any(sign.search(text) for sign in _SIGNS_OF_NAME)
+def may_have_doubtful_elisions(text: bytes) -> bool:
+    return any(sign.search(text) for sign in _SIGNS_OF_DOUBT)
 
 
-def cut_before_names(text: str) -> str:
-    """d'Italie is two words in French, but d'Artagnan is one in English."""
-    context = _Context(text, lambda part: (len(_ELISION.findall(part)), len(part)), inertia=1000)
-    return _BEFORE_NAME.sub(lambda match: match[0] + CUT * (context.at(match.start()) > _LEAST_ELISIONS), text)
+def cut_doubtful_elisions(text: str) -> str:
+    """d'Italie and d'affaires are two words in French, but d'Artagnan and d'affaires are one in English."""
+    context = _Context(text, lambda part: (len(_EVIDENCE.findall(part)), len(part)), inertia=2000)
+
+    def cut(apostrophe: regex.Match[str]) -> str:
+        is_elision = context.at(apostrophe.start()) > _LEAST_ELISIONS
+        return apostrophe[0] + CUT if is_elision else apostrophe[0]
+
+    return _DOUBTFUL.sub(cut, text)

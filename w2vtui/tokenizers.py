@@ -189,8 +189,8 @@ class Tokenizer:
             return text
         if not self.keep_case and languages.may_be_turkish(text):
             text = _changed(text, languages.mark_dotless)
-        if languages.may_elide_before_name(text):
-            text = _changed(text, languages.cut_before_names)
+        if languages.may_have_doubtful_elisions(text):
+            text = _changed(text, languages.cut_doubtful_elisions)
         if self._splits_unspaced and languages.may_be_unspaced(text):
             cut = partial(languages.cut_unspaced, is_wrapped=mark_sentences, keeps_tags=self.kind == "social")
             text = _changed(text, cut)

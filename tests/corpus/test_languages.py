@@ -56,13 +56,13 @@ def test_an_earlier_version_keeps_its_words():
 
 def test_each_file_of_a_folder_is_read_by_its_own_rules():
     write("a/1.txt", TURKISH * 9 + "It is the end.\n")
-    write("a/2.txt", "In Italy I met d'Artagnan, who was there with the others.\n" * 60)
+    write("a/2.txt", "In Italy I met d'Artagnan, who was there with the others.\n" * 60 + "A chargé d'affaires.")
     write("a/3.txt", f"{FRENCH}\n" * 9)
     write("a/4.txt", "中华人民共和国 是 一 个 国家 。\n" * 9)
     write("a/5.txt", "人人有权享有生命。\n" * 9)
     found = counts(read("a"))
     expected = {"ırak": 9, "it": 1, "italy": 60, "d'artagnan": 60, "italie": 9, "中华人民共和国": 9, "生命": 9}
-    assert {word: found[word] for word in expected} == expected
+    assert {word: found[word] for word in expected} == expected and "affaires" not in found
 
 
 @pytest.mark.parametrize("language", ["cmn_hans", "jpn"])

@@ -154,7 +154,7 @@ def test_word_lists_keep_their_words_and_rejections(format_2, cli):
 
 def test_a_settings_file_means_the_same(format_2, cli):
     again = cli("train", "odd.txt", "--config", "settings/small.toml", "-o", "again.w2v", "--json").json
-    assert again["settings"] == w2vtui.load("stop-words.w2v").settings
+    assert again["settings"] == w2vtui.load("stop-words.w2v").settings | {"tokenizer_version": 3}  # it names none
 
 
 def test_figures_and_their_numbers_are_known_as_ours_and_replaced(format_2, cli):
