@@ -33,7 +33,7 @@ READ_AS = (
     "table",
 )
 MODEL, TUNING, TEXT = "Model", "Fine tuning", "Reading the text"
-FIELDS, PHRASES, ITEMS, RUN = "Documents and fields", "Phrases", "Items and events", "Running"
+FIELDS, PHRASES, ITEMS, RUN = "Documents and fields", "Terms and phrases", "Items and events", "Running"
 RESUMABLE = ("device", "threads", "checkpoint_every")  # what may change when a run is resumed
 
 
@@ -181,6 +181,7 @@ class Settings:
         "", "Only these documents: year>=1880 or author=Eliot,Hardy.", FIELDS, repeatable=True, separator="; "
     )
 
+    terms: str = _setting("", "A file of terms, one a line; each is one word, however rare.", PHRASES, path=True)
     phrases: int = _setting(
         0, "Passes that join pairs such as new_york; two find longer phrases.", PHRASES,
         low=0, high=limits.PHRASE_PASSES,

@@ -31,6 +31,7 @@ _NEEDLESS_SPACE = regex.compile(rf"(?V1) (?<={UNSPACED}\p{{M}}* )(?=\x00*{UNSPAC
 _HAS_UNSPACED = regex.compile(rf"(?V1){UNSPACED}")
 _OPEN_EDGE = regex.compile(rf"(?V1)(?!\p{{M}})(?:(?={UNSPACED})|(?<={UNSPACED}\p{{M}}*))")
 _ENDING = regex.compile(r"['’\-\u2010\u2011]\p{L}")  # New York's, New York-based
+_AFTER_ELISION = regex.compile(r"(?<=(?<!\p{L})[dlDL]['’])")  # L'Assemblée, which only its context would split
 _PIECE_END, _PIECE_START = regex.compile(r"(?r)\S{0,40}"), regex.compile(r"\S{0,40}")
 
 
@@ -147,6 +148,8 @@ class Terms:
             return True
         if text[at - 1 : at + 1].isalnum() or unicodedata.category(text[at]).startswith("M"):
             return False
+        if is_start and _AFTER_ELISION.match(text, at):
+            return True
         before, after = _PIECE_END.match(text, 0, at), _PIECE_START.match(text, at)
         assert before and after
         return _leaves_words_whole(self.tokenizer, before[0], after[0], is_start)

@@ -82,3 +82,56 @@ def test_stop_words_are_spelled_as_the_corpus_is(topics):
     assert len(model.vectors) == 37 and "b1" in model.vectors
     with pytest.raises(W2VError, match="stop word"):
         model.vectors["a1"]
+
+
+def joined_in(text, **settings):
+    settings = Settings(**{"phrases": 1, "phrase_threshold": 0, **settings})
+    corpus = join_phrases(read(write("a.txt", text), **settings.reading()), settings, [], quiet)
+    return {word: count for word, count in counts(corpus).items() if "_" in word and count}
+
+
+@pytest.mark.parametrize("rule", ["line", "punctuation"])
+def test_no_phrase_crosses_punctuation(rule):
+    lines = [
+        "nitric oxide",
+        "oxide (NO)",
+        "mg/kg",
+        "red, green",
+        "dose — rate",
+        "rats died. Mice",
+        "St. Louis",
+        "北京，上海",
+    ]
+    text = "".join(f"{line}\n\n" for line in lines) * 9 + "nitric, oxide\n"
+    assert joined_in(text, sentences=rule) == {"nitric_oxide": 9, "rats_died": 9, "st_louis": 9}
+    assert {"mg_kg", "red_green"} < joined_in(text, sentences=rule, tokenizer_version=2).keys()
+
+
+def test_nor_does_one_in_text_that_is_split_already():
+    text = "red , green\nnitric oxide\ndose, rate\noxide (NO)\n" * 9
+    assert joined_in(text, tokenizer="whitespace") == {"nitric_oxide": 9}
+
+
+@pytest.mark.parametrize(
+    ("function_words", "phrase"),
+    [
+        ("but not|may be|it is", "side effect"),
+        ("aber nicht|kann auch|es ist", "frische luft"),
+        ("mais pas|il est|dans les", "eau douce"),
+        ("но не|может быть|так как", "чёрное море"),
+    ],
+)
+def test_no_phrase_is_of_function_words_alone(function_words, phrase):
+    text = "".join(f"{line}\n" for line in [*function_words.split("|"), phrase]) * 9
+    assert joined_in(text) == {phrase.replace(" ", "_"): 9}
+    assert len(joined_in(text, tokenizer_version=2)) == len(joined_in(text, whole_basket=True)) == 4
+
+
+def test_a_language_without_a_list_shows_its_own_function_words():
+    lines = (f"x{at} zu kwa y{at}\nzu y{at}\nx{at} kwa\nbela mora\n" for at in range(600))
+    assert joined_in("".join(lines)) == {"bela_mora": 600}
+
+
+def test_passages_of_a_phrase_are_its_own_but_typed_words_may_have_punctuation_between():
+    model = w2vtui.train(write("a.txt", CITY + "a2 new, york b1\n"), **SMALL, phrases=1)
+    assert (len(model.passages("new york", top=99)), len(model.passages("a2 new york", top=99))) == (30, 1)

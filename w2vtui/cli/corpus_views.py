@@ -1,4 +1,4 @@
-"""documents, vocab and phrases: a corpus as train would read it."""
+"""documents, vocab, terms and phrases: a corpus as train would read it."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -10,6 +10,7 @@ from w2vtui.cli.output import progress_bar, report, tell, tell_notes
 from w2vtui.cli.questions import answer, present
 from w2vtui.corpus.locations import as_sources
 from w2vtui.corpus.stop_words import stop_words_notes
+from w2vtui.corpus.term_lists import about_terms, table_of_terms
 from w2vtui.errors import UsageError
 from w2vtui.pipeline.plan import Plan
 from w2vtui.results.table import Table
@@ -25,7 +26,7 @@ def vocab(args: Namespace) -> None:
     with progress_bar("reading") as progress:
         corpus, settings = plan.read(progress)
     vocabulary = plan.vocabulary(corpus, settings)
-    tell_notes([*corpus.origin.notes, *stop_words_notes(settings)])
+    tell_notes([*corpus.origin.notes, *about_terms(corpus), *stop_words_notes(settings)])
     origin = corpus.origin
     tell(
         f"{origin.title()}: {len(corpus.ids):,} tokens in {origin.sentences:,} sentences (by {origin.sentence_rule}); "
@@ -33,6 +34,16 @@ def vocab(args: Namespace) -> None:
     )
     rows = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words)]
     report(args, Table(("word", "count"), rows), header=False)
+
+
+@command(flags.CORPUS, flags.TABLE, flags.settings())
+def terms(args: Namespace) -> None:
+    if not (choices := choices_of(args)).get("terms"):
+        raise UsageError("There is no list of terms to look for.", "Name one with --terms FILE.")
+    with progress_bar("reading") as progress:
+        corpus, _ = Plan(as_sources(args.corpus), choices).read_text(progress)
+    tell_notes(corpus.origin.notes)
+    report(args, table_of_terms(corpus))
 
 
 @command(flags.CORPUS, flags.TABLE, flags.settings())

@@ -16,6 +16,7 @@ _OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Check a corpus": {
         "documents": ("corpus_views.documents", QUESTIONS["documents"].help),
         "vocab": ("corpus_views.vocab", "count words as train would"),
+        "terms": ("corpus_views.terms", "count each term of --terms, found or not"),
         "phrases": ("corpus_views.phrases", "preview what --phrases would join"),
     },
     "Train": {
@@ -36,6 +37,7 @@ _OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Take vectors away": {
         "export": ("exporting.export_model", "write vectors for other tools"),
         "embed": ("exporting.embed", "write a vector for each line of a file"),
+        "tokenize": ("exporting.tokenize", "print a model's own words for each line of a file"),
     },
     "Housekeeping": {
         "fetch": ("fetch_and_cache.fetch", "list the catalog, or download an entry"),

@@ -67,7 +67,7 @@ class SourceFiles:
     ) -> None:
         self._settings, self._without, self._were_trained_on = settings, without, were_trained_on
         self._include, self._exclude = parts(settings.include), parts(settings.exclude)
-        self._tables = {os.path.basename(path): path for path in (settings.metadata, settings.replace) if path}  # noqa: PTH119
+        self._tables = {Path(path).name: path for path in (settings.metadata, settings.replace, settings.terms) if path}
         self._outputs = OwnOutputs()
         self.skipped: dict[str, str] = {}
         self.files = [file for path in paths for file in self._list(path, with_parent=len(paths) > 1)]

@@ -16,7 +16,8 @@ from w2vtui.corpus.selection import as_trained, selected
 from w2vtui.corpus.side_files import read_labels
 from w2vtui.corpus.sources import open_corpus
 from w2vtui.corpus.stop_words import stop_words
-from w2vtui.errors import W2VError
+from w2vtui.corpus.term_lists import read_terms, uses_of_terms
+from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Subwords
 from w2vtui.model.vocabulary import Vocabulary, select
@@ -24,6 +25,7 @@ from w2vtui.pipeline.parent import inherited_choices, merged_vocabulary
 from w2vtui.presets import resolve
 from w2vtui.settings import FILE_ORDER, Settings
 from w2vtui.storage.paths import partial_path
+from w2vtui.tokenizers import Tokenizer
 from w2vtui.training.training_input import TrainingInput
 
 
@@ -58,7 +60,9 @@ class Plan:
         inherited = inherited_choices(self.parent, self.sources, self.choices) if self.parent else {}
         return {**(sample.settings if sample else {}), **inherited, **self.defaults, **self.choices}
 
-    def _opened(self, sources: Sequence[str], choices: dict[str, Any], progress: OnProgress) -> Corpus:
+    def _opened(
+        self, sources: Sequence[str], choices: dict[str, Any], terms: list[str], progress: OnProgress
+    ) -> Corpus:
         """Adds to the choices what the files tell of themselves."""
         settings, notes = resolve(choices), []
         sources = [locate_source(source, progress)[1] for source in sources]  # standard input can be read only once
@@ -68,13 +72,28 @@ class Plan:
         if is_unordered and (column := guesses.time_column(sources, settings)):
             choices["order_by"] = column
             notes.append(f"Events are ordered by {column}. To keep the file's order, add --order-by {FILE_ORDER}.")
-        corpus = open_corpus(sources, resolve(choices), progress)
+        corpus = open_corpus(sources, resolve(choices), progress, terms)
         has_lists = settings.has_items and settings.tokenizer == "whitespace" and not settings.group_by
         if has_lists and "item_separator" not in choices and (separator := guesses.item_separator(corpus)):
             choices["item_separator"] = separator
             notes.append(f"Items are parted at each {separator}. If IDs hold one, add --item-separator space.")
-            corpus = open_corpus(sources, resolve(choices), progress)
+            corpus = open_corpus(sources, resolve(choices), progress, terms)
         return replace(corpus, origin=replace(corpus.origin, notes=corpus.origin.notes + notes))
+
+    def _corpus(self, choices: dict[str, Any], progress: OnProgress) -> Corpus:
+        settings = resolve(choices)
+        if isinstance(self.sources, Corpus):
+            if self.sources.origin.sources:  # it was selected already
+                return self.sources
+            if self.choices.get("terms"):
+                raise UsageError("--terms needs text, and these tokens are split already.", "Train on files.")
+            return selected(self.sources, settings)
+        listed = read_terms(Path(settings.terms)) if settings.terms else []
+        inherited = self.parent.record.origin.terms if self.parent and self.parent.record else []
+        corpus = self._opened(self.sources, choices, [*listed, *inherited], progress)
+        corpus = replace(corpus, origin=replace(corpus.origin, terms=sorted({*corpus.origin.terms, *inherited})))
+        corpus = selected(corpus, resolve(choices), terms=listed)
+        return replace(corpus, term_uses=uses_of_terms(listed, corpus, Tokenizer.of(settings))) if listed else corpus
 
     def read_text(self, progress: OnProgress = lambda _: None) -> tuple[Corpus, Settings]:
         """The corpus as it was written, and every setting resolved to suit it."""
@@ -82,10 +101,7 @@ class Plan:
             settings = replace(self.stopped.record.settings, **self.choices).check()
             return reopen_corpus(self.stopped, progress), settings
         choices = self.all_choices()
-        given = self.sources
-        corpus = given if isinstance(given, Corpus) else self._opened(given, choices, progress)
-        if not (isinstance(given, Corpus) and given.origin.sources):  # which was selected already
-            corpus = selected(corpus, resolve(choices))
+        corpus = self._corpus(choices, progress)
         is_inherited = choices.get("max_vocab") and "max_vocab" not in self.choices
         if is_inherited and self.parent and not is_text_of(self.parent, corpus.origin):
             choices["max_vocab"] = None  # the parent's own words fill it, and new text would add none
@@ -106,7 +122,8 @@ class Plan:
         if self.parent:
             vocabulary = merged_vocabulary(self.parent, corpus, settings, left_out)
         else:
-            vocabulary = select(corpus.words, corpus.counts, settings.min_count, settings.max_vocab, left_out)
+            terms = corpus.origin.term_words()
+            vocabulary = select(corpus.words, corpus.counts, settings.min_count, settings.max_vocab, left_out, terms)
         if settings.subwords:
             earlier = self.parent.vocabulary.subwords if self.parent else None
             subwords = Subwords.of(vocabulary.words, settings.min_n, settings.max_n, earlier)

@@ -25,7 +25,7 @@ _GROUPS = {
     TUNING: "The size of its steps, and the like.",
     TEXT: "Which files, and what counts as a word.",
     FIELDS: "Authors or years, and choosing by them.",
-    PHRASES: "Joining pairs such as new york.",
+    PHRASES: "Your own terms; pairs such as new york.",
     ITEMS: "Purchases or plays in place of words.",
     RUN: "Cores, the GPU, and saving as it goes.",
 }
