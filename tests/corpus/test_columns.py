@@ -169,9 +169,7 @@ def test_parquet_keeps_long_ids_whole_and_times_local():
     assert fields(corpus) == [{"id": "4006381333931", "at": "2020-01-01 00:30:00+09:00"}]
 
 
-def test_commas_between_items_are_pointed_at(cli):
-    assert "split at spaces" in notes(read(write("b.txt", "milk,bread,eggs\nmilk,eggs\n"), **ITEMS))
-    assert not notes(read(write("c.txt", "milk 1,5l eggs\nmilk eggs\n"), **ITEMS))
+def test_a_csv_file_of_baskets_is_pointed_to_the_reader_of_text(cli):
     advice = cli("vocab", write("b.csv", "milk,bread,eggs\nmilk,eggs\n"), "--preset=items").err
     assert "put spaces between its items and add --read-as text" in " ".join(advice.split())
     assert len(sentences(read(write("b.csv", "milk bread eggs\nmilk eggs\n"), **ITEMS, read_as="text"))) == 2

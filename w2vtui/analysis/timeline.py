@@ -118,8 +118,8 @@ def _likeliest(fields: list[FieldCensus]) -> FieldCensus:
     """The field to follow a word through: a time, or else one with few values, or else a number."""
 
     def fitness(field: FieldCensus) -> tuple[bool, ...]:
-        is_time = field.are_dates or (field.is_ordered and any(name in field.name.lower() for name in _TIME_NAMES))
-        return is_time, 1 < field.distinct <= 40, field.is_ordered
+        is_named = field.is_ordered and any(name in field.name.lower() for name in _TIME_NAMES)
+        return is_named, is_named or field.are_dates, 1 < field.distinct <= 40, field.is_ordered
 
     return max(fields, key=fitness)
 

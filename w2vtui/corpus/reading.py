@@ -17,7 +17,6 @@ from w2vtui.decoding import EncodingError
 from w2vtui.display import counted, listed
 from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
-from w2vtui.tables.cells import has_joined_items
 from w2vtui.terms import Terms
 from w2vtui.tokenizers import Tokenizer, is_punctuated
 
@@ -116,17 +115,15 @@ def read_into(folder: Path, files: ReadAhead, settings: Settings, terms: Sequenc
         sentences=writer.sentences,
         sentence_rule=rule,
         rule_was_guessed=settings.sentences == "auto",
-        notes=list(_notes(report, sample, settings)),
+        notes=list(_notes(report)),
     )
     layout.write_origin(folder, origin)
 
 
-def _notes(report: Report, sample: str, settings: Settings) -> Iterator[str]:
+def _notes(report: Report) -> Iterator[str]:
     if report.skipped:
         names = [f"{name} ({reason})" for name, reason in report.skipped.items()]
         yield f"Skipped {counted(len(names), 'item')}: {listed(names, 30)}."
     if left_out := +report.left_out:
         yield f"Left out: {listed([counted(count, what) for what, count in left_out.items()], 12)}."
     yield from list(dict.fromkeys(report.notes))[:10]
-    if settings.tokenizer == "whitespace" and has_joined_items(sample):
-        yield "Items are split at spaces only, so commas and semicolons stay in them. Put spaces in their place."

@@ -29,7 +29,6 @@ _ESCAPE = re.compile(r"(?:\\r)?\\n|\\[rt]|\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2
 _OWN_BACKSLASH = re.compile(r"""\\(?![n"'/]|[rt](?![a-z])|u[\da-fA-F]{4})|\b[C-H]:\\|\$[^$\s]*\\n[a-z]""")
 _MEMBER = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|-?\d[\d.]*+"""
 _LIST = re.compile(rf"\s*\[\s*(?:(?:{_MEMBER})[,\s]*+)*+\]\s*")
-_JOINED = re.compile(r"\S[,;|](?=\s?\S)")
 
 
 def is_blank(cell: str) -> bool:
@@ -99,9 +98,3 @@ def list_as_items(cell: str) -> str:
         return " ".join(item_token(_member(literal)) for literal in re.findall(_MEMBER, cell))
     except (SyntaxError, ValueError):
         return cell
-
-
-def has_joined_items(sample: str) -> bool:
-    """Whether commas or the like stand where spaces should part the items."""
-    joints = len(_JOINED.findall(sample))
-    return 2 * joints > max(len(re.findall(r"[^\s,;|] +\S", sample)), len(sample.strip().splitlines()))
