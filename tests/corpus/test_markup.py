@@ -105,6 +105,8 @@ def test_subtitles_give_what_is_said_once():
         "00:02.010 --> 00:04.000\nsalt &amp; sea\nair\n"
     )
     assert said("a.vtt", rolling) == ["salt sea air"]
+    write("in/a.srt", "no times")
+    assert "a.srt (neither SubRip" in notes(read(write("in/b.srt", srt).parent))
 
 
 def test_a_jats_article_has_its_fields_and_no_references():

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import webvtt
@@ -31,12 +32,12 @@ def _captions(source: UnpackedFile) -> list[webvtt.Caption]:
     return captions
 
 
-def _spoken(source: UnpackedFile) -> Iterator[str]:
+def _spoken(captions: list[webvtt.Caption], left_out: Counter[str]) -> Iterator[str]:
     """Rolling captions show each line again, above the next."""
-    text, left_out = RunningText(), source.report.left_out
+    text = RunningText()
     shown: list[str] = []
     shown_until = ""
-    for number, caption in enumerate(_captions(source), 1):
+    for number, caption in enumerate(captions, 1):
         plain, sounds = _SOUND.subn(" ", html.unescape(_TAG.sub("", _STYLE.sub("", caption.raw_text))))
         lines = list(filter(None, map(one_line, plain.split("\n"))))
         # After a pause, the very same caption has been said again.
@@ -52,4 +53,4 @@ def _spoken(source: UnpackedFile) -> Iterator[str]:
 
 
 def read(source: UnpackedFile) -> Iterator[ExtractedText]:
-    yield ExtractedText(in_parts(_spoken(source)), unit="caption")
+    yield ExtractedText(in_parts(_spoken(_captions(source), source.report.left_out)), unit="caption")

@@ -197,5 +197,6 @@ def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     ):
         yield ExtractedText(in_parts(_all_text(source)))
     else:
-        rule = shell_line([f"{pattern_for(source.name)}=xml"])
+        pattern = "*.xml" if source.name.endswith(".xml") and not source.named else pattern_for(source.name)
+        rule = shell_line([f"{pattern}=xml"])
         raise UnreadableError("XML with next to no prose", f"To read all the text in it, add --read-as {rule}")
