@@ -146,7 +146,7 @@ class Settings:
     keep_case: bool = _setting(False, "Tell Paris from paris.", TEXT, affects_ids=True)
     sentences: str = _setting(
         "auto", "What ends a sentence. Windows never cross an end.", TEXT,
-        choices=("auto", "line", "paragraph", "punctuation"), affects_ids=True,
+        choices=("auto", "line", "paragraph", "punctuation", "punctuation+line"), affects_ids=True,
     )  # fmt: skip
     abbreviations: str = _setting(
         "", "More words whose full stop ends no sentence, such as Abb,Tab.", TEXT, repeatable=True, affects_ids=True

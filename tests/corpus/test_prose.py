@@ -1,5 +1,6 @@
 """Files that are not prose are refused or skipped, and all that is passes."""
 
+import textwrap
 import zipfile
 
 import pytest
@@ -100,3 +101,25 @@ def test_a_stored_model_keeps_a_file_that_would_now_be_refused(cli, monkeypatch)
         assert cli("train", "c", "-o", "m.w2v", "--min-count", "1", "--threads", "1").status == 0
     write("c/app.js", NOT_PROSE["app.js"][0])  # no text, so no change to the corpus
     assert "Ann Lee" in cli("passages", "m.w2v", "ann").out
+
+
+def test_lines_that_are_not_wrapped_end_sentences_file_by_file():
+    write("c/posts.txt", "".join(f"post{' so' * (n % 7)} good{'' if n % 4 else '.'}\n" for n in range(40)))
+    write("c/story.txt", textwrap.fill("The cat sat on the mat, and then it slept for a long time. " * 20, 47))
+    corpus = read("c")
+    assert (corpus.origin.sentences, corpus.origin.sentence_rule) == (60, "punctuation+line")
+    assert sentences(read("c", sentences=corpus.origin.sentence_rule)) == sentences(corpus)
+    as_before = read("c", sentences="punctuation").origin
+    assert (as_before.sentences, as_before.text_digest) == (31, corpus.origin.text_digest)
+
+
+def test_a_stray_table_or_a_damaged_file_does_not_refuse_its_folder():
+    write("c/b.txt", "good film\n")
+    write("c/metadata.csv", "file,year\nb.txt,1900\n")
+    write("c/cut.pdf", "%PDF-1.4 and no more")
+    corpus = read("c")
+    assert counts(corpus) == {"good": 1, "film": 1}
+    assert all(said in " ".join(corpus.origin.notes) for said in ("metadata.csv (", "--metadata", "cut.pdf ("))
+    write("c/rows.jsonl", '{"text": "good"}\n' * 3 + "no record\n" + '{"text": "good"}\n')
+    with pytest.raises(W2VError, match=r"--exclude rows\.jsonl"):
+        read("c")

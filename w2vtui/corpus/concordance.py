@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.corpus import Corpus, mapped
 from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.readers.base import NEXT_PARAGRAPH
+from w2vtui.corpus.readers.wrapping import BOTH
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import zstd
 from w2vtui.model.vocabulary import AFTER_PAUSE, ID_MASK, SENTENCE_START
@@ -169,7 +171,8 @@ class Concordance:
         span = self._span(hidden.text, self._words(first_token, token), self._words(token, token + length))
         start, stop = hidden.as_written(span).tolist()
         before, after = earlier[-_MARGIN:].decode(errors="ignore") + text[:start], text[stop:]
-        for edge in STOP + "\n" if self._corpus.origin.sentence_rule == "line" else STOP:
+        line_end = {"line": "\n", BOTH: NEXT_PARAGRAPH}.get(self._corpus.origin.sentence_rule, STOP)
+        for edge in (STOP, line_end):
             before, after = before.rpartition(edge)[2], after.partition(edge)[0]
         entry = self.documents.text(document := int(self.documents.holding(np.array(token))))
         line += text.count("\n", 0, start) - entry.first_line + 1

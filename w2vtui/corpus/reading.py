@@ -11,6 +11,7 @@ from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.encoder import Encoder, mend_broken_words, token_too_long
 from w2vtui.corpus.read_ahead import ReadAhead
 from w2vtui.corpus.readers.base import NAME_THE_ENCODING, Report
+from w2vtui.corpus.readers.wrapping import BOTH, is_unwrapped
 from w2vtui.corpus.texts import FoundText, texts
 from w2vtui.corpus.writer import Writer
 from w2vtui.decoding import EncodingError
@@ -75,22 +76,30 @@ def _sample(files: ReadAhead, settings: Settings, progress: OnProgress) -> str:
     return "\n".join(beginnings)
 
 
+def _has_unwrapped_lines(found: FoundText) -> bool:
+    """Other kinds of file say themselves where their blocks end."""
+    return found.kind == "text" and found.source is not None and is_unwrapped(found.source.start)
+
+
 def read_into(folder: Path, files: ReadAhead, settings: Settings, terms: Sequence[str], progress: OnProgress) -> None:
     tokenizer = Tokenizer.of(settings)
     sample = "" if settings.group_by else _sample(files, settings, progress)
     rule = settings.sentences
     if rule == "auto":
         rule = "punctuation" if is_punctuated(sample) else "line"
-    encoder, report = Encoder(tokenizer, rule, terms), Report()
+    heeds_lines = rule == BOTH or (settings.sentences == "auto" and rule == "punctuation")
+    encoder, report = Encoder(tokenizer, "punctuation" if heeds_lines else rule, terms), Report()
     misread: dict[str, str] = {}  # the encoding that failed, by file
     with ExitStack() as stack:
         writer = Writer(folder, encoder, stack)
         for found in stack.enter_context(closing(texts(files, settings, report, lambda: progress(files.share_read())))):
             writer.begin(found, files.hash if found.source else "")
+            if lines_end := heeds_lines and _has_unwrapped_lines(found):
+                rule = BOTH
             try:
                 for chunk in _whole_chunks(found, encoder.terms):
                     if chunk and not misread:
-                        writer.add(chunk)
+                        writer.add(chunk, lines_end)
                     progress(files.share_read())
                 writer.end(found)
             except UnicodeError:

@@ -13,6 +13,7 @@ from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.documents import Documents, TextEntry
 from w2vtui.corpus.encoder import Encoder, TokenTooLongError, token_too_long
 from w2vtui.corpus.fields import FieldsBuilder
+from w2vtui.corpus.readers.base import NEXT_PARAGRAPH
 from w2vtui.corpus.texts import FoundText
 from w2vtui.files.streams import zstd
 from w2vtui.model.vocabulary import SENTENCE_START
@@ -45,6 +46,11 @@ class _Segment(NamedTuple):
     text: int
     chunk: bytes  # empty where it only begins a text
     has_rows: bool
+    lines_end: bool = False  # its sentences
+
+    def piece(self) -> bytes:
+        """What is encoded. A STOP parts the texts."""
+        return (self.chunk.replace(b"\n", NEXT_PARAGRAPH.encode()) if self.lines_end else self.chunk) or _STOP
 
 
 class Writer:
@@ -76,11 +82,11 @@ class Writer:
             TextEntry(found.file, path, file_hash, found.kind, text.title, text.unit, has_rows, text.row_name, 0)
         )
 
-    def add(self, chunk: bytes) -> None:
+    def add(self, chunk: bytes, lines_end: bool = False) -> None:
         """A chunk ends between two tokens, though not always in white space."""
         if self._batch and self._batch[-1].chunk and not self._batch[-1].chunk[-1:].isspace():
             self._flush()
-        self._batch.append(_Segment(len(self._texts) - 1, chunk, self._texts[-1].has_rows))
+        self._batch.append(_Segment(len(self._texts) - 1, chunk, self._texts[-1].has_rows, lines_end))
         self._batch_bytes += len(chunk)
         if self._batch_bytes >= _BATCH:
             self._flush()
@@ -97,7 +103,7 @@ class Writer:
         batch = self._batch
         self._batch = []
         self._batch_bytes = 0
-        pieces = [segment.chunk or _STOP for segment in batch]  # a STOP parts the texts
+        pieces = [segment.piece() for segment in batch]
         data, edges = b"".join(pieces), np.cumsum([0, *map(len, pieces)])
         line = self._encoder.line
         try:
@@ -105,7 +111,7 @@ class Writer:
         except TokenTooLongError:
             raise token_too_long(self._texts[max(batch, key=lambda segment: len(segment.chunk)).text].file) from None
         starts, lines = [], []
-        for at, (_, chunk, has_rows) in enumerate(batch):
+        for at, (_, chunk, has_rows, _) in enumerate(batch):
             if not chunk:
                 self._first_lines.append(line)
                 starts.append(edges[at])
