@@ -57,6 +57,7 @@ _UNSPACED_BYTES = re.compile(
     rb"[\xe3-\xe9]|\xe0[\xb8-\xbb]|\xe1[\x80-\x82\x9e\x9f]|\xef[\xa4-\xab\xbd\xbe]|\xf0[\xa0-\xb3]"
 )
 _RUNS = regex.compile(_RUN, regex.V1)
+_SPACED_LETTER = regex.compile(rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]", regex.V1)
 # Not beside a Latin word, which many writers set off.
 _SPLITTING_SPACE = regex.compile(rf"[ \t\u3000](?<={UNSPACED}\p{{M}}*.)[ \t]*+(?={UNSPACED}|\p{{P}})", regex.V1)
 _MOST_SPACES = 0.25  # for each character: split text has about 0.5, and subtitles, with spaces for commas, 0.1
@@ -65,6 +66,19 @@ _AS_GAPS = str.maketrans(dict.fromkeys(" \t\r\n\v", GAP))
 
 def may_be_unspaced(text: bytes) -> bool:
     return any(byte in text for byte in _FIRST_BYTES) and _UNSPACED_BYTES.search(text) is not None
+
+
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and _RUNS.fullmatch(text) is not None
+
+
+def places_of(word: str, text: str) -> list[tuple[int, int]]:
+    """Where a word or a phrase stands in any case, and not within another word if the script shows that."""
+    pattern = r"[\W_]+".join(map(re.escape, word.split("_")))
+    spans = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
+    if is_unspaced(word):
+        return spans
+    return [(a, b) for a, b in spans if not _SPACED_LETTER.search(text[max(a - 1, 0) : a] + text[b : b + 1])]
 
 
 def _spaces(text: str) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -171,6 +171,14 @@ class Tokenizer:
         if self.kind != "whitespace":
             text = self.marked(text.encode(errors="replace"), False).decode(errors="surrogateescape").replace(CUT, " ")
         return self.spaced(text).replace(BREAK, "").split()
+
+    def link(self, words: Sequence[str]) -> str:
+        """What stands between the words of a phrase: new_york, but 改革开放, as it is written."""
+        is_solid = self.version > 2 and self.kind != "whitespace" and all(map(languages.is_unspaced, words))
+        return "" if is_solid else "_"
+
+    def phrase(self, words: Sequence[str]) -> str:
+        return self.link(words).join(words)
 
     def marked(self, text: bytes, mark_sentences: bool) -> bytes:
         """The text with all that `spaced` needs to know of a piece's neighbours written into it.

@@ -6,6 +6,7 @@ from tests.helpers import SMALL, counts, read, sentences, shared_data, write
 from w2vtui.analysis.passages import find_uses
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.readers import base
+from w2vtui.languages import places_of
 from w2vtui.tokenizers import Tokenizer
 from w2vtui.vectors.answers import ask
 from w2vtui.vectors.query_syntax import parse, word_list
@@ -119,3 +120,18 @@ def test_a_query_is_lowered_as_the_text_was():
     assert [turkish.resolve(word).name for word in ("SINIR", "SİNİR", "Irak", "II")] == ["sınır", "sinir", "ırak", "ii"]
     english = w2vtui.train(write("b.txt", "in the town with ın ışık\n" * 5), **SMALL, sample=0).vectors
     assert [english.resolve(word).name for word in ("In", "IŞIK")] == ["in", "ışık"]
+
+
+@pytest.mark.parametrize(("version", "word"), [(3, "革命"), (2, "革_命")])
+def test_a_phrase_of_an_unspaced_script_has_no_underscore(version, word):
+    path = write("a.txt", "".join(f"{other}革命\n" for other in "天地人山水火木金" * 2) + "天地人山水火木金\n" * 3)
+    choices = {"tokenizer": "characters", "tokenizer_version": version, "phrases": 1, "phrase_threshold": 1}
+    w2vtui.train(path, **SMALL, **choices, sample=0, output="m.w2v")
+    model = w2vtui.load("m.w2v")
+    assert model.vectors.words[0] == word and list(model.tokenize(["新革命"])) == [["新", word]]
+    assert list(model.vectors.text_vectors.words("新革命")) == ["新", word]
+    assert [item.match for item in find_uses(Study(model._embedding), word).passages()] == ["革命"] * 16
+
+
+def test_a_word_is_picked_out_where_no_spaces_bound_it():
+    assert places_of("年", "2020年的") == [(4, 5)] and places_of("gdp", "的GDP和gdps") == [(1, 4)]

@@ -14,9 +14,11 @@ from w2vtui.corpus.corpus import COUNTS, IDS, WORDS, Corpus, OnProgress, load_co
 from w2vtui.corpus.function_words import folded, function_words
 from w2vtui.errors import explaining_os_errors
 from w2vtui.files.cache import CacheEntry
+from w2vtui.languages import is_unspaced
 from w2vtui.model.record import Phrase
 from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.settings import Settings
+from w2vtui.tokenizers import Tokenizer
 
 Keys = NDArray[np.int64]  # of pairs: first id << 32 | second id
 _BEYOND = 2**62  # sorts after every key, so that a search always lands in the array
@@ -118,6 +120,8 @@ def find_phrases(corpus: Corpus, settings: Settings, progress: OnProgress) -> li
     if phrases and _has_word_rules(settings):
         common = function_words(corpus)
         phrases = [phrase for phrase in phrases if _may_be_phrase(phrase.first, phrase.second, common)]
+        link = Tokenizer.of(settings).link
+        phrases = [phrase._replace(link=link(phrase[:2])) for phrase in phrases]
     return sorted(phrases, key=lambda phrase: (-phrase.seen, phrase.first, phrase.second))
 
 
@@ -210,7 +214,7 @@ def join_phrases(corpus: Corpus, settings: Settings, earlier: Sequence[list[Phra
 def spellings(word: str, passes: Sequence[Sequence[Phrase]]) -> list[tuple[str, ...]]:
     """The runs of original tokens that a word can stand for."""
     found: list[tuple[str, ...]] = [(word,)]
-    if passes and "_" in word:
+    if passes and ("_" in word or is_unspaced(word)):
         found = spellings(word, passes[:-1])
         for phrase in passes[-1]:
             if word.startswith(phrase.first) and phrase.joined == word:

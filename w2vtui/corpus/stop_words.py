@@ -29,7 +29,7 @@ def _entries(settings: Settings) -> list[list[str]]:
 
 def stop_words(settings: Settings) -> frozenset[str]:
     """Spelled as the corpus is. An entry of several words stands for their phrase, and for none of them alone."""
-    return frozenset(map("_".join, _entries(settings)))
+    return frozenset(map(Tokenizer.of(settings).phrase, _entries(settings)))
 
 
 def stop_words_notes(settings: Settings) -> list[str]:

@@ -49,10 +49,11 @@ class Phrase(NamedTuple):
     second: str
     seen: int
     score: float
+    link: str = "_"  # none in a script without spaces
 
     @property
     def joined(self) -> str:
-        return f"{self.first}_{self.second}"
+        return self.first + self.link + self.second
 
 
 @dataclass(frozen=True)

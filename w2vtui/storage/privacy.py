@@ -17,7 +17,7 @@ from typing import Any
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import cache_folder, private_facts_folder
-from w2vtui.model.record import word_of
+from w2vtui.model.record import Phrase, word_of
 from w2vtui.settings import OPTIONS, parts
 from w2vtui.storage.container import Arrays, read_container, write_container
 from w2vtui.storage.model_format import Stored
@@ -65,7 +65,7 @@ def _public_patterns(name: str, value: str) -> str:
 def _public_phrases(passes: list[list[Any]], words: set[str]) -> list[list[Any]]:
     """Those made of words that have rows, or that are parts of one."""
     for phrases in reversed(passes):
-        words |= {part for first, second, *_ in phrases if f"{first}_{second}" in words for part in (first, second)}
+        words |= {part for phrase in phrases if Phrase(*phrase).joined in words for part in phrase[:2]}
     return [[phrase for phrase in phrases if words.issuperset(phrase[:2])] for phrases in passes]
 
 

@@ -226,7 +226,8 @@ class _Asker:
 
     def _filtered(self, scores: NDArray[Any], inputs: list[Word]) -> NDArray[Any]:
         if not (self.options.include_inputs or self.is_across):
-            scores[rows_of(inputs)] = -np.inf
+            parts = [part for word in inputs if word.row is None for part in self.embedding.lexicon.parts(word.name)]
+            scores[rows_of([*inputs, *self.vectors.members(parts)[0]])] = -np.inf
         is_allowed = matching(self.words, self.options.pattern) if self.options.pattern else None
         if self.options.min_count > 1:
             if self.vocabulary.counts is None:

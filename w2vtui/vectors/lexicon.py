@@ -98,7 +98,7 @@ class Lexicon:
             for spelling in dict.fromkeys((text, self.tokenizer.normalise(text), composed, _FOLD.normalise(text))):
                 yield self._replacements.get(spelling, spelling)
         yield from (self._replacements.get(spelling, spelling) for spelling in self._newest_spellings(typed))
-        if phrase := "_".join(self._tokens(typed)):
+        if phrase := self.tokenizer.phrase(self._tokens(typed)):
             yield self._replacements.get(phrase, phrase)
 
     def _newest_spellings(self, typed: str) -> list[str]:

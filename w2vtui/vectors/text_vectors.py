@@ -8,6 +8,7 @@ import regex
 from numpy.typing import NDArray
 
 from w2vtui.errors import UsageError
+from w2vtui.languages import is_unspaced
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.lexicon import Lexicon
 
@@ -16,6 +17,7 @@ WHITENING = 0.7  # 1 would give every direction the same variance
 _FITTED_WORDS = 10_000  # the commonest; the rest are too small a share to move the fit
 _KEPT_WORDS = 2**16
 _PART = regex.compile(r"[\p{L}\p{M}\p{N}]{2,}")
+_MOST_UNSPACED = 8  # words in a phrase that shows no seams, or in one word of text that came split
 _OUTER_MARKS = regex.compile(r"^\p{P}+|\p{P}+$")
 
 
@@ -116,12 +118,13 @@ class TextVectors:
     def words(self, text: str) -> Iterator[str]:
         """As the model spells them, with its phrases joined."""
         words = [word for token in self.lexicon.terms.tokens(text) for word in self._spelled(token)]
-        at = 0
+        phrase, at = self.lexicon.tokenizer.phrase, 0
         while at < len(words):
-            length = min(self._longest_phrases.get(words[at], 1), len(words) - at)
-            while length > 1 and "_".join(words[at : at + length]) not in self._vocabulary.index:
+            longest = _MOST_UNSPACED if is_unspaced(words[at]) else self._longest_phrases.get(words[at], 1)
+            length = min(longest, len(words) - at)
+            while length > 1 and phrase(words[at : at + length]) not in self._vocabulary.index:
                 length -= 1
-            yield "_".join(words[at : at + length])
+            yield phrase(words[at : at + length])
             at += length
 
     def unknown_words(self, text: str) -> list[str]:

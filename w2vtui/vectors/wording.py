@@ -32,13 +32,13 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _joined(words: list[str], pairs: set[tuple[str, str]]) -> list[str]:
+def _joined(words: list[str], pairs: dict[tuple[str, str], str]) -> list[str]:
     """One pass, greedily from the left."""
     joined: list[str] = []
     last = _WALL
     for word in words:
         if (last, word) in pairs:
-            joined[-1], last = f"{last}_{word}", _WALL
+            joined[-1], last = pairs[last, word], _WALL
         else:
             joined.append(last := word)
     return joined
@@ -52,7 +52,7 @@ class Wording:
         self._terms = embedding.lexicon.terms
         self._rule = embedding.record.origin.sentence_rule if embedding.record else "line"
         self._by_punctuation = self._rule.startswith("punctuation")
-        self._passes = [{phrase[:2] for phrase in phrases} for phrases in embedding.model.phrases]
+        self._passes = [{phrase[:2]: phrase.joined for phrase in phrases} for phrases in embedding.model.phrases]
         self._replacements = self._spellings()
         self._of_piece = lru_cache(_KEPT_PIECES)(self._split)
 

@@ -1,6 +1,5 @@
 """Searching a model's text by meaning, and writing vectors for the lines of a file."""
 
-import re
 from functools import partial
 from typing import ClassVar
 
@@ -13,6 +12,7 @@ from textual.widgets import Input
 from w2vtui.analysis.search import Hit, Hits, Search
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
+from w2vtui.languages import places_of
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.storage.embedded_lines import embed_lines
@@ -37,8 +37,8 @@ def _marked(found: Hits, hit: Hit, text: str) -> Content:
     """Text of a hit, with the words that brought it near picked out."""
     marked = content(text)
     for word in found.texts.telling_words(hit.passage.match, found.query):
-        pattern = r"[\W_]+".join(map(re.escape, word.split("_")))
-        marked = marked.highlight_regex(rf"(?i)(?<![^\W_]){pattern}(?![^\W_])", style="bold $text-accent")
+        for start, end in places_of(word, text):
+            marked = marked.stylize("bold $text-accent", start, end)
     return marked
 
 
