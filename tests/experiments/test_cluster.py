@@ -133,6 +133,8 @@ def test_only_the_chosen_ids_and_the_kept_words_reach_a_worker(cli, threaded_clu
         "--stop-words",
         write("names.txt", "mallory"),
         "--phrases=1",
+        "--terms",
+        write("terms.txt", "lymphoma a1\nmallory's syndrome\na1 a2"),
     ]
     cli("train", "texts", *flags, *SMALL_FLAGS, "-o", "m.w2v")
     seen, train = [], distributed_runs.Run
@@ -150,6 +152,7 @@ def test_only_the_chosen_ids_and_the_kept_words_reach_a_worker(cli, threaded_clu
     assert cli("query", "m.w2v", "a1", "--json").json["replicas"] == 2
     here = w2vtui.train("texts", **there.settings)
     assert same_weights(there, here) and there.passages("a1") == here.passages("a1")
+    assert there.tokenize(["a1 a2"], known=True) == [["a1_a2"]]
 
 
 @pytest.mark.slow
