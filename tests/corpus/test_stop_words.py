@@ -42,7 +42,7 @@ def test_words_that_look_like_those_forms_survive_saving():
     ("content", "tokenizer", "expected"),
     [
         ("the\nnew york\n", "words", {"the", "new_york"}),
-        ("不仅\n", "characters", {"不_仅"}),
+        ("不仅\n", "characters", {"不仅"}),
         ("a an the\nof to in\nby\n", "words", {"a", "an", "the", "of", "to", "in", "by"}),
         ('the\n,\n"\n#\n', "whitespace", {"the", ",", '"', "#"}),
     ],
