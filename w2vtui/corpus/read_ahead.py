@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
 
-from w2vtui.bounded.parent import Pause
+from w2vtui.bounded.parent import Pause, run
 from w2vtui.bounded.pool import Pool, awaited
 from w2vtui.corpus.readers import in_child, kinds
 from w2vtui.corpus.readers.base import Report, UnpackedFile
@@ -122,6 +122,8 @@ class ReadAhead:
         """Sets the first files going, and waits for none."""
         with closing(self.sources(Report(), sample=True)) as sources:
             next(sources, None)
+        if self._turn and self._turn.key in self._too_large and not self._jobs:
+            self._pool.submit(partial(run, self._turn.source.name, in_child.load_reader, self.kind()))
 
     def sources(self, report: Report, sample: bool = False) -> Generator[UnpackedFile, None, None]:
         with closing(self._files.sources(report)) as sources:

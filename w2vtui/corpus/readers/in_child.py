@@ -25,6 +25,11 @@ class Batch(NamedTuple):
     is_last: bool  # which spares a small file a second exchange
 
 
+def load_reader(kind: str) -> None:
+    """Readies a child for a file that is to be streamed."""
+    reader(kind)
+
+
 def _pieces(kind: str, source: UnpackedFile) -> Iterator[Piece]:
     try:
         with explaining_read_errors(source.name):
