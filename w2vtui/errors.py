@@ -33,6 +33,14 @@ class LimitError(W2VError):
         return type(self), (self.subject, self.reason, self.remedy)
 
 
+class NoTextColumnError(W2VError):
+    """A table has several columns, and none is known to hold the text."""
+
+    def __init__(self, cause: str, remedy: str = "", columns: tuple[str, ...] = ()) -> None:
+        super().__init__(cause, remedy)
+        self.columns = columns
+
+
 class UnknownWordError(W2VError, KeyError):
     """A word has no vector. Also a KeyError, as it is in gensim."""
 

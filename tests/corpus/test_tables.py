@@ -62,6 +62,20 @@ def test_several_columns_make_one_document(cli):
     assert sentences(read(path, text_column="1,2")) == ["cats", "they purr", "dogs"]
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_metadata_may_share_the_encoding_of_the_corpus(cli, encoding):
+    write("c/a.txt", "café\n".encode("cp1252"))
+    write("m.csv", "file,author\na.txt,Brontë\n".encode(encoding))
+    [row] = cli("documents", "c", "--metadata=m.csv", "--encoding=cp1252", "--json").json
+    assert row["fields"] == {"author": "Brontë"}
+
+
+def test_na_is_a_blank_field_unless_it_is_a_place(cli):
+    path = write("r.csv", '"","text","party","region"\n"1","good","A","EU"\n"2",NA,"B","EU"\n"3","bad",NA,"NA"\n')
+    [row] = cli("documents", path, "--where=party=", "--json").json
+    assert row["fields"] == {"1": "3", "region": "NA"}
+
+
 def test_a_remark_in_the_margin_makes_no_header():
     assert read_table(write("m.csv", "file,year,,\na,1900,,check\nb,1901,,\n")).headings[:2] == ["file", "year"]
 

@@ -233,3 +233,15 @@ async def test_what_is_not_prose_can_be_read_all_the_same(source, left_out, rule
         await until(lambda: app.screen.preview and "app.js" in app.screen.preview.origin.files)
         await until(lambda: app.screen.preview and not app.screen.preview.origin.notes)
         assert app.screen.form.choices == {"read_as": rule}
+
+
+async def test_a_tables_text_is_chosen_from_its_columns():
+    write("t.csv", "id,review\n1,good film\n")
+    async with running(size=NARROW) as (app, pilot):
+        burst(app, *"t.csv")
+        await sees(app, "Enter chooses the column")
+        await pilot.press("enter")
+        await sees(app, "Which column holds the text?")
+        await pilot.press("down", "enter")
+        await sees(app, "good film")
+        assert app.screen.form.choices == {"text_column": "review"}

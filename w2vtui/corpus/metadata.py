@@ -12,6 +12,7 @@ from w2vtui.corpus.documents import Documents, TextEntry
 from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
 from w2vtui.corpus.metadata_table import joined_fields, without_ending
 from w2vtui.corpus.names import folded, tidied
+from w2vtui.corpus.patterns import encoding_of
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.settings import Settings
@@ -83,6 +84,10 @@ def with_metadata(documents: Documents, settings: Settings) -> tuple[Documents, 
         found = _from_names(files, settings.fields_from, notes)
         fields = _overlaid(fields, _by_text(found, documents.texts).taken(documents.text_of))
     if settings.metadata:
-        fields = _overlaid(fields, joined_fields(replace(documents, fields=fields), Path(settings.metadata), notes))
+        path = Path(settings.metadata)
+        fields = _overlaid(
+            fields,
+            joined_fields(replace(documents, fields=fields), path, encoding_of(path.name, str(path), settings), notes),
+        )
     columns = {name: column.without_lookalikes() for name, column in fields.columns.items()}
     return replace(documents, fields=Fields(fields.length, columns)), notes

@@ -59,9 +59,9 @@ def _sole(keyed: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 class _Table:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str) -> None:
         self.path = path
-        rows = read_table(path).all_cells()
+        rows = read_table(path, encoding=encoding).all_cells()
         self.headings = [heading.strip() for heading in next(rows, (0, []))[1]]
         filled = [(line, row) for line, row in rows if "".join(row).strip()]
         self.lines = [line for line, _ in filled]
@@ -175,8 +175,8 @@ def _joins(table: _Table, documents: Documents) -> Iterator[_Join]:
             yield _by_field(table, at, name, documents.fields.columns[name])
 
 
-def joined_fields(documents: Documents, path: Path, notes: list[str]) -> Fields:
-    table = _Table(path)
+def joined_fields(documents: Documents, path: Path, encoding: str, notes: list[str]) -> Fields:
+    table = _Table(path, encoding)
     are_rows = all(text.has_rows for text in documents.texts)
 
     def fitness(join: _Join) -> tuple[bool, bool, bool, int]:

@@ -17,6 +17,7 @@ from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import STEP, Corpus, OnProgress, temporary_ids, word_counts
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.metadata import with_metadata
+from w2vtui.corpus.patterns import encoding_of
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.side_files import read_replacements
 from w2vtui.errors import W2VError
@@ -92,7 +93,8 @@ def selected(corpus: Corpus, settings: Settings, forgives: bool = False, terms: 
             edges = edges_of(chosen_by(settings.where, documents.fields, notes, forgives))
     if settings.replace:
         known = Terms([*corpus.origin.terms, *terms], Tokenizer.of(settings), "line")
-        replacements = read_replacements(Path(settings.replace), known, notes)
+        path = Path(settings.replace)
+        replacements = read_replacements(path, known, notes, encoding_of(path.name, str(path), settings))
     return derived(replace(corpus, origin=replace(corpus.origin, notes=notes)), edges, replacements)
 
 

@@ -30,6 +30,9 @@ class Grid(InputTable):
     def name_of(self, column: str) -> str:
         return super().name_of(column) if self.has_header else column
 
+    def choices(self) -> list[str]:
+        return super().choices() if could_be_header(self.layout.rows) else []
+
     def choice_error(self, cause: str, flag: str) -> W2VError:
         if could_be_header(self.layout.rows):
             return super().choice_error(cause, flag)

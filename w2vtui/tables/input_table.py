@@ -95,8 +95,12 @@ class InputTable(ABC):
         """What a chosen column is called, once reading has begun."""
         return (self.is_position(column) and self.headings[int(column) - 1]) or column
 
+    def choices(self) -> list[str]:
+        """What a column can be asked for by."""
+        return [name for name in self.headings if name]
+
     def choice_error(self, cause: str, flag: str) -> W2VError:
-        return W2VError(cause, f"Choose with {flag} from: {listed([name[:40] for name in self.headings if name], 12)}.")
+        return W2VError(cause, f"Choose with {flag} from: {listed([name[:60] for name in self.choices()], 12)}.")
 
     def _note_many_fields(self) -> None:
         if (note := f"Only the first {MOST_FIELDS} other columns of {self.name} are fields.") not in self.notes:

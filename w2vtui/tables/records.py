@@ -200,11 +200,10 @@ class Records(InputTable):
             raise W2VError(cause, "Choose keys of the same list, each with its whole path.")
         return columns
 
-    def choice_error(self, cause: str, flag: str) -> W2VError:
+    def choices(self) -> list[str]:
         paths = dict.fromkeys(path for record in self._head for path in _paths(record))
         prose = {key for record in self._head for key in _keys_of_prose(record)}
-        names = sorted(paths, key=lambda path: (path not in prose, path.count(".")))
-        return W2VError(cause, f"Choose with {flag} from: {listed([name[:60] for name in names], 12)}.")
+        return sorted(paths, key=lambda path: (path not in prose, path.count(".")))
 
     def all_cells(self) -> Iterator[tuple[int, list[str]]]:
         yield 1, self.headings

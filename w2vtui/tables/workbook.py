@@ -109,10 +109,13 @@ class Workbook(InputTable):
     def name_of(self, column: str) -> str:
         return self._main.name_of(column)
 
+    def choices(self) -> list[str]:
+        return list(dict.fromkeys(name for sheet in (self._main, *self._sheets) for name in sheet.choices()))
+
     def choice_error(self, cause: str, flag: str) -> W2VError:
         error = self._main.choice_error(cause, flag)
         others = [
-            f"The sheet {sheet.title} has: {listed([name[:40] for name in sheet.headings if name], 6)}."
+            f"The sheet {sheet.title} has: {listed([name[:40] for name in sheet.choices()], 6)}."
             for sheet in self._sheets
             if sheet not in self._alike
         ]

@@ -1,13 +1,16 @@
 """The text's columns of a table, or keys of JSON records. Each row is a document, and the rest of it is its fields."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
-from w2vtui.corpus.fields import FieldsBuilder
+import numpy as np
+
+from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import ExtractedText, UnpackedFile, UnreadableError
-from w2vtui.errors import W2VError
+from w2vtui.errors import NoTextColumnError, W2VError
 from w2vtui.files.streams import has_suffix
-from w2vtui.tables.cells import is_blank, list_as_items, without_escapes, without_markup
+from w2vtui.tables.cells import blanks_among, is_blank, list_as_items, without_escapes, without_markup
 from w2vtui.tables.delimited import Delimited
 from w2vtui.tables.detection import WORKBOOK_SUFFIXES, table_in
 from w2vtui.tables.input_table import InputTable, possible_columns
@@ -44,8 +47,9 @@ def _text_columns(source: UnpackedFile, table: InputTable) -> list[str]:
         remedy = error.remedy
         if source.settings.tokenizer == "whitespace" and isinstance(table, Delimited):
             remedy += " If each line is a basket, put spaces between its items and add --read-as text."
-        if not source.named:
-            remedy += " If it describes the other files, name it with --metadata."
+        if source.named:
+            raise NoTextColumnError(error.cause, remedy, tuple(table.choices()))
+        remedy += " If it describes the other files, name it with --metadata."
         raise UnreadableError("a table, so one column must be chosen", remedy)
     return ["1"] if table.is_position("1") and table.separator else table.headings[:1] or ["1"]
 
@@ -85,6 +89,17 @@ def _parts(source: UnpackedFile, table: InputTable, columns: list[str], fields: 
         source.report.left_out["cell (only its HTML markup)"] += tidied
 
 
+def _without_blanks(fields: Fields) -> Fields:
+    columns = {}
+    for name, column in fields.columns.items():
+        blanks = blanks_among(column.values)
+        is_kept = np.array([value not in blanks for value in column.values])
+        if is_kept.any():
+            codes = (np.cumsum(is_kept) * is_kept).astype(np.uint32)
+            columns[name] = Column(["", *compress(column.values, is_kept)], codes[column.codes])
+    return Fields(fields.length, columns)
+
+
 def read(source: UnpackedFile) -> Iterator[ExtractedText]:
     asked = source.settings.text_column or "text"
     expected = possible_columns(source.settings.text_column) or _USUAL
@@ -96,4 +111,4 @@ def read(source: UnpackedFile) -> Iterator[ExtractedText]:
         raise UnreadableError(f"a spreadsheet with no column {asked!r}", "Name its text with --text-column.")
     fields = FieldsBuilder()
     parts = _parts(source, table, _text_columns(source, table), fields)
-    yield ExtractedText(parts, unit=table.unit, rows=fields.finish)
+    yield ExtractedText(parts, unit=table.unit, rows=lambda: _without_blanks(fields.finish()))

@@ -14,7 +14,7 @@ from textual.widgets import Button, Input, OptionList, Static
 
 from w2vtui.corpus.samples import samples
 from w2vtui.display import byte_size, listed
-from w2vtui.errors import W2VError, explain
+from w2vtui.errors import NoTextColumnError, W2VError, explain
 from w2vtui.files.catalog import CATALOG, Download
 from w2vtui.files.preferences import remember_latest
 from w2vtui.presets import resolve
@@ -123,6 +123,7 @@ unless the name of something in this folder begins with that key.
         self.panel = PreviewPanel()
         self.presets = PresetRow()
         self.preview: Preview | None = None
+        self._columns: tuple[str, ...] = ()  # of a table whose text is yet to be chosen
         self._reader = Background(self)
         self._finder = Background(self)
         self._compiler = Background(self)
@@ -241,6 +242,7 @@ unless the name of something in this folder begins with that key.
     def _update_preview(self) -> None:
         source = self._previewed = self.question.source
         self.preview = None
+        self._columns = ()
         self._is_reading = False
         self._offered_rules = []
         self._reader.cancel()
@@ -261,7 +263,7 @@ unless the name of something in this folder begins with that key.
         else:
             is_passing = source.section == "Typed" and self.box.has_focus and not self.box.is_pasted
             work = partial(self._read, source, is_passing)
-            self._reader.start(work, self._show_preview, lambda error: self._show_problem(explain(error)))
+            self._reader.start(work, self._show_preview, self._show_failure)
 
     def _not_found(self) -> str:
         return f"There is no file or folder called {typed_paths.cleaned(self.box.value)[:200]}."
@@ -364,6 +366,15 @@ unless the name of something in this folder begins with that key.
         self.panel.show(remark)
         self._show_cost(_REFUSED if remark.is_problem else "", "$text-error")
 
+    def _show_failure(self, error: BaseException) -> None:
+        self._columns = error.columns if isinstance(error, NoTextColumnError) else ()
+        if self._columns:
+            columns = f"Its columns are {listed([name[:40] for name in self._columns], 12)}."
+            events = "For a table of events, such as purchases, set group-by under ctrl+s."
+            self._say(Remark("This is a table. Enter chooses the column that holds its text.", f"{columns} {events}"))
+        else:
+            self._show_problem(explain(error))
+
     def _show_problem(self, problem: str) -> None:
         self._say(Remark(problem_text(problem), is_problem=True))
         self._offer_as_text(problem)
@@ -398,6 +409,8 @@ unless the name of something in this folder begins with that key.
             self.question.browse()
         elif source.kind == "downloads":
             self._offer_downloads()
+        elif self._columns:
+            self._choose_column()
         elif problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
             notify(self, problem, "error")
         else:
@@ -417,6 +430,11 @@ unless the name of something in this folder begins with that key.
         if source.section == "Typed":  # the box is empty again, so the page keys work on coming back
             self._select(source.names)
         self.request(requests.Train(plan))
+
+    @exchange
+    async def _choose_column(self) -> None:
+        column = await pick("Which column holds the text?", {name: name for name in self._columns})
+        self.form.load({**self.form.choices, "text_column": column})
 
     async def _offer_parent(self, source: TextChoice) -> None:
         """The Enter that ends a path leaves no moment to tick the box, so for a text new to the open model it asks."""
