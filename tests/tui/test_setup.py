@@ -245,3 +245,5 @@ async def test_a_tables_text_is_chosen_from_its_columns():
         await pilot.press("down", "enter")
         await sees(app, "good film")
         assert app.screen.form.choices == {"text_column": "review"}
+        app.screen.choose(("tiny",))
+        await until(lambda: not app.screen.form.choices)

@@ -6,14 +6,13 @@ from w2vtui import limits
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
-from w2vtui.files.streams import read_small_text
+from w2vtui.files.streams import has_suffix, read_small_text
 from w2vtui.lists.list_text import list_in_table, words_in
 from w2vtui.model.record import word_of
 from w2vtui.results.table import Table
+from w2vtui.tables.detection import TABLE_SUFFIXES
 from w2vtui.terms import spellings_of
 from w2vtui.tokenizers import Tokenizer
-
-_TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 
 
 def _terms_in_text(text: str) -> list[str]:
@@ -28,7 +27,7 @@ def _terms_in_text(text: str) -> list[str]:
 
 def read_terms(path: Path) -> list[str]:
     """As they are written there."""
-    is_table = _TABLES.intersection(map(str.lower, path.suffixes))
+    is_table = has_suffix(path.name, *TABLE_SUFFIXES)
     terms = list_in_table(path).words if is_table else _terms_in_text(read_small_text(path))
     if not terms:
         raise W2VError(f"{path} has no terms.", "Put one on each line.")

@@ -124,6 +124,7 @@ unless the name of something in this folder begins with that key.
         self.presets = PresetRow()
         self.preview: Preview | None = None
         self._columns: tuple[str, ...] = ()  # of a table whose text is yet to be chosen
+        self._picked: tuple[tuple[str, ...], str] = (), ""  # a table, and the column that was picked for it alone
         self._reader = Background(self)
         self._finder = Background(self)
         self._compiler = Background(self)
@@ -225,6 +226,9 @@ unless the name of something in this folder begins with that key.
         source = self.question.source
         earlier = self._previewed
         if not (source and earlier and source.names == earlier.names):
+            is_another = source and source.names != self._picked[0]
+            if is_another and self.form.choices.get("text_column") == self._picked[1]:
+                self.form.load({name: value for name, value in self.form.choices.items() if name != "text_column"})
             self.presets.seconds = {}
             self._tokens = None
             self.panel.show(Remark(""), source.label if source and source.kind not in _ADVICE else "")
@@ -366,7 +370,7 @@ unless the name of something in this folder begins with that key.
         self.panel.show(remark)
         self._show_cost(_REFUSED if remark.is_problem else "", "$text-error")
 
-    def _show_failure(self, error: BaseException) -> None:
+    def _show_failure(self, error: Exception) -> None:
         self._columns = error.columns if isinstance(error, NoTextColumnError) else ()
         if self._columns:
             columns = f"Its columns are {listed([name[:40] for name in self._columns], 12)}."
@@ -410,7 +414,7 @@ unless the name of something in this folder begins with that key.
         elif source.kind == "downloads":
             self._offer_downloads()
         elif self._columns:
-            self._choose_column()
+            self._choose_column(source)
         elif problem := next(iter(self.form.errors.values()), self.preview.refusal if self.preview else ""):
             notify(self, problem, "error")
         else:
@@ -432,8 +436,9 @@ unless the name of something in this folder begins with that key.
         self.request(requests.Train(plan))
 
     @exchange
-    async def _choose_column(self) -> None:
+    async def _choose_column(self, source: TextChoice) -> None:
         column = await pick("Which column holds the text?", {name: name for name in self._columns})
+        self._picked = source.names, column
         self.form.load({**self.form.choices, "text_column": column})
 
     async def _offer_parent(self, source: TextChoice) -> None:
