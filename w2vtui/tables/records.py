@@ -220,9 +220,12 @@ class Records(InputTable):
         count = lacking = 0
         for number, record in self._records:
             values = [_value(record, key) for key in keys.values()]
-            for flag, value in zip(columns, values, strict=True):
-                if value is not None:
-                    unseen.pop(flag, None)
+            if unseen:
+                unseen = {
+                    flag: unseen[flag]
+                    for flag, value in zip(columns, values, strict=True)
+                    if value is None and flag in unseen
+                }
             count += 1
             if values.count(None) == len(values) and chosen.isdisjoint(
                 heading_key(key) for key, _ in _flattened(record)
@@ -250,6 +253,8 @@ class Records(InputTable):
             )
 
     def _text(self, number: int, choice: tuple[str, str], value: Any) -> str:
+        if type(value) is str:
+            return _cleaned(value)
         parts = [] if value is None else value if isinstance(value, list) else [value]
         if all(type(part) is str for part in parts):
             return _cleaned(" ".join(parts))
