@@ -18,12 +18,11 @@ from w2vtui.corpus.number_forms import COMMA, POINT, Letters, numbers_of
 from w2vtui.errors import W2VError
 
 Readings = dict[str, NDArray[Any]]  # by convention, the likeliest first; the key is "" where none is needed
-_Pieces = list[tuple[NDArray[np.intp], Readings]]  # some rows, and their readings
 
 CONVENTIONS = (*ORDERS, POINT, COMMA)
 _FIRST = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
 _TO_SHAPE = str.maketrans("123456789", "0" * 9)
-_BLOCK = 2**18  # texts
+_BLOCK = 2**16  # texts
 _SAMPLE = 300  # texts
 _MOSTLY = 0.9
 _TIME_WORDS = {"time", "date", "datetime", "timestamp", "ts", "utc", "epoch", "created", "published", "posted", "day"}
@@ -71,14 +70,20 @@ def is_known(reading: NDArray[Any]) -> NDArray[np.bool_]:
     return np.asarray(values == values)
 
 
-def _fitting(pieces: _Pieces, blank: NDArray[Any], asked: str) -> Readings:
+def _enter(whole: Readings, rows: NDArray[np.intp], found: Readings) -> None:
+    """Adds some rows to a column's readings. What needs no convention is true under every one."""
+    for name, values in found.items():
+        if values.dtype == object:  # whole numbers too long for a float
+            whole.update({way: reading.astype(object, copy=False) for way, reading in whole.items()})
+        if name not in whole:
+            whole[name] = whole[""].copy()
+        for way in [name] if name else list(whole):
+            whole[way][rows] = values
+
+
+def _fitting(whole: Readings, asked: str) -> Readings:
     """The conventions that read all that any does. If the column mixes them, each is helped out by the others."""
-    used = {name for _, readings in pieces for name in readings}
-    whole = {name: blank.copy() for name in CONVENTIONS if name in used} or {"": blank}
-    for rows, readings in pieces:
-        for name, reading in whole.items():
-            if (values := readings.get(name, readings.get(""))) is not None:
-                reading[rows] = values
+    whole = {name: whole[name] for name in CONVENTIONS if name in whole} or whole
     known = {name: is_known(reading) for name, reading in whole.items()}
     by_any = np.any(list(known.values()), axis=0)
     fitting = [asked] if asked in whole else [name for name in whole if known[name][by_any].all()]
@@ -116,10 +121,13 @@ def _likely_orders(readings: Readings) -> Readings:
     return readings
 
 
+def _keys(reading: NDArray[Any]) -> NDArray[Any]:
+    return (reading["local"] - reading["zone"].astype("m8[m]")).view(np.int64) if reading.dtype.names else reading
+
+
 def _ranks(reading: NDArray[Any]) -> NDArray[np.intp]:
     known, ranks = is_known(reading), np.full(len(reading), -1)
-    keys = (reading["local"] - reading["zone"]).view(np.int64) if reading.dtype.names else reading
-    ranks[known] = np.unique(keys[known], return_inverse=True)[1]
+    ranks[known] = np.unique(_keys(reading)[known], return_inverse=True)[1]
     return ranks
 
 
@@ -141,17 +149,12 @@ class Amounts:
 
     def __init__(self, name: str, texts: Sequence[str], convention: str = "") -> None:
         self.name, self.texts, self._convention = name, texts, convention
-        numbers: _Pieces = []
-        dates: _Pieces = []
+        numbers, dates = {"": np.full(len(texts), np.nan)}, {"": no_dates(len(texts))}
         for shape, rows, letters in _shapes(texts):
-            if found := numbers_of(shape, letters) or hours_of(shape, letters):
-                numbers.append((rows, found))
-            if found := dates_of(shape, letters, convention):
-                dates.append((rows, found))
-        is_long = any(values.dtype == object for _, found in numbers for values in found.values())
-        blank = np.full(len(texts), np.nan, object if is_long else float)
-        self._numbers = _likely_marks(_fitting(numbers, blank, convention))
-        self._written = _likely_orders(_fitting(dates, no_dates(len(texts)), convention))
+            _enter(numbers, rows, numbers_of(shape, letters) or hours_of(shape, letters))
+            _enter(dates, rows, dates_of(shape, letters, convention))
+        self._numbers = _likely_marks(_fitting(numbers, convention))
+        self._written = _likely_orders(_fitting(dates, convention))
 
     @cached_property
     def _has_written_dates(self) -> bool:
@@ -217,6 +220,10 @@ class Amounts:
     def ranks(self) -> NDArray[np.intp]:
         """Places in order, which equal amounts share; -1 for a text that is none."""
         return self.agreed(self.readings, _ranks)
+
+    def sort_keys(self) -> NDArray[Any]:
+        """As good as ranks where every text is an amount, and quicker."""
+        return self.ranks() if len(self.readings) > 1 else _keys(likeliest(self.readings))
 
     def likeliest_ranks(self) -> NDArray[np.intp]:
         """For where the order is only a convenience."""

@@ -11,7 +11,7 @@ from w2vtui.corpus.number_forms import Letters, whole
 ORDERS = ("dmy", "mdy", "ymd")
 UNITS = ("Y", "M", "D", "m", "s", "us")  # in which a date may be given, as NumPy calls them
 YEAR, MONTH, DAY, MINUTE, SECOND, FRACTION = range(len(UNITS))
-DATE = np.dtype([("local", "M8[us]"), ("zone", "m8[m]"), ("unit", np.int8)])
+DATE = np.dtype([("local", "M8[us]"), ("zone", np.int16), ("unit", np.int8)])
 Dates = NDArray[Any]  # of DATE. `local` is where its year, day or second starts, as written; NaT for no date.
 Span = tuple[int, int]
 
@@ -62,7 +62,7 @@ def _dates(year: Any, month: Any, day: Any, is_fit: Any = True) -> Dates:
 
 
 def _clock(clock: re.Match[str], letters: Letters) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The time of day, which is NaT if there is no such time, and the zone."""
+    """The time of day, which is NaT if there is no such time, and the zone in minutes."""
     hour, minute, second, fraction, zone_hour, zone_minute = (
         whole(letters, clock.span(name))
         for name in ("hour", "minute", "second", "fraction", "zone_hour", "zone_minute")
@@ -75,7 +75,7 @@ def _clock(clock: re.Match[str], letters: Letters) -> tuple[NDArray[Any], NDArra
     )
     time[~is_fit] = np.timedelta64("NaT", "us")
     zone = (60 * zone_hour + zone_minute) * (-1 if clock["sign"] == "-" else 1) + 60 * _ZONES.get(clock["zone"], 0)
-    return time, zone.astype("m8[m]")
+    return time, zone
 
 
 def hours_of(shape: str, letters: Letters) -> dict[str, NDArray[Any]]:

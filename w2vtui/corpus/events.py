@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from w2vtui.corpus.amounts import with_convention
-from w2vtui.corpus.event_times import FoundTimes, numbered, sort_keys
+from w2vtui.corpus.event_times import FoundTimes, sort_keys
 from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
 from w2vtui.corpus.number_forms import COMMA
 from w2vtui.corpus.readers import base
@@ -29,6 +29,13 @@ _BLANKS = pa.array(sorted(BLANKS))
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
 _STEADY = 0.9  # the share of baskets with one value, since a few customers do move
 _HOPELESS, _ENOUGH = 0.5, 30  # such a share of so many baskets in one block, and the column is kept no longer
+
+
+def numbered(blocks: list[Any]) -> tuple[Any, NDArray[np.int32]]:
+    """The distinct values of some arrays, in order of appearance, and each cell's number. It empties the list."""
+    encoded = pa.chunked_array(blocks).dictionary_encode().chunks
+    blocks.clear()
+    return encoded[-1].dictionary, np.concatenate([np.asarray(chunk.indices) for chunk in encoded])
 
 
 def is_filled(cells: Any) -> NDArray[np.bool_]:
@@ -196,6 +203,7 @@ class Events:
         if not self._groups:
             return
         (group_ids, groups), (item_ids, items) = numbered(self._groups), numbered(self._items)
+        pa.default_memory_pool().release_unused()
         yield ""
         usual = COMMA if self._settings.decimal_comma else ""
         keys = [

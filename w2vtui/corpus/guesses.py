@@ -39,7 +39,7 @@ def _first_rows(sources: Sequence[str], settings: Settings) -> tuple[list[str], 
     with suppress(W2VError), closing(files.sources(Report())) as unpacked:
         for source in unpacked:
             with suppress(W2VError, UnreadableError, UnicodeError):
-                if kind_of(source) not in ("text", "html", "pdf"):
+                if kind_of(source) in ("table", "json"):
                     for _, (group, _), cells in islice(open_table(source, [settings.group_by]).select(columns), _ROWS):
                         groups.append(group)
                         others.add(cells)
