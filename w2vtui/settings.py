@@ -277,6 +277,7 @@ class Settings:
 
 
 OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Settings)}
+_SINGLE_QUOTES = r"Put a path with backslashes in single quotes: stop-words = 'C:\texts\stop.txt'."
 _DEFAULTS = Settings().as_dict()
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -356,7 +357,7 @@ def _parsed_toml(content: bytes) -> dict[str, Any]:
     except ValueError as error:  # also a number of more digits than Python converts
         remedy = "Write lines such as dim = 100."
         if "\\" in text:
-            remedy += r" Put a path with backslashes in single quotes: stop-words = 'C:\texts\stop.txt'."
+            remedy += f" {_SINGLE_QUOTES}"
         raise UsageError(f"It is not TOML: {error}.", remedy) from None
 
 
@@ -367,6 +368,9 @@ def read_config(path: Path) -> dict[str, Any]:
         given = _parsed_toml(content)
         for key, value in given.items():
             option = OPTIONS.get(key.replace("-", "_"))
+            names_files = option and (option.path or key in ("include", "exclude"))
+            if names_files and isinstance(value, str) and set(value) & set("\b\t\n\f\r"):
+                raise UsageError(f"In {key}, a backslash and a letter were read as a tab or the like.", _SINGLE_QUOTES)
             if option and option.path and value and isinstance(value, str):
                 given[key] = path.parent / Path(value).expanduser()
         return checked_choices(given)

@@ -171,7 +171,7 @@ def test_parquet_keeps_long_ids_whole_and_times_local():
 
 def test_a_csv_file_of_baskets_is_pointed_to_the_reader_of_text(cli):
     advice = cli("vocab", write("b.csv", "milk,bread,eggs\nmilk,eggs\n"), "--preset=items").err
-    assert "put spaces between its items and add --read-as text" in " ".join(advice.split())
+    assert "is a basket, add --read-as text" in " ".join(advice.split())
     assert len(sentences(read(write("b.csv", "milk bread eggs\nmilk eggs\n"), **ITEMS, read_as="text"))) == 2
 
 

@@ -86,8 +86,9 @@ def test_a_label_means_what_it_does_to_a_browser(label, encoding, word):
         ("dim = " + "9" * 5000, "not TOML"),
         ("a." * 50_000 + "a = 1", "the limit"),
         (r'stop-words = "C:\Users\ann\stop.txt"', "backslashes in single quotes"),
+        (r'stop-words = "C:\texts\names.txt"', "backslashes in single quotes"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_bad_settings_name_the_cause(text, message):
     with pytest.raises(UsageError, match=message):

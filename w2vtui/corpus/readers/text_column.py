@@ -46,7 +46,7 @@ def _text_columns(source: UnpackedFile, table: InputTable) -> list[str]:
         error = table.choice_error(f"{source.name} is a table, so one column must be chosen.", "--text-column")
         remedy = error.remedy
         if source.settings.tokenizer == "whitespace" and isinstance(table, Delimited):
-            remedy += " If each line is a basket, put spaces between its items and add --read-as text."
+            remedy += " If each line is a basket, add --read-as text."
         if source.named:
             raise NoTextColumnError(error.cause, remedy, tuple(table.choices()))
         remedy += " If it describes the other files, name it with --metadata."
