@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import islice
 
 import regex
+
+_compiled = cache(partial(regex.compile, flags=regex.V1))  # when first used, which a query seldom does
 
 STOP = "\x1e"  # stands for the end of a sentence or record
 # No text holds these, and with "surrogateescape" each is one byte.
@@ -52,24 +55,27 @@ UNSPACED = rf"[[\p{{L}}\p{{Nl}}]&&[{_EAST_ASIAN}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p
 _RUN = rf"{UNSPACED}[{UNSPACED}\p{{M}}\u200c\u200d]*+"
 _WRAP = rf"(?<=[^\n\v]{{16}}){LINE_BREAK}"  # a shorter line is a heading or a verse
 _TAG = r"[#@]\w++(*SKIP)(*FAIL)"
-_FIRST_BYTES = (b"\xe0", b"\xe1", b"\xe3", b"\xe4", b"\xe5", b"\xe6", b"\xe7", b"\xe8", b"\xe9", b"\xef", b"\xf0")
-_UNSPACED_BYTES = re.compile(
-    rb"[\xe3-\xe9]|\xe0[\xb8-\xbb]|\xe1[\x80-\x82\x9e\x9f]|\xef[\xa4-\xab\xbd\xbe]|\xf0[\xa0-\xb3]"
-)
-_RUNS = regex.compile(_RUN, regex.V1)
-_SPACED_LETTER = regex.compile(rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]", regex.V1)
+# In UTF-8: a first byte, which is quick to seek, and what may follow it.
+_SIGNS_OF_UNSPACED = {
+    b"\xe0": rb"[\xb8-\xbb]",
+    b"\xe1": rb"[\x80-\x82\x9e\x9f]",
+    **{bytes([first]): b"" for first in range(0xE3, 0xEA)},
+    b"\xef": rb"[\xa4-\xab\xbd\xbe]",
+    b"\xf0": rb"[\xa0-\xb3]",
+}
+_SPACED_LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}]"
 # Not beside a Latin word, which many writers set off.
-_SPLITTING_SPACE = regex.compile(rf"[ \t\u3000](?<={UNSPACED}\p{{M}}*.)[ \t]*+(?={UNSPACED}|\p{{P}})", regex.V1)
+_SPLITTING_SPACE = rf"[ \t\u3000](?<={UNSPACED}\p{{M}}*.)[ \t]*+(?={UNSPACED}|\p{{P}})"
 _MOST_SPACES = 0.25  # for each character: split text has about 0.5, and subtitles, with spaces for commas, 0.1
 _AS_GAPS = str.maketrans(dict.fromkeys(" \t\r\n\v", GAP))
 
 
 def may_be_unspaced(text: bytes) -> bool:
-    return any(byte in text for byte in _FIRST_BYTES) and _UNSPACED_BYTES.search(text) is not None
+    return any(first in text and re.search(first + rest, text) for first, rest in _SIGNS_OF_UNSPACED.items())
 
 
 def is_unspaced(text: str) -> bool:
-    return not text.isascii() and _RUNS.fullmatch(text) is not None
+    return not text.isascii() and _compiled(_RUN).fullmatch(text) is not None
 
 
 def places_of(word: str, text: str) -> list[tuple[int, int]]:
@@ -78,13 +84,13 @@ def places_of(word: str, text: str) -> list[tuple[int, int]]:
     spans = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
     if is_unspaced(word):
         return spans
-    return [(a, b) for a, b in spans if not _SPACED_LETTER.search(text[max(a - 1, 0) : a] + text[b : b + 1])]
+    return [(a, b) for a, b in spans if not _compiled(_SPACED_LETTER).search(text[max(a - 1, 0) : a] + text[b : b + 1])]
 
 
 def _spaces(text: str) -> tuple[float, float]:
     """Thai and its neighbours have longer words, so their letters count half."""
-    size = sum(len(run) / 2 if run < "\u2e80" else len(run) for run in _RUNS.findall(text))
-    return len(_SPLITTING_SPACE.findall(text)), size
+    size = sum(len(run) / 2 if run < "\u2e80" else len(run) for run in _compiled(_RUN).findall(text))
+    return len(_compiled(_SPLITTING_SPACE).findall(text)), size
 
 
 def dictionary_words(text: str) -> list[str]:
@@ -104,8 +110,8 @@ def _rewrapped(run: str, words: list[str]) -> Iterator[str]:
 def cut_unspaced(text: str, is_wrapped: bool, keeps_tags: bool) -> str:
     """Put a CUT around each word of an unspaced script, except where someone has split the text already."""
     pattern = rf"{_RUN}(?:{_WRAP}{_RUN})*+" if is_wrapped else _RUN
-    runs = list(regex.finditer(f"{_TAG}|{pattern}" if keeps_tags else pattern, text, regex.V1))
-    if _SPLITTING_SPACE.search(text):
+    runs = list(_compiled(f"{_TAG}|{pattern}" if keeps_tags else pattern).finditer(text))
+    if _compiled(_SPLITTING_SPACE).search(text):
         context = _Context(text, _spaces)
         runs = [run for run in runs if context.at(run.start()) < _MOST_SPACES]
     if not runs:
@@ -121,9 +127,9 @@ def cut_unspaced(text: str, is_wrapped: bool, keeps_tags: bool) -> str:
 
 # Turkish and Azerbaijani, where I is the capital of ı.
 
-_CAPITAL_I = regex.compile(r"I(?!\p{M})(?!(?<=\b[IVX]+)[IVX]*\b)")  # but for Roman numerals
+_CAPITAL_I = r"I(?!\p{M})(?!(?<=\b[IVX]+)[IVX]*\b)"  # but for Roman numerals
 # Not in names, which stand in any language's text.
-_TURKISH = regex.compile(r"[ığİĞ](?:(?<=(?<!\p{L})\p{Ll}+)|(?<=\p{Lu}[İĞ])|(?=\p{Lu}))")
+_TURKISH = r"[ığİĞ](?:(?<=(?<!\p{L})\p{Ll}+)|(?<=\p{Lu}[İĞ])|(?=\p{Lu}))"
 _NOT_TURKISH = re.compile(r"w|th|[éèà]| (?:is|of|and|to) ")
 _LEAST_TURKISH = 0.012  # for each character; Turkish prose has about 0.04
 
@@ -133,7 +139,7 @@ def may_be_turkish(text: bytes) -> bool:
 
 
 def _turkish_letters(text: str) -> tuple[float, float]:
-    return len(_TURKISH.findall(text)) - 2 * len(_NOT_TURKISH.findall(text)), len(text)
+    return len(_compiled(_TURKISH).findall(text)) - 2 * len(_NOT_TURKISH.findall(text)), len(text)
 
 
 def is_turkish(text: str) -> bool:
@@ -142,12 +148,12 @@ def is_turkish(text: str) -> bool:
 
 def mark_dotless(text: str) -> str:
     context = _Context(text, _turkish_letters)
-    return _CAPITAL_I.sub(lambda match: DOTLESS if context.at(match.start()) > _LEAST_TURKISH else "I", text)
+    return _compiled(_CAPITAL_I).sub(lambda match: DOTLESS if context.at(match.start()) > _LEAST_TURKISH else "I", text)
 
 
 def as_turkish(text: str) -> str:
     """Ready to be lowered."""
-    return _CAPITAL_I.sub("ı", text)
+    return _compiled(_CAPITAL_I).sub("ı", text)
 
 
 # Elisions in French, Italian and Catalan. Each pattern starts at the apostrophe, which is quick to find.
@@ -160,35 +166,37 @@ _ELIDED = (
     "|nessun|ciascun|qualcun|qualcos|bell|mezz|dev"
 )
 _BEFORE_VOWEL = rf"(?={_VOWEL}|y\b)(?!other|am\b)"  # not t'other, m'am or d'you
-_ELISION = regex.compile(
+_ELISION = (
     rf"{_APOSTROPHE}(?:"
     rf"(?<={_WORD_START}(?:(?i:{_ELIDED}|[jcns])|l).)(?=(?i:{_VOWEL}|y\b))"
     rf"|(?<={_WORD_START}(?i:[lmt]).){_BEFORE_VOWEL})"
 )
-_EVIDENCE = regex.compile(rf"{_APOSTROPHE}(?<={_WORD_START}(?i:[cdjln]|qu|un|[dn]ell|d?all).){_BEFORE_VOWEL}")
-_DOUBTFUL = regex.compile(rf"{_APOSTROPHE}(?<={_WORD_START}[dDLMT].)(?=(?i:{_VOWEL})|Y|y\b)")
-_SIGNS_OF_DOUBT = [
-    re.compile(rb"%b(?<=(?<![A-Za-z])[dDLMT]%b)[AEIOUHYaeiouhy\xc3\xc5]" % (mark, mark))
-    for mark in (b"'", "’".encode())
-]
+_EVIDENCE = rf"{_APOSTROPHE}(?<={_WORD_START}(?i:[cdjln]|qu|un|[dn]ell|d?all).){_BEFORE_VOWEL}"
+_DOUBTFUL = rf"{_APOSTROPHE}(?<={_WORD_START}[dDLMT].)(?=(?i:{_VOWEL})|[Yy]\b|Y[^EO])"
+# What the bytes of any text with either have, where each %b is an apostrophe.
+_SIGN_OF_DOUBT = rb"%b(?<=(?<![A-Za-z])[dDLMT]%b)(?i:[aeiouh\xc3\xc5]|y(?![eo]))"
+_SIGN_OF_EVIDENCE = rb"%b(?<=(?i:.(?<![a-z])[cdjln]|qu|un|ll)%b)(?:[aeiouh\xc3\xc5]|y\b)"
 _LEAST_ELISIONS = 0.001  # for each character; French has about 0.01
 
 
 def split_elisions(text: str) -> str:
     """Those that English lacks."""
-    return _ELISION.sub(" ", text)
+    return _compiled(_ELISION).sub(" ", text)
 
 
 def may_have_doubtful_elisions(text: bytes) -> bool:
-    return any(sign.search(text) for sign in _SIGNS_OF_DOUBT)
+    return all(
+        any(re.search(sign % (mark, mark), b" " + text, re.DOTALL) for mark in (b"'", "’".encode()))
+        for sign in (_SIGN_OF_DOUBT, _SIGN_OF_EVIDENCE)
+    )
 
 
 def cut_doubtful_elisions(text: str) -> str:
     """d'Italie and d'affaires are two words in French, but d'Artagnan and d'affaires are one in English."""
-    context = _Context(text, lambda part: (len(_EVIDENCE.findall(part)), len(part)), inertia=2000)
+    context = _Context(text, lambda part: (len(_compiled(_EVIDENCE).findall(part)), len(part)), inertia=2000)
 
     def cut(apostrophe: regex.Match[str]) -> str:
         is_elision = context.at(apostrophe.start()) > _LEAST_ELISIONS
         return apostrophe[0] + CUT if is_elision else apostrophe[0]
 
-    return _DOUBTFUL.sub(cut, text)
+    return _compiled(_DOUBTFUL).sub(cut, text)

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from functools import cache, partial
 
 import regex
+
+_compiled = cache(partial(regex.compile, flags=regex.V1))  # when first used, which a query seldom does
 
 SIGNED = "\udcfa"  # follows the signs that are part of the word before them
 
@@ -13,7 +16,7 @@ _AFTER_NAME = r"(?<=\p{L}(?:-?[\p{L}\p{N}\p{M}]){0,20}.)(?<!(?:://|www\.)\S{0,20
 _ENDS = rf"(?![\p{{L}}\p{{N}}+({_MINUS}—]|/[{_MINUS}])"
 _MORE_MARKERS = rf"(?=(?:\p{{Lu}}{_ALNUM}{{1,9}}[+{_MINUS}])++{_ENDS})"  # CD4+CD25-
 # Each starts at its first sign, which is quick to find.
-_SIGNS = regex.compile(
+_SIGNS = (
     rf"[+#♯{_MINUS}](?:"
     rf"(?<![#♯])(?=/){_AFTER_NAME}/[+{_MINUS}](?!\d)"  # p53-/-
     rf"|(?<=\+)(?<!(?<!\S)\+\p{{L}}+.){_AFTER_NAME}"  # but not +bold+
@@ -33,13 +36,12 @@ _HANGING_HYPHEN = re.compile(
 )
 
 # Raised digits are a power in x², km² and 10³.
-_FOOTNOTE = regex.compile(
-    rf"{_RAISED_DIGIT}(?<=(?:\p{{L}}[\p{{L}}\p{{M}}]{{2}}|[.,;:!?)\]”’»\"]).|\p{{L}}{{2}}[^²³]){_RAISED_DIGIT}*"
-)
+_FOOTNOTE = rf"{_RAISED_DIGIT}(?<=(?:\p{{L}}[\p{{L}}\p{{M}}]{{2}}|[.,;:!?)\]”’»\"]).|\p{{L}}{{2}}[^²³]){_RAISED_DIGIT}*"
 _WIDE_POINT = re.compile(r"．(?<=\d．)(?=\d)")  # that of ３．５ ends no sentence
+_PIECE = re.compile(r"[^ \t]+")
 _LABEL = re.compile(r"__label__\S*")  # fastText's
 # Arabic's stretching stroke, and the stress marks of Russian for learners.
-_ORNAMENT = regex.compile(r"[\u0640\u0301](?<=\u0640|[аеёиоуыэюяіїєАЕЁИОУЫЭЮЯІЇЄ].)")
+_ORNAMENT = r"[\u0640\u0301](?<=\u0640|[аеёиоуыэюяіїєАЕЁИОУЫЭЮЯІЇЄ].)"
 # What any UTF-8 has that was read as Windows-1252 or Latin-1, but not “IRMÃ”, which ftfy would change.
 _SIGN_OF_MOJIBAKE = re.compile("[Â-ô][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™](?<![A-ZĐ].[”’…«»—–\xa0])")
 
@@ -47,7 +49,7 @@ _SIGN_OF_MOJIBAKE = re.compile("[Â-ô][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-�
 def mark_signs(text: str) -> str:
     if "⁺" in text or "⁻" in text:
         text = _CHARGE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return _SIGNS.sub(lambda match: match[0].translate(_PLAIN_SIGNS) + SIGNED, text)
+    return _compiled(_SIGNS).sub(lambda match: match[0].translate(_PLAIN_SIGNS) + SIGNED, text)
 
 
 def with_plain_hyphens(text: bytes) -> bytes:
@@ -61,13 +63,15 @@ def with_plain_hyphens(text: bytes) -> bytes:
 
 def without_ornaments(text: str) -> str:
     """Old German print has a small e above a vowel for its umlaut."""
-    return _ORNAMENT.sub("", text).replace("\u0364", "\u0308").replace("⸗", "-")
+    return _compiled(_ORNAMENT).sub("", text).replace("\u0364", "\u0308").replace("⸗", "-")
 
 
 def _mended(piece: re.Match[str]) -> str:
+    if not _SIGN_OF_MOJIBAKE.search(piece[0]):
+        return piece[0]
     from ftfy import fix_encoding
 
-    return fix_encoding(piece[0]) if _SIGN_OF_MOJIBAKE.search(piece[0]) else piece[0]
+    return fix_encoding(piece[0])
 
 
 def prose(text: str) -> str:
@@ -77,5 +81,5 @@ def prose(text: str) -> str:
         return text
     text = unicodedata.normalize("NFC", text)
     if _SIGN_OF_MOJIBAKE.search(text):
-        text = re.sub(r"[^ \t\n]+", _mended, text)
-    return _WIDE_POINT.sub(".", _FOOTNOTE.sub("", text))
+        text = "\n".join(line if line.isascii() else _PIECE.sub(_mended, line) for line in text.split("\n"))
+    return _WIDE_POINT.sub(".", _compiled(_FOOTNOTE).sub("", text))

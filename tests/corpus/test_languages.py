@@ -86,7 +86,7 @@ def test_a_long_line_without_spaces_or_punctuation_is_cut_between_words(monkeypa
 def test_passages_show_words_as_written_even_across_a_wrapped_line(monkeypatch, chunk):
     monkeypatch.setattr(base, "CHUNK", chunk)
     text = f"我们都很喜欢这个城市，因为他们住在北\r\n京的中心。{FRENCH}\n" * 30
-    study = Study(w2vtui.train(write("a.txt", text), **SMALL, sample=0, sentences="auto")._embedding)
+    study = Study(w2vtui.train(write("a.txt", text), **SMALL, sample=0, sentences="punctuation")._embedding)
     for typed, match, first in (
         ("北京", "北 京", 1),
         ("这个城市", "这个城市", 1),
@@ -135,3 +135,12 @@ def test_a_phrase_of_an_unspaced_script_has_no_underscore(version, word):
 
 def test_a_word_is_picked_out_where_no_spaces_bound_it():
     assert places_of("年", "2020年的") == [(4, 5)] and places_of("gdp", "的GDP和gdps") == [(1, 4)]
+
+
+def test_wrapped_chinese_is_joined_and_a_post_on_each_line_is_not():
+    text = "我们都喜欢北京的大学生活。因为天气很好。" * 40
+    wrapped = "\n".join(text[at : at + 21] for at in range(0, len(text), 21))
+    wrapped += "\n\n" + "\n".join(text[at : at + 20] for at in range(0, 200, 20))
+    assert sentences(read(write("a.txt", wrapped))) == sentences(read(write("b.txt", text + text[:200])))
+    posts = "今天天气很好。我们一起去北京的大学看看朋友吧\n" * 3 + "大家好\n我喜欢这个城市\n" * 9
+    assert sentences(read(write("c.txt", posts))).count("我 喜欢 这个 城市") == 9

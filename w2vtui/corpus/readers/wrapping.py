@@ -3,12 +3,14 @@
 import re
 from itertools import pairwise
 
+from w2vtui.languages import is_unspaced
+
 BOTH = "punctuation+line"  # the sentence rule under which such lines end sentences too
 _FEWEST = 5  # lines that end with no stop, below which it is not worth a guess
 _WIDEST = 160  # characters to which anyone wraps
 _FULL = 0.8  # of the width; type set in proportion varies that much
 _STOP = r"[.!?…。！？؟।][\"'”’»)\]_*]*"
-_LAST_STOP, _INNER_STOP = re.compile(rf"{_STOP}$"), re.compile(rf"{_STOP} ")
+_LAST_STOP, _INNER_STOP = re.compile(rf"{_STOP}$"), re.compile(rf"{_STOP} |[。！？](?=\w)")
 
 _Break = tuple[str, str]  # a line and the next, neither blank
 
@@ -20,6 +22,11 @@ def _size(breaks: list[_Break]) -> int:
 
 def _going_on_in_lower_case(breaks: list[_Break]) -> list[_Break]:
     return [(line, after) for line, after in breaks if after[0].islower()]
+
+
+def _first_word(line: str) -> int:
+    """The room that it needs. Chinese and Japanese are wrapped after any character."""
+    return 1 if is_unspaced(line[0]) else len(line.partition(" ")[0])
 
 
 def is_unwrapped(text: str) -> bool:
@@ -40,7 +47,7 @@ def is_unwrapped(text: str) -> bool:
     if has_capitals and 2 * _size(_going_on_in_lower_case(running)) > _size(running):
         return False
     width = sorted(len(line) for line, _ in breaks)[len(breaks) * 19 // 20]
-    with_room = [(line, after) for line, after in running if len(line) + len(after.partition(" ")[0]) < _FULL * width]
+    with_room = [(line, after) for line, after in running if len(line) + _first_word(after) < _FULL * width]
     if width > _WIDEST or 2 * _size(with_room) > _size(running):
         return True
     # Lines of about one length give themselves away by their stops, which wrapping would put anywhere.
