@@ -110,7 +110,8 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
     corpus = Reading(origin.sources, asked, progress, without, origin.terms).read()
     if corpus.origin.sentence_rule != origin.sentence_rule:
         corpus = Reading(origin.sources, settings, progress, without, origin.terms).read()
-    return corpus
+    known = dict.fromkeys(sorted(without), "") | (corpus.origin.files or {})  # a resumed run skips them too
+    return replace(corpus, origin=replace(corpus.origin, files=known))
 
 
 def _with_archives(names: list[str]) -> set[str]:
