@@ -15,6 +15,7 @@ from w2vtui.corpus import reading, writer
 from w2vtui.corpus.sources import open_corpus
 from w2vtui.corpus.term_lists import read_terms
 from w2vtui.settings import Settings
+from w2vtui.vectors.query_syntax import Similarity, Sum, parse
 
 TERMS = ["Nitric oxide", "nitric oxide synthase", "Na+/K+-ATPase", "E. coli", ".NET", "rare", "secret project"]
 PROSE = (
@@ -109,6 +110,12 @@ def test_no_count_limit_or_phrase_takes_a_term_away():
         "rare": 1,
     }
     assert len(found) == 10 and found.items() >= expected.items()
+
+
+def test_a_term_keeps_its_signs_in_a_query_without_quotes():
+    known = {"CD4+ T cells", "CD4- T cells", "A* search", "b"}.__contains__
+    assert parse("CD4+ T cells ~ CD4- T cells", known) == Similarity("CD4+ T cells", "CD4- T cells")
+    assert parse("b - A* search + CD4+ T cells", known) == Sum([(1, "b"), (-1, "A* search"), (1, "CD4+ T cells")])
 
 
 def test_a_model_needs_no_list_and_says_nothing_of_terms_that_its_text_lacks(cli, monkeypatch):

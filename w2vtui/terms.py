@@ -6,6 +6,7 @@ stand-in, which every tokenizer takes for one plain word, holds its place while 
 
 import bisect
 import re
+import secrets
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -19,8 +20,9 @@ from w2vtui.languages import UNSPACED, as_turkish
 from w2vtui.model.record import word_of
 from w2vtui.tokenizers import STOP, Tokenizer
 
-_STAND_IN = "Qzxv7jkg{}q"  # its capital keeps it from being joined to a hyphen that ends the line before
-_STAND_INS = re.compile(r"[Qq]zxv7jkg([0-9]{1,9})q")
+_NONCE = secrets.token_hex(6)  # so that no text can hold a stand-in
+_STAND_IN = f"Q{_NONCE}{{}}q"  # its capital keeps it from being joined to a hyphen that ends the line before
+_STAND_INS = re.compile(f"[Qq]{_NONCE}([0-9]+)q")
 _AROUND = "\f"  # a stand-in. Spaces would make Chinese look as if someone had split it.
 _SKIPPED = "\0"  # no text holds it
 _WHITE = rf"[^\S{STOP}]"
@@ -183,7 +185,7 @@ class Terms:
         """With each stand-in turned into its term's word."""
         if not (words := self._sought[1]):
             return tokens
-        return _STAND_INS.sub(lambda match: words[at] if (at := int(match[1])) < len(words) else match[0], tokens)
+        return _STAND_INS.sub(lambda match: words[int(match[1])], tokens)
 
     def among(self, words: Iterable[str]) -> list[str]:
         """Those that are one of these words."""

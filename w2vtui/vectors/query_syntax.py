@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from w2vtui import limits
@@ -87,8 +88,22 @@ def _split(chunk: str, is_word: IsWord) -> Iterator[_Token]:
         start = end
 
 
+def _with_terms_quoted(text: str, is_word: IsWord) -> str:
+    """Chunks that together are a word, as CD4+ T cells is, keep the signs in them."""
+    chunks, parts, done = list(_CHUNK.finditer(text)), [], 0
+    for at, first in enumerate(chunks):
+        run = list(takewhile(lambda chunk: chunk[3] not in (None, *_OPERATORS), chunks[at : at + _MOST_JOINED]))
+        for last in reversed(run[1:] if first.start() >= done else []):
+            if _SPLIT.search(term := text[first.start() : last.end()]) and is_word(term):
+                parts += [text[done : first.start()], quoted(term)]
+                done = last.end()
+                break
+    return "".join(parts) + text[done:]
+
+
 def _tokens(text: str, is_word: IsWord) -> list[_Token]:
     tokens: list[_Token] = []
+    text = _with_terms_quoted(text, is_word)
     for match in _CHUNK.finditer(text):
         if match[4]:
             raise W2VError("A quotation mark is not closed.", 'Write a word with symbols in it as "c++".')
