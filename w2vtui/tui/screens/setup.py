@@ -106,6 +106,7 @@ unless the name of something in this folder begins with that key.
         key("settings", "settings", "Settings", "Show every setting, or hide them"),
         key("fields", "documents", "Fields", "Give the documents fields, or train on only some"),
         entry("list_documents", "List the documents", "Show each with its kind, its length and its fields"),
+        entry("terms", "Terms", "Choose a list of terms, and see how often the text has each"),
         key("toggle", "choose_parent", "Go on from", "Go on from the open model, or stop doing so"),
         key("type", "type_path", "Type a path", "Type the path of a file, a folder or a model", show=False),
         entry("sweep", "Sweep", "Try variations of these settings, and rank them"),
@@ -170,6 +171,7 @@ unless the name of something in this folder begins with that key.
         applies = {
             "documents": is_text,
             "list_documents": is_text,
+            "terms": is_text,
             "sweep": is_text,
             "read_as_text": is_text and bool(self._offered_rules),
             "choose_parent": bool(self._going_on_from or self.state.opened.embedding),
@@ -522,6 +524,17 @@ unless the name of something in this folder begins with that key.
 
         if source := self._previewed:
             self.app.push_screen(CorpusDocumentsPage(self._plan(source).read_text))
+
+    @exchange
+    async def action_terms(self) -> None:
+        from w2vtui.tui.dialogs.pickers import FilePicker
+        from w2vtui.tui.screens.terms import TermsPage
+
+        if not self.form.choices.get("terms"):
+            path = await FilePicker("Open a file with one term on each line").reply()
+            self.form.load({**self.form.choices, "terms": str(path.absolute())})
+        if source := self._previewed:
+            self.app.push_screen(TermsPage(self._plan(source).read_text))
 
     def action_reset(self) -> None:
         self.form.load({})
