@@ -14,7 +14,7 @@ from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.errors import W2VError
 from w2vtui.settings import Settings, parts
 
-_ENDING = re.compile(r"\*\.\w+")  # such as *.log, which is often given just in case
+_ENDING = re.compile(r"\*\.\w+$")
 
 
 def _names(paths: Sequence[Path], settings: Settings) -> Iterator[str]:
@@ -37,7 +37,8 @@ def check_exclusions(sources: Sequence[str], settings: Settings) -> None:
             return
         seen.update(name.split("/"))
     for pattern in unused:
-        if not _ENDING.fullmatch(pattern):
+        ending = _ENDING.search(pattern)  # such as *.log, which is often given just in case
+        if not ending or any(matches(name, ending[0]) for name in seen):
             hint = did_you_mean(pattern.strip("*/"), sorted(seen - {""}))
             raise W2VError(
                 f"--exclude {pattern!r} matches no file.",
