@@ -219,7 +219,7 @@ class _Asker:
             share = f"{len(missing):,} of the list's {len(members) + len(missing):,}"
             self.notes.append(f"The model lacks {share}: {listed(missing, 3)}.")
         if (several := sum(" " in term for term in missing)) and not self.embedding.has_items:
-            self.notes.append(f"A member of several words ({several:,} here) needs a model with --terms.")
+            self.notes.append(f"A member of several words ({several:,} here) must be in the text and in --terms.")
         is_member = np.zeros(len(self.words), bool)
         is_member[rows_of(members)] = True
         return is_member
