@@ -20,6 +20,7 @@ from w2vtui.storage import outputs
 # Each test has a home of its own, but all share the compiled kernels.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "kernels"))
 os.environ["W2VTUI_HOME"] = tempfile.mkdtemp()
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of many child processes would compile the package anew
 # A shell starts a background job with Ctrl-C ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

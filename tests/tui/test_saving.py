@@ -242,12 +242,9 @@ async def test_a_run_that_goes_on_from_the_open_model_names_it(model, from_explo
         await sees(app, "[x] Go on from" if from_explore else "[ ] Go on from")
         setup = app.screen
         setup.form.load({"threads": 1})
-        await pilot.press("space", "space")  # in the empty box, they tick and untick
+        await pilot.press(*["space"] * (2 if from_explore else 1))  # in the empty box, it ticks and unticks
         assert not setup.box.value
         await enter(pilot, "more.txt")
-        if not from_explore:
-            await sees(app, "Train a new model")
-            await pilot.press("down", "enter")
         await sees(app, "Saved as", "Went on from")
         await pilot.press("1")
         await until(lambda: setup.preview)

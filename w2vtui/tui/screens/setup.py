@@ -172,7 +172,7 @@ unless the name of something in this folder begins with that key.
             "documents": is_text,
             "list_documents": is_text,
             "terms": is_text,
-            "sweep": is_text,
+            "sweep": is_text and not self._going_on_from,  # its trials start afresh
             "read_as_text": is_text and bool(self._offered_rules),
             "choose_parent": bool(self._going_on_from or self.state.opened.embedding),
             "reset": bool(self.form.choices or self.form.errors),
@@ -428,8 +428,6 @@ unless the name of something in this folder begins with that key.
             self.box.put("")
             self.request(requests.Open(source.names[0]))
             return
-        if source.section == "Typed":
-            await self._offer_parent(source)
         plan = await in_background(self, lambda: self._plan(source))
         if source.kind == "corpus" and len(source.names) == 1 and Path(source.names[0]).is_absolute():
             remember_latest("corpora", source.names[0], 6)
@@ -442,17 +440,6 @@ unless the name of something in this folder begins with that key.
         column = await pick("Which column holds the text?", {name: name for name in self._columns})
         self._picked = source.names, column
         self.form.load({**self.form.choices, "text_column": column})
-
-    async def _offer_parent(self, source: TextChoice) -> None:
-        """The Enter that ends a path leaves no moment to tick the box, so for a text new to the open model it asks."""
-        embedding = self.state.opened.embedding
-        if not embedding or self._going_on_from or self.state.runs.is_training:
-            return
-        if embedding.record and tuple(embedding.record.origin.sources) == source.names:
-            return
-        ways = {"Train a new model": False, f"Go on from {self._parent_name()}, keeping what it has learned": True}
-        if await pick(f"Train on {source.label}", ways):
-            self.action_choose_parent()
 
     @exchange
     async def _offer_downloads(self) -> None:
