@@ -112,3 +112,19 @@ def test_one_that_cannot_be_read_is_named_and_spares_its_folder():
         read(broken)
     with pytest.raises(W2VError, match="--text-column from: item, cost"):
         read("c/budget.xlsx")
+
+
+@pytest.mark.parametrize(
+    "larger",
+    [
+        [["when", "note"], *([day, "checked"] for day in range(9))],
+        [["file", "note"], *(["1.txt", f"check {day}"] for day in range(9))],
+        [["file", "note"], *([f"{day % 2 + 1}.txt", f"check {day}"] for day in range(9))],
+    ],
+)
+def test_metadata_comes_from_the_sheet_that_names_the_files(cli, larger):
+    write("c/1.txt", "good film")
+    write("c/2.txt", "bad film")
+    path = workbook(Log=larger, Notes=[["Made by hand"]], Files=[["file", "year"], ["2.txt", 1900], ["1.txt", 1850]])
+    rows = cli("documents", "c", "--metadata", path, "--json").json
+    assert [row["fields"] for row in rows] == [{"year": "1850"}, {"year": "1900"}]

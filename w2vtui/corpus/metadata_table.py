@@ -18,6 +18,7 @@ from w2vtui.errors import W2VError
 from w2vtui.files.streams import unpacked_name
 from w2vtui.tables.cells import blanks_among
 from w2vtui.tables.detection import read_table
+from w2vtui.tables.input_table import InputTable
 
 _ENDING = re.compile(r"(?i)\.(tei\.xml|[a-z]\w{0,6})$")
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(?:\.0+)?")
@@ -59,9 +60,9 @@ def _sole(keyed: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 class _Table:
-    def __init__(self, path: Path, encoding: str) -> None:
-        self.path = path
-        rows = read_table(path, encoding=encoding).all_cells()
+    def __init__(self, table: InputTable) -> None:
+        self.name = table.name
+        rows = table.all_cells()
         self.headings = [heading.strip() for heading in next(rows, (0, []))[1]]
         filled = [(line, row) for line, row in rows if "".join(row).strip()]
         self.lines = [line for line, _ in filled]
@@ -85,7 +86,7 @@ class _Table:
             first = rows.setdefault(key, row)
             if key and first != row and not clash and any(cells[first] != cells[row] for cells in others):
                 cause = (
-                    f"Line {self.lines[row]:,} of {self.path} is a second, different row for {self.columns[at][row]}."
+                    f"Line {self.lines[row]:,} of {self.name} is a second, different row for {self.columns[at][row]}."
                 )
                 clash = W2VError(cause, "Keep one of them.")
         rows.pop("", None)
@@ -94,7 +95,7 @@ class _Table:
     def fields(self, key: int, rows: NDArray[np.intp]) -> Fields:
         """Of documents that have these rows, or -1."""
         if not self.named(key):
-            raise W2VError(f"{self.path} has no fields.", "One column names the files, and each other has a heading.")
+            raise W2VError(f"{self.name} has no fields.", "One column names the files, and each other has a heading.")
         used, places = np.unique(np.append(-1, rows), return_inverse=True)
         columns = {}
         for at in self.named(key):
@@ -119,6 +120,10 @@ class _Join(NamedTuple):
     def matches(self) -> int:
         return len(set(self.rows) - {-1})
 
+    def documents(self) -> int:
+        """How many get a row."""
+        return int((np.array(self.rows)[self.of_document] >= 0).sum())
+
 
 def _by_file(table: _Table, at: int, documents: Documents) -> _Join:
     texts = documents.texts
@@ -140,7 +145,7 @@ def _by_file(table: _Table, at: int, documents: Documents) -> _Join:
                 keys = [own if own != key or text.file in named else "" for own, text in zip(keys, texts, strict=True)]
             elif not fault:
                 fault = W2VError(
-                    f"In {table.path}, {table.columns[at][rows[key]]} could be any of {listed(list(files.values()))}.",
+                    f"In {table.name}, {table.columns[at][rows[key]]} could be any of {listed(list(files.values()))}.",
                     "Give each a row, with its folder before its name.",
                 )
     is_plain = bool(_FILES.fullmatch(table.headings[at])) or any(key != without_ending(key) for key in keys)
@@ -175,8 +180,7 @@ def _joins(table: _Table, documents: Documents) -> Iterator[_Join]:
             yield _by_field(table, at, name, documents.fields.columns[name])
 
 
-def joined_fields(documents: Documents, path: Path, encoding: str, notes: list[str]) -> Fields:
-    table = _Table(path, encoding)
+def _best_join(table: _Table, documents: Documents) -> _Join | None:
     are_rows = all(text.has_rows for text in documents.texts)
 
     def fitness(join: _Join) -> tuple[bool, bool, bool, int]:
@@ -184,13 +188,21 @@ def joined_fields(documents: Documents, path: Path, encoding: str, notes: list[s
         is_by_row = are_rows and join.noun != "file"
         return join.is_plainly_meant, not table.counts_rows(join.column), is_by_row, join.matches()
 
-    join = max((join for join in _joins(table, documents) if join.matches()), key=fitness, default=None)
-    if join is None:
+    return max((join for join in _joins(table, documents) if join.matches()), key=fitness, default=None)
+
+
+def joined_fields(documents: Documents, path: Path, encoding: str, notes: list[str]) -> Fields:
+    tables = list(map(_Table, read_table(path, encoding=encoding).tables()))
+    found = [(table, join) for table in tables if (join := _best_join(table, documents))]
+    if not found:
         files = listed([text.file for text in documents.texts], 2)
         remedy = f"One of its columns must hold names such as {files}"
         if documents.fields.columns:
             remedy += f", or have the heading and values of a field: {listed(list(documents.fields.columns), 12)}"
         raise W2VError(f"No row of {path} names a file or a row of the corpus.", f"{remedy}.")
+    table, join = max(found, key=lambda way: (way[1].documents(), way[1].is_plainly_meant, not way[1].fault))
+    if len(tables) > 1:
+        notes.append(f"The fields are from {Path(table.name).name}.")
     if join.fault:
         raise join.fault
     is_file = join.noun == "file"

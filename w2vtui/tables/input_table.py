@@ -50,6 +50,10 @@ class InputTable(ABC):
         for place, cells, _ in self.select({str(at): str(at) for at in range(1, len(self.headings) + 1)}):
             yield place, cells
 
+    def tables(self) -> Sequence["InputTable"]:
+        """All that its file holds, the likeliest first."""
+        return [self]
+
     def _uneven_rows(self) -> Iterator[Cells]:
         return self.all_cells()
 

@@ -1,5 +1,6 @@
 """Spreadsheets: xlsx, xls, ods and their kin. Each cell is read as the text that it would be in a CSV file."""
 
+import copy
 import datetime
 import io
 import pickle
@@ -105,6 +106,20 @@ class Workbook(InputTable):
         self._alike = [sheet for sheet in self._likely if sheet.shape() == shape]
         self._main = self._alike[0]
         super().__init__(name, self._main.headings, "row")
+
+    def tables(self) -> Sequence[InputTable]:
+        groups = {self._main.shape(): self._alike}
+        for sheet in self._sheets:
+            if sheet.shape() != self._main.shape():
+                groups.setdefault(sheet.shape(), []).append(sheet)
+        return [self._only(sheets) for sheets in groups.values()] if len(groups) > 1 else [self]
+
+    def _only(self, sheets: list[Sheet]) -> "Workbook":
+        book = copy.copy(self)
+        book._sheets = book._likely = book._alike = sheets
+        book._main = sheets[0]
+        book.name, book.headings = sheets[0].name, sheets[0].headings
+        return book
 
     def name_of(self, column: str) -> str:
         return self._main.name_of(column)
