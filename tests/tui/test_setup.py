@@ -233,6 +233,8 @@ async def test_what_is_not_prose_can_be_read_all_the_same(source, left_out, rule
         await until(lambda: app.screen.preview and "app.js" in app.screen.preview.origin.files)
         await until(lambda: app.screen.preview and not app.screen.preview.origin.notes)
         assert app.screen.form.choices == {"read_as": rule}
+        app.screen.box.put("c/a.txt")
+        await until(lambda: not app.screen.form.choices)  # the next text is checked again
 
 
 async def test_a_tables_text_is_chosen_from_its_columns():

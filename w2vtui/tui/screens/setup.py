@@ -42,7 +42,7 @@ _SMALL_TEXT = 500_000  # tokens; with the next, a guess until the text has been 
 _BYTES_A_TOKEN = 5.5
 _MOST_READ_UNASKED = 200_000_000  # bytes
 _WHAT_IS_READ = (
-    "It reads plain text, PDF, Word, web pages, XML and tables, also in folders and archives. "
+    "It reads plain text, PDF, Word, EPUB, web pages, XML, subtitles and spreadsheets, also in folders and archives. "
     "You can drag a file or a folder onto this window."
 )
 _REFUSED = "✗ This cannot be trained as it is."
@@ -125,7 +125,8 @@ unless the name of something in this folder begins with that key.
         self.presets = PresetRow()
         self.preview: Preview | None = None
         self._columns: tuple[str, ...] = ()  # of a table whose text is yet to be chosen
-        self._picked: tuple[tuple[str, ...], str] = (), ""  # a table, and the column that was picked for it alone
+        self._picked: dict[str, str] = {}  # choices that were made for one text alone
+        self._picked_for: tuple[str, ...] = ()
         self._reader = Background(self)
         self._finder = Background(self)
         self._compiler = Background(self)
@@ -228,9 +229,9 @@ unless the name of something in this folder begins with that key.
         source = self.question.source
         earlier = self._previewed
         if not (source and earlier and source.names == earlier.names):
-            is_another = source and source.names != self._picked[0]
-            if is_another and self.form.choices.get("text_column") == self._picked[1]:
-                self.form.load({name: value for name, value in self.form.choices.items() if name != "text_column"})
+            if source and self._picked and source.names != self._picked_for:
+                picked, self._picked = self._picked.items(), {}
+                self.form.load(dict(choice for choice in self.form.choices.items() if choice not in picked))
             self.presets.seconds = {}
             self._tokens = None
             self.panel.show(Remark(""), source.label if source and source.kind not in _ADVICE else "")
@@ -365,7 +366,8 @@ unless the name of something in this folder begins with that key.
 
     def action_read_as_text(self) -> None:
         rules = filter(None, [self.form.choices.get("read_as"), *self._offered_rules])
-        self.form.load({**self.form.choices, "read_as": ",".join(rules)})
+        if source := self._previewed:
+            self._pick_for(source, read_as=",".join(rules))
 
     def _say(self, remark: Remark) -> None:
         """Show a remark where the preview was, so that nothing moves."""
@@ -438,8 +440,12 @@ unless the name of something in this folder begins with that key.
     @exchange
     async def _choose_column(self, source: TextChoice) -> None:
         column = await pick("Which column holds the text?", {name: name for name in self._columns})
-        self._picked = source.names, column
-        self.form.load({**self.form.choices, "text_column": column})
+        self._pick_for(source, text_column=column)
+
+    def _pick_for(self, source: TextChoice, **choices: str) -> None:
+        self._picked_for = source.names
+        self._picked |= choices
+        self.form.load({**self.form.choices, **choices})
 
     @exchange
     async def _offer_downloads(self) -> None:
