@@ -11,6 +11,7 @@ from w2vtui.cli.questions import answer, present
 from w2vtui.corpus.locations import as_sources
 from w2vtui.corpus.stop_words import stop_words_notes
 from w2vtui.corpus.term_lists import about_terms, table_of_terms
+from w2vtui.display import counted
 from w2vtui.errors import UsageError
 from w2vtui.pipeline.plan import Plan
 from w2vtui.results.table import Table
@@ -29,7 +30,8 @@ def vocab(args: Namespace) -> None:
     tell_notes([*corpus.origin.notes, *about_terms(corpus), *stop_words_notes(settings)])
     origin = corpus.origin
     tell(
-        f"{origin.title()}: {len(corpus.ids):,} tokens in {origin.sentences:,} sentences (by {origin.sentence_rule}); "
+        f"{origin.title()}: {counted(len(corpus.ids), 'token')} in {counted(origin.sentences, 'sentence')} "
+        f"(by {origin.sentence_rule}); "
         f"{len(vocabulary):,} of {corpus.distinct:,} distinct words kept (--min-count {settings.min_count})."
     )
     rows = [(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words)]

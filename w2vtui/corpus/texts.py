@@ -106,7 +106,7 @@ def texts(
                     raise W2VError(f"{source.name} is {error.what}.", error.remedy) from None
                 report.skipped[source.name] = error.what
                 if error.what != "not text":
-                    report.notes.append(f"For {error.what}: {error.remedy}")
+                    report.notes.append(f"A skipped file is {error.what}. {error.remedy}")
             except LimitError as error:
                 if source.named:
                     raise
