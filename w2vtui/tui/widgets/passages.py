@@ -30,6 +30,11 @@ _CONTEXT = 400  # characters on each side, for reading a passage in full
 _MEASURED = 8  # passages, whose sources set the width of the first column
 
 
+def _is_year(value: str, others: list[str]) -> bool:
+    """IDs and counts may have four digits too, but seldom all of them."""
+    return len(value) == 4 and value.isdecimal() and all(len(other) == 4 for other in others if other.isdecimal())
+
+
 def _tail(text: str, width: int) -> str:
     """The end of some text, from the start of a word, pushed right."""
     shown = whole = plain(text[-width - 1 :]).plain
@@ -97,12 +102,13 @@ class PassageTable(ResultTable):
 
     def _source_of(self, uses: Uses, item: Passage) -> tuple[str, str]:
         """Its document's fields, or else its place: a part that may be cut, and one that may not."""
-        values = list(uses.study.documents.fields.of(item.document).values())
+        fields = uses.study.documents.fields
+        own = fields.of(item.document)
+        values = list(own.values())
         if not values:
             return item.file.rpartition("/")[2], f":{item.line}" if item.line > 1 else ""
-        years = [value for value in values[1:] if len(value) == 4 and value.isdecimal()][:1]
-        if not years and len(values) > 1 and len(values[0]) == 4 and values[0].isdecimal():
-            years = values[:1]
+        years = [value for name, value in own.items() if _is_year(value, fields.columns[name].values)]
+        years = ([year for year in years if year != values[0]] or years)[:1] if len(values) > 1 else []
         names = [value for value in values if value not in years][: 2 if self.size.width > 100 else 1]
         return ", ".join(names), "".join(f", {year}" for year in years)
 
