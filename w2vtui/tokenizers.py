@@ -50,7 +50,8 @@ def _token_pattern(kind: str, version: int) -> regex.Pattern[str]:
         word = rf"(?=[{_WITHIN}]++[.:@_%+\-])(?:{_URL}|{_EMAIL}|{_DOTTED})|{word}"
     own = {"words": "", "characters": rf"(?={_UNSPACED})\X|", "social": f"{_EMOJI}|{_TAG}|"}[kind]
     pause = f"|{_PAUSE}" if version > 2 else ""  # outside the group, so it is found as ""
-    return regex.compile(rf"({own}(?:{word})\n?|[\n{STOP}]){pause}", regex.V1)
+    plain = rf'[a-zA-Z]++(?:\n|(?=[,;!?"”){STOP}]))'  # which most pieces are, and is quicker to match
+    return regex.compile(rf"({plain}|{own}(?:{word})\n?|[\n{STOP}]){pause}", regex.V1)
 
 
 _WIDE_SPACE = regex.compile(r"[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
@@ -95,8 +96,13 @@ _UNFINISHED = regex.compile(rf"(?r)(?:[\p{{L}}\p{{M}}][{_HYPHENS}¬⸗]|{_BEFORE
 _WRAPPED_END = regex.compile(rf"(?rV1){languages.UNSPACED}\p{{M}}*{LINE_BREAK}\Z")
 _UNSPACED_END = regex.compile(rf"(?rV1)(?={languages.UNSPACED})\S{{200,400}}\Z")
 # What any text that they match has in its bytes: a byte to seek first, then a pattern.
-_SIGNS_OF_BREAK = [(end, re.compile(end + rb"[ \t\r]*[\n\v]")) for end in (b"-", b"\xad", b"\x90")]
-_SIGN_OF_NO_END = re.compile(rb"\.(?:[\s\xc2\xa0]+[0-9]|(?<=[0-9]\.)[\s\xc2\xa0]+[A-S])")
+_SIGNS_OF_BREAK = [
+    (end, re.compile(end + rb"(?<=[A-Za-z\x80-\xff].)[ \t\r]*[\n\v][ \t]*[a-z\x80-\xff]"))
+    for end in (b"-", b"\xad", b"\x90")
+]
+_SIGN_OF_NO_END = re.compile(
+    rb"\.(?:(?<=[^\d\s]\.)[\s\xc2\xa0]+[0-9]|(?<=[0-9]\.)[\s\xc2\xa0]+(?:J[au]|Fe|M[a\xc3]|A[pu]|Se|Ok|No|De))"
+)
 
 
 def _marked_break(match: regex.Match[str]) -> str:
