@@ -202,7 +202,7 @@ async def test_a_named_sample_stays_selected_beside_an_unfinished_run(topics):
     async with running(topics) as (app, pilot):
         await start_long_run(app, pilot)
     async with running("tiny") as (app, pilot):
-        await sees(app, "Unfinished")
+        await until(lambda: app.screen._stopped)
         await until(lambda: app.screen.corpora.source.names == ("tiny",), 45)
         app.screen._stopped = []  # the order of events that loses the race
         app.screen._find_stopped_runs(offer=True)
