@@ -6,7 +6,7 @@ Unicode rules cost time per distinct piece, not per token.
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from w2vtui.errors import W2VError
 from w2vtui.kernels import text as kernels
 from w2vtui.languages import CUT
 from w2vtui.model.vocabulary import ID_MASK
-from w2vtui.terms import Terms
+from w2vtui.terms import Hidden, Terms
 from w2vtui.tokenizers import BREAK, Tokenizer
 
 # Pieces are only a cache of the tokenizer's work, so they are forgotten when they take too much memory.
@@ -82,6 +82,15 @@ class _Interner:
         return self._arena[self.starts[first] : self.starts[self.size]].tobytes()
 
 
+class Prepared(NamedTuple):
+    """A chunk that ends between two tokens, after the work that needs no earlier chunk."""
+
+    written: bytes
+    hidden: Hidden | None  # if there are terms
+    text: bytes  # with any terms hidden
+    marked: bytes
+
+
 class Encoder:
     def __init__(self, tokenizer: Tokenizer, sentences: str, terms: Sequence[str] = ()) -> None:
         self._tokenizer = tokenizer
@@ -102,24 +111,30 @@ class Encoder:
         """How many line ends have been encoded."""
         return int(self._state[kernels.LINE])
 
-    def encode(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64], TokenAt]:
-        """For a chunk that ends between two tokens: its tokens, sparse marks in it as (token, byte, line), and a
-        function that counts the tokens before some bytes of it.
+    def prepare(self, written: bytes) -> Prepared:
+        """Changes nothing here, so it may run while another thread encodes."""
+        hidden = self.terms.hidden(written.decode(), in_bytes=True) if self.terms else None
+        text = hidden.text.encode() if hidden else written
+        return Prepared(written, hidden, text, self._tokenizer.marked(text, self._by_punctuation))
+
+    def encode(self, chunk: Prepared) -> tuple[NDArray[np.uint32], NDArray[np.int64], TokenAt]:
+        """Its tokens, sparse marks in it as (token, byte, line), and a function that counts the tokens before some
+        bytes of it.
         """
-        if not self.terms:
-            return self._encode(text)
-        line, hidden = self.line, self.terms.hidden(text.decode(), in_bytes=True)
-        tokens, marks, token_at = self._encode(hidden.text.encode())
-        line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))  # some lie within terms
+        line, hidden = self.line, chunk.hidden
+        tokens, marks, token_at = self._encode(chunk.text, chunk.marked)
+        if hidden is None:
+            return tokens, marks, token_at
+        line_ends = np.flatnonzero(np.frombuffer(chunk.written, np.uint8) == ord("\n"))  # some lie within terms
         marks[:, 1] = hidden.as_written(marks[:, 1])
         marks[:, 2] = line + np.searchsorted(line_ends, marks[:, 1])
         self._state[kernels.LINE] = line + len(line_ends)
         return tokens, marks, lambda places: token_at(hidden.as_hidden(places))
 
-    def _encode(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64], TokenAt]:
+    def _encode(self, text: bytes, marked: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64], TokenAt]:
         if self._pieces.size > _MOST_PIECES or self._pieces.starts[self._pieces.size] > _MOST_PIECE_BYTES:
             self._forget_pieces()
-        known, marked = self._pieces.size, self._tokenizer.marked(text, self._by_punctuation)
+        known = self._pieces.size
         pieces, offsets = self._pieces.number(marked.replace(_CUT, b" "))
         if _CUT in marked:  # places are those of the text as it was
             cuts = np.flatnonzero(np.frombuffer(marked, np.uint8) == ord(_CUT))
@@ -177,7 +192,8 @@ class Encoder:
 
 def load_kernels() -> None:
     """Compile the kernels, or fetch them from their cache."""
-    Encoder(Tokenizer(), "line").encode(b"")
+    encoder = Encoder(Tokenizer(), "line")
+    encoder.encode(encoder.prepare(b""))
 
 
 def _mended(word: bytes, seen: dict[bytes, int]) -> bytes:

@@ -11,7 +11,7 @@ from zlib_ng.zlib_ng import crc32
 
 from w2vtui.corpus import corpus as layout
 from w2vtui.corpus.documents import Documents, TextEntry
-from w2vtui.corpus.encoder import Encoder, TokenTooLongError, token_too_long
+from w2vtui.corpus.encoder import Encoder, Prepared, TokenTooLongError, token_too_long
 from w2vtui.corpus.fields import FieldsBuilder
 from w2vtui.corpus.readers.base import NEXT_PARAGRAPH
 from w2vtui.corpus.texts import FoundText
@@ -105,9 +105,17 @@ class Writer:
         self._batch_bytes = 0
         pieces = [segment.piece() for segment in batch]
         data, edges = b"".join(pieces), np.cumsum([0, *map(len, pieces)])
+        prepared = self._encoder.prepare(data)
+        self._text.write(zstd.compress(data, 1))
+        self._frames.write(np.int64(self._text.tell()).tobytes())
+        self._wait()
+        self._pending = self._helper.submit(self._encode, batch, edges, prepared)
+
+    def _encode(self, batch: list[_Segment], edges: NDArray[np.int64], prepared: Prepared) -> None:
+        """On a second thread, while the next batch is read."""
         line = self._encoder.line
         try:
-            ids, marks, token_at = self._encoder.encode(data)
+            ids, marks, token_at = self._encoder.encode(prepared)
         except TokenTooLongError:
             raise token_too_long(self._texts[max(batch, key=lambda segment: len(segment.chunk)).text].file) from None
         starts, lines = [], []
@@ -129,17 +137,11 @@ class Writer:
         self.tokens += len(ids)
         self.sentences += int(np.count_nonzero(ids >= SENTENCE_START))
         self._frame += 1
-        self._wait()
-        self._pending = self._helper.submit(self._keep, batch, data, ids, token_at(edges).tolist())
-
-    def _keep(self, batch: list[_Segment], text: bytes, ids: NDArray[np.uint32], firsts: list[int]) -> None:
-        """On a second thread, while the next batch is encoded."""
+        firsts = token_at(edges).tolist()
         for at, segment in enumerate(batch):
             if segment.chunk:
                 self.digests.add(segment.text, ids[firsts[at] : firsts[at + 1]], segment.chunk)
         self._ids.write(ids.data)
-        self._text.write(zstd.compress(text, 1))
-        self._frames.write(np.int64(self._text.tell()).tobytes())
 
     def _wait(self) -> None:
         if self._pending:

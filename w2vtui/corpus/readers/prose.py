@@ -23,7 +23,7 @@ _WITH_ITS_SUFFIX = 0.1  # of the usual share is enough where the file's name agr
 class _Sign:
     what: str  # follows "NAME is"
     advice: str
-    has_clue: Callable[[str], bool]  # a quick look, which spares most prose the pattern
+    has_clue: Callable[[str], object]  # a quick look, which spares most prose the pattern
     pattern: str
     share: float
     suffixes: tuple[str, ...] = ()
@@ -125,7 +125,7 @@ _SIGNS = [
     _Sign(
         "a log, with a time on each line",
         "Save only the messages.",
-        lambda text: bool(re.search(r":\d\d:", text)),
+        re.compile(r":\d\d:").search,
         _any_of(
             rf"^.{{0,30}}?{_DATE}[ T]{_TIME}.{{0,60}}?\b(?:DEBUG|INFO|WARN|WARNING|ERROR|TRACE)\b.*",
             r"^\S+ \S+ \S+ \[\d\d/\w{3}/\d{4}:.*|^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \S+: .*",
@@ -136,7 +136,7 @@ _SIGNS = [
     ),
     _Sign(
         "LaTeX source",
-        "Convert it first: pandoc FILE -t plain -o FILE.txt",
+        "Convert it first (pandoc FILE -t plain -o FILE.txt).",
         _holding("\\"),
         _any_of(
             r"^\\document(?:class|style)[\[{]" + _THE_REST,
@@ -194,7 +194,7 @@ _SIGNS = [
     _Sign(
         "a file of word vectors",
         "Open it as a model instead.",
-        lambda text: bool(re.search(r"\.\d{4}", text)),
+        re.compile(r"\.\d{4}").search,
         r"\A\d+ \d+\n(?:\S+(?: -?\d\.[\de-]+){2,}+ ?$\n?)+|^[^\W\d]\S*+(?:[ \t]-?\d\.[\de-]{3,}){10,}+",
         0.7,
     ),
