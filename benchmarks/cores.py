@@ -10,7 +10,7 @@ from benchmarks.bench import COMMAND, Bench, table
 from w2vtui.corpus import corpus as layout
 
 COPIES = {"pdf": 80, "htm": 320}
-DUMP_REPEATS = 480  # 120 MB of XML
+DUMP_REPEATS = 1440  # 360 MB of XML
 
 
 def _copies(bench: Bench, ending: str) -> Path:
