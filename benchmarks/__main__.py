@@ -14,6 +14,7 @@ PARTS = (
     "softmax",
     "scaling",
     "presets",
+    "rare_words",
     "adapting",
     "reading",
     "small_files",

@@ -10,7 +10,7 @@ import sys
 import tarfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -19,8 +19,10 @@ from typing import Any
 import psutil
 
 import w2vtui
+from w2vtui.evaluation.analogies import AnalogySet
 from w2vtui.evaluation.question_sets import QuestionSet, evaluate
 from w2vtui.evaluation.tasks import read_set
+from w2vtui.vectors.vectors import Vectors
 
 COMMAND = [sys.executable, "-m", "w2vtui"]
 CLASSIC = "--preset classic --threads 2"
@@ -141,12 +143,21 @@ class Bench:
         }
 
     def quality(self, path: Path) -> dict[str, float]:
-        """Within the commonest 30,000 words."""
-        vectors = w2vtui.load(path).vectors
-        analogies = evaluate(vectors, read_set(self.analogies), 30_000)
+        return self.quality_of(w2vtui.load(path).vectors)
+
+    def quality_of(self, vectors: Vectors) -> dict[str, float]:
+        """Within the commonest 30,000 words. `unrestricted` asks the same analogies, and lets any word answer."""
+        questions, common = read_set(self.analogies), {word.lower() for word in vectors.words[:30_000]}
+        assert isinstance(questions, AnalogySet)
+        asked = {
+            name: [question for question in section if common.issuperset(map(str.lower, question))]
+            for name, section in questions.sections.items()
+        }
+        analogies = evaluate(vectors, questions, 30_000)
         semantic = [part for part in analogies.sections if not part.name.startswith("gram")]
         return {
             "analogy": 100 * (analogies.score or 0),
+            "unrestricted": 100 * (evaluate(vectors, replace(questions, sections=asked), len(vectors)).score or 0),
             "semantic": 100
             - 100 * sum(len(part.mistakes) for part in semantic) / max(sum(part.answered for part in semantic), 1),
             **{name: evaluate(vectors, pairs, 30_000).score or 0.0 for name, pairs in self.pair_sets.items()},

@@ -7,7 +7,7 @@ _PAIRS = ("WordSim-353", "Its similarity half", "MTurk-287", "SemEval-17", "SimV
 
 
 def measure(bench: Bench) -> None:
-    peer, scores = bench.gensim("cbow"), ("analogy", "semantic", *bench.pair_sets)
+    peer, scores = bench.gensim("cbow"), ("analogy", "unrestricted", "semantic", *bench.pair_sets)
     rows = [["wiki17m", "gensim CBOW", peer["seconds"], 1.0, *map(peer.get, scores)]]
     for name, corpus, cases in (
         ("wiki17m", bench.wiki, [*_FLAGS, "--preset best --subwords"]),
@@ -18,4 +18,7 @@ def measure(bench: Bench) -> None:
             seconds = run["seconds"]["train"]
             share = seconds / peer["seconds"] if corpus == bench.wiki else ""
             rows.append([name, f"`{flags.removeprefix('--preset ')}`", seconds, share, *map(run.get, scores)])
-    table(("Corpus", "Settings", "Seconds", "Of gensim's time", "Analogy %", "Semantic half", *_PAIRS), rows)
+    table(
+        ("Corpus", "Settings", "Seconds", "Of gensim's time", "Analogy %", "Unrestricted", "Semantic half", *_PAIRS),
+        rows,
+    )

@@ -15,7 +15,8 @@ _TUNED: dict[str, dict[str, Any]] = {
     "best": {"dim": 256, "window": 8, "negative": 20, "epochs": 12},
 }
 EVERYDAY = tuple(_TUNED)
-_LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and the blend score worse.
+_LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and a heavier `out` score worse.
+SIZES = (1, _SMALL, _LARGE)  # tokens at which a preset may change its shape
 # IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
 _ITEMS = {
     "tokenizer": "whitespace",
@@ -77,7 +78,7 @@ def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settin
         asked = Settings(**values)
         values.setdefault("positions", asked.objective == "negative" and not asked.obstacle_to_positions())
         if values["positions"] and tokens >= _LARGE and "matrix" not in choices:
-            values["matrix"] = "blend"
+            values["matrix"] = "tapered"
     values.setdefault("lr", _rate(values))
     values.setdefault("min_lr", min(Settings.min_lr, values["lr"]))
     if values.get("objective") == "hierarchical" and "matrix" not in choices:

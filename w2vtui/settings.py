@@ -14,7 +14,7 @@ from typing import Any
 from w2vtui import limits
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 
-MATRICES = ("in", "out", "mean", "concat", "blend")
+MATRICES = ("in", "out", "mean", "concat", "blend", "tapered")
 FILE_ORDER = "none"  # for --order-by
 ITEM_SEPARATORS = {"comma": ",", "semicolon": ";", "bar": "|"}
 READ_AS = (

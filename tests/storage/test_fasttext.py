@@ -47,7 +47,7 @@ def model():
     return model
 
 
-@pytest.mark.parametrize("matrix", ["in", "mean", "concat", "blend"])
+@pytest.mark.parametrize("matrix", ["in", "mean", "concat", "blend", "tapered"])
 def test_an_export_points_known_and_unknown_words_the_same_way(cli, model, matrix):
     assert cli("export", "m.w2v", "m.bin", "--format", "fasttext", "--matrix", matrix).status == 0
     ours = model.vectors_of(matrix)

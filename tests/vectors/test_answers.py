@@ -178,10 +178,13 @@ def test_the_shortcut_to_the_best_rows_is_exact(seed, count):
     assert best_rows(values, count) == np.argsort(-values, kind="stable")[:count].tolist()
 
 
-def test_the_four_matrices(topics):
+def test_the_matrices(topics):
     model = w2vtui.train(topics, **SMALL)
     inner, outer = (model.vectors_of(name)["a1"] for name in ("in", "out"))
     np.testing.assert_allclose(model.vectors_of("mean")["a1"], (inner + outer) / 2)
+    count = topics.read_text().split().count("a1")
+    weight = 3 * count / (count + 100)
+    np.testing.assert_allclose(model.vectors_of("tapered")["a1"], (inner + weight * outer) / (1 + weight), atol=1e-6)
     assert model.vectors_of("concat")["a1"].tolist() == [*inner, *outer]
 
 

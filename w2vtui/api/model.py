@@ -66,7 +66,7 @@ class Model:
         return self._embedding.vectors()
 
     def vectors_of(self, matrix: str) -> Vectors:
-        """The vectors of "in", "out", "mean", "blend" or "concat"."""
+        """The vectors of "in", "out", "mean", "blend", "tapered" or "concat"."""
         return self._embedding.vectors(matrix)
 
     @property

@@ -9,7 +9,9 @@ from w2vtui.settings import MATRICES
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.vectors import Vectors
 
-_WEIGHTS_OF_OUTPUTS = {"mean": 1, "blend": 2}
+_WEIGHTS_OF_OUTPUTS = {"mean": 1, "blend": 2, "tapered": 3}
+# Uses. A rare word's output row was moved by few contexts and much noise, and would draw it near to unrelated words.
+_HALF_TAPERED_AT = 100
 
 
 class Embedding:
@@ -57,13 +59,16 @@ class Embedding:
         inputs, outputs = self.model.inputs, self.model.tables["out"]
         if matrix == "concat":
             return np.hstack([inputs, outputs])
-        weight = _WEIGHTS_OF_OUTPUTS[matrix]
+        weights = np.full((len(inputs), 1), _WEIGHTS_OF_OUTPUTS[matrix], np.float32)
+        if matrix == "tapered":
+            counts = self.vocabulary.known_counts[:, None]
+            weights *= counts / (counts + _HALF_TAPERED_AT)
         mean = np.empty(inputs.shape, np.float32)
         for start in range(0, len(mean), 256):  # in parts that stay in the cache between the operations
             part = slice(start, start + 256)
-            np.multiply(outputs[part], weight, out=mean[part])
+            np.multiply(outputs[part], weights[part], out=mean[part])
             mean[part] += inputs[part]
-            mean[part] /= 1 + weight
+            mean[part] /= 1 + weights[part]
         return mean
 
 
@@ -74,6 +79,7 @@ _MATRICES = {
     "mean": "the mean of the input and output vectors",
     "concat": "the input and output vectors joined",
     "blend": "the input and output vectors weighted one to two",
+    "tapered": f"the input and output vectors weighted 1 to 3n / (n + {_HALF_TAPERED_AT}), for a word seen n times,",
 }
 
 
