@@ -13,7 +13,7 @@ from tests.helpers import SMALL, SMALL_FLAGS, topics_text, wait_for, write
 from w2vtui.experiments import run_index, run_tables
 from w2vtui.pipeline import precompile
 from w2vtui.pipeline.plan import Plan
-from w2vtui.pipeline.precompile import Precompiler, variant_for
+from w2vtui.pipeline.precompile import Precompiler, variant_for, variants_of
 from w2vtui.pipeline.preview import estimated_seconds, note_pace
 from w2vtui.presets import resolve
 from w2vtui.training.cpu import CpuEngine
@@ -48,6 +48,21 @@ def test_what_is_compiled_ahead_is_what_the_run_needs(topics, choices):
     training = Plan([str(topics)], choices).training_input()
     real = CpuEngine(training, fresh_weights(training.shape), training.schedule.start())
     assert signature(precompile._stand_in(variant_for(training.settings, training.schedule.windows))) == signature(real)
+
+
+@pytest.mark.parametrize("choices", [{}, {"preset": "best"}, {"preset": "items", "whole_basket": True}], ids=str)
+def test_warming_without_a_text_covers_any_text(topics, choices):
+    ahead = variants_of(Plan([], choices))
+    assert variants_of(Plan([str(topics)], choices))[0] in ahead and len(ahead) <= 3
+    assert all(variant_for(resolve(choices, tokens)) in ahead for tokens in (10**4, 5 * 10**6, 10**9))
+
+
+def test_warming_compiles_the_runs_kernel(cli, topics, monkeypatch):
+    compiled = []
+    monkeypatch.setattr(CpuEngine, "compile", lambda engine: compiled.append(engine.variant))
+    assert cli("cache", *SMALL_FLAGS).status == 2 and not compiled
+    assert cli("cache", "--warm", *SMALL_FLAGS).status == cli("cache", "--warm", topics, *SMALL_FLAGS).status == 0
+    assert compiled == [variant_for(resolve(SMALL))] * 2
 
 
 def test_one_compile_runs_at_a_time_and_none_is_repeated(monkeypatch):

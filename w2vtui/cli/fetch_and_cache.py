@@ -44,15 +44,28 @@ def fetch(args: Namespace) -> None:
         help="default: the first three, which are made again when needed; and always what no model needs",
     ),
     option("--yes", "--force", action="store_true", help="clear input though it is a model's only text"),
+    flags.switch("--warm", "compile what `train` would with these flags, as for a container's image"),
+    option("corpus", nargs="*", metavar="CORPUS", help="with --warm: compile only what this text needs"),
     flags.JSON,
+    flags.settings(),
 )
 def show_cache(args: Namespace) -> None:
+    choices = flags.choices_of(args)
+    if (choices or args.corpus) and not args.warm:
+        raise UsageError("A corpus and settings go with --warm.")
     if args.clear is not None:
         if (needing := run_cleanup.models_that_need(args.clear)) and not args.yes:
             cause = f"The cache has the only copy of the text of {listed(list(map(str, needing)))}."
             if not user_agrees(f"{cause} Without it they have no passages, and cannot be resumed. Clear it?"):
                 raise UsageError(cause, "Leave out `input`, which spares what models need, or add --yes.")
         tell(f"Freed {byte_size(run_cleanup.clear_cache(args.clear or cache_space.REBUILT))}.")
+    if args.warm:
+        from w2vtui.corpus.locations import as_sources
+        from w2vtui.pipeline.plan import Plan
+        from w2vtui.pipeline.precompile import warm
+
+        with progress_bar("compiling") as progress:
+            warm(Plan(as_sources(args.corpus) if args.corpus else [], choices), progress)
     cache_space.trim()
     cap = cache_space.cap()
     sizes = cache_space.sizes()

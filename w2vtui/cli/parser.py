@@ -41,7 +41,7 @@ _OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Housekeeping": {
         "fetch": ("fetch_and_cache.fetch", "list the catalog, or download an entry"),
-        "cache": ("fetch_and_cache.show_cache", "show the cache's size, or clear it"),
+        "cache": ("fetch_and_cache.show_cache", "show the cache's size, clear it, or compile ahead"),
         "completion": ("completion.completion", "print a script that makes Tab complete commands"),
     },
 }

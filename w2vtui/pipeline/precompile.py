@@ -1,6 +1,6 @@
 """Compiles a run's kernel ahead of time, into the cache that all processes share.
 
-It is done in another process, since Numba holds the GIL for long stretches and cannot be interrupted.
+The app does it in another process, since Numba holds the GIL for long stretches and cannot be interrupted.
 """
 
 import json
@@ -11,17 +11,24 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from w2vtui.corpus.corpus import Corpus
+from w2vtui.corpus.corpus import Corpus, OnProgress
+from w2vtui.corpus.encoder import load_kernels
+from w2vtui.errors import UsageError
 from w2vtui.kernels.variant import Variant
 from w2vtui.model.record import Origin
 from w2vtui.model.vocabulary import SENTENCE_START, select
+from w2vtui.presets import SIZES, resolve
 from w2vtui.settings import Settings
 from w2vtui.training.cpu import CpuEngine, choose_variant
 from w2vtui.training.training_input import TrainingInput, windows_in_a_step
 from w2vtui.training.weights import fresh_weights
+
+if TYPE_CHECKING:
+    from w2vtui.pipeline.plan import Plan
 
 
 def variant_for(settings: Settings, windows: int | None = None) -> Variant:
@@ -38,6 +45,30 @@ def _stand_in(variant: Variant) -> CpuEngine:
     engine = CpuEngine(training, fresh_weights(training.shape), training.schedule.start())
     engine.variant = variant
     return engine
+
+
+def variants_of(plan: "Plan") -> list[Variant]:
+    """The kernel of this run. With no text, those of a text of any size, with short sentences or long."""
+    if plan.choices.get("device") == "cuda":
+        raise UsageError("Only the CPU's kernels can be compiled ahead.", "Leave out --device cuda.")
+    if plan.sources:
+        training = plan.training_input()
+        return [variant_for(training.settings, training.schedule.windows)]
+    possible = [
+        variant_for(settings, windows_in_a_step(settings, neighbours))
+        for settings in (resolve(plan.choices, tokens) for tokens in SIZES)
+        for neighbours in (1, settings.window * 2 if settings.fixed_window else settings.window + 1)
+    ]
+    return list(dict.fromkeys(possible))
+
+
+def warm(plan: "Plan", progress: OnProgress) -> None:
+    """Compile, in this process, all that the run would."""
+    variants = variants_of(plan)
+    load_kernels()
+    for done, variant in enumerate(variants):
+        progress(done / len(variants))
+        _stand_in(variant).compile()
 
 
 class Precompiler:
