@@ -55,7 +55,6 @@ async def click_on(pilot, text):
 async def enter(pilot, text):
     """Put text in the focused box, and press Enter."""
     await pilot.pause()
-    await until(lambda: pilot.app.focused)
     pilot.app.focused.value = text
     await pilot.pause()
     await pilot.press("enter")

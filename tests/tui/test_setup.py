@@ -198,6 +198,7 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
     write("[b]older/other.txt", "")
     Path("loop").symlink_to("loop")
     async with running(size=NARROW) as (app, pilot):
+        await app.show_page("runs")  # where a spare Enter starts nothing
         await app.push_screen(FilePicker("Open"), picked.append)
         await sees(app, "[b]old/", "../")
         await enter(pilot, "x" * 300)
@@ -207,7 +208,7 @@ async def test_the_picker_browses_completes_and_shows_names_as_text():
         await pilot.press("enter", "down", "down", "enter")
         await sees(app, "[b]old/notes?.txt")
         burst(app, "enter", "enter")
-        await until(lambda: picked)
+        await until(lambda: picked and app.typed_keys.is_idle)
         await app.push_screen(FolderPicker("Open"), picked.append)
         await enter(pilot, "[b]old/")
         await pilot.pause()
