@@ -18,6 +18,7 @@ from tests.helpers import SMALL, learned_topics, same_weights, topics_text, writ
 from w2vtui import W2VError
 
 
+@pytest.mark.slow
 def test_every_example_of_the_page_runs():
     page, names = (Path(__file__).parents[2] / "docs/python.md").read_text(), {}
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):

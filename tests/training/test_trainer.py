@@ -79,7 +79,7 @@ def test_pauses_queries_and_checkpoints_change_nothing(topics):
     [
         {"objective": "negative"},
         *(slow({"objective": objective}) for objective in ("hierarchical", "softmax")),
-        {"architecture": "cbow", "positions": True, "subwords": True, "min_n": 2, "validate": True},
+        slow({"architecture": "cbow", "positions": True, "subwords": True, "min_n": 2, "validate": True}),
     ],
     ids=str,
 )

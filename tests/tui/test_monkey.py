@@ -64,7 +64,7 @@ async def prepare(app, scene):
     [
         slow("empty", "colour"),
         ("empty", "no colour"),
-        ("full", "no colour"),
+        slow("full", "no colour"),
         slow("training", "colour"),
     ],
 )
