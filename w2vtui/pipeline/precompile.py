@@ -4,6 +4,7 @@ The app does it in another process, since Numba holds the GIL for long stretches
 """
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -24,7 +25,7 @@ from w2vtui.model.vocabulary import SENTENCE_START, select
 from w2vtui.presets import SIZES, resolve
 from w2vtui.settings import Settings
 from w2vtui.training.cpu import CpuEngine, choose_variant
-from w2vtui.training.training_input import TrainingInput, windows_in_a_step
+from w2vtui.training.training_input import TrainingInput, neighbours_in, windows_in_a_step
 from w2vtui.training.weights import fresh_weights
 
 if TYPE_CHECKING:
@@ -55,9 +56,9 @@ def variants_of(plan: "Plan") -> list[Variant]:
         training = plan.training_input()
         return [variant_for(training.settings, training.schedule.windows)]
     possible = [
-        variant_for(settings, windows_in_a_step(settings, neighbours))
+        variant_for(settings, windows_in_a_step(settings, neighbours_in(sentence, settings)))
         for settings in (resolve(plan.choices, tokens) for tokens in SIZES)
-        for neighbours in (1, settings.window * 2 if settings.fixed_window else settings.window + 1)
+        for sentence in (1, math.inf)
     ]
     return list(dict.fromkeys(possible))
 

@@ -43,6 +43,11 @@ def require_words(corpus: Corpus, words: int, settings: Settings) -> None:
         )
 
 
+def neighbours_in(sentence: float, settings: Settings) -> float:
+    """About how many words a centre has in its window, in sentences of this length."""
+    return min(2 * settings.window if settings.fixed_window else settings.window + 1, sentence)
+
+
 def windows_in_a_step(settings: Settings, mean_neighbours: float) -> int:
     if settings.objective != "negative" or not settings.share_negatives or mean_neighbours > _WIDEST_SHARED:
         return 1
@@ -152,9 +157,7 @@ class TrainingInput:
 
     @property
     def mean_neighbours(self) -> float:
-        window = self.settings.window
-        sentence = len(self.corpus.ids) / self.corpus.origin.sentences
-        return min(2 * window if self.settings.fixed_window else window + 1, sentence)
+        return neighbours_in(len(self.corpus.ids) / self.corpus.origin.sentences, self.settings)
 
     def first_loss(self) -> float:
         """The loss of a prediction while the output matrix is zero. Noise that is the target is left out."""
