@@ -390,14 +390,11 @@ unless the name of something in this folder begins with that key.
     def _show_cost(self, text: str, style: str = "") -> None:
         self.query_one("#cost", Static).update(content(text, style), layout=False)
 
-    def _parent_name(self) -> str:
-        path = self._going_on_from.path if self._going_on_from else self.state.opened.path
-        return path.stem if path else "the open model"
-
     def _show_parent(self) -> None:
         line = self.query_one("#parent", Static)
         line.display = bool(self.check_action("choose_parent", ()))
-        name = self._parent_name()
+        path = self._going_on_from.path if self._going_on_from else self.state.opened.path
+        name = path.stem if path else "the open model"
         if self._going_on_from:
             line.update(content(f"[x] Go on from {name}, keeping what it has learned", "bold $text-accent"))
         else:
