@@ -10,6 +10,7 @@ from pathlib import Path
 
 PARTS = (
     "training",
+    "release",
     "compat",
     "softmax",
     "scaling",
@@ -45,6 +46,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=(*PARTS, "gpu"), default=PARTS)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    parser.add_argument("--earlier", default="2b8a6df", help="the commit that `release` compares with")
     parser.add_argument("--work", type=Path, default=Path(".benchmarks"), help="for files and results; needs 15 GB")
     given = parser.parse_args()
     # The first two would hold NumPy to old kernels; the last would compile the source again at every start.
@@ -53,7 +55,7 @@ def main() -> None:
     os.environ["W2VTUI_HOME"] = str(given.work.absolute() / "home")
     from benchmarks.bench import Bench
 
-    bench = Bench(given.data.absolute(), given.work.absolute(), given.seeds)
+    bench = Bench(given.data.absolute(), given.work.absolute(), given.seeds, given.earlier)
     for part in given.only:
         print(f"\n## {part}\n", flush=True)
         import_module(f"benchmarks.{part}").measure(bench)

@@ -51,6 +51,7 @@ class Bench:
     data: Path
     work: Path
     seeds: list[int]
+    earlier: str  # a commit
 
     def __post_init__(self) -> None:
         self.work.mkdir(parents=True, exist_ok=True)

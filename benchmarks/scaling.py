@@ -1,4 +1,4 @@
-"""Two threads against one, many threads on a small corpus, and settings away from the usual."""
+"""Two threads against one where `release` does not look, many threads on a small corpus, and unusual settings."""
 
 from pathlib import Path
 from statistics import median
@@ -22,7 +22,7 @@ def measure(bench: Bench) -> None:
             bench.command("train", corpus, "-o", bench.model, *arguments, **environment)["words_per_second"] / 1e6
         )
 
-    cases = {name: (bench.wiki, flags) for name, (flags, _) in VARIANTS.items()}
+    cases = {"skip-gram, `--no-share-negatives`": (bench.wiki, "--no-share-negatives")}
     cases["skip-gram, full softmax"] = (small_vocabulary(bench), "--objective softmax --min-count 1 --sample 1e-4")
     cases["skip-gram, 4-token lines"] = (bench.derived("lines.txt", lambda: _short_lines(bench.wiki.read_text())), "")
     rows = []
