@@ -72,7 +72,7 @@ def _train(streams: Any, noise: Any, w_in: Any, w_out: Any, stiff_in: Any, stiff
 
 def _emulate(training: TrainingInput, in_flight: int, damped: bool) -> Vectors:
     chance = np.random.default_rng(1)
-    entries = training.lookup_table()[training.corpus.ids & ID_MASK]
+    entries = training.lookup_table[training.corpus.ids & ID_MASK]
     kept = (entries >> 32)[chance.integers(2**31, size=len(entries)) < entries & 0xFFFFFFFF].astype(np.int32)
     length = BLOCK // 2
     blocks = chance.permutation(kept[: len(kept) - len(kept) % (length * in_flight)].reshape(-1, length))

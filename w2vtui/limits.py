@@ -5,6 +5,7 @@ DIM = 10_000
 WINDOW = 2_000
 NEGATIVE = 1_000
 EPOCHS = 100_000
+MERGE = 100  # a stopped run's file names each run's tables in its header
 NGRAM = 32
 PHRASE_PASSES = 8
 TERM_CHARACTERS = 250

@@ -104,6 +104,9 @@ class Settings:
     dim: int = _setting(100, "Numbers in each word's vector. More need more text.", MODEL, low=1, high=limits.DIM)
     window: int = _setting(5, "How many words to each side count as context.", MODEL, low=1, high=limits.WINDOW)
     epochs: int = _setting(5, "Passes over the text.", MODEL, low=1, high=limits.EPOCHS)
+    merge: int = _setting(
+        1, "Runs to train and average; more give steadier answers, and take longer.", MODEL, low=1, high=limits.MERGE
+    )
     min_count: int = _setting(5, "Words seen fewer times than this are dropped.", MODEL, low=1)
     subwords: bool = _setting(False, "Learn from parts of words too, for rare, inflected and misspelt ones.", MODEL)
     validate: bool = _setting(False, "Withhold a few words; the error on them shows when to stop.", MODEL)
@@ -215,8 +218,9 @@ class Settings:
     )
     resample: bool = _setting(False, "Draw the documents with replacement, as for a replica.", RUN, per_run=True)
     threads: int = _setting(
-        1, "Cores to use. Only one thread repeats a run exactly.", RUN, low=1, high=limits.THREADS, per_run=True
-    )
+        1, "Cores to use. Merged runs repeat exactly on any number; one run, only on one.", RUN,
+        low=1, high=limits.THREADS, per_run=True,
+    )  # fmt: skip
     seed: int = _setting(1, "Starts the random numbers.", RUN, low=0, high=2**63 - 1, per_run=True)
     checkpoint_every: float = _setting(
         60.0, "Seconds between saves of the unfinished run; 0 for none.", RUN, low=0, per_run=True
@@ -234,6 +238,8 @@ class Settings:
             raise UsageError(f"--positions cannot work with {obstacle}.", "Leave out one or the other.")
         if self.subwords and self.device == "cuda":
             raise UsageError("The GPU does not train --subwords.", "Use --device cpu.")
+        if self.merge > 1 and self.device == "cuda":
+            raise UsageError("The GPU trains one run, and cannot --merge several.", "Use --device cpu, or --merge 1.")
         if self.min_n > self.max_n:
             raise UsageError(f"--min-n ({self.min_n}) is above --max-n ({self.max_n}).")
         if self.min_lr > self.lr:
@@ -273,7 +279,8 @@ class Settings:
         noise = f" {self.negative}" if self.objective == "negative" else ""
         sizes = f"dim {self.dim}, window {self.window}, epochs {self.epochs}, sample {self.sample:g}, lr {self.lr:g}"
         extras = "".join(f", {name}" for name in ("positions", "subwords") if getattr(self, name))
-        return f"{self.label()}{noise}{extras}, {sizes}"
+        merged = f", merge {self.merge}" if self.merge > 1 else ""
+        return f"{self.label()}{noise}{extras}, {sizes}{merged}"
 
 
 OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Settings)}

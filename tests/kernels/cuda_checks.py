@@ -37,7 +37,7 @@ def test_there_is_a_device():
 
 
 def noise_of(training, seed, centre, target):
-    alias, outputs = training.alias_table().tolist(), training.settings.negative + 1
+    alias, outputs = training.alias_table.tolist(), training.settings.negative + 1
 
     def word(counter):
         with warnings.catch_warnings(action="ignore"):
@@ -73,9 +73,7 @@ def test_every_step_agrees_with_the_reference_on_the_windows_that_the_cpu_draws(
     finish(gpu)
 
     seed, losses = gpu.plan(np.zeros((1, 2), np.int64))[0][0, NOISE_SEED], []
-    centres = np.count_nonzero(
-        own.chances[:12] % 2**31 < training.lookup_table()[training.corpus.ids & ID_MASK] % 2**32
-    )
+    centres = np.count_nonzero(own.chances[:12] % 2**31 < training.lookup_table[training.corpus.ids & ID_MASK] % 2**32)
     for centre in range(first, centres):
         context = [own.words[at] for at in range(own.low[centre], own.high[centre]) if at != centre]
         word, inputs = own.words[centre], [context] if settings.architecture == "cbow" else [[row] for row in context]

@@ -203,7 +203,7 @@ def test_subsampling_keeps_its_share():
 
 def test_noise_follows_the_counts_and_is_never_the_target():
     training, engine = engine_for([list("aaaaaaaaaaaaaaaabbbbcd") * 10])
-    table = training.alias_table()
+    table = training.alias_table
     own_chance = (table & 0xFFFFFFFF) / 2**31
     weights = np.array([16, 4, 1, 1]) ** 0.75
     np.testing.assert_allclose((own_chance + np.bincount(table >> 32, 1 - own_chance, 4)) / 4, weights / weights.sum())

@@ -42,7 +42,7 @@ def test_withheld_tokens_are_not_trained_on_and_their_windows_stay_in_their_sent
     text = "".join(" ".join(f"s{line}w{place}" for place in range(5)) + "\n" for line in range(400))
     training = training_on(text, min_count=1, architecture="cbow", window=2, fixed_window=True)
     ids, words, examples = training.ids, training.vocabulary.words, Validation(training).examples
-    assert np.flatnonzero(training.lookup_table()[ids & ID_MASK] == 0).tolist() == training.withheld.tolist() != []
+    assert np.flatnonzero(training.lookup_table[ids & ID_MASK] == 0).tolist() == training.withheld.tolist() != []
     assert np.array_equal(ids >= SENTENCE_START, training.corpus.ids >= SENTENCE_START)
     for target, inputs in zip(examples.targets, examples.inputs, strict=True):
         line, place = words[target].split("w")

@@ -86,7 +86,7 @@ class Model:
     @property
     def held_out_loss(self) -> list[float]:
         """After each epoch, if it was trained with `validate=True`."""
-        return list(self._model.record.progress.held_out_loss) if self._model.record else []
+        return list(self._model.record.progress.held_out_loss[: len(self.loss)]) if self._model.record else []
 
     def tokenize(self, texts: Iterable[str], *, known: bool = False) -> list[list[str]]:
         """The model's own words for each text, with its terms and phrases. `known` keeps only those with vectors."""

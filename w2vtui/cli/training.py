@@ -65,7 +65,7 @@ def _introduce(run: Run) -> None:
     run.notes.clear()
     if settings.device == "cuda":
         tell("On a GPU, runs will differ even from one seed; --device cpu --threads 1 repeats exactly.")
-    elif settings.threads > 1:
+    elif settings.threads > 1 and settings.merge == 1:
         tell(f"With {settings.threads} threads, runs will differ even from one seed; --threads 1 repeats exactly.")
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from w2vtui.model.anchor import Unsettled
+from w2vtui.model.merging import Unmerged
 from w2vtui.model.record import Alignment, Phrase, Record
 from w2vtui.model.tables import Floats, Shape, Tables, declared
 from w2vtui.model.vocabulary import Vocabulary
@@ -19,6 +20,7 @@ class Model:
     notes: list[str] = field(default_factory=list)  # warnings from reading the file
     alignment: Alignment | None = None  # of vectors that `align` turned, which have no record
     unsettled: Unsettled | None = None  # of an unfinished run that adapts a model
+    unmerged: Unmerged | None = None  # of an unfinished merge
 
     @property
     def settings(self) -> Settings | None:
@@ -60,7 +62,7 @@ class Model:
         rows = declared(self.shape)
         left = {name: rows[name].limited(table, words) for name, table in self.tables.items()}
         tables = {name: table for name, table in left.items() if table is not None}
-        return replace(self, vocabulary=self.vocabulary.first(words), tables=tables, unsettled=None)
+        return replace(self, vocabulary=self.vocabulary.first(words), tables=tables, unsettled=None, unmerged=None)
 
     def carry_into(self, tables: Tables, shape: Shape) -> None:
         """Start another model's tables from this one's, wherever their rows mean the same."""

@@ -17,6 +17,7 @@ class Schedule:
     tokens: int
     epochs: int
     windows: int = 1  # that the CPU trains in one step
+    runs: int = 1  # that are merged
 
     @property
     def blocks(self) -> int:
@@ -26,6 +27,11 @@ class Schedule:
     def tickets(self) -> int:
         return self.blocks * self.epochs
 
+    @property
+    def work(self) -> int:
+        """The tokens of every epoch of every run."""
+        return self.tokens * self.epochs * self.runs
+
     def start(self) -> "Progress":
         bins_per_epoch = max(1, min(_BINS // self.epochs, self.blocks))
         return Progress(self, np.zeros((bins_per_epoch * self.epochs, 2)))
@@ -33,6 +39,8 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Progress:
+    """Of merged runs, the tokens and the loss are those of all, and the tickets are those that they do on average."""
+
     schedule: Schedule
     loss_bins: NDArray[np.float64]  # by bin: the summed loss, then the number of predictions measured
     next_ticket: int = 0
@@ -40,6 +48,7 @@ class Progress:
     tokens_done: int = 0
     seconds: float = 0.0
     held_out_loss: tuple[float, ...] = ()  # after each epoch, under --validate
+    under_way: dict[int, int] = field(default_factory=dict)  # the tokens done by each run of a merge, by its number
 
     @property
     def bins_per_epoch(self) -> int:
@@ -54,18 +63,30 @@ class Progress:
 
     @property
     def share(self) -> float:
-        return 1.0 if self.complete else min(self.tokens_done / (self.schedule.tokens * self.schedule.epochs), 1.0)
+        return 1.0 if self.complete else min(self.tokens_done / self.schedule.work, 1.0)
+
+    @property
+    def epochs_done(self) -> float:
+        """Of several runs under way, the first's."""
+        return next(iter(self.under_way.values()), self.tokens_done / self.schedule.runs) / self.schedule.tokens
 
     def resumed_on(self, schedule: Schedule) -> "Progress":
         """Where the same corpus reads differently, a run goes on from the same share of its work."""
         if schedule.tokens == self.schedule.tokens:
             return replace(self, schedule=schedule)
-        tickets, tokens = int(self.share * schedule.tickets), int(self.share * schedule.tokens * schedule.epochs)
+        tickets, tokens = int(self.share * schedule.tickets), int(self.share * schedule.work)
         return replace(self, schedule=schedule, next_ticket=tickets, unfinished=[], tokens_done=tokens)
 
     @property
     def epoch(self) -> int:
-        return min(self.tokens_done // self.schedule.tokens + 1, self.schedule.epochs)
+        return min(int(self.epochs_done) + 1, self.schedule.epochs)
+
+    def runs_under_way(self) -> str:
+        """Such as "runs 3–4 of 8". Nothing for a single run."""
+        if not self.under_way:
+            return ""
+        first, last = min(self.under_way) + 1, max(self.under_way) + 1
+        return (f"runs {first}–{last}" if last > first else f"run {first}") + f" of {self.schedule.runs}"
 
     @property
     def words_per_second(self) -> float:
@@ -73,7 +94,7 @@ class Progress:
 
     def loss_by_epoch(self) -> list[float | None]:
         """The mean loss of each epoch begun. None where subsampling left nothing to predict."""
-        begun = max(-(-self.tokens_done // self.schedule.tokens), 1)
+        begun = max(-(-self.tokens_done // (self.schedule.tokens * self.schedule.runs)), 1)
         totals = self.loss_bins.reshape(self.schedule.epochs, -1, 2).sum(axis=1)[:begun]
         return [float(loss / count) if count else None for loss, count in totals]
 

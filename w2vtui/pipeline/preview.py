@@ -24,7 +24,7 @@ from w2vtui.presets import EVERYDAY, resolve
 from w2vtui.settings import Settings
 from w2vtui.training.cuda_layout import require_gpu
 from w2vtui.training.training_input import TrainingInput
-from w2vtui.training.weights import padded_width, require_room, table_bytes
+from w2vtui.training.weights import padded_width, require_room, table_bytes, training_bytes
 
 # Seconds on one core, fitted to real runs (docs/performance.md): for a pair of numbers multiplied and updated, for a
 # number that CBOW adds to a mean, and for one that is fetched, from the CPU's cache or from beyond it.
@@ -84,8 +84,8 @@ def _usual_seconds(training: TrainingInput) -> float:
     tokens = len(training.corpus.ids)
     counts = training.counts
     centres = tokens * float(np.average(keep_probabilities(counts, settings.sample), weights=counts))
-    cores = effective_cores(min(settings.threads, training.schedule.blocks))
-    return settings.epochs * (centres * per_centre + tokens * _PER_TOKEN) / cores
+    cores = effective_cores(min(settings.threads, settings.merge if settings.merge > 1 else training.schedule.blocks))
+    return settings.merge * settings.epochs * (centres * per_centre + tokens * _PER_TOKEN) / cores
 
 
 def slow_warning(training: TrainingInput) -> str | None:
@@ -165,7 +165,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         warnings += filter(None, [slow_warning(training)])
         require_room(training.shape)
         if copies := _copies(plan, training):
-            require_room_for_copies(table_bytes(training.shape) + copies)
+            require_room_for_copies(training_bytes(training.shape) + copies)
         if settings.device == "cuda":
             require_gpu()
     except W2VError as error:
@@ -181,7 +181,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         top_words=[(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:60])],
         phrases=sorted(phrases, key=lambda phrase: -phrase[1]),
         terms=corpus.term_uses,
-        memory=table_bytes(Shape(vocabulary, settings)),
+        memory=training_bytes(Shape(vocabulary, settings)),
         copies=copies,
         seconds=seconds,
         preset_seconds=preset_seconds,

@@ -9,13 +9,14 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from w2vtui.corpus.term_lists import about_terms
 from w2vtui.display import duration, short_number
 from w2vtui.errors import CancelledError, W2VError
 from w2vtui.machine import STOP_SIGNALS
 from w2vtui.model.anchor import Anchor, Unsettled
+from w2vtui.model.merging import Unmerged
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.model.record import Record
@@ -32,13 +33,16 @@ from w2vtui.training.engine import Engine
 from w2vtui.training.settling import settle
 from w2vtui.training.trainer import Trainer
 from w2vtui.training.training_input import TrainingInput
-from w2vtui.training.weights import fresh_weights
+from w2vtui.training.weights import fresh_weights, unpadded
+
+if TYPE_CHECKING:
+    from w2vtui.training.merging import MergingEngine
 
 ENDED = ("done", "stopped", "failed")
 
 
 def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine:
-    """The engine for the run's device. Both are imported late, since they load Numba."""
+    """The engine for the run's device. Engines are imported late, since they load Numba."""
     if training.settings.device == "cuda":
         require_gpu()
         from w2vtui.training.cuda import CudaEngine
@@ -73,6 +77,7 @@ class Run:
         self.model: Model | None = None  # set when training ends, even if saving then fails
         self.trainer: Trainer | None = None
         self._anchor: Anchor | None = None  # if the run adapts a model to other text than its own
+        self._merging: MergingEngine | None = None
         self._phase = "reading"
         self._stop_wanted = False
         earlier = plan.stopped.record if plan.stopped else None
@@ -106,8 +111,9 @@ class Run:
                 (f"reading {self.share_read:.0%}", self.share_read) if self.phase == "reading" else (self.phase, None)
             )
         progress = snapshot.progress
+        runs = progress.runs_under_way()
         return (
-            f"epoch {progress.epoch}/{progress.schedule.epochs} · loss {snapshot.loss:.3f} · "
+            f"{runs and runs + ' · '}epoch {progress.epoch}/{progress.schedule.epochs} · loss {snapshot.loss:.3f} · "
             f"{short_number(snapshot.words_per_second)} words/s · {duration(snapshot.seconds_left or 0)} left"
         ), progress.share
 
@@ -184,12 +190,23 @@ class Run:
             self.training = training = replace(training, is_adapting=True)
         stopped = self.plan.stopped.record if self.plan.stopped else None
         start = stopped.progress.resumed_on(training.schedule) if stopped else training.schedule.start()
-        engine = _engine(training, weights, start)
+        if training.settings.merge > 1:
+            self._merging = self._merging_engine(training, weights, start)
+        engine = self._merging or _engine(training, weights, start)
         engine.compile()
         self.seconds["compile"] = time.perf_counter() - began - self.seconds["read"]
         self.trainer = Trainer(training, engine)
         self._report_reading(1.0)
         return self.trainer
+
+    def _merging_engine(self, training: TrainingInput, weights: Tables, start: Progress) -> "MergingEngine":
+        from w2vtui.training.merging import MergingEngine
+
+        unmerged = self.plan.stopped.unmerged if self.plan.stopped else None
+        if unmerged is None:
+            first = unpadded(weights, training.settings.dim) if self.plan.parent else {}
+            unmerged = Unmerged(0, start.loss_bins, start={name: table.copy() for name, table in first.items()})
+        return MergingEngine(training, weights, start, unmerged)
 
     def _first_weights(self, training: TrainingInput) -> Tables:
         weights, stopped, parent = fresh_weights(training.shape), self.plan.stopped, self.plan.parent
@@ -220,7 +237,8 @@ class Run:
             saw_answers=self._saw_answers,
             withholds_copies=self.training.withholds_copies,
         )
-        model = Model(self.training.vocabulary, tables, record, corpus.phrases)
+        unmerged = self._merging.unmerged() if self._merging and not progress.complete else None
+        model = Model(self.training.vocabulary, tables, record, corpus.phrases, unmerged=unmerged)
         if not self._anchor:
             return model
         unsettled = None if progress.complete else Unsettled(self._anchor, tables)
@@ -231,7 +249,8 @@ class Run:
         if self.model or not self.trainer or self._phase == "failed":
             return self.model
         copies = {name: table.copy() for name, table in self.trainer.weights().items()}
-        return self._as_model(copies, self.trainer.progress())
+        model = self._as_model(copies, self.trainer.progress())
+        return replace(model, unmerged=model.unmerged and model.unmerged.without_other_runs())
 
     def save_as(self, claim: Claim) -> "Future[None]":
         """Save the run as it stands, without ending it."""

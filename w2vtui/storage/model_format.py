@@ -11,6 +11,7 @@ import numpy as np
 
 from w2vtui import limits
 from w2vtui.model.anchor import Anchor, Unsettled
+from w2vtui.model.merging import Unmerged
 from w2vtui.model.model import Model
 from w2vtui.model.progress import Progress, Schedule
 from w2vtui.model.record import Alignment, Ancestor, Origin, Phrase, Record
@@ -38,6 +39,11 @@ class _Progress(msgspec.Struct):
     held_out_loss: tuple[float, ...] = ()
 
 
+class _Unmerged(msgspec.Struct):
+    merged: int
+    runs: list[tuple[int, _Progress]]
+
+
 class _Run(msgspec.Struct):
     settings: Settings
     origin: Origin
@@ -60,6 +66,22 @@ class _Words(msgspec.Struct):
     unnamed_tokens: int = 0
     stop_words: list[str] | None = None
     phrases: list[list[Phrase]] = []
+
+
+def _stored_progress(done: Progress) -> _Progress:
+    return _Progress(
+        done.schedule.tokens, done.next_ticket, done.unfinished, done.tokens_done, done.seconds, done.held_out_loss
+    )
+
+
+def _encode_unmerged(unmerged: Unmerged) -> tuple[Arrays, Stored]:
+    arrays: Arrays = {
+        "runs/loss": np.array([unmerged.loss_bins, *(run.loss_bins for run in unmerged.progress.values())])
+    }
+    for owner, tables in (*unmerged.tables.items(), ("start", unmerged.start)):
+        arrays |= {f"runs/{owner}/{name}": table for name, table in tables.items()}
+    runs = [(number, _stored_progress(run)) for number, run in unmerged.progress.items()]
+    return arrays, {"unmerged": msgspec.to_builtins(_Unmerged(unmerged.merged, runs))}
 
 
 def encode(model: Model) -> tuple[Arrays, Stored]:
@@ -90,12 +112,9 @@ def encode(model: Model) -> tuple[Arrays, Stored]:
         arrays |= {f"trained/{name}": table for name, table in unsettled.trained.items()}
     words.unnamed_tokens = vocabulary.unnamed_tokens
     words.stop_words = None if vocabulary.stop_words is None else sorted(vocabulary.stop_words)
-    done = record.progress
-    progress = _Progress(
-        done.schedule.tokens, done.next_ticket, done.unfinished, done.tokens_done, done.seconds, done.held_out_loss
-    )
-    run = _Run(**{**vars(record), "progress": progress})
-    return arrays, _VERSION | msgspec.to_builtins(run) | msgspec.to_builtins(words)
+    run = _Run(**{**vars(record), "progress": _stored_progress(record.progress)})
+    of_runs, unmerged = _encode_unmerged(model.unmerged) if model.unmerged else ({}, {})
+    return arrays | of_runs, _VERSION | msgspec.to_builtins(run) | msgspec.to_builtins(words) | unmerged
 
 
 def _require_known(settings: dict[str, Any]) -> None:
@@ -106,6 +125,28 @@ def _require_known(settings: dict[str, Any]) -> None:
             raise LaterReleaseError(f"{name} {value}"[:100])
         if isinstance(value, int | float) and not option.low <= value <= option.high:
             raise LaterReleaseError(f"{name} {value}"[:100]) if value > option.high else ValueError
+
+
+def _progress(done: _Progress, loss_bins: Any, epochs: int, runs: int = 1) -> Progress:
+    progress = Progress(
+        Schedule(done.tokens, epochs, runs=runs),
+        np.array(loss_bins, np.float64),
+        done.next_ticket,
+        done.unfinished,
+        done.tokens_done,
+        done.seconds,
+        done.held_out_loss,
+    )
+    places = [done.next_ticket, done.tokens_done, *(number for pair in done.unfinished for number in pair)]
+    is_sound = (
+        progress.loss_bins.shape == (max(progress.bins_per_epoch, 1) * epochs, 2)
+        and all(0 <= number < 2**62 for number in (*places, done.seconds))
+        and 0 < done.tokens < 2**62
+        and all(ticket < progress.schedule.tickets for ticket, _ in done.unfinished)
+    )
+    if not is_sound:
+        raise ValueError
+    return progress
 
 
 def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
@@ -119,25 +160,9 @@ def decode_record(arrays: Arrays, stored: Stored) -> Record | None:
     for origin in (run.origin, *(ancestor.origin for ancestor in run.ancestors or ())):
         msgspec.convert(origin.reread_with, Settings)
         _require_known(origin.reread_with)
-    done, epochs = run.progress, run.settings.epochs
-    progress = Progress(
-        Schedule(done.tokens, epochs),
-        np.array(arrays["loss"], np.float64),
-        done.next_ticket,
-        done.unfinished,
-        done.tokens_done,
-        done.seconds,
-        done.held_out_loss,
-    )
-    places = [done.next_ticket, done.tokens_done, *(number for pair in done.unfinished for number in pair)]
-    sizes = [done.tokens, run.origin.tokens, run.origin.sentences]
-    is_sound = (
-        progress.loss_bins.shape == (max(progress.bins_per_epoch, 1) * epochs, 2)
-        and all(0 <= number < 2**62 for number in (*places, done.seconds, *run.origin.selection))
-        and all(0 < size < 2**62 for size in sizes)
-        and all(ticket < progress.schedule.tickets for ticket, _ in done.unfinished)
-    )
-    if not is_sound:
+    progress = _progress(run.progress, arrays["loss"], run.settings.epochs, run.settings.merge)
+    sizes = [run.origin.tokens, run.origin.sentences]
+    if not (all(0 <= place < 2**62 for place in run.origin.selection) and all(0 < size < 2**62 for size in sizes)):
         raise ValueError
     # msgspec leaves unset a default that the file lacked, and would then not write it.
     settings, origin = replace(run.settings), replace(run.origin)
@@ -159,15 +184,39 @@ def _tables(arrays: Arrays, prefix: str = "") -> Tables:
     return {name: arrays[prefix + name] for name in DECLARATIONS if prefix + name in arrays}
 
 
+def _shapes(tables: Tables) -> dict[str, tuple[int, ...]]:
+    return {name: table.shape for name, table in tables.items()}
+
+
 def _unsettled(arrays: Arrays) -> Unsettled | None:
     if "elsewhere" not in arrays:
         return None
     anchor, trained = Anchor(_tables(arrays, "anchor/"), arrays["elsewhere"]), _tables(arrays, "trained/")
-    shapes = {name: table.shape for name, table in _tables(arrays).items()}
+    shapes = _shapes(_tables(arrays))
     has_all = "in" in anchor.tables and trained.keys() == shapes.keys() and anchor.elsewhere.shape == shapes["in"][:1]
     if not has_all or any(table.shape != shapes[name] for name, table in (*anchor.tables.items(), *trained.items())):
         raise ValueError
     return Unsettled(anchor, trained)
+
+
+def _unmerged(arrays: Arrays, stored: Stored, model: Model) -> Unmerged | None:
+    if not model.record or model.record.settings.merge == 1 or model.complete or model.is_limited:
+        return None
+    settings, facts = model.record.settings, msgspec.convert(stored["unmerged"], _Unmerged)
+    merged_loss, *losses = np.array(arrays["runs/loss"], np.float64)
+    progress = {
+        number: _progress(done, loss, settings.epochs) for (number, done), loss in zip(facts.runs, losses, strict=True)
+    }
+    tables = {number: _tables(arrays, f"runs/{number}/") for number in progress if number}
+    start = _tables(arrays, "runs/start/")
+    is_sound = (
+        merged_loss.shape == model.record.progress.loss_bins.shape
+        and all(0 <= facts.merged <= number < settings.merge for number in (facts.merged, *progress))
+        and all(_shapes(each) == _shapes(model.tables) for each in (*tables.values(), start or model.tables))
+    )
+    if not is_sound:
+        raise ValueError
+    return Unmerged(facts.merged, merged_loss, progress, tables, start)
 
 
 def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
@@ -190,7 +239,7 @@ def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
     model = Model(vocabulary, _tables(arrays), record, words.phrases, alignment=alignment, unsettled=_unsettled(arrays))
     if not _fits_together(model):
         raise ValueError
-    return model
+    return replace(model, unmerged=_unmerged(arrays, stored, model))
 
 
 def _fits_together(model: Model) -> bool:

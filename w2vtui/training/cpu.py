@@ -117,7 +117,7 @@ def make_shared_arrays(
     ids.flags.writeable = False  # one type for Numba, whether or not the ids are mapped from a file
     return SharedArrays(
         ids=ids,
-        lookup=training.lookup_table(),
+        lookup=training.lookup_table,
         w_in=weights["in"],
         w_out=weights["out"],
         positions=weights.get("positions", no_table),
@@ -125,7 +125,7 @@ def make_shared_arrays(
         ngram_starts=ngram_starts,
         ngram_rows=members.rows if members else np.zeros(0, np.int32),
         own_shares=usual_shares if training.own_shares is None else training.own_shares,
-        alias=training.alias_table() if variant.negative else np.zeros(0, np.int64),
+        alias=training.alias_table if variant.negative else np.zeros(0, np.int64),
         path_starts=training.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
         path_nodes=training.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
         path_signs=training.tree.signs if variant.hierarchical else np.zeros(0, np.float32),
@@ -219,11 +219,14 @@ def make_workspace(training: TrainingInput, variant: Variant, shared: SharedArra
 
 
 class CpuEngine:
-    def __init__(self, training: TrainingInput, weights: Tables, start: Progress) -> None:
+    def __init__(self, training: TrainingInput, weights: Tables, start: Progress, seed: int | None = None) -> None:
+        """`seed` takes the place of the settings' own."""
         # With more threads than blocks, they would all train on the same few sentences at once.
         threads = min(training.settings.threads, training.schedule.blocks)
         self.variant = choose_variant(training.settings, start.schedule.windows, training.own_shares is not None)
         self.shared = make_shared_arrays(training, self.variant, weights, start, threads)
+        if seed is not None:
+            self.shared = self.shared._replace(seed=seed)
         self.shared.control[[NEXT_TICKET, LAST_TICKET]] = start.next_ticket
         self._weights = weights
         self.workspaces = [make_workspace(training, self.variant, self.shared) for _ in range(threads)]

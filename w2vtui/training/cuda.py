@@ -44,8 +44,8 @@ class CudaEngine:
         self._in_flight = in_flight = int(min(sentences_in_flight(training), resident_blocks(shape)))
         self._launch_size = 1  # tickets
         tables = (
-            training.lookup_table(),
-            training.alias_table(),
+            training.lookup_table,
+            training.alias_table,
             weights["in"],
             weights["out"],
             *merge_damping(training, in_flight),

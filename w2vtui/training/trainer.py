@@ -15,6 +15,7 @@ from w2vtui.model.tables import Tables
 from w2vtui.training.engine import Engine
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.validation import Validation
+from w2vtui.training.weights import unpadded
 
 _POLL_SECONDS = 0.05
 _RECENT_POLLS = 10
@@ -43,7 +44,8 @@ class Trainer:
         self._seconds = self.snapshot.progress.seconds
         self._recent: deque[Progress] = deque([self.snapshot.progress], _RECENT_POLLS)
         self._speeds: list[tuple[float, float]] = []
-        self._validation = Validation(training) if training.settings.validate else None
+        # Merged runs are at different epochs, so their engine takes the held-out loss itself.
+        self._validation = Validation(training) if training.settings.validate and training.settings.merge == 1 else None
         self._held_out_loss = self.snapshot.progress.held_out_loss
         start = self.snapshot.progress
         reached = min(start.next_ticket // start.schedule.blocks, start.schedule.epochs - 1)
@@ -66,8 +68,7 @@ class Trainer:
         self._pending_calls.put(call)
 
     def weights(self) -> Tables:
-        dim = self.training.settings.dim
-        return {name: table[:, :dim] for name, table in self.engine.weights().items()}
+        return unpadded(self.engine.weights(), self.training.settings.dim)
 
     def run(self, checkpoint: Callable[[], None] | None = None, after_epoch: Callable[[], None] | None = None) -> None:
         """Train to the end, or until stopped. Both functions are called while the weights stand still."""
@@ -125,7 +126,8 @@ class Trainer:
 
     def progress(self) -> Progress:
         """The progress now. That of the snapshot on a small corpus may be whole epochs behind."""
-        return replace(self.engine.progress(), seconds=self._seconds, held_out_loss=self._held_out_loss)
+        now = replace(self.engine.progress(), seconds=self._seconds)
+        return replace(now, held_out_loss=self._held_out_loss) if self._validation else now
 
     def _observe(self) -> None:
         settings = self.training.settings
@@ -141,7 +143,7 @@ class Trainer:
             now,
             loss,
             speed,
-            settings.lr + (settings.min_lr - settings.lr) * now.share,
+            settings.lr + (settings.min_lr - settings.lr) * min(now.epochs_done / settings.epochs, 1),
             now.seconds * (1 - now.share) / now.share if now.share else None,
             tuple(self._speeds),
         )

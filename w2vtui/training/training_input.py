@@ -99,9 +99,8 @@ class TrainingInput:
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule(
-            len(self.corpus.ids), self.settings.epochs, windows_in_a_step(self.settings, self.mean_neighbours)
-        )
+        windows = windows_in_a_step(self.settings, self.mean_neighbours)
+        return Schedule(len(self.corpus.ids), self.settings.epochs, windows, self.settings.merge)
 
     @property
     def withheld(self) -> NDArray[np.intp]:
@@ -168,10 +167,12 @@ class TrainingInput:
         is_target = float(self.centre_shares @ noise_probabilities(self.counts, self.settings.ns_exponent))
         return (1 + self.settings.negative * (1 - is_target)) * math.log(2)
 
+    @cached_property
     def lookup_table(self) -> NDArray[np.int64]:
         keep = np.ceil(keep_probabilities(self.counts, self.settings.sample) * _CERTAIN).astype(np.int64)
         return np.where(self.rows >= 0, self.rows << 32 | keep[self.rows], 0)
 
+    @cached_property
     def alias_table(self) -> NDArray[np.int64]:
         """Walker's method: pick a slot evenly, then its own word or its one other word."""
         weights = noise_probabilities(self.counts, self.settings.ns_exponent) * len(self.counts)

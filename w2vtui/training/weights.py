@@ -6,6 +6,7 @@ import numpy as np
 
 from w2vtui.machine import require_memory
 from w2vtui.model.tables import DECLARATIONS, Floats, Shape, Tables, declared
+from w2vtui.settings import Settings
 
 _LINE = 16  # floats
 
@@ -20,10 +21,28 @@ def table_bytes(shape: Shape, names: Collection[str] = DECLARATIONS) -> int:
     return 4 * padded_width(shape.settings.dim) * count
 
 
+def unpadded(tables: Tables, dim: int) -> Tables:
+    return {name: table[:, :dim] for name, table in tables.items()}
+
+
+def most_runs_held(settings: Settings) -> int:
+    """Under way, or waiting for an earlier one to be merged first."""
+    return min(settings.merge, 2 * settings.threads - 1)
+
+
+def training_bytes(shape: Shape) -> int:
+    """The most that the runs' tables and their mean take."""
+    assert shape.settings
+    return table_bytes(shape) * min(most_runs_held(shape.settings) + 1, shape.settings.merge)
+
+
 def require_room(shape: Shape) -> None:
     assert shape.settings
     purpose = f"{len(shape.vocabulary):,} words of {shape.settings.dim:,} dimensions"
-    require_memory(table_bytes(shape), purpose, "Lower --dim, raise --min-count or set --max-vocab.")
+    remedy = "Lower --dim, raise --min-count or set --max-vocab."
+    if shape.settings.merge > 1:
+        purpose, remedy = f"Merging runs of {purpose}", f"Use --merge 1, or fewer --threads. {remedy}"
+    require_memory(training_bytes(shape), purpose, remedy)
 
 
 def aligned_zeros(rows: int, width: int) -> Floats:

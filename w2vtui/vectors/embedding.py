@@ -103,6 +103,8 @@ def about_model(embedding: Embedding) -> str:
         parts.append("subwords")
     parts.append(f"{dim} dimensions, window {settings.window}, minimum count {settings.min_count}")
     parts.append(f"epochs {settings.epochs}" + ("" if progress.complete else f" of which {progress.share:.0%} done"))
+    if settings.merge > 1:
+        parts.append(f"the mean of {settings.merge} runs aligned by orthogonal Procrustes")
     if record.continued:
         parts.append("continued from another model")
     corpus = f"{record.origin.title()} ({record.origin.tokens:,} tokens)"

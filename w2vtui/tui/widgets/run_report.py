@@ -95,7 +95,9 @@ def _figures(snapshot: Snapshot, phase: str, width: int, colours: Palette) -> Te
     progress = snapshot.progress
     is_running = phase in ("training", "paused")
     speed = snapshot.words_per_second if is_running else progress.words_per_second
+    noun, _, runs = progress.runs_under_way().partition(" ")
     figures = [
+        *([(f"{noun} ", runs, "")] if runs else []),
         ("pass ", f"{progress.epoch:,} of {progress.schedule.epochs:,}", ""),
         *([("", duration(snapshot.seconds_left), " left")] if is_running and snapshot.seconds_left is not None else []),
         ("", short_number(speed), " words a second"),

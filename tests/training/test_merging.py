@@ -1,0 +1,87 @@
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2vtui
+from tests.helpers import SMALL, learned_topics, same_weights, topics_text, wait_for, write
+from w2vtui import W2VError
+from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.run import Run
+from w2vtui.storage.model_file import read_model
+from w2vtui.training import merging
+
+MERGED = {**SMALL, "merge": 5, "sample": 0.0}
+
+
+def stop_after(epochs):
+    return lambda model: model.stop() if len(model.loss) == epochs else None
+
+
+@pytest.mark.parametrize("more", [{"validate": True}, {"objective": "hierarchical"}])
+def test_threads_and_stops_change_neither_weights_nor_losses(topics, more):
+    whole = w2vtui.train(topics, **MERGED | more)
+    assert learned_topics(whole.vectors)
+    assert not same_weights(whole, w2vtui.train(topics, **MERGED | more | {"merge": 1}))
+    w2vtui.train(topics, **MERGED | more | {"threads": 3}, output="m.w2v", callback=stop_after(1))
+    w2vtui.resume("m.w2v", threads=1, callback=stop_after(3))
+    for model in (w2vtui.resume("m.w2v", threads=2), w2vtui.train(topics, **MERGED | more | {"threads": 8})):
+        assert same_weights(model, whole)
+        assert (model.loss, model.held_out_loss) == (whole.loss, whole.held_out_loss)
+    assert len(whole.held_out_loss) == (5 if "validate" in more else 0)
+
+
+def test_a_merge_stopped_within_an_epoch_resumes_to_the_same_weights(topics):
+    settings = MERGED | {"epochs": 10}
+    run = Run(Plan([str(topics)], settings | {"threads": 2}, Path("m.w2v")))
+    thread = threading.Thread(target=run.execute)
+    thread.start()
+    wait_for(lambda: run.trainer and run.trainer.progress().tokens_done)
+    run.stop()
+    thread.join()
+    assert 0 < read_model(Path("m.w2v.partial")).record.progress.share < 1
+    assert same_weights(w2vtui.resume("m.w2v", threads=1), w2vtui.train(topics, **settings))
+
+
+def test_the_callback_hears_of_each_epoch_once_and_never_gets_an_untrained_model(topics):
+    seen = []
+    final = w2vtui.train(topics, **MERGED | {"threads": 2}, validate=True, callback=seen.append)
+    assert [(len(model.loss), len(model.held_out_loss)) for model in seen] == [(n, n) for n in range(1, 6)]
+    assert all(learned_topics(model.vectors) for model in seen)
+    assert same_weights(seen[-1], final)
+    seen[2].save("copy.w2v.partial")
+    assert same_weights(w2vtui.resume("copy.w2v"), final)
+
+
+def test_runs_that_go_on_from_a_model_all_begin_with_it(topics):
+    parent, text = w2vtui.train(topics, **MERGED), write("new.txt", topics_text(500, topics="ae"))
+    assert w2vtui.train(text, start_from=parent, threads=1).settings["merge"] == 1
+    whole = w2vtui.train(text, start_from=parent, merge=3, threads=1)
+    assert learned_topics(whole.vectors)
+    np.testing.assert_array_equal(whole.vectors["b1"], parent.vectors["b1"])
+    w2vtui.train(text, start_from=parent, merge=3, threads=1, output="m.w2v", callback=stop_after(2))
+    assert same_weights(w2vtui.resume("m.w2v", threads=2), whole)
+
+
+def test_memory_goes_by_the_threads_and_not_by_the_runs(topics, monkeypatch):
+    held, open_run = [], merging.MergingEngine._open
+
+    def counting(engine, *arguments):
+        held.append(len(getattr(engine, "_runs", ())))
+        return open_run(engine, *arguments)
+
+    monkeypatch.setattr(merging.MergingEngine, "_open", counting)
+    w2vtui.train(topics, **MERGED | {"merge": 30, "threads": 2, "epochs": 1})
+    assert len(held) == 30 and max(held) < 3
+
+
+def test_neighbouring_seeds_share_no_run():
+    assert len({merging.seed_of_run(seed, number) for seed in range(100) for number in range(100)}) == 100 * 100
+
+
+def test_a_merge_that_diverges_or_has_a_gpu_says_so(topics):
+    with pytest.raises(W2VError, match="diverged"):
+        w2vtui.train(topics, **MERGED | {"epochs": 1}, lr=1e6)
+    with pytest.raises(W2VError, match="cannot --merge"):
+        w2vtui.train(topics, **MERGED, device="cuda")
