@@ -9,7 +9,7 @@ import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from w2vtui.analysis.grouping import group_by, round_step
 from w2vtui.analysis.study import Study
-from w2vtui.kernels.contexts import add_contexts
+from w2vtui.kernels.entries import add_contexts
 from w2vtui.stats import _tail, dispersion, false_discovery_rates, rate_interval
 
 EARLY = ("--a", "year<1900", "--unit", "author")

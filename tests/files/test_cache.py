@@ -36,7 +36,7 @@ def test_damaged_compiled_code_is_compiled_again(topics, home):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     for _ in range(2):
         subprocess.run([*COMMAND, "vocab", topics], env=environment, check=True, capture_output=True)
-        compiled = list((home / "cache/kernels").rglob("*.nbc"))
+        compiled = list((home / "cache/kernels").rglob("*.o"))
         assert compiled and all(path.stat().st_size > 100 for path in compiled)
         compiled[0].write_bytes(compiled[0].read_bytes()[:100])
         topics.write_text("other words")

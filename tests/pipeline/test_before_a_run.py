@@ -5,12 +5,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import numba
 import psutil
 import pytest
 
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, wait_for, write
 from w2vtui.experiments import run_index, run_tables
+from w2vtui.kernels.arguments import pack
 from w2vtui.pipeline import precompile
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.precompile import Precompiler, variant_for, variants_of
@@ -43,7 +43,7 @@ def test_the_estimate_learns_the_pace_of_the_machine(topics):
 )
 def test_what_is_compiled_ahead_is_what_the_run_needs(topics, choices):
     def signature(engine):
-        return [numba.typeof(part) for part in (engine.variant, engine.shared, engine.workspaces[0])]
+        return pack((engine.variant, engine.shared, engine.workspaces[0]), [])
 
     training = Plan([str(topics)], choices).training_input()
     real = CpuEngine(training, fresh_weights(training.shape), training.schedule.start())
@@ -88,7 +88,7 @@ def test_a_compile_does_not_outlive_an_app_that_is_killed(tmp_path, monkeypatch)
         child = psutil.Process(int(app.stdout.readline()))
         app.kill()
     wait_for(lambda: not psutil.pid_exists(child.pid) or child.status() == psutil.STATUS_ZOMBIE)
-    assert not list(tmp_path.glob("cold/**/*.nbc"))
+    assert not list(tmp_path.glob("cold/**/*.o"))
 
 
 def test_runs_are_named_after_what_tells_their_texts_apart(cli):

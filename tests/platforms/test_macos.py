@@ -7,14 +7,14 @@ import sys
 import pytest
 
 from w2vtui import machine, system
-from w2vtui.kernels import compiler
+from w2vtui.kernels import machine_code
 
 
 @pytest.mark.parametrize(("triple", "registers"), [("arm64-apple-darwin24.0.0", 32), ("x86_64-pc-linux-gnu", 16)])
 def test_a_processor_that_lists_no_features_is_known_by_its_architecture(monkeypatch, triple, registers):
-    monkeypatch.setattr(compiler.config, "CPU_FEATURES", "")
-    monkeypatch.setattr(compiler, "get_process_triple", lambda: triple)
-    assert compiler.vector_unit() == (4, registers)
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", "")
+    monkeypatch.setattr(machine_code.llvm, "get_process_triple", lambda: triple)
+    assert machine_code.vector_unit() == (4, registers)
 
 
 @pytest.mark.parametrize(("fast", "threads", "worth"), [(4, 3, 3), (4, 10, 6), (4, 64, 6), (None, 10, 10)])

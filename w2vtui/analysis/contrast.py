@@ -52,7 +52,7 @@ def _measure(
     study: Study, sides: Sides, table: Floats, words: int, progress: OnProgress
 ) -> tuple[Floats, NDArray[np.int64]]:
     """By unit and word, with one more for all the rarer words: the sum of the windows, and the count."""
-    from w2vtui.kernels.contexts import add_contexts
+    from w2vtui.kernels.entries import add_contexts
 
     units, width, starts = len(sides.is_a), table.shape[1], study.documents.starts
     sums, counts = np.zeros((units * (words + 1), width), np.float32), np.zeros((units, words + 1), np.int64)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from w2vtui import limits
 from w2vtui.corpus.corpus import STEP
 from w2vtui.errors import W2VError
-from w2vtui.kernels import text as kernels
+from w2vtui.kernels import entries, text_layout
 from w2vtui.languages import CUT
 from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.terms import Hidden, Terms
@@ -62,19 +62,19 @@ class _Interner:
 
     def number(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
         """The ids in some text, and the offset of each."""
-        most = self.size + len(text) // 2 + 1 + kernels.RESERVED
-        self._arena = _grown(self._arena, self.starts[self.size] + len(text) + 1 + 2 * kernels.RESERVED)
+        most = self.size + len(text) // 2 + 1 + text_layout.RESERVED
+        self._arena = _grown(self._arena, self.starts[self.size] + len(text) + 1 + 2 * text_layout.RESERVED)
         self.starts = _grown(self.starts, most + 1)
         if most * 4 > len(self._slots) * 3:
-            known = kernels.RESERVED_PIECES + (self.since(kernels.RESERVED) if self.size else b"")
+            known = text_layout.RESERVED_PIECES + (self.since(text_layout.RESERVED) if self.size else b"")
             self._slots, self.size = np.zeros((2 << most.bit_length(), 2), np.int64), 0
             self._intern(known)
         return self._intern(text)
 
     def _intern(self, text: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-        data = np.frombuffer(text + b" " * kernels.PADDING, np.uint8)
+        data = np.frombuffer(text + b" " * text_layout.PADDING, np.uint8)
         ids, offsets = np.empty(len(data), np.uint32), np.empty(len(data), np.uint32)
-        count, self.size = kernels.intern(data, self._slots, self._arena, self.starts, self.size, ids, offsets)
+        count, self.size = entries.intern(data, self._slots, self._arena, self.starts, self.size, ids, offsets)
         return ids[:count], offsets[:count]
 
     def since(self, first: int) -> bytes:
@@ -97,19 +97,19 @@ class Encoder:
         self.terms = Terms(terms, tokenizer, sentences)
         self._sentences, self._by_punctuation = sentences, sentences == "punctuation"
         self._words = _Interner()
-        self._counts = np.zeros(kernels.RESERVED, np.int64)
+        self._counts = np.zeros(text_layout.RESERVED, np.int64)
         self._state = np.zeros(4, np.int64)
         self._forget_pieces()
 
     def _forget_pieces(self) -> None:
         self._pieces = _Interner()
-        self._expansion_starts = np.zeros(kernels.RESERVED + 1, np.uint32)
+        self._expansion_starts = np.zeros(text_layout.RESERVED + 1, np.uint32)
         self._expansions = np.zeros(0, np.uint32)
 
     @property
     def line(self) -> int:
         """How many line ends have been encoded."""
-        return int(self._state[kernels.LINE])
+        return int(self._state[text_layout.LINE])
 
     def prepare(self, written: bytes) -> Prepared:
         """Changes nothing here, so it may run while another thread encodes."""
@@ -128,7 +128,7 @@ class Encoder:
         line_ends = np.flatnonzero(np.frombuffer(chunk.written, np.uint8) == ord("\n"))  # some lie within terms
         marks[:, 1] = hidden.as_written(marks[:, 1])
         marks[:, 2] = line + np.searchsorted(line_ends, marks[:, 1])
-        self._state[kernels.LINE] = line + len(line_ends)
+        self._state[text_layout.LINE] = line + len(line_ends)
         return tokens, marks, lambda places: token_at(hidden.as_hidden(places))
 
     def _encode(self, text: bytes, marked: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int64], TokenAt]:
@@ -143,18 +143,18 @@ class Encoder:
         if self._pieces.size > known:
             self._learn_pieces(known)
         tokens = np.empty(len(text), np.uint32)
-        marks = np.empty((len(pieces) // kernels.MARK_EVERY + 1, 3), np.int64)
+        marks = np.empty((len(pieces) // text_layout.MARK_EVERY + 1, 3), np.int64)
         breaks_to_stop = 1 if self._sentences == "line" else 2
-        count = kernels.expand(
+        count = entries.expand(
             pieces, self._expansion_starts, self._expansions, breaks_to_stop, self._state, self._counts, tokens, marks
         )
-        marks = marks[: self._state[kernels.MARKS]]
+        marks = marks[: self._state[text_layout.MARKS]]
         marks[:, 1] = offsets[marks[:, 1]]
         if marked != text:  # a line end within a broken word still counts
             before, after = (np.frombuffer(data, np.uint8) == ord("\n") for data in (text, marked))
             hidden = np.flatnonzero(before != after)
             marks[:, 2] += np.searchsorted(hidden, marks[:, 1])
-            self._state[kernels.LINE] += len(hidden)
+            self._state[text_layout.LINE] += len(hidden)
 
         def token_at(places: NDArray[np.int64]) -> NDArray[np.int64]:
             after = np.searchsorted(offsets, places.astype(np.uint32))
@@ -174,7 +174,7 @@ class Encoder:
         if self._words.size > limits.VOCABULARY:
             raise W2VError(f"The corpus has over {limits.VOCABULARY:,} distinct tokens, which is the limit.")
         self._counts = _grown(self._counts, self._words.size)
-        is_end = words == kernels.LINE_END
+        is_end = words == text_layout.LINE_END
         ends, words = np.flatnonzero(is_end), words[~is_end]
         used = int(self._expansion_starts[first])
         self._expansions = _grown(self._expansions, used + len(words))
@@ -184,10 +184,10 @@ class Encoder:
 
     def words(self) -> bytes:
         """Every word seen, one a line, in the order of their ids. Some may hold a BREAK."""
-        return self._words.since(kernels.RESERVED)
+        return self._words.since(text_layout.RESERVED)
 
     def counts(self) -> NDArray[np.int64]:
-        return self._counts[kernels.RESERVED : self._words.size]
+        return self._counts[text_layout.RESERVED : self._words.size]
 
 
 def load_kernels() -> None:

@@ -1,36 +1,63 @@
-"""How kernels are compiled and cached."""
+"""Turns a kernel into object code.
 
-import hashlib
-import os
-import shutil
-import threading
+Numba types each function and writes its LLVM instructions. Left to itself it would then optimise and assemble each
+helper, and again inside each caller. Here they are only linked, and that work is done once, on the whole kernel.
+"""
+
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from contextlib import suppress
-from pathlib import Path
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
-from filelock import FileLock
-from llvmlite.binding import get_process_triple
+from llvmlite import binding as llvm
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
+from numba.core import cgutils, codegen
+from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from w2vtui.files.folders import cache_folder
-from w2vtui.files.manifest import is_whole, seal
+from w2vtui.kernels.arguments import Group
+from w2vtui.kernels.machine_code import ENTRY, FAILED, target_machine
+from w2vtui.kernels.machine_code import vector_unit as vector_unit
+from w2vtui.kernels.numba_types import WORD, numba_type, unpack, words_of
 from w2vtui.kernels.variant import Variant
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without Numba's reference counting, which costs atomic operations.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+
+
+class _Instructions(codegen.JITCodeLibrary):
+    """A function as Numba wrote it."""
+
+    def add_llvm_module(self, module: Any) -> None:
+        module.data_layout = self.codegen._data_layout
+        self._final_module.link_in(module)
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class _Codegen(codegen.JITCPUCodegen):
+    _library_class = _Instructions
+
+    def set_env(self, *_: Any) -> None:
+        """No kernel uses Python's objects."""
+
+
+_codegen = cache(_Codegen)
+
+
+class _Pipeline(Compiler):
+    def __init__(self, typing: Any, target: Any, _: Any, *others: Any) -> None:
+        super().__init__(typing, target, _codegen("kernels").create_library("helper"), *others)
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    """Compile a function that kernels call, or that `entries.py` names. Python cannot call it."""
+    return numba.njit(forceinline=True, pipeline_class=_Pipeline, **_OPTIONS)(function)
 
 
 def only_for(applies: Callable[[Variant], bool]) -> Callable[[Function], Function]:
@@ -59,75 +86,51 @@ def only_for(applies: Callable[[Variant], bool]) -> Callable[[Function], Functio
     return decorate
 
 
-class Kernel:
-    """A compiled function that Python calls. It releases the GIL, and is cached on disk where that can be done."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-        self._ready = False
-
-    def compile_for(self, *arguments: Any) -> None:
-        """Ctrl-C would wait for LLVM, or be lost in its callbacks, so the main thread only waits, and may leave."""
-        signature = tuple(numba.typeof(argument) for argument in arguments)
-        if threading.current_thread() is not threading.main_thread():
-            return self._compile(signature)
-        compiled: Future[None] = Future()
-
-        def work() -> None:
-            try:
-                self._compile(signature)
-                compiled.set_result(None)
-            except BaseException as error:
-                compiled.set_exception(error)
-
-        (thread := threading.Thread(target=work, name="compile", daemon=True)).start()
-        while not wait([compiled], 0.1).done:  # on Windows, a wait without an end cannot be interrupted
-            pass
-        thread.join()
-        return compiled.result()
-
-    def _compile(self, signature: tuple[Any, ...]) -> None:
-        try:
-            folder = _cache_folder(f"{self.dispatcher.__name__}{signature}")
-            # Numba's cache index is not safe when two processes add to it at once, so each signature has its own.
-            with FileLock(folder.with_suffix(".lock")):
-                if not (was_whole := is_whole(folder)):  # Numba would run damaged code
-                    shutil.rmtree(folder, ignore_errors=True)
-                    folder.mkdir()
-                self._cache_in(folder)
-                self.dispatcher.compile(signature)
-                if not was_whole or self.dispatcher.stats.cache_misses[signature]:
-                    seal(folder)
-        except OSError:
-            self.dispatcher.compile(signature)
-        self._ready = True
-
-    def _cache_in(self, folder: Path) -> None:
-        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-        with suppress(RuntimeError):  # no folder is writable
-            self.dispatcher.enable_caching()
-        config.CACHE_DIR = usual
-
-    def __call__(self, *arguments: Any) -> Any:
-        if not self._ready:
-            self.compile_for(*arguments)
-        return self.dispatcher(*arguments)
+def _entry(compiled: Any) -> Any:
+    """A module with the function that `machine_code.load` expects."""
+    context, signature = compiled.target_context, compiled.signature
+    module = context.create_module(ENTRY)
+    function = ir.Function(module, ir.FunctionType(WORD, [WORD.as_pointer()]), ENTRY)
+    builder = ir.IRBuilder(function.append_basic_block())
+    # The kernel gets a copy of the words that nothing can change, so that LLVM turns them into plain values.
+    words = builder.alloca(WORD, size := sum(map(words_of, signature.args)))
+    cgutils.raw_memcpy(builder, words, function.args[0], WORD(size), 8)
+    arguments = [unpack(context, builder, words, signature.args, place) for place in range(len(signature.args))]
+    callee, kind = context.declare_function(module, compiled.fndesc), signature.return_type
+    status, result = context.call_conv.call_function(builder, callee, kind, signature.args, arguments)
+    if isinstance(kind, types.BaseTuple):
+        results = list(zip(cgutils.unpack_tuple(builder, result), kind, strict=True))
+    else:
+        results = [] if kind == types.none else [(result, kind)]
+    for at, pair in enumerate(results):
+        builder.store(context.cast(builder, *pair, types.int64), builder.gep(function.args[0], [WORD(at)]))
+    builder.ret(builder.select(status.is_error, WORD(FAILED), WORD(len(results))))
+    return llvm.parse_assembly(str(module))
 
 
-def _cache_folder(signature: str) -> Path:
-    """Named after all the kernels' source, because Numba misses edits to helpers in other files."""
-    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
-    root.mkdir(parents=True, exist_ok=True)
-    return root / hashlib.sha256(source + signature.encode()).hexdigest()[:16]
+def _with_callees(library: Any, found: dict[Any, None]) -> dict[Any, None]:
+    if library not in found:
+        found[library] = None
+        # Numba's own libraries come linked already.
+        for callee in library._linking_libraries if isinstance(library, _Instructions) else ():
+            _with_callees(callee, found)
+    return found
 
 
-def vector_unit() -> tuple[int, int]:
-    """The floats in a vector register of the CPU being compiled for, and the number of those registers."""
-    features = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
-    if "+avx512f" in features:
-        return 16, 32
-    if "+avx" in features or "+avx2" in features:
-        return 8, 16
-    # Every 64-bit Arm has NEON, but LLVM lists no features for Apple Silicon.
-    return (4, 32) if get_process_triple().startswith(("aarch64", "arm64")) else (4, 16)
+@global_compiler_lock
+def object_code(kernel: Any, arguments: Group) -> bytes:
+    """It needs nothing of Numba's or Python's to run: only the C library."""
+    signature = tuple(map(numba_type, arguments.members))
+    kernel.compile(signature)
+    compiled = kernel.overloads[signature]
+    module = _entry(compiled)
+    for library in _with_callees(compiled.library, {}):
+        module.link_in(library._get_module_for_linking(), preserve=True)
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name != ENTRY:
+            value.linkage = "internal"  # and so dropped, once inlined
+    machine, tuning = target_machine(), llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_vectorization, tuning.slp_vectorization = True, False
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    return machine.emit_object(module)

@@ -4,7 +4,7 @@ import numpy as np
 from numba import uint64
 from numpy.typing import NDArray
 
-from w2vtui.kernels.compiler import Kernel, helper
+from w2vtui.kernels.compiler import helper
 from w2vtui.kernels.layout import Ints
 
 Floats = NDArray[np.float32]
@@ -16,7 +16,7 @@ def _add(sums: Floats, row: int, sign: np.float32, table: Floats, other: int) ->
         sums[uint64(row), at] += sign * table[uint64(other), at]
 
 
-@Kernel
+@helper
 def add_contexts(
     rows: NDArray[np.int32],
     edges: Ints,

@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from w2vtui.kernels.memory import prefetch
-from w2vtui.kernels.variant import VariantType
+from w2vtui.kernels.numba_types import VariantType
 
 _FLOAT, _INT32, _INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 _FUSABLE = ("contract", "nsz")  # not "fast": NaN must stay NaN, so that divergence shows

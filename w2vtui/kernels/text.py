@@ -4,23 +4,28 @@ import numpy as np
 from numba import int64, uint64
 from numpy.typing import NDArray
 
-from w2vtui.kernels.compiler import Kernel, helper
+from w2vtui.kernels.compiler import helper
 from w2vtui.kernels.layout import Ints
 from w2vtui.kernels.memory import eight_bytes, either, fetch_ahead
 from w2vtui.kernels.rng import draw
+from w2vtui.kernels.text_layout import (
+    BREAKS,
+    FLAGS,
+    LINE,
+    LINE_END,
+    MARK_EVERY,
+    MARKS,
+    PADDING,
+    PAUSE,
+    RESERVED,
+    RESERVED_PIECES,
+    STOP,
+)
 from w2vtui.model.vocabulary import AFTER_PAUSE, DOCUMENT_START, SENTENCE_START
 
 Bytes = NDArray[np.uint8]
 Ids = NDArray[np.uint32]
 
-# Three separators have ids of their own: a line's end, a line break that the source file does not count (inside a
-# JSON string), and the end of a record or sentence.
-RESERVED_PIECES = b"\n\v\x1e"
-LINE_END, SOFT_BREAK, STOP, RESERVED = 0, 1, 2, 3
-PAUSE = SOFT_BREAK  # among the words of a piece, where it stands for punctuation
-PADDING = 16  # keys are read eight bytes at a time, past a piece's end
-FLAGS, BREAKS, LINE, MARKS = 0, 1, 2, 3  # places in the state of `expand`
-MARK_EVERY = 128
 _SEPARATORS = sum(1 << ord(character) for character in " \t\n\v\f\r\x1c\x1d\x1e\x1f")
 _RESERVED = sum(1 << byte for byte in RESERVED_PIECES)
 _NEWLINE = 10
@@ -55,7 +60,7 @@ def _key(text: Bytes, start: int, length: int) -> tuple[int, int]:
     return low, (_SHORT + 1) << 24
 
 
-@Kernel
+@helper
 def intern(text: Bytes, slots: Ints, arena: Bytes, starts: Ints, size: int, ids: Ids, offsets: Ids) -> tuple[int, int]:
     """Split text, which ends in PADDING spaces, into `ids`. Returns their number and the table's new size.
 
@@ -91,7 +96,7 @@ def intern(text: Bytes, slots: Ints, arena: Bytes, starts: Ints, size: int, ids:
     return count, size
 
 
-@Kernel
+@helper
 def expand(
     pieces: Ids, starts: Ids, words: Ids, breaks_to_stop: int, state: Ints, counts: Ints, tokens: Ids, marks: Ints
 ) -> int:

@@ -5,7 +5,7 @@ losing one does no harm. The few rows that every thread writes all the time are 
 """
 
 from w2vtui.kernels import tile
-from w2vtui.kernels.compiler import Kernel, helper
+from w2vtui.kernels.compiler import helper
 from w2vtui.kernels.examples import read_block
 from w2vtui.kernels.layout import (
     CURSOR,
@@ -20,6 +20,7 @@ from w2vtui.kernels.layout import (
     SharedArrays,
     Workspace,
 )
+from w2vtui.kernels.loader import Kernel
 from w2vtui.kernels.memory import address, read_shared, take_ticket
 from w2vtui.kernels.rng import draw
 from w2vtui.kernels.steps import train_window_groups, train_windows
@@ -63,8 +64,8 @@ def _train_batch(
         _merge(variant, shared.positions, workspace.positions, shared.threads, rate)
 
 
-@Kernel
-def train_blocks(variant: Variant, shared: SharedArrays, workspace: Workspace, take_more: bool) -> None:
+@helper
+def _train_blocks(variant: Variant, shared: SharedArrays, workspace: Workspace, take_more: bool) -> None:
     """Finish the ticket in `workspace.place`, then perhaps take more, until none is left or HALT is set.
 
     Python is not needed meanwhile, so a busy interface that holds the GIL cannot slow training.
@@ -101,3 +102,6 @@ def train_blocks(variant: Variant, shared: SharedArrays, workspace: Workspace, t
         workspace.place[CURSOR] = last
         if last == count:
             workspace.place[TICKET] = NO_TICKET
+
+
+train_blocks = Kernel("train", "_train_blocks")

@@ -4,13 +4,7 @@ A Variant reaches Numba as a type, not a value. `variant.cbow` is then a constan
 cannot be taken, and each variant has its own entry in the cache.
 """
 
-from dataclasses import astuple, dataclass
-from typing import Any
-
-from numba import types
-from numba.core.imputils import lower_getattr_generic
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import NativeValue, models, register_model, typeof_impl, unbox
+from dataclasses import dataclass
 
 LINE = 16  # floats in a cache line; rows are padded to whole lines
 GROUP = 8  # the most outputs in a tile: their scores share one vector
@@ -53,35 +47,3 @@ class Variant:
     @property
     def row_bytes(self) -> int:
         return 4 * LINE * -(-self.slices * self.lanes // LINE)
-
-
-class VariantType(types.Dummy):
-    def __init__(self, variant: Variant) -> None:
-        self.variant = variant
-        super().__init__("variant_" + "_".join(str(int(value)) for value in astuple(variant)))
-
-
-register_model(VariantType)(models.OpaqueModel)
-
-
-@typeof_impl.register(Variant)
-def _type_of(variant: Variant, _: Any) -> VariantType:
-    return VariantType(variant)
-
-
-@unbox(VariantType)
-def _unbox(_: VariantType, __: Any, call: Any) -> Any:
-    return NativeValue(call.context.get_dummy_value())
-
-
-@infer_getattr
-class _Attributes(AttributeTemplate):
-    key = VariantType
-
-    def generic_resolve(self, owner: VariantType, name: str) -> Any:
-        return types.int64 if hasattr(owner.variant, name) else None
-
-
-@lower_getattr_generic(VariantType)
-def _constant(context: Any, _: Any, owner: VariantType, __: Any, name: str) -> Any:
-    return context.get_constant(types.int64, int(getattr(owner.variant, name)))
