@@ -19,7 +19,6 @@ from numba.extending import intrinsic
 
 from w2vtui.kernels.arguments import Group
 from w2vtui.kernels.machine_code import ENTRY, FAILED, target_machine
-from w2vtui.kernels.machine_code import vector_unit as vector_unit
 from w2vtui.kernels.numba_types import WORD, numba_type, unpack, words_of
 from w2vtui.kernels.variant import Variant
 

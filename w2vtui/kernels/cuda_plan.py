@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 from w2vtui.kernels.compiler import helper
 from w2vtui.kernels.examples import block_of
 from w2vtui.kernels.layout import Ints
-from w2vtui.kernels.loader import Kernel
 from w2vtui.kernels.rng import draw
 
 # Columns of a plan. The token at a position of the corpus is at position - SHIFT on the device.
@@ -15,11 +14,8 @@ RATE, SLOPE = 0, 1  # columns of the rates: at the ticket's start, and the chang
 
 
 @helper
-def _plan_tickets(ids: NDArray[np.uint32], blocks: int, seed: int, tickets: Ints, plans: Ints) -> None:
+def plan_tickets(ids: NDArray[np.uint32], blocks: int, seed: int, tickets: Ints, plans: Ints) -> None:
     for at in range(len(tickets)):
         plans[at, BEGIN], plans[at, FINISH] = block_of(ids, blocks, seed, tickets[at])
         plans[at, SEED] = draw(seed, tickets[at])
         plans[at, NOISE_SEED] = draw(plans[at, SEED], -1)
-
-
-plan_tickets = Kernel("cuda_plan", "_plan_tickets")

@@ -20,7 +20,6 @@ from w2vtui.kernels.layout import (
     SharedArrays,
     Workspace,
 )
-from w2vtui.kernels.loader import Kernel
 from w2vtui.kernels.memory import address, read_shared, take_ticket
 from w2vtui.kernels.rng import draw
 from w2vtui.kernels.steps import train_window_groups, train_windows
@@ -65,7 +64,7 @@ def _train_batch(
 
 
 @helper
-def _train_blocks(variant: Variant, shared: SharedArrays, workspace: Workspace, take_more: bool) -> None:
+def train_blocks(variant: Variant, shared: SharedArrays, workspace: Workspace, take_more: bool) -> None:
     """Finish the ticket in `workspace.place`, then perhaps take more, until none is left or HALT is set.
 
     Python is not needed meanwhile, so a busy interface that holds the GIL cannot slow training.
@@ -102,6 +101,3 @@ def _train_blocks(variant: Variant, shared: SharedArrays, workspace: Workspace, 
         workspace.place[CURSOR] = last
         if last == count:
             workspace.place[TICKET] = NO_TICKET
-
-
-train_blocks = Kernel("train", "_train_blocks")

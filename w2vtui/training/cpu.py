@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.kernels.compiler import vector_unit
+from w2vtui.kernels.entries import train_blocks
 from w2vtui.kernels.layout import (
     CURSOR,
     ELEMENT_TYPES,
@@ -25,7 +25,7 @@ from w2vtui.kernels.layout import (
     SharedArrays,
     Workspace,
 )
-from w2vtui.kernels.train import train_blocks
+from w2vtui.kernels.machine_code import vector_unit
 from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model import positions
 from w2vtui.model.progress import Progress
@@ -114,7 +114,7 @@ def make_shared_arrays(
     ngram_starts = members.starts if members else np.zeros(variant.subwords * (len(training.vocabulary) + 1), np.int64)
     usual_shares = np.where(np.diff(ngram_starts), OWN_SHARE, 1.0)
     ids = training.ids.view()
-    ids.flags.writeable = False  # one type for Numba, whether or not the ids are mapped from a file
+    ids.flags.writeable = False  # one compiled kernel, whether or not the ids are mapped from a file
     return SharedArrays(
         ids=ids,
         lookup=training.lookup_table,

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from w2vtui.errors import W2VError
 from w2vtui.kernels.cuda_device import Device, resident_blocks
-from w2vtui.kernels.cuda_plan import BEGIN, FINISH, FIRST_CENTRE, PLAN_COLUMNS, plan_tickets
+from w2vtui.kernels.cuda_plan import BEGIN, FINISH, FIRST_CENTRE, PLAN_COLUMNS
 from w2vtui.kernels.cuda_train import CENTRES, LOSS, PREDICTIONS, Shape
+from w2vtui.kernels.entries import plan_tickets
 from w2vtui.model.progress import Progress
 from w2vtui.model.tables import Floats, Tables
 from w2vtui.settings import Settings
