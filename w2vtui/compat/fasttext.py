@@ -1,19 +1,21 @@
 """gensim's `FastText`, and fastText's own files."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.compat.fasttext_vectors import FastTextKeyedVectors
 from w2vtui.compat.script_io import reading, writing
+from w2vtui.compat.script_weights import ScriptWeights, counts_of
 from w2vtui.compat.sentences import Sentences, TrimRule
-from w2vtui.compat.translation import Saved, ScriptWeights, counts_of
+from w2vtui.compat.translation import Saved
 from w2vtui.compat.word2vec import Word2Vec, grown
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import explaining_read_errors, peekable
 from w2vtui.model.model import Model
+from w2vtui.model.subwords import Subwords
 from w2vtui.storage import fasttext as native
 from w2vtui.vectors.embedding import Embedding
 
@@ -76,7 +78,7 @@ class FastText(Word2Vec):
         super().prepare_weights(update)
         if not update:
             wv.vectors_ngrams = np.zeros((wv.bucket, self.vector_size), np.float32)
-        if not update and (subwords := wv.subwords()):
+        if not update and (subwords := self._words().vocabulary.subwords):
             # Words that are spelt alike then start alike, which is worth several points on a small corpus.
             noise = np.random.default_rng([self.seed, 1]).random((len(subwords.used), self.vector_size), np.float32)
             wv.vectors_ngrams[subwords.used] = (noise * 2 - 1) / self.vector_size
@@ -86,8 +88,8 @@ class FastText(Word2Vec):
     def _matrix_rows(self, words: int) -> dict[str, int]:
         return super()._matrix_rows(words) | {"syn0_vocab": words, "syn0_ngrams": self.wv.bucket}
 
-    def _weights(self, with_all_learned: bool = False) -> ScriptWeights:
-        return ScriptWeights(self, self.wv.subwords(with_all_learned))
+    def _subwords(self, with_all_learned: bool = False) -> Subwords | None:
+        return cast(FastTextKeyedVectors, self.wv).subwords(with_all_learned)
 
     def _own_shares(self, weights: ScriptWeights) -> NDArray[np.float64] | None:
         """As in fastText, a word's own row counts for no more than one of its n-grams."""

@@ -1,6 +1,6 @@
 """Vectors that also answer for unknown words, from their n-grams."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from w2vtui.compat.keyed_vectors import KeyedVectors
 from w2vtui.compat.script_io import local_path, write_to
-from w2vtui.compat.translation import COUNTS, checked_argument, counts_of, own_rows, warn_if_mapped, whole_words
+from w2vtui.compat.script_weights import counts_of, own_rows, whole_words
+from w2vtui.compat.translation import COUNTS, checked_argument, warn_if_mapped
 from w2vtui.errors import UsageError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Members, Subwords, ngram_hashes
@@ -55,14 +56,25 @@ class FastTextKeyedVectors(KeyedVectors):
         if not self.bucket:
             return self.vectors
         members = self.buckets_of(self.index_to_key[: len(self.vectors)])
-        return own_rows(self.vectors, members.means(self.vectors_ngrams), members)
+        return own_rows(self.vectors, members.means(self.vectors_ngrams), members.sizes)
 
     def adjust_vectors(self) -> None:
         """Bring `vectors` up to date after a change to `vectors_vocab` or `vectors_ngrams`."""
         self.vectors, self.norms = self.vectors_vocab, None
         if self.bucket:
             members = self.buckets_of(self.index_to_key)
-            self.vectors = whole_words(self.vectors_vocab, members.means(self.vectors_ngrams), members)
+            self.vectors = whole_words(self.vectors_vocab, members.means(self.vectors_ngrams), members.sizes)
+
+    def adjust_later(self, compose: Callable[[], Floats]) -> None:
+        """Training a few words moves all that share their n-grams, so `vectors` waits until it is next read."""
+        self._compose = compose
+        vars(self).pop("vectors", None)
+
+    @cached_property
+    def vectors(self) -> Floats:  # type: ignore[override]
+        vectors = self._compose()
+        del self._compose
+        return vectors
 
     def __contains__(self, word: Any) -> bool:
         return bool(self.bucket) or self.has_index_for(word)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.experiments.run_index import pin_scores
 from w2vtui.files.streams import ExpansionLimit, decompressed
 from w2vtui.model.model import Model
 from w2vtui.storage.model_file import write_model
@@ -82,6 +81,8 @@ def writing(target: PathLike | IO[Any]) -> Iterator[IO[Any]]:
 def write_to(target: Any, model: Model, extras: dict[str, Any]) -> None:
     """Save a model to a path, or to an open file."""
     if isinstance(target, str | os.PathLike):
+        from w2vtui.experiments.run_index import pin_scores  # loads every kind of evaluation
+
         claim = Claim([Output(local_path(target), MODEL)], Inputs().with_parent(model, None), _POLICY)
         pin_scores(claim.path)
         claim.save_model(model, claim.path, extras)

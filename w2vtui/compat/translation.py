@@ -1,4 +1,4 @@
-"""From a script's trainable model to our settings, tables, trainer and model file, and back.
+"""From a script's trainable model to our settings and model file, and back.
 
 In the file, further tensors, which other readers pass over, hold what only a script needs.
 """
@@ -7,9 +7,7 @@ import json
 import logging
 import math
 import numbers
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.compat.script_io import write_to
+from w2vtui.compat.script_weights import OUTPUTS, ScriptWeights
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
-from w2vtui.model.subwords import Members, Subwords
-from w2vtui.model.tables import Floats, Tables
-from w2vtui.model.vocabulary import Vocabulary, keep_probabilities
+from w2vtui.model.tables import Floats
 from w2vtui.settings import Settings, checked, flag
 from w2vtui.storage.container import Arrays, holds_model, pack_json, read_container, unpack_json
 from w2vtui.storage.loading import load_model
-from w2vtui.training.trainer import DivergedError, Trainer
-from w2vtui.training.training_input import TrainingInput
-from w2vtui.training.weights import fresh_weights
 
 _SEED_STEP = 0x9E3779B97F4A7C15
-OUTPUTS = {"negative": "syn1neg", "hierarchical": "syn1"}  # a model's attribute for each objective
-_ROWS_AT_ONCE = 2**12  # a first write to all the buckets takes seconds, and Ctrl-C would wait for it
 _FACTS, _ORDER, COUNTS, _NUMBERS = "script", "script_order", "script_counts", "script_numbers"
 _EXTRAS = (_FACTS, _ORDER, COUNTS, _NUMBERS, *OUTPUTS.values())
 
@@ -99,148 +91,6 @@ def arguments_of(settings: Settings) -> dict[str, Any]:
         "shrink_windows": not settings.fixed_window,
         "workers": settings.threads,
     }
-
-
-def counts_of(wv: Any) -> NDArray[np.int64]:
-    """A word that a script added without a count has 1."""
-    known = np.asarray(wv.expandos.get("count", ()))[: len(wv.index_to_key)]
-    counts = np.ones(len(wv.index_to_key), np.int64)
-    counts[: len(known)] = np.maximum(known, 1)
-    return counts
-
-
-def whole_words(own: Floats, ngram_means: Floats, members: Members) -> Floats:
-    """fastText's vector is the mean of the own row and the n-grams' rows. Ours adds the own row to their mean."""
-    sizes = members.sizes[:, None].astype(np.float32)
-    return np.asarray((own + ngram_means * sizes) / (sizes + 1), np.float32)
-
-
-def own_rows(vectors: Floats, ngram_means: Floats, members: Members) -> Floats:
-    """Undoes `whole_words`."""
-    return np.asarray(vectors + (vectors - ngram_means) * members.sizes[:, None].astype(np.float32), np.float32)
-
-
-class ScriptWeights:
-    """A script's arrays as our tables. Its words are in any order; ours have the commonest first."""
-
-    def __init__(self, model: Any, subwords: Subwords | None = None) -> None:
-        self._model, counts = model, counts_of(model.wv)
-        self.order = np.argsort(-counts, kind="stable")
-        words = [model.wv.index_to_key[row] for row in self.order.tolist()]
-        self.vocabulary = Vocabulary(words, counts[self.order], subwords=subwords)
-
-    def _array(self, owner: Any, name: str) -> Floats:
-        array, shape = getattr(owner, name, ()), (len(self.order), self._model.vector_size)
-        if np.shape(array) != shape:
-            raise UsageError(
-                f"{name} has the shape {np.shape(array)}, and this vocabulary needs {shape}.",
-                "Add words with build_vocab(update=True).",
-            )
-        setattr(owner, name, array := np.require(array, np.float32, "W"))
-        return array
-
-    def _rows(self, objective: str) -> Any:
-        """The nodes of the tree are not words, and keep the trainer's order."""
-        return self.order if objective == "negative" else slice(None)
-
-    def inputs(self) -> dict[str, Floats]:
-        wv = self._model.wv
-        if not ((subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members)):
-            return {"in": self._array(wv, "vectors")[self.order]}
-        ngrams = np.asarray(wv.vectors_ngrams[subwords.used], np.float32)
-        own, means = self._array(wv, "vectors_vocab")[self.order], members.means(ngrams)
-        return {"in": whole_words(own, means, members) - means, "subwords": ngrams}
-
-    def set_inputs(self, tables: dict[str, Floats]) -> None:
-        wv, vectors = self._model.wv, tables["in"]
-        if (subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members):
-            for start in range(0, len(subwords.used), _ROWS_AT_ONCE):
-                part = slice(start, start + _ROWS_AT_ONCE)
-                wv.vectors_ngrams[subwords.used[part]] = tables["subwords"][part]
-            means = members.means(tables["subwords"])
-            self._array(wv, "vectors_vocab")[self.order] = own = own_rows(vectors + means, means, members)
-            vectors = whole_words(own, means, members)
-        self._array(wv, "vectors")[self.order] = vectors
-        wv.norms = None
-
-    def output(self, objective: str) -> Floats:
-        return np.asarray(self._array(self._model, OUTPUTS[objective])[self._rows(objective)])
-
-    def set_output(self, objective: str, table: Floats) -> None:
-        self._array(self._model, OUTPUTS[objective])[self._rows(objective)] = table
-
-
-class Epochs:
-    """One call of `train`, an epoch at a time. Two objectives share the input rows, and each has its own pass."""
-
-    def __init__(self, weights: ScriptWeights, trainings: Sequence[TrainingInput], continued: bool) -> None:
-        from w2vtui.training.cpu import CpuEngine  # loads Numba
-
-        self._weights = weights
-        self._trainings = trainings
-        self._continued = continued
-        self._started = datetime.now(UTC).isoformat(timespec="seconds")
-        self._dim = trainings[0].settings.dim
-        self._seconds = 0.0
-        self._done = 0
-        self.has_subwords = trainings[0].settings.subwords
-        tables = [fresh_weights(training.shape) for training in trainings]
-        self._engines = [
-            CpuEngine(training, tables[0] | {"out": own["out"]}, training.schedule.start())
-            for training, own in zip(trainings, tables, strict=True)
-        ]
-        for engine in self._engines:
-            engine.compile()
-
-    def _tables(self) -> dict[str, Tables]:
-        """By objective, without their padding."""
-        return {
-            training.settings.objective: {name: table[:, : self._dim] for name, table in engine.weights().items()}
-            for training, engine in zip(self._trainings, self._engines, strict=True)
-        }
-
-    def take_weights(self) -> None:
-        inputs = self._weights.inputs()
-        for objective, tables in self._tables().items():
-            for name, values in (inputs | {"out": self._weights.output(objective)}).items():
-                tables[name][:] = values
-
-    def give_weights(self) -> None:
-        for objective, tables in self._tables().items():
-            self._weights.set_output(objective, tables["out"])
-        self._weights.set_inputs(tables)
-
-    def train_one(self, first_rate: float, last_rate: float) -> None:
-        for training, engine in zip(self._trainings, self._engines, strict=True):
-            engine.set_rates(first_rate, last_rate)
-            trainer = Trainer(training, engine)
-            try:
-                trainer.run(after_epoch=trainer.stop)
-            except DivergedError as error:
-                raise DivergedError(error.cause, f"Lower alpha, which is {first_rate:g}.") from None
-            self._seconds += trainer.snapshot.progress.seconds
-        self._done += 1
-
-    def total_loss(self) -> float:
-        return sum(engine.total_loss() for engine in self._engines)
-
-    def kept_tokens(self) -> int:
-        """How many tokens of an epoch subsampling is expected to leave."""
-        training = self._trainings[0]
-        rows, keep = training.rows[:-1], keep_probabilities(training.counts, training.settings.sample)
-        return round(float(np.dot(training.corpus.counts[rows >= 0], keep[rows[rows >= 0]])))
-
-    def record(self) -> Record:
-        """Of the epochs so far, as a finished run: only the script could go on with it."""
-        training, progress = self._trainings[-1], self._engines[-1].progress()
-        progress = replace(
-            progress,
-            schedule=replace(progress.schedule, epochs=self._done),
-            loss_bins=progress.loss_bins[: progress.bins_per_epoch * self._done],
-            seconds=self._seconds,
-        )
-        settings = replace(training.settings, epochs=self._done)
-        return Record(settings, training.corpus.origin, progress, self._started, self._continued)
 
 
 class NotTrainableError(W2VError, AttributeError):

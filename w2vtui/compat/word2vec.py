@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NoReturn, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.compat.epochs import Epochs
 from w2vtui.compat.keyed_vectors import KeyedVectors
 from w2vtui.compat.script_io import local_path
+from w2vtui.compat.script_weights import OUTPUTS, ScriptWeights, ScriptWords, counts_of
 from w2vtui.compat.sentences import (
     LineSentence,
     PathLineSentences,
@@ -27,14 +30,10 @@ from w2vtui.compat.sentences import (
     read_corpus,
 )
 from w2vtui.compat.translation import (
-    OUTPUTS,
-    Epochs,
     NotTrainableError,
     Saved,
-    ScriptWeights,
     checked_argument,
     checked_rates,
-    counts_of,
     objectives_of,
     read_saved,
     settings_of,
@@ -43,8 +42,8 @@ from w2vtui.compat.translation import (
 )
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import UsageError, W2VError
-from w2vtui.model.huffman import build_tree
 from w2vtui.model.record import Record
+from w2vtui.model.subwords import Subwords
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import noise_probabilities
 from w2vtui.training.training_input import TrainingInput
@@ -62,6 +61,8 @@ _ATTRIBUTES = (
     "comment", "compute_loss", "corpus_count", "corpus_total_words", "effective_min_count", "min_alpha_yet_reached",
     "running_training_loss", "total_train_time", "train_count", "_runs",
 )  # fmt: skip
+
+_kept_words: WeakKeyDictionary[Any, ScriptWords] = WeakKeyDictionary()  # apart, so that no copy or pickle takes them
 
 
 def _load_on_instance(*_: Any, **__: Any) -> NoReturn:
@@ -262,13 +263,16 @@ class Word2Vec:
             self.syn1 = np.zeros(shape, np.float32)
             self._note_paths()
         self._record = self._record if update else None
+        if len(self.wv):  # what is slow is made now, as in gensim, so that a small `train` is quick from the first
+            words = self._words()
+            _ = words.vocabulary.index, words.vocabulary.ngram_members, self.negative and words.tables.alias
 
     def _note_paths(self) -> None:
         """Each word's rows of `syn1` from the root down, and the branch that it takes at each."""
         if len(self.wv) < 2:
             return
-        weights = ScriptWeights(self)
-        tree, rows = build_tree(weights.vocabulary.known_counts), np.argsort(weights.order)
+        words = self._words()
+        tree, rows = words.tables.tree, np.argsort(words.order)
         steps: dict[str, Any] = {"point": tree.nodes.astype(np.uint32), "code": (tree.signs < 0).astype(np.uint8)}
         for name, values in steps.items():
             self.wv.expandos[name] = np.fromiter(np.split(values, tree.starts[1:-1]), "O")[rows]
@@ -334,9 +338,14 @@ class Word2Vec:
             logger.warning("The corpus has %d sentences or words, not %s. The rate falls over those.", found, given)
         return self._train(text.corpus, callbacks)
 
-    def _weights(self, with_all_learned: bool = False) -> ScriptWeights:
+    def _words(self) -> ScriptWords:
+        if not ((words := _kept_words.get(self)) and words.still_fit(self)):
+            words = _kept_words[self] = ScriptWords(self, self._subwords())
+        return words
+
+    def _subwords(self, with_all_learned: bool = False) -> Subwords | None:
         """`with_all_learned` adds the n-grams, if there are any, that no word of the vocabulary has."""
-        return ScriptWeights(self)
+        return None
 
     def _own_shares(self, weights: ScriptWeights) -> NDArray[np.float64] | None:
         """As in gensim, a short `vectors_lockf` is repeated."""
@@ -345,13 +354,16 @@ class Word2Vec:
 
     def _prepare(self, corpus: Corpus) -> Epochs | None:
         """None if the text has nothing to teach, which is no error for a script."""
-        weights = self._weights()
-        objectives = settings_of(self, int(weights.vocabulary.known_counts.sum()), self._runs)
+        words = self._words()
+        weights, objectives = ScriptWeights(self, words), settings_of(self, words.tables.total, self._runs)
         if subwords := weights.vocabulary.subwords:
             objectives = [replace(one, subwords=True, min_n=subwords.min_n, max_n=subwords.max_n) for one in objectives]
         shares = self._own_shares(weights)
         try:
-            trainings = [TrainingInput(corpus, weights.vocabulary, settings, shares) for settings in objectives]
+            trainings = [
+                TrainingInput(corpus, weights.vocabulary, settings, shares, kept_tables=words.tables)
+                for settings in objectives
+            ]
         except W2VError:
             logger.warning("No two words of the vocabulary share a sentence, so no vector changes.")
             return None
@@ -460,7 +472,8 @@ class Word2Vec:
             raise UsageError("ignore is not supported: a model is saved whole.", "For less, use model.wv.save.")
         facts = {"arguments": self._arguments(), "attributes": {name: getattr(self, name) for name in _ATTRIBUTES}}
         objectives = [objective for objective, name in OUTPUTS.items() if hasattr(self, name)]
-        write_saved(fname_or_handle, self._weights(with_all_learned=True), self._record, objectives, facts)
+        weights = ScriptWeights(self, ScriptWords(self, self._subwords(with_all_learned=True)))
+        write_saved(fname_or_handle, weights, self._record, objectives, facts)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Self:

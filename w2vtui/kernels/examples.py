@@ -88,6 +88,8 @@ def _draw_noise(shared: SharedArrays, workspace: Workspace, steps: int, seed: in
         workspace.noise[at] = draw(seed, int64(at))
     for at in range(uint64(pool)):
         workspace.noise[at] = _noise_word(shared.alias, workspace.noise[at])
+    for at in range(uint64(pool if len(shared.drawn) else 0)):
+        shared.drawn[uint64(workspace.noise[at])] = True
     return pool
 
 
@@ -115,6 +117,8 @@ def plan_noise(variant: Variant, shared: SharedArrays, workspace: Workspace, fir
                 while word == target and tries < REDRAWS:
                     tries += 1
                     word = _noise_word(shared.alias, draw(seed, -(start + k) * REDRAWS - tries))
+                    if len(shared.drawn):
+                        shared.drawn[uint64(word)] = True
                 workspace.outputs[place] = row_address(variant, shared.w_out, workspace.hot_out, word)
                 workspace.signs[place] = 0 if word == target else -1
             start += variant.tiles * variant.tile

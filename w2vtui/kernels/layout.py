@@ -62,6 +62,7 @@ class SharedArrays(NamedTuple):
     ngram_rows: SmallInts
     own_shares: Doubles  # by word: how much of a composed word's change its own row takes
     alias: Ints  # by slot: the other word << 32 | the slot's own chance, out of 2**31
+    drawn: NDArray[np.bool_]  # by word, unless it is empty: set when the word is drawn as noise
     path_starts: Ints
     path_nodes: SmallInts
     path_signs: Floats

@@ -1,10 +1,13 @@
 """The Huffman tree of hierarchical softmax."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from w2vtui.model.spans import span_places
 
 
 @dataclass(frozen=True)
@@ -15,13 +18,23 @@ class Tree:
     nodes: NDArray[np.int32]
     signs: NDArray[np.float32]  # the path goes on with probability sigmoid(sign * node . h)
 
+    @cached_property
+    def depths(self) -> NDArray[np.int64]:
+        return np.diff(self.starts)
+
+    def nodes_above(self, words: NDArray[np.int64]) -> NDArray[np.int32]:
+        """These words' paths, end to end."""
+        return self.nodes[span_places(self.starts, words)]
+
     def path(self, word: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         span = slice(self.starts[word], self.starts[word + 1])
         return self.nodes[span], self.signs[span]
 
     def node_totals(self, per_word: NDArray[Any]) -> NDArray[np.float64]:
         """For each node, the sum of a quantity over the words beneath it."""
-        return np.bincount(self.nodes, np.repeat(per_word, np.diff(self.starts)), len(per_word)).astype(np.float64)
+        words = np.flatnonzero(per_word != 0)
+        amounts = np.repeat(per_word[words], self.depths[words])
+        return np.asarray(np.bincount(self.nodes_above(words), amounts, len(per_word)), np.float64)
 
 
 def build_tree(counts: NDArray[np.int64]) -> Tree:

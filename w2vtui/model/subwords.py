@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.model.spans import span_places
+
 Ints = NDArray[np.int64]
 # Of a word's update. fastText gives the word's own row no more than an n-gram's, and spelling then swamps meaning.
 OWN_SHARE = 0.8
@@ -93,9 +95,13 @@ class Members:
     starts: Ints
     rows: NDArray[np.int32]
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         return np.diff(self.starts)
+
+    def rows_of(self, words: Ints) -> NDArray[np.int32]:
+        """In rising order, and each once."""
+        return np.unique(self.rows[span_places(self.starts, words)])
 
     def means(self, table: NDArray[np.float32], words: Ints | None = None) -> NDArray[np.float32]:
         """For each word, or for these. Zeros where it has no n-gram."""

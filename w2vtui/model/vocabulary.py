@@ -145,11 +145,11 @@ def from_positions(words: Sequence[str], counts: NDArray[np.int64], kept: NDArra
     )
 
 
-def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
-    """The probability that subsampling keeps each word."""
+def keep_probabilities(counts: NDArray[np.int64], sample: float, total: int | None = None) -> NDArray[np.float64]:
+    """The probability that subsampling keeps each word. Give the `total` where these are not all the words."""
     if sample == 0:
         return np.ones(len(counts))
-    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    ratio = sample * (counts.sum() if total is None else total) / np.maximum(counts, 1)
     return np.asarray(np.minimum(1.0, np.sqrt(ratio) + ratio))
 
 

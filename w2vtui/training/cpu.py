@@ -31,7 +31,6 @@ from w2vtui.model import positions
 from w2vtui.model.progress import Progress
 from w2vtui.model.subwords import OWN_SHARE
 from w2vtui.model.tables import Tables
-from w2vtui.model.vocabulary import noise_probabilities
 from w2vtui.settings import Settings
 from w2vtui.training.engine import WorkerPool
 from w2vtui.training.training_input import TrainingInput
@@ -98,7 +97,7 @@ def _most_outputs(training: TrainingInput, variant: Variant) -> int:
     """In one step, with padding."""
     if variant.negative:
         return variant.tiles * variant.tile
-    rows = len(training.vocabulary) if variant.softmax else int(np.diff(training.tree.starts).max())
+    rows = len(training.vocabulary) if variant.softmax else int(training.tree.depths.max())
     return -(-rows // variant.tile) * variant.tile
 
 
@@ -126,6 +125,7 @@ def make_shared_arrays(
         ngram_rows=members.rows if members else np.zeros(0, np.int32),
         own_shares=usual_shares if training.own_shares is None else training.own_shares,
         alias=training.alias_table if variant.negative else np.zeros(0, np.int64),
+        drawn=np.zeros(0, np.bool_),
         path_starts=training.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
         path_nodes=training.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
         path_signs=training.tree.signs if variant.hierarchical else np.zeros(0, np.float32),
@@ -191,7 +191,7 @@ def _hot_rows(shared: SharedArrays, most: Bounds, touches: Doubles, predictions:
 def make_workspace(training: TrainingInput, variant: Variant, shared: SharedArrays) -> Workspace:
     shares, neighbours = training.centre_shares, training.mean_neighbours
     if variant.negative:
-        visits = shares + shared.negative * noise_probabilities(training.counts, training.settings.ns_exponent)
+        visits = shares + shared.negative * training.word_tables.noise
     else:
         visits = training.tree.node_totals(shares) if variant.hierarchical else shares
     touches = np.ones(len(shares)) if variant.softmax else visits * (neighbours if variant.per_pair else 1)
@@ -236,6 +236,15 @@ class CpuEngine:
 
     def compile(self) -> None:
         train_blocks.compile_for(self.variant, self.shared, self.workspaces[0], True)
+
+    def noise_words(self) -> NDArray[np.int64]:
+        """Those that the whole run will draw. It is rehearsed, so the weights must still be zeros, which stay zeros."""
+        drawn = np.zeros(len(self.shared.w_out), np.bool_)
+        shared = self.shared._replace(drawn=drawn, control=_zeros(LAST_TICKET + 1, np.int64))
+        shared.control[LAST_TICKET] = shared.tickets
+        train_blocks(self.variant, shared, workspace := self.workspaces[0], True)
+        workspace.loss_bins[:] = workspace.place[TOKENS] = 0
+        return np.flatnonzero(drawn)
 
     def set_rates(self, first: float, last: float) -> None:
         """Of the whole run, from the next `start` on."""

@@ -34,7 +34,9 @@ class DivergedError(W2VError):
 class Trainer:
     """Drives one engine. `run` blocks; the other methods may be called from any thread, and from a signal handler."""
 
-    def __init__(self, training: TrainingInput, engine: Engine) -> None:
+    def __init__(self, training: TrainingInput, engine: Engine, changing: Callable[[], Tables] | None = None) -> None:
+        """`changing` gives the rows that the run can change, where they are few. Only those are then checked."""
+        self._changing = changing or engine.weights
         self.training = training
         self.engine = engine
         self.snapshot = Snapshot(engine.progress(), rate=training.settings.lr)
@@ -119,7 +121,7 @@ class Trainer:
         self._observe()
         # A sum is finite only if every term is, and needs no copy of the matrix.
         with np.errstate(all="ignore"):
-            if not all(np.isfinite(table.sum()) for table in self.engine.weights().values()):
+            if not all(np.isfinite(table.sum()) for table in self._changing().values()):
                 raise self._diverged()
         if after_epoch and has_ended:
             after_epoch()

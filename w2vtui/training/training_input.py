@@ -17,10 +17,10 @@ from w2vtui.model.huffman import Tree, build_tree
 from w2vtui.model.progress import Schedule
 from w2vtui.model.record import Ancestor
 from w2vtui.model.tables import Shape
-from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, Vocabulary, keep_probabilities, noise_probabilities
+from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, Vocabulary, keep_probabilities
 from w2vtui.settings import Settings
+from w2vtui.training.word_tables import CERTAIN, WordTables
 
-_CERTAIN = 2**31
 _WITHHOLD_ONE_IN, _MOST_WITHHELD = 50, 20_000
 _WIDEST_SHARED = 32  # neighbours. Several windows of more would be too large a step.
 
@@ -64,6 +64,7 @@ class TrainingInput:
     is_adapting: bool = False
     ancestors: Sequence[Ancestor] = ()
     withholds_copies: bool = True
+    kept_tables: WordTables | None = None  # from an earlier run with the same counts
 
     def __post_init__(self) -> None:
         require_words(self.corpus, int(np.count_nonzero(self.rows >= 0)), self.settings)
@@ -145,14 +146,35 @@ class TrainingInput:
         return np.append(self.vocabulary.rows(self.corpus.words), -1)
 
     @cached_property
+    def text_rows(self) -> NDArray[np.int64]:
+        """Of the words that this corpus has, in rising order."""
+        return np.unique(self.rows[self.rows >= 0])
+
+    @cached_property
+    def word_tables(self) -> WordTables:
+        return self.kept_tables or WordTables(self.counts, self.settings.ns_exponent)
+
+    @property
+    def alias_table(self) -> NDArray[np.int64]:
+        return self.word_tables.alias
+
+    @cached_property
     def tree(self) -> Tree:
-        return build_tree(self.vocabulary.known_counts)
+        return build_tree(self.vocabulary.known_counts) if self.is_adapting else self.word_tables.tree
+
+    def keep_chances(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
+        """That subsampling keeps each of these words."""
+        return keep_probabilities(self.counts[rows], self.settings.sample, self.word_tables.total)
 
     @cached_property
     def centre_shares(self) -> NDArray[np.float64]:
         """Each word's share of the tokens that subsampling leaves."""
-        kept = self.text_counts * keep_probabilities(self.counts, self.settings.sample)
-        return np.asarray(kept / kept.sum())
+        shares, kept = (
+            np.zeros(len(self.vocabulary)),
+            self.text_counts[self.text_rows] * self.keep_chances(self.text_rows),
+        )
+        shares[self.text_rows] = kept / kept.sum()
+        return shares
 
     @property
     def mean_neighbours(self) -> float:
@@ -162,27 +184,13 @@ class TrainingInput:
         """The loss of a prediction while the output matrix is zero. Noise that is the target is left out."""
         if self.settings.objective == "softmax":
             return math.log(len(self.vocabulary))
+        rows = self.text_rows
         if self.settings.objective == "hierarchical":
-            return float(self.centre_shares @ np.diff(self.tree.starts)) * math.log(2)
-        is_target = float(self.centre_shares @ noise_probabilities(self.counts, self.settings.ns_exponent))
+            return float(self.centre_shares[rows] @ self.tree.depths[rows]) * math.log(2)
+        is_target = float(self.centre_shares[rows] @ self.word_tables.noise[rows])
         return (1 + self.settings.negative * (1 - is_target)) * math.log(2)
 
     @cached_property
     def lookup_table(self) -> NDArray[np.int64]:
-        keep = np.ceil(keep_probabilities(self.counts, self.settings.sample) * _CERTAIN).astype(np.int64)
-        return np.where(self.rows >= 0, self.rows << 32 | keep[self.rows], 0)
-
-    @cached_property
-    def alias_table(self) -> NDArray[np.int64]:
-        """Walker's method: pick a slot evenly, then its own word or its one other word."""
-        weights = noise_probabilities(self.counts, self.settings.ns_exponent) * len(self.counts)
-        light, heavy = np.flatnonzero(weights < 1).tolist(), np.flatnonzero(weights >= 1).tolist()
-        own, other = weights.tolist(), list(range(len(weights)))
-        while light and heavy:
-            slot, giver = light.pop(), heavy[-1]
-            other[slot] = giver
-            own[giver] -= 1 - own[slot]
-            if own[giver] < 1:
-                light.append(heavy.pop())
-        thresholds: NDArray[np.int64] = np.rint(np.clip(own, 0, 1) * _CERTAIN).astype(np.int64)
-        return np.array(other, np.int64) << 32 | thresholds
+        keep = np.ceil(self.keep_chances(self.rows) * CERTAIN).astype(np.int64)
+        return np.where(self.rows >= 0, self.rows << 32 | keep, 0)

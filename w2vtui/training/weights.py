@@ -1,5 +1,6 @@
 """A model's tables as kernels want them: rows padded to whole cache lines by zeros, which training leaves at zero."""
 
+import mmap
 from collections.abc import Collection
 
 import numpy as np
@@ -50,6 +51,11 @@ def aligned_zeros(rows: int, width: int) -> Floats:
     buffer = np.zeros(rows * width + 2 * _LINE, np.float32)
     skip = -buffer.ctypes.data % (4 * _LINE) // 4
     return buffer[skip : skip + rows * width].reshape(rows, width)
+
+
+def sparse_zeros(rows: int, width: int) -> Floats:
+    """A matrix that costs only the pages that are used. NumPy would ask for huge ones, and soon have cleared all."""
+    return np.ndarray((rows, width), np.float32, mmap.mmap(-1, max(4 * rows * width, 1)))
 
 
 def fresh_weights(shape: Shape) -> Tables:
