@@ -50,7 +50,7 @@ def planned_noise(training, engine, centres):
         return
     steps = -(-centres // variant.windows)
     for step in range(steps):
-        noise = rows[step * variant.tiles * variant.tile + variant.windows :][:negative]
+        noise = rows[step * variant.tiles * variant.tile + variant.first_noise :][:negative]
         together = range(step, centres, steps) if variant.cbow else range(centres)[step * variant.windows :]
         yield [(centre, 0, noise[noise != own.words[centre]].tolist()) for centre in together[: variant.windows]]
 

@@ -12,7 +12,7 @@ from w2vtui.kernels.simd import Address, Code, Index, Variable, Vector, emitted
 
 def _parts(code: Code) -> Iterator[tuple[list[Index], bool]]:
     """Offsets that cover a row, and whether they have position weights."""
-    most, placed = code.variant.registers // 2, code.variant.placed
+    most, placed = code.variant.registers - 3, code.variant.placed
     yield from ((offsets, True) for offsets in code.chunks(most, 0, placed))
     yield from ((offsets, False) for offsets in code.chunks(most, placed))
 
@@ -54,7 +54,7 @@ def learn_positions(
     code: Code, rows: Address, count: Index, left: Index, weights: Address, share: Vector, error: Address
 ) -> None:
     """A weight's gradient is the error times the row that it multiplied."""
-    for offsets in code.chunks(code.variant.registers // 2, 0, code.variant.placed):
+    for offsets in code.chunks(code.variant.registers - 3, 0, code.variant.placed):
         steps = [(error + offset).load() * share for offset in offsets]
         for row, place in _neighbours(code, rows, count, left):
             for step, offset in zip(steps, offsets, strict=True):

@@ -142,11 +142,18 @@ def plan_shared_noise(
     """As `plan_noise`, for steps of several windows. A window leaves out a noise word that is its own target."""
     windows, steps = variant.windows, -((first - last) // variant.windows)
     pool, slot = _draw_noise(shared, workspace, steps, seed), 0
+    # A row's first touch waits for its page to be looked up. Here the waits overlap, as they could not between steps.
+    width = variant.row_bytes // 4
+    for centre in range(first, last):
+        fetch_ahead(shared.w_in, workspace.words[uint64(centre)] * width)
+        fetch_ahead(shared.w_out, workspace.words[uint64(centre)] * width)
+    for drawn in range(pool):
+        fetch_ahead(shared.w_out, workspace.noise[uint64(drawn)] * width)
     for step in range(steps):
         start, signs = step * variant.tiles * variant.tile, step * variant.step_signs
         for k in range(variant.noise):
-            word = workspace.noise[uint64(slot + k)]
-            workspace.outputs[uint64(start + windows + k)] = row_address(variant, shared.w_out, workspace.hot_out, word)
+            word, at = workspace.noise[uint64(slot + k)], uint64(start + variant.first_noise + k)
+            workspace.outputs[at] = row_address(variant, shared.w_out, workspace.hot_out, word)
         centres = centres_of_step(variant, first, last, step)
         for j in range(windows):
             place = centres.start + j * centres.step
@@ -157,7 +164,8 @@ def plan_shared_noise(
             workspace.signs[uint64(signs + score_place(variant, windows, j, j))] = counts
             for k in range(variant.noise):
                 is_other = float32(workspace.noise[uint64(slot + k)] != target)
-                workspace.signs[uint64(signs + score_place(variant, windows, j, windows + k))] = -counts * is_other
+                at = uint64(signs + score_place(variant, windows, j, variant.first_noise + k))
+                workspace.signs[at] = -counts * is_other
         slot = slot + variant.noise if slot + variant.noise < pool else 0
 
 

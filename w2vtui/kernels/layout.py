@@ -23,7 +23,7 @@ TICKET, CURSOR, TOKENS = 0, 1, 2  # places in Workspace.place
 NO_TICKET = -1
 
 LONGEST_BLOCK = 2 * BLOCK  # tokens, since a block runs on to the end of a sentence
-OUTPUTS_AHEAD = 24  # how far ahead in the list of outputs rows are prefetched
+OUTPUTS_AHEAD = 24  # how far ahead in the list of outputs rows are prefetched, where not by one step
 INPUTS_AHEAD = 32  # and at most how far in the list of a block's rows
 
 
@@ -129,7 +129,7 @@ class Workspace(NamedTuple):
 
     # The batch: step s predicts outputs[starts[s] : starts[s + 1]], addresses padded to whole tiles.
     starts: Annotated[Ints, lambda most: most.steps + 1]
-    outputs: Annotated[Ints, lambda most: most.steps * most.outputs + OUTPUTS_AHEAD]
+    outputs: Annotated[Ints, lambda most: most.steps * most.outputs + max(most.outputs, OUTPUTS_AHEAD)]
     signs: Annotated[Floats, lambda most: most.steps * most.signs + GROUP]  # read a whole group at a time
     noise: Annotated[Ints, lambda most: most.steps * most.noise]
 

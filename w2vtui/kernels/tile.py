@@ -11,6 +11,9 @@ are laid out [tile][input][GROUP], the inputs padded to a multiple of `variant.t
 the weights from before the step, and every update adds to what is in memory, so a row that occurs twice receives both.
 """
 
+from collections.abc import Iterable, Iterator
+from functools import partial
+
 from w2vtui.kernels.layout import OUTPUTS_AHEAD
 from w2vtui.kernels.simd import Address, Code, Index, Variable, Vector, emitted, lane_sums
 from w2vtui.kernels.variant import GROUP, LINE
@@ -30,6 +33,12 @@ def _batches(code: Code, inputs: Index) -> Index:
     return (inputs + (code.variant.together - 1)) // code.variant.together
 
 
+def _full_tiles(code: Code, tiles: Index) -> Iterator[Index]:
+    """Those whose outputs meet every input."""
+    first = int(code.variant.targets_apart)
+    return (tile + first for tile in code.loop(tiles + -first))
+
+
 def _tile_rows(code: Code, outputs: Address, tile: Index, ahead: int = 0) -> list[Address]:
     return [outputs.row(tile * code.variant.tile + k + ahead) for k in range(code.variant.tile)]
 
@@ -42,6 +51,19 @@ def _row_floats(code: Code) -> int:
 def prefetch_row(code: Code, row: Address) -> None:
     for line in code.loop(min(_row_floats(code) // LINE, 20)):  # past that, the hardware follows by itself
         (row + line * LINE).prefetch()
+
+
+def _score_targets(code: Code, outputs: Address, means: Address, scores: Address) -> None:
+    """Each window's target against its own mean. All get the same scores, and their signs pick out their own."""
+    targets = [outputs.row(i) for i in range(code.variant.windows)]
+    sums = [Variable(code.splat(0.0)) for _ in targets]
+    for offsets in code.chunks(4):
+        for offset in offsets:
+            for i, (target, total) in enumerate(zip(targets, sums, strict=True)):
+                total.add((means + (i * _row_floats(code) + offset)).load() * (target + offset).load())
+    result = lane_sums([[total.get() for total in sums]])
+    for i in range(len(targets)):
+        (scores + i * GROUP).store(result)
 
 
 @emitted
@@ -57,7 +79,9 @@ def score(
         for offsets in code.chunks(8):
             for offset in offsets:
                 (before + (i * _row_floats(code) + offset)).store((source + offset).load())
-    for tile in code.loop(tiles):
+    if code.variant.targets_apart:
+        _score_targets(code, outputs, before, scores)
+    for tile in _full_tiles(code, tiles):
         rows = _tile_rows(code, outputs, tile)
         for batch in code.loop(batches):
             places = [batch * together + i for i in range(together)]
@@ -170,6 +194,13 @@ def _update_for_means(
     """CBOW has few inputs, so it is they and their errors that stay in registers, while the outputs go by."""
     variant, windows = code.variant, range(code.variant.windows)
     stride = _batches(code, variant.windows) * variant.together
+    ahead = variant.tiles * variant.tile if variant.targets_apart else OUTPUTS_AHEAD
+
+    def meetings() -> Iterator[tuple[Index, int, Iterable[int]]]:
+        """Each output's tile and its place there, and the windows that meet it."""
+        yield from ((0, i, [i]) for i in windows if variant.targets_apart)
+        yield from ((tile, k, windows) for tile in _full_tiles(code, tiles) for k in range(variant.tile))
+
     # A noise word can recur, and must not be seen moved. Tree nodes and words cannot, so one pass does both.
     for collects, moves in [(True, False), (False, True)] if variant.negative else [(True, True)]:
         for offsets in code.chunks(
@@ -177,22 +208,56 @@ def _update_for_means(
         ):
             xs = [[(means + (i * _row_floats(code) + at)).load() for at in offsets] for i in windows if moves]
             sums = [[Variable(code.splat(0.0)) for _ in offsets] for _ in windows if collects]
-            for tile in code.loop(tiles):
-                for k, row in enumerate(_tile_rows(code, outputs, tile)):
-                    gs = [(gradients + ((tile * stride + i) * GROUP + k)).broadcast() for i in windows]
-                    later = outputs.row(tile * variant.tile + k + OUTPUTS_AHEAD)
-                    for part, offset in enumerate(offsets):
-                        y = (row + offset).load()
-                        for g, totals in zip(gs, sums, strict=False):
-                            totals[part].add(g * y)
-                        if moves:
-                            (row + offset).store(sum((g * x[part] for g, x in zip(gs, xs, strict=True)), y))
-                            if part % (LINE // code.lanes) == 0:
-                                (later + offset).prefetch()
+            for tile, k, meeting in meetings():
+                row, later = (outputs.row(tile * variant.tile + k + further) for further in (0, ahead))
+                gs = {i: (gradients + ((tile * stride + i) * GROUP + k)).broadcast() for i in meeting}
+                for part, offset in enumerate(offsets):
+                    y = (row + offset).load()
+                    if collects:
+                        for i, g in gs.items():
+                            sums[i][part].add(g * y)
+                        if part % (LINE // code.lanes) == 0:
+                            (later + offset).prefetch()
+                    if moves:
+                        (row + offset).store(sum((g * xs[i][part] for i, g in gs.items()), y))
             for i, totals in enumerate(sums):
                 error = errors.row(i)
                 for total, offset in zip(totals, offsets, strict=True):
                     (error + offset).store(total.get())
+
+
+def _gradient(code: Code, gradients: Address, count: Index, tile: Index, i: Index, k: Index) -> Vector:
+    return (gradients + ((tile * _batches(code, count) * code.variant.together + i) * GROUP + k)).broadcast()
+
+
+def _add_rows(row: Address, offsets: list[Index], terms: Iterable[tuple[Vector, Address]]) -> None:
+    """row += the sum of g * other."""
+    totals = [Variable((row + offset).load()) for offset in offsets]
+    for g, other in terms:
+        for total, offset in zip(totals, offsets, strict=True):
+            total.add(g * (other + offset).load())
+    for total, offset in zip(totals, offsets, strict=True):
+        (row + offset).store(total.get())
+
+
+def _update_by_rows(
+    code: Code, inputs: Address, count: Index, outputs: Address, tiles: Index, before: Address, gradients: Address
+) -> None:
+    """16 registers hold only a sliver of a tile, and make for many short loops. They do better holding one row."""
+    width, gradient = code.variant.tile, partial(_gradient, code, gradients, count)
+
+    def places() -> Iterator[tuple[Index, Index]]:
+        return ((tile, k) for tile in code.loop(tiles) for k in code.loop(width))
+
+    for offsets in code.chunks(code.variant.registers - 2):
+        for i in code.loop(count):
+            ys = ((gradient(tile, i, k), outputs.row(tile * width + k)) for tile, k in places())
+            _add_rows(inputs.row(i), offsets, ys)
+        for tile, k in places():
+            row, later = (outputs.row(tile * width + k + further) for further in (0, OUTPUTS_AHEAD))
+            for offset in offsets[:: LINE // code.lanes]:
+                (later + offset).prefetch()
+            _add_rows(row, offsets, ((gradient(tile, i, k), before + i * _row_floats(code)) for i in code.loop(count)))
 
 
 @emitted
@@ -205,10 +270,10 @@ def update(
     if variant.cbow:
         _update_for_means(code, inputs, outputs, tiles, before, gradients)
         return
-    block = max(1, (variant.registers - 2) // (variant.tile + 1))
-
-    def gradient(tile: Index, i: Index, k: int) -> Vector:
-        return (gradients + ((tile * _batches(code, count) * variant.together + i) * GROUP + k)).broadcast()
+    if variant.negative and not variant.per_pair and variant.registers <= 16:
+        _update_by_rows(code, inputs, count, outputs, tiles, before, gradients)
+        return
+    block, gradient = max(1, (variant.registers - 2) // (variant.tile + 1)), partial(_gradient, code, gradients, count)
 
     def prefetch_outputs(tile: Index, offsets: list[Index]) -> None:
         # Prefetches go between the arithmetic: in one burst they would fill the CPU's queue of misses and stall it.

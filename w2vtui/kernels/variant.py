@@ -35,6 +35,16 @@ class Variant:
         return (self.cbow and self.windows == 1) or self.softmax or self.per_pair
 
     @property
+    def targets_apart(self) -> bool:
+        """Whether the first tile holds only targets. In CBOW each meets one input, where noise meets them all."""
+        return self.cbow and self.windows > 1
+
+    @property
+    def first_noise(self) -> int:
+        """Its place among a step's outputs."""
+        return self.tile if self.targets_apart else self.windows
+
+    @property
     def together(self) -> int:
         """Inputs that are scored at once. Two share each load of the outputs, and fill a 16-lane sigmoid."""
         return 1 if self.one_input or self.lanes < GROUP or 2 * self.tile + 3 > self.registers else 2

@@ -37,6 +37,7 @@ from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import aligned_zeros
 
 _PATH_TILE = 4  # paths vary in length, so a narrow tile wastes least on padding
+_PAIRED_TILE = 6  # the widest that two inputs can meet at once in 16 registers
 _BATCH_CENTRES = 256  # centres, unless they are so costly that a pause would wait for them
 _BATCH_MULTIPLIES = 2**24
 _MEASURED_CENTRES = 500_000  # in a whole run: enough for a smooth loss curve
@@ -56,8 +57,10 @@ def choose_variant(settings: Settings, windows: int, has_own_shares: bool = Fals
     lanes, registers = vector_unit()
     cbow, tiles = settings.architecture == "cbow", 0
     if settings.objective == "negative":
-        tiles = -(-(settings.negative + windows) // (GROUP if registers > 16 else 6))
-        tile = -(-(settings.negative + windows) // tiles)
+        apart = cbow and windows > 1  # see Variant.targets_apart
+        outputs = settings.negative + (0 if apart else windows)
+        tiles = -(-outputs // (_PAIRED_TILE if cbow and registers <= 16 else GROUP))
+        tiles, tile = tiles + apart, max(-(-outputs // tiles), windows)
     else:
         tile = GROUP if settings.objective == "softmax" else _PATH_TILE
     slices = -(-settings.dim // lanes)
