@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +12,24 @@ from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model
 from w2vtui.training import merging
+from w2vtui.training.folding import fold
+from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.prediction import probabilities
 
 MERGED = {**SMALL, "merge": 5, "sample": 0.0}
+PLACED = {"architecture": "cbow", "positions": True, "subwords": True, "min_n": 2}
+
+
+@pytest.fixture
+def topics():
+    return write("topics.txt", topics_text(800))
 
 
 def stop_after(epochs):
     return lambda model: model.stop() if len(model.loss) == epochs else None
 
 
-@pytest.mark.parametrize("more", [{"validate": True}, {"objective": "hierarchical"}])
+@pytest.mark.parametrize("more", [{"validate": True}, {"objective": "hierarchical"}, PLACED])
 def test_threads_and_stops_change_neither_weights_nor_losses(topics, more):
     whole = w2vtui.train(topics, **MERGED | more)
     assert learned_topics(whole.vectors)
@@ -62,6 +72,29 @@ def test_runs_that_go_on_from_a_model_all_begin_with_it(topics):
     np.testing.assert_array_equal(whole.vectors["b1"], parent.vectors["b1"])
     w2vtui.train(text, start_from=parent, merge=3, threads=1, output="m.w2v", callback=stop_after(2))
     assert same_weights(w2vtui.resume("m.w2v", threads=2), whole)
+
+
+def test_a_run_that_is_only_another_turned_merges_to_the_same_vectors_and_predictions(topics):
+    settings = MERGED | PLACED
+    run = Run(Plan([str(topics)], settings))
+    model, rng = run.execute(), np.random.default_rng(0)
+    first = model.tables | {"mixing": model.tables["mixing"] * 0}
+    # Swapping axes is a turn that position weights can follow.
+    order = rng.permutation(16)
+    second = {name: table[:, order] for name, table in first.items()}
+    fold(second, first, 1, run.training)
+    for name in first:
+        np.testing.assert_allclose(second[name], first[name], atol=1e-4)
+
+    # Another's weights differ, and the merged model predicts with the mean of the two.
+    second = {name: table[:, order] for name, table in first.items()}
+    second["positions"] *= 3
+    fold(second, first, 1, run.training)
+    merged, mean = (
+        probabilities(Embedding(replace(model, tables=tables)), ["a1", "a2"], [-1, 2])
+        for tables in (second, first | {"positions": 2 * first["positions"]})
+    )
+    np.testing.assert_allclose(merged, mean, rtol=1e-3)
 
 
 def test_memory_goes_by_the_threads_and_not_by_the_runs(topics, monkeypatch):

@@ -77,6 +77,20 @@ class _Offsets:
         return table
 
 
+class _OffsetMatrices:
+    """A square matrix for each offset, one below the other. Training does not use them, so --from leaves them."""
+
+    def count(self, shape: Shape) -> int:
+        assert shape.settings
+        return 2 * shape.settings.window * shape.settings.dim
+
+    def shared(self, old: Shape, new: Shape) -> tuple[Any, Any] | None:
+        return (slice(None), slice(None)) if old.vocabulary is new.vocabulary else None  # the same run, resumed
+
+    def limited(self, table: Floats, words: int) -> Floats:
+        return table
+
+
 class _Buckets:
     def count(self, shape: Shape) -> int:
         assert shape.vocabulary.subwords
@@ -91,6 +105,7 @@ class _Buckets:
 
 
 WORDS, TREE_NODES, OFFSETS, BUCKETS = _Words(), _TreeNodes(), _Offsets(), _Buckets()
+OFFSET_MATRICES = _OffsetMatrices()
 
 
 def _small_random(table: Floats, settings: Settings) -> None:
@@ -109,6 +124,7 @@ DECLARATIONS = {
     "in": Declaration(lambda _: WORDS, _small_random),
     "out": Declaration(lambda settings: TREE_NODES if settings.objective == "hierarchical" else WORDS),
     "positions": Declaration(lambda settings: OFFSETS if settings.positions else None, lambda table, _: table.fill(1)),
+    "mixing": Declaration(lambda settings: OFFSET_MATRICES if settings.positions and settings.merge > 1 else None),
     "subwords": Declaration(lambda settings: BUCKETS if settings.subwords else None),
 }
 

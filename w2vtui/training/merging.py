@@ -8,7 +8,7 @@ import numpy as np
 
 from w2vtui.model.merging import Unmerged
 from w2vtui.model.progress import Progress
-from w2vtui.model.tables import Tables
+from w2vtui.model.tables import Shape, Tables
 from w2vtui.training.cpu import CpuEngine
 from w2vtui.training.engine import WorkerPool
 from w2vtui.training.folding import fold
@@ -64,7 +64,7 @@ class MergingEngine:
         seed = seed_of_run(settings.seed, number)
         weights = self._mean
         if number:
-            weights = fresh_weights(self._training.shape._replace(settings=replace(settings, seed=seed)))
+            weights = fresh_weights(Shape(self._training.vocabulary, replace(settings, seed=seed, merge=self._count)))
             for name, table in (tables or self._first_tables).items():
                 weights[name][:, : settings.dim] = table
         start = progress.resumed_on(schedule) if progress else Progress(schedule, np.zeros_like(self._merged_loss))

@@ -1,6 +1,7 @@
 """What the model itself predicts, from its output matrix: words in a context, and items that join a basket."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from w2vtui.errors import W2VError
 from w2vtui.model import positions
 from w2vtui.model.huffman import build_tree
-from w2vtui.model.tables import Floats
+from w2vtui.model.tables import Floats, Tables
 from w2vtui.model.vocabulary import noise_probabilities
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.top_k import Rows, top_k
@@ -16,6 +17,15 @@ from w2vtui.vectors.top_k import Rows, top_k
 MOST_SCORES = 2**24  # held at once
 _LATEST = 20  # items of an ordered basket that have a say
 _FADING = 1.5  # the best for the model and for counting alike
+
+
+def _placed(vectors: Floats, tables: Tables, shares: NDArray[Any]) -> Floats:
+    """Input vectors times their position weights, if they stand at each offset with these chances."""
+    shares = shares.astype(np.float32)
+    placed = vectors * (shares @ tables["positions"])
+    if "mixing" in tables:
+        placed += vectors @ np.tensordot(shares, tables["mixing"].reshape(len(shares), -1, vectors.shape[-1]), 1)
+    return np.asarray(placed)
 
 
 def probabilities(embedding: Embedding, context: Sequence[str], offsets: Sequence[int] = ()) -> NDArray[np.float64]:
@@ -30,9 +40,9 @@ def probabilities(embedding: Embedding, context: Sequence[str], offsets: Sequenc
     inputs = np.array([embedding.vectors("in").resolve(word).vector for word in context])
     if "positions" in tables:
         places = positions.offsets(settings.window)
-        reached = [1 if settings.fixed_window else settings.window + 1 - abs(offset) for offset in places]
-        anywhere = np.average(tables["positions"], axis=0, weights=reached).astype(np.float32)
-        inputs *= tables["positions"][[places.index(offset) for offset in offsets]] if offsets else anywhere
+        reached = np.array([1 if settings.fixed_window else settings.window + 1 - abs(offset) for offset in places])
+        shares = [np.equal(places, offset) for offset in offsets] or [reached / reached.sum()] * len(inputs)
+        inputs = np.array([_placed(vector, tables, share) for vector, share in zip(inputs, shares, strict=True)])
     scores = (tables["out"] @ inputs.mean(axis=0)).astype(np.float64)
     if settings.objective == "hierarchical":
         tree = build_tree(counts)
@@ -87,18 +97,18 @@ class Recommender:
         self._is_ordered = not settings.whole_basket
         # Skip-gram learns from one item at a time, and a mean of many would blur what each knows.
         self._mixes = settings.whole_basket and settings.architecture == "skipgram"
+        if "positions" in model.tables:
+            inputs = _placed(inputs, model.tables, np.equal(positions.offsets(settings.window), -1))
         # Pairs of the basket's table and the candidates'.
         self._sides = [(inputs, outputs)]
-        self._gain: Floats = np.ones(model.dim, np.float32)
+        self._gain = 1.0
         self._popularity = np.zeros(len(inputs), np.float32)
-        if "positions" in model.tables:
-            self._gain = model.tables["positions"][positions.offsets(settings.window).index(-1)]
         if settings.objective == "negative":  # there a score estimates the log of a ratio to the noise distribution
             with np.errstate(divide="ignore"):
                 self._popularity[:] = np.log(noise_probabilities(model.vocabulary.known_counts, settings.ns_exponent))
             if settings.architecture == "skipgram":  # which learns each pair twice, once in each direction
                 self._sides.append((outputs, inputs))
-                self._gain.fill(0.5)
+                self._gain = 0.5
 
     def for_each_item(self, top: int) -> Iterator[tuple[int, Rows, Floats]]:
         """`top_k` for every basket of one. A score is the log of its probability, plus a constant for each basket."""
