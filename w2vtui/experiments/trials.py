@@ -27,7 +27,7 @@ Values = list[Any] | tuple[float, float]  # to choose from, or a range
 # What a preset or a sample may have given, in a trial whose format does not say which settings were chosen.
 _FROM_PRESETS = {
     "architecture", "dim", "window", "negative", "epochs", "sample", "ns_exponent", "matrix", "lr", "min_lr",
-    "positions", "tokenizer_version",
+    "positions", "tokenizer_version", "merge",
 }  # fmt: skip
 
 

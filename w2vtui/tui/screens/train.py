@@ -73,6 +73,9 @@ The loss says how wrong the guesses are; it should fall and then level off. It i
 judged on text that it has seen. With validate on in Setup, a second curve shows the loss on text held out from \
 training: once that stops falling, more passes do not help.
 
+Where several runs are merged, the top line says which are under way. The words shown are the first run's, and then \
+the average of those that have ended. Later runs add to the same loss curve.
+
 A large window also charts the scores, and any position weights; s saves these charts, and the speed, at any size. \
 Position weights multiply each context word. A bar is their size at one distance before or after the centre.
 
