@@ -1,5 +1,6 @@
 """Runs a command, and turns whatever goes wrong into one message and an exit status."""
 
+import atexit
 import errno
 import gc
 import io
@@ -33,6 +34,8 @@ def main(arguments: list[str] | None = None) -> int:
         complete()
     # Textual and Numba make many lasting objects; going through them again and again would delay starts and keys.
     gc.set_threshold(50_000, 20, 100)
+    if arguments is None:  # the process ends with the command, and need not search its objects for cycles first
+        atexit.register(gc.freeze)
     _encode_output()
     try:
         args = parse_arguments(sys.argv[1:] if arguments is None else arguments)

@@ -1,62 +1,28 @@
-"""Turns a kernel into object code.
-
-Numba types each function and writes its LLVM instructions. Left to itself it would then optimise and assemble each
-helper, and again inside each caller. Here they are only linked, and that work is done once, on the whole kernel.
-"""
+"""Turns a kernel into object code. Its helpers are linked as Numba wrote them, and the whole is optimised once."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeVar
 
-import numba
 from llvmlite import binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen
-from numba.core.compiler import Compiler
+from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.target_extension import target_override
 from numba.extending import intrinsic
 
 from w2vtui.kernels.arguments import Group
 from w2vtui.kernels.machine_code import ENTRY, FAILED, target_machine
+from w2vtui.kernels.numba_target import TARGET, jit
 from w2vtui.kernels.numba_types import WORD, numba_type, unpack, words_of
 from w2vtui.kernels.variant import Variant
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels allocate nothing, so they can do without Numba's reference counting, which costs atomic operations.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-
-
-class _Instructions(codegen.JITCodeLibrary):
-    """A function as Numba wrote it."""
-
-    def add_llvm_module(self, module: Any) -> None:
-        module.data_layout = self.codegen._data_layout
-        self._final_module.link_in(module)
-
-    def finalize(self) -> None:
-        self._finalized = True
-
-
-class _Codegen(codegen.JITCPUCodegen):
-    _library_class = _Instructions
-
-    def set_env(self, *_: Any) -> None:
-        """No kernel uses Python's objects."""
-
-
-_codegen = cache(_Codegen)
-
-
-class _Pipeline(Compiler):
-    def __init__(self, typing: Any, target: Any, _: Any, *others: Any) -> None:
-        super().__init__(typing, target, _codegen("kernels").create_library("helper"), *others)
-
 
 def helper(function: Function) -> Function:
     """Compile a function that kernels call, or that `entries.py` names. Python cannot call it."""
-    return numba.njit(forceinline=True, pipeline_class=_Pipeline, **_OPTIONS)(function)
+    return jit(function)
 
 
 def only_for(applies: Callable[[Variant], bool]) -> Callable[[Function], Function]:
@@ -110,8 +76,7 @@ def _entry(compiled: Any) -> Any:
 def _with_callees(library: Any, found: dict[Any, None]) -> dict[Any, None]:
     if library not in found:
         found[library] = None
-        # Numba's own libraries come linked already.
-        for callee in library._linking_libraries if isinstance(library, _Instructions) else ():
+        for callee in library._linking_libraries:
             _with_callees(callee, found)
     return found
 
@@ -120,7 +85,8 @@ def _with_callees(library: Any, found: dict[Any, None]) -> dict[Any, None]:
 def object_code(kernel: Any, arguments: Group) -> bytes:
     """It needs nothing of Numba's or Python's to run: only the C library."""
     signature = tuple(map(numba_type, arguments.members))
-    kernel.compile(signature)
+    with target_override(TARGET):
+        kernel.compile(signature)
     compiled = kernel.overloads[signature]
     module = _entry(compiled)
     for library in _with_callees(compiled.library, {}):
