@@ -12,6 +12,7 @@ PARTS = (
     "training",
     "release",
     "compat",
+    "startup",
     "softmax",
     "scaling",
     "presets",
@@ -46,7 +47,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=(*PARTS, "gpu"), default=PARTS)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--earlier", default="2b8a6df", help="the commit that `release` compares with")
+    parser.add_argument("--earlier", default="2b8a6df", help="the commit that `release` and `startup` compare with")
     parser.add_argument("--work", type=Path, default=Path(".benchmarks"), help="for files and results; needs 15 GB")
     given = parser.parse_args()
     # The first two would hold NumPy to old kernels; the last would compile the source again at every start.

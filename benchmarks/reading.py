@@ -1,7 +1,6 @@
 """Reading text, and compiling."""
 
 import shutil
-import tempfile
 from pathlib import Path
 from statistics import median
 
@@ -11,28 +10,23 @@ from benchmarks.bench import CLASSIC, Bench, table, timed
 
 
 def measure(bench: Bench) -> None:
-    def seconds(corpus: Path, cached: bool = False, **environment: str) -> dict[str, float]:
+    def seconds(corpus: Path, cached: bool = False) -> dict[str, float]:
         if not cached:
             shutil.rmtree(bench.work / "home/cache/corpora", ignore_errors=True)
         flags = f"{CLASSIC} --epochs 1 --sample 1e-7 --sentences auto".split()
-        return dict(bench.command("train", corpus, "-o", bench.model, *flags, **environment)["seconds"])
-
-    def first_compile() -> float:
-        with tempfile.TemporaryDirectory() as empty:
-            return seconds(bench.novels, NUMBA_CACHE_DIR=empty)["compile"]
+        return dict(bench.command("train", corpus, "-o", bench.model, *flags)["seconds"])
 
     seconds(bench.novels)
     rounds = [
         (
             timed(lambda: Word2Vec().scan_vocab(corpus_file=str(bench.wiki))),
             seconds(bench.wiki)["read"],
-            *(seconds(bench.wiki, cached=True)[phase] for phase in ("read", "compile")),
+            seconds(bench.wiki, cached=True)["read"],
             seconds(bench.novels)["read"],
-            first_compile(),
         )
         for _ in bench.seeds
     ]
-    scan, wiki, cached, loading, novels, compiling = map(median, zip(*rounds, strict=True))
+    scan, wiki, cached, novels = map(median, zip(*rounds, strict=True))
     novel_bytes = sum(path.stat().st_size for path in bench.novels.rglob("*.txt"))
     per_byte = (novels / novel_bytes) / (wiki / bench.wiki.stat().st_size)
     table(
@@ -42,7 +36,5 @@ def measure(bench: Bench) -> None:
             ["Read, count and encode wiki17m", wiki, f"{wiki / scan:.2f} of the scan"],
             ["The same for the novels", novels, f"{per_byte:.2f} × wiki17m's time per byte"],
             ["Open wiki17m from the cache", cached, ""],
-            ["Compile the reader and the kernel, first time", compiling, ""],
-            ["Load Numba and the cached kernel, and set up", loading, ""],
         ],
     )

@@ -41,7 +41,7 @@ CASES: dict[str, tuple[dict[str, Any], str]] = {
 Process = subprocess.Popen[str]
 
 
-def _checkout(bench: Bench) -> Path:
+def checkout(bench: Bench) -> Path:
     def git(*words: str) -> bytes:
         return subprocess.run(["git", *words], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
 
@@ -92,7 +92,7 @@ def _compare(bench: Bench, choices: dict[str, Any], peer: Callable[[], float]) -
     with (
         _run(bench, ROOT, choices) as ours,
         _run(bench, ROOT, choices) as twin,
-        _run(bench, _checkout(bench), choices) as earlier,
+        _run(bench, checkout(bench), choices) as earlier,
     ):
         turns: dict[str, Callable[[], list[float]]] = {
             "ours": lambda: _turn([ours]),
