@@ -1,4 +1,4 @@
-import threading
+import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import w2vtui
-from tests.helpers import SMALL, learned_topics, same_weights, topics_text, wait_for, write
+from tests.helpers import SMALL, learned_topics, same_weights, topics_text, write
 from w2vtui import W2VError
 from w2vtui.pipeline.plan import Plan
+from w2vtui.pipeline.preview import preview
 from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model
 from w2vtui.training import merging
@@ -42,16 +43,22 @@ def test_threads_and_stops_change_neither_weights_nor_losses(topics, more):
     assert len(whole.held_out_loss) == (5 if "validate" in more else 0)
 
 
-def test_a_merge_stopped_within_an_epoch_resumes_to_the_same_weights(topics):
-    settings = MERGED | {"epochs": 10}
-    run = Run(Plan([str(topics)], settings | {"threads": 2}, Path("m.w2v")))
-    thread = threading.Thread(target=run.execute)
-    thread.start()
-    wait_for(lambda: run.trainer and run.trainer.progress().tokens_done)
-    run.stop()
-    thread.join()
-    assert 0 < read_model(Path("m.w2v.partial")).record.progress.share < 1
-    assert same_weights(w2vtui.resume("m.w2v", threads=1), w2vtui.train(topics, **settings))
+def test_a_merge_stopped_within_an_epoch_resumes_to_the_same_weights(topics, monkeypatch):
+    run = Run(Plan([str(topics)], MERGED | {"threads": 2}, Path("m.w2v")))
+    start, starts = merging.CpuEngine.start, itertools.count()
+
+    def cutting_one_short(engine, last_ticket):
+        if next(starts) != 7:
+            return start(engine, last_ticket)
+        start(engine, last_ticket - 1)
+        engine.wait(None)
+        return run.stop()
+
+    monkeypatch.setattr(merging.CpuEngine, "start", cutting_one_short)
+    run.execute()
+    stopped = read_model(Path("m.w2v.partial")).unmerged.progress.values()
+    assert any(progress.tokens_done % progress.schedule.tokens for progress in stopped)
+    assert same_weights(w2vtui.resume("m.w2v", threads=1), w2vtui.train(topics, **MERGED))
 
 
 def test_the_callback_hears_of_each_epoch_once_and_never_gets_an_untrained_model(topics):
@@ -107,6 +114,19 @@ def test_memory_goes_by_the_threads_and_not_by_the_runs(topics, monkeypatch):
     monkeypatch.setattr(merging.MergingEngine, "_open", counting)
     w2vtui.train(topics, **MERGED | {"merge": 30, "threads": 2, "epochs": 1})
     assert len(held) == 30 and max(held) < 3
+
+
+def test_the_preview_counts_every_run_in_time_and_those_under_way_in_memory(topics):
+    one, many = (preview(Plan([str(topics)], SMALL | {"merge": n}), lambda _: None) for n in (1, 30))
+    assert many.seconds == pytest.approx(30 * one.seconds)
+    assert (one.copies, many.memory, many.copies) == (0, one.memory, one.memory)
+
+
+def test_the_status_names_the_runs_under_way(topics):
+    lines = []
+    run = Run(Plan([str(topics)], MERGED | {"merge": 2}), after_epoch=lambda: lines.append(run.status()[0]))
+    run.execute()
+    assert lines[0].startswith("run 1 of 2 · epoch 3/5") and lines[2].startswith("run 2 of 2 · epoch 2/5")
 
 
 def test_neighbouring_seeds_share_no_run():

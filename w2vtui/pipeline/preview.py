@@ -108,7 +108,7 @@ class Preview:
     phrases: list[tuple[str, int]]  # what gets joined, commonest first
     terms: dict[str, int]  # that are listed, with their uses, commonest first
     memory: int
-    copies: int  # further bytes, for a run that adapts a model
+    copies: int  # further bytes, for adapting a model or merging runs
     seconds: float
     preset_seconds: dict[str, float]  # what each everyday preset would take instead
     windows: int | None  # in a step of the kernel
@@ -164,8 +164,9 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         preset_seconds = _preset_seconds(plan, training) | {settings.preset: seconds}
         warnings += filter(None, [slow_warning(training)])
         require_room(training.shape)
-        if copies := _copies(plan, training):
-            require_room_for_copies(training_bytes(training.shape) + copies)
+        if adapting := _copies(plan, training):
+            require_room_for_copies(training_bytes(training.shape) + adapting)
+        copies = adapting + training_bytes(training.shape) - table_bytes(training.shape)
         if settings.device == "cuda":
             require_gpu()
     except W2VError as error:
@@ -181,7 +182,7 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         top_words=[(word, vocabulary.count(row)) for row, word in enumerate(vocabulary.words[:60])],
         phrases=sorted(phrases, key=lambda phrase: -phrase[1]),
         terms=corpus.term_uses,
-        memory=training_bytes(Shape(vocabulary, settings)),
+        memory=table_bytes(Shape(vocabulary, settings)),
         copies=copies,
         seconds=seconds,
         preset_seconds=preset_seconds,

@@ -14,7 +14,7 @@ from w2vtui.training.engine import WorkerPool
 from w2vtui.training.folding import fold
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.validation import Validation
-from w2vtui.training.weights import fresh_weights, most_runs_held, unpadded
+from w2vtui.training.weights import most_runs_held, starting_tables, unpadded
 
 _WAIT_SECONDS = 0.05  # `halt` may be called from a signal handler, and so wakes nobody
 
@@ -64,7 +64,7 @@ class MergingEngine:
         seed = seed_of_run(settings.seed, number)
         weights = self._mean
         if number:
-            weights = fresh_weights(Shape(self._training.vocabulary, replace(settings, seed=seed, merge=self._count)))
+            weights = starting_tables(Shape(self._training.vocabulary, replace(settings, seed=seed, merge=self._count)))
             for name, table in (tables or self._first_tables).items():
                 weights[name][:, : settings.dim] = table
         start = progress.resumed_on(schedule) if progress else Progress(schedule, np.zeros_like(self._merged_loss))

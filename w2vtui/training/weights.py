@@ -60,6 +60,11 @@ def sparse_zeros(rows: int, width: int) -> Floats:
 
 def fresh_weights(shape: Shape) -> Tables:
     require_room(shape)
+    return starting_tables(shape)
+
+
+def starting_tables(shape: Shape) -> Tables:
+    """For one of the runs that there was found to be room for."""
     settings, tables = shape.settings, {}
     assert settings
     for name, rows in declared(shape).items():
