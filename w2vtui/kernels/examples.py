@@ -4,6 +4,7 @@ from typing import Any
 
 from numba import float32, int64, uint64
 
+from w2vtui.kernels import tile
 from w2vtui.kernels.compiler import helper, only_for
 from w2vtui.kernels.layout import Floats, HotRows, Ints, SharedArrays, Workspace
 from w2vtui.kernels.memory import address, either, fetch_ahead
@@ -142,13 +143,11 @@ def plan_shared_noise(
     """As `plan_noise`, for steps of several windows. A window leaves out a noise word that is its own target."""
     windows, steps = variant.windows, -((first - last) // variant.windows)
     pool, slot = _draw_noise(shared, workspace, steps, seed), 0
-    # A row's first touch waits for its page to be looked up. Here the waits overlap, as they could not between steps.
-    width = variant.row_bytes // 4
-    for centre in range(first, last):
-        fetch_ahead(shared.w_in, workspace.words[uint64(centre)] * width)
-        fetch_ahead(shared.w_out, workspace.words[uint64(centre)] * width)
+    for place in range(first, last):
+        tile.touch_row(variant, workspace.rows[uint64(place)])
+        tile.touch_row(variant, row_address(variant, shared.w_out, workspace.hot_out, workspace.words[uint64(place)]))
     for drawn in range(pool):
-        fetch_ahead(shared.w_out, workspace.noise[uint64(drawn)] * width)
+        tile.touch_row(variant, row_address(variant, shared.w_out, workspace.hot_out, workspace.noise[uint64(drawn)]))
     for step in range(steps):
         start, signs = step * variant.tiles * variant.tile, step * variant.step_signs
         for k in range(variant.noise):

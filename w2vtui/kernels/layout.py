@@ -25,6 +25,7 @@ NO_TICKET = -1
 LONGEST_BLOCK = 2 * BLOCK  # tokens, since a block runs on to the end of a sentence
 OUTPUTS_AHEAD = 24  # how far ahead in the list of outputs rows are prefetched, where not by one step
 INPUTS_AHEAD = 32  # and at most how far in the list of a block's rows
+NGRAMS_AHEAD = 5  # and how far in the list of a batch's n-grams
 
 
 class Bounds(NamedTuple):
@@ -102,8 +103,7 @@ class Composed(NamedTuple):
     rows: Annotated[Floats, lambda most: (most.batch_words, most.width)]
     entered: Annotated[Floats, lambda most: (most.batch_words, most.width)]  # the rows as they were composed
     starts: Annotated[Ints, lambda most: most.batch_words + 1]  # by slot, into `ngrams`
-    # Addresses. Prefetching reads as far past a word's n-grams as it has n-grams.
-    ngrams: Annotated[Ints, lambda most: most.batch_ngrams + most.word_ngrams]
+    ngrams: Annotated[Ints, lambda most: most.batch_ngrams + 2 * NGRAMS_AHEAD]  # addresses, with slack at both ends
 
 
 class Workspace(NamedTuple):

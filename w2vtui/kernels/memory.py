@@ -8,12 +8,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 
-def prefetch(builder: Any, pointer: Any) -> None:
+def prefetch(builder: Any, pointer: Any, for_writing: bool = False) -> None:
+    """A line that another core holds would, if fetched for reading, have to be asked for again at the first write."""
     byte_pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [byte_pointer, number, number, number])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    reading, into_level_two, data = number(0), number(2), number(1)
-    builder.call(function, [builder.bitcast(pointer, byte_pointer), reading, into_level_two, data])
+    use, into_level_two, data = number(int(for_writing)), number(2), number(1)
+    builder.call(function, [builder.bitcast(pointer, byte_pointer), use, into_level_two, data])
 
 
 def _element(context: Any, builder: Any, signature: Any, values: Any) -> Any:

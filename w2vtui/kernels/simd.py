@@ -199,7 +199,7 @@ class Address:
         self.store(self.load(vector.lanes) + vector)
 
     def prefetch(self) -> None:
-        prefetch(self.builder, self.pointer)
+        prefetch(self.builder, self.pointer, for_writing=True)
 
 
 class Code:

@@ -4,28 +4,38 @@ Each distinct word of a batch is composed once, trained as a plain row, and its 
 know nothing of n-grams, and pay nothing for them.
 """
 
+from collections.abc import Iterator
+
 from numba import uint64
 
 from w2vtui.kernels import tile
 from w2vtui.kernels.compiler import only_for
 from w2vtui.kernels.examples import row_address
-from w2vtui.kernels.layout import SharedArrays, Workspace
+from w2vtui.kernels.layout import NGRAMS_AHEAD, SharedArrays, Workspace
 from w2vtui.kernels.memory import address, fetch_ahead
 from w2vtui.kernels.simd import Address, Code, Index, Variable, Vector, emitted
-from w2vtui.kernels.variant import Variant
+from w2vtui.kernels.variant import LINE, Variant
+
+
+def _ngram_rows(code: Code, ngrams: Address, count: Index, offsets: list[Index], step: int) -> Iterator[Address]:
+    """A word's, forwards or backwards. Those that come later in the batch's list are prefetched."""
+    for i in code.loop(count):
+        at = i if step > 0 else count + -1 + i * step
+        later = ngrams.row(at + step * NGRAMS_AHEAD)
+        for offset in offsets[:: LINE // code.lanes]:
+            (later + offset).prefetch()
+        yield ngrams.row(at)
 
 
 @emitted
 def _compose(
     code: Code, own: Address, ngrams: Address, count: Index, share: Vector, composed: Address, entered: Address
 ) -> None:
-    for offsets in code.chunks(code.variant.registers // 2):
+    for offsets in code.chunks(code.variant.registers - 3):
         totals = [Variable(code.splat(0.0)) for _ in offsets]
-        for i in code.loop(count):
-            row, later = ngrams.row(i), ngrams.row(i + count)
+        for row in _ngram_rows(code, ngrams, count, offsets, 1):
             for total, offset in zip(totals, offsets, strict=True):
                 total.add((row + offset).load())
-                (later + offset).prefetch()
         for total, offset in zip(totals, offsets, strict=True):
             value = (own + offset).load() + total.get() * share
             (composed + offset).store(value)
@@ -36,14 +46,13 @@ def _compose(
 def _write_back(
     code: Code, own: Address, ngrams: Address, count: Index, own_share: Vector, composed: Address, entered: Address
 ) -> None:
-    for offsets in code.chunks(code.variant.registers // 2):
+    for offsets in code.chunks(code.variant.registers - 3):
         rests = []
         for offset in offsets:
             change = (composed + offset).load() - (entered + offset).load()
             (own + offset).add(change * own_share)
             rests.append(change - change * own_share)
-        for i in code.loop(count):
-            row = ngrams.row(i)
+        for row in _ngram_rows(code, ngrams, count, offsets, -1):
             for rest, offset in zip(rests, offsets, strict=True):
                 (row + offset).add(rest)
 
@@ -62,7 +71,7 @@ def compose_batch(variant: Variant, shared: SharedArrays, workspace: Workspace, 
             fetch_ahead(shared.ngram_rows, shared.ngram_starts[uint64(word)])
         workspace.rows[uint64(place)] = address(batch.rows, slot * width)
     # All the batch's n-grams in one list, so that each word can prefetch those that follow its own.
-    batch.starts[0] = at = 0
+    batch.starts[0] = at = NGRAMS_AHEAD
     for slot in range(count):
         word = batch.words[uint64(slot)]
         for member in range(shared.ngram_starts[uint64(word)], shared.ngram_starts[uint64(word + 1)]):

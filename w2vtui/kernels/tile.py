@@ -53,6 +53,12 @@ def prefetch_row(code: Code, row: Address) -> None:
         (row + line * LINE).prefetch()
 
 
+@emitted
+def touch_row(code: Code, row: Address) -> None:
+    """Have its page looked up. Many look-ups overlap if they come together; between steps each would be waited for."""
+    row.prefetch()
+
+
 def _score_targets(code: Code, outputs: Address, means: Address, scores: Address) -> None:
     """Each window's target against its own mean. All get the same scores, and their signs pick out their own."""
     targets = [outputs.row(i) for i in range(code.variant.windows)]
@@ -216,8 +222,8 @@ def _update_for_means(
                     if collects:
                         for i, g in gs.items():
                             sums[i][part].add(g * y)
-                        if part % (LINE // code.lanes) == 0:
-                            (later + offset).prefetch()
+                    if part % (LINE // code.lanes) == 0 and (moves, collects)[k % 2]:  # half in each pass
+                        (later + offset).prefetch()
                     if moves:
                         (row + offset).store(sum((g * xs[i][part] for i, g in gs.items()), y))
             for i, totals in enumerate(sums):

@@ -39,6 +39,7 @@ def _merge(variant: Variant, matrix: Floats, hot: HotRows, threads: int, rate: f
         settled = rate * hot.merge_damping[row]
         share = (1 + settled) / (1 + threads * settled)
         at = row * width
+        tile.prefetch_row(variant, address(matrix, min(row + 2, len(hot.rows) - 1) * width))
         tile.merge_row(variant, address(matrix, at), address(hot.rows, at), address(hot.merged, at), share)
 
 
