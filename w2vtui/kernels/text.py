@@ -36,14 +36,13 @@ _AHEAD = 16  # pieces; rare words' slots are far out in memory
 @helper
 def _split(text: Bytes, offsets: Ids, ends: Ids) -> int:
     """Find the pieces, without branches. A separator that has an id is a piece of its own."""
-    opened = closed = 0
-    was_plain = was_reserved = False
+    opened = closed = was_plain = was_reserved = 0
     for at in range(uint64(len(text) - PADDING + 1)):
         byte = min(int64(text[at]), 63)
-        plain, reserved = _SEPARATORS >> byte & 1 == 0, _RESERVED >> byte & 1 == 1
+        plain, reserved = ~_SEPARATORS >> byte & 1, _RESERVED >> byte & 1
         offsets[uint64(opened)] = ends[uint64(closed)] = at
-        opened += reserved | (plain & (not was_plain))
-        closed += was_reserved | (was_plain & (not plain))
+        opened += reserved | (plain & ~was_plain)
+        closed += was_reserved | (was_plain & ~plain)
         was_plain, was_reserved = plain, reserved
     return closed
 
