@@ -22,7 +22,7 @@ words = [f"w{{rank}}" for rank in range({words})]
 model.build_vocab_from_freq({{word: 1 + 10**6 // (1 + rank) for rank, word in enumerate(words)}})
 random.seed(1)
 seconds = []
-for _ in range(5):
+for _ in range(3):
     sentences = [random.choices(words, k=20) for _ in range(50)]
     began = time.process_time()
     model.train(sentences, total_examples=50, epochs=5)

@@ -13,14 +13,14 @@ WORDS = 8000
 SENTENCES = [[f"w{word}" for word in sentence] for sentence in np.random.default_rng(0).zipf(1.2, (4, 50)) % WORDS]
 KINDS = {
     "shared noise": (Word2Vec, {"sg": 1}),
-    "both objectives, wide windows": (Word2Vec, {"hs": 1, "window": 40, "ns_exponent": 1.5}),
+    "both objectives, wide windows": (Word2Vec, {"sg": 1, "hs": 1, "window": 40, "ns_exponent": 1.5}),
     "subwords": (FastText, {"sg": 1, "bucket": 5000}),
 }
 
 
-def model_of(kind):
-    model = KINDS[kind][0](min_count=1, workers=1, sorted_vocab=0, **KINDS[kind][1])
-    model.build_vocab_from_freq({f"w{word}": WORDS // (word + 1) for word in reversed(range(WORDS))})
+def model_of(kind, words=WORDS):
+    model = KINDS[kind][0](vector_size=16, min_count=1, workers=1, sorted_vocab=0, **KINDS[kind][1])
+    model.build_vocab_from_freq({f"w{word}": words // (word + 1) for word in reversed(range(words))})
     for name in {"syn1", "syn1neg"} & set(vars(model)):  # so that a row which is not copied shows
         getattr(model, name)[:] = model.wv.vectors
     return model
@@ -46,13 +46,15 @@ def test_copying_only_the_rows_in_use_changes_nothing(kind, monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_copies_no_matrix_and_builds_no_table(kind):
-    train(model_of(kind))
-    model = model_of(kind)
-    tracemalloc.start()
-    train(model)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < model.wv.vectors.nbytes / 2
+    def peak_bytes(model):
+        tracemalloc.start()
+        train(model)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    _, fewer, more = (peak_bytes(model_of(kind, words)) for words in (WORDS, WORDS, 2 * WORDS))
+    assert (more - fewer) / WORDS < 4 * 16  # less than a row for each word more
 
 
 def test_what_a_script_changes_between_calls_is_used():

@@ -43,7 +43,7 @@ class _Pass:
 
     def _output_rows(self) -> Rows:
         if self.objective == "negative":
-            return np.union1d(self.training.text_rows, self.engine.noise_words())
+            return np.concatenate([self.training.text_rows, self.engine.noise_words()])
         return np.unique(self.training.tree.nodes_above(self.training.text_rows))
 
     def changing(self) -> Tables:

@@ -51,10 +51,12 @@ class ScriptWords:
     """All that follows from a model's words and counts, and that one call of `train` can leave to the next."""
 
     def __init__(self, model: Any, subwords: Subwords | None = None) -> None:
-        self._keys, self._counts, self._hashing = list(model.wv.index_to_key), counts_of(model.wv), _hashing(model.wv)
-        self.order = np.argsort(-self._counts, kind="stable")
+        wv, counts = model.wv, counts_of(model.wv)
+        self._keys, self._counts = list(wv.index_to_key), np.array(wv.expandos.get("count", ()))
+        self._hashing = _hashing(wv)
+        self.order = np.argsort(-counts, kind="stable")
         words = [self._keys[row] for row in self.order.tolist()]
-        self.vocabulary = Vocabulary(words, self._counts[self.order], subwords=subwords)
+        self.vocabulary = Vocabulary(words, counts[self.order], subwords=subwords)
         self.tables = WordTables(self.vocabulary.known_counts, model.ns_exponent)
 
     def still_fit(self, model: Any) -> bool:
@@ -62,7 +64,7 @@ class ScriptWords:
         return (
             (self._hashing, self.tables.ns_exponent) == (_hashing(model.wv), model.ns_exponent)
             and self._keys == model.wv.index_to_key
-            and np.array_equal(self._counts, counts_of(model.wv))
+            and np.array_equal(self._counts, model.wv.expandos.get("count", ()))
         )
 
 

@@ -185,18 +185,19 @@ def _bounds(training: TrainingInput, variant: Variant, shared: SharedArrays) -> 
 def _hot_rows(shared: SharedArrays, most: Bounds, touches: Doubles, predictions: Doubles) -> HotRows:
     """Both arrays give, for each row, what one centre brings it on average."""
     is_hot = np.append(touches * shared.merge_every >= _HOT_TOUCHES, False)
-    count = min(int(is_hot.argmin()), _HOT_BYTES // (4 * most.width)) if shared.threads > 1 else 0
+    count = int(is_hot.argmin())
     hot = HotRows(**_buffers(HotRows, most._replace(hot_rows=count)))
     hot.merge_damping[:] = predictions[:count] * shared.merge_every * _CURVATURE
     return hot
 
 
 def make_workspace(training: TrainingInput, variant: Variant, shared: SharedArrays) -> Workspace:
-    shares, neighbours = training.centre_shares, training.mean_neighbours
+    may_be_hot = slice(_HOT_BYTES // variant.row_bytes if shared.threads > 1 else 0)
+    shares, neighbours = training.centre_shares[may_be_hot], training.mean_neighbours
     if variant.negative:
-        visits = shares + shared.negative * training.word_tables.noise
+        visits = shares + shared.negative * training.word_tables.noise[may_be_hot]
     else:
-        visits = training.tree.node_totals(shares) if variant.hierarchical else shares
+        visits = training.tree.node_totals(training.centre_shares)[may_be_hot] if variant.hierarchical else shares
     touches = np.ones(len(shares)) if variant.softmax else visits * (neighbours if variant.per_pair else 1)
     most = _bounds(training, variant, shared)
     workspace = Workspace(

@@ -148,7 +148,7 @@ class TrainingInput:
     @cached_property
     def text_rows(self) -> NDArray[np.int64]:
         """Of the words that this corpus has, in rising order."""
-        return np.unique(self.rows[self.rows >= 0])
+        return np.sort(self.rows[self.rows >= 0])
 
     @cached_property
     def word_tables(self) -> WordTables:
