@@ -72,8 +72,8 @@ class FastTextKeyedVectors(KeyedVectors):
 
     @cached_property
     def vectors(self) -> Floats:  # type: ignore[override]
-        vectors = self._compose()
-        del self._compose
+        vectors = vars(self)["vectors"] = self._compose()
+        vars(self).pop("_compose", None)  # another thread may have read it meanwhile
         return vectors
 
     def __contains__(self, word: Any) -> bool:

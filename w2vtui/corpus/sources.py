@@ -64,7 +64,7 @@ class Reading:
         with closing(ReadAhead(self.files)) as files:
             files.start()
             began = time.perf_counter()
-            from w2vtui.corpus import encoder, reading  # these load Numba, while the first files are parsed
+            from w2vtui.corpus import encoder, reading  # these load LLVM, while the first files are parsed
 
             encoder.load_kernels()
             self._compile_seconds = time.perf_counter() - began

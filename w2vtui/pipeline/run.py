@@ -42,7 +42,7 @@ ENDED = ("done", "stopped", "failed")
 
 
 def _engine(training: TrainingInput, weights: Tables, start: Progress) -> Engine:
-    """The engine for the run's device. Engines are imported late, since they load Numba."""
+    """The engine for the run's device. Engines are imported late, since they load LLVM."""
     if training.settings.device == "cuda":
         require_gpu()
         from w2vtui.training.cuda import CudaEngine
