@@ -47,6 +47,8 @@ class Variant:
     @property
     def together(self) -> int:
         """Inputs that are scored at once. Two share each load of the outputs, and fill a 16-lane sigmoid."""
+        if self.cbow and self.windows % 2 and self.registers <= 16:  # padding the odd one would cost more
+            return 1
         return 1 if self.one_input or self.lanes < GROUP or 2 * self.tile + 3 > self.registers else 2
 
     @property
