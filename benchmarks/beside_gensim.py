@@ -151,7 +151,9 @@ def scored(library: Any, task: Task, cell: Cell, seed: int) -> float:
     variant, alpha, window, sample = cell
     arguments = {"alpha": alpha, "window": window, "sample": sample, "epochs": task.epochs, **PEERS[variant]}
     try:
-        model = library.Word2Vec(task.sentences, vector_size=64, min_count=task.min_count, workers=1, seed=seed, **arguments)
+        model = library.Word2Vec(
+            task.sentences, vector_size=64, min_count=task.min_count, workers=1, seed=seed, **arguments
+        )
     except DivergedError:
         return np.nan
     return task.score(model.wv) if np.isfinite(model.wv.vectors).all() else np.nan

@@ -90,7 +90,7 @@ def replay(training, engine, tables):
             for (prediction, *_), rows in zip(step, places, strict=True)
         ]
         before = w_in.copy(), tables["out"].copy()
-        rule = (settings.objective, settings.lr, training.tree, settings.cbow_update)
+        rule = (settings.objective, settings.lr, training.tree, settings.cbow_update, training.pace.longest_move)
         outcomes = reference.step(w_in, tables["out"], predictions, *rule)
         for (_, centre, _), rows, *result in zip(step, places, predictions, outcomes, strict=True):
             if settings.positions and centre % positions.LEARNING_EVERY == 0:
@@ -134,6 +134,8 @@ def test_all_six_variants(architecture, objective, dim):
         {"architecture": "cbow", "cbow_update": "exact"},
         {"window": 40, "fixed_window": True, "lr": 0.005, "min_lr": 0.005},
         {"window": 1},
+        {"objective": "hierarchical", "scale": 2.0, "lr": 0.2, "min_lr": 0.2},  # steps so large that they are limited
+        {"scale": 2.0, "lr": 0.2, "min_lr": 0.2},
         {"scale": 4.0, "lr": 0.001, "min_lr": 0.001},  # badly wrong predictions count in full
         {"share_negatives": False, "negative": 1, "dim": 100},
         pytest.param({"negative": 18, "dim": 301, "lr": 0.01, "min_lr": 0.01}, marks=pytest.mark.slow),

@@ -140,8 +140,10 @@ def test_divergence_stops_the_run_and_keeps_what_was_saved(topics, objective):
 def test_the_advice_on_divergence_names_a_wide_window_and_a_rate_that_works():
     text = write("long.txt", topics_text(600).replace("\n", " "))
     choices = {**SMALL, "window": 1000, "sample": 0, "epochs": 1}
+    assert w2vtui.train(text, **choices).complete  # skip-gram limits its own steps
+    choices["architecture"] = "cbow"
     with pytest.raises(W2VError, match="--window 1000 makes each step large") as failure:
-        w2vtui.train(text, **choices)
+        w2vtui.train(text, **choices, lr=1.0)
     assert w2vtui.train(text, **choices, lr=float(failure.value.remedy.split()[-1].rstrip("."))).complete
 
 

@@ -79,6 +79,8 @@ class SharedArrays(NamedTuple):
     exact_cbow: bool
     first_rate: float
     last_rate: float
+    steady: float  # the share of the run before the rate begins to fall
+    longest_move: float  # of a score in one step of skip-gram, or 0 for any
     position_rate: float  # times the rate
     batch_centres: int  # centres between two looks at HALT
     loss_mask: int  # the loss is measured on one centre in loss_mask + 1

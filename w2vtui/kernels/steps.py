@@ -89,6 +89,13 @@ def _list_inputs(variant: Variant, workspace: Workspace, centre: int) -> None:
         workspace.inputs[uint64(centre - low)] = workspace.rows[uint64(last)]
 
 
+@only_for(lambda variant: not (variant.cbow or variant.one_input))
+def _limit(variant: Variant, shared: SharedArrays, workspace: Workspace, count: int, tiles: int) -> None:
+    if shared.longest_move:
+        before, gradients = address(workspace.before, 0), address(workspace.gradients, 0)
+        tile.limit_gradients(variant, before, count, tiles, shared.longest_move, gradients)
+
+
 @only_for(lambda variant: variant.windows == 1)
 def train_windows(
     variant: Variant,
@@ -123,6 +130,7 @@ def train_windows(
             _softmax_gradients(variant, shared, workspace, centre, tiles, rate, bin)
             if not variant.softmax:
                 tile.sigmoid_gradients(variant, scores, count, signs, tiles, rate, gradients)
+                _limit(variant, shared, workspace, count, tiles)
                 if (centre + seed) & shared.loss_mask == 0:
                     for output in range(tiles * variant.tile):
                         sign = workspace.signs[start + output]

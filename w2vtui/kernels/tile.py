@@ -175,6 +175,37 @@ def shared_gradients(
 
 
 @emitted
+def limit_gradients(
+    code: Code, before: Address, count: Index, tiles: Index, longest: Vector, gradients: Address
+) -> None:
+    """Keep each output from overshooting, as it would if many like inputs all moved it from where it stood.
+
+    Its score moves by about the sum of its gradients times the squared length of the inputs' mean. Where that is over
+    `longest`, those gradients shrink to fit.
+    """
+    count, tiles = _counts(code, count, tiles)
+    square = Variable(code.splat(0.0))
+    for offsets in code.chunks(8):
+        totals = [Variable(code.splat(0.0)) for _ in offsets]
+        for i in code.loop(count):
+            for total, offset in zip(totals, offsets, strict=True):
+                total.add((before + (i * _row_floats(code) + offset)).load())
+        for total in totals:
+            square.add(total.get() * total.get())
+    inputs, longest = code.splat(code.integer(count), GROUP), longest.repeated(GROUP)
+    length = square.get().across(Vector.__add__).repeated(GROUP) / (inputs * inputs)
+    for tile in code.loop(tiles):
+        first = gradients + tile * _batches(code, count) * code.variant.together * GROUP
+        total = Variable(code.splat(0.0, GROUP))
+        for i in code.loop(count):
+            g = (first + i * GROUP).load(GROUP)
+            total.add(g.at_least(g * -1.0))
+        scale = longest / (total.get() * length).at_least(longest)
+        for i in code.loop(count):
+            (first + i * GROUP).store((first + i * GROUP).load(GROUP) * scale)
+
+
+@emitted
 def softmax(code: Code, scores: Address, tiles: Index, scale: Vector, result: Address, constants: Address) -> None:
     """result = scale * softmax(scores). The top score goes to constants[0], and the normaliser to constants[GROUP]."""
     top = Variable(scores.load(GROUP))

@@ -91,10 +91,9 @@ def train_blocks(variant: Variant, shared: SharedArrays, workspace: Workspace, t
             loaded, seed = ticket, draw(shared.seed, ticket)
             count, tokens = read_block(variant, shared, workspace, ticket, seed)
         last = min(first + shared.batch_centres, count)
-        rate = (
-            shared.first_rate
-            + (shared.last_rate - shared.first_rate) * (ticket + first / max(count, 1)) / shared.tickets
-        )
+        done = (ticket + first / max(count, 1)) / shared.tickets
+        fallen = (done - shared.steady) / (1 - shared.steady) if done > shared.steady else 0.0
+        rate = shared.first_rate + (shared.last_rate - shared.first_rate) * fallen
         bin = ticket * shared.bins_per_epoch // shared.blocks
         _train_batch(variant, shared, workspace, first, last, count, rate, draw(seed, -1 - first), bin)
         unmerged += last - first

@@ -80,6 +80,7 @@ class Record:
     ancestors: list[Ancestor] | None = None  # through every --from, the latest first. None if they were not recorded.
     saw_answers: bool | None = None  # whether one was trained on the items held out here. None if it is not known.
     withholds_copies: bool = False  # under --validate. Earlier releases did not, and their stopped runs go on so.
+    is_paced: bool = False  # whether its steps suit its corpus. Likewise.
 
     def known_ancestors(self) -> list[Ancestor]:
         return [UNKNOWN_ANCESTOR] if self.ancestors is None and self.continued else self.ancestors or []

@@ -15,7 +15,12 @@ _SEEN_BEFORE = "A model that this run goes on from was trained on this text, so 
 def with_ancestors(training: TrainingInput, plan: Plan, notes: list[str]) -> TrainingInput:
     """Where they leave --validate too little, it is refused if it was asked for, and dropped if it was inherited."""
     if plan.stopped and (stopped := plan.stopped.record):
-        informed = replace(training, ancestors=stopped.known_ancestors(), withholds_copies=stopped.withholds_copies)
+        informed = replace(
+            training,
+            ancestors=stopped.known_ancestors(),
+            withholds_copies=stopped.withholds_copies,
+            is_paced=stopped.is_paced,
+        )
     elif plan.parent and plan.parent.record:
         informed = replace(training, ancestors=plan.parent.record.lineage())
     else:

@@ -236,6 +236,7 @@ class Run:
             ancestors=list(self.training.ancestors),
             saw_answers=self._saw_answers,
             withholds_copies=self.training.withholds_copies,
+            is_paced=self.training.is_paced,
         )
         unmerged = self._merging.unmerged() if self._merging and not progress.complete else None
         model = Model(self.training.vocabulary, tables, record, corpus.phrases, unmerged=unmerged)

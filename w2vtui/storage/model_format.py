@@ -56,6 +56,7 @@ class _Run(msgspec.Struct):
     ancestors: list[Ancestor] | None = None
     saw_answers: bool | None = None
     withholds_copies: bool = False
+    is_paced: bool = False
 
 
 class _Words(msgspec.Struct):

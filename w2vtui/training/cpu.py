@@ -142,8 +142,10 @@ def make_shared_arrays(
         negative=settings.negative,
         noise_uses=_NOISE_USES if settings.share_negatives else 1,
         exact_cbow=settings.cbow_update == "exact",
-        first_rate=float(settings.lr),
-        last_rate=float(settings.min_lr),
+        first_rate=settings.lr * training.pace.share,
+        last_rate=settings.min_lr * training.pace.share,
+        steady=training.pace.steady,
+        longest_move=training.pace.longest_move,
         position_rate=positions.RATE,
         batch_centres=batch_centres,
         loss_mask=min(2 ** (schedule.tokens * schedule.epochs // _MEASURED_CENTRES // 2).bit_length(), 256) - 1,
@@ -232,7 +234,7 @@ class CpuEngine:
         if seed is not None:
             self.shared = self.shared._replace(seed=seed)
         self.shared.control[[NEXT_TICKET, LAST_TICKET]] = start.next_ticket
-        self._weights = weights
+        self._weights, self._share_of_rate = weights, training.pace.share
         self.workspaces = [make_workspace(training, self.variant, self.shared) for _ in range(threads)]
         self._start = start
         self._waiting = list(start.unfinished)
@@ -252,7 +254,7 @@ class CpuEngine:
 
     def set_rates(self, first: float, last: float) -> None:
         """Of the whole run, from the next `start` on."""
-        self.shared = self.shared._replace(first_rate=float(first), last_rate=float(last))
+        self.shared = self.shared._replace(first_rate=first * self._share_of_rate, last_rate=last * self._share_of_rate)
 
     def total_loss(self) -> float:
         """Summed over every prediction so far. A long run measures only some, which stand for the rest."""

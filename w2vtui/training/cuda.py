@@ -68,8 +68,9 @@ class CudaEngine:
         plans = np.zeros((len(work), PLAN_COLUMNS), np.int64)
         plan_tickets(self._training.corpus.ids, schedule.blocks, settings.seed, work[:, 0].copy(), plans)
         plans[:, FIRST_CENTRE] = work[:, 1]
-        slope = (settings.min_lr - settings.lr) / schedule.tickets
-        return plans, np.column_stack([settings.lr + slope * work[:, 0], np.full(len(work), slope)]).astype(np.float32)
+        rate_at = self._training.pace.rate_at
+        ends = [[rate_at((ticket + end) / schedule.tickets) for end in (0, 1)] for ticket in work[:, 0].tolist()]
+        return plans, np.diff(np.reshape(ends, (-1, 2)), prepend=0).astype(np.float32)  # each rate, and its slope
 
     def start(self, last_ticket: int) -> None:
         self._last_ticket = last_ticket

@@ -67,16 +67,23 @@ def step(
     rate: float,
     tree: Tree | None = None,
     cbow_update: str = "exact",
+    longest_move: float = 0.0,
 ) -> list[Outcome]:
     """One step of gradient descent on the predictions' summed loss, in place.
 
     Under every objective, dLoss/dscore = probability - label. With score = u . h, that error times h is the gradient
     of u, and times u the gradient of h, of which each of h's n inputs is owed 1/n. `classic` gives each all of it.
+    `longest_move` is for the pairs of one window, which have the same outputs.
     """
     old_in, old_out = w_in.copy(), w_out.copy()
     outcomes = [predict(old_in, old_out, prediction, objective, tree) for prediction in predictions]
-    for prediction, outcome in zip(predictions, outcomes, strict=True):
-        inputs, error = list(prediction.inputs), outcome.probabilities - outcome.labels
+    errors = [outcome.probabilities - outcome.labels for outcome in outcomes]
+    if longest_move and predictions:
+        mean = np.mean([hidden_of(old_in, prediction) for prediction in predictions], axis=0)
+        moves = rate * np.abs(errors).sum(axis=0) * (mean @ mean)
+        errors = [error * longest_move / np.maximum(moves, longest_move) for error in errors]
+    for prediction, outcome, error in zip(predictions, outcomes, errors, strict=True):
+        inputs = list(prediction.inputs)
         share = 1 / len(inputs) if cbow_update == "exact" else 1
         np.add.at(w_out, outcome.rows, -rate * np.outer(error, hidden_of(old_in, prediction)))
         np.add.at(w_in, inputs, -rate * share * _weights(prediction) * (error @ old_out[outcome.rows]))

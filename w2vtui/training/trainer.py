@@ -145,7 +145,7 @@ class Trainer:
             now,
             loss,
             speed,
-            settings.lr + (settings.min_lr - settings.lr) * min(now.epochs_done / settings.epochs, 1),
+            self.training.pace.rate_at(min(now.epochs_done / settings.epochs, 1)),
             now.seconds * (1 - now.share) / now.share if now.share else None,
             tuple(self._speeds),
         )
@@ -163,7 +163,8 @@ class Trainer:
         settings = self.training.settings
         cause = "Training diverged: the loss grew instead of falling."
         safe_rate = _SAFE_RATE
-        excesses = {"window": self.training.mean_neighbours / _MANY_NEIGHBOURS}
+        is_limited = self.training.pace.longest_move > 0
+        excesses = {} if is_limited else {"window": self.training.mean_neighbours / _MANY_NEIGHBOURS}
         if settings.objective == "negative":
             excesses["negative"] = settings.negative / _MUCH_NOISE
         for name, excess in excesses.items():

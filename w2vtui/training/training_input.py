@@ -19,6 +19,7 @@ from w2vtui.model.record import Ancestor
 from w2vtui.model.tables import Shape
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, Vocabulary, keep_probabilities
 from w2vtui.settings import Settings
+from w2vtui.training.pace import Pace, pace_for
 from w2vtui.training.word_tables import CERTAIN, WordTables
 
 _WITHHOLD_ONE_IN, _MOST_WITHHELD = 50, 20_000
@@ -64,6 +65,7 @@ class TrainingInput:
     is_adapting: bool = False
     ancestors: Sequence[Ancestor] = ()
     withholds_copies: bool = True
+    is_paced: bool = True
     kept_tables: WordTables | None = None  # from an earlier run with the same counts
 
     def __post_init__(self) -> None:
@@ -100,7 +102,7 @@ class TrainingInput:
 
     @property
     def schedule(self) -> Schedule:
-        windows = windows_in_a_step(self.settings, self.mean_neighbours)
+        windows = 1 if self.pace.is_careful else windows_in_a_step(self.settings, self.mean_neighbours)
         return Schedule(len(self.corpus.ids), self.settings.epochs, windows, self.settings.merge)
 
     @property
@@ -167,13 +169,21 @@ class TrainingInput:
         return keep_probabilities(self.counts[rows], self.settings.sample, self.word_tables.total)
 
     @cached_property
+    def _kept_counts(self) -> NDArray[np.float64]:
+        """For each of `text_rows`, the tokens that subsampling is expected to leave."""
+        return np.asarray(self.text_counts[self.text_rows] * self.keep_chances(self.text_rows))
+
+    @cached_property
+    def pace(self) -> Pace:
+        sentence = float(self._kept_counts.sum()) / self.corpus.origin.sentences
+        paced = pace_for(self.settings, len(self.corpus.ids), sentence, float(np.median(self._kept_counts)))
+        return paced if self.is_paced else Pace(self.settings)
+
+    @cached_property
     def centre_shares(self) -> NDArray[np.float64]:
         """Each word's share of the tokens that subsampling leaves."""
-        shares, kept = (
-            np.zeros(len(self.vocabulary)),
-            self.text_counts[self.text_rows] * self.keep_chances(self.text_rows),
-        )
-        shares[self.text_rows] = kept / kept.sum()
+        shares = np.zeros(len(self.vocabulary))
+        shares[self.text_rows] = self._kept_counts / self._kept_counts.sum()
         return shares
 
     @property
