@@ -12,6 +12,7 @@ PARTS = (
     "training",
     "release",
     "compat",
+    "beside_gensim",
     "startup",
     "softmax",
     "scaling",

@@ -1,7 +1,7 @@
 """Quality beside gensim's at the same arguments, through `compat`, on text, graphs and baskets.
 
-A cell is flagged if we diverge, or if our mean is below gensim's by more than the seeds' noise: twice the standard error
-of the difference. gensim's scores are kept in the work folder.
+A cell is flagged if we diverge, or if our mean is below gensim's by more than the seeds' noise: twice the standard
+error of the difference. gensim's scores are kept in the work folder.
 """
 
 import csv
