@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING, Any
 from w2vtui.errors import W2VError
 
 if TYPE_CHECKING:
-    from w2vtui.api import Model, Vectors, load, resume, sweep, train
+    from w2vtui.api.functions import load, resume, train
+    from w2vtui.api.model import Model
+    from w2vtui.api.sweeping import sweep
+    from w2vtui.vectors.vectors import Vectors
 
 __all__ = ["Model", "Vectors", "W2VError", "load", "resume", "sweep", "train"]
+_MODULES = {"Model": "api.model", "Vectors": "vectors.vectors", "sweep": "api.sweeping"}
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, so that the command line starts quickly."""
+    """Import on first use, so that a command or a script starts quickly."""
     if name in __all__:
-        return getattr(import_module("w2vtui.api"), name)
+        return getattr(import_module(f"w2vtui.{_MODULES.get(name, 'api.functions')}"), name)
     raise AttributeError(f"module 'w2vtui' has no attribute {name!r}")
 
 

@@ -81,7 +81,7 @@ def writing(target: PathLike | IO[Any]) -> Iterator[IO[Any]]:
 def write_to(target: Any, model: Model, extras: dict[str, Any]) -> None:
     """Save a model to a path, or to an open file."""
     if isinstance(target, str | os.PathLike):
-        from w2vtui.experiments.run_index import pin_scores  # loads every kind of evaluation
+        from w2vtui.experiments.run_index import pin_scores  # slow to load, and only saving needs it
 
         claim = Claim([Output(local_path(target), MODEL)], Inputs().with_parent(model, None), _POLICY)
         pin_scores(claim.path)

@@ -13,7 +13,6 @@ from typing import Any
 from w2vtui.display import shell_line
 from w2vtui.errors import W2VError, explaining_os_errors
 from w2vtui.evaluation.score import Score
-from w2vtui.evaluation.tasks import longer_name
 from w2vtui.experiments.run_names import slug, telling_name
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import runs_folder
@@ -239,6 +238,8 @@ def add_scores(path: Path, model: Model, scores: Sequence[Score]) -> None:
         name, earlier = score.name, sets.get(score.name)
         if score.path:
             if earlier not in (None, str(score.path)) and Path(earlier).exists():
+                from w2vtui.evaluation.tasks import longer_name  # loads every kind of question set
+
                 name = longer_name(score.path) + "".join(name.partition(":")[1:])  # with its columns
             sets[name] = str(score.path)
         values[name] = score.score
