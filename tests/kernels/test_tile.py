@@ -163,9 +163,13 @@ def test_odd_settings(choices):
     [
         ((8, 16), {"negative": 6, "dim": 37}),
         ((8, 16), {"architecture": "cbow", "positions": True, "dim": 37}),
+        ((8, 16), {"objective": "hierarchical", "dim": 100}),
+        ((8, 16), {"objective": "hierarchical", "architecture": "cbow", "dim": 200}),
+        ((16, 32), {"objective": "hierarchical", "dim": 100}),
         ((4, 32), {"objective": "hierarchical", "dim": 21}),
+        ((4, 16), {"objective": "hierarchical", "dim": 21}),
     ],
-    ids=["AVX2", "AVX2 with positions", "NEON"],
+    ids=["AVX2", "AVX2 with positions", "AVX2 tree", "AVX2 CBOW tree", "AVX-512 tree", "NEON tree", "SSE tree"],
 )
 def test_the_tile_shapes_of_other_cpus(monkeypatch, unit, choices):
     monkeypatch.setattr(cpu, "vector_unit", lambda: unit)

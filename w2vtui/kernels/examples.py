@@ -4,7 +4,7 @@ from typing import Any
 
 from numba import float32, int64, uint64
 
-from w2vtui.kernels import tile
+from w2vtui.kernels import paths, tile
 from w2vtui.kernels.compiler import helper, only_for
 from w2vtui.kernels.layout import Floats, HotRows, Ints, SharedArrays, Workspace
 from w2vtui.kernels.memory import address, either, fetch_ahead
@@ -13,6 +13,7 @@ from w2vtui.kernels.variant import GROUP, Variant
 from w2vtui.model.vocabulary import BLOCK, ID_MASK, SENTENCE_START
 
 REDRAWS = 4
+_FAR_NODES = 3  # at the end of a path, whose pages may have to be looked up
 
 
 @helper
@@ -171,23 +172,23 @@ def plan_shared_noise(
 @only_for(lambda variant: variant.hierarchical)
 def plan_paths(variant: Variant, shared: SharedArrays, workspace: Workspace, first: int, last: int) -> None:
     """List the tree nodes that each step visits."""
-    step = at = 0
+    room = shared.most_outputs
     for centre in range(first, last):  # a rare word's path is far out in memory
         start = shared.path_starts[uint64(workspace.words[uint64(centre)])]
-        for part in (start, start + 15):
-            fetch_ahead(shared.path_nodes, part)
-            fetch_ahead(shared.path_signs, part)
+        for part in (start, start + room // 2, start + room - 1):
+            fetch_ahead(shared.path_turns, part)
+    hot, hot_rows, matrix = address(workspace.hot_out.rows, 0), len(workspace.hot_out.rows), address(shared.w_out, 0)
+    step = at = 0
     for centre in range(first, last):
         if _steps_of(variant, workspace, centre):
             word = workspace.words[uint64(centre)]
-            start, end = shared.path_starts[word], shared.path_starts[word + 1]
-            for k in range(start, end):
-                node = shared.path_nodes[uint64(k)]
-                workspace.outputs[uint64(at)] = row_address(variant, shared.w_out, workspace.hot_out, node)
-                workspace.signs[uint64(at)] = shared.path_signs[uint64(k)]
-                at += 1
-            for k in range(variant.tile - 1):
-                workspace.outputs[uint64(at + k)], workspace.signs[uint64(at + k)] = address(workspace.spare, 0), 0
-            at += -at % variant.tile
-            step += 1
-            workspace.starts[step] = at
+            start, end = shared.path_starts[uint64(word)], shared.path_starts[uint64(word + 1)]
+            turns, signs = address(shared.path_turns, start), address(workspace.signs, step * room)
+            rows = address(workspace.outputs, at)
+            paths.list_path(variant, turns, end - start, room, hot, hot_rows, matrix, rows, signs)
+            step, at = step + 1, at + end - start
+            workspace.starts[uint64(step)] = at
+    for path in range(step):
+        tile.touch_row(variant, workspace.rows[uint64(first + path)])
+        for k in range(_FAR_NODES):
+            tile.touch_row(variant, workspace.outputs[uint64(max(workspace.starts[uint64(path + 1)] - 1 - k, 0))])

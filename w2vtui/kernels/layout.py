@@ -65,8 +65,8 @@ class SharedArrays(NamedTuple):
     alias: Ints  # by slot: the other word << 32 | the slot's own chance, out of 2**31
     drawn: NDArray[np.bool_]  # by word, unless it is empty: set when the word is drawn as noise
     path_starts: Ints
-    path_nodes: SmallInts
-    path_signs: Floats
+    path_turns: SmallInts  # see Tree.turns
+    most_outputs: int  # in a step, with padding
     control: Ints
     seed: int
     blocks: int
@@ -129,7 +129,8 @@ class Workspace(NamedTuple):
     low: Annotated[Ints, lambda most: LONGEST_BLOCK + most.windows]  # the last step reads a whole step's windows
     high: Annotated[Ints, lambda most: LONGEST_BLOCK + most.windows]
 
-    # The batch: step s predicts outputs[starts[s] : starts[s + 1]], addresses padded to whole tiles.
+    # The batch: step s predicts outputs[starts[s] : starts[s + 1]], addresses that are read by whole tiles.
+    # Its signs begin at s * most_outputs.
     starts: Annotated[Ints, lambda most: most.steps + 1]
     outputs: Annotated[Ints, lambda most: most.steps * most.outputs + max(most.outputs, OUTPUTS_AHEAD)]
     signs: Annotated[Floats, lambda most: most.steps * most.signs + GROUP]  # read a whole group at a time

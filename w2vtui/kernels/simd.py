@@ -8,6 +8,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 from llvmlite import ir
@@ -36,6 +37,9 @@ class Int:
 
     def __floordiv__(self, other: "Int | int") -> "Int":
         return Int(self.builder, self.builder.udiv(self.value, _integer(other)))
+
+    def __mod__(self, other: "Int | int") -> "Int":
+        return Int(self.builder, self.builder.urem(self.value, _integer(other)))
 
     def at_most(self, other: "Int | int") -> "Int":
         is_less = self.builder.icmp_signed("<", self.value, _integer(other))
@@ -77,6 +81,9 @@ class Vector:
 
     def __mul__(self, other: "Vector | float") -> "Vector":
         return self._apply(self.builder.fmul, other)
+
+    def times_unfused(self, other: "Vector") -> "Vector":
+        return Vector(self.builder, self.builder.fmul(self.value, other.value))
 
     def __truediv__(self, other: "Vector | float") -> "Vector":
         return self._apply(self.builder.fdiv, other)
@@ -130,8 +137,8 @@ class Vector:
 def lane_sums(groups: list[list[Vector]]) -> Vector:
     """For each group of up to eight vectors, eight lanes that hold their sums.
 
-    Each round adds neighbours and packs two vectors into one: first within 128 bits, where shuffles are cheap, then
-    across them.
+    Each round adds lanes in pairs and packs two vectors into one: first within 128 bits, where shuffles are cheap, then
+    across them. The pairs are not neighbours, for which LLVM would choose x86's slow horizontal add.
     """
     lanes = groups[0][0].lanes
 
@@ -139,8 +146,11 @@ def lane_sums(groups: list[list[Vector]]) -> Vector:
         pairs = zip(vectors[::2], [*vectors[1::2], vectors[-1]], strict=False)
         return [a.shuffle(b, even) + a.shuffle(b, [lane + step for lane in even]) for a, b in pairs]
 
-    within = [quad + lane for quad in range(0, lanes, 4) for lane in (0, 2, lanes, lanes + 2)]
-    quads = [halve(halve(group, within, 1), within, 1) for group in groups]
+    singles, doubles = (
+        [quad + lane for quad in range(0, lanes, 4) for lane in order]
+        for order in ((0, lanes, 1, lanes + 1), (0, 1, lanes, lanes + 1))
+    )
+    quads = [halve(halve(group, singles, 2), doubles, 2) for group in groups]
     vectors = [vector for group in quads for vector in (group[0], group[-1])]
     across = [quad + lane for quad in range(0, 2 * lanes, 8) for lane in range(4)]
     for _ in range(lanes.bit_length() - 3):
@@ -202,6 +212,14 @@ class Address:
         prefetch(self.builder, self.pointer, for_writing=True)
 
 
+def _keep_rolled(body: Any) -> None:
+    """A short loop that LLVM unrolled would become two, each with an end to mispredict."""
+    module = body.module
+    hints = ir.MDValue(module, [], str(len(module.metadata)))
+    hints.operands = (hints, module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")]))
+    body.terminator.set_metadata("llvm.loop", hints)
+
+
 class Code:
     """The function being written, for one variant."""
 
@@ -228,15 +246,23 @@ class Code:
         elif count != 0:
             with cgutils.for_range(self.builder, _integer(count)) as loop:
                 yield Int(self.builder, loop.index)
+                body = self.builder.block
+            if isinstance(count, Int) and self.variant.cbow:  # skip-gram's gain a little from unrolling
+                _keep_rolled(body)
 
     def chunks(self, most: int, first: int = 0, last: int | None = None) -> Iterator[list[Index]]:
         """Cover a row's vectors with lists of at most so many offsets. Only short rows are unrolled."""
         slices = (self.variant.slices if last is None else last) - first
         if slices <= 0:
             return
-        size = -(-slices // -(-slices // most))
-        whole, rest = divmod(slices, size)
-        for chunk in range(whole) if whole <= 2 else self.loop(whole):
+        number = -(-slices // most)
+        if number <= 3:  # as even as can be, since a short list leaves the arithmetic waiting for its own results
+            edges = [first + slices * chunk // number for chunk in range(number + 1)]
+            for span in pairwise(edges):
+                yield [part * self.lanes for part in range(*span)]
+            return
+        whole, rest = divmod(slices, size := -(-slices // number))
+        for chunk in self.loop(whole):
             yield [(chunk * size + first + part) * self.lanes for part in range(size)]
         if rest:
             yield [(whole * size + first + part) * self.lanes for part in range(rest)]

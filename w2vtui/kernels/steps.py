@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import uint64
 
-from w2vtui.kernels import context, tile
+from w2vtui.kernels import context, paths, tile
 from w2vtui.kernels.compiler import helper, only_for
 from w2vtui.kernels.examples import centres_of_step, plan_noise, plan_paths, plan_shared_noise, score_place
 from w2vtui.kernels.layout import INPUTS_AHEAD, SharedArrays, Workspace
@@ -87,6 +87,7 @@ def _list_inputs(variant: Variant, workspace: Workspace, centre: int) -> None:
         for place in range(low, last):
             workspace.inputs[uint64(place - low)] = workspace.rows[uint64(place)]
         workspace.inputs[uint64(centre - low)] = workspace.rows[uint64(last)]
+        workspace.inputs[uint64(last - low)] = address(workspace.spare, 0)
 
 
 @only_for(lambda variant: not (variant.cbow or variant.one_input))
@@ -94,6 +95,16 @@ def _limit(variant: Variant, shared: SharedArrays, workspace: Workspace, count: 
     if shared.longest_move:
         before, gradients = address(workspace.before, 0), address(workspace.gradients, 0)
         tile.limit_gradients(variant, before, count, tiles, shared.longest_move, gradients)
+
+
+@only_for(lambda variant: not variant.hierarchical)
+def _update_tiles(variant: Variant, inputs: int, count: int, outputs: int, tiles: int, before: int, g: int) -> None:
+    tile.update(variant, inputs, count, outputs, tiles, before, g)
+
+
+@only_for(lambda variant: variant.hierarchical)
+def _update_path(variant: Variant, inputs: int, count: int, outputs: int, length: int, before: int, g: int) -> None:
+    paths.update(variant, inputs, count, outputs, length, before, g)
 
 
 @only_for(lambda variant: variant.windows == 1)
@@ -124,22 +135,21 @@ def train_windows(
         for pair in range(neighbours if variant.per_pair else 1):
             inputs = address(workspace.inputs, pair)
             start = workspace.starts[uint64(step)]
-            tiles = (workspace.starts[uint64(step + 1)] - start) // variant.tile
-            outputs, signs = address(workspace.outputs, start), address(workspace.signs, start)
+            length = workspace.starts[uint64(step + 1)] - start
+            tiles = (length + variant.tile - 1) // variant.tile
+            outputs, signs = address(workspace.outputs, start), address(workspace.signs, step * shared.most_outputs)
             tile.score(variant, inputs, count, outputs, tiles, before, scores)
             _softmax_gradients(variant, shared, workspace, centre, tiles, rate, bin)
             if not variant.softmax:
                 tile.sigmoid_gradients(variant, scores, count, signs, tiles, rate, gradients)
                 _limit(variant, shared, workspace, count, tiles)
                 if (centre + seed) & shared.loss_mask == 0:
-                    for output in range(tiles * variant.tile):
-                        sign = workspace.signs[start + output]
-                        for i in range(count if sign else 0):
-                            score = workspace.scores[score_place(variant, count, i, output)]
-                            workspace.loss_bins[bin, 0] += _softplus(sign * score)
+                    tile.sigmoid_loss(variant, scores, count, signs, tiles, address(workspace.constants, 0))
+                    workspace.loss_bins[bin, 0] += workspace.constants[0]
                     workspace.loss_bins[bin, 1] += count
                 step += 1
-            tile.update(variant, inputs, count, outputs, tiles, before, gradients)
+            _update_tiles(variant, inputs, count, outputs, tiles, before, gradients)
+            _update_path(variant, inputs, count, outputs, length, before, gradients)
         _spread(variant, shared, workspace, range(centre, centre + 1))
 
 

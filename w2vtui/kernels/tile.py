@@ -120,12 +120,36 @@ def sigmoid_gradients(
     """Loss = -log sigmoid(sign * score), so g = rate * sign / (1 + exp(sign * score)). Sign 0 leaves an output out."""
     count, tiles = _counts(code, count, tiles)
     lanes, batches = code.variant.together * GROUP, _batches(code, count)
+    width = GROUP // 2 if code.variant.tile <= GROUP // 2 else GROUP  # a narrow tile's scores fit half the lanes
+    packed = [lane for lane in range(lanes) if lane % GROUP < width]
+    unpacked = [lane // GROUP * width + lane % width for lane in range(lanes)]
     for tile in code.loop(tiles):
-        sign = (signs + tile * code.variant.tile).load(GROUP).repeated(lanes)
-        scale = sign * rate.repeated(lanes)
+        sign = (signs + tile * code.variant.tile).load(width).repeated(len(packed))
+        scale = sign * rate.repeated(len(packed))
         for batch in code.loop(batches):
             at = (tile * batches + batch) * lanes
-            (gradients + at).store(_sigmoid_gradient((scores + at).load(lanes), sign, scale))
+            score = (scores + at).load(lanes)
+            g = _sigmoid_gradient(score.shuffle(score, packed), sign, scale)
+            (gradients + at).store(g.shuffle(g, unpacked))
+
+
+@emitted
+def sigmoid_loss(code: Code, scores: Address, count: Index, signs: Address, tiles: Index, result: Address) -> None:
+    """The step's loss. For a margin m it is max(-m, 0) + log(1 + exp(-|m|)), and log(1 + e) = 2 atanh(e / (2 + e))."""
+    count, tiles = _counts(code, count, tiles)
+    zero, in_tile = code.splat(0.0, GROUP), code.constant([float(k < code.variant.tile) for k in range(GROUP)])
+    total = Variable(zero)
+    for tile in code.loop(tiles):
+        sign = (signs + tile * code.variant.tile).load(GROUP) * in_tile
+        for i in code.loop(count):
+            margin = (scores + (tile * _batches(code, count) * code.variant.together + i) * GROUP).load(GROUP) * sign
+            size = margin.at_least(zero - margin)
+            small = (zero - size).at_least(-_SIGMOID_RANGE).exp()
+            ratio, series = small / (small + 2.0), zero
+            for power in (9, 7, 5, 3, 1):
+                series = series * ratio * ratio + 2 / power
+            total.add(((size - margin) * 0.5 + series * ratio) * sign * sign)
+    result.store(total.get().across(Vector.__add__))
 
 
 @emitted
@@ -238,7 +262,7 @@ def _update_for_means(
         yield from ((0, i, [i]) for i in windows if variant.targets_apart)
         yield from ((tile, k, windows) for tile in _full_tiles(code, tiles) for k in range(variant.tile))
 
-    # A noise word can recur, and must not be seen moved. Tree nodes and words cannot, so one pass does both.
+    # A noise word can recur, and must not be seen moved. Softmax's words cannot, so one pass does both.
     for collects, moves in [(True, False), (False, True)] if variant.negative else [(True, True)]:
         for offsets in code.chunks(
             max(1, (variant.registers - 2 - len(windows)) // len(windows) // (collects + moves))
@@ -342,26 +366,8 @@ def update(
             for change, offset in zip(parts, offsets, strict=True):
                 (row + offset).add(change.get())
 
-    def move_both(tile: Index, offsets: list[Index]) -> None:
-        rows = _tile_rows(code, outputs, tile)
-        ys = [[(row + offset).load() for offset in offsets] for row in rows]
-        moved = [[Variable(y) for y in parts] for parts in ys]
-        prefetch_outputs(tile, offsets)
-        for i in code.loop(count):
-            row, gs = inputs.row(i), [gradient(tile, i, k) for k in range(variant.tile)]
-            for part, offset in enumerate(offsets):
-                x = (before + (i * _row_floats(code) + offset)).load()
-                (row + offset).store(sum((g * y[part] for g, y in zip(gs, ys, strict=True)), (row + offset).load()))
-                for g, parts in zip(gs, moved, strict=True):
-                    parts[part].add(g * x)
-        for row, parts in zip(rows, moved, strict=True):
-            for y, offset in zip(parts, offsets, strict=True):
-                (row + offset).store(y.get())
-
-    # A noise word can recur in a later tile, which must not see it moved. Tree nodes and words cannot recur.
+    # A noise word can recur in a later tile, which must not see it moved. Softmax's words cannot recur.
     passes = [[move_inputs], [move_outputs]] if variant.tiles > 1 else [[move_inputs, move_outputs]]
-    if variant.hierarchical and variant.registers > 16:  # its narrow tile leaves room for both sides at once
-        passes, block = [[move_both]], (variant.registers - 2 - variant.tile) // (2 * variant.tile)
     for moves in passes:
         for tile in code.loop(tiles):
             for offsets in code.chunks(block):

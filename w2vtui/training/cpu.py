@@ -36,7 +36,7 @@ from w2vtui.training.engine import WorkerPool
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import aligned_zeros
 
-_PATH_TILE = 4  # paths vary in length, so a narrow tile wastes least on padding
+_PATH_TILE = 4  # for skip-gram: paths vary in length, so a narrow tile wastes least on padding
 _PAIRED_TILE = 6  # the widest that two inputs can meet at once in 16 registers
 _BATCH_CENTRES = 256  # centres, unless they are so costly that a pause would wait for them
 _BATCH_MULTIPLIES = 2**24
@@ -62,7 +62,7 @@ def choose_variant(settings: Settings, windows: int, has_own_shares: bool = Fals
         tiles = -(-outputs // (_PAIRED_TILE if cbow and registers <= 16 else GROUP))
         tiles, tile = tiles + apart, max(-(-outputs // tiles), windows)
     else:
-        tile = GROUP if settings.objective == "softmax" else _PATH_TILE
+        tile = GROUP if cbow or settings.objective == "softmax" else _PATH_TILE
     slices = -(-settings.dim // lanes)
     return Variant(
         cbow=cbow,
@@ -101,7 +101,7 @@ def _most_outputs(training: TrainingInput, variant: Variant) -> int:
     if variant.negative:
         return variant.tiles * variant.tile
     rows = len(training.vocabulary) if variant.softmax else int(training.tree.depths.max())
-    return -(-rows // variant.tile) * variant.tile
+    return -(-rows // GROUP) * GROUP
 
 
 def make_shared_arrays(
@@ -130,8 +130,8 @@ def make_shared_arrays(
         alias=training.alias_table if variant.negative else np.zeros(0, np.int64),
         drawn=np.zeros(0, np.bool_),
         path_starts=training.tree.starts if variant.hierarchical else np.zeros(0, np.int64),
-        path_nodes=training.tree.nodes if variant.hierarchical else np.zeros(0, np.int32),
-        path_signs=training.tree.signs if variant.hierarchical else np.zeros(0, np.float32),
+        path_turns=training.tree.turns if variant.hierarchical else np.zeros(0, np.int32),
+        most_outputs=_most_outputs(training, variant),
         control=_zeros(LAST_TICKET + 1, np.int64),
         seed=settings.seed,
         blocks=schedule.blocks,
@@ -163,7 +163,7 @@ def _bounds(training: TrainingInput, variant: Variant, shared: SharedArrays) -> 
     else:
         steps = math.ceil(shared.batch_centres / variant.windows)
     inputs = variant.windows if variant.cbow or variant.one_input else variant.windows + neighbours
-    outputs = _most_outputs(training, variant)
+    outputs = shared.most_outputs
     ngram_counts = np.sort(np.diff(shared.ngram_starts))[::-1]
     batch_words = min(shared.batch_centres + neighbours, len(ngram_counts))
     return Bounds(
