@@ -163,13 +163,15 @@ def test_odd_settings(choices):
     [
         ((8, 16), {"negative": 6, "dim": 37}),
         ((8, 16), {"architecture": "cbow", "positions": True, "dim": 37}),
+        ((16, 32), {"negative": 6, "dim": 70}),
+        ((4, 32), {"architecture": "cbow", "negative": 7, "dim": 37}),
         ((8, 16), {"objective": "hierarchical", "dim": 100}),
         ((8, 16), {"objective": "hierarchical", "architecture": "cbow", "dim": 200}),
         ((16, 32), {"objective": "hierarchical", "dim": 100}),
         ((4, 32), {"objective": "hierarchical", "dim": 21}),
         ((4, 16), {"objective": "hierarchical", "dim": 21}),
     ],
-    ids=["AVX2", "AVX2 with positions", "AVX2 tree", "AVX2 CBOW tree", "AVX-512 tree", "NEON tree", "SSE tree"],
+    ids=str,
 )
 def test_the_tile_shapes_of_other_cpus(monkeypatch, unit, choices):
     monkeypatch.setattr(cpu, "vector_unit", lambda: unit)

@@ -46,7 +46,6 @@ class Bounds(NamedTuple):
     vocabulary: int
     batch_words: int
     batch_ngrams: int
-    word_ngrams: int
     hot_rows: int = 0  # of the matrix in question
 
 

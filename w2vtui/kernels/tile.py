@@ -331,7 +331,7 @@ def update(
     if variant.cbow:
         _update_for_means(code, inputs, outputs, tiles, before, gradients)
         return
-    if variant.negative and not variant.per_pair and variant.registers <= 16:
+    if variant.negative and variant.registers <= 16:
         _update_by_rows(code, inputs, count, outputs, tiles, before, gradients)
         return
     block, gradient = max(1, (variant.registers - 2) // (variant.tile + 1)), partial(_gradient, code, gradients, count)

@@ -180,7 +180,6 @@ def _bounds(training: TrainingInput, variant: Variant, shared: SharedArrays) -> 
         vocabulary=len(ngram_counts),
         batch_words=batch_words,
         batch_ngrams=int(ngram_counts[:batch_words].sum()),
-        word_ngrams=int(ngram_counts.max(initial=0)),
     )
 
 
