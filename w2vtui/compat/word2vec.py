@@ -265,7 +265,8 @@ class Word2Vec:
         self._record = self._record if update else None
         if len(self.wv):  # what is slow is made now, as in gensim, so that a small `train` is quick from the first
             words = self._words()
-            _ = words.vocabulary.index, words.vocabulary.ngram_members, self.negative and words.tables.alias
+            _ = words.vocabulary.index, words.vocabulary.ngram_members
+            _ = self.negative and words.tables.alias, self.hs and len(self.wv) > 1 and words.tables.tree.turns
 
     def _note_paths(self) -> None:
         """Each word's rows of `syn1` from the root down, and the branch that it takes at each."""
