@@ -5,6 +5,7 @@ would be steadier. So where that matters, the run takes smaller steps.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from w2vtui.settings import Settings
 
 # A word's travel is the rate times its pairs in an epoch. Past this, it gains less than it loses to the steps' noise.
 _AMPLE_TRAVEL = 30
+_FEW_SUCCESSORS = 3  # a word with more is learned more slowly, by the root of their number
 _LARGE_STEP = 0.6  # the rate times the pairs of a window
 _LONGEST_MOVE = 4.0
 _STAIR = 10_000  # tokens that gensim trains at one rate
@@ -24,11 +26,7 @@ class Pace:
     share: float = 1.0  # of the rate that was asked for
     steady: float = 0.0  # the share of the run before the rate falls
     longest_move: float = 0.0  # of an output's score in a step; 0 where steps are too small to need watching
-
-    @property
-    def is_careful(self) -> bool:
-        """Whether windows must not share a step."""
-        return self.share < 1 or self.longest_move > 0
+    is_careful: bool = False  # whether windows must not share a step
 
     def rate_at(self, done: float) -> float:
         """When this share of the run is done."""
@@ -43,8 +41,11 @@ def _pairs_of_a_window(settings: Settings, sentence: float) -> float:
     return float(np.mean(2 * within - within * (within + 1) / length))
 
 
-def pace_for(settings: Settings, tokens: int, sentence: float, uses: float) -> Pace:
-    """`sentence` is the mean length, and `uses` the median word's count, after subsampling."""
+def pace_for(settings: Settings, tokens: int, sentence: float, uses: float, successors: Callable[[], float]) -> Pace:
+    """`sentence` is the mean length, and `uses` the median word's count, after subsampling.
+
+    `successors` counts the distinct words that follow such a word. It reads the corpus, so it is seldom asked.
+    """
     # A rate that falls by stairs has a higher mean than a straight line, and tiny runs count on that.
     stairs, rest = divmod(tokens, _STAIR)
     steady = (stairs * _STAIR**2 + rest**2) / tokens**2 / settings.epochs
@@ -54,6 +55,9 @@ def pace_for(settings: Settings, tokens: int, sentence: float, uses: float) -> P
     pairs = _pairs_of_a_window(settings, sentence)
     travel = (settings.lr + settings.min_lr) * uses * pairs
     room = _AMPLE_TRAVEL / travel if travel else math.inf
+    if is_long := room < 1:
+        room *= math.sqrt(max(successors() / _FEW_SUCCESSORS, 1))
     share = max(math.pow(min(room, 1), 2 / 3), 1 / pairs)  # the mean of a window's gradients is as steady as one
     is_large = settings.lr * share * pairs > _LARGE_STEP
-    return Pace(settings, share, min(steady, max(room - 1, 0.0)), _LONGEST_MOVE if is_large else 0.0)
+    steady = min(steady, max(room - 1, 0.0))
+    return Pace(settings, share, steady, _LONGEST_MOVE if is_large else 0.0, is_long or is_large)

@@ -23,6 +23,7 @@ from w2vtui.training.pace import Pace, pace_for
 from w2vtui.training.word_tables import CERTAIN, WordTables
 
 _WITHHOLD_ONE_IN, _MOST_WITHHELD = 50, 20_000
+_SAMPLED_WORDS = 100
 _WIDEST_SHARED = 32  # neighbours. Several windows of more would be too large a step.
 
 
@@ -173,10 +174,23 @@ class TrainingInput:
         """For each of `text_rows`, the tokens that subsampling is expected to leave."""
         return np.asarray(self.text_counts[self.text_rows] * self.keep_chances(self.text_rows))
 
+    def _successors(self) -> float:
+        """How many distinct words follow a word of middling count."""
+        by_count = np.argsort(self.text_counts[self.text_rows], kind="stable")
+        middle = by_count[len(by_count) * 2 // 5 : len(by_count) * 3 // 5 + 1]
+        chosen = self.text_rows[middle[:: len(middle) // _SAMPLED_WORDS + 1]]
+        is_chosen, pairs = np.isin(self.rows, chosen), []
+        for start in range(0, len(self.corpus.ids), STEP):
+            ids = self.corpus.ids[start : start + STEP]
+            places = np.flatnonzero(is_chosen[ids[:-1] & ID_MASK] & (ids[1:] < SENTENCE_START))
+            pairs.append(np.unique((ids[places] & ID_MASK).astype(np.int64) << 32 | ids[places + 1] & ID_MASK))
+        return len(np.unique(np.concatenate(pairs))) / len(chosen)
+
     @cached_property
     def pace(self) -> Pace:
         sentence = float(self._kept_counts.sum()) / self.corpus.origin.sentences
-        paced = pace_for(self.settings, len(self.corpus.ids), sentence, float(np.median(self._kept_counts)))
+        uses = float(np.median(self._kept_counts))
+        paced = pace_for(self.settings, len(self.corpus.ids), sentence, uses, self._successors)
         return paced if self.is_paced else Pace(self.settings)
 
     @cached_property
