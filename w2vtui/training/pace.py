@@ -16,7 +16,8 @@ from w2vtui.settings import Settings
 _AMPLE_TRAVEL = 30
 _FEW_SUCCESSORS = 3  # a word with more is learned more slowly, by the root of their number
 _LARGE_STEP = 0.6  # the rate times the pairs of a window
-_LONGEST_MOVE = 4.0
+_HUGE_STEP = 1.0  # which the limit alone leaves too noisy
+_LONGEST_MOVE = 2.5
 _STAIR = 10_000  # tokens that gensim trains at one rate
 
 
@@ -57,7 +58,8 @@ def pace_for(settings: Settings, tokens: int, sentence: float, uses: float, succ
     room = _AMPLE_TRAVEL / travel if travel else math.inf
     if is_long := room < 1:
         room *= math.sqrt(max(successors() / _FEW_SUCCESSORS, 1))
-    share = max(math.pow(min(room, 1), 2 / 3), 1 / pairs)  # the mean of a window's gradients is as steady as one
+    share = min(math.pow(min(room, 1), 2 / 3), math.sqrt(_HUGE_STEP / max(settings.lr * pairs, _HUGE_STEP)))
+    share = max(share, 1 / pairs)  # the mean of a window's gradients is as steady as one
     is_large = settings.lr * share * pairs > _LARGE_STEP
     steady = min(steady, max(room - 1, 0.0))
     return Pace(settings, share, steady, _LONGEST_MOVE if is_large else 0.0, is_long or is_large)
