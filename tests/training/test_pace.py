@@ -52,6 +52,6 @@ def test_text_keeps_its_rate_and_its_shared_steps():
 
 
 def test_a_tiny_run_has_the_mean_rate_of_gensims_stairs():
-    pace = pace_for(Settings(lr=1.0, min_lr=0.0, epochs=2), tokens=15_000, sentence=10, uses=1, successors=lambda: 1)
+    pace = pace_for(Settings(lr=0.01, min_lr=0.0, epochs=2), tokens=15_000, sentence=10, uses=1, successors=lambda: 1)
     stairs = np.average([1, 1 - 10 / 30, 1 - 15 / 30, 1 - 25 / 30], weights=[10, 5, 10, 5])
-    assert np.mean([pace.rate_at(done) for done in np.linspace(0, 1, 1001)]) == pytest.approx(stairs, rel=1e-3)
+    assert np.mean([pace.rate_at(done) for done in np.linspace(0, 1, 1001)]) == pytest.approx(0.01 * stairs, rel=1e-3)

@@ -18,6 +18,7 @@ _FEW_SUCCESSORS = 3  # a word with more is learned more slowly, by the root of t
 _LARGE_STEP = 0.6  # the rate times the pairs of a window
 _HUGE_STEP = 1.0  # which the limit alone leaves too noisy
 _LONGEST_MOVE = 2.5
+_WILD_RATE = 1.0  # too high for even one pair. The run should diverge and say so, not end with poor vectors.
 _STAIR = 10_000  # tokens that gensim trains at one rate
 
 
@@ -51,7 +52,7 @@ def pace_for(settings: Settings, tokens: int, sentence: float, uses: float, succ
     stairs, rest = divmod(tokens, _STAIR)
     steady = (stairs * _STAIR**2 + rest**2) / tokens**2 / settings.epochs
     is_by_pair = settings.objective == "negative" and not settings.share_negatives
-    if settings.architecture == "cbow" or settings.objective == "softmax" or is_by_pair:
+    if settings.architecture == "cbow" or settings.objective == "softmax" or is_by_pair or settings.lr > _WILD_RATE:
         return Pace(settings, steady=steady)
     pairs = _pairs_of_a_window(settings, sentence)
     travel = (settings.lr + settings.min_lr) * uses * pairs
