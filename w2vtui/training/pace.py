@@ -57,10 +57,10 @@ def pace_for(settings: Settings, tokens: int, sentence: float, uses: float, succ
     pairs = _pairs_of_a_window(settings, sentence)
     travel = (settings.lr + settings.min_lr) * uses * pairs
     room = _AMPLE_TRAVEL / travel if travel else math.inf
-    if is_long := room < 1:
+    if room < 1:
         room *= math.sqrt(max(successors() / _FEW_SUCCESSORS, 1))
     share = min(math.pow(min(room, 1), 2 / 3), math.sqrt(_HUGE_STEP / max(settings.lr * pairs, _HUGE_STEP)))
     share = max(share, 1 / pairs)  # the mean of a window's gradients is as steady as one
     is_large = settings.lr * share * pairs > _LARGE_STEP
     steady = min(steady, max(room - 1, 0.0))
-    return Pace(settings, share, steady, _LONGEST_MOVE if is_large else 0.0, is_long or is_large)
+    return Pace(settings, share, steady, _LONGEST_MOVE if is_large else 0.0, share < 1 or is_large)
