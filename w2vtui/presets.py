@@ -14,9 +14,15 @@ _TUNED: dict[str, dict[str, Any]] = {
     "balanced": {"dim": 192, "window": 8, "negative": 12, "epochs": 9},
     "best": {"dim": 256, "window": 8, "negative": 20, "epochs": 12},
 }
+_MERGED_BEST = {**_TUNED["balanced"], "epochs": 8}  # several plain runs beat one long one
 EVERYDAY = tuple(_TUNED)
 _LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and a heavier `out` score worse.
-SIZES = (1, _SMALL, _LARGE)  # tokens at which a preset may change its shape
+SIZES = (1, _SMALL + 1, _LARGE)  # tokens at which a preset may change its shape
+# The runs to merge, for a corpus of up to so many tokens. Beyond the last, their copies would take too much memory.
+_RUNS = {
+    "balanced": {_SMALL: 8, 2 * _SMALL: 4, _LARGE: 2},
+    "best": {_SMALL: 16, 2 * _SMALL: 8, 100_000_000: 4},
+}
 # IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
 _ITEMS = {
     "tokenizer": "whitespace",
@@ -32,7 +38,17 @@ _ITEMS = {
 _WHOLE_BASKETS = {"dim": 64, "negative": 7}  # they have many more pairs, and gain nothing from more of either
 
 
-def _preset(name: str, tokens: int) -> dict[str, Any]:
+def _runs(asked: Settings, tokens: int) -> int:
+    """Each has one thread. A small corpus needs them; a larger one is merged only if that keeps every thread busy."""
+    runs = next((runs for most, runs in _RUNS.get(asked.preset, {}).items() if tokens <= most), 1)
+    if runs == 1 or asked.device != "cpu" or asked.objective == "softmax":
+        return 1
+    if tokens <= _SMALL:
+        return min(max(runs, asked.threads), limits.MERGE)
+    return runs if runs >= asked.threads else 1
+
+
+def _preset(name: str, tokens: int, runs: int) -> dict[str, Any]:
     if name == "classic":
         return {"sentences": "line"}
     # A smaller corpus needs more passes, and can spare fewer of its tokens.
@@ -40,11 +56,14 @@ def _preset(name: str, tokens: int) -> dict[str, Any]:
     if name == "items":
         most = 40 if tokens < 50_000 else 30  # a tiny corpus needs the steps; in others, rare items would overfit
         return {**_ITEMS, "epochs": min(max(5, round(10 * smallness**0.33)), most)}
-    epochs = max(2, round(_TUNED[name]["epochs"] * min(smallness**0.33, 5)))
+    tuned, passes = _TUNED[name], min(smallness**0.33, 5)
+    if runs > 1:  # they gain less from further passes than from each other
+        tuned, passes = _MERGED_BEST if name == "best" else tuned, min(passes, max(_SMALL / tokens, 1))
+    epochs = max(2, round(tuned["epochs"] * passes))
     sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
     return {
-        **_TUNED[name],
-        "dim": min(_TUNED[name]["dim"], 256 if tokens >= _LARGE else 192 if tokens >= _SMALL else 128),
+        **tuned,
+        "dim": min(tuned["dim"], 256 if tokens >= _LARGE else 192 if tokens > _SMALL else 128),
         "architecture": "cbow",
         "ns_exponent": 0.5,
         "matrix": "mean",
@@ -68,7 +87,9 @@ def _rate(values: Mapping[str, Any]) -> float:
 def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settings:
     """Fill in what was not chosen, to suit a corpus of so many tokens."""
     name = choices.get("preset", Settings.preset)
-    values = {"preset": name, "threads": usable_cores(), **_preset(name, max(tokens, 1)), **choices}
+    values = {"preset": name, "threads": usable_cores(), **choices}
+    values.setdefault("merge", _runs(Settings(**values), tokens))
+    values = _preset(name, max(tokens, 1), values["merge"]) | values
     if values.get("group_by"):
         values |= {"tokenizer": choices.get("tokenizer", "whitespace"), "sentences": "line"}
     if values.get("whole_basket"):

@@ -58,7 +58,8 @@ class Plan:
     def all_choices(self) -> dict[str, Any]:
         sample = None if isinstance(self.sources, Corpus) else sample_named(self.sources)
         inherited = inherited_choices(self.parent, self.sources, self.choices) if self.parent else {}
-        return {**(sample.settings if sample else {}), **inherited, **self.defaults, **self.choices}
+        one_run = {"merge": 1} if self.parent else {}
+        return {**(sample.settings if sample else {}), **one_run, **inherited, **self.defaults, **self.choices}
 
     def _opened(
         self, sources: Sequence[str], choices: dict[str, Any], terms: list[str], progress: OnProgress

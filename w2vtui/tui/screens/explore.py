@@ -80,6 +80,9 @@ words' vectors: 1 for the same use, and near 0 for none in common. Tab completes
 where it occurs with your word. While a run trains, the answers follow it only while you are in the box. From an empty \
 box, 1 to 5 change the page; press / first to type a number.
 
+A model that averages several runs has less of training's chance in it. Your text is still one sample, and other \
+documents would give other answers: replicas by documents, on Runs, show how far.
+
 The map is a flat view (PCA) of a space with many more directions, so its distances are rough. With replicas (the \
 same training repeated, on Runs), each answer also shows in how many it is among the top ten.
 """
@@ -265,6 +268,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
         if embedding.record and not embedding.model.complete and (self.state.opened.is_live or is_behind):
             stage = "still learning" if self.focused is self.box else "r for the latest; held at"
             states.append(f"{stage}: {embedding.record.progress.share:.0%}")
+        if not states and embedding.record and (runs := embedding.record.settings.merge) > 1:
+            states.append(f"{runs} runs averaged, but your text is still one sample")
         if self._mode != (mode := " · ".join(states)):
             self._mode = mode
             self.box.border_subtitle = plain(mode)

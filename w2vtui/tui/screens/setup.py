@@ -89,7 +89,9 @@ class SetupPage(Page):
 Type or paste the path of a file or folder, or choose a sample with the arrows, and press Enter. The program reads \
 the text and gives each word a list of numbers, so that words used alike get similar numbers. That is the model.
 
-Quick, balanced and best spend more or less time on it. The preview is a check that the text is read as you expect.
+Quick, balanced and best spend more or less time on it. Training starts from random numbers, and on a small text two \
+runs agree on only half of a word's neighbours. So balanced and best average several, which agree on about three \
+quarters. The preview is a check that the text is read as you expect.
 
 ctrl+s shows every setting. One that you leave alone follows the preset, which fits itself to the text's size. Empty \
 a box to hand it back.
@@ -146,6 +148,7 @@ unless the name of something in this folder begins with that key.
         with Vertical(id="effort", classes="panel") as effort:
             effort.border_title = "Training"
             yield self.presets
+            yield Static(id="merging")
             yield Static(id="parent")
             yield Horizontal(Static(id="cost"), Button("Train ⏎", "primary", compact=True))
 
@@ -300,6 +303,9 @@ unless the name of something in this folder begins with that key.
 
         self.form.show_resolved(settings)
         self.presets.preset = settings.preset
+        merging = self.query_one("#merging", Static)
+        merging.display = settings.merge > 1
+        merging.update(f"{settings.merge} runs are averaged, so that the answers depend less on chance.", layout=False)
         if not (self.app.is_headless or self.state.runs.is_training):  # a program drives it, or a run needs the cores
             self._compiler.start(compile_ahead, lambda _: None)
 
