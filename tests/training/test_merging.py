@@ -14,7 +14,7 @@ from w2vtui.pipeline.run import Run
 from w2vtui.storage.model_file import read_model
 from w2vtui.training import merging
 from w2vtui.training.folding import fold
-from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.embedding import Embedding, about_model
 from w2vtui.vectors.prediction import probabilities
 
 MERGED = {**SMALL, "merge": 5, "sample": 0.0}
@@ -69,6 +69,16 @@ def test_the_callback_hears_of_each_epoch_once_and_never_gets_an_untrained_model
     assert same_weights(seen[-1], final)
     seen[2].save("copy.w2v.partial")
     assert same_weights(w2vtui.resume("copy.w2v"), final)
+
+
+@pytest.mark.parametrize(("epochs", "said"), [(1, "the first run alone"), (3, "the mean of 3 finished runs")])
+def test_the_method_of_a_stopped_merge_counts_only_the_runs_that_it_holds(topics, epochs, said):
+    w2vtui.train(topics, **MERGED | {"threads": 1}, output="m.w2v", callback=stop_after(epochs))
+    stopped = read_model(Path("m.w2v.partial"))
+    for model in (stopped, stopped.limited(5)):
+        assert said in about_model(Embedding(model))
+    w2vtui.resume("m.w2v")
+    assert "epochs 5, the mean of 5 runs" in about_model(Embedding(read_model(Path("m.w2v"))))
 
 
 def test_runs_that_go_on_from_a_model_all_begin_with_it(topics):

@@ -39,6 +39,13 @@ class Model:
         return self.record is None or self.record.progress.complete
 
     @property
+    def runs_averaged(self) -> int:
+        """How many runs its tables are the mean of, so far."""
+        if self.unmerged:
+            return max(self.unmerged.merged, 1)
+        return self.settings.merge if self.settings else 1
+
+    @property
     def synthetic(self) -> bool:
         return self.record.origin.synthetic if self.record else bool(self.alignment and self.alignment.synthetic)
 
@@ -62,7 +69,8 @@ class Model:
         rows = declared(self.shape)
         left = {name: rows[name].limited(table, words) for name, table in self.tables.items()}
         tables = {name: table for name, table in left.items() if table is not None}
-        return replace(self, vocabulary=self.vocabulary.first(words), tables=tables, unsettled=None, unmerged=None)
+        unmerged = self.unmerged and Unmerged(self.unmerged.merged, self.unmerged.loss_bins)
+        return replace(self, vocabulary=self.vocabulary.first(words), tables=tables, unsettled=None, unmerged=unmerged)
 
     def carry_into(self, tables: Tables, shape: Shape) -> None:
         """Start another model's tables from this one's, wherever their rows mean the same."""

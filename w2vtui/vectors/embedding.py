@@ -102,9 +102,14 @@ def about_model(embedding: Embedding) -> str:
     if settings.subwords:
         parts.append("subwords")
     parts.append(f"{dim} dimensions, window {settings.window}, minimum count {settings.min_count}")
-    parts.append(f"epochs {settings.epochs}" + ("" if progress.complete else f" of which {progress.share:.0%} done"))
-    if settings.merge > 1:
-        parts.append(f"the mean of {settings.merge} runs aligned by orthogonal Procrustes")
+    done = "" if progress.complete else f" of which {progress.share:.0%} done"
+    if done and settings.merge > 1:
+        done = f" in each of {settings.merge} runs,{done}"
+    parts.append(f"epochs {settings.epochs}{done}")
+    if (runs := embedding.model.runs_averaged) > 1:
+        parts.append(f"the mean of {runs}{' finished' if done else ''} runs aligned by orthogonal Procrustes")
+    elif settings.merge > 1:
+        parts.append("the first run alone")
     if record.continued:
         parts.append("continued from another model")
     corpus = f"{record.origin.title()} ({record.origin.tokens:,} tokens)"

@@ -268,7 +268,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         if embedding.record and not embedding.model.complete and (self.state.opened.is_live or is_behind):
             stage = "still learning" if self.focused is self.box else "r for the latest; held at"
             states.append(f"{stage}: {embedding.record.progress.share:.0%}")
-        if not states and embedding.record and (runs := embedding.record.settings.merge) > 1:
+        if not states and (runs := embedding.model.runs_averaged) > 1:
             states.append(f"{runs} runs averaged, but your text is still one sample")
         if self._mode != (mode := " · ".join(states)):
             self._mode = mode

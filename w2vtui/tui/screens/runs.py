@@ -48,6 +48,7 @@ _PLAIN_NAMES = {
     "dim": "numbers a word (dim)",
     "window": "reach (window)",
     "epochs": "passes (epochs)",
+    "merge": "runs averaged (merge)",
     "min_count": "fewest uses (min-count)",
     "lr": "step size (lr)",
     "negative": "noise words (negative)",
