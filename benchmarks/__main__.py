@@ -17,6 +17,7 @@ PARTS = (
     "softmax",
     "scaling",
     "presets",
+    "merging",
     "rare_words",
     "adapting",
     "reading",

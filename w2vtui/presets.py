@@ -14,7 +14,6 @@ _TUNED: dict[str, dict[str, Any]] = {
     "balanced": {"dim": 192, "window": 8, "negative": 12, "epochs": 9},
     "best": {"dim": 256, "window": 8, "negative": 20, "epochs": 12},
 }
-_MERGED_BEST = {**_TUNED["balanced"], "epochs": 8}  # several plain runs beat one long one
 EVERYDAY = tuple(_TUNED)
 _LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and a heavier `out` score worse.
 SIZES = (1, _SMALL + 1, _LARGE)  # tokens at which a preset may change its shape
@@ -57,8 +56,9 @@ def _preset(name: str, tokens: int, runs: int) -> dict[str, Any]:
         most = 40 if tokens < 50_000 else 30  # a tiny corpus needs the steps; in others, rare items would overfit
         return {**_ITEMS, "epochs": min(max(5, round(10 * smallness**0.33)), most)}
     tuned, passes = _TUNED[name], min(smallness**0.33, 5)
-    if runs > 1:  # they gain less from further passes than from each other
-        tuned, passes = _MERGED_BEST if name == "best" else tuned, min(passes, max(_SMALL / tokens, 1))
+    if runs > 1:  # they gain more from each other than from further passes or wider vectors
+        tuned = _TUNED["balanced" if name == "best" else name]
+        passes = min(passes, max(_SMALL / tokens, 1))
     epochs = max(2, round(tuned["epochs"] * passes))
     sample = float(f"{min(max(1e-4 * smallness**0.9, 3e-5), 1e-3):.0e}")
     return {
