@@ -16,11 +16,12 @@ _TUNED: dict[str, dict[str, Any]] = {
 }
 EVERYDAY = tuple(_TUNED)
 _LARGE, _SMALL = 8_000_000, 2_000_000  # tokens. On less text, wide vectors and a heavier `out` score worse.
-SIZES = (1, _SMALL + 1, _LARGE)  # tokens at which a preset may change its shape
-# The runs to merge, for a corpus of up to so many tokens. Beyond the last, their copies would take too much memory.
+_HUGE, _WIDEST_MERGED = 100_000_000, 512  # tokens and dimensions, past which merging would take too much memory
+SIZES = (1, _SMALL + 1, 2 * _SMALL + 1, _LARGE, _HUGE + 1)  # tokens at which a preset may change its shape
+# The runs to merge, for a corpus of up to so many tokens.
 _RUNS = {
     "balanced": {_SMALL: 8, 2 * _SMALL: 4, _LARGE: 2},
-    "best": {_SMALL: 16, 2 * _SMALL: 8, 100_000_000: 4},
+    "best": {_SMALL: 16, 2 * _SMALL: 8, _HUGE: 4},
 }
 # IDs are taken as they are. Rare items matter to a recommender, so fewer are dropped and noise is drawn nearly evenly.
 _ITEMS = {
@@ -40,7 +41,7 @@ _WHOLE_BASKETS = {"dim": 64, "negative": 7}  # they have many more pairs, and ga
 def _runs(asked: Settings, tokens: int) -> int:
     """Each has one thread. A small corpus needs them; a larger one is merged only if that keeps every thread busy."""
     runs = next((runs for most, runs in _RUNS.get(asked.preset, {}).items() if tokens <= most), 1)
-    if runs == 1 or asked.device != "cpu" or asked.objective == "softmax":
+    if runs == 1 or asked.dim > _WIDEST_MERGED or asked.device != "cpu" or asked.objective == "softmax":
         return 1
     if tokens <= _SMALL:
         return min(max(runs, asked.threads), limits.MERGE)

@@ -94,7 +94,7 @@ def test_a_begun_sweep_keeps_its_defaults_when_a_preset_changes(cli, topics, pai
 
     first = sweep("--vary=window=2")
     encoded = sorted((home / "cache/corpora").iterdir())
-    monkeypatch.setattr(presets, "_preset", lambda name, tokens: {"sentences": "line", "epochs": 2})
+    monkeypatch.setattr(presets, "_preset", lambda name, tokens, runs: {"sentences": "line", "epochs": 2})
     both = sweep("--vary=window=2,3")
     assert first.items() < both.items() and set(both.values()) == {5}
     assert sorted((home / "cache/corpora").iterdir()) == encoded

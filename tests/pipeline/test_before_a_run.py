@@ -21,7 +21,7 @@ from w2vtui.training.weights import fresh_weights
 
 
 def test_the_estimate_learns_the_pace_of_the_machine(topics):
-    training = Plan([str(topics)], {"epochs": 5000}).training_input()
+    training = Plan([str(topics)], {"epochs": 5000, "merge": 1}).training_input()
     first, start = estimated_seconds(training), training.schedule.start()
     half = replace(start, tokens_done=start.schedule.tokens * 2500, next_ticket=start.schedule.tickets // 2)
     note_pace(training, replace(half, seconds=0.5))
@@ -53,7 +53,7 @@ def test_what_is_compiled_ahead_is_what_the_run_needs(topics, choices):
 @pytest.mark.parametrize("choices", [{}, {"preset": "best"}, {"preset": "items", "whole_basket": True}], ids=str)
 def test_warming_without_a_text_covers_any_text(topics, choices):
     ahead = variants_of(Plan([], choices))
-    assert variants_of(Plan([str(topics)], choices))[0] in ahead and len(ahead) <= 3
+    assert variants_of(Plan([str(topics)], choices))[0] in ahead and len(ahead) <= 4
     assert all(variant_for(resolve(choices, tokens)) in ahead for tokens in (10**4, 5 * 10**6, 10**9))
 
 

@@ -29,7 +29,7 @@ async def test_setup_previews_and_validates(topics):
         assert app.state.runs.run is None
         await pilot.press("backspace", "3", "2")
         await until(lambda: app.screen.preview and app.screen.preview.settings.dim == 32)
-        await pilot.press(*["down"] * 6)
+        await pilot.press(*["down"] * 7)
         await click_on(pilot, "Fine tuning")
         await pilot.press("down")
         await sees(app, "Noise words: random")
@@ -121,7 +121,7 @@ async def test_words_stay_text(word):
 async def test_help_the_palette_and_the_remembered_theme():
     async with running() as (app, pilot):
         await pilot.press("question_mark")
-        await sees(app, "Type the path of a file")
+        await sees(app, "Type or paste the path of a file", "Keys here")
         await pilot.press("escape", "ctrl+p", *"explore")
         await sees(app, "Go to Explore")
         await pilot.press("enter")

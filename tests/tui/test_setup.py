@@ -118,7 +118,7 @@ async def test_presets_show_their_times_and_downloads_are_one_line(topics):
 async def test_every_setting_has_its_help_in_view_and_an_error_moves_nothing(topics):
     async with running(topics, size=NARROW) as (app, pilot):
         await sees(app, "24,000 words")
-        await pilot.press("ctrl+s", *["down"] * 10)
+        await pilot.press("ctrl+s", *["down"] * 11)
         await sees(app, "Which files, and what counts as a word.")
         looks = app.focused.rich_style
         assert app.focused.label.plain.startswith("Reading the text")

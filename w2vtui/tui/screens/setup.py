@@ -89,9 +89,8 @@ class SetupPage(Page):
 Type or paste the path of a file or folder, or choose a sample with the arrows, and press Enter. The program reads \
 the text and gives each word a list of numbers, so that words used alike get similar numbers. That is the model.
 
-Quick, balanced and best spend more or less time on it. Training starts from random numbers, and on a small text two \
-runs agree on only half of a word's neighbours. So balanced and best average several, which agree on about three \
-quarters. The preview is a check that the text is read as you expect.
+Quick, balanced and best spend more or less time on it. On a small text, two runs share only half of a word's \
+neighbours, so balanced and best average several. The preview is a check that the text is read as you expect.
 
 ctrl+s shows every setting. One that you leave alone follows the preset, which fits itself to the text's size. Empty \
 a box to hand it back.
