@@ -31,9 +31,9 @@ def test_a_small_graph_is_learned_at_a_high_rate_with_wide_windows(objective):
 
 
 @pytest.mark.parametrize("objective", [{}, {"hs": 1, "negative": 0}], ids=["negative", "hierarchical"])
-def test_large_steps_do_not_diverge_where_most_words_are_rare(objective):
+def test_rare_words_do_not_set_the_pace_of_a_small_graph(objective):
     rare = [[NODES + at, NODES + at + 1] for at in range(100)]
-    assert share_of_neighbours_found(walks() + rare, alpha=0.1, window=25, **objective) > 0.4
+    assert share_of_neighbours_found(walks() + rare, alpha=0.1, window=25, **objective) > 0.8
 
 
 def test_a_dense_graph_keeps_more_of_its_rate():

@@ -24,6 +24,7 @@ from w2vtui.training.word_tables import CERTAIN, WordTables
 
 _WITHHOLD_ONE_IN, _MOST_WITHHELD = 50, 20_000
 _SAMPLED_WORDS = 100
+_FEW_WORDS, _NEARLY_ALL = 1000, 0.9  # words, and their share of the tokens
 _WIDEST_SHARED = 32  # neighbours. Several windows of more would be too large a step.
 
 
@@ -174,9 +175,17 @@ class TrainingInput:
         """For each of `text_rows`, the tokens that subsampling is expected to leave."""
         return np.asarray(self.text_counts[self.text_rows] * self.keep_chances(self.text_rows))
 
+    @cached_property
+    def _pacemakers(self) -> NDArray[np.intp]:
+        """Places in `text_rows`, rarest first: all, unless a few words make up nearly the whole text."""
+        by_count = np.argsort(self.text_counts[self.text_rows], kind="stable")
+        tokens = np.cumsum(self._kept_counts[by_count])
+        commonest = by_count[tokens > (1 - _NEARLY_ALL) * tokens[-1]]
+        return commonest if len(commonest) <= _FEW_WORDS else by_count
+
     def _successors(self) -> float:
         """How many distinct words follow a word of middling count."""
-        by_count = np.argsort(self.text_counts[self.text_rows], kind="stable")
+        by_count = self._pacemakers
         middle = by_count[len(by_count) * 2 // 5 : len(by_count) * 3 // 5 + 1]
         chosen = self.text_rows[middle[:: len(middle) // _SAMPLED_WORDS + 1]]
         is_chosen, pairs = np.isin(self.rows, chosen), []
@@ -189,7 +198,7 @@ class TrainingInput:
     @cached_property
     def pace(self) -> Pace:
         sentence = float(self._kept_counts.sum()) / self.corpus.origin.sentences
-        uses = float(np.median(self._kept_counts))
+        uses = float(np.median(self._kept_counts[self._pacemakers]))
         paced = pace_for(self.settings, len(self.corpus.ids), sentence, uses, self._successors)
         return paced if self.is_paced else Pace(self.settings)
 
