@@ -1,10 +1,12 @@
 """A typed query, and its answer ready to publish."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from w2vtui.analysis.question import Question, Subject, argument, matrix, parameter, top
+from w2vtui.analysis.question import FieldsQuestion, Subject, argument, matrix, parameter, top
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import W2VError
 from w2vtui.lists.saved_lists import find_list, read_or_split
@@ -13,13 +15,17 @@ from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.vectors.answers import Answer, QueryOptions, ask, ask_with_replicas
 from w2vtui.vectors.embedding import Embedding, about_model, about_vectors
-from w2vtui.vectors.query_syntax import quoted
+from w2vtui.vectors.query_syntax import quoted, split_part
+from w2vtui.vectors.vectors import Vectors, Word
+
+if TYPE_CHECKING:
+    from w2vtui.analysis.study import Study
 
 NEVER = "never"
 
 
 @dataclass(frozen=True, kw_only=True)
-class RankingQuestion(Question):
+class RankingQuestion(FieldsQuestion):
     """A question that ranks words for a query, with the parameters that shape the ranking."""
 
     top: int = top(10, "answers")
@@ -45,6 +51,22 @@ class RankingQuestion(Question):
         yield from super().inputs()
         yield from filter(None, [self.among and find_list(self.among)])
 
+    def study_of(self, subject: Subject, progress: OnProgress) -> "Study":
+        from w2vtui.analysis.study import Scope  # most queries start sooner without it
+
+        return subject.study(Scope(self.fields_from, self.metadata), progress)
+
+    def embedding_of(self, subject: Subject, progress: OnProgress) -> Embedding:
+        """One in which a word may have a condition. The text is opened only for such a word."""
+        study = cache(partial(self.study_of, subject, progress))
+
+        def read(vectors: Vectors, typed: str) -> Word:
+            from w2vtui.analysis.meanings import word_in_part
+
+            return word_in_part(study(), vectors, typed)
+
+        return subject.embedding.reading(read)
+
     def other(self, subject: Subject, progress: OnProgress) -> Subject | None:
         return subject.beside(self.in_, progress) if self.in_ else None
 
@@ -65,14 +87,14 @@ class Query(RankingQuestion):
 
     def answer(self, subject: Subject, progress: OnProgress) -> Finding:
         """Its details are the `Answer`."""
-        embedding = subject.embedding
+        embedding = self.embedding_of(subject, progress)
         if other := self.other(subject, progress):
             answer = ask(embedding, self.expression, self.ranking, other.embedding)
         else:
             answer = ask_with_replicas(embedding, subject.replicas, self.expression, self.ranking)
-            answer = _with_together(answer, subject, progress)
+            answer = _with_together(answer, subject, partial(self.study_of, subject, progress))
         title, score, how = self._wording(answer)
-        has_headings = answer.kind == "grid" or bool(subject.replicas) or "among" in answer.facts
+        has_headings = answer.kind == "grid" or "replicas" in answer.facts or "among" in answer.facts
         columns = answer.table.columns if has_headings else ("",) * len(answer.table.columns)
         return Finding(
             f"{' '.join(answer.inputs[:4])} {answer.kind}",
@@ -88,7 +110,7 @@ class Query(RankingQuestion):
 
     def _conditions(self, embedding: Embedding, answer: Answer) -> list[str]:
         """The sentences of method that follow the first."""
-        sentences = []
+        sentences = about_parts(answer.facts.get("parts", []))
         is_search = answer.is_ranking or answer.kind == "axis"
         if is_search and self.min_count:
             sentences.append(f"The search was limited to words seen at least {self.min_count:,} times.")
@@ -135,18 +157,25 @@ class Query(RankingQuestion):
         return title, "cosine similarity", f"Similarity is the cosine between the vectors of {words}."
 
 
-def _with_together(answer: Answer, subject: Subject, progress: OnProgress) -> Answer:
+def _with_together(answer: Answer, subject: Subject, study: Callable[[], "Study"]) -> Answer:
     """For a list's words: the sentences that each shares with the query's, if the text is at hand."""
     record = subject.embedding.record
     if "among" not in answer.facts or not (record and record.origin.sources):
         return answer
-    from w2vtui.analysis.study import Scope  # other queries start sooner without it
-
     try:
-        counts = subject.study(Scope(), progress).together(answer.inputs, answer.words)
+        counts = study().together(answer.inputs, answer.words)
     except W2VError as error:
         return replace(answer, notes=[*answer.notes, f"Shared sentences were not counted. {error}"])
     return replace(answer, table=answer.table.with_column("together", counts))
+
+
+def about_parts(words: Iterable[str]) -> list[str]:
+    """A sentence of method, if any of the words has a condition."""
+    if not any(map(split_part, words)):
+        return []
+    from w2vtui.analysis.meanings import METHOD
+
+    return [METHOD]
 
 
 def _marked(table: Table) -> list[tuple[object, ...]]:

@@ -187,12 +187,19 @@ class Question:
 
 
 @dataclass(frozen=True)
-class TextQuestion(Question):
-    """A question that needs the model's text. Fields and conditions can be added to those of training."""
+class FieldsQuestion(Question):
+    """A question that may use the documents' fields, to which some can be added after training."""
 
     _: KW_ONLY
     fields_from: str = field(default="", metadata={"option": OPTIONS["fields_from"]})
     metadata: str = field(default="", metadata={"option": OPTIONS["metadata"]})
+
+
+@dataclass(frozen=True)
+class TextQuestion(FieldsQuestion):
+    """A question that needs the model's text, or those documents that meet a condition."""
+
+    _: KW_ONLY
     where: str = field(default="", metadata={"option": OPTIONS["where"]})
 
     def study_of(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> "Study":

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from w2vtui.corpus.census import FieldCensus, census_of_fields
 from w2vtui.corpus.concordance import Concordance, LooseRun
+from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.phrases import Joiner, spellings
 from w2vtui.corpus.reopening import reopen_corpus
@@ -22,6 +23,7 @@ from w2vtui.lists.saved_lists import read_list
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START
 from w2vtui.tokenizers import Tokenizer
 from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.query_syntax import split_part
 
 Result = TypeVar("Result")
 _STEP = 2**20  # tokens
@@ -51,9 +53,11 @@ class Term(NamedTuple):
     found: NDArray[np.intp]  # rows of (first token, tokens), in order
     words: list[str]  # that it stands for
     notes: Sequence[str] = ()
+    among: NDArray[np.bool_] | None = None  # the documents that meet its condition, if it has one
 
     def description(self) -> str:
-        return f"“{self.name}”" if self.words == [self.name] else f"the words of {self.name} ({listed(self.words, 30)})"
+        is_one = len(self.words) == 1 and self.name.startswith(self.words[0])
+        return f"“{self.name}”" if is_one else f"the words of {self.name} ({listed(self.words, 30)})"
 
 
 class Study:
@@ -163,6 +167,8 @@ class Study:
         is_known = self.lexicon.find(typed) is not None
         if self.lexicon.is_list(typed):
             return self._list(typed)
+        if not is_known and (part := split_part(typed)):
+            return self._part(self.term(part[0]), part[1])
         name, runs = self._spelled(typed)
         found = self.concordance.occurrences(runs)
         if not (is_known or len(found) or (runs and self.lexicon.vocabulary.subwords) or self._is_elsewhere(runs)):
@@ -180,6 +186,14 @@ class Study:
 
     def _is_elsewhere(self, runs: list[tuple[str, ...]]) -> bool:
         return bool(self.scope.where) and len(self.concordance.occurrences(runs, everywhere=True)) > 0
+
+    def _part(self, whole: Term, condition: str) -> Term:
+        notes = list(whole.notes)
+        among = self.is_chosen & chosen_by(condition, self.documents.fields, notes)
+        if whole.among is not None:
+            among &= whole.among
+        found = whole.found[among[self.documents.holding(whole.found[:, 0])]]
+        return Term(f"{whole.name}[{condition}]", found, whole.words, notes, among)
 
     def _list(self, name: str) -> Term:
         spelled = dict(map(self._spelled, read_list(name)))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.clusters import K_MEANS, cluster_count
-from w2vtui.analysis.query import RankingQuestion
+from w2vtui.analysis.query import RankingQuestion, about_parts
 from w2vtui.analysis.question import Subject, argument, parameter, top
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError
@@ -19,7 +19,7 @@ from w2vtui.results.table import Table
 from w2vtui.vectors.answers import Answer, Axis, ask, make_axis
 from w2vtui.vectors.embedding import Embedding, about_vectors
 from w2vtui.vectors.k_means import Clusters, cluster
-from w2vtui.vectors.query_syntax import word_list
+from w2vtui.vectors.query_syntax import split_list, word_list
 from w2vtui.vectors.vectors import Vectors
 
 _CLUSTER_WORDS = 400
@@ -160,7 +160,7 @@ class Map(RankingQuestion):
 
     def answer(self, subject: Subject, progress: OnProgress) -> Finding:
         """Its details are the `WordMap`."""
-        embedding = subject.embedding
+        embedding = self.embedding_of(subject, progress)
         if self.expression:
             other = self.other(subject, progress)
             answer = ask(embedding, self.expression, self.ranking, other.embedding if other else None)
@@ -182,7 +182,9 @@ class Map(RankingQuestion):
 
     def _of(self, embedding: Embedding, content: MapWords) -> Finding:
         word_map = _placed(embedding.vectors(self.matrix), content, (self.x, self.y) if self.x else None)
-        return self.publish(replace(word_map, source=about_vectors(embedding, self.matrix)))
+        poles = [pole for axis in (self.x, self.y) for pair in split_list(axis, ",") for pole in split_list(pair, ":")]
+        source = [*about_parts([*content.groups, *poles]), about_vectors(embedding, self.matrix)]
+        return self.publish(replace(word_map, source=" ".join(source)))
 
     def publish(self, word_map: WordMap, in_view: Sequence[int] | None = None) -> Finding:
         """The finding of a map that is drawn. `in_view` holds the points of one that is shown only in part."""

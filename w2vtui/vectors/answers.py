@@ -1,5 +1,6 @@
 """Answers a typed query."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.lexicon import matching
 from w2vtui.vectors.prediction import Recommender, probabilities
 from w2vtui.vectors.query_syntax import (
+    CONDITION,
     FUNCTIONS,
     Call,
     Similarity,
@@ -26,6 +28,7 @@ from w2vtui.vectors.query_syntax import (
     as_subtraction,
     parse,
     split_list,
+    split_part,
     unquote,
     word_list,
 )
@@ -114,6 +117,7 @@ def ask(embedding: Embedding, text: str, options: QueryOptions | None = None, ot
     if vocabulary.labels and "score" in answer.table.columns[:2]:
         answer = replace(answer, table=answer.table.with_column("label", map(vocabulary.label, answer.words)))
     facts = answer.facts | asker.facts | ({"composed": list(asker.composed)} if asker.composed else {})
+    facts |= {"parts": list(asker.parts)} if asker.parts else {}
     facts |= {"missing": list(asker.missing)} if asker.missing else {}
     return replace(answer, notes=list(dict.fromkeys(asker.notes)), facts=facts, other=other)
 
@@ -121,7 +125,7 @@ def ask(embedding: Embedding, text: str, options: QueryOptions | None = None, ot
 def ask_with_replicas(embedding: Embedding, replicas: Sequence[Embedding], text: str, options: QueryOptions) -> Answer:
     """Adds, for each word found, in how many replicas it is among the top ten, and the deviation of its score."""
     answer = ask(embedding, text, options)
-    if not replicas or answer.kind != "nearest":
+    if not replicas or answer.kind != "nearest" or "parts" in answer.facts:
         return answer
     words = answer.words
     votes = np.zeros(len(words), int)
@@ -161,6 +165,7 @@ class _Asker:
         self.facts: dict[str, Any] = {}
         self.composed: dict[str, None] = {}
         self.missing: dict[str, None] = {}
+        self.parts: dict[str, None] = {}  # words with a condition
 
     def _word(self, typed: str) -> Word:
         try:
@@ -178,7 +183,10 @@ class _Asker:
 
     def _note_origins(self, words: list[Word]) -> None:
         for word in words:
-            if word.missing:
+            if word.notes:
+                self.parts[word.name] = None
+                self.notes += word.notes
+            elif word.missing:
                 self.missing |= dict.fromkeys(word.missing)
                 self.notes.append(f"Not in the vocabulary, so left out of {word.name}: {listed([*word.missing], 12)}.")
             elif word.row is None and not word.members:
@@ -333,7 +341,7 @@ class _Asker:
 
     def fill(self, argument: str) -> Answer:
         lexicon = self.embedding.lexicon
-        pieces = argument.split()
+        pieces = re.findall(rf"(?:{CONDITION}|\S)+", argument)
         gaps = [
             at
             for at, piece in enumerate(pieces)
@@ -354,12 +362,14 @@ class _Asker:
         return self._predicted("fill", f"Probability in: {' '.join(pieces)}", _names(words), offsets)
 
     def _tokens(self, pieces: list[str]) -> list[str]:
-        """The tokenizer would take the @ off a list."""
+        """The tokenizer would take the @ off a list, and a condition apart."""
         lexicon = self.embedding.lexicon
         tokens = []
-        for is_list, run in groupby(pieces, lambda piece: lexicon.is_list(piece.rstrip(".,!?"))):
+        for is_whole, run in groupby(
+            pieces, lambda piece: lexicon.is_list(bare := piece.rstrip(".,!?")) or bool(split_part(bare))
+        ):
             texts = list(run)
-            tokens += [text.rstrip(".,!?") for text in texts] if is_list else lexicon.tokenizer.tokens(" ".join(texts))
+            tokens += [text.rstrip(".,!?") for text in texts] if is_whole else lexicon.tokenizer.tokens(" ".join(texts))
         return tokens
 
     def basket(self, argument: str) -> Answer:

@@ -1,5 +1,7 @@
 """The ways to make word vectors of a model's tables."""
 
+import copy
+
 import numpy as np
 
 from w2vtui.errors import UsageError, W2VError
@@ -7,7 +9,7 @@ from w2vtui.model.model import Model
 from w2vtui.model.tables import Floats
 from w2vtui.settings import MATRICES
 from w2vtui.vectors.lexicon import Lexicon
-from w2vtui.vectors.vectors import Vectors
+from w2vtui.vectors.vectors import PartReader, Vectors
 
 _WEIGHTS_OF_OUTPUTS = {"mean": 1, "blend": 2, "tapered": 3}
 # Uses. A rare word's output row was moved by few contexts and much noise, and would draw it near to unrelated words.
@@ -27,6 +29,13 @@ class Embedding:
             model.vocabulary, model.settings, model.record.origin if model.record else None
         )
         self._vectors: dict[str, Vectors] = {}
+        self._reader: PartReader | None = None
+
+    def reading(self, reader: PartReader) -> "Embedding":
+        """The same, in which a word may have a condition."""
+        other = copy.copy(self)
+        other._reader = reader
+        return other
 
     @property
     def default_matrix(self) -> str:
@@ -45,7 +54,7 @@ class Embedding:
         if matrix not in self._vectors:
             ngrams = None if matrix == "out" else self.model.tables.get("subwords")
             self._vectors[matrix] = Vectors(self.lexicon, self._combine(matrix), ngrams)
-        return self._vectors[matrix]
+        return self._vectors[matrix].reading(self._reader) if self._reader else self._vectors[matrix]
 
     def _combine(self, matrix: str) -> Floats:
         if matrix not in MATRICES:

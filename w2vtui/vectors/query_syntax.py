@@ -26,6 +26,10 @@ _SPLIT_BUT_HYPHENS = re.compile(rf"(?!{_HYPHEN.pattern}){_SPLIT.pattern}")
 _QUOTED = r'"((?:[^"]|"")*)"|“([^”]*)”'
 _CHUNK = re.compile(rf'{_QUOTED}|([^\s"“]+)|(\S)')
 _CALL = re.compile(rf"({'|'.join(FUNCTIONS)})\s*\((.*)\)", re.DOTALL | re.IGNORECASE)
+CONDITION = r"\[[^\[\]]*[=<>][^\[\]]*\]"
+_PART = re.compile(rf"(.*\S)\s*({CONDITION})", re.DOTALL)
+# Quoted text is matched too, so that a condition within it is passed over.
+_PART_IN_QUERY = re.compile(rf'(?:{_QUOTED}|((?:{_HYPHEN.pattern}|[^\s"“+\-−*:~=?\[])+))(?:\s*({CONDITION}))?')
 _SIGNED = re.compile(r"\w[\w-]*[+\-−/]+(?=\s*$|\s+[+\-−*:~=])")  # CD4+, with no word after it to add
 _LOCANTS = r"\d+(?:,\d+)+-[^\W\d]"  # the commas of 2,4-dinitrophenol part no list
 _WIDE = str.maketrans("＋－＊：～〜＝？（），、；", "+-*:~~=?(),,;")  # as a Chinese or Japanese keyboard types them
@@ -61,12 +65,26 @@ class _Token(NamedTuple):
 
 def quoted(word: str) -> str:
     """The word as it must be typed inside a longer query."""
-    return word if re.fullmatch(r'[^\s"“+\-−*:~=?,;()]+', word) else '"' + word.replace('"', '""') + '"'
+    return word if re.fullmatch(r'[^\s"“+\-−*:~=?,;()<>]+', word) else '"' + word.replace('"', '""') + '"'
 
 
 def as_subtraction(word: str) -> list[str]:
     """The terms that a word with hyphens would have with spaces around them."""
     return _HYPHEN.split(word)
+
+
+def split_part(typed: str) -> tuple[str, str] | None:
+    """The word and the condition of `energy[year<1900]`."""
+    return (unquote(match[1]), match[2][1:-1].strip()) if (match := _PART.fullmatch(typed)) else None
+
+
+def _with_parts_quoted(text: str) -> str:
+    """A condition's signs are not the query's."""
+
+    def whole(match: re.Match[str]) -> str:
+        return quoted((match[3] or _unquoted(match) or "") + match[4]) if match[4] else match[0]
+
+    return _PART_IN_QUERY.sub(whole, text)
 
 
 def _unquoted(match: re.Match[str]) -> str | None:
@@ -103,7 +121,7 @@ def _with_terms_quoted(text: str, is_word: IsWord) -> str:
 
 def _tokens(text: str, is_word: IsWord) -> list[_Token]:
     tokens: list[_Token] = []
-    text = _with_terms_quoted(text, is_word)
+    text = _with_terms_quoted(_with_parts_quoted(text), is_word)
     for match in _CHUNK.finditer(text):
         if match[4]:
             raise W2VError("A quotation mark is not closed.", 'Write a word with symbols in it as "c++".')
@@ -173,9 +191,9 @@ def parse(text: str, is_word: IsWord) -> Sum | Similarity | Call:
 
 
 def split_list(text: str, separator: str) -> list[str]:
-    """Split at a character, outside quotation marks. The parts keep their quotes."""
+    """Split at a character, outside quotation marks and conditions. The parts keep their quotes."""
     parts = [""]
-    for match in re.finditer(rf"{_QUOTED}|{_LOCANTS}|.", text, re.DOTALL):
+    for match in re.finditer(rf"{_QUOTED}|{CONDITION}|{_LOCANTS}|.", text, re.DOTALL):
         if match[0] == separator:
             parts.append("")
         else:

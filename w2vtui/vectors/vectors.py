@@ -1,8 +1,9 @@
 """One matrix of word vectors, and the arithmetic on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import copy
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from w2vtui.errors import UnknownWordError, UsageError, W2VError
 from w2vtui.lists.saved_lists import read_list
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.lexicon import Lexicon
+from w2vtui.vectors.query_syntax import split_part
 from w2vtui.vectors.text_vectors import TextVectors
 from w2vtui.vectors.top_k import Rows, top_k
 
@@ -56,10 +58,12 @@ class Word(NamedTuple):
     """What a typed word stands for."""
 
     name: str
-    row: int | None  # None if it was composed from its n-grams or words, or is a list
+    row: int | None  # None if it was composed from its n-grams or words, is a list, or has a condition
     vector: Floats
     members: tuple["Word", ...] = ()  # of a list, whose vector is their centre
     missing: tuple[str, ...] = ()  # the list's words that have no vector
+    whole: tuple["Word", ...] = ()  # of a word in part of the text: the same in all of it
+    notes: tuple[str, ...] = ()  # on such a word's uses
 
     @property
     def unit(self) -> Floats:
@@ -70,7 +74,14 @@ class Word(NamedTuple):
 
 def rows_of(words: Iterable[Word]) -> list[int]:
     """A list gives those of its members."""
-    return [part.row for word in words for part in word.members or [word] if part.row is not None]
+    return [part.row for word in words for part in word.members or word.whole or [word] if part.row is not None]
+
+
+PartReader = Callable[["Vectors", str], Word]  # gives `energy[year<1900]` its vector, from the text
+
+
+def _no_text(typed: str) -> Word:
+    raise W2VError(f"{typed} needs the text, and this has only the vectors.", "Use it in a query or on a map.")
 
 
 class Vectors:
@@ -82,6 +93,14 @@ class Vectors:
         self.ngrams = ngrams
         self.matrix = matrix.view()
         self.matrix.flags.writeable = False
+        self._read_part: Callable[[str], Word] = _no_text
+
+    def reading(self, reader: PartReader) -> "Vectors":
+        """The same, in which a word may have a condition."""
+        self.prepare()
+        other = copy.copy(self)
+        other._read_part = partial(reader, self)
+        return other
 
     @property
     def words(self) -> list[str]:
@@ -117,6 +136,8 @@ class Vectors:
         if self.lexicon.is_list(typed):
             return self.centre(typed, read_list(typed))
         if (row := self.lexicon.find(typed)) is None:
+            if split_part(typed):
+                return self._read_part(typed)
             if composed := self.composed(typed):
                 return composed
             if explain_later:
@@ -125,7 +146,8 @@ class Vectors:
         return Word(self.lexicon.vocabulary.words[row], row, self.matrix[row])
 
     def can_resolve(self, typed: str) -> bool:
-        return self.lexicon.find(typed) is not None or self.lexicon.is_list(typed) or self.composed(typed) is not None
+        is_known = self.lexicon.find(typed) is not None or self.lexicon.is_list(typed)
+        return is_known or split_part(typed) is not None or self.composed(typed) is not None
 
     def row_with_vector(self, typed: str) -> int | None:
         row = self.lexicon.find(typed)

@@ -13,7 +13,7 @@ from w2vtui.vectors.embedding import Embedding
 
 async def edit_options(asked: Query, embedding: Embedding, top: int) -> Query:
     options = Query.options()
-    del options["expression"]
+    del options["expression"], options["fields_from"], options["metadata"]
     if len(embedding.matrices) == 1:
         del options["matrix"]
     if embedding.vocabulary.counts is None and not asked.in_:

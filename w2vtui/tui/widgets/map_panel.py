@@ -18,7 +18,7 @@ from w2vtui.tui.panel_results import Result
 from w2vtui.tui.widgets.map_view import MapView
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.vectors.answers import Answer
-from w2vtui.vectors.query_syntax import quoted, word_list
+from w2vtui.vectors.query_syntax import quoted, split_part, word_list
 
 
 class MapPanel(QuestionPanel):
@@ -47,7 +47,7 @@ class MapPanel(QuestionPanel):
     def work(self, question: Question, subject: Subject, progress: OnProgress) -> Finding:
         """The query has just been answered, and a second search would double the wait."""
         if isinstance(question, Map) and question.expression and (answer := self._answer):
-            return question.of_answer(subject.embedding, answer)
+            return question.of_answer(question.embedding_of(subject, progress), answer)
         return super().work(question, subject, progress)
 
     def draw(self, finding: Finding) -> None:
@@ -116,8 +116,14 @@ class MapPanel(QuestionPanel):
             """Each word of a list is pinned by itself."""
             assert self.held
             chosen = Map(**values)
-            words = map(self.held.embedding.vectors().resolve, word_list(chosen.words))
-            self.pinned = list(dict.fromkeys(part.name for word in words for part in word.members or [word]))
+            pinned = []
+            for typed in word_list(chosen.words):
+                if split_part(typed):  # which needs the text, and so is left to the background
+                    pinned.append(typed)
+                else:
+                    word = self.held.embedding.vectors().resolve(typed)
+                    pinned += [part.name for part in word.members or [word]]
+            self.pinned = list(dict.fromkeys(pinned))
             return chosen
 
         before = self.pinned

@@ -19,7 +19,7 @@ from textual.dom import DOMNode
 from textual.message import Message
 from textual.reactive import var
 
-from w2vtui.analysis.question import Question, Subject, TextQuestion
+from w2vtui.analysis.question import FieldsQuestion, Question, Subject, TextQuestion
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError, W2VError, explain
 from w2vtui.results.finding import Finding
@@ -36,15 +36,15 @@ _SET_FOR_THE_MODEL = ("fields_from", "metadata")  # once, under Fields, and not 
 
 def _within_scope(node: DOMNode, question: Question, subject: Subject) -> Question:
     """With the fields and conditions that the user has given the model."""
-    if not isinstance(question, TextQuestion):
+    if not isinstance(question, FieldsQuestion):
         return question
     scope = state_of(node).studies.scope_of(subject.embedding)
-    return replace(
-        question,
-        fields_from=question.fields_from or scope.fields_from,
-        metadata=question.metadata or scope.metadata,
-        where="; ".join(dict.fromkeys(filter(None, (scope.where, question.where)))),
+    question = replace(
+        question, fields_from=question.fields_from or scope.fields_from, metadata=question.metadata or scope.metadata
     )
+    if not isinstance(question, TextQuestion):
+        return question
+    return replace(question, where="; ".join(dict.fromkeys(filter(None, (scope.where, question.where)))))
 
 
 async def fill_in(
