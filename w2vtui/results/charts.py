@@ -15,7 +15,10 @@ FORMATS = ("svg", "pdf", "png")
 class Series:
     name: str
     x: Sequence[float]
-    y: Sequence[float]
+    y: Sequence[float]  # NaN leaves a gap
+    intervals: Sequence[Interval] = ()  # of each point, drawn as a band
+    is_doubtful: Sequence[bool] = ()  # of each point. It is drawn hollow, and does not set the axis.
+    remarks: Sequence[str] = ()  # of each point, such as its period's neighbours
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,18 @@ class Lines:
     y_label: str
     series: Sequence[Series]
     is_logarithmic: bool = False  # in y
+    footnote: str = ""
+    ticks: Sequence[tuple[float, str]] = ()  # places along x and their names, in place of plain numbers
+    are_joined: bool = True  # if not, x holds categories, and each point stands alone with its interval
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Line charts one above the other, which share their x."""
+
+    title: str
+    charts: Sequence[Lines]
+    footnote: str = ""
 
 
 @dataclass(frozen=True)
