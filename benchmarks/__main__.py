@@ -29,6 +29,7 @@ PARTS = (
     "items",
     "contrasts",
     "findings",
+    "meanings",
     "search",
     "intervals",
     "word_lists",

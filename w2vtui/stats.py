@@ -2,15 +2,14 @@
 
 import math
 from functools import lru_cache
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
 _MOST_BUNDLES = 200
-_NORMAL = NormalDist()
 
 
+@lru_cache(256)
 def t_quantile(tail: float, freedom: float) -> float:
     """The value of Student's t that has this share of the distribution above it.
 
@@ -39,47 +38,20 @@ def resamples(size: int, count: int) -> NDArray[np.float32]:
     return np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), count).astype(np.float32)
 
 
-@lru_cache(_MOST_BUNDLES)
-def _tail(size: int) -> float:
-    """Plain percentiles are too narrow for few documents, so they are widened to match Student's t."""
-    freedom = size - 1
-    return _NORMAL.cdf(-t_quantile(0.025, freedom) * (size / freedom) ** 0.5)
+def rate_intervals(
+    counts: NDArray[np.number], lengths: NDArray[np.number], groups: NDArray[np.integer], size: int
+) -> NDArray[np.float64]:
+    """For each of so many groups, a 95% interval for counts per token. The arguments have a value for each unit.
 
-
-def dispersion(counts: NDArray[np.integer], lengths: NDArray[np.integer], groups: NDArray[np.integer]) -> float:
-    """How many times Poisson's variance a word's counts have within the groups: about the size of one of its bursts.
-
-    Each argument has a value for each document. One whose group is −1 is left out.
+    It is the quasi-Poisson one. The dispersion, about the size of one of a word's bursts, is the group's own or the
+    mean of all the groups', whichever is larger: a few units that happen to agree, above all on zero, prove little.
     """
-    kept = (groups >= 0) & (lengths > 0)
-    counts, lengths, groups = counts[kept], lengths[kept], groups[kept]
-    shares = lengths / np.bincount(groups, lengths)[groups]
-    expected = shares * np.bincount(groups, counts)[groups]
-    poisson = float(expected @ (1 - shares))
-    return max(float(((counts - expected) ** 2).sum()) / poisson, 1) if poisson else 1
-
-
-def rate_interval(
-    counts: NDArray[np.integer], lengths: NDArray[np.integer], burst: float = 1
-) -> tuple[float, float] | None:
-    """A 95% interval for counts per token, given both for each document, and the word's `dispersion`.
-
-    One document gives none.
-    """
-    counts, lengths = counts[lengths > 0], lengths[lengths > 0]
-    if len(counts) < 2:
-        return None
-    bundles = bundles_of(len(counts))
-    uses, sizes = np.bincount(bundles, counts), np.bincount(bundles, lengths)
-    size, tail = len(uses), _tail(len(uses))
-    drawn = np.vstack([np.ones(size), resamples(size, 2000)])  # first, the sample itself
-    rates = drawn @ uses / (drawn @ sizes)
-    low, high = np.quantile(rates[1:], [tail, 1 - tail])
-    # Words come in bursts, and a sample that misses one looks both low and sure. Studentising lifts its upper end.
-    squares = drawn @ uses**2 - 2 * rates * (drawn @ (uses * sizes)) + rates**2 * (drawn @ sizes**2)
-    errors = np.sqrt(np.maximum(squares, 0) * size / (size - 1) + (drawn @ uses + 1) / size) / (drawn @ sizes)
-    high = min(max(high, rates[0] - errors[0] * np.quantile((rates[1:] - rates[0]) / errors[1:], 0.025)), 1)
-    # Documents that happen to agree, above all on zero, cannot make a count of bursts surer than Poisson's law allows.
-    root, tokens = float(counts.sum() / burst) ** 0.5, float(lengths.sum() / burst)
-    least, most = max(root - 0.98, 0) ** 2, ((root**2 + 1) ** 0.5 + 0.98) ** 2
-    return float(min(low, least / tokens)), float(max(high, most / tokens))
+    uses, tokens = np.bincount(groups, counts, size), np.maximum(np.bincount(groups, lengths, size), 1)
+    shares = lengths / tokens[groups]
+    squares = (counts - shares * uses[groups]) ** 2 / np.maximum(1 - shares, 1e-9)
+    own = np.bincount(groups, squares, size) / np.maximum(uses, 1)
+    freedom = np.where(uses > 0, np.bincount(groups, minlength=size) - 1, 0)
+    bursts = np.maximum(own, max(own @ freedom / max(freedom.sum(), 1), 1))
+    half, roots = t_quantile(0.025, max(freedom.sum(), 1) if uses.any() else 1e6) / 2, np.sqrt(uses / bursts)
+    ends = np.column_stack([np.maximum(roots - half, 0), np.sqrt(roots**2 + 1) + half]) ** 2
+    return np.asarray(np.minimum(ends * (bursts / tokens)[:, None], 1))

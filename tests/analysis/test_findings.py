@@ -1,7 +1,5 @@
 """Counts, timelines and contrasts, on a corpus with one planted change."""
 
-from statistics import NormalDist
-
 import numpy as np
 import pytest
 
@@ -10,7 +8,7 @@ from tests.helpers import SMALL, topics_text, write
 from w2vtui.analysis.grouping import group_by, round_step
 from w2vtui.analysis.study import Study
 from w2vtui.kernels.entries import add_contexts
-from w2vtui.stats import _tail, dispersion, false_discovery_rates, rate_interval
+from w2vtui.stats import false_discovery_rates
 
 EARLY = ("--a", "year<1900", "--unit", "author")
 
@@ -96,30 +94,6 @@ def test_a_timeline_counts_marks_thin_periods_and_follows_the_change(cli, librar
         and first["per_million"] < first["high"]
     )
     assert [{word[0] for word in period["neighbours"]} for period in (first, periods[3], last)] == [{"a"}, set(), {"b"}]
-
-
-@pytest.mark.parametrize("documents", [8, 500])
-def test_intervals_cover_the_true_rate(documents):
-    chance, lengths = np.random.default_rng(0), np.full(documents, 1000)
-    intervals = [rate_interval(chance.poisson(chance.gamma(4, 5, documents)), lengths) for _ in range(60)]
-    assert np.mean([low <= 0.02 <= high for low, high in intervals]) > 0.87
-    assert np.mean([high - low for low, high in intervals]) < 0.07 / documents**0.5
-    assert rate_interval(0 * lengths, lengths) == (0, pytest.approx(3.92 / lengths.sum(), rel=0.01))
-
-
-def test_intervals_allow_for_a_name_that_few_documents_have():
-    chance, lengths, periods = np.random.default_rng(0), np.full(100, 1000), np.arange(100) // 10
-    covered = []
-    for _ in range(60):
-        counts = chance.poisson(100, 100) * (chance.random(100) < 0.05)
-        low, high = rate_interval(counts[:10], lengths[:10], dispersion(counts, lengths, periods))
-        covered.append(low <= 0.005 <= high)
-    assert np.mean(covered) > 0.9
-    assert dispersion(np.where(periods < 5, 0, 100), lengths, periods) == 1  # a change is no burst
-
-
-def test_three_documents_leave_the_rate_as_wide_open_as_students_t_does():
-    assert NormalDist().inv_cdf(_tail(3)) == pytest.approx(-4.303 * 1.5**0.5, rel=1e-3)
 
 
 def test_counts_by_document_and_field_for_a_word_or_a_list_with_fields_added_later(cli, library):

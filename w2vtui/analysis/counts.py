@@ -31,7 +31,7 @@ class Presence(NamedTuple):
 
 
 def word() -> Any:
-    return argument("WORD", "a word, several in a row, or @LIST")
+    return argument("WORD", "a word, several in a row, @LIST, or word[condition]")
 
 
 def step() -> Any:
@@ -58,31 +58,35 @@ class Counts(TextQuestion):
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
         term = study.term(self.word)
         counts, notes = study.counts(term), list(term.notes)
+        is_chosen = study.is_chosen if term.among is None else term.among
         name_of: Callable[[int], str]
+        span_of: Callable[[int], str]
         if self.by:
-            groups = group_by(study, self.by, self.step)
+            groups = group_by(study, self.by, self.step, among=term.among)
             kind = groups.field
-            name_of = groups.labels.__getitem__
+            name_of, span_of = groups.labels.__getitem__, groups.spans.__getitem__
             among = np.arange(len(groups.labels))
             uses, *sizes = (groups.sums(values) for values in (counts, study.lengths, study.is_chosen, counts > 0))
             notes += groups.notes
             documents = study.description(groups.of_document >= 0)
         else:
             kind = "document"
-            name_of = study.documents.name
-            among = np.flatnonzero(study.is_chosen)
+            name_of = span_of = study.documents.name
+            among = np.flatnonzero(is_chosen)
             uses, sizes = counts, [study.lengths]
-            documents = study.description()
+            documents = study.description(is_chosen)
         rates = 1e6 * uses / np.maximum(sizes[0], 1)
         order = among[np.argsort(-rates[among], kind="stable")][: self.top]
 
-        def rows(part: slice, rates: NDArray[Any] = rates) -> list[tuple[Any, ...]]:
+        def rows(
+            part: slice, rates: NDArray[Any] = rates, name: Callable[[int], str] = span_of
+        ) -> list[tuple[Any, ...]]:
             numbers = (values[order[part]].tolist() for values in (uses, rates, *sizes))
-            return list(zip(map(name_of, order[part].tolist()), *numbers, strict=True))
+            return list(zip(map(name, order[part].tolist()), *numbers, strict=True))
 
         headings = ("name", "count", "per_million", "tokens", "documents", "documents_with")[: 3 + len(sizes)]
-        table = Table(headings, LazyList(len(order), rows))
-        bars = [Bar(name, rate, remark=f"{count:,}") for name, count, rate, *_ in table.rows[:_MOST_DRAWN]]
+        table = Table(headings, LazyList(len(order), partial(rows, name=name_of)))
+        bars = [Bar(name, rate, remark=f"{count:,}") for name, count, rate, *_ in rows(slice(_MOST_DRAWN))]
         footnote = "Beside each bar is the count."
         if len(bars) < len(among):
             footnote += f" The {len(bars)} highest of {len(among):,} are shown."

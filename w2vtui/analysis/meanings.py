@@ -4,6 +4,8 @@ One least-squares map takes each word's mean context to its vector (Khodak et al
 some of a word's uses, it gives their vector (Rodriguez, Spirling and Stewart 2023).
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,8 @@ from w2vtui.kernels.entries import add_contexts
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.vectors import Vectors, Word
 
+Numbers = NDArray[np.intp]
+
 FEWEST_USES = 20
 _REACHES = (2, 5)  # windows that are added up, so that the nearest words count twice
 _COMMON = 1e-3  # the share of the text at which a word's weight is a half
@@ -23,12 +27,13 @@ _SPANS, _SPAN = 250, 8192  # of tokens, spread over the text, on which the map i
 _RIDGE = 0.01  # of the mean variance, so that a small vocabulary still gives a steady map
 # Rare words lie near the centre of all words. With the whole of it, they would be the neighbours of any few uses.
 _SHARE_OF_CENTRE = 0.6
-_MOST_USES, _STYLE_TOKENS = 20_000, 200_000
-METHOD = (
-    f"A word with a condition stands for the mean of its contexts in those documents ({max(_REACHES)} tokens each way, "
+_MOST_USES, _STYLE_TOKENS_PER_USE = 20_000, 10
+HOW = (
+    f"the mean of its contexts in those documents ({max(_REACHES)} tokens each way, "
     "with common and distant words weighted down), less the mean context of all words there. A least-squares map from "
     "words' mean contexts to their vectors took that into the model's space (Khodak et al. 2018)."
 )
+METHOD = f"A word with a condition stands for {HOW}"
 
 
 def _mean(sums: Floats) -> Floats:
@@ -36,13 +41,25 @@ def _mean(sums: Floats) -> Floats:
     return np.asarray(sums[..., :-1] / np.maximum(sums[..., -1:], 1e-9))
 
 
+class Witnesses(NamedTuple):
+    """What each of several units says of a word. Each has a row, and their weighted mean is what they all say."""
+
+    offsets: Floats  # from the centre of all words
+    weights: NDArray[np.float64]  # that add up to 1
+    # The variance of a row is so many times that between units, plus so many times that between uses.
+    between: NDArray[np.float64]
+    within: NDArray[np.float64]
+    style: Floats  # of their documents, which was taken off each offset
+
+
 class Meanings:
     def __init__(self, study: Study, vectors: Vectors) -> None:
         self._study = study
         units = vectors.units(slice(_CONTEXT_WORDS))
-        self._centre = units.mean(axis=0)
-        units -= self._centre
-        self._radius = float(np.linalg.norm(units, axis=1).mean())
+        centre = units.mean(axis=0)
+        units -= centre
+        self.origin = _SHARE_OF_CENTRE * centre
+        self.radius = float(np.linalg.norm(units, axis=1).mean())
         self._length = float(vectors.norms[:_CONTEXT_WORDS].mean())
         weights = word_weights(word_shares(vectors)[:_CONTEXT_WORDS], _COMMON)[:, None]
         self._table = np.zeros((len(units) + 1, vectors.dim + 1), np.float32)  # the last row is any other word's
@@ -53,13 +70,21 @@ class Meanings:
         rows, other = self._study.rows_at(places), len(self._table) - 1
         return np.where((rows < 0) | (rows > other), other, rows).astype(np.int32)
 
-    def _style(self, lengths: NDArray[np.int64]) -> Floats:
-        """The mean context of all words, in the documents that are given a length."""
-        ends = np.cumsum(lengths)
-        picked = np.arange(0, ends[-1], ends[-1] // _STYLE_TOKENS + 1)
-        documents = np.searchsorted(ends, picked, "right")
-        places = self._study.documents.starts[documents + 1] - (ends[documents] - picked)
-        return _mean(np.bincount(self._rows_at(places), minlength=len(self._table)).astype(np.float32) @ self._table)
+    def _sums(self, places: NDArray[np.integer], weights: NDArray[np.float64] | None, owners: Numbers) -> Floats:
+        """The table's rows at some places, added up for each owner."""
+        rows = self._rows_at(places)
+        is_seen = np.bincount(rows, minlength=len(self._table)) > 0
+        width, height = int(is_seen.sum()), int(owners.max(initial=0)) + 1
+        seen = np.bincount(owners * width + (np.cumsum(is_seen) - 1)[rows], weights, height * width)
+        return np.asarray(seen.reshape(height, width).astype(np.float32) @ self._table[is_seen])
+
+    def _style(self, members: Numbers, most: int = _MOST_USES) -> Floats:
+        """The mean context of all words in some documents."""
+        ends = np.cumsum(self._study.lengths[members])
+        picked = np.arange(0, ends[-1], ends[-1] // (most * _STYLE_TOKENS_PER_USE) + 1)
+        at = np.searchsorted(ends, picked, "right")
+        places = self._study.documents.starts[members[at] + 1] - (ends[at] - picked)
+        return _mean(self._sums(places, None, np.zeros(len(places), np.intp))[0])
 
     def _fit(self, units: Floats) -> tuple[Floats, Floats]:
         study, words = self._study, len(units)
@@ -76,7 +101,7 @@ class Meanings:
         if not (fitted := np.flatnonzero(uses >= FEWEST_USES)).size:
             raise W2VError("The text is too short to give a word a vector in a part of it.")
         around = sums[fitted] - counts[0, fitted, None] * self._table[fitted]
-        contexts, trust = _mean(around) - self._style(study.lengths), np.log(uses[fitted]) ** 2
+        contexts, trust = _mean(around) - self._style(np.flatnonzero(study.is_chosen)), np.log(uses[fitted]) ** 2
         usual, target = (np.average(values, 0, trust) for values in (contexts, units[fitted]))
         weighted = (contexts - usual).T * trust
         spread = weighted @ (contexts - usual)
@@ -84,21 +109,53 @@ class Meanings:
         linear = np.linalg.solve(spread, weighted @ (units[fitted] - target))
         return linear, target - usual @ linear
 
-    def vector(self, found: NDArray[np.intp], among: NDArray[np.bool_]) -> Floats:
-        """Of some uses, as rows of (first token, tokens), that lie among those documents."""
-        found, starts = found[:: len(found) // _MOST_USES + 1], self._study.documents.starts
+    def witnesses(
+        self, found: Numbers, units: Numbers, members: Numbers, most_units: int, most_uses: int = _MOST_USES
+    ) -> Witnesses:
+        """Of some uses, as rows of (first token, tokens), that lie in those documents. Each use has a unit.
+
+        Past `most_units`, neighbouring units share a row.
+        """
+        every, starts = len(found) // most_uses + 1, self._study.documents.starts
+        found, (_, units) = found[::every], np.unique(units[::every], return_inverse=True)
         documents = self._study.documents.holding(found[:, 0])
-        trust = 1 / (np.bincount(documents)[documents] + HALF_WEIGHT_AT)  # one long book cannot speak for all
-        seen = np.zeros(len(self._table))
-        for step in (step for reach in _REACHES for step in range(reach)):
-            for places in (found[:, 0] - step - 1, found.sum(axis=1) + step):
-                is_within = (places >= starts[documents]) & (places < starts[documents + 1])
-                seen += np.bincount(self._rows_at(places[is_within]), trust[is_within], len(seen))
-        context = _mean(seen.astype(np.float32) @ self._table) - self._style(self._study.lengths * among)
-        away = context @ self._map + self._offset
-        # Least squares shrinks it towards the centre, whose neighbours are the same for every word.
-        away *= self._radius / max(float(np.linalg.norm(away)), 1e-9)
-        return np.asarray((_SHARE_OF_CENTRE * self._centre + away) * self._length, np.float32)
+        _, numbers, sizes = np.unique(documents, return_inverse=True, return_counts=True)
+        trust = 1 / (sizes[numbers] + HALF_WEIGHT_AT)  # one long book cannot speak for all
+        steps = np.concatenate([np.arange(reach) for reach in _REACHES])
+        places = np.hstack([found[:, :1] - steps - 1, found.sum(axis=1)[:, None] + steps])
+        is_within = (places >= starts[documents, None]) & (places < starts[documents + 1, None])
+        count = int(units.max()) + 1
+        row_of_unit = np.arange(count) * min(count, most_units) // count
+        rows = row_of_unit[units]
+        sums = self._sums(
+            np.where(is_within, places, found[:, :1]).ravel(),
+            (is_within * trust[:, None]).ravel(),
+            rows.repeat(places.shape[1]),
+        )
+        weights, squares = sums[:, -1].astype(float) + 1e-12, np.bincount(rows, trust) ** 2
+        style = self._style(members, most_uses) @ self._map
+        return Witnesses(
+            np.asarray(_mean(sums) @ self._map + self._offset - style, np.float32),
+            weights / weights.sum(),
+            np.bincount(row_of_unit, np.bincount(units, trust) ** 2) / squares,
+            np.bincount(rows, trust**2) / squares,
+            style,
+        )
+
+    def placed(self, offsets: Floats) -> Floats:
+        """In the model's space. Least squares shrinks them towards the centre, whose neighbours suit any word."""
+        lengths = np.maximum(np.linalg.norm(offsets, axis=-1, keepdims=True), 1e-9)
+        return np.asarray((self.origin + offsets * self.radius / lengths) * self._length, np.float32)
+
+    def vector(self, found: Numbers, among: NDArray[np.bool_]) -> Floats:
+        """Of some uses, as rows of (first token, tokens), that lie among those documents."""
+        together = self.witnesses(found, np.zeros(len(found), np.intp), np.flatnonzero(among), 1)
+        return self.placed(together.offsets[0])
+
+
+def meanings_of(study: Study, vectors: Vectors) -> Meanings:
+    """Fitted once for a matrix."""
+    return study.remembered("meanings", vectors, lambda: Meanings(study, vectors))
 
 
 def word_in_part(study: Study, vectors: Vectors, typed: str) -> Word:
@@ -110,8 +167,7 @@ def word_in_part(study: Study, vectors: Vectors, typed: str) -> Word:
             f"{term.name} has {counted(len(term.found), 'use')}, and a vector needs {FEWEST_USES}.",
             "Widen the condition.",
         )
-    meanings = study.remembered("meanings", vectors, lambda: Meanings(study, vectors))
     documents = counted(int(np.count_nonzero(study.counts(term))), "document")
     notes = (f"{term.name} has {len(term.found):,} uses in {documents}.", *term.notes)
     whole = tuple(vectors.members(term.words)[0])
-    return Word(term.name, None, meanings.vector(term.found, term.among), whole=whole, notes=notes)
+    return Word(term.name, None, meanings_of(study, vectors).vector(term.found, term.among), whole=whole, notes=notes)

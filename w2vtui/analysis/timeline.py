@@ -1,187 +1,207 @@
-"""A word through periods or categories: how common it is, and the company that it keeps."""
+"""A word through periods or categories: what it means in each, and how common it is. `course.py` has the result."""
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from w2vtui.analysis import drift
+from w2vtui.analysis.anchors import SHORTLIST, named_anchors
 from w2vtui.analysis.contexts import REACH, Contexts
 from w2vtui.analysis.counts import step, word
-from w2vtui.analysis.grouping import MOST_PERIODS, Groups, group_by, round_step
+from w2vtui.analysis.course import FEWEST_DOCUMENTS, FEWEST_EXPECTED, FEWEST_SCORED, Course, Period
+from w2vtui.analysis.course_chart import chart_of
+from w2vtui.analysis.meanings import HOW
+from w2vtui.analysis.period_meanings import MOST_REPLICAS, PeriodMeanings
+from w2vtui.analysis.periods import Periods, Units, pairs_of
 from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
 from w2vtui.analysis.study import Study, Term
-from w2vtui.corpus.census import FieldCensus, census_of_field
 from w2vtui.corpus.corpus import OnProgress
-from w2vtui.corpus.fields import ADD_FIELDS, NoFieldsError
+from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError
-from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
-from w2vtui.results.table import Table
-from w2vtui.stats import dispersion, rate_interval
+from w2vtui.stats import rate_intervals
+from w2vtui.vectors.embedding import about_vectors
+from w2vtui.vectors.query_syntax import Similarity, parse, split_part
 
-_FEWEST_DOCUMENTS = 5
-_FEWEST_EXPECTED = 5  # uses, at the word's rate in all the periods
-_THIN = f"fewer than {_FEWEST_DOCUMENTS} documents, or too little text to expect {_FEWEST_EXPECTED} uses"
-_TIME_NAMES = ("year", "date", "time", "decade", "period")
+_MOST_ANCHORS = 12
 
 
-class Period(NamedTuple):
-    period: str  # where it starts
-    label: str
-    documents: int
-    uses: int
-    per_million: float
-    low: float | None
-    high: float | None
-    tokens: int
-    thin: bool
-    neighbours: list[str]
-    stability: list[float]  # of each neighbour: the share of resamples in which it stays near the top
-
-    @property
-    def marked(self) -> str:
-        return f"{self.label}*" if self.thin else self.label
-
-
-_KEYS = tuple("count" if name == "uses" else name for name in Period._fields)  # a tuple has a `count` of its own
-
-
-class Course(NamedTuple):
-    """A word's periods."""
-
-    word: str
-    field: str
-    periods: list[Period]
-
-    def chart(self) -> Bars:
-        bars = [
-            Bar(
-                period.marked,
-                period.per_million,
-                None if period.low is None or period.high is None else (period.low, period.high),
-                ", ".join(period.neighbours[:4]),
-                period.thin,
-            )
-            for period in self.periods
-        ]
-        footnote = "Lines are 95% intervals from resampling documents. Beside each bar are the nearest contexts."
-        title = f"{self.word}, by {self.field}"
-        return Bars(title, self.field, "per million tokens", bars, f"{footnote} {self.caveat()}".strip())
-
-    def caveat(self) -> str:
-        return f"A period with * has {_THIN}." if any(period.thin for period in self.periods) else ""
-
-    def shown(self) -> Table:
-        rows = [
-            (
-                f"{period.label} *" if period.thin else period.label,
-                period.documents,
-                period.uses,
-                round(period.per_million),
-                "" if period.low is None else f"{period.low:,.0f}–{period.high:,.0f}",
-                ", ".join(period.neighbours[:6]),
-            )
-            for period in self.periods
-        ]
-        return Table((self.field, "documents", "count", "per million", "95%", "nearest contexts"), rows)
-
-
-def _periods(study: Study, term: Term, groups: Groups, contexts: Contexts, progress: OnProgress) -> Iterator[Period]:
-    counts = study.counts(term)
-    uses, tokens = groups.sums(counts), groups.sums(study.lengths)
+def _rated(study: Study, term: Term, periods: Periods, units: Units) -> Iterator[Period]:
+    """The periods, with all that counting tells."""
+    groups, split, used = periods.groups, periods.split, periods.used
+    pairs, owners = pairs_of(periods.of_document[used], units.of_document[used])
+    counts, lengths = (np.bincount(pairs, values[used]) for values in (study.counts(term), study.lengths))
+    uses, tokens, sizes = (np.bincount(owners, values, periods.count) for values in (counts, lengths, None))
+    intervals = (1e6 * rate_intervals(counts, lengths, owners, periods.count)).tolist()
     overall_rate = uses.sum() / max(tokens.sum(), 1)
-    burst = dispersion(counts, study.lengths, groups.of_document)
-    for at, (name, label) in enumerate(zip(groups.names, groups.labels, strict=True)):
-        progress(at / len(groups.names))
-        members = np.flatnonzero(groups.of_document == at)
-        units = np.full(len(counts), -1)
-        units[members] = members
-        nearest = contexts.nearest(contexts.company(units))
-        interval = rate_interval(counts[members], study.lengths[members], burst)
+    for at, members in enumerate(periods.members):
+        line, place = divmod(at, len(groups.names))
+        low, high = intervals[at] if np.count_nonzero(study.lengths[members]) > 1 else (None, None)
         yield Period(
-            name,
-            label,
-            documents=len(members),
+            groups.names[place],
+            groups.spans[place],
+            groups.labels[place],
+            group=split.names[line] if split else "",
+            x=periods.axis.places[place],
+            members=members,
+            condition=groups.conditions[place] + (f"; {split.conditions[line]}" if split else ""),
+            units=int(sizes[at]),
             uses=int(uses[at]),
             per_million=float(1e6 * uses[at] / max(tokens[at], 1)),
-            low=1e6 * interval[0] if interval else None,
-            high=1e6 * interval[1] if interval else None,
+            low=low,
+            high=high,
             tokens=int(tokens[at]),
-            thin=bool(len(members) < _FEWEST_DOCUMENTS or tokens[at] * overall_rate < _FEWEST_EXPECTED),
-            neighbours=[near for near, _ in nearest],
-            stability=[share for _, share in nearest],
+            thin=bool(len(members) < FEWEST_DOCUMENTS or tokens[at] * overall_rate < FEWEST_EXPECTED),
+            neighbours=[],
+            stability=[],
+            similar=[],
+            near=[],
         )
 
 
-def _likeliest(fields: list[FieldCensus]) -> FieldCensus:
-    """The field to follow a word through: a time, or else one with few values, or else a number."""
+def _with_contexts(study: Study, contexts: Contexts, period: Period) -> Period:
+    if not period.uses:
+        return period
+    documents = np.full(len(study.lengths), -1)
+    documents[period.members] = period.members
+    nearest = contexts.nearest(contexts.company(documents))
+    return period._replace(neighbours=[near for near, _ in nearest], stability=[share for _, share in nearest])
 
-    def fitness(field: FieldCensus) -> tuple[bool, ...]:
-        is_named = field.is_ordered and any(name in field.name.lower() for name in _TIME_NAMES)
-        return is_named, is_named or field.are_dates, 1 < field.distinct <= 40, field.is_ordered
 
-    return max(fields, key=fitness)
+def _about_periods(course: Course) -> Iterator[str]:
+    present = [period for period in course.periods if period.tokens]
+    if 2 * sum(period.uses < FEWEST_SCORED for period in present) > len(present):
+        remedy = " A larger --step, or --breaks, would give each more." if course.is_ordered else ""
+        yield f"Most periods have under {FEWEST_SCORED} uses, too few to tell a meaning.{remedy}"
+    alone = [f"{period.group} {period.label}".strip() for period in present if period.units == 1 and period.similar]
+    if alone and course.unit == course.rate_unit:
+        yield f"With only one {course.unit}, these take their spread from the other periods: {listed(alone)}."
+
+
+def _about_replicas(course: Course, count: int) -> str:
+    spreads = [near.spread for period in course.periods for near in period.near if near.spread is not None]
+    if not spreads:
+        return ""
+    return (
+        f"Between the model and {counted(count, 'replica')}, a similarity has a standard deviation of "
+        f"{np.mean(spreads):.3f} on average, and {max(spreads):.3f} at most. The intervals do not include that."
+    )
+
+
+def _about_meaning(course: Course) -> str:
+    text = (
+        f" In a period with {FEWEST_SCORED} uses or more, it stands for {HOW} Its cosines with "
+        f"{listed(course.anchors, _MOST_ANCHORS)} were corrected for few uses: the noise that differences by "
+        f"{course.unit} imply was taken off the vector's squared length, which was then drawn towards the mean of all "
+        f"periods (with a prior standard deviation of {drift.LENGTHS_VARY:.0%}). Their 95% intervals are Student's, by "
+        f"the delta method, from the variance by {course.unit} within the period and up to {drift.BORROWED} degrees of "
+        "freedom from the other periods."
+    )
+    if course.change is not None:
+        text += f" Change was tested by {drift.SHUFFLES} shuffles between the periods, by {course.unit}."
+    if course.are_chosen and course.has_changed:
+        text += (
+            " The periods were parted along their first principal component, and each side's anchor was chosen from "
+            f"its {SHORTLIST} nearest words, for being near to it and far from the other."
+        )
+    return text
 
 
 @dataclass(frozen=True)
 class Timeline(TextQuestion):
-    """A word's rate, with its 95% interval, and its nearest contexts, through the values of a field."""
+    """A word's meaning and its rate through the values of a field, with 95% intervals."""
 
     HAS_FIGURE = True
 
     word: str = word()
     by: str = parameter("", "the field of the period or category (default: the year or date)", metavar="FIELD")
     _: KW_ONLY
+    near: tuple[str, ...] = parameter(
+        (), "follow its similarity to this word, @LIST or axis a:b (default: chosen)", metavar="WORD", is_list=True
+    )
     step: str = step()
+    breaks: str = parameter(
+        "", "begin periods here, such as 1861,1933, in place of steps", metavar="N", repeatable=True
+    )
+    split: str = parameter("", "a line for each value of this field", metavar="FIELD")
+    unit: str = parameter("", "a field, or document, that intervals are over (default: chosen)", metavar="FIELD")
     matrix: str | None = matrix()
 
-    def _field_and_step(self, study: Study) -> tuple[str, str]:
-        if self.by:
-            return self.by, self.step
-        if not study.fields:
-            raise NoFieldsError("The documents have no year or other field yet.", ADD_FIELDS)
-        field = _likeliest(study.fields)
-        return field.name, self.step or round_step(field)
+    def __post_init__(self) -> None:
+        if self.near is None:
+            object.__setattr__(self, "near", ())
+        super().__post_init__()
+        if self.step and self.breaks:
+            raise UsageError("--breaks takes the place of --step.", "Give one of them.")
 
-    def _groups(self, study: Study) -> Groups:
-        fields = study.documents.fields
-        typed, step = self._field_and_step(study)
-        name = fields.name_of(typed)
-        # Sorting a million timestamps into groups, only to refuse them, would take long.
-        codes = np.flatnonzero(np.bincount(fields.columns[name].codes[study.is_chosen]))
-        some = {fields.columns[name].values[code].casefold() for code in codes[: 10 * MOST_PERIODS].tolist() if code}
-        size = int(np.count_nonzero(codes))
-        if step or len(some) <= MOST_PERIODS:
-            groups = group_by(study, typed, step, in_order=True)
-            if (size := len(groups.names)) <= MOST_PERIODS:
-                return groups
-        better = round_step(census_of_field(fields, name, study.is_chosen))
-        raise UsageError(
-            f"{name} has {size:,} {'periods' if step else 'values'}, and a timeline holds {MOST_PERIODS:,}.",
-            f"Try --step {better}." if better else "Use `w2vtui counts`, or choose some with --where.",
+    def _word_and_near(self, study: Study) -> tuple[str, tuple[str, ...]]:
+        """`freedom ~ liberty` names both."""
+        if "~" in self.word:
+            query = parse(self.word, lambda typed: study.lexicon.find(typed) is not None)
+            if isinstance(query, Similarity):
+                return query.first, (query.second, *self.near)
+        return self.word, self.near
+
+    def _method(self, study: Study, term: Term, periods: Periods, course: Course) -> str:
+        cuts = f", in steps of {course.step}," if course.step else f", cut at {self.breaks}," if self.breaks else ""
+        split = f" and by {course.split}" if course.split else ""
+        return (
+            f"The use of {term.description()} was followed by {course.field}{cuts}{split} in "
+            f"{study.description(periods.of_document >= 0)}. Its rates have 95% quasi-Poisson intervals, on the scale "
+            f"of square roots and with Student's t. The dispersion, by {course.rate_unit}, is the period's own or the "
+            f"mean of all periods', whichever is larger.{_about_meaning(course) if course.has_curves else ''} "
+            f"Its nearest contexts are the words that occur within {REACH} tokens of it at least twice as often as in "
+            "the corpus, ranked by that excess and by the excess of words with similar vectors."
         )
 
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
-        groups, term = self._groups(study), study.term(self.word)
-        contexts = Contexts(study, subject.embedding.vectors(self.matrix), term)
-        course = Course(term.name, groups.field, list(_periods(study, term, groups, contexts, progress)))
-        by = f"{groups.field}, in steps of {groups.step}," if groups.step else groups.field
-        documents = study.description(groups.of_document >= 0)
+        typed, near = self._word_and_near(study)
+        vectors, term = subject.embedding.vectors(self.matrix), study.term(typed)
+        asked = list(dict.fromkeys(named_anchors(vectors, near)))
+        if len(asked) > _MOST_ANCHORS:
+            raise UsageError(f"A timeline holds {_MOST_ANCHORS} curves.", "Put words that belong together in a list.")
+        periods = Periods(study, self.by, self.step, self.breaks, self.split, term.among)
+        units = periods.units(self.unit)
+        meanings = PeriodMeanings(study, vectors, term, periods, units, progress)
+        anchors, similar = asked or meanings.anchors(), meanings.similar()
+        replicas = [replica.vectors(self.matrix) for replica in subject.replicas[:MOST_REPLICAS]]
+        curves, contexts = meanings.curves(anchors, replicas), Contexts(study, vectors, term)
+        part = split_part(term.name) if term.among is not None else None
+        course = Course(
+            term.name,
+            periods.groups.field,
+            [
+                _with_contexts(study, contexts, period)._replace(similar=similar.get(at, []), near=curves[at])
+                for at, period in enumerate(_rated(study, term, periods, units))
+            ],
+            anchors,
+            are_chosen=not asked,
+            change=meanings.change,
+            unit=meanings.unit,
+            rate_unit=units.name,
+            step=periods.groups.step,
+            split=periods.split.field if periods.split else "",
+            is_ordered=periods.axis.is_ordered,
+            ticks=periods.axis.ticks,
+            conditions="; ".join(filter(None, (self.where, part and part[1]))),
+        )
+        of_replicas = _about_replicas(course, len(replicas))
+        method = [
+            self._method(study, term, periods, course),
+            of_replicas,
+            about_vectors(subject.embedding, self.matrix),
+        ]
+        summary = [course.verdict(), f"Intervals are 95%, {course.design()}.", *_about_periods(course)]
+        summary += [of_replicas, course.caveat()]
         return Finding(
             f"{term.name} timeline",
-            Table(_KEYS[:-1], [(*period[:-2], " ".join(period.neighbours)) for period in course.periods]),
-            f"The frequency of {term.description()} was taken by {by} in {documents}, with 95% intervals "
-            "from 2,000 resamples of the documents (of 200 random bundles, where there are more). The percentiles were "
-            "widened to match Student's t, the upper end was studentised, and no interval is narrower than the "
-            "quasi-Poisson one, with the dispersion taken within all periods. "
-            "Its nearest contexts are the words that occur within "
-            f"{REACH} tokens of it at least twice as often as in the corpus, ranked by that excess and by the excess "
-            "of words with similar word2vec vectors.",
-            chart=course.chart(),
-            as_json=[dict(zip(_KEYS, period, strict=True)) for period in course.periods],
-            notes=[*term.notes, *groups.notes],
-            summary=course.caveat(),
+            course.table(),
+            " ".join(filter(None, method)),
+            chart=chart_of(course),
+            as_json=course.records(),
+            notes=[*term.notes, *periods.notes, *meanings.notes],
+            summary=" ".join(filter(None, summary)),
             shown=course.shown,
             details=course,
         )
