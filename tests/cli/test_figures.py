@@ -1,9 +1,15 @@
+from importlib.metadata import version
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
+import w2vtui
 from tests.helpers import shell_words, write
 from w2vtui.experiments import run_index
+from w2vtui.results.charts import Bar, Bars
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import Table
 
 
 def test_a_figure_comes_with_its_numbers_and_replaces_only_its_own(cli, royal):
@@ -49,3 +55,43 @@ def test_the_command_that_is_given_repeats_the_result(cli, facts_file, line):
     method, command = first.err.splitlines()[-2:]
     assert first.json and method.startswith("Method: ") and "window" in method
     assert cli(*shell_words(command.removeprefix("Command: w2vtui ")), "--json").json == first.json
+
+
+def words_of(figure):
+    return " ".join(" ".join(ElementTree.parse(figure).getroot().itertext()).split())
+
+
+def test_a_figure_has_the_users_title_and_its_whole_method(cli, facts_file):
+    title = '-Kings & "queens" at $5'
+    first = cli("map", facts_file, "king", "-o", "a.svg", f"--title={title}", "--explain")
+    method, command = first.err.splitlines()[-2:]
+    assert f"w2vtui {version('w2vtui')}." in method and "learning rate" in method
+    assert title in words_of("a.svg") and method.removeprefix("Method: ") in words_of("a.svg")
+    saved = Path("a.svg").read_bytes()
+    Path("a.svg").unlink()
+    cli(*shell_words(command.removeprefix("Command: w2vtui ")))
+    w2vtui.load(facts_file).map("king", output="b.svg", title=title)
+    assert Path("a.svg").read_bytes() == Path("b.svg").read_bytes() == saved and Path("b.csv").exists()
+    assert "Add -o" in cli("map", facts_file, "king", "--title", "Kings").err
+
+
+def test_python_replaces_anothers_figure_only_by_force(royal):
+    model, theirs = w2vtui.load(royal), write("paper.pdf", "%PDF-1.7 my paper")
+    for keywords, cause in [
+        ({"output": theirs}, "force=True"),
+        ({"title": "a"}, "output="),
+        ({"output": "a.jpg"}, "svg"),
+    ]:
+        with pytest.raises(w2vtui.W2VError, match=cause):
+            model.query("king", **keywords)
+    assert model.query("king", output=theirs, force=True) == model.query("king") and theirs.stat().st_size > 1000
+
+
+def test_a_figure_names_files_without_their_folders(tmp_path):
+    ours, theirs, words = tmp_path / "a" / "m.w2v", tmp_path / "b" / "m.w2v", tmp_path / "lists" / "sea.txt"
+    chart = Bars(f"{words}", "model", "score", [Bar(str(ours), 1), Bar(str(theirs), 2), Bar("/r/word", 3)])
+    finding = Finding(
+        "s", Table((), []), f"By {words}.", (), chart, reads=[words], models=[(None, theirs)], asked_of=ours
+    )
+    assert [bar.name for bar in finding.figure().bars] == [str(Path("a/m.w2v")), str(Path("b/m.w2v")), "/r/word"]
+    assert finding.figure().title == "sea.txt" and finding.whole_method().startswith("By sea.txt. ")

@@ -35,7 +35,7 @@ def written(figure):
 
     def record(text, renderer):
         if text.get_visible() and text.get_text():
-            found[text] = text.get_window_extent(renderer)
+            found[text] = Text.get_window_extent(text, renderer)  # without any leader
         draw(text, renderer)
 
     with pytest.MonkeyPatch.context() as patch:
@@ -55,6 +55,19 @@ def test_no_text_is_clipped_or_overlaps_another(name):
         labelled = [text for text, _ in texts if text.startswith("word")]
         assert "word 0" in labelled and 30 < len(labelled) < 60  # half of the points lie in one heap
         assert notes == [f"No room was found for the labels of {60 - len(labelled)} of the 60 points."]
+
+
+@pytest.mark.parametrize(("count", "is_ordered", "named"), [(3, False, 3), (60, False, 45), (60, True, 14)])
+def test_a_legend_names_the_groups_that_fit_and_labels_keep_clear_of_every_point(count, is_ordered, named):
+    points = [Point("" if at % 40 else f"text {at}", at % 20, at // 20, at % count) for at in range(240)]
+    chart = Scatter("t", "x", "y", points, groups=[f"group {at}" for at in range(count)], is_ordered=is_ordered)
+    with drawn(chart, "png") as (figure, notes):
+        texts = written(figure)
+        places = figure.axes[0].transData.transform([(point.x, point.y) for point in points])
+        assert sum(len(line.get_xdata()) for line in figure.axes[0].lines) == 240
+    words = [text for text, _ in texts]
+    assert sum(word.startswith("group") for word in words) == named and ("other" in words) == (named == 45)
+    assert [box.count_contains(places) for text, box in texts if text.startswith("text")] == [0] * 6 and not notes
 
 
 def test_a_lone_point_is_labelled_beside_it_and_a_heap_by_leaders():

@@ -154,6 +154,23 @@ async def test_every_passage_is_saved_and_counted(model):
     assert len(list(csv.reader(Path("a1-passages.csv").read_text().splitlines()))) == total + 1
 
 
+async def test_a_figure_takes_the_users_title_and_its_command_keeps_it(royal):
+    async with running(royal) as (app, pilot):
+        await ask(pilot, "king")
+        await pilot.press("escape")
+        await save(pilot, "figure")
+        await sees(app, "Title")
+        app.focused.value = "absent/k.svg"
+        await pilot.press("tab")
+        await enter(pilot, "[b]Kings[/]")
+        await until(lambda: getattr(app.screen, "_problem", ""))  # which does not lose the title
+        await enter(pilot, "k.svg")
+        await is_told(app, "Saved k.svg")
+        await save(pilot, "Method")
+        await until(lambda: "--title=[b]Kings[/]" in getattr(app.screen, "_texts", {}).get("command", ""))
+    assert ">[b]Kings[/]<" in Path("k.svg").read_text("utf-8")
+
+
 async def test_quitting_waits_for_a_save(royal, monkeypatch):
     may_write, save = threading.Event(), Table.as_csv_file
     monkeypatch.setattr(Table, "as_csv_file", lambda table: may_write.wait(60) and save(table))

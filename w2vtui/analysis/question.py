@@ -135,17 +135,25 @@ class Question:
         raise NotImplementedError
 
     def ask(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> Finding:
-        """The answer, with the command that repeats it and the files that it read."""
+        """The answer, with its whole method, the command that repeats it and the files that it read."""
+        finding = self.signed(self.answer(subject, progress))
+        uses_vectors = "matrix" in self.options()
+        is_interim = uses_vectors and not subject.embedding.model.complete and subject.path is None
+        method = self._completed(finding.method, subject.embedding)
+        return replace(finding, method=method, asked_of=subject.path, is_interim=is_interim)
+
+    def _completed(self, method: str, embedding: "Embedding") -> str:
+        """A method, with what it has not said of the documents' condition and the model's training."""
         from w2vtui.vectors.embedding import about_model, about_vectors
 
-        finding = replace(self.signed(self.answer(subject, progress)), asked_of=subject.path)
-        embedding = subject.embedding
-        if embedding.model.complete or "matrix" not in self.options():  # a question without one uses no vectors
-            return finding
-        method = finding.method
-        if about_model(embedding) not in method:  # which says how far the training had got
-            method += f" {about_vectors(embedding, vars(self)['matrix'])}"
-        return replace(finding, method=method, is_interim=subject.path is None)
+        given, model, sentences = vars(self), about_model(embedding), [method]
+        if (where := given.get("where", "")) not in method:
+            sentences.append(f"Documents were chosen by {where}.")
+        if model not in method:
+            sentences.append(
+                about_vectors(embedding, given["matrix"]) if "matrix" in given else f"The model is {model}."
+            )
+        return " ".join(filter(None, sentences))
 
     def signed(self, finding: Finding) -> Finding:
         """A finding of this question, given its command and its inputs."""

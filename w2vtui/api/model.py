@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from keyword import iskeyword
 from pathlib import Path
@@ -16,16 +16,19 @@ from w2vtui.analysis.registry import QUESTIONS, Listing
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.run_index import pin_scores
 from w2vtui.model import model as data
+from w2vtui.results.charts import figure_format
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import LazyList
 from w2vtui.settings import Option, flag
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
-from w2vtui.storage.outputs import MODEL, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
+from w2vtui.storage.figure_files import save_figure
+from w2vtui.storage.outputs import MODEL, PICTURE, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.vectors import Vectors
 from w2vtui.vectors.wording import Wording
 
 PathLike = str | os.PathLike[str]
+_FIGURE_KEYWORDS = {"output": "", "title": "", "force": False}  # of each question that draws, with their defaults
 
 
 def warn(notes: Iterable[str], depth: int = 1) -> None:
@@ -174,26 +177,46 @@ def _with_keywords(message: str, question: type[Question]) -> str:
     return re.sub(r"(?<!\S)--[a-z-]+", lambda match: keywords.get(match[0], match[0]), message)
 
 
+def _drawn(question: Question, subject: Subject, output: PathLike, title: str, force: bool) -> Finding:
+    """The answer, whose figure is saved if there is an output."""
+    output, title = Option("").checked("output", output or "", ""), Option("").checked("title", title, "")
+    if not output:
+        if title:
+            raise UsageError("A title is for a figure.", 'Add output="figure.pdf".')
+        return question.ask(subject)
+    figure_format(path := Path(output))
+    finding = question.for_figure().ask(subject)
+    if finding.chart is None:
+        raise W2VError("This result has nothing to draw.", "Leave out output.")
+    inputs = Inputs().with_model(subject.embedding.model, subject.path).with_finding(finding)
+    _, notes = save_figure(finding, Claim([Output(path, PICTURE)], inputs, policy_of(force)), inputs, title)
+    return replace(finding, notes=[*finding.notes, *notes])
+
+
 def _method(name: str, question: type[Question]) -> Callable[..., Any]:
     signature = inspect.signature(question)
+    for_figure = _FIGURE_KEYWORDS if question.HAS_FIGURE else {}
 
     def ask(self: Model, /, *arguments: Any, **keywords: Any) -> Any:
         keywords = {f"{key}_" if iskeyword(key) else key: value for key, value in keywords.items()}
         for keyword in keywords:
-            _one_of("keyword", keyword, question.options())
+            _one_of("keyword", keyword, [*question.options(), *for_figure])
+        figure: dict[str, Any] = {key: keywords.pop(key, default) for key, default in for_figure.items()}
         try:
             given = signature.bind(*arguments, **keywords).arguments
         except TypeError as error:
             names = ", ".join(name for name, part in signature.parameters.items() if part.kind != part.KEYWORD_ONLY)
             raise _CallError(f"{name}(): {error}.", f"Call it as {name}({names}), and then keywords.") from None
         try:
-            return _plain(question(**{key: _given(value) for key, value in given.items()}).ask(self._subject))
+            asked = question(**{key: _given(value) for key, value in given.items()})
+            return _plain(_drawn(asked, self._subject, **figure) if figure else asked.ask(self._subject))
         except W2VError as error:
             error.args = tuple(_with_keywords(part, question) for part in (error.cause, error.remedy))
             error.cause, error.remedy = error.args
             raise
 
     own = [inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY), *signature.parameters.values()]
+    own += [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=each) for key, each in for_figure.items()]
     ask.__name__ = name
     ask.__doc__ = question.__doc__
     ask.__dict__["__signature__"] = inspect.Signature(own)

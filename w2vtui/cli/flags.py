@@ -64,7 +64,8 @@ def figure_or_svg(text: str) -> Path:
 
 def output(kind: Callable[[str], Path]) -> Flag:
     help = "save a .svg, .pdf or .png, and its numbers as CSV"
-    return together(option("-o", "--output", type=kind, metavar="FIGURE", help=help), FORCE)
+    title = option("--title", default="", metavar="TEXT", help="your own title for that figure")
+    return together(option("-o", "--output", type=kind, metavar="FIGURE", help=help), title, FORCE)
 
 
 def top(default: int | None, things: str) -> Flag:

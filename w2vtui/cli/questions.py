@@ -24,7 +24,7 @@ def _save_figure(args: Namespace, path: Path, finding: Finding, inputs: Inputs) 
         raise W2VError("This result has nothing to draw.", "Leave out -o; --csv gives its numbers.")
     with writing(args, [Output(path, PICTURE)], inputs) as claim:
         with showing(lambda: ("drawing", None)):
-            numbers, notes = save_figure(finding.chart, finding.table, claim, inputs, args.verbatim)
+            numbers, notes = save_figure(finding, claim, inputs, args.title, args.verbatim)
         tell_notes(notes)
     tell(f"Wrote {path}. Its numbers are in {numbers}." if numbers else f"Wrote {path}.")
 
@@ -32,6 +32,8 @@ def _save_figure(args: Namespace, path: Path, finding: Finding, inputs: Inputs) 
 def present(args: Namespace, finding: Finding, inputs: Inputs) -> None:
     """Give a finding in the forms that were asked for. A figure overwrites neither its own inputs nor these."""
     model, limit, labels, output = (getattr(args, name, None) for name in ("model", "limit", "labels", "output"))
+    if getattr(args, "title", "") and not output:
+        raise UsageError("--title is for a figure.", "Add -o FIGURE.")
     if finding.summary:
         tell(finding.summary)
     if finding.headline and args.csv:
@@ -47,8 +49,9 @@ def present(args: Namespace, finding: Finding, inputs: Inputs) -> None:
         shown = finding.shown() if finding.shown else finding.table
         report(args, shown, header=any(shown.columns))
     if args.explain:
-        insist(f"Method: {finding.method}")
-        if command := finding.command(model, limit=limit, labels=labels, output=output):
+        insist(f"Method: {finding.whole_method()}")
+        title = output and args.title
+        if command := finding.command(model, limit=limit, labels=labels, output=output, title=title):
             insist(f"Command: {command}")
 
 

@@ -1,8 +1,9 @@
 """What a figure shows, and the kinds of file that it can be. Nothing here draws, so any result can carry one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, is_dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from w2vtui.errors import UsageError
 
@@ -65,7 +66,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Point:
-    label: str
+    label: str  # may be empty
     x: float
     y: float
     group: int = 0
@@ -80,9 +81,20 @@ class Scatter:
     points: Sequence[Point]  # the most important first
     edges: Sequence[tuple[int, int]] = ()
     footnote: str = ""
+    groups: Sequence[str] = ()  # the name of each `Point.group`, for a legend. Points of any other are grey.
+    is_ordered: bool = False  # the groups are steps of a scale, such as years
 
 
-AnyChart = Lines | Bars | Scatter
+AnyChart = Lines | Stack | Bars | Scatter
+
+
+def reworded(part: Any, change: Callable[[str], str]) -> Any:
+    """A chart, or a part of one, with each of its texts changed."""
+    if is_dataclass(part) and not isinstance(part, type):
+        return replace(part, **{name: reworded(value, change) for name, value in vars(part).items()})
+    if isinstance(part, list | tuple):
+        return tuple(reworded(each, change) for each in part)
+    return change(part) if isinstance(part, str) else part
 
 
 def named_format(path: Path) -> str | None:

@@ -10,7 +10,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import matplotlib.style
@@ -21,8 +21,9 @@ from matplotlib.ft2font import FT2Font
 
 from w2vtui.display import counted, listed
 from w2vtui.results import plots
-from w2vtui.results.charts import AnyChart, Bars, Lines
-from w2vtui.results.sheet import DPI, shown
+from w2vtui.results.charts import AnyChart, Bars, Lines, Scatter, Stack
+from w2vtui.results.line_plots import draw_lines
+from w2vtui.results.sheet import DPI, Sheet, shown
 
 _BASE = "DejaVu Sans"  # which comes with matplotlib
 _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings and fonts belong to the whole process
@@ -113,31 +114,40 @@ def _about_missing(characters: list[str], format: str) -> list[str]:
     return [f"{cause} {remedy}"] if characters else []
 
 
+def _draw(sheet: Sheet, chart: AnyChart) -> list[str]:
+    match chart:
+        case Lines():
+            return draw_lines(sheet, Stack(chart.title, [replace(chart, title="")]))
+        case Stack():
+            return draw_lines(sheet, chart)
+        case Bars():
+            return plots.draw_bars(sheet, chart)
+        case Scatter():
+            return plots.draw_scatter(sheet, chart)
+
+
 @contextmanager
-def drawn(chart: AnyChart, format: str) -> Iterator[tuple[Figure, list[str]]]:
+def drawn(chart: AnyChart, format: str, method: str = "") -> Iterator[tuple[Figure, list[str]]]:
     """The figure, and notes on what it could not show. It can be used only within the block."""
     with _ONE_AT_A_TIME, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        fonts = fonts_for(_texts(astuple(chart)))
+        fonts = fonts_for(_texts((astuple(chart), method)))
         # Publishers prefer Type 42 in a PDF, but it can hold only TrueType outlines.
         matplotlib.rcParams["pdf.fonttype"] = 42 if fonts.are_truetype else 3
         matplotlib.rcParams["font.family"] = [*fonts.families, "sans-serif"]
         matplotlib.rcParams["font.sans-serif"] = ["Verdana", fonts.families[0]]  # for an SVG's reader; as wide
-        if isinstance(chart, Lines):
-            sheet, notes = plots.draw_lines(chart)
-        else:
-            sheet, notes = plots.draw_bars(chart) if isinstance(chart, Bars) else plots.draw_scatter(chart)
+        notes = _draw(sheet := Sheet(method), chart)
         yield sheet.figure, [*notes, *_about_missing(fonts.missing, format)]
 
 
-def render(chart: AnyChart, format: str, creator: str) -> tuple[bytes, list[str]]:
+def render(chart: AnyChart, format: str, creator: str, method: str = "") -> tuple[bytes, list[str]]:
     metadata: dict[str, dict[str, str | None]] = {
         "svg": {"Creator": creator, "Date": None},
         "pdf": {"Creator": creator, "CreationDate": None},
         "png": {"Software": creator},
     }
     file = io.BytesIO()
-    with drawn(chart, format) as (figure, notes):
+    with drawn(chart, format, method) as (figure, notes):
         figure.savefig(file, format=format, dpi=DPI, metadata=metadata[format])
     content = file.getvalue()
     return content[content.index(b"<svg ") :] if format == "svg" else content, notes

@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from w2vtui.display import shell_line
 from w2vtui.files.windows import portable
-from w2vtui.results.charts import AnyChart, Lines
+from w2vtui.results.charts import AnyChart, Lines, reworded
 from w2vtui.results.table import Table, lazily
 
 
@@ -16,7 +16,7 @@ from w2vtui.results.table import Table, lazily
 class Finding:
     subject: str  # such as "vessel timeline"; files are named after it
     table: Table
-    method: str  # a sentence or two for a paper
+    method: str  # some sentences for a paper, and for its figure's caption
     arguments: Sequence[str] = ()  # of the command that repeats it: its name, then all that follows MODEL; or none
     chart: AnyChart | None = None
     as_json: Any = None  # by default, the table's records
@@ -43,6 +43,28 @@ class Finding:
             path = str(model or "MODEL")
             rest.insert(0, f"./{path}" if path.startswith("-") else path)
         return shell_line(["w2vtui", name, *rest])
+
+    def whole_method(self) -> str:
+        """As it is handed on: with the software, and without the author's folders."""
+        from importlib.metadata import version
+
+        return f"{self._without_folders(self.method)} Computed with w2vtui {version('w2vtui')}.".lstrip()
+
+    def figure(self, title: str = "") -> AnyChart:
+        """The chart as it is handed on: with the user's own title, if any, and without their folders."""
+        assert self.chart
+        chart: AnyChart = reworded(self.chart, self._without_folders)
+        return replace(chart, title=title.strip() or chart.title)
+
+    def _without_folders(self, text: str) -> str:
+        """Files of one name keep the folder that tells them apart."""
+        paths = {path for path in (self.asked_of, *self.reads, *(path for _, path in self.models)) if path}
+        for path in sorted(paths, key=lambda path: -len(str(path))):
+            if path.is_absolute() and str(path) in text:
+                folders = [other.absolute().parent for other in paths if other.name == path.name]
+                shared = next((up for up in path.parents if all(each.is_relative_to(up) for each in folders)), None)
+                text = text.replace(str(path), str(path.relative_to(shared or path.parent)))
+        return text
 
     def plain(self) -> Any:
         """What JSON and Python give. A list may be lazy."""

@@ -49,7 +49,7 @@ def _place_in_order(
     directions = np.tile(_DIRECTIONS, (1 + len(_FARTHER), 1))
     outwards = directions / abs(directions).max(axis=1, keepdims=True)
     places: list[LabelPlace | None] = []
-    for point, size in zip(points, sizes, strict=True):
+    for point, size in zip(points, sizes, strict=False):
         ends = point + gaps * np.where(gaps > radius + _BESIDE, directions, outwards)
         centres = ends + outwards * size / 2
         boxes = _around(centres, size / 2)
@@ -72,12 +72,26 @@ def _place_in_order(
 def place_labels(
     points: Coordinates, sizes: Coordinates, frame: Sequence[float], radius: float
 ) -> list[LabelPlace | None]:
-    """The most important come first. Labels that were walled in by others get further tries, ahead of them."""
-    order, tries = list(range(len(points))), []
-    for _ in range(min(_MOST_TRIES, 1 + _EFFORT // (len(points) + 1))):
-        found = dict(zip(order, _place_in_order(points[order], sizes[order], frame, radius), strict=True))
-        tries.append([found[at] for at in range(len(points))])
+    """The most important come first, and those with no label, and so no size, last.
+
+    Labels that were walled in by others get further tries, ahead of them.
+    """
+    order, tries = list(range(len(sizes))), []
+    for _ in range(min(_MOST_TRIES, 1 + _EFFORT // (len(sizes) + 1))):
+        in_order = np.vstack([points[order], points[len(sizes) :]])
+        found = dict(zip(order, _place_in_order(in_order, sizes[order], frame, radius), strict=True))
+        tries.append([found[at] for at in range(len(sizes))])
         if all(found.values()):
             break
         order.sort(key=lambda at: found[at] is not None)
     return min(tries, key=lambda places: sum(1 / (at + 1) for at, place in enumerate(places) if place is None))
+
+
+def spread(wanted: Sequence[float], pitch: float, low: float, high: float) -> list[float]:
+    """Places on a line between two ends, in the order of those wanted and near them, but `pitch` apart."""
+    order = np.argsort(wanted, kind="stable")
+    steps = pitch * np.arange(len(order))
+    # With the pitch taken out, the places need only rise. This is the mean of pushing up and pushing down.
+    loose = np.array(wanted)[order] - steps
+    rising = (np.maximum.accumulate(loose) + np.minimum.accumulate(loose[::-1])[::-1]) / 2
+    return list((rising.clip(low, high - steps[-1]) + steps)[np.argsort(order)])

@@ -4,8 +4,9 @@ import hashlib
 from pathlib import Path
 
 from w2vtui.errors import W2VError
-from w2vtui.results.charts import FORMATS, AnyChart, named_format
-from w2vtui.results.table import Table, apostrophe_notes
+from w2vtui.results.charts import FORMATS, named_format
+from w2vtui.results.finding import Finding
+from w2vtui.results.table import apostrophe_notes
 from w2vtui.storage.outputs import FIGURE_MARK, Claim, Inputs, Output, OutputKind, figure_holds, replace_own
 
 
@@ -31,14 +32,14 @@ def _claim_numbers(figure: Path, numbers: bytes, inputs: Inputs) -> Claim:
 
 
 def save_figure(
-    chart: AnyChart, table: Table, figure: Claim, inputs: Inputs, verbatim: bool = False
+    finding: Finding, figure: Claim, inputs: Inputs, title: str = "", verbatim: bool = False
 ) -> tuple[Path | None, list[str]]:
     """Returns where the numbers went, and notes. A name with none of the endings gets SVG, and no numbers."""
     from w2vtui.results.drawing import render
 
-    format = named_format(figure.path)
+    format, table = named_format(figure.path), finding.table
     numbers = table.as_csv_file(verbatim)
-    content, notes = render(chart, format or "svg", _mark(numbers))
+    content, notes = render(finding.figure(title), format or "svg", _mark(numbers), finding.whole_method())
     beside = None
     if format:
         try:

@@ -111,6 +111,7 @@ def about_model(embedding: Embedding) -> str:
     if settings.subwords:
         parts.append("subwords")
     parts.append(f"{dim} dimensions, window {settings.window}, minimum count {settings.min_count}")
+    parts.append(f"subsampling {settings.sample:g}, learning rate {settings.lr:g}, seed {settings.seed}")
     done = "" if progress.complete else f" of which {progress.share:.0%} done"
     if done and settings.merge > 1:
         done = f" in each of {settings.merge} runs,{done}"

@@ -1,11 +1,13 @@
 """Asking for a path: of a file, of a folder, or of where to save."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.widgets import Label
+from textual.widgets import Input, Label
 
+from w2vtui.display import printable
 from w2vtui.tui.dialogs.base import Dialog
 from w2vtui.tui.path_box import PathBox
 from w2vtui.tui.text import content
@@ -77,3 +79,25 @@ class SavePicker(FilePicker):
 
     def refusal(self, path: Path) -> str:
         return "That cannot be the name of a file." if "\0" in str(path) or not path.name else ""
+
+
+class FigurePicker(SavePicker):
+    """Has a line for the user's own title, of which `retitle` is told."""
+
+    def __init__(
+        self, heading: str, typed: str, problem: str, title: str, usual: str, retitle: Callable[[str], None]
+    ) -> None:
+        super().__init__(heading, typed, problem)
+        self._title_box = Input(title, printable(usual), compact=True)
+        self._retitle = retitle
+
+    def body(self) -> ComposeResult:
+        *path, note = super().body()
+        yield from path
+        yield Label(content("Title (Tab moves here)", "$text-muted"))
+        yield self._title_box
+        yield note
+
+    def on_input_submitted(self) -> None:
+        """Textual calls the base's handler next."""
+        self._retitle(self._title_box.value)

@@ -34,6 +34,7 @@ class Page(Screen[None]):
         super().__init__()
         self.background = Background(self)
         self.state = state_of(self)
+        self.saved_figures: dict[tuple[str, ...], dict[str, str]] = {}  # by result, the flags that draw it again
         self._top_bar, self._key_bar = TopBar(), KeyBar(self.shows_save)
 
     def request(self, message: Message) -> None:

@@ -27,7 +27,7 @@ from w2vtui.storage.paths import PARTIAL, path_key
 from w2vtui.tui.background import DismissedError, exchange, in_background
 from w2vtui.tui.clipboard import copy
 from w2vtui.tui.dialogs.base import Dialog
-from w2vtui.tui.dialogs.pickers import SavePicker
+from w2vtui.tui.dialogs.pickers import FigurePicker, SavePicker
 from w2vtui.tui.dialogs.questions import confirm, pick
 from w2vtui.tui.panel_results import Result, panel_results
 from w2vtui.tui.screens.page import Page
@@ -63,11 +63,12 @@ async def ask_where(
     suggestion: str,
     outputs: Callable[[Path], Sequence[Output]],
     inputs: Callable[[], Inputs],
+    picker: Callable[[str, str, str], SavePicker] = SavePicker,
 ) -> Claim:
     """Asks again, and says why, while an output is an input. Asks before replacing, and after a no, for a name."""
     typed, problem = suggestion, ""
     while True:
-        path = _with_ending(await SavePicker(title, typed, problem).reply(), suggestion)
+        path = _with_ending(await picker(title, typed, problem).reply(), suggestion)
         typed, problem = str(path), ""
         obstacles: list[Obstacle] = []  # a dialog cannot reply at once, so the policy is to list them
         try:
@@ -108,6 +109,14 @@ def start_saving(node: DOMNode, claim: Claim, save: Callable[[Claim], Sequence[s
 @exchange
 async def _save_figure(page: Page, finding: Finding) -> None:
     state, guarded = page.state, page.inputs().with_finding(finding)
+    own_title = page.saved_figures.get(_key(finding), {}).get("title", "")
+
+    def retitle(typed: str) -> None:
+        nonlocal own_title
+        own_title = typed.strip()
+
+    def picker(heading: str, typed: str, problem: str) -> FigurePicker:
+        return FigurePicker(heading, typed, problem, own_title, finding.figure().title, retitle)
 
     def outputs(path: Path) -> list[Output]:
         Claim([Output(path, PICTURE)], guarded, replace_any)  # that it is an input matters more than its ending
@@ -115,15 +124,19 @@ async def _save_figure(page: Page, finding: Finding) -> None:
         return [Output(path, PICTURE)]
 
     def save(claim: Claim) -> list[str]:
-        assert finding.chart
         with state.doing("drawing the figure"):
-            numbers, notes = save_figure(finding.chart, finding.table, claim, guarded)
+            numbers, notes = save_figure(finding, claim, guarded, own_title)
+        page.saved_figures[_key(finding)] = {"output": str(claim.path), "title": own_title}
         for note in notes:
             state.tell(note, "warning")
         return [f"Its numbers are in {numbers}."] if numbers else []
 
     title = f"Save “{finding.subject[:36]}” as .pdf, .svg or .png"
-    start_saving(page, await ask_where(page, title, finding.file_name(".pdf"), outputs, lambda: guarded), save)
+    start_saving(page, await ask_where(page, title, finding.file_name(".pdf"), outputs, lambda: guarded, picker), save)
+
+
+def _key(finding: Finding) -> tuple[str, ...]:
+    return str(finding.asked_of), finding.subject, *finding.arguments
 
 
 @exchange
@@ -206,7 +219,8 @@ def _method(page: Page, finding: Finding) -> "Method":
     is_limited = embedding and embedding.model.is_limited and path == page.state.opened.path
     limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
     lacks_file = finding.is_interim or (finding.takes_model and not (path and path.exists()))
-    return Method(finding.method, finding.command(path, limit=limit), _NO_FILE if lacks_file else "")
+    command = finding.command(path, limit=limit, **page.saved_figures.get(_key(finding), {}))
+    return Method(finding.whole_method(), command, _NO_FILE if lacks_file else "")
 
 
 class Method(Dialog[None]):
