@@ -8,8 +8,8 @@ async def test_a_word_over_time_and_by_author_in_some_documents(library):
     async with running(library, (80, 24)) as (app, pilot):
         await ask(pilot, "bank")
         await click_on(pilot, "Over time")
-        await sees(app, "1850–1859 ", "1870–1879*", "516 in 24 documents")
-        await click_on(pilot, "By document")  # which gives it the keys
+        await sees(app, "Used like bank", "Passages: bank · 1850–")
+        await click_on(pilot, "Documents")  # which gives it the keys
         await sees(app, "in 24 of 24")
         await pilot.press("e")
         await sees(app, "Enter accepts")

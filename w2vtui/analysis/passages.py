@@ -69,6 +69,7 @@ class Uses:
     order: str
     found: NDArray[np.intp]  # rows of (first token, tokens)
     documents: int
+    neighbours: Sequence[str] = ()  # the words that the neighbour stands for
 
     def __len__(self) -> int:
         return len(self.found)
@@ -104,7 +105,7 @@ def find_uses(
     if order != "text":
         found = found[_spread(documents) if order == "spread" else _by_context(study, found, order == "left")]
     holding = int(np.count_nonzero(np.diff(documents, prepend=-1)))
-    return Uses(study, [term.name for term in terms], order, found, holding)
+    return Uses(study, [term.name for term in terms], order, found, holding, terms[1].words if terms[1:] else ())
 
 
 def passage_table(study: Study, passages: Sequence[Passage]) -> Table:

@@ -68,9 +68,14 @@ class Monitor:
         watch: Sequence[str] = (),
         sets: Sequence[QuestionSet] = (),
         make_scorers: Callable[[Embedding, int], list[Scorer]] = lambda embedding, most: [],
+        reading: Callable[[Embedding], Embedding] = lambda embedding: embedding,
     ) -> None:
-        """`make_scorers` gives scores beyond those of the sets, on so many questions at most."""
+        """`make_scorers` gives scores beyond those of the sets, on so many questions at most.
+
+        `reading` lets a watched word have a condition, which needs the text.
+        """
         self.run = run
+        self._reading = reading
         self._make_scorers = make_scorers
         self._scorers: list[Scorer] | None = None
         self._scorers_saw: float | None = None  # epochs
@@ -144,7 +149,8 @@ class Monitor:
         is_untrained = not (embedding.record and embedding.record.progress.tokens_done)
         title = _titled(query, embedding)
         try:
-            return Watched(query, ask(embedding, query, QueryOptions(top=12)), "", earlier, first, title, is_untrained)
+            answer = ask(self._reading(embedding), query, QueryOptions(top=12))
+            return Watched(query, answer, "", earlier, first, title, is_untrained)
         except W2VError as error:
             return Watched(query, None, error.cause, title=title)
 

@@ -5,18 +5,19 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.reactive import var
-from textual.widgets import TabbedContent, TabPane, Tabs
 
 from w2vtui.analysis.query import Query
-from w2vtui.analysis.question import Subject
-from w2vtui.errors import W2VError
+from w2vtui.analysis.question import Question, Subject
+from w2vtui.corpus.corpus import OnProgress
+from w2vtui.errors import UnknownWordError, W2VError
 from w2vtui.results.finding import Finding
 from w2vtui.tui import requests
 from w2vtui.tui.background import exchange, in_background, notify
@@ -30,12 +31,11 @@ from w2vtui.tui.screens.scoping import change_scope
 from w2vtui.tui.text import lines, palette, plain
 from w2vtui.tui.widgets.answer_panel import AnswerPanel
 from w2vtui.tui.widgets.empty_state import EmptyState
-from w2vtui.tui.widgets.map_panel import MapPanel
-from w2vtui.tui.widgets.passages import PassagesPanel
 from w2vtui.tui.widgets.query_box import QueryBox
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
-from w2vtui.tui.widgets.word_views import CountsPanel, TimelinePanel
+from w2vtui.tui.widgets.view_tabs import TABS, ViewTabs
+from w2vtui.tui.widgets.word_views import OnlyInTextError, Topic, raise_if_only_in_text
 from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
@@ -54,6 +54,15 @@ class _Answers(AnswerPanel):
         super().__init__("answers")
         self._answered = answered
         self._refused = refused
+
+    def work(self, question: Question, subject: Subject, progress: OnProgress) -> Finding:
+        assert isinstance(question, Query)
+        try:
+            return super().work(question, subject, progress)
+        except UnknownWordError:
+            study = partial(question.study_of, subject, progress)
+            raise_if_only_in_text(question.expression, subject.embedding.vectors(), study, question.matrix)
+            raise
 
     def draw(self, finding: Finding) -> None:
         super().draw(finding)
@@ -80,6 +89,10 @@ words' vectors: 1 for the same use, and near 0 for none in common. Tab completes
 where it occurs with your word. While a run trains, the answers follow it only while you are in the box. From an empty \
 box, 1 to 5 change the page; press / first to type a number.
 
+v shows the next tab, and the passages follow what you select there. Over time gives the word a vector in each period. \
+Words that are used like it could stand in its place; those used near it stand beside it. Its curves are the word's \
+similarity to others: ask energy ~ zeal, or press a there. A hollow point or a * rests on little text.
+
 A model that averages several runs has less of training's chance in it. Your text is still one sample, and other \
 documents would give other answers: replicas by documents, on Runs, show how far.
 
@@ -90,7 +103,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
     BINDINGS: ClassVar[list[BindingType]] = [
         key("leave", "leave", "Answers", show=False),
         key("toggle", "together", "Together", "Show where the selected answer occurs with your word, or stop"),
-        key("view", "next_view", "View", "Show the map, the word over time, or its counts by document"),
+        key("view", "next_view", "View", "Show the next tab"),
         key("edit", "edit", "Edit options", "Filter the answers, or take them from another model; choose the matrix"),
         key("back", "back", "Back", "Go back to the query before"),
         key("run", "catch_up", "Again", "Ask again, of the latest vectors"),
@@ -99,8 +112,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         key("fields", "scope", "Fields", "Give the documents a year or an author, or use only some", show=False),
         key("add", "watch_query", "Add to watch list", "Follow this query on Train", show=False),
         key("compare", "compare", "Compare", "Which words changed between this model and another?", show=False),
-        entry("view('time')", "Over time", "How did the use of this word change?"),
-        entry("view('by-document')", "By document", "Which documents use this word?"),
+        *(entry(f"view('{name}')", title, help) for name, (title, _, help) in TABS.items()),
         entry("among", "Among a list", "Rank only a list's words, and mark those never seen with yours"),
         entry("among_all", "Among all words", "Stop ranking only the list"),
         entry("align", "Align", "Turn this model into another's space, and answer with that one's words"),
@@ -117,11 +129,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.box = QueryBox()
         self.hints = self.box.hints
         self.answers = _Answers(self._follow_answer, self._refuse)
-        self.map = MapPanel()
-        self.timeline = TimelinePanel("timeline")
-        self.counts = CountsPanel("counts")
-        self.views = TabbedContent()
-        self.passages = PassagesPanel("passages")
+        self.tabs = ViewTabs()
+        self.map, self.passages = self.tabs.map, self.tabs.passages
         self.panels = Vertical()
         self.nothing = EmptyState("", "")
         self.subject: Subject | None = None  # the copy of the weights that the answer and the map come from
@@ -149,21 +158,13 @@ same training repeated, on Runs), each answer also shows in how many it is among
         with self.panels:
             yield from (self.box, self.hints)
             with Horizontal(id="answer-row"):
-                yield self.answers
-                with self.views:
-                    yield TabPane("Map", self.map, id="map")
-                    yield TabPane("Over time", self.timeline, id="time")
-                    yield TabPane("By document", self.counts, id="by-document")
+                yield from (self.answers, self.tabs)
             yield self.passages
         yield self.nothing
 
     def _show_panels(self, has_model: bool) -> None:
         self.panels.display = self.box.can_focus = has_model
         self.nothing.display = not has_model
-
-    def on_mount(self) -> None:
-        for tabs in self.views.query(Tabs):  # there are none, if the app closes while the page is built
-            tabs.can_focus = False
 
     def redraw(self) -> None:
         self.hints.draw()
@@ -213,13 +214,10 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.box.put("")
         expression = self.asked.expression if self.box.value.strip() == self.asked.expression else ""
         self.trail = []
-        self.map.follow(None)
-        self._follow_words(None)
+        self._follow_nothing()
         self._has_asked = bool(expression)
         self._suggested_early = self.state.opened.is_live
-        self.passages.display = self.views.query_one(Tabs).display = self.state.opened.has_text
-        if not self.state.opened.has_text:
-            self.views.active = "map"
+        self.tabs.suit(self.state.opened.has_text)
         self.box.suit(embedding)
         if self.focused is None or not self.state.opened.has_text:
             self.box.focus()
@@ -288,7 +286,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.hints.remark()
         self.asked = replace(self.asked, expression=text)
         if self.embedding and self.embedding.lexicon.exact(text) is not None:  # its passages need not wait for it
-            self.passages.follow(text, None)
+            self.tabs.follow(Topic(text, matrix=self.matrix))
 
     def watch_asked(self) -> None:
         self.matrix = self.asked.matrix
@@ -315,20 +313,32 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def _refuse(self, error: Exception) -> bool:
         """A mistake leaves the last answer in view, unless that is what cannot be answered."""
+        if isinstance(error, OnlyInTextError):
+            self._extend_trail(self.asked, [error.topic.word])
+            self.map.follow(None)
+            self.tabs.follow(error.topic)
+            self._share_room()
+            return False
         self.hints.remark(problem=error)
         if self.trail and self.trail[-1] != self.asked:
             self.asked = self.trail[-1]
             return True
-        self.map.follow(None)
-        self._follow_words(None)
+        self._follow_nothing()
         return False
 
-    def _follow_answer(self, query: Query, finding: Finding) -> None:
-        is_new = self.trail[-1:] != [query]
+    def _follow_nothing(self) -> None:
+        self.map.follow(None)
+        self.tabs.follow(None)
+
+    def _extend_trail(self, query: Query, words: list[str]) -> None:
         if self.trail and self.trail[-1].expression == query.expression:
             self.trail.pop()
         self.trail.append(query)
-        self._inputs = finding.details.inputs
+        self._inputs = words
+
+    def _follow_answer(self, query: Query, finding: Finding) -> None:
+        is_new = self.trail[-1:] != [query]
+        self._extend_trail(query, finding.details.inputs)
         if is_new or not self.hints.problem:  # newer weights do not wipe out the reply to a mistake
             self.hints.remark(finding.notes)
         self.map.follow(query, finding.details)
@@ -337,22 +347,20 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     @on(ResultTable.RowHighlighted, "#answers ResultTable")
     def _follow_cursor(self) -> None:
-        """The text's panels show the query's word. A longer query has none, so they show the selected answer."""
         selected = self.answers.selected
         self.map.view.select(selected if self.answers.has_focus_within else None)
-        if answer := self.answer:
-            selected = None if answer.other else selected  # which is a word of another text
-            words = answer.inputs
-            if len(words) == 1 and selected and self.is_together:
-                words = [words[0], selected]
-            elif len(words) > 1 and selected and answer.kind != "similarity":
-                words = [selected]
-            self._follow_words(*list(dict.fromkeys(words))[:2])
+        if self.answer and not self.answers.is_busy:
+            topic = Topic.of(self.answer, selected, self.is_together, self.matrix)
+            self.tabs.follow(topic, anywhere=bool(self.asked.among))  # as the answers count them
+        self._share_room()
 
-    def _follow_words(self, word: str | None, other: str | None = None) -> None:
-        self.passages.follow(word, other, anywhere=bool(self.asked.among))  # as the answers count them
-        self.timeline.follow(word, self.matrix)
-        self.counts.follow(word)
+    @on(ViewTabs.TabActivated)
+    def _share_room(self) -> None:
+        """On a narrow screen a tab about the text takes the answers' place, unless one must be selected for it."""
+        is_wanted = self.tabs.panel is not self.map
+        is_chosen_from = bool(self.tabs.topic and self.tabs.topic.is_answer)
+        self.answers.set_class(is_wanted and is_chosen_from, "squeezed")
+        self.answers.set_class(is_wanted and not is_chosen_from, "spare")
 
     # Keys and clicks
 
@@ -361,10 +369,20 @@ same training repeated, on Runs), each answer also shows in how many it is among
             self.minimize()
         if self.focused in (self.box, self.answers.table):
             self._follow_cursor()
+        self.tabs.follow_focus()
         self._show_mode()
 
-    def on_input_changed(self) -> None:
+    def on_input_changed(self, event: QueryBox.Changed) -> None:
         self._refresh_due = time.monotonic() + _REFRESH_SECONDS
+        if "[" in event.value and self.state.opened.has_text:
+            self._offer_fields()
+
+    @exchange
+    async def _offer_fields(self) -> None:
+        with suppress(W2VError):  # which the query will report
+            if self.subject and (fields := await in_background(self, self.subject.fields)) is not self.box.fields:
+                self.box.fields = fields
+                self.box.find_completions()
 
     def on_input_submitted(self) -> None:
         if text := self.box.value.strip():
@@ -373,17 +391,12 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     @on(QueryBox.Left)
     def action_leave(self) -> None:
-        if self.focused is self.box:
+        if self.focused is not self.box:
+            super().action_leave()
+        elif self.answers.display:
             self.set_focus(self.answers.table)
         else:
-            super().action_leave()
-
-    @on(events.Click)
-    def _enter_tab(self, event: events.Click) -> None:
-        """So that the next key goes to the view, as after `v`."""
-        for pane in self.views.query(TabPane):
-            if self.views.get_tab(pane).region.contains_point(event.screen_offset):
-                self.action_view(str(pane.id))
+            self.tabs.enter(self.tabs.active)
 
     @on(ResultTable.Left)
     def _move_up(self) -> None:
@@ -396,7 +409,7 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     def shown_results(self) -> list[Result]:
         """From a view or the passages, only that one."""
-        for panel in (self.map, self.timeline, self.counts, self.passages):
+        for panel in (self.tabs.panel, self.passages):
             if panel.has_focus_within and (result := panel.result()):
                 return [result]
         return super().shown_results()
@@ -462,12 +475,12 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.request(requests.GoOn())
 
     def action_view(self, name: str) -> None:
-        self.views.active = name
-        self.set_focus(next(widget for widget in self.views.get_pane(name).query("*") if widget.can_focus))
+        self.minimize()
+        self.tabs.enter(name)
 
     def action_next_view(self) -> None:
-        names = [str(pane.id) for pane in self.views.query(TabPane)]
-        self.action_view(names[(names.index(self.views.active) + 1) % len(names)])
+        self.minimize()
+        self.tabs.enter_next()
 
     def map_clusters(self, count: int | None) -> None:
         self.poll()
@@ -477,6 +490,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
     def action_enlarge(self) -> None:
         if self.maximized:
             self.minimize()
+        elif self.tabs.panel is not self.map and self.tabs.has_focus_within:
+            self.maximize(self.tabs.panel, container=False)
         elif self.focused and self.focused is not self.box:
             self.maximize(self.focused, container=False)
 

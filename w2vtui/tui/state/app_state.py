@@ -77,9 +77,9 @@ class AppState:
         self.awaited = 0  # pieces of background work for which an exchange is waiting
         self.being_saved: set[str] = set()  # the `path_key` of each file
         self.threads = Threads(lambda error: self.tell(reported(error), "error"))
-        self.runs = RunController(self.threads)
-        self.opened = OpenModel(self.runs)
         self.studies = Studies()
+        self.runs = RunController(self.threads, self.studies)
+        self.opened = OpenModel(self.runs)
         self.exports = Exports()
         self.jobs = JobRunner(self.threads, self.tell)
         self.last_sweep: Sweep | None = None  # under way or ended

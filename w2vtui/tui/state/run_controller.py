@@ -12,6 +12,7 @@ from w2vtui.display import duration
 from w2vtui.errors import CancelledError
 from w2vtui.storage.paths import partial_path, path_key
 from w2vtui.tui.failures import reported
+from w2vtui.tui.state.studies import Studies
 from w2vtui.tui.state.threads import Threads
 
 if TYPE_CHECKING:  # the first screen is drawn before these load
@@ -23,12 +24,13 @@ if TYPE_CHECKING:  # the first screen is drawn before these load
 
 
 class RunController:
-    def __init__(self, threads: Threads) -> None:
+    def __init__(self, threads: Threads, studies: Studies) -> None:
         self.run: Run | None = None
         self.monitor: Monitor | None = None
         self.failure = ""
         self.sets: list[QuestionSet] = []  # the user's own, scored during every run
         self._threads = threads
+        self._studies = studies
         self._thread: threading.Thread | None = None
         self._looking = threading.Lock()  # one thread at a time drives a monitor
         self._rescued: Run | None = None
@@ -73,7 +75,8 @@ class RunController:
         assert isinstance(run.plan.sources, Sequence)
         sample = sample_named(run.plan.sources)
         self.run = run
-        self.monitor = monitor = Monitor(run, sample.watch if sample else (), self.sets, usual_scorers)
+        watch = sample.watch if sample else ()
+        self.monitor = monitor = Monitor(run, watch, self.sets, usual_scorers, self._studies.reading)
         self.failure = ""
         self._notes_told = 0
         self._looking = looking = threading.Lock()

@@ -53,6 +53,12 @@ class Studies:
     def set_scope(self, embedding: "Embedding", scope: "Scope") -> None:
         self._scope = (embedding.lexicon, scope)
 
+    def reading(self, embedding: "Embedding") -> "Embedding":
+        """The same, in which a word may have a condition. The text is opened only for such a word."""
+        from w2vtui.analysis.meanings import word_in_part
+
+        return embedding.reading(lambda vectors, typed: word_in_part(self.open(embedding), vectors, typed))
+
     def open(
         self, embedding: "Embedding", progress: "OnProgress" = lambda _: None, scope: "Scope | None" = None
     ) -> "Study":

@@ -25,7 +25,7 @@ class Line(NamedTuple):
     colour: int = 0  # of the theme's series
 
 
-def _ticks(low: float, high: float, most: int) -> list[float]:
+def round_ticks(low: float, high: float, most: int) -> list[float]:
     """Round numbers."""
     least = (high - low) / max(most, 2)
     step = next(step for times in (1, 2, 5, 10) if (step := times * 10 ** math.floor(math.log10(least))) >= least)
@@ -75,7 +75,7 @@ class Chart(Drawn):
         digits = max(3, 2 - math.floor(math.log10(high - low)))  # that tell a logarithmic axis's ticks apart
         labels = {
             int(row_of(tick)): f"{10**tick:.{digits}g}" if self.logarithmic else f"{tick:g}"
-            for tick in _ticks(low, high, min(max(rows // 2, 4), 8))
+            for tick in round_ticks(low, high, min(max(rows // 2, 4), 8))
         }
         indent = min(max(map(len, labels.values()), default=0) + 1, 8)
         columns = width - indent - 2
@@ -93,7 +93,7 @@ class Chart(Drawn):
 
     def _scale(self, width: int) -> str:
         scale = ""
-        for tick in _ticks(0, self._x_end, min(width // 5, 10, max(int(self._x_end), 1))):
+        for tick in round_ticks(0, self._x_end, min(width // 5, 10, max(int(self._x_end), 1))):
             label = f"{tick:g}"
             at = min(max(round(tick / self._x_end * (width - 1)) - len(label) // 2, 0), width + 1 - len(label))
             if at > len(scale) or not scale:

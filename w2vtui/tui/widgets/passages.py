@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
 from rich.cells import cell_len
 from textual.binding import BindingType
 from textual.content import Content
@@ -28,6 +30,25 @@ from w2vtui.tui.widgets.results import ResultTable
 
 _CONTEXT = 400  # characters on each side, for reading a passage in full
 _MEASURED = 8  # passages, whose sources set the width of the first column
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Some of a word's uses: those `among` some documents, or just these `uses`, in their own order."""
+
+    remark: str  # for the title, such as 1836–1881
+    among: NDArray[np.bool_] | NDArray[np.intp] | None = None  # a mask, or their numbers
+    uses: Uses | None = None
+
+    def of(self, every: Uses) -> Uses:
+        uses = every if self.uses is None else self.uses
+        if self.among is None:
+            return uses
+        documents = uses.study.documents.holding(uses.found[:, 0])
+        is_among = np.zeros(len(uses.study.documents), bool)
+        is_among[self.among] = True
+        is_kept = is_among[documents]
+        return replace(uses, found=uses.found[is_kept], documents=len(np.unique(documents[is_kept])))
 
 
 def _is_year(value: str, others: list[str]) -> bool:
@@ -54,6 +75,25 @@ def _head(text: Content, width: int) -> Content:
     return (text[:end] if end > len(text) - 15 else text).truncate(width)
 
 
+def _with_both(item: Passage, other: re.Pattern[str], room: int, lead: int) -> tuple[str, str, int]:
+    """The text before and after a use, and the room for the first, so that the nearest `other` is in view too."""
+    before, after, room = item.before, item.after, room - len(item.match)
+    back = min((len(before) - found.start() for found in other.finditer(before)), default=len(item.text))
+    found = other.search(after)
+    if found and found.end() <= back:
+        if found.end() > room:
+            after = f"{after[: max(room - len(found[0]) - 12, 0)].rpartition(' ')[0]} … {after[found.start() :]}"
+        return before, after, max(min(lead, room - min(found.end(), room - 8)), 0)
+    if back <= len(before) and back >= lead:
+        if back >= room:
+            first = other.match(before, len(before) - back)
+            assert first
+            before = f"{before[: first.end()]} … {before[-max(room - len(first[0]) - 12, 1) :].partition(' ')[2]}"
+            back = len(before) - first.start()
+        lead = back + 1
+    return before, after, lead
+
+
 def _titled(item: Passage, label: Callable[[str], str]) -> tuple[str, str, str]:
     """A basket, with titles in place of IDs."""
     before, after = item.before.split()[-4:], item.after.split()[:12]
@@ -78,7 +118,12 @@ class PassageTable(ResultTable):
         self.uses: Uses | None = None
         self._drawn_for = 0  # a width
 
-    def show_uses(self, uses: Uses, prefix: str = "", remark: str = "") -> None:
+    @property
+    def token(self) -> int | None:
+        """The place of the first token of the use under the cursor."""
+        return int(self.uses.found[self.cursor_row, 0]) if self.uses else None
+
+    def show_uses(self, uses: Uses, prefix: str = "", remark: str = "", keep_place: bool = False) -> None:
         """Its title is the prefix, the words and the remark."""
         self.uses = uses
         self._passages = Table(("", ""), uses.passages(_CONTEXT))
@@ -87,7 +132,7 @@ class PassageTable(ResultTable):
         title = f"{prefix}: {words}{remark}"
         if len(uses):
             self.border_title = plain(title)
-            self._draw(uses, keep_place=False)
+            self._draw(uses, keep_place)
         else:
             self.say("Not found in these documents.", title)
 
@@ -119,15 +164,19 @@ class PassageTable(ResultTable):
         needed = max((cell_len("".join(self._source_of(uses, item))) for item in first), default=0)
         place_width = min(needed, max(width // 4, min(width // 3, 15)))
         room = max(width - place_width - 5, 20)
+        spellings = (r"[\W_]+".join(map(re.escape, vocabulary.label(word).split("_"))) for word in uses.neighbours)
+        other = re.compile(rf"(?i)\b(?:{'|'.join(spellings)})\b") if uses.neighbours else None
 
         def cells(item: Passage) -> list[Content]:
             if vocabulary.labels:
                 (before, match, after), lead = _titled(item, vocabulary.label), room // 4
             else:
                 (before, match, after), lead = (item.before, item.match, item.after), room * 2 // 5
+                if other:
+                    before, after, lead = _with_both(item, other, room, lead)
             text = Content(_tail(before, lead)) + content(match, "bold $text-accent") + content(after[:room])
-            for other in map(vocabulary.label, uses.words[1:]):
-                text = text.highlight_regex(rf"(?i)\b{re.escape(other)}\b", style="bold $primary")
+            if other:
+                text = text.highlight_regex(other, style="bold $primary")
             start, end = map(content, self._source_of(uses, item))
             source = start.truncate(max(place_width - len(end), 1), ellipsis=True) + end
             return [source.stylize("$text-muted"), _head(text, room)]
@@ -150,7 +199,7 @@ class PassageTable(ResultTable):
 
 
 class PassagesPanel(QuestionPanel):
-    """The passages of the word that it is told to `follow`."""
+    """The passages of the word that it is told to `follow`, or those of them that it is told to `select`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         entry("choose_order", "Order of the passages", "Spread the passages out, or sort them by their context")
@@ -159,6 +208,7 @@ class PassagesPanel(QuestionPanel):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(title="Passages", id=id)
         self.table: PassageTable = PassageTable()
+        self.selection: Selection | None = None
         self._prefix = ""
         self._order = "spread"
         self._followed: tuple[str | None, str | None, bool] = (None, None, False)
@@ -172,13 +222,33 @@ class PassagesPanel(QuestionPanel):
         """With a neighbour: where the two are together or, if they never are, the neighbour alone."""
         if self._followed != (followed := (word, neighbour, anywhere and bool(neighbour))):
             self._followed = followed
-            asked = partial(Passages, all=True, order=self._order, context=_CONTEXT, anywhere=followed[2])
-            self.question = asked(word, neighbour) if word else None
+            self._ask_followed()
 
-    def draw(self, finding: Finding) -> None:
+    def select(self, selection: Selection | None) -> None:
+        """It is of all the word's uses, whatever the neighbour."""
+        if selection is not self.selection:
+            before, self.selection = self.selection, selection
+            self._ask_followed()
+            if self.finding and not self.is_busy:
+                self.draw(self.finding, keep_place=bool(before and selection and self.has_focus_within))
+
+    def _ask_followed(self) -> None:
+        word, neighbour, anywhere = self._followed
+        asked = partial(Passages, all=True, order=self._order, context=_CONTEXT)
+        if not word:
+            self.question = None
+        else:
+            self.question = asked(word) if self.selection else asked(word, neighbour, anywhere=anywhere)
+
+    def result(self) -> Result | None:
+        return self.table.result() if self.selection else super().result()
+
+    def draw(self, finding: Finding, keep_place: bool = False) -> None:
         uses: Uses = finding.details
         word, neighbour, _ = self._followed
-        if not len(uses) and isinstance(self.question, Passages) and self.question.neighbour:
+        if self.selection:
+            self.table.show_uses(self.selection.of(uses), self._prefix, f" · {self.selection.remark}", keep_place)
+        elif not len(uses) and isinstance(self.question, Passages) and self.question.neighbour:
             self.question = replace(self.question, word=self.question.neighbour, neighbour=None)
         elif word and neighbour and len(uses.words) == 1:
             self.table.show_uses(uses, self._prefix, f" (never beside {uses.study.lexicon.vocabulary.label(word)})")

@@ -12,6 +12,8 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Input, Static
 
+from w2vtui.corpus.census import FieldCensus
+from w2vtui.corpus.conditions import Condition
 from w2vtui.display import printable
 from w2vtui.errors import UnknownWordError, explain
 from w2vtui.files.preferences import recall_list, remember_latest
@@ -23,7 +25,16 @@ from w2vtui.vectors.query_syntax import quoted
 from w2vtui.vectors.starters import ExampleQuery
 
 _LAST_WORD = re.compile(r'[^\s+*:~=,;()"-][^\s+*:~=,;()"]*$')
+_OPEN_CONDITION = re.compile(r"[^\s\[]\s*\[(?:[^\[\]]*;)?\s*([^\[\];]*)$")
 _PAGE_KEYS = {str(number): name for number, name in enumerate(PAGES, 1)}
+
+
+def _conditions(typed: str, fields: Sequence[FieldCensus]) -> list[str]:
+    """Those that begin so: first the fields, and after = their values."""
+    offers = [field.name + sign for field in fields for sign in ("<>" if field.is_ordered else "=")]
+    if "=" in typed:
+        offers = [str(Condition(field.name, "=", (value,))) for field in fields for value in field.values]
+    return [offer for offer in offers if offer.casefold().startswith(typed.casefold())]
 
 
 class QueryBox(Input):
@@ -44,6 +55,7 @@ class QueryBox(Input):
         self.hints = HintLine(self)
         self.cursor_blink = False  # or the screen would be painted twice a second
         self.complete: Callable[[str], list[str]] = lambda prefix: []
+        self.fields: Sequence[FieldCensus] = ()  # for completing a condition
         self.has_numbers = False  # most words begin with a digit, as items' IDs do
         self._expects_text = False
         self._history = recall_list("queries")
@@ -60,7 +72,7 @@ class QueryBox(Input):
     def suit(self, embedding: Embedding) -> None:
         """Invite what this model's words are. Its completions come later."""
         vocabulary = embedding.vocabulary
-        self.complete = lambda _: []
+        self.complete, self.fields = lambda _: [], ()
         self.has_numbers = sum(word[:1].isdigit() for word in vocabulary.words[:100]) > 30
         if self.has_numbers:
             self.placeholder = "Type an item's title or ID" if vocabulary.labels else "Type an ID"
@@ -101,7 +113,7 @@ class QueryBox(Input):
             self.app.call_later(self.app.run_action, "help")
         elif is_idle and event.key == "slash":
             self._expects_text = True
-        elif event.key == "tab" and (self._taken >= 0 or self._find_completions()):
+        elif event.key == "tab" and (self._taken >= 0 or self.find_completions()):
             self.take((self._taken + 1) % len(self._words))
         else:
             self._taken = -1
@@ -112,16 +124,20 @@ class QueryBox(Input):
     def on_input_changed(self) -> None:
         self._place = -1
         if self._taken < 0:
-            self._find_completions()
+            self.find_completions()
 
     def on_blur(self) -> None:
         self._expects_text = False
         self._offer([])
 
-    def _find_completions(self) -> list[str]:
-        found = _LAST_WORD.search(self.value[: self.cursor_position]) if self.selection.is_empty else None
-        self._start = found.start() if found else 0
-        self._offer([word for word in self.complete(found[0]) if word != found[0]] if found else [])
+    def find_completions(self) -> list[str]:
+        before = self.value[: self.cursor_position] if self.selection.is_empty else ""
+        offers = []
+        if self.fields and (found := _OPEN_CONDITION.search(before)):
+            self._start, offers = found.start(1), _conditions(found[1], self.fields)
+        elif found := _LAST_WORD.search(before):
+            self._start, offers = found.start(), self.complete(found[0])
+        self._offer([offer for offer in offers if offer != before[self._start :]])
         return self._words
 
     def _offer(self, words: list[str], taken: int = -1) -> None:
@@ -135,7 +151,7 @@ class QueryBox(Input):
         if at < len(self._words):
             before = self.value[: self._start]
             word = printable(self._words[at])
-            is_bare = before.count('"') % 2 or not before.strip()
+            is_bare = before.count('"') % 2 or not before.strip() or _OPEN_CONDITION.search(before)
             with self.prevent(Input.Changed):
                 self.replace(word if is_bare else quoted(word), self._start, self.cursor_position)
             self._offer(self._words, at)

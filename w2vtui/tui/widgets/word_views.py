@@ -1,22 +1,34 @@
-"""Explore's views of a word in the text: over time, and by document."""
+"""What Explore's tabs share: the word that they follow, and the uses that they select for the passages.
 
-from dataclasses import replace
+A tab is a `WordView` and a line in `view_tabs.py`:
+
+    class CountsView(WordView):
+        def question_for(self, topic, last):        # asked while the tab shows
+            return replace(last or Counts(topic.word), word=topic.word)
+
+        def selection(self):                        # the passages follow it, while the keys are in the tab or in them
+            return Selection("1836–1881", among=documents)
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from rich.text import Text
-from textual.binding import BindingType
-from textual.content import Content
+from textual.binding import Binding
+from textual.message import Message
 
-from w2vtui.analysis.counts import Counts, Presence
-from w2vtui.analysis.timeline import Course, Period, Timeline
+from w2vtui.analysis.question import Question
+from w2vtui.analysis.study import Study
 from w2vtui.corpus.fields import NoFieldsError
 from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
-from w2vtui.results.table import Table
-from w2vtui.tui.keys import key
-from w2vtui.tui.text import bar, content, palette, plain, word
+from w2vtui.tui.widgets.passages import Selection
 from w2vtui.tui.widgets.question_panel import QuestionPanel
-from w2vtui.tui.widgets.results import Cell, ResultTable
+from w2vtui.vectors.answers import Answer
+from w2vtui.vectors.query_syntax import Similarity, Sum, parse, quoted
+from w2vtui.vectors.vectors import Vectors
+
+_MOST_COMPARED = 5
 
 
 def short_name(document: str) -> str:
@@ -25,42 +37,105 @@ def short_name(document: str) -> str:
     return part or file.rpartition("/")[2].removesuffix(".txt")
 
 
-def _rate(per_million: float, largest: float) -> str:
+def rate_text(per_million: float, largest: float) -> str:
     """A rate, as wide as the largest."""
     text = f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}"
     return text.rjust(max(len(f"{largest:,.0f}"), 3))
 
 
-def _interval_bar(value: float, low: float | None, high: float | None, width: int) -> str:
-    """A dot for a value, on a line that spans its interval. All three are shares of the width."""
-    cells = [" "] * width
-    if low is not None and high is not None:
-        for at in range(round(low * (width - 1)), round(min(high, 1) * (width - 1)) + 1):
-            cells[at] = "─"
-    cells[round(value * (width - 1))] = "●"
-    return "".join(cells)
+@dataclass(frozen=True)
+class Topic:
+    """What a query is about, for the panels that read the text."""
+
+    word: str  # as `Study.term` takes it: a word, several in a row, @LIST, or any of them with a condition
+    others: tuple[str, ...] = ()  # what the query compares it with: words, lists, or an axis such as he:she
+    beside: str | None = None  # the passages are those that it shares with this word
+    is_answer: bool = False  # the query has no one word, so this is its selected answer
+    matrix: str | None = None
+
+    @classmethod
+    def of(cls, answer: Answer, selected: str | None, is_together: bool, matrix: str | None) -> "Topic":
+        words = list(dict.fromkeys(answer.inputs))
+        if answer.other:  # whose words are another text's
+            return cls(words[0], matrix=matrix)
+        if answer.kind == "similarity" and len(words) > 1:
+            return cls(words[0], (words[1],), words[1], matrix=matrix)
+        if len(words) == 1 or not selected:
+            return cls(words[0], beside=selected if is_together else None, matrix=matrix)
+        others: list[str] = []
+        if answer.axis:
+            names = [quoted(word.name) for word in answer.axis.words]
+            others = [", ".join(map(":".join, zip(names[::2], names[1::2], strict=True)))]
+        elif answer.kind in ("grid", "odd"):
+            others = [word for word in words if word != selected][:_MOST_COMPARED]
+        return cls(selected, tuple(others), is_answer=True, matrix=matrix)
 
 
-class WordPanel(QuestionPanel):
-    """Asks about the word that it is told to `follow`. What its form sets is kept from word to word of one model."""
+class OnlyInTextError(W2VError):
+    """A query is about a run of words. That has no vector, but the tabs and the passages can follow it."""
 
-    DEFAULT_CSS = "WordPanel ResultTable { overflow-x: hidden; }"
-    BINDINGS: ClassVar[list[BindingType]] = [key("edit", "edit", "Edit groups", "Group by another field, or in steps")]
+    def __init__(self, topic: Topic, run: str) -> None:
+        super().__init__(f"“{run}” has no vector of its own.", "Over time finds the words that are used like it.")
+        self.topic = topic
 
-    def __init__(self, kind: type[Counts | Timeline], title: str, id: str | None) -> None:
-        super().__init__(title=title, id=id)
-        self._kind = kind
-        self._last: Any = None  # a question, which outlasts a query that has no word
+
+def raise_if_only_in_text(expression: str, vectors: Vectors, study: Callable[[], Study], matrix: str | None) -> None:
+    """For `soviet union` and `soviet union ~ russia`."""
+    match parse(expression, lambda word: vectors.lexicon.find(word) is not None):
+        case Sum([(_, word)]):
+            topic = Topic(word, matrix=matrix)
+        case Similarity(word, other):
+            topic = Topic(word, (other,), matrix=matrix)
+        case _:
+            return
+    unknown = [word for word in (topic.word, *topic.others) if not vectors.can_resolve(word)]
+    try:
+        is_in_text = all(" " in run and len(study().term(run).found) for run in unknown)
+    except W2VError:
+        return
+    if unknown and is_in_text:
+        raise OnlyInTextError(topic, unknown[0])
+
+
+class WordView(QuestionPanel):
+    """A tab that asks about the query's word. What its form sets is kept from word to word of one model."""
+
+    ALLOW_MAXIMIZE = True
+    DEFAULT_CSS = "WordView ResultTable { overflow-x: hidden; }"
+    # Keys for the passages, while this tab shows. Each one's action is a method here, and is given the use under their
+    # cursor: `key("move", "move", …)` calls `action_move(token)`, with the place of the use's first token.
+    PASSAGE_BINDINGS: ClassVar[list[Binding]] = []
+
+    class Selected(Message):
+        """Post it when `selection` has changed. A new answer and a move in a `ResultTable` need none."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title=title)
+        self.topic: Topic | None = None
+        self._last: Question | None = None  # which outlasts a query that has no word
         self._lexicon: object = None
         self._lacks_fields = False
 
-    def follow(self, word: str | None, matrix: str | None = None) -> None:
+    def question_for(self, topic: Topic, last: Any) -> Question:
+        """`last` is the question before, if it was of this model."""
+        raise NotImplementedError
+
+    def selection(self) -> Selection | None:
+        """Called only while there is a finding. None leaves the passages as they are on the map's tab."""
+        return None
+
+    def follow(self, topic: Topic | None) -> None:
         subject = self.subject()
         lexicon = subject and subject.embedding.lexicon
-        self._last = (self.question or self._last) if lexicon is self._lexicon else None
-        self._lexicon = lexicon
-        values = {"word": word, "matrix": matrix} if self._kind is Timeline else {"word": word}
-        self.question = replace(self._last or self._kind(word), **values) if word else None
+        if topic != self.topic or lexicon is not self._lexicon:
+            self._last = (self.question or self._last) if lexicon is self._lexicon else None
+            self._lexicon = lexicon
+            self.topic = topic
+            self.question = self.question_for(topic, self._last) if topic else None
+
+    def titled(self, word: str) -> str:
+        """The word for a title, which says so if it is not one that was typed."""
+        return f"{word} (the selected answer)" if self.topic and self.topic.is_answer else word
 
     def clear(self, reason: str) -> None:
         super().clear(reason if self.question else "Ask for a word, and it is shown here.")
@@ -82,56 +157,3 @@ class WordPanel(QuestionPanel):
     def on_resize(self) -> None:
         if self.finding:
             self.draw(self.finding)
-
-
-class TimelinePanel(WordPanel):
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(Timeline, "Over time", id)
-
-    def draw(self, finding: Finding) -> None:
-        course: Course = finding.details
-        label_width = min(max(plain(period.marked).cell_len for period in course.periods), 16)
-        ends = [period.high for period in course.periods if period.high and not period.thin]
-        top = max([*ends, *(period.per_million for period in course.periods)]) or 1
-        room = self.size.width - label_width - 10 - len(_rate(0, top))
-        width = max(min(room // 3, 30), 7)
-
-        def cells(period: Period) -> list[Cell]:
-            mark = "*" if period.thin else ""
-            label = content(period.label).truncate(label_width - len(mark), ellipsis=True) + mark
-            low, high = (None if end is None else end / top for end in (period.low, period.high))
-            picture = _interval_bar(period.per_million / top, low, high, width)
-            words = Text()
-            for near, stability in zip(period.neighbours, period.stability, strict=True):
-                shown = word(near, "" if stability >= 0.5 else f"italic {palette(self).muted}")
-                if shown.cell_len + words.cell_len < room - width:
-                    words += shown + " "
-            colour = "$text-muted" if period.thin else "$primary"
-            return [label, Content.assemble(_rate(period.per_million, top), " ", (picture, colour)), words]
-
-        headings = (course.field, "per million", "used near")
-        self.table.show(Table(headings, course.periods), course.word, headings, cells, keep_place=True)
-        self.table.border_subtitle = "─●─ likely range · * little text" if course.caveat() else "─●─ likely range"
-
-
-class CountsPanel(WordPanel):
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(Counts, "By document", id)
-        self.table = ResultTable(self.title, elastic=0)
-
-    def draw(self, finding: Finding) -> None:
-        presence: Presence = finding.details
-        width = max(min(self.size.width // 3 - 8, 40), 5)
-        is_narrow = self.size.width < 60 and presence.by == "document"
-
-        def cells(row: tuple[Any, ...]) -> list[Cell]:
-            name, uses, rate, *_ = row
-            top = presence.highest_rate or 1
-            return [
-                plain(short_name(name) if is_narrow else name),
-                Text(f"{uses:,}", justify="right"),
-                Content.assemble(_rate(rate, top), " ", (bar(rate / top, width), "$primary")),
-            ]
-
-        self.table.show(finding.table, presence.word, (presence.by, "seen", "per million"), cells, keep_place=True)
-        self.table.border_subtitle = f"in {presence.having:,} of {presence.total:,}"
