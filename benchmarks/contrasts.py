@@ -1,17 +1,25 @@
-"""Contrasts with no unit named: on groups that differ only by chance, and on planted changes."""
+"""Contrasts with no unit named: on groups that differ only by chance, on planted changes, and on real groups."""
 
 import csv
+import math
 import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import numpy as np
 
 import w2vtui
-from benchmarks.bench import Bench, table
+from benchmarks.bench import Bench, table, timed
 from benchmarks.findings import FIELDS
 from w2vtui.analysis.contrast import Contrast, Differences
+from w2vtui.analysis.differences import by_context
+from w2vtui.model.tables import Floats
+from w2vtui.stats import false_discovery_rates
 
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 _SPLITS, _DEALS = 40, 4
@@ -28,22 +36,71 @@ def _contrast(model: w2vtui.Model, field: str, values: Sequence[str], **options:
 
 
 def _placebo(name: str, model: w2vtui.Model, field: str, groups: Sequence[Sequence[str]], **options: str) -> Row:
-    return _summed_up(name, [_contrast(model, field, group, **options) for group in groups])
+    return _summed_up(name, model, [(field, group) for group in groups], **options)
 
 
-def _summed_up(name: str, splits: list[Differences]) -> Row:
-    share = np.mean([np.mean([word.p < 0.05 for word in split.words]) for split in splits])
-    flagged = [split.flagged for split in splits]
-    return [name, f"{share:.1%}", f"{np.count_nonzero(flagged)} of {len(splits)}", max(flagged)]
+def _level(p: list[Any]) -> str:
+    """Given each split's p-values: the share under 0.05, the splits that flag any word, and the most flagged."""
+    flagged = [int((false_discovery_rates(np.array(of_split)) < 0.05).sum()) for of_split in p]
+    share = np.mean([np.mean(np.array(of_split) < 0.05) for of_split in p])
+    return f"{share:.1%}; {np.count_nonzero(flagged)} of {len(p)}; {max(flagged):,}"
+
+
+def _log_likelihood(split: Differences) -> list[float]:
+    """The usual test of keywords (Dunning 1993), which takes each token as independent evidence."""
+    seen = np.array([(word.count_a, word.count_b) for word in split.words])
+    sizes = np.bincount(~split.sides.is_a, split.sides.by_unit(split.study.lengths))
+    expected = seen.sum(axis=1, keepdims=True) * sizes / sizes.sum()
+    halves = (seen * np.log(np.maximum(seen, 1) / expected)).sum(axis=1)
+    return [math.erfc(max(half, 0) ** 0.5) for half in halves.tolist()]
+
+
+def _summed_up(name: str, model: w2vtui.Model, groups: list[tuple[str, Sequence[str]]], **options: str) -> Row:
+    contexts, rates = (
+        [_contrast(model, *group, measure=measure, **options) for group in groups]
+        for measure in ("context", "frequency")
+    )
+    levels = [_level([[word.p for word in split.words] for split in splits]) for splits in (contexts, rates)]
+    effect = np.mean([word.effect for split in contexts for word in split.words])
+    return [name, levels[0], f"{effect:z.3f}", levels[1], _level(list(map(_log_likelihood, rates)))]
+
+
+def _ranks(values: Any) -> Any:
+    return np.argsort(np.argsort(values))
+
+
+def _plain_cosine(vectors: Floats, trust: Floats, cells: Floats) -> Floats:
+    a, b = (((trust * side)[:, None] @ vectors)[:, 0] for side in cells.sum(axis=1))
+    return np.asarray(1 - np.vecdot(a, b) / np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)))
+
+
+def _rankings(model: w2vtui.Model, found: Differences) -> list[Any]:
+    """Each word's effect, its z, and 1 − its cosine with the noise left in."""
+    with mock.patch("w2vtui.analysis.group_test.change_of_context", _plain_cosine):
+        again = by_context(found.study, model._embedding.vectors(), found.sides, 6000, lambda _: None)
+    plain = {word.word: word.effect for word in again}
+    return list(np.array([(word.effect, word.z, plain[word.word]) for word in found.words]).T)
+
+
+def _with_frequency(name: str, model: w2vtui.Model, question: Contrast) -> Row:
+    """Pearson's correlation with the log count, and Spearman's."""
+    found: Differences = question.ask(model._subject).details
+    counts = np.array([word.count_a + word.count_b for word in found.words])
+
+    def both(values: Any) -> str:
+        pairs = (values, np.log(counts[: len(values)])), (_ranks(values), _ranks(counts[: len(values)]))
+        return ", ".join(f"{np.corrcoef(pair)[0, 1]:+z.2f}" for pair in pairs) if len(values) > 9 else ""
+
+    effects, *others = _rankings(model, found)
+    leading = ", ".join(word.word for word in found.words[: min(found.flagged, 8)])
+    return [name, both(effects), both(effects[: found.flagged]), *map(both, others), leading]
 
 
 def _random_groups(names: list[str], size: int, chance: np.random.Generator) -> list[list[str]]:
     return [chance.permutation(names)[:size].tolist() for _ in range(_SPLITS)]
 
 
-def _presidents(bench: Bench, chance: np.random.Generator) -> Iterator[Row]:
-    fields = bench.data / "corpora/sotu.csv"
-    model = w2vtui.train(bench.addresses, metadata=fields)
+def _presidents(model: w2vtui.Model, fields: Path, chance: np.random.Generator) -> Iterator[Row]:
     with fields.open(encoding="utf-8-sig") as file:
         years = {row["president"]: int(row["year"]) for row in csv.DictReader(file)}
     for size in (21, 7):
@@ -72,8 +129,8 @@ def _pieces(bench: Bench, chance: np.random.Generator) -> Iterator[Row]:
     model = w2vtui.train(path)
     for number, sizes in enumerate(_DEALT):
         side_a = [f"A{at}" for at in range(sizes[0])]
-        splits = [_contrast(model, f"deal{number}_{deal}", side_a) for deal in range(_DEALS)]
-        yield _summed_up("{} units of {} random pieces against {} of {}".format(*sizes), splits)
+        groups: list[tuple[str, Sequence[str]]] = [(f"deal{number}_{deal}", side_a) for deal in range(_DEALS)]
+        yield _summed_up("{} units of {} random pieces against {} of {}".format(*sizes), model, groups)
 
 
 def _planted(
@@ -90,11 +147,14 @@ def _planted(
     for path in (path for path in folder.iterdir() if path.name.partition("_")[0] in authors):
         path.write_text(_WORD.sub(renamed, path.read_text()))
     model = w2vtui.train(folder, fields_from=FIELDS)
-    tested = _contrast(model, "author", authors).words
-    found = Counter((word.word in becomes.values(), word.differs) for word in tested)
+    tested = _contrast(model, "author", authors)
+    found = Counter((word.word in becomes.values(), word.differs) for word in tested.words)
+    hit = np.array([word.word in becomes.values() for word in tested.words])
+    areas = [(_ranks(values)[hit].mean() - (hit.sum() - 1) / 2) / (~hit).sum() for values in _rankings(model, tested)]
     return [
         f"{share:.0%} of a word's uses renamed",
         f"{found[True, True]} of {found[True, True] + found[True, False]} found, and {found[False, True]} other words",
+        *(f"{area:.2f}" for area in areas),
     ]
 
 
@@ -105,8 +165,19 @@ def measure(bench: Bench) -> None:
         _placebo(f"{size} random novelists against the rest", model, "author", _random_groups(authors, size, chance))
         for size in (17, 6)
     ]
-    rows += [*_presidents(bench, chance), *_pieces(bench, chance)]
-    table(("Groups", "Words with p < 0.05", "Splits that flag any", "Most flagged"), rows)
+    fields = bench.data / "corpora/sotu.csv"
+    addresses = w2vtui.train(bench.addresses, metadata=fields)
+    rows += [*_presidents(addresses, fields, chance), *_pieces(bench, chance)]
+    table(("Groups", "Context", "Its mean effect", "Frequency", "Log-likelihood"), rows)
     groups, words = _random_groups(authors, 14, chance), model.vectors.words
     planted = [_planted(bench, words, group, share, chance) for group, share in zip(groups, (1, 0.3), strict=False)]
-    table(("Planted", "Result"), planted)
+    table(("Planted", "Result", "AUC of the effect", "Of z", "Of the plain cosine"), planted)
+    real = [
+        _with_frequency("Addresses across 1914", addresses, Contrast("year<1914")),
+        _with_frequency("Addresses by party", addresses, Contrast("party=Democratic", "party=Republican")),
+        _with_frequency("Novels across 1880", model, Contrast("year<1880")),
+    ]
+    table(("Groups", "Effect", "Among the flagged", "z", "Plain cosine", "Leading words"), real)
+    later = [Contrast("year<1890"), Contrast("year<1890", word="awfully"), Contrast("year<1890", measure="frequency")]
+    times = [[" ".join(asked.arguments()), timed(partial(asked.ask, model._subject))] for asked in later]
+    table(("Afterwards, in one process", "Seconds"), times)

@@ -1,12 +1,14 @@
 """The permutation test of whether two groups of units put different things around a word."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.contexts import HALF_WEIGHT_AT
+from w2vtui.analysis.effects import change_of_context
 from w2vtui.model.tables import Floats
 from w2vtui.stats import false_discovery_rates
 
@@ -19,9 +21,25 @@ class Tested(NamedTuple):
     z: NDArray[np.float64]
     p: NDArray[np.float64]
     q: NDArray[np.float64]
+    effect: NDArray[np.float64]
 
 
-class _Splits:
+def p_values(z: Floats) -> NDArray[np.float64]:
+    """`z` is by word and split, the real split first."""
+    # One word's shuffles cannot give a p-value small enough to survive thousands of tests, so all words' are pooled.
+    pooled = z[:, 1:].flatten()
+    pooled.sort()
+    ties = np.float32(1e-3)  # rounding must not lift the real split above a shuffle that repeats it
+    return np.asarray((1 + len(pooled) - np.searchsorted(pooled, z[:, 0] - ties)) / (1 + len(pooled)))
+
+
+def in_parts(words: int, progress: Callable[[float], None]) -> Iterator[slice]:
+    for start in range(0, words, _WORDS_AT_ONCE):
+        progress(start / words)
+        yield slice(start, start + _WORDS_AT_ONCE)
+
+
+class Splits:
     """The real split and its shuffles: by unit and split, 1 for side A and 0 for side B."""
 
     def __init__(self, is_a: NDArray[np.bool_], strata: NDArray[np.intp]) -> None:
@@ -33,22 +51,31 @@ class _Splits:
         for units in self.members:
             self.in_a[units, 1:] = rng.permuted(self.in_a[units, 1:], axis=0)
         self.pairs = np.triu_indices(len(is_a), 1)
-        self.both_in_a = self.in_a[self.pairs[0]] * self.in_a[self.pairs[1]]
+        self.cells = self.is_member * np.array([is_a, ~is_a])[:, None]  # by side, stratum and unit
+
+    @cached_property
+    def both_in_a(self) -> Floats:
+        return np.asarray(self.in_a[self.pairs[0]] * self.in_a[self.pairs[1]])
 
 
-def _residuals(means: Floats, styles: Floats, trust: Floats, shares: Floats, splits: _Splits) -> Floats:
-    """By word and unit: how its mean context departs from its stratum's, less its style, times the trust in it."""
+def _residuals(means: Floats, styles: Floats, trust: Floats, shares: Floats, splits: Splits) -> tuple[Floats, Floats]:
+    """By word and unit: how its mean context departs from its stratum's, less its style, times the trust in it.
+
+    Then, by word and stratum, that mean context less the style.
+    """
     averaging = shares[:, None] * splits.is_member
+    centres = averaging @ means, averaging @ styles
     away, usual = (
-        (values - (averaging @ values)[:, splits.stratum_of]) * trust[..., None] for values in (means, styles)
+        (values - centre[:, splits.stratum_of]) * trust[..., None]
+        for values, centre in zip((means, styles), centres, strict=True)
     )
     # A unit's style is taken off only as far as this word follows it. More would give the word the groups' difference.
     slopes = np.vecdot(away, usual).sum(axis=1) / np.maximum(np.vecdot(usual, usual).sum(axis=1), 1e-20)
     away -= np.clip(slopes, 0, 1)[:, None, None] * usual
-    return np.asarray(away)
+    return away, centres[0] - centres[1]
 
 
-def _agreements(means: Floats, styles: Floats, counts: NDArray[np.int64], splits: _Splits) -> Floats:
+def _agreements(residuals: Floats, shares: Floats, splits: Splits) -> Floats:
     """For each word and split: how much more the units of a side agree with each other than with the other side's.
 
     Let r be the residuals, and c a split less its weighted mean in the stratum. The agreement is the sum over pairs
@@ -56,9 +83,6 @@ def _agreements(means: Floats, styles: Floats, counts: NDArray[np.int64], splits
     divided by the root of its own, for otherwise shuffles would not stand for sides whose units differ in length, or
     in how often they use the word (Chung and Romano 2013).
     """
-    trust = (counts / (counts + HALF_WEIGHT_AT)).astype(np.float32)
-    shares = trust / np.maximum(trust @ splits.is_member.T, 1e-9)[:, splits.stratum_of]
-    residuals = _residuals(means, styles, trust, shares, splits)
     products = residuals @ residuals.transpose(0, 2, 1)
     own = np.diagonal(products, axis1=1, axis2=2)
     # A stratum's residuals sum to zero, so with u = v included, the split itself serves as c.
@@ -86,16 +110,16 @@ def run_test(
     `counts` is by word and unit, and `means` gives some words' mean contexts by word, unit and dimension.
     `styles` holds each unit's mean context for all words.
     """
-    splits = _Splits(is_a, strata)
-    z = np.empty((len(counts), 1 + SHUFFLES), np.float32)
-    for start in range(0, len(counts), _WORDS_AT_ONCE):
-        progress(start / len(counts))
-        part = slice(start, start + _WORDS_AT_ONCE)
-        scores = _agreements(means(part), styles, counts[part], splits)
+    splits = Splits(is_a, strata)
+    z, effects = np.empty((len(counts), 1 + SHUFFLES), np.float32), np.empty(len(counts))
+    for part in in_parts(len(counts), progress):
+        trust = (counts[part] / (counts[part] + HALF_WEIGHT_AT)).astype(np.float32)
+        shares = trust / np.maximum(trust @ splits.is_member.T, 1e-9)[:, splits.stratum_of]
+        residuals, centres = _residuals(means(part), styles, trust, shares, splits)
+        scores = _agreements(residuals, shares, splits)
         # The real split is standardised with the shuffled ones, so that by chance it is just one of them.
         z[part] = (scores - scores.mean(axis=1, keepdims=True)) / np.maximum(scores.std(axis=1, keepdims=True), 1e-3)
-    # One word's shuffles cannot give a p-value small enough to survive thousands of tests, so all words' are pooled.
-    pooled = np.sort(z[:, 1:], axis=None)
-    ties = np.float32(1e-3)  # rounding must not lift the real split above a shuffle that repeats it
-    p = (1 + len(pooled) - np.searchsorted(pooled, z[:, 0] - ties)) / (1 + len(pooled))
-    return Tested(z[:, 0].astype(float), p, false_discovery_rates(p))
+        contexts = residuals / np.maximum(trust, 1e-9)[..., None] + centres[:, splits.stratum_of]
+        effects[part] = change_of_context(contexts, trust, splits.cells)
+    p = p_values(z)
+    return Tested(z[:, 0].astype(float), p, false_discovery_rates(p), effects)

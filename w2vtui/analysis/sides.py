@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from w2vtui.analysis.grouping import Groups, group_by, round_step
 from w2vtui.analysis.study import Study
 from w2vtui.analysis.units import FEWEST_UNITS, alone_if_blank, find_unit
-from w2vtui.corpus.conditions import chosen_by, parse_conditions
+from w2vtui.corpus.conditions import Condition, chosen_by, parse_conditions
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 
@@ -20,6 +20,15 @@ _FEWEST_SPLITS = math.comb(2 * FEWEST_UNITS, FEWEST_UNITS)
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.intp]
+_OF_TIMES = {"<": "before", "<=": "up to", ">": "after", ">=": "from"}
+_SIGNS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "", "!=": "not"}
+
+
+def in_words(condition: Condition) -> str:
+    """Without its field: "before 1914", or "Whig or Federalist"."""
+    signs = _SIGNS | _OF_TIMES if re.search("(?i)year|date|decade", condition.field) else _SIGNS
+    values = [value or "blank" for value in condition.values]
+    return f"{signs[condition.sign]} {' or '.join(values) if len(values) < 3 else listed(values, 3)}".strip()
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,26 @@ class Sides:
 
     def names(self) -> tuple[str, str]:
         return self.a, self.b or "the rest"
+
+    def _only_field(self) -> str:
+        fields = {condition.field.casefold() for condition in parse_conditions(f"{self.a};{self.b}")}
+        return fields.pop() if len(fields) == 1 else ""
+
+    def plain_names(self) -> list[str]:
+        """For a figure. If all the conditions have one field, the title names it."""
+        form = "{1}" if self._only_field() else "{0} {1}"
+        return [
+            ", ".join(form.format(one.field, in_words(one)) for one in parse_conditions(conditions)) or "the rest"
+            for conditions in (self.a, self.b)
+        ]
+
+    def title(self, subject: str) -> str:
+        by = f", by {field}" if (field := self._only_field()) else ""
+        return f"{subject}{by}: {' against '.join(self.plain_names())}"
+
+    def by_unit(self, values: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The sums of a value of each document."""
+        return np.bincount(self.of_document + 1, values, len(self.is_a) + 1)[1:].astype(np.int64)
 
     def units_on(self, side: int) -> Numbers:
         """Each document's unit, or -1 if it is not on this side (0 or 1)."""
