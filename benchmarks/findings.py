@@ -12,6 +12,7 @@ def _times(bench: Bench, name: str, model: Path) -> list[list[object]]:
     questions = {
         "contrast, first": ["contrast", model, "--a=year<1880"],
         "contrast, another split": ["contrast", model, "--a=year<1900"],
+        "contrast by frequency": ["contrast", model, "--a=year<1880", "--measure=frequency"],
         "timeline": ["timeline", model, "vessel", "--by=year", "--step=10"],
         "counts": ["counts", model, "vessel"],
         "passages": ["passages", model, "vessel", "--order=left"],

@@ -174,7 +174,11 @@ def test_the_ratio_of_rates_is_finite_and_holds_strata_fixed():
 
 def test_frequency_finds_a_word_of_one_side_and_no_speakers_own(tmp_path):
     for at in range(24):
-        added = "tonight " * (5 + at % 4) * (at < 12) + "pip " * (300 if at == 0 else at % 4 == 0) + "bank " * (9, 36)[at < 12]
+        added = (
+            "tonight " * (5 + at % 4) * (at < 12)
+            + "pip " * (300 if at == 0 else at % 4 == 0)
+            + "bank " * (9, 36)[at < 12]
+        )
         write(tmp_path / f"t/{at}.txt", topics_text(150, at) + added)
     model = w2vtui.train(tmp_path / "t", **SMALL, fields_from="{number}")
     words = model.contrast("number<12", measure="frequency")["words"]

@@ -20,7 +20,8 @@ def test_the_planted_change_is_found_with_each_sides_words_and_passages(cli, lib
     assert (top["word"], top["count_a"], top["count_b"]) == ("bank", sum(range(10, 22)), sum(range(22, 34)))
     assert top["q"] < 0.05 and sum(word["q"] < 0.05 for word in others if word["word"][0] in "cd") <= 2
     shown = cli("contrast", library, *EARLY, "--word", "bank", "--json").json
-    assert [{word[0] for word in shown[f"near_{side}"]} for side in "ab"] == [{"a"}, {"b"}]
+    for kind in ("near", "like"):
+        assert [{word[0] for word in shown[f"{kind}_{side}"]} for side in "ab"] == [{"a"}, {"b"}]
     assert [{int(item["fields"]["year"]) < 1900 for item in shown[f"passages_{side}"]} for side in "ab"] == [
         {True},
         {False},

@@ -63,6 +63,8 @@ SAMPLES = {
     "contrast within": {"a": "author=Author0,Author2,Author7,Author9", "within": "year", "step": 100},
     "contrast step": {"a": "author=Author0,Author2,Author7,Author9", "within": "year", "step": 200},
     "contrast words": 12,
+    "contrast measure": "frequency",
+    "contrast replicas": True,
     "word": "bank",
     "eval restrict": 30,
     "eval columns": "1,2,3",

@@ -215,7 +215,9 @@ class Contrast(TextQuestion):
         name = study.term(self.word).name if self.word else ""  # an unknown word need not wait for the test
         replicas = subject.replicas if self.replicas else []
         key = (vectors, replace(self, word="", top=None), len(replicas))
-        found = study.remembered(f"contrast {self.measure}", key, lambda: self._test(study, vectors, replicas, progress))
+        found = study.remembered(
+            f"contrast {self.measure}", key, lambda: self._test(study, vectors, replicas, progress)
+        )
         sides = found.sides
         a, b = sides.described()
         words = [word for word in found.words if word.word == name] if name else found.words[: self.top]
@@ -258,7 +260,10 @@ class Contrast(TextQuestion):
                 ("  used near", ", ".join(near) or "(nothing of its own)"),
                 *((item.place, item.text) for item in passages),
             ]
-        verdict, figure = found.verdict(name), usage.rate_figure if self.measure == "frequency" else usage.company_figure
+        verdict, figure = (
+            found.verdict(name),
+            usage.rate_figure if self.measure == "frequency" else usage.company_figure,
+        )
         chart, numbers = figure(name, both, found.sides, f"{verdict} Compared {found.sides.design()}.")
         return replace(
             whole,

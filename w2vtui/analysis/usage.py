@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.contexts import REACH, Contexts
-from w2vtui.analysis.meanings import FEWEST_USES, Meanings
+from w2vtui.analysis.meanings import FEWEST_USES, meanings_of
 from w2vtui.analysis.passages import Uses, find_uses
 from w2vtui.analysis.sides import Sides
 from w2vtui.analysis.study import Study, Term
@@ -39,7 +39,7 @@ def _like(study: Study, vectors: Vectors, term: Term, among: NDArray[np.bool_]) 
     found = term.found[among[study.documents.holding(term.found[:, 0])]]
     if len(found) >= FEWEST_USES:
         with suppress(W2VError):  # the text is too short for the map, and the rest of the answer stands
-            vector = study.remembered("meanings", vectors, lambda: Meanings(study, vectors)).vector(found, among)
+            vector = meanings_of(study, vectors).vector(found, among)
             nearest = vectors.most_similar(vector, topn=_MOST_LIKE + len(term.words))
             return [word for word, _ in nearest if word not in term.words][:_MOST_LIKE]
     return []
@@ -67,7 +67,8 @@ def company_figure(name: str, both: list[Usage], sides: Sides, caption: str) -> 
     rows = [(side, word, *rates) for side, usage in zip("AB", both, strict=True) for word, rates in usage.near.items()]
     rows.sort(key=lambda row: row[3] - row[2])
     bars = [
-        Bar(label(word), a - b, remark=f"{a:.1f} against {b:.1f}", group=groups[side == "B"]) for side, word, a, b in rows
+        Bar(label(word), a - b, remark=f"{a:.1f} against {b:.1f}", group=groups[side == "B"])
+        for side, word, a, b in rows
     ]
     likes = [
         f"Used like ({group}): {', '.join(map(label, usage.like))}."

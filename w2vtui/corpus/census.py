@@ -29,6 +29,11 @@ class FieldCensus:
             return f"{self.span[0]} to {self.span[1]}"
         return listed(list(self.values), 3) if self.distinct <= 3 else counted(self.distinct, "value")
 
+    def middle(self) -> str:
+        """Of an ordered field: the value that cuts the documents into about equal halves."""
+        in_order = [value for value, count in self.values.items() for _ in range(min(count, 1000))]
+        return in_order[len(in_order) // 2]
+
 
 @dataclass(frozen=True)
 class Census:

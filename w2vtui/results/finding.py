@@ -20,6 +20,7 @@ class Finding:
     arguments: Sequence[str] = ()  # of the command that repeats it: its name, then all that follows MODEL; or none
     chart: AnyChart | None = None
     as_json: Any = None  # by default, the table's records
+    numbers: Table | None = None  # to save beside the figure, where the table has only some of them, or other things
     notes: Sequence[str] = ()
     reads: Sequence[Path] = ()  # files besides the model's own, such as lists of words, which no save may overwrite
     summary: str = ""  # a line that says what was found

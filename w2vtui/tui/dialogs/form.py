@@ -36,9 +36,7 @@ def _conditions(field: "FieldCensus") -> list[Offer]:
     from w2vtui.corpus.conditions import Condition
 
     if field.is_ordered and field.distinct > 3:
-        in_order = [value for value, count in field.values.items() for _ in range(min(count, 1000))]
-        middle = in_order[len(in_order) // 2]
-        return [Offer(str(Condition(field.name, sign, (middle,))), field.summary()) for sign in ("<", ">=")]
+        return [Offer(str(Condition(field.name, sign, (field.middle(),))), field.summary()) for sign in ("<", ">=")]
     return [
         Offer(str(Condition(field.name, "=", (value,))), counted(count, "document"))
         for value, count in field.values.items()
