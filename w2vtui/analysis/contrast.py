@@ -130,8 +130,8 @@ class Differences:
             f"In {documents}, {counted(len(self.words), 'common word')} were tested for a difference of "
             f"{self.measure} between {a} and {b}.",
             MEASURES[self.measure].method.format(unit=self.sides.unit),
-            f"The statistic was compared with {SHUFFLES} shuffles of whole units, pooled over words, and the false discovery rate "
-            "was controlled by the method of Benjamini and Hochberg (1995).",
+            f"The statistic was compared with {SHUFFLES} shuffles of whole units, pooled over words, and the false "
+            "discovery rate was controlled by the method of Benjamini and Hochberg (1995).",
         ]
         if self.sides.within:
             sentences.append(f"Units were compared and shuffled only within {self.sides.within}.")
@@ -260,10 +260,8 @@ class Contrast(TextQuestion):
                 ("  used near", ", ".join(near) or "(nothing of its own)"),
                 *((item.place, item.text) for item in passages),
             ]
-        verdict, figure = (
-            found.verdict(name),
-            usage.rate_figure if self.measure == "frequency" else usage.company_figure,
-        )
+        verdict = found.verdict(name)
+        figure = usage.rate_figure if self.measure == "frequency" else usage.company_figure
         chart, numbers = figure(name, both, found.sides, f"{verdict} Compared {found.sides.design()}.")
         return replace(
             whole,
@@ -273,7 +271,7 @@ class Contrast(TextQuestion):
             chart=chart,
             numbers=numbers,
             as_json=facts,
-            notes=[*whole.notes, verdict],
+            headline=[verdict],
             summary=f"{whole.summary} {usage.KEY}",
             shown=lambda: Table(("", ""), lines),
             details=both,

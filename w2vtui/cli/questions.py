@@ -45,7 +45,7 @@ def present(args: Namespace, finding: Finding, inputs: Inputs) -> None:
         _save_figure(args, output, finding, inputs.with_file(labels, "the table of labels").with_finding(finding))
     if args.json or args.csv:
         report(args, finding.table, finding.as_json)
-    elif not output:
+    elif not output or (finding.numbers and finding.numbers.columns != finding.table.columns):  # not in the figure
         shown = finding.shown() if finding.shown else finding.table
         report(args, shown, header=any(shown.columns))
     if args.explain:

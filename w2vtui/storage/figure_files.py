@@ -37,7 +37,7 @@ def save_figure(
     """Returns where the numbers went, and notes. A name with none of the endings gets SVG, and no numbers."""
     from w2vtui.results.drawing import render
 
-    format, table = named_format(figure.path), finding.table
+    format, table = named_format(figure.path), finding.table if finding.numbers is None else finding.numbers
     numbers = table.as_csv_file(verbatim)
     content, notes = render(finding.figure(title), format or "svg", _mark(numbers), finding.whole_method())
     beside = None

@@ -96,7 +96,7 @@ class _UsagePanel(QuestionPanel):
             passages.say(reason, "Passages")
 
     def remarks(self, finding: Finding) -> list[str]:
-        return list(finding.notes[-1:])  # the word's verdict
+        return list(finding.headline)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return False  # the page's keys change the whole contrast
