@@ -31,6 +31,7 @@ PARTS = (
     "findings",
     "meanings",
     "search",
+    "documents",
     "intervals",
     "word_lists",
     "alignment",

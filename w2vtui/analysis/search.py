@@ -16,7 +16,10 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 from zlib_ng.zlib_ng import crc32
 
-from w2vtui.analysis.question import Subject, TextQuestion, argument, matrix, top
+from w2vtui.analysis.document_index import DocumentIndex
+from w2vtui.analysis.document_names import find_document
+from w2vtui.analysis.document_ranking import by_concept, by_likeness, term_of
+from w2vtui.analysis.question import Subject, TextQuestion, argument, matrix, parameter, top
 from w2vtui.analysis.study import Block, Study
 from w2vtui.corpus.concordance import Passage
 from w2vtui.corpus.corpus import OnProgress, mapped
@@ -38,6 +41,7 @@ _VERSION = 1  # raise it when passages are cut, or text vectors made, in another
 _STEP = 2**12  # pieces or words at once; few enough for the temporary arrays to stay in the CPU's cache
 _COLUMNS = ("file", "line", "text", "score", "place")
 _CONTEXT = 300  # characters on each side, for reading on
+_NO_WORD = ("There is no word to search for.", "Describe what to find, such as 'a storm at sea'.")
 _ENDS = ".!?…'\"’”»)]_。！？"
 _OPENING = re.compile(r"(?<!\S)(?:[^\w\s]|_){1,4}$")
 _CLOSING = re.compile(r"(?:[^\w\s]|_){1,5}(?!\S)|[.,;:!?。！？]")
@@ -244,7 +248,7 @@ def _check_query(texts: TextVectors, query: str) -> None:
     if texts.vector(query).any():
         return
     if not (words := list(texts.words(query))):
-        raise UsageError("There is no word to search for.", "Describe what to find, such as 'a storm at sea'.")
+        raise UsageError(*_NO_WORD)
     if len(words) == 1:
         texts.lexicon.row(words[0])  # raises, with suggestions
     raise W2VError(f"No word of “{query[:100]}” is in the vocabulary.", "Say it in words that the corpus uses.")
@@ -263,21 +267,45 @@ def _method(study: Study, query: str, top: int) -> str:
 
 @dataclass(frozen=True)
 class Search(TextQuestion):
-    """The passages nearest in meaning to a text, even where they use other words."""
+    """The passages nearest in meaning to a text, even where they use other words; or the nearest documents."""
 
-    text: str = argument("TEXT", 'what to find, such as "a storm at sea"')
+    text: str = argument("TEXT", 'what to find, such as "a storm at sea"', "")
     _: KW_ONLY
-    top: int = top(10, "passages")
+    documents: bool = parameter(False, "rank whole documents; the text may then be @LIST", bool)
+    like: str = parameter("", "in place of a text, rank the documents by likeness to this one", metavar="NAME")
+    top: int = top(10, "passages or documents")
     matrix: str | None = matrix()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.like and self.text:
+            raise UsageError("--like takes the place of a text.", "Give one or the other.")
+        if not (self.like or self.text):
+            raise UsageError(*_NO_WORD)
+
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
+        """Its details are the `Hits`, or the `Ranking` of documents."""
+        # The products are small, and on a busy machine BLAS's threads would spend longer waiting for each other.
+        with threadpool_limits(1, "blas"):
+            if self.like:
+                document = find_document(study.documents, self.like)
+                return by_likeness(
+                    DocumentIndex.of(study, subject, self.matrix, progress), document, self.top, progress
+                )
+            if not self.documents:
+                return self._passages(study, subject, progress)
+            if not (term := term_of(study, self.text)):
+                _check_query(subject.embedding.vectors(self.matrix).text_vectors, self.text)
+            return by_concept(
+                DocumentIndex.of(study, subject, self.matrix, progress), self.text, term, self.top, progress
+            )
+
+    def _passages(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
         texts, fields = subject.embedding.vectors(self.matrix).text_vectors, study.documents.fields
         _check_query(texts, self.text)  # before an index is built for nothing
         is_unfinished = not subject.embedding.model.complete
         index = study.remembered("index", texts, lambda: open_index(study, texts, progress, is_unfinished))
-        # The products are small, and on a busy machine BLAS's threads would spend longer waiting for each other.
-        with threadpool_limits(1, "blas"):
-            best = index.nearest(self.text, study, self.top, lambda share: progress(share / 2))
+        best = index.nearest(self.text, study, self.top, lambda share: progress(share / 2))
         hits: list[Hit] = []
         for token, length, score in best:
             progress((1 + len(hits) / len(best)) / 2)

@@ -16,6 +16,7 @@ from w2vtui.model.rotation import rotation
 from w2vtui.results.charts import Point, Scatter
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
+from w2vtui.settings import OPTIONS, flag
 from w2vtui.vectors.answers import Answer, Axis, ask, make_axis
 from w2vtui.vectors.embedding import Embedding, about_vectors
 from w2vtui.vectors.k_means import Clusters, cluster
@@ -23,6 +24,7 @@ from w2vtui.vectors.query_syntax import split_list, word_list
 from w2vtui.vectors.vectors import Vectors
 
 _CLUSTER_WORDS = 400
+_OF_DOCUMENTS = ("documents", "by", "where", "metadata", "fields_from", "matrix")
 _AXIS_HELP = 'an axis such as "he:she, man:woman", in place of PCA'
 
 
@@ -136,7 +138,7 @@ def _wording(word_map: WordMap) -> tuple[tuple[str, str], str]:
 
 @dataclass(frozen=True)
 class Map(RankingQuestion):
-    """Place words on a plane: the answers to a query, the words that are given, or else the clusters."""
+    """Place words on a plane: the answers to a query, the words that are given, or else the clusters. Or documents."""
 
     HAS_FIGURE = True
     SVG_BY_DEFAULT = True
@@ -148,9 +150,18 @@ class Map(RankingQuestion):
     y: str = parameter("", _AXIS_HELP, metavar="PAIRS")
     clusters: int | None = cluster_count()
     top: int = top(40, "neighbours")
+    documents: bool = parameter(False, "draw the documents, in place of words", bool)
+    by: str = parameter("", "colour the documents by this field", metavar="FIELD")
+    where: str = field(default="", metadata={"option": OPTIONS["where"]})
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        given = [name for name, default in self.defaults().items() if getattr(self, name) != default]
+        if self.documents and (others := [name for name in given if name not in _OF_DOCUMENTS]):
+            what = "A query" if others[0] == "expression" else flag(others[0])
+            raise UsageError(f"{what} is for a map of words, and --documents draws no words.", "Leave one out.")
+        if (self.by or self.where) and not self.documents:
+            raise UsageError("--by and --where need --documents.", "For a word in some documents, map WORD[CONDITION].")
         if bool(self.x) != bool(self.y):
             raise UsageError("A map needs both --x and --y, or neither.")
         if self.words and (self.expression or not word_list(self.words)):
@@ -159,7 +170,9 @@ class Map(RankingQuestion):
             raise UsageError("--among and --in choose among the answers to a query.", "Give a query.")
 
     def answer(self, subject: Subject, progress: OnProgress) -> Finding:
-        """Its details are the `WordMap`."""
+        """Its details are the `WordMap`, or the `DocumentMap`."""
+        if self.documents:
+            return self._of_documents(subject, progress)
         embedding = self.embedding_of(subject, progress)
         if self.expression:
             other = self.other(subject, progress)
@@ -171,6 +184,18 @@ class Map(RankingQuestion):
             groups = {vectors.resolve(word).name: 1 for word in word_list(self.words)}
             return self._of(embedding, MapWords("chosen words", groups, len(groups)))
         return self._of(embedding, _of_clusters(cluster(vectors, self.clusters, progress=progress)))
+
+    def _of_documents(self, subject: Subject, progress: OnProgress) -> Finding:
+        from threadpoolctl import threadpool_limits  # a map of words starts sooner without these
+
+        from w2vtui.analysis.document_index import DocumentIndex
+        from w2vtui.analysis.document_map import map_of_documents
+        from w2vtui.analysis.study import Scope
+
+        study = subject.study(Scope(self.fields_from, self.metadata, self.where), progress)
+        with threadpool_limits(1, "blas"):
+            finding = map_of_documents(DocumentIndex.of(study, subject, self.matrix, progress), self.by, progress)
+        return replace(finding, notes=[*study.notes, *finding.notes])
 
     def of_answer(self, embedding: Embedding, answer: Answer) -> Finding:
         """The finding, given the answer to its query. Of two models, only the one that answers is drawn."""

@@ -11,15 +11,19 @@ from keyword import iskeyword
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from w2vtui.analysis.question import Question, Subject
 from w2vtui.analysis.registry import QUESTIONS, Listing
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.run_index import pin_scores
 from w2vtui.model import model as data
+from w2vtui.model.tables import Floats
 from w2vtui.results.charts import figure_format
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import LazyList
 from w2vtui.settings import Option, flag
+from w2vtui.storage.embedded_documents import outputs_of_documents
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import MODEL, PICTURE, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
@@ -98,6 +102,35 @@ class Model:
     @cached_property
     def _wording(self) -> Wording:
         return Wording(self._embedding)
+
+    def embed(
+        self,
+        texts: Iterable[str] | None = None,
+        *,
+        documents: bool = False,
+        matrix: str | None = None,
+        where: str = "",
+        metadata: PathLike = "",
+        fields_from: str = "",
+        output: PathLike | None = None,
+        force: bool = False,
+    ) -> Floats:
+        """A row for each text or, with `documents`, for each that `documents()` lists. `output` saves the latter."""
+        from w2vtui.analysis.document_vectors import DocumentVectors
+
+        if bool(documents) == (texts is not None):
+            raise UsageError("embed takes either a list of texts or documents=True.")
+        if texts is not None:
+            if where or metadata or fields_from or output:
+                raise UsageError("where, metadata, fields_from and output need documents=True.")
+            return self._embedding.vectors(matrix).text_vectors.embed(texts)
+        question = DocumentVectors(matrix=matrix, where=where, metadata=os.fspath(metadata), fields_from=fields_from)
+        inputs = question.inputs_with(self._subject)
+        claim = output and Claim(outputs_of_documents(Path(output)), inputs, policy_of(force))
+        embedded = question.embedded(self._subject)
+        parts = list(embedded.vectors)
+        warn(embedded._replace(vectors=iter(parts)).write(claim) if claim else embedded.notes)
+        return np.concatenate(parts)
 
     def stop(self) -> None:
         """Within a callback: end the run when the callback returns."""

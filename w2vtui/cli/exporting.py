@@ -14,10 +14,15 @@ from w2vtui.display import counted, printable
 from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
+from w2vtui.settings import OPTIONS, flag
+from w2vtui.storage.embedded_documents import outputs_of_documents
 from w2vtui.storage.embedded_lines import embed_lines, lines_of
 from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MATRIX, Inputs, Output
+from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.wording import Wording
+
+_SCOPE = ("where", "metadata", "fields_from")
 
 
 @command(
@@ -60,16 +65,40 @@ def export_model(args: Namespace) -> None:
     tell(f"Wrote {len(embedding.vocabulary):,} words to {path}.")
 
 
+def _embed_documents(args: Namespace, embedding: Embedding) -> None:
+    from w2vtui.analysis.document_vectors import DocumentVectors  # the other commands start sooner without these
+    from w2vtui.analysis.question import Subject
+
+    question = DocumentVectors(**{name: getattr(args, name) for name in DocumentVectors.options() if name in args})
+    subject = Subject(embedding, locate(args.model), args.model, args.limit)
+    with writing(args, outputs_of_documents(args.output), question.inputs_with(subject)) as claim:
+        with progress_bar("embedding") as progress:
+            embedded = question.embedded(subject, progress)
+            notes = embedded.write(claim, args.verbatim)
+        tell_notes(notes)
+    tell(f"Wrote {counted(len(embedded.names.rows), 'vector')} of {embedded.dim} numbers to {args.output}.")
+
+
 @command(
     flags.MODEL,
-    option("file", metavar="FILE", help="one text on each line, in UTF-8; - for standard input"),
-    option("-o", "--output", type=Path, required=True, metavar="OUT.npy", help="a matrix with a row for each line"),
+    option("file", nargs="?", metavar="FILE", help="one text on each line, in UTF-8; - for standard input"),
+    flags.switch("--documents", "embed the model's own documents, in place of a file's lines"),
+    option("-o", "--output", type=Path, required=True, metavar="OUT", help="a .npy matrix; for documents, or a .csv"),
     flags.MATRIX,
+    *(flags.declared(name, OPTIONS[name]) for name in _SCOPE),
+    flags.VERBATIM,
     flags.FORCE,
 )
 def embed(args: Namespace) -> None:
+    if args.documents == (args.file is not None):
+        raise UsageError("embed takes either a FILE of texts or --documents.")
+    if (scope := [name for name in _SCOPE if name in args]) and not args.documents:
+        raise UsageError(f"{flag(scope[0])} needs --documents.")
     check_writable(args.output)  # before a long load
     embedding = open_model(args.model, args.limit)
+    if args.documents:
+        _embed_documents(args, embedding)
+        return
     source = None if args.file == "-" else Path(args.file)
     texts = embedding.vectors(args.matrix).text_vectors
     inputs = Inputs().with_model(embedding.model, locate(args.model))

@@ -36,7 +36,7 @@ _OTHER_COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Take vectors away": {
         "export": ("exporting.export_model", "write vectors for other tools"),
-        "embed": ("exporting.embed", "write a vector for each line of a file"),
+        "embed": ("exporting.embed", "write a vector for each line of a file, or each document"),
         "tokenize": ("exporting.tokenize", "print a model's own words for each line of a file"),
     },
     "Housekeeping": {

@@ -169,7 +169,7 @@ def passage_vectors(embedding: Embedding, matrix: str | None, corpus: Corpus, sa
     rows = embedding.vocabulary.rows([text.words[at] for at in used.tolist()])
     table = embedding.vectors(matrix).text_vectors.word_table(np.maximum(rows, 0))[0] * (rows >= 0)[:, None]
     passages = np.split(places, np.flatnonzero(text.ids & DOCUMENT_START)[1:])
-    sums = np.array([table[passage].sum(axis=0) for passage in passages])
+    sums = tf_idf.Bags.of(passages).sums(table)
     return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12))
 
 
