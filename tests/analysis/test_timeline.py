@@ -10,8 +10,9 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
+from w2vtui.analysis.anchors import nearest_rows
 from w2vtui.analysis.drift import Drift
-from w2vtui.analysis.meanings import Witnesses
+from w2vtui.analysis.meanings import Meanings, Witnesses
 from w2vtui.analysis.timeline import Timeline
 from w2vtui.stats import rate_intervals
 
@@ -103,13 +104,15 @@ def test_units_fall_back_where_a_period_has_only_one(model, by, unit, rate_unit)
         ({"breaks": 1492}, "No break parts the documents"),
         ({"by": "author", "breaks": 5}, "breaks needs numbers or dates"),
         ({"split": "title"}, "title has 24 values"),
+        ({"by": "author", "split": "author"}, "already those of author"),
+        ({"word": "bank + a1"}, "a sum of words has none"),
         ({"near": "bnak"}, "Did you mean bank"),
         ({"near": "a1:b1:c1"}, "pairs of words"),
     ],
 )
 def test_refusals(model, options, said):
     with pytest.raises(w2vtui.W2VError) as refusal:
-        model.timeline("bank", **options)
+        model.timeline(**{"word": "bank", **options})
     assert said in str(refusal.value)
 
 
@@ -123,6 +126,25 @@ def test_breaks_may_be_dates_in_any_order():
         ("from 2024-05", 200),
     ]
     assert "2031 parts no documents" in " ".join(finding.notes) and len(finding.details.ticks) == 3
+
+
+def test_breaks_name_their_periods_along_the_figure(model):
+    assert [name for _, name in found(model, "bank", breaks="1900").details.ticks] == ["1850–1899", "1900–1922"]
+
+
+def test_the_map_is_fitted_once_for_each_matrix_and_choice_of_documents(model, monkeypatch):
+    first, fits, fit = model.timeline("bank"), [], Meanings._fit
+    monkeypatch.setattr(Meanings, "_fit", lambda *given: fits.append(1) or fit(*given))
+    assert model.timeline("bank") == first and not fits
+    model.timeline("bank", where="year>1853")
+    model.timeline("bank", where="year>1853", matrix="out")
+    assert len(fits) == 2
+
+
+def test_the_rarest_words_of_a_large_text_are_no_neighbours():
+    lexicon = SimpleNamespace(vocabulary=SimpleNamespace(known_counts=np.array([10**7, 50, 50, 5])))
+    vectors = SimpleNamespace(lexicon=lexicon, matrix=np.eye(4, dtype=np.float32), norms=np.ones(4, np.float32))
+    assert nearest_rows(vectors, np.array([[1, 3, 2, 4]], np.float32), 3, {1}) == [[2, 0]]
 
 
 def test_replicas_say_how_far_a_curve_moves(cli, library):

@@ -7,6 +7,7 @@ import numpy as np
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.answers import make_axis
 from w2vtui.vectors.query_syntax import split_list, unquote
+from w2vtui.vectors.top_k import top_k
 from w2vtui.vectors.vectors import Vectors
 
 SHORTLIST = 15
@@ -30,11 +31,15 @@ def direction_of(vectors: Vectors, anchor: str) -> Floats:
 
 
 def nearest_rows(vectors: Vectors, targets: Floats, count: int, left_out: set[int]) -> list[list[int]]:
-    units = targets / np.maximum(np.linalg.norm(targets, axis=1, keepdims=True), 1e-9)
+    """Words seen under once in a million tokens are passed over: they lie near the centre, and so near anything."""
+    counts = vectors.lexicon.vocabulary.known_counts
+    is_ranked = (counts >= min(counts.sum() / 1e6, _SEEN_ENOUGH)) & (vectors.norms > 0)
+    is_ranked[list(left_out)] = False
+    scale, bias = 1 / np.maximum(vectors.norms, 1e-9), np.where(is_ranked, np.float32(0), np.float32(-np.inf))
     return [
-        [row for row, score in zip(line, scores, strict=True) if score > -np.inf and row not in left_out][:count]
-        for _, rows, cosines in vectors.nearest(units, count + len(left_out), np.full(len(units), -1))
-        for line, scores in zip(rows.tolist(), cosines.tolist(), strict=True)
+        [row for row, score in zip(line, scores, strict=True) if score > -np.inf]
+        for _, rows, products in top_k(targets, vectors.matrix, count, scale=scale, bias=bias)
+        for line, scores in zip(rows.tolist(), products.tolist(), strict=True)
     ]
 
 

@@ -95,14 +95,14 @@ class Course(NamedTuple):
         return f"by {self.unit}" + ("" if self.unit == self.rate_unit else f" (for rates, by {self.rate_unit})")
 
     def verdict(self) -> str:
-        """Whether its use changed, and where the anchors came from."""
+        """Whether its contexts changed, and where the anchors came from."""
         by = f"{self.field} and {self.split}" if self.split else self.field
         if self.change is None:
             said = "Too few periods have uses enough to compare."
         elif self.has_changed:
-            said = f"Its use differs by {by} (p ≤ {self.change:g})."
+            said = f"Its contexts differ by {by} (p ≤ {self.change:g})."
         else:
-            said = f"No clear change in its use was found (p = {self.change:.2f})."
+            said = f"No clear change in its contexts (p = {self.change:.2g}, over {CHANGED_AT})."
         if not (self.are_chosen and self.anchors):
             return said
         names = " and ".join(f"“{anchor}”" for anchor in self.anchors)
@@ -174,4 +174,5 @@ class Course(NamedTuple):
             )
 
         headings = (self.field, "count", "per million", *(f"~ {to}" for to in self.anchors), "used like")
-        return Table((self.split, *headings) if self.split else headings, list(map(cells, self.periods)))
+        rows = [cells(period) for period in self.periods if period.documents or not self.split]
+        return Table((self.split, *headings) if self.split else headings, rows)

@@ -227,8 +227,11 @@ class Axis(NamedTuple):
     is_ordered: bool
 
 
-def axis_of(study: Study, typed: str, groups: Groups) -> Axis:
-    """A period lies in the middle of its documents. Categories lie at 0, 1, 2 and so on."""
+def axis_of(study: Study, typed: str, groups: Groups, are_named: bool = False) -> Axis:
+    """A period lies in the middle of its documents. Categories lie at 0, 1, 2 and so on.
+
+    With `are_named`, the ticks are the periods even where plain numbers would do.
+    """
     fields, numbers = study.documents.fields, np.arange(len(groups.names), dtype=float)
     column, is_in = fields.columns[groups.field], groups.of_document >= 0
     if are_ordered(column.values):
@@ -245,7 +248,7 @@ def axis_of(study: Study, typed: str, groups: Groups) -> Axis:
             places = np.interp(numbers, numbers[has_place], (lows + highs)[has_place] / 2).tolist()
             is_brief = are_dates and places[-1] - places[0] < _FEWEST_YEARS
             ticks = list(zip(places, groups.spans, strict=True))[:: -(-len(places) // _MOST_TICKS)]
-            return Axis(places, ticks if is_brief else [], True)
+            return Axis(places, ticks if is_brief or are_named else [], True)
     return Axis(numbers.tolist(), list(zip(numbers.tolist(), groups.spans, strict=True)), False)
 
 

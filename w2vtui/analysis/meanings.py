@@ -4,7 +4,9 @@ One least-squares map takes each word's mean context to its vector (Khodak et al
 some of a word's uses, it gives their vector (Rodriguez, Spirling and Stewart 2023).
 """
 
+from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from w2vtui.analysis.contexts import HALF_WEIGHT_AT, word_shares, word_weights
 from w2vtui.analysis.study import Study
 from w2vtui.display import counted
 from w2vtui.errors import W2VError
+from w2vtui.files.cache import CacheEntry
 from w2vtui.kernels.entries import add_contexts
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.vectors import Vectors, Word
@@ -20,6 +23,7 @@ from w2vtui.vectors.vectors import Vectors, Word
 Numbers = NDArray[np.intp]
 
 FEWEST_USES = 20
+_VERSION = 1  # raise it when the map is fitted in another way
 _REACHES = (2, 5)  # windows that are added up, so that the nearest words count twice
 _COMMON = 1e-3  # the share of the text at which a word's weight is a half
 _CONTEXT_WORDS, _FITTED_WORDS = 100_000, 10_000  # the commonest
@@ -64,7 +68,23 @@ class Meanings:
         weights = word_weights(word_shares(vectors)[:_CONTEXT_WORDS], _COMMON)[:, None]
         self._table = np.zeros((len(units) + 1, vectors.dim + 1), np.float32)  # the last row is any other word's
         self._table[:-1] = np.hstack([units * weights, weights])
-        self._map, self._offset = self._fit(units[:_FITTED_WORDS])
+        affine = self._kept_fit(units[:_FITTED_WORDS])
+        self._map, self._offset = affine[:-1], affine[-1]
+
+    def _kept_fit(self, units: Floats) -> Floats:
+        """From the cache, since fitting takes longer than all the rest of an answer."""
+        study, source = self._study, self._study.corpus.as_read.folder
+        if study.is_interim or source is None:
+            return self._fit(units)
+        words = "\0".join(study.lexicon.vocabulary.words[:_CONTEXT_WORDS]).encode()
+        sums = [crc32(words), crc32(self._table.data), crc32(study.is_chosen.tobytes())]
+        key = ["meanings", _VERSION, source.name, study.origin.replacements, sums]
+
+        def load(folder: Path) -> Floats:
+            return np.asarray(np.load(folder / "map.npy"))
+
+        entry = CacheEntry("corpora", key, load, needs=[source])
+        return entry.get(lambda folder: np.save(folder / "map.npy", self._fit(units)))
 
     def _rows_at(self, places: NDArray[np.integer]) -> NDArray[np.int32]:
         rows, other = self._study.rows_at(places), len(self._table) - 1
@@ -86,7 +106,8 @@ class Meanings:
         places = self._study.documents.starts[members[at] + 1] - (ends[at] - picked)
         return _mean(self._sums(places, None, np.zeros(len(places), np.intp))[0])
 
-    def _fit(self, units: Floats) -> tuple[Floats, Floats]:
+    def _fit(self, units: Floats) -> Floats:
+        """The linear map, with its offset as a last row."""
         study, words = self._study, len(units)
         firsts = np.arange(0, len(study.ids), max(len(study.ids) // _SPANS, _SPAN))
         places = (firsts[:, None] + np.arange(_SPAN)).ravel()
@@ -107,7 +128,7 @@ class Meanings:
         spread = weighted @ (contexts - usual)
         spread += np.eye(len(spread)) * (_RIDGE * np.trace(spread) / len(spread) + 1e-12)
         linear = np.linalg.solve(spread, weighted @ (units[fitted] - target))
-        return linear, target - usual @ linear
+        return np.vstack([linear, target - usual @ linear])
 
     def witnesses(
         self, found: Numbers, units: Numbers, members: Numbers, most_units: int, most_uses: int = _MOST_USES

@@ -19,8 +19,8 @@ from w2vtui.vectors.vectors import Vectors, rows_of
 USE = "use"  # the unit of last resort
 MOST_REPLICAS = 3  # each costs as much as the model itself
 _SIMILAR = 8
-_USES, _FEWEST_USES, _MOST_USES = 120_000, 500, 20_000  # that are read: in all, and in a period
-_ROWS, _FEWEST_ROWS, _MOST_ROWS = 600, 4, 40  # of units or bundles of them, likewise
+_USES, _FEWEST_USES, MOST_USES = 120_000, 500, 20_000  # that are read: in all, and in a period
+_ROWS, _FEWEST_ROWS, MOST_ROWS = 600, 4, 40  # of units or bundles of them, likewise
 
 
 def _in_rows_of(vectors: Vectors, replica: Vectors) -> Vectors:
@@ -58,8 +58,8 @@ class PeriodMeanings:
         return np.arange(len(self._documents))
 
     def _drift_by(self, meanings: Meanings) -> Drift:
-        rows = int(np.clip(_ROWS // len(self._uses), _FEWEST_ROWS, _MOST_ROWS))
-        most = int(np.clip(_USES // len(self._uses), _FEWEST_USES, _MOST_USES))
+        rows = int(np.clip(_ROWS // len(self._uses), _FEWEST_ROWS, MOST_ROWS))
+        most = int(np.clip(_USES // len(self._uses), _FEWEST_USES, MOST_USES))
         said = []
         for at, uses in zip(self._present.tolist(), self._uses, strict=True):
             self._progress(at / self._periods.count)

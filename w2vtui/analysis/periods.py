@@ -87,11 +87,13 @@ class Periods:
             field = field if among is None else census_of_field(study.documents.fields, field.name, among)
             by, step = field.name, step or round_step(field)
         self.groups = _periods(study, by, "" if breaks else step, breaks, among)
-        self.axis = axis_of(study, by, self.groups)
+        self.axis = axis_of(study, by, self.groups, are_named=bool(breaks))
         self.split = group_by(study, split, among=among) if split else None
         self.notes = list(self.groups.notes)
         self.of_document, self.count = self.groups.of_document, len(self.groups.names)
         if self.split:
+            if self.split.field == self.groups.field:
+                raise UsageError(f"The periods are already those of {self.split.field}.", "Split by another field.")
             lines = len(self.split.names)
             if lines > _MOST_LINES or lines * self.count > MOST_PERIODS:
                 raise UsageError(

@@ -72,6 +72,7 @@ class Study:
         self.scope = scope or Scope()
         self.lexicon = embedding.lexicon
         self.phrases = embedding.model.phrases
+        self.is_interim = not embedding.model.complete  # its vectors may yet change
         self.settings = record.settings
         self.tokenizer = Tokenizer.of(record.settings)
         self._remembered: dict[str, tuple[object, Any]] = {}

@@ -1,5 +1,6 @@
 """A word through periods or categories: what it means in each, and how common it is. `course.py` has the result."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 
@@ -12,7 +13,7 @@ from w2vtui.analysis.counts import step, word
 from w2vtui.analysis.course import FEWEST_DOCUMENTS, FEWEST_EXPECTED, FEWEST_SCORED, Course, Period
 from w2vtui.analysis.course_chart import chart_of
 from w2vtui.analysis.meanings import HOW
-from w2vtui.analysis.period_meanings import MOST_REPLICAS, PeriodMeanings
+from w2vtui.analysis.period_meanings import MOST_REPLICAS, MOST_ROWS, MOST_USES, PeriodMeanings
 from w2vtui.analysis.periods import Periods, Units, pairs_of
 from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
 from w2vtui.analysis.study import Study, Term
@@ -22,9 +23,10 @@ from w2vtui.errors import UsageError
 from w2vtui.results.finding import Finding
 from w2vtui.stats import rate_intervals
 from w2vtui.vectors.embedding import about_vectors
-from w2vtui.vectors.query_syntax import Similarity, parse, split_part
+from w2vtui.vectors.query_syntax import Similarity, Sum, parse, split_part
 
 _MOST_ANCHORS = 12
+_SIGN = re.compile(r"~|\s[+\-−]\s")  # of a query
 
 
 def _rated(study: Study, term: Term, periods: Periods, units: Units) -> Iterator[Period]:
@@ -91,12 +93,13 @@ def _about_replicas(course: Course, count: int) -> str:
 
 def _about_meaning(course: Course) -> str:
     text = (
-        f" In a period with {FEWEST_SCORED} uses or more, it stands for {HOW} Its cosines with "
+        f" In a period with {FEWEST_SCORED} uses or more, the term stands for {HOW} Its cosines with "
         f"{listed(course.anchors, _MOST_ANCHORS)} were corrected for few uses: the noise that differences by "
         f"{course.unit} imply was taken off the vector's squared length, which was then drawn towards the mean of all "
         f"periods (with a prior standard deviation of {drift.LENGTHS_VARY:.0%}). Their 95% intervals are Student's, by "
         f"the delta method, from the variance by {course.unit} within the period and up to {drift.BORROWED} degrees of "
-        "freedom from the other periods."
+        f"freedom from the other periods. Of a period's uses, at most {MOST_USES:,} were read, evenly spaced, and "
+        f"over {MOST_ROWS} units were put in bundles of neighbours (both limits fall when periods are many)."
     )
     if course.change is not None:
         text += f" Change was tested by {drift.SHUFFLES} shuffles between the periods, by {course.unit}."
@@ -137,10 +140,15 @@ class Timeline(TextQuestion):
 
     def _word_and_near(self, study: Study) -> tuple[str, tuple[str, ...]]:
         """`freedom ~ liberty` names both."""
-        if "~" in self.word:
+        if _SIGN.search(self.word):
             query = parse(self.word, lambda typed: study.lexicon.find(typed) is not None)
             if isinstance(query, Similarity):
                 return query.first, (query.second, *self.near)
+            if isinstance(query, Sum) and len(query.terms) > 1:
+                raise UsageError(
+                    "A timeline follows a word's uses in the text, and a sum of words has none.",
+                    "Follow one word and name the others with --near, or put them in a list.",
+                )
         return self.word, self.near
 
     def _method(self, study: Study, term: Term, periods: Periods, course: Course) -> str:
@@ -149,8 +157,9 @@ class Timeline(TextQuestion):
         return (
             f"The use of {term.description()} was followed by {course.field}{cuts}{split} in "
             f"{study.description(periods.of_document >= 0)}. Its rates have 95% quasi-Poisson intervals, on the scale "
-            f"of square roots and with Student's t. The dispersion, by {course.rate_unit}, is the period's own or the "
-            f"mean of all periods', whichever is larger.{_about_meaning(course) if course.has_curves else ''} "
+            f"of square roots and with Student's t. The dispersion, by {course.rate_unit}, is the largest of 1, the "
+            "period's own and the mean of all periods'. The upper end allows for that many more uses."
+            f"{_about_meaning(course) if course.has_curves else ''} "
             f"Its nearest contexts are the words that occur within {REACH} tokens of it at least twice as often as in "
             "the corpus, ranked by that excess and by the excess of words with similar vectors."
         )
