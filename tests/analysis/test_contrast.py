@@ -9,6 +9,7 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
+from w2vtui.analysis import differences
 from w2vtui.analysis.effects import change_of_context, log_ratio_of_rates
 from w2vtui.analysis.group_test import Splits, run_test
 from w2vtui.analysis.rate_test import run_rate_test
@@ -225,3 +226,14 @@ def test_replicas_are_named_and_tested_on_request(cli, library):
     assert "has 2 replicas" in plain.err and "replicas" not in plain.json["words"][0]
     words = cli("contrast", "m.w2v", "--a", "year<1900", "--replicas", "--json").json["words"]
     assert (words[0]["word"], words[0]["replicas"], words[-1]["replicas"]) == ("bank", 2, 0)
+
+
+def test_python_tests_once_for_many_words_and_again_when_the_fields_change(library, monkeypatch):
+    tests, run_test = [], differences.run_test
+    monkeypatch.setattr(differences, "run_test", lambda *arguments: tests.append(1) or run_test(*arguments))
+    model, sizes = w2vtui.load(library), []
+    for size in (4, 6):
+        teams = "".join(f"Author{at},{'yes' if at < size else 'no'}\n" for at in range(12))
+        write("teams.csv", "author,team\n" + teams)
+        sizes += [model.contrast("team=yes", word=word, metadata="teams.csv")["units_a"] for word in ("bank", "c1")]
+    assert (sizes, len(tests)) == ([4, 4, 6, 6], 2)

@@ -9,10 +9,10 @@ import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from tests.tui.driving import ask, choose, click_on, enter, running, save, sees, shown, start_long_run, until
 from w2vtui import W2VError
+from w2vtui.analysis.studies import Studies
 from w2vtui.files.folders import cache_folder
 from w2vtui.tui.menu import menu_entries
 from w2vtui.tui.screens import explore
-from w2vtui.tui.state import studies
 
 
 def offered(page):
@@ -108,10 +108,9 @@ async def test_answers_follow_a_run_but_not_while_they_are_read(topics, monkeypa
         await until(lambda: page.answer is not held)
 
 
-def test_a_text_is_opened_again_only_when_its_files_have_changed(monkeypatch):
-    monkeypatch.setattr(studies, "_TRUSTED_SECONDS", -1)
+def test_a_text_is_opened_again_only_when_its_files_have_changed():
     embedding = w2vtui.train(write("text.txt", topics_text()), **SMALL)._embedding
-    kept = studies.Studies()
+    kept = Studies()
     first = kept.open(embedding)
     assert kept.open(embedding) is first
     shutil.rmtree(cache_folder() / "corpora")

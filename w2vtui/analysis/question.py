@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from w2vtui.analysis.registry import QUESTIONS
+from w2vtui.analysis.studies import Studies
 from w2vtui.results.finding import Finding
 from w2vtui.settings import MATRICES, OPTIONS, Option, flag
 
@@ -49,6 +50,7 @@ class Subject:
         self.path = path
         self.name = name or str(self)
         self.limit = limit
+        self._studies = Studies()
         self._last_beside: tuple[object, Subject] | None = None
 
     def __str__(self) -> str:
@@ -84,9 +86,7 @@ class Subject:
         return load_replicas(self.path, self.embedding.model)
 
     def study(self, scope: "Scope", progress: "OnProgress") -> "Study":
-        from w2vtui.analysis.study import Study
-
-        return Study(self.embedding, scope, progress)
+        return self._studies.open(self.embedding, progress, scope)
 
 
 def _checked(name: str, option: Option, value: Any, default: Any) -> Any:

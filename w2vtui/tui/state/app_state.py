@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
+from w2vtui.analysis.studies import Studies
 from w2vtui.display import counted
 from w2vtui.tui.failures import reported
 from w2vtui.tui.state.run_controller import RunController
-from w2vtui.tui.state.studies import Studies
 from w2vtui.tui.state.threads import Exports, JobRunner, Threads
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class AppState:
         self.awaited = 0  # pieces of background work for which an exchange is waiting
         self.being_saved: set[str] = set()  # the `path_key` of each file
         self.threads = Threads(lambda error: self.tell(reported(error), "error"))
-        self.studies = Studies()
+        self.studies = Studies(trusted_seconds=10)
         self.runs = RunController(self.threads, self.studies)
         self.opened = OpenModel(self.runs)
         self.exports = Exports()

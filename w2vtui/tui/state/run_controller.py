@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from w2vtui.analysis.studies import Studies
 from w2vtui.corpus.samples import Sample
 from w2vtui.display import duration
 from w2vtui.errors import CancelledError
 from w2vtui.storage.paths import partial_path, path_key
 from w2vtui.tui.failures import reported
-from w2vtui.tui.state.studies import Studies
 from w2vtui.tui.state.threads import Threads
 
 if TYPE_CHECKING:  # the first screen is drawn before these load

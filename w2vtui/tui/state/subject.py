@@ -3,10 +3,8 @@
 from pathlib import Path
 
 from w2vtui.analysis.question import Subject
-from w2vtui.analysis.study import Scope, Study
+from w2vtui.analysis.studies import Studies
 from w2vtui.corpus.census import FieldCensus
-from w2vtui.corpus.corpus import OnProgress
-from w2vtui.tui.state.studies import Studies
 from w2vtui.vectors.embedding import Embedding
 
 
@@ -17,9 +15,6 @@ class OpenSubject(Subject):
         super().__init__(embedding, path)
         self.version = version
         self._studies = studies
-
-    def study(self, scope: Scope, progress: OnProgress) -> Study:
-        return self._studies.open(self.embedding, progress, scope)
 
     def fields(self) -> list[FieldCensus]:
         """With the values that the chosen documents have. It may read the corpus."""

@@ -1,4 +1,4 @@
-"""The text of a model, opened once for all the panels that ask about it."""
+"""The text of a model, opened once for all the questions about it."""
 
 import threading
 import time
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from w2vtui.corpus.corpus import OnProgress
     from w2vtui.vectors.embedding import Embedding
 
-_TRUSTED_SECONDS = 10  # before the source is checked for changes again
 _MOST_KEPT = 4
 
 
@@ -39,10 +38,15 @@ def _stamp(study: "Study") -> list[object]:
 
 
 class Studies:
-    def __init__(self) -> None:
+    def __init__(self, trusted_seconds: float = 0) -> None:
+        """`trusted_seconds` may pass before a text's files are checked for changes again."""
+        self._trusted_seconds = trusted_seconds
         self._lock = threading.Lock()
         self._kept: dict[tuple[object, Scope], _Kept] = {}
         self._scope: tuple[object, Scope] | None = None
+
+    def __reduce__(self) -> tuple[type["Studies"], tuple[float]]:
+        return Studies, (self._trusted_seconds,)  # a copy of a model opens its text for itself
 
     def scope_of(self, embedding: "Embedding") -> "Scope":
         """The fields and conditions that the user has added to this model."""
@@ -68,7 +72,7 @@ class Studies:
         key = (embedding.lexicon, scope or self.scope_of(embedding))
         with self._lock:
             kept = self._kept.pop(key, None)
-            if kept and time.monotonic() > kept.checked + _TRUSTED_SECONDS:
+            if kept and time.monotonic() >= kept.checked + self._trusted_seconds:
                 kept = kept._replace(checked=time.monotonic()) if _stamp(kept.study) == kept.stamp else None
             if kept is None:
                 study = Study(embedding, key[1], progress)
