@@ -23,12 +23,19 @@ _MOST_LINES = 12
 _FEWEST_SPARE = 3  # units beyond the first of each period, from which to learn how much units differ
 
 
+def _is_named_as_time(field: FieldCensus) -> bool:
+    return field.is_ordered and any(name in field.name.lower() for name in _TIME_NAMES)
+
+
+def is_time(field: FieldCensus) -> bool:
+    return _is_named_as_time(field) or field.are_dates
+
+
 def _likeliest(fields: list[FieldCensus]) -> FieldCensus:
     """The field to follow a word through: a time, or else one with few values, or else a number."""
 
     def fitness(field: FieldCensus) -> tuple[bool, ...]:
-        is_named = field.is_ordered and any(name in field.name.lower() for name in _TIME_NAMES)
-        return is_named, is_named or field.are_dates, 1 < field.distinct <= 40, field.is_ordered
+        return _is_named_as_time(field), is_time(field), 1 < field.distinct <= 40, field.is_ordered
 
     return max(fields, key=fitness)
 

@@ -32,6 +32,7 @@ QUESTIONS = {
     "passages": Listing("passages.Passages", TEXT, "show a word in the source text"),
     "counts": Listing("counts.Counts", TEXT, "count a word by document or by field"),
     "timeline": Listing("timeline.Timeline", TEXT, "follow a word through periods or categories"),
+    "senses": Listing("senses.Senses", TEXT, "group a word's uses into senses"),
     "contrast": Listing("contrast.Contrast", TEXT, "test which words two groups use differently"),
     "search": Listing("search.Search", TEXT, "find the passages or documents nearest in meaning to a text"),
     "weat": Listing("association.Weat", CONCEPTS, "test an association between lists of words"),

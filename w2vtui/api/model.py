@@ -46,10 +46,15 @@ def policy_of(force: bool) -> Policy:
     return replace_any if force else replacing(Holds.OWN, override="force=True")
 
 
+def _listed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _listed(part) for key, part in value.items()}
+    return list(value) if isinstance(value, LazyList) else value
+
+
 def _plain(finding: Finding) -> Any:
     warn(finding.notes, depth=2)
-    value = finding.plain()
-    return list(value) if isinstance(value, LazyList) else value
+    return _listed(finding.plain())
 
 
 def _one_of(name: str, value: object, choices: Iterable[str]) -> None:

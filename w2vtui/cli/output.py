@@ -39,13 +39,25 @@ def tell_notes(notes: Iterable[str]) -> None:
         insist(f"Note: {note}")
 
 
+def _json_parts(value: Any) -> Iterator[str]:
+    """A lazy list comes in batches, also where it is a value of a dict."""
+    if isinstance(value, LazyList):
+        for at, batch in enumerate(batches(value)):
+            yield (", " if at else "[") + json.dumps(batch)[1:-1]
+        yield "]"
+    elif isinstance(value, dict) and any(isinstance(part, LazyList) for part in value.values()):
+        for at, (key, part) in enumerate(value.items()):
+            yield f"{', ' if at else '{'}{json.dumps(key)}: "
+            yield from _json_parts(part)
+        yield "}"
+    else:
+        yield json.dumps(value)
+
+
 def print_json(value: Any) -> None:
-    if not isinstance(value, LazyList):
-        print(json.dumps(value), flush=True)
-        return
-    for at, batch in enumerate(batches(value)):
-        print(", " if at else "[", json.dumps(batch)[1:-1], sep="", end="")
-    print("]", flush=True)
+    for part in _json_parts(value):
+        print(part, end="")
+    print(flush=True)
 
 
 def _aligned(table: Table, header: bool) -> Iterator[str]:
