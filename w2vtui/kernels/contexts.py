@@ -11,12 +11,6 @@ Floats = NDArray[np.float32]
 
 
 @helper
-def _add(sums: Floats, row: int, sign: np.float32, table: Floats, other: int) -> None:
-    for at in range(uint64(table.shape[1])):
-        sums[uint64(row), at] += sign * table[uint64(other), at]
-
-
-@helper
 def add_contexts(
     rows: NDArray[np.int32],
     edges: Ints,
@@ -32,19 +26,23 @@ def add_contexts(
     A unit has a row of `sums` and of `counts` for each common word, and then one for all the other words. A word's
     sum takes in the word itself at each use, which the caller can take off at once.
     """
-    words, one = counts.shape[1], np.float32(1)
+    words, width = counts.shape[1], uint64(table.shape[1])
     for run in range(len(units)):
         start, end, unit = edges[run], edges[run + 1], units[run]
         if unit < 0:
             continue
-        for at in range(window.shape[1]):
+        for at in range(width):
             window[0, at] = 0
-        for centre in range(start - reach, end):
-            if centre + reach < end:
-                _add(window, 0, one, table, rows[centre + reach])
-            if centre - reach > start:
-                _add(window, 0, -one, table, rows[centre - reach - 1])
-            if centre >= start:
-                word = min(rows[centre], words - 1)
-                counts[unit, word] += 1
-                _add(sums, unit * words + word, one, window, 0)
+        for place in range(start, min(start + reach, end)):
+            for at in range(width):
+                window[0, at] += table[uint64(rows[place]), at]
+        for centre in range(start, end):
+            # The window moves on and is added in one pass. Past an edge, a row enters or leaves with a weight of 0.
+            entering, leaving = uint64(rows[min(centre + reach, end - 1)]), uint64(rows[max(centre - reach - 1, start)])
+            enters, leaves = np.float32(centre + reach < end), np.float32(centre - reach > start)
+            word = min(rows[centre], words - 1)
+            counts[unit, word] += 1
+            row = uint64(unit * words + word)
+            for at in range(width):
+                window[0, at] += enters * table[entering, at] - leaves * table[leaving, at]
+                sums[row, at] += window[0, at]
