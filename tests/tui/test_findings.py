@@ -10,7 +10,8 @@ async def test_a_word_over_time_and_by_author_in_some_documents(library):
         await click_on(pilot, "Over time")
         await sees(app, "Used like bank", "Passages: bank · 1850–")
         await click_on(pilot, "Documents")  # which gives it the keys
-        await sees(app, "in 24 of 24")
+        await pilot.press("space")
+        await sees(app, "per million", "in 24 of 24")
         await pilot.press("e")
         await sees(app, "Enter accepts")
         await pilot.press("tab", "down", "enter")

@@ -27,7 +27,7 @@ async def test_it_opens_on_an_answer_and_the_arrows_and_page_keys_need_no_escape
         await pilot.press("space", "z", "up", "up")
         await until(lambda: page.box.has_focus and not page.maximized and page.passages.table.uses.words == [word])
         await click_on(pilot, "Documents")
-        await sees(app, "per million")
+        await sees(app, "seen in")
         page.action_view("time")
         await until(lambda: [result.subject for result in page.shown_results()] == [f"{word} timeline"])
         await pilot.press("slash", "a", "1", "enter")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from w2vtui.analysis.document_index import DocumentIndex, units
 from w2vtui.analysis.question import Subject, TextQuestion, matrix
@@ -65,4 +66,9 @@ class DocumentVectors(TextQuestion):
         if empty := len(chosen) - len(index.with_words):
             notes.append(f"{empty:,} of {counted(len(chosen), 'document')} had no words, and got zeros.")
         names = Table(documents.fields.after(("name",)), rows)
-        return EmbeddedDocuments(names, index.texts.dim, _vectors(index, chosen, progress), notes)
+
+        def vectors() -> Iterator[Floats]:
+            with threadpool_limits(1, "blas"):  # the products are small
+                yield from _vectors(index, chosen, progress)
+
+        return EmbeddedDocuments(names, index.texts.dim, vectors(), notes)

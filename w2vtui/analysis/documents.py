@@ -1,7 +1,7 @@
 """A corpus's documents as a table, perhaps with a word's count in each."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,11 @@ from w2vtui.results.table import Table, lazily
 from w2vtui.settings import Settings
 from w2vtui.terms import Terms
 from w2vtui.tokenizers import Tokenizer
+
+
+class Listed(NamedTuple):
+    documents: NDArray[np.intp]
+    counted: str  # a word
 
 
 @dataclass(frozen=True)
@@ -69,5 +74,5 @@ class DocumentList(TextQuestion):
             as_json=lazily(record, chosen[: self.top]),
             notes=list(dict.fromkeys(corpus.origin.notes + notes)),
             summary=f"{corpus.origin.title()}: {size}.",
-            details=self.count,
+            details=Listed(chosen[: self.top], self.count),
         )

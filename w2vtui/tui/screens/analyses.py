@@ -37,8 +37,10 @@ def _info_page(matrix: str | None) -> SidePage:
 # Pages of their own. One that has a question's name in the registry takes the place of that question's general page.
 _OWN_PAGES = {
     "contrast": Analysis("Contrast", "Which words do two groups use differently?", ContrastPage, needs_text=True),
-    "search": Analysis("Search", "Find passages by meaning", SearchPage, needs_text=True),
-    "documents": Analysis("Documents", "List the documents and their fields", DocumentsPage, needs_text=True),
+    "search": Analysis("Search", "Find passages or documents by meaning", SearchPage, needs_text=True),
+    "documents": Analysis(
+        "Documents", "List the documents: their fields, nearest, map and vectors", DocumentsPage, needs_text=True
+    ),
     "clusters": Analysis("Clusters", "Sort all the words into groups by meaning", ClustersPage),
     "words": Analysis("Words", "Browse the vocabulary", VocabularyPage),
     "lists": Analysis("Lists", "Build a list of words", ListsPage),

@@ -230,9 +230,6 @@ like is compared only with like.
 """
     DEFAULT_CSS = """
     ContrastPage {
-        Tabs { height: 1; padding-left: 1; }
-        Underline { display: none; }
-        Tab.-active { color: $primary; text-style: bold reverse; }
         #groups { height: auto; max-height: 2; padding: 0 1; }
         #groups, #usage { display: none; }
         .answered #groups, .answered #usage { display: block; }

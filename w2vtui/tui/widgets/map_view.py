@@ -1,38 +1,25 @@
 """Draws a word map, and lets the user move about in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from w2vtui.analysis.word_map import WordMap
-from w2vtui.display import printable
 from w2vtui.tui import requests
 from w2vtui.tui.keys import key
 from w2vtui.tui.text import Palette, palette, plain
 from w2vtui.tui.widgets.canvas import Canvas
-from w2vtui.tui.widgets.drawn import Drawn
+from w2vtui.tui.widgets.plane_view import GROUP_MARKS, PlaneView, Viewport, cells_of, room_for, shortened
 
-_GROUP_MARKS = "•◆▪▴×+○"  # so that colour is not all that tells groups apart
 _QUERY_MARK, _CLOSENESS_MARKS = "◆", "●•·"
-_ZOOM_STEP = 1.4
 _LONGEST_LABEL = 36
 _CELLS_FOR_A_WORD = 33  # twelve words in the map of an 80 × 24 screen
-_NUDGES = (0, -1, 1, -2, 2)  # rows by which a dot may move, to make room for its label
-
-
-@dataclass(frozen=True)
-class Viewport:
-    """The part that is shown. The whole map runs from 0 to 1 each way."""
-
-    x: float = 0.5
-    y: float = 0.5
-    zoom: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -59,38 +46,6 @@ def _by_importance(word_map: WordMap) -> list[int]:
     return list(dict.fromkeys(strong + rest))
 
 
-def _cells(
-    places: NDArray[np.float64], framed: list[int], width: int, height: int, view: Viewport
-) -> NDArray[np.float64]:
-    """The framed points fill the whole map."""
-    if not len(places):
-        return places
-    places = places * [1, -1]
-    low = places[framed].min(axis=0)
-    span = np.ptp(places[framed], axis=0)
-    shares = 0.5 + (places - low - span / 2) / np.where(span > 1e-9, span, 1)
-    room = np.array([max(width - 4 - width // 8, 1), max(height - (3 if height > 16 else 1), 0.9)])
-    return np.asarray((shares - [view.x, view.y]) * view.zoom * room + [width / 2 - width // 24, height / 2])
-
-
-def _shortened(label: str, most: int) -> str:
-    label = printable(label)
-    label = label if cell_len(label[:1]) else "◌" + label  # a combining mark needs something to sit on
-    return label if cell_len(label) <= most else set_cell_size(label, most - 1) + "…"
-
-
-def _room_for(size: int, x: int, y: int, taken: NDArray[np.bool_]) -> tuple[int, int] | None:
-    """The row of a dot and the start of its label, with two clear cells each side, so that whose dot it is is plain."""
-    height, width = taken.shape
-    for line in (y + nudge for nudge in _NUDGES if 0 <= y + nudge < height):
-        for left in (x + 2, x - size - 1):
-            start, end = min(left, x), max(left + size, x + 1)
-            if start >= 0 and end <= width and not taken[line, max(start - 2, 0) : end + 2].any():
-                taken[line, start:end] = True
-                return line, left
-    return None
-
-
 def lay_out(word_map: WordMap, width: int, height: int, view: Viewport, first: int | None = None) -> Placement:
     """As many words as the room suits, each beside its dot. `first` is drawn whatever its rank.
 
@@ -104,7 +59,7 @@ def lay_out(word_map: WordMap, width: int, height: int, view: Viewport, first: i
     if first is not None and first not in framed:
         framed = [*framed, first]
         order = list(dict.fromkeys([*order[: content.strong], first, *order]))
-    cells = _cells(word_map.places, framed, width, height, view)
+    cells = cells_of(word_map.places, framed, width, height, view)
     spots = np.floor(cells).astype(int).tolist()
     in_view = [point for point in order if 0 <= spots[point][0] < width and 0 <= spots[point][1] < height]
     taken = np.zeros((height, width), bool)
@@ -113,8 +68,8 @@ def lay_out(word_map: WordMap, width: int, height: int, view: Viewport, first: i
     bare = []
     for point in in_view:
         x, y = spots[point]
-        text = _shortened(word_map.labels[point], min(max(x - 1, width - x - 2, 4), _LONGEST_LABEL))
-        if len(labels) < most and (room := _room_for(cell_len(text), x, y, taken)):
+        text = shortened(word_map.labels[point], min(max(x - 1, width - x - 2, 4), _LONGEST_LABEL))
+        if len(labels) < most and (room := room_for(cell_len(text), x, y, taken)):
             markers[x, room[0]] = point
             cells[point, 1] = cells[point, 1] + room[0] - y
             labels.append(PointLabel(point, room[1], room[0], text))
@@ -139,7 +94,7 @@ def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, t
     for at in drawn:
         group = content.groups[words[at]]
         if content.is_clusters:
-            looks[at] = _GROUP_MARKS[group % len(_GROUP_MARKS)], colours.series[group % len(colours.series)]
+            looks[at] = GROUP_MARKS[group % len(GROUP_MARKS)], colours.series[group % len(colours.series)]
         elif at in ranked:
             third = 3 * ranked.index(at) // len(ranked)
             looks[at] = _CLOSENESS_MARKS[third], shades[third]
@@ -148,30 +103,19 @@ def _looks(word_map: WordMap, drawn: list[int], colours: Palette) -> dict[int, t
     return looks
 
 
-class MapView(Drawn, can_focus=True):
+class MapView(PlaneView):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("zoom in", "zoom(1)", "Zoom in", "On the map: zoom in, as the wheel does"),
-        key("zoom out", "zoom(-1)", "Zoom out", "On the map: zoom out", show=False),
-        key("reset", "whole", "Whole map", "On the map: show all of it", show=False),
         key("next", "select(1)", "Next word", "On the map: select the next word; Enter goes to it"),
         key("previous", "select(-1)", "Previous word", show=False),
         key("go", "go", "Go to", show=False),
-        Binding("left", "pan(-1, 0)", "Pan", key_display="←↑↓→"),
-        Binding("right", "pan(1, 0)", show=False),
-        Binding("up", "pan(0, -1)", show=False),
-        Binding("down", "pan(0, 1)", show=False),
     ]
 
     def __init__(self) -> None:
-        super().__init__(classes="panel")
-        self.border_title = "Map"
+        super().__init__()
         self.word_map: WordMap | None = None
-        self.viewport = Viewport()
         self.selected: str | None = None
-        self._message = ""
         self._in_view: list[int] = []
         self._words_at: dict[tuple[int, int], str] = {}  # by cell
-        self._dragged = False
 
     def points_in_view(self) -> list[int] | None:
         """None when all are."""
@@ -191,9 +135,6 @@ class MapView(Drawn, can_focus=True):
             self.word_map = word_map
             self._move(Viewport())
 
-    def on_resize(self) -> None:
-        self._label_border()
-
     def _label_border(self) -> None:
         if not (drawn := self.word_map):
             return
@@ -212,26 +153,17 @@ class MapView(Drawn, can_focus=True):
 
     def say(self, message: str) -> None:
         self.word_map = None
-        self._message = message
-        self.border_title = "Map"
-        self.border_subtitle = ""
-        self.draw_again()
+        super().say(message)
 
     def select(self, word: str | None) -> None:
         if word != self.selected:
             self.selected = word
             self.draw_again()
 
-    def _move(self, view: Viewport) -> None:
-        self.viewport = Viewport(min(max(view.x, 0), 1), min(max(view.y, 0), 1), view.zoom)
-        self._label_border()
-        self.draw_again()
-
     def draw(self, width: int, height: int) -> list[Text]:
         colours = palette(self)
         if self.word_map is None:
-            wrapped = plain(self._message, colours.muted).wrap(self.app.console, max(width, 1), justify="center")
-            return [*[Text()] * ((height - len(wrapped)) // 2), *wrapped]
+            return self._message_lines(width, height)
         words, content = self.word_map.words, self.word_map.content
         chosen = words.index(self.selected) if self.selected in content.groups and self.selected else None
         layout = lay_out(self.word_map, width, height, self.viewport, chosen)
@@ -253,17 +185,6 @@ class MapView(Drawn, can_focus=True):
             canvas.line(np.floor(layout.cells[list(ends)]) + 0.5, colours.muted)
         return canvas.rows()
 
-    def action_zoom(self, steps: int) -> None:
-        zoom = min(max(self.viewport.zoom * _ZOOM_STEP**steps, 1), 60)
-        self._move(replace(self.viewport, zoom=zoom) if zoom > 1.01 else Viewport())
-
-    def action_pan(self, across: float, down: float) -> None:
-        view = self.viewport
-        self._move(Viewport(view.x + across / view.zoom / 8, view.y + down / view.zoom / 8, view.zoom))
-
-    def action_whole(self) -> None:
-        self._move(Viewport())
-
     def action_select(self, step: int) -> None:
         if words := [self.word_map.words[at] for at in self._in_view] if self.word_map else []:
             self.select(words[(words.index(self.selected) + step) % len(words)] if self.selected in words else words[0])
@@ -272,24 +193,7 @@ class MapView(Drawn, can_focus=True):
         if self.selected is not None:
             self.post_message(requests.Explore(self.selected, is_word=True))
 
-    def on_mouse_down(self) -> None:
-        self._dragged = False
-
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        if event.button and (event.delta_x or event.delta_y):
-            self._dragged = True
-            self.action_pan(-8 * event.delta_x / self.size.width, -8 * event.delta_y / self.size.height)
-
     def on_click(self, event: events.Click) -> None:
         place = event.get_content_offset(self)
         if self.word_map and place is not None and place in self._words_at and not self._dragged:
             self.post_message(requests.Explore(self._words_at[place], is_word=True))
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        """Towards the pointer."""
-        closer = 8 * (1 - 1 / _ZOOM_STEP)
-        self.action_pan((event.x / self.size.width - 0.5) * closer, (event.y / self.size.height - 0.5) * closer)
-        self.action_zoom(1)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.action_zoom(-1)

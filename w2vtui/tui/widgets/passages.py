@@ -39,6 +39,7 @@ class Selection:
     remark: str  # for the title, such as 1836–1881
     among: NDArray[np.bool_] | NDArray[np.intp] | None = None  # a mask, or their numbers
     uses: Uses | None = None
+    word: str = ""  # in place of the one that is followed
 
     def of(self, every: Uses) -> Uses:
         uses = every if self.uses is None else self.uses
@@ -235,10 +236,9 @@ class PassagesPanel(QuestionPanel):
     def _ask_followed(self) -> None:
         word, neighbour, anywhere = self._followed
         asked = partial(Passages, all=True, order=self._order, context=_CONTEXT)
-        if not word:
-            self.question = None
-        else:
-            self.question = asked(word) if self.selection else asked(word, neighbour, anywhere=anywhere)
+        if self.selection:
+            word, neighbour, anywhere = self.selection.word or word, None, False
+        self.question = asked(word, neighbour, anywhere=anywhere) if word else None
 
     def result(self) -> Result | None:
         return self.table.result() if self.selection else super().result()

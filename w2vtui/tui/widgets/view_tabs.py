@@ -7,7 +7,7 @@ from textual import events, on
 from textual.binding import BindingType
 from textual.widgets import TabbedContent, TabPane, Tabs
 
-from w2vtui.tui.widgets.counts_view import CountsView
+from w2vtui.tui.widgets.documents_view import DocumentsView
 from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import PassagesPanel
 from w2vtui.tui.widgets.question_panel import QuestionPanel
@@ -18,7 +18,7 @@ from w2vtui.tui.widgets.word_views import Topic, WordView
 # After the map: each tab's name, its title, its panel, and its line in the menu.
 TABS: dict[str, tuple[str, type[WordView], str]] = {
     "time": ("Over time", TimeView, "How did this word's meaning and frequency change?"),
-    "documents": ("Documents", CountsView, "Which documents use this word?"),
+    "documents": ("Documents", DocumentsView, "Which documents use this word, or speak of it?"),
 }
 
 

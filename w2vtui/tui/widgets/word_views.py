@@ -31,12 +31,6 @@ from w2vtui.vectors.vectors import Vectors
 _MOST_COMPARED = 5
 
 
-def short_name(document: str) -> str:
-    """The part of a document's name that tells it from others: its row or title, or else its file."""
-    file, _, part = document.partition(": ")
-    return part or file.rpartition("/")[2].removesuffix(".txt")
-
-
 def rate_text(per_million: float, largest: float) -> str:
     """A rate, as wide as the largest."""
     text = f"{per_million:,.0f}" if per_million >= 9.95 or not per_million else f"{per_million:.1f}"
