@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import KW_ONLY, MISSING, dataclass, replace
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from w2vtui.analysis import usage
 from w2vtui.analysis.contexts import REACH
 from w2vtui.analysis.counts import step
@@ -20,7 +22,7 @@ from w2vtui.errors import UsageError
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
-from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.embedding import Embedding, about_model
 from w2vtui.vectors.vectors import Vectors
 
 CAUTION = "The test finds only large differences, so other words may differ too."
@@ -215,17 +217,20 @@ class Contrast(TextQuestion):
         name = study.term(self.word).name if self.word else ""  # an unknown word need not wait for the test
         replicas = subject.replicas if self.replicas else []
         key = (vectors, replace(self, word="", top=None), len(replicas))
-        found = study.remembered(
-            f"contrast {self.measure}", key, lambda: self._test(study, vectors, replicas, progress)
-        )
-        sides = found.sides
+        with threadpool_limits(1, "blas"):  # the products are small, and between them its threads would spin
+            found = study.remembered(
+                f"contrast {self.measure}", key, lambda: self._test(study, vectors, replicas, progress)
+            )
+        sides, method = found.sides, found.method()
+        if self.measure == "frequency" and not name:  # which uses no vectors
+            method += f" The words are those of {about_model(subject.embedding)}."
         a, b = sides.described()
         words = [word for word in found.words if word.word == name] if name else found.words[: self.top]
         table = found.table(words)
         whole = Finding(
             f"contrast {self.a}",
             table,
-            found.method(),
+            method,
             as_json={
                 "measure": self.measure,
                 "unit": sides.unit,
