@@ -13,6 +13,7 @@ from tests.helpers import SMALL, topics_text, write
 from w2vtui.analysis.anchors import nearest_rows
 from w2vtui.analysis.drift import Drift
 from w2vtui.analysis.meanings import Meanings, Witnesses
+from w2vtui.analysis.study import Study
 from w2vtui.analysis.timeline import Timeline
 from w2vtui.stats import rate_intervals
 
@@ -68,6 +69,7 @@ def test_a_word_may_name_its_anchor_or_have_a_condition(model):
 def test_few_uses_give_no_figures_and_a_periods_condition_finds_its_documents(model):
     periods = found(model, "bank", "year", step="10", near="a1").details.periods
     assert [period.near[0].score is None for period in periods] == [period.uses < 10 for period in periods]
+    assert "under 10 uses has no similarity" in found(model, "bank", step="10").chart.footnote
     assert not periods[3].similar and periods[3].near[0].low is None
     assert len(model.passages("bank", where=periods[1].condition, top=None)) == periods[1].uses
 
@@ -145,6 +147,22 @@ def test_the_rarest_words_of_a_large_text_are_no_neighbours():
     lexicon = SimpleNamespace(vocabulary=SimpleNamespace(known_counts=np.array([10**7, 50, 50, 5])))
     vectors = SimpleNamespace(lexicon=lexicon, matrix=np.eye(4, dtype=np.float32), norms=np.ones(4, np.float32))
     assert nearest_rows(vectors, np.array([[1, 3, 2, 4]], np.float32), 3, {1}) == [[2, 0]]
+
+
+def test_an_authors_style_is_not_taken_for_a_words_meaning():
+    chance = np.random.default_rng(0)
+
+    def book(topic):
+        words = np.char.add(topic, chance.integers(300, size=4000).astype(str)).astype(object)
+        words[::40], words[1::40] = "thing", "c"
+        return "\n".join(" ".join(line) for line in words.reshape(-1, 20))
+
+    model = w2vtui.train([{"text": book("ab"[n // 2 % 2])} for n in range(16)], **SMALL)
+    study, books = Study(model._subject.embedding), np.arange(16)
+    meanings, uses = Meanings(study, model.vectors), study.term("thing").found
+    authors = study.documents.holding(uses[:, 0]) // 2
+    own, shared = (meanings.witnesses(uses, authors, books, 8, writers=writers) for writers in (books // 2, None))
+    assert own.offsets.var(axis=0).sum() < shared.offsets.var(axis=0).sum() / 4
 
 
 def test_replicas_say_how_far_a_curve_moves(cli, library):

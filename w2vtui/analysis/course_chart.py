@@ -2,7 +2,7 @@
 
 import math
 
-from w2vtui.analysis.course import Course, Period
+from w2vtui.analysis.course import FEWEST_SCORED, Course, Period
 from w2vtui.results.charts import Interval, Lines, Series, Stack
 
 
@@ -39,8 +39,10 @@ def _caption(course: Course) -> str:
         parts.append(f"Only documents with {course.conditions}.")
     if course.are_chosen and course.anchors:
         parts.append(course.verdict())
-    if any(period.is_doubtful and period.tokens for period in course.periods):
+    if any(period.tokens and (period.thin or (period.is_doubtful and period.similar)) for period in course.periods):
         parts.append("A hollow point rests on few documents or few uses.")
+    if course.has_curves and any(period.uses < FEWEST_SCORED for period in course.periods):
+        parts.append(f"A period with under {FEWEST_SCORED} uses has no similarity.")
     return " ".join(parts)
 
 

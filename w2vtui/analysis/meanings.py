@@ -32,10 +32,12 @@ _RIDGE = 0.01  # of the mean variance, so that a small vocabulary still gives a 
 # Rare words lie near the centre of all words. With the whole of it, they would be the neighbours of any few uses.
 _SHARE_OF_CENTRE = 0.6
 _MOST_USES, _STYLE_TOKENS_PER_USE = 20_000, 10
+_BORROWED_STYLE = 500  # the weight of all the documents in a unit's style, so that a short unit keeps its subject
 HOW = (
     f"the mean of its contexts in those documents ({max(_REACHES)} tokens each way, "
-    "with common and distant words weighted down), less the mean context of all words there. A least-squares map from "
-    "words' mean contexts to their vectors took that into the model's space (Khodak et al. 2018)."
+    "with common and distant words weighted down), less the style, or mean context of all words there. "
+    "A least-squares map from words' mean contexts to their vectors took that into the model's space "
+    "(Khodak et al. 2018)."
 )
 METHOD = f"A word with a condition stands for {HOW}"
 
@@ -90,21 +92,24 @@ class Meanings:
         rows, other = self._study.rows_at(places), len(self._table) - 1
         return np.where((rows < 0) | (rows > other), other, rows).astype(np.int32)
 
-    def _sums(self, places: NDArray[np.integer], weights: NDArray[np.float64] | None, owners: Numbers) -> Floats:
+    def _sums(
+        self, places: NDArray[np.integer], weights: NDArray[np.float64] | None, owners: Numbers, height: int
+    ) -> Floats:
         """The table's rows at some places, added up for each owner."""
         rows = self._rows_at(places)
         is_seen = np.bincount(rows, minlength=len(self._table)) > 0
-        width, height = int(is_seen.sum()), int(owners.max(initial=0)) + 1
+        width = int(is_seen.sum())
         seen = np.bincount(owners * width + (np.cumsum(is_seen) - 1)[rows], weights, height * width)
         return np.asarray(seen.reshape(height, width).astype(np.float32) @ self._table[is_seen])
 
-    def _style(self, members: Numbers, most: int = _MOST_USES) -> Floats:
-        """The mean context of all words in some documents."""
+    def _styles(self, members: Numbers, owners: Numbers, count: int, most: int = _MOST_USES) -> Floats:
+        """The mean context of all words in some documents, for each of so many owners. An owner of -1 is none."""
         ends = np.cumsum(self._study.lengths[members])
         picked = np.arange(0, ends[-1], ends[-1] // (most * _STYLE_TOKENS_PER_USE) + 1)
         at = np.searchsorted(ends, picked, "right")
         places = self._study.documents.starts[members[at] + 1] - (ends[at] - picked)
-        return _mean(self._sums(places, None, np.zeros(len(places), np.intp))[0])
+        sums = self._sums(places, None, owners[at] + 1, count + 1)
+        return _mean(sums[1:] + sums.sum(axis=0) * _BORROWED_STYLE / max(sums[:, -1].sum(), 1e-9))
 
     def _fit(self, units: Floats) -> Floats:
         """The linear map, with its offset as a last row."""
@@ -122,7 +127,8 @@ class Meanings:
         if not (fitted := np.flatnonzero(uses >= FEWEST_USES)).size:
             raise W2VError("The text is too short to give a word a vector in a part of it.")
         around = sums[fitted] - counts[0, fitted, None] * self._table[fitted]
-        contexts, trust = _mean(around) - self._style(np.flatnonzero(study.is_chosen)), np.log(uses[fitted]) ** 2
+        chosen = np.flatnonzero(study.is_chosen)
+        contexts, trust = _mean(around) - self._styles(chosen, np.full(len(chosen), -1), 1), np.log(uses[fitted]) ** 2
         usual, target = (np.average(values, 0, trust) for values in (contexts, units[fitted]))
         weighted = (contexts - usual).T * trust
         spread = weighted @ (contexts - usual)
@@ -131,14 +137,21 @@ class Meanings:
         return np.vstack([linear, target - usual @ linear])
 
     def witnesses(
-        self, found: Numbers, units: Numbers, members: Numbers, most_units: int, most_uses: int = _MOST_USES
+        self,
+        found: Numbers,
+        units: Numbers,
+        members: Numbers,
+        most_units: int,
+        most_uses: int = _MOST_USES,
+        writers: Numbers | None = None,
     ) -> Witnesses:
         """Of some uses, as rows of (first token, tokens), that lie in those documents. Each use has a unit.
 
-        Past `most_units`, neighbouring units share a row.
+        Past `most_units`, neighbouring units share a row. With `writers`, which is each member's unit, a row loses its
+        own units' style, where otherwise it loses that of all the members.
         """
         every, starts = len(found) // most_uses + 1, self._study.documents.starts
-        found, (_, units) = found[::every], np.unique(units[::every], return_inverse=True)
+        found, (distinct, units) = found[::every], np.unique(units[::every], return_inverse=True)
         documents = self._study.documents.holding(found[:, 0])
         _, numbers, sizes = np.unique(documents, return_inverse=True, return_counts=True)
         trust = 1 / (sizes[numbers] + HALF_WEIGHT_AT)  # one long book cannot speak for all
@@ -147,14 +160,19 @@ class Meanings:
         is_within = (places >= starts[documents, None]) & (places < starts[documents + 1, None])
         count = int(units.max()) + 1
         row_of_unit = np.arange(count) * min(count, most_units) // count
-        rows = row_of_unit[units]
+        rows, height = row_of_unit[units], int(row_of_unit[-1]) + 1
         sums = self._sums(
             np.where(is_within, places, found[:, :1]).ravel(),
             (is_within * trust[:, None]).ravel(),
             rows.repeat(places.shape[1]),
+            height,
         )
         weights, squares = sums[:, -1].astype(float) + 1e-12, np.bincount(rows, trust) ** 2
-        style = self._style(members, most_uses) @ self._map
+        owners = np.full(len(members), -1)
+        if writers is not None:
+            is_witness = np.isin(writers, distinct)
+            owners[is_witness] = row_of_unit[np.searchsorted(distinct, writers[is_witness])]
+        style = self._styles(members, owners, height, most_uses) @ self._map
         return Witnesses(
             np.asarray(_mean(sums) @ self._map + self._offset - style, np.float32),
             weights / weights.sum(),

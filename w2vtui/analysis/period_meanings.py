@@ -64,7 +64,8 @@ class PeriodMeanings:
         for at, uses in zip(self._present.tolist(), self._uses, strict=True):
             self._progress(at / self._periods.count)
             members = self._periods.members[at]
-            said.append(meanings.witnesses(self._term.found[uses], self._units[uses], members, rows, most))
+            writers = None if self._writers is None else self._writers[members]
+            said.append(meanings.witnesses(self._term.found[uses], self._units[uses], members, rows, most, writers))
         return Drift(meanings, said)
 
     def _measure(self, units: Units) -> None:
@@ -74,6 +75,8 @@ class PeriodMeanings:
             self.notes.append(error.cause)
             return
         self._units = self._units_of_uses(units)
+        # A document's own style would be its subject, which is part of what the word means there.
+        self._writers = None if self.unit in (DOCUMENT, USE) else units.of_document
         if self.unit != units.name:
             self.notes.append(
                 f"Too few periods have {self._term.name} in more than one {units.name}, so the intervals of "

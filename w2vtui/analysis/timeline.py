@@ -13,9 +13,10 @@ from w2vtui.analysis.counts import step, word
 from w2vtui.analysis.course import FEWEST_DOCUMENTS, FEWEST_EXPECTED, FEWEST_SCORED, Course, Period
 from w2vtui.analysis.course_chart import chart_of
 from w2vtui.analysis.meanings import HOW
-from w2vtui.analysis.period_meanings import MOST_REPLICAS, MOST_ROWS, MOST_USES, PeriodMeanings
+from w2vtui.analysis.period_meanings import MOST_REPLICAS, MOST_ROWS, MOST_USES, USE, PeriodMeanings
 from w2vtui.analysis.periods import Periods, Units, pairs_of
 from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
+from w2vtui.analysis.sides import DOCUMENT
 from w2vtui.analysis.study import Study, Term
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted, listed
@@ -92,8 +93,9 @@ def _about_replicas(course: Course, count: int) -> str:
 
 
 def _about_meaning(course: Course) -> str:
+    own_style = "" if course.unit in (DOCUMENT, USE) else f" That style was measured for each {course.unit} apart."
     text = (
-        f" In a period with {FEWEST_SCORED} uses or more, the term stands for {HOW} Its cosines with "
+        f" In a period with {FEWEST_SCORED} uses or more, the term stands for {HOW}{own_style} Its cosines with "
         f"{listed(course.anchors, _MOST_ANCHORS)} were corrected for few uses: the noise that differences by "
         f"{course.unit} imply was taken off the vector's squared length, which was then drawn towards the mean of all "
         f"periods (with a prior standard deviation of {drift.LENGTHS_VARY:.0%}). Their 95% intervals are Student's, by "
