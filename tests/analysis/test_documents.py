@@ -10,6 +10,7 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, topics_text, write
 from w2vtui.analysis.document_index import DocumentIndex
+from w2vtui.analysis.document_vectors import _vectors
 from w2vtui.analysis.question import Subject
 from w2vtui.analysis.study import Study
 from w2vtui.analysis.word_map import Map
@@ -127,6 +128,12 @@ def test_the_vectors_and_the_map_keep_the_likeness(shelf):
     assert (topics[nearest] == topics[:, None]).all()
     chart = Map(documents=True, by="year").ask(Subject(Embedding(load_model(shelf)))).chart
     assert chart.is_ordered and chart.groups[0] == "1800–1809" and chart.points[0].group == 0
+
+
+def test_a_document_outside_the_fit_gets_the_vector_that_it_would_inside(shelf):
+    index, order = index_of(shelf), np.arange(24)
+    inside, outside = (np.vstack([*_vectors(index, asked, lambda _: None)]) for asked in (order, order[5:]))
+    assert np.allclose(inside[5:], outside, atol=1e-3)
 
 
 def test_vectors_are_written_with_their_names_and_fields(cli, rows):

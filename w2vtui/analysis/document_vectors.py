@@ -24,10 +24,13 @@ def _vectors(index: DocumentIndex, documents: Ints, progress: OnProgress) -> Ite
     dim, sample = index.texts.dim, index.counts.taken(index.sample(_MOST_FITTED))
     mixes = np.zeros((len(sample), dim), np.float32)  # each direction, as a sum of the sample's documents
     if len(sample):
-        variances, axes = np.linalg.eigh(index.likeness_among(sample))
+        variances, axes = np.linalg.eigh(likeness := index.likeness_among(sample))
         kept = np.flatnonzero(variances > 1e-4)[::-1][:dim]
         signs = np.sign(axes[abs(axes).argmax(axis=0), np.arange(len(axes))])  # which differ between machines
         mixes[:, : len(kept)] = (axes * signs)[:, kept] / np.sqrt(variances[kept])
+        if len(sample) == len(documents):  # it is all of them, so their likeness to it is known
+            yield units(likeness @ mixes)
+            return
     of_vectors = index.share * units(index.vectors(sample)).T @ mixes
     weighted = index.weighted(sample)
     mixes *= (1 - index.share) / weighted.distances[:, None]
