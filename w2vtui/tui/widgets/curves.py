@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,8 @@ from w2vtui.tui.widgets.chart import round_ticks
 from w2vtui.tui.widgets.drawn import Drawn
 
 _FEWEST_ROWS = 5  # that the marked period's figures must leave
-_ROOM_FOR_A_DOT = 3  # columns between periods
+_ROOM_FOR_A_DOT, _ROOM_FOR_WHISKERS = 2, 4  # columns between periods
+_MOST_WHISKERED = 2  # lines
 
 
 def _is_sure(series: Series) -> NDArray[np.bool_]:
@@ -64,10 +66,13 @@ class _Plot:
         self._labels = {int(self._row(tick)): f"{tick:,g}".replace("-", "−") for tick in ticks}
         self._left = max(map(len, self._labels.values()), default=0) + 2
         longest = max(plain(series.name).cell_len for series in chart.series)
-        self._right = width - 1 - (min(longest + 1, max(width // 5, 9)) if longest else 0)
+        self.has_names = 0 < longest <= max(width // 4, 10)  # longer ones are told by their colours, below
+        self._right = width - 1 - (longest + 1 if self.has_names else 0)
         every = [x for series in chart.series for x in series.x]
         self._first, self._last = min(every), max(every)
-        self._has_dots = len(set(every)) * _ROOM_FOR_A_DOT <= self._right - self._left or not chart.are_joined
+        spacing = (self._right - self._left) / len(set(every))
+        self._has_dots = spacing >= _ROOM_FOR_A_DOT or not chart.are_joined
+        self.has_whiskers = spacing >= _ROOM_FOR_WHISKERS and len(chart.series) <= _MOST_WHISKERED
 
     def _row(self, value: float) -> float:
         share = (self._high - value) / (self._high - self._low)
@@ -94,12 +99,16 @@ class _Plot:
                 end = self.canvas.put(start, self._rows, (text.plain, muted)) + 1
 
     def line(self, series: Series, colour: str) -> None:
-        """A stretch that ends on a doubtful point is dashed, and a missing point leaves a gap."""
-        is_sure, is_known = _is_sure(series), np.isfinite(series.y)
-        for at in np.flatnonzero(is_known).tolist():
-            ends = [at, at + 1] if self._chart.are_joined and is_known[at + 1 : at + 2].any() else [at, at]
-            points = [(self.column(series.x[end]) + 0.5, self._row(series.y[end])) for end in ends]
-            self.canvas.line(points, colour, dashed=not is_sure[ends].all())
+        """A stretch is dashed if it ends on a doubtful point, or passes a missing one."""
+        is_sure, known = _is_sure(series), np.flatnonzero(np.isfinite(series.y)).tolist()
+        for start, end in pairwise([*known, *known[-1:]] if self._chart.are_joined else []):
+            points = [(self.column(series.x[at]) + 0.5, self._row(series.y[at])) for at in (start, end)]
+            self.canvas.line(points, colour, dashed=not is_sure[start : end + 1].all())
+
+    def whiskers(self, series: Series, colour: str) -> None:
+        for x, ends in zip(series.x, series.intervals or (), strict=False):
+            if ends:
+                self.canvas.line([(self.column(x) + 0.5, self._row(end)) for end in ends], f"dim {colour}")
 
     def dots(self, series: Series, colour: str, marked: int | None = None) -> None:
         """Those of every period, or only the marked one."""
@@ -121,9 +130,8 @@ class _Plot:
 
     def name(self, series: Series, colour: str) -> None:
         """In the free row that is nearest to the line's end."""
-        if (known := np.flatnonzero(np.isfinite(series.y))).size and series.name:
+        if (known := np.flatnonzero(np.isfinite(series.y))).size and self.has_names:
             end, text = self._row(series.y[known[-1]]), plain(series.name)
-            text.truncate(self.canvas.width - self._right - 1, overflow="ellipsis")
             rows = sorted(range(self._rows), key=lambda row: abs(row + 0.5 - end))
             row = next((row for row in rows if self.canvas.is_free(self._right + 1, row, 1)), -1)
             self.canvas.put(self._right + 1, row, (text.plain, f"bold {colour}"))
@@ -158,7 +166,7 @@ class Curves(Drawn):
                 continue
             part = plain(f"{series.name} ".lstrip(), ink)
             if not math.isfinite(series.y[at]):
-                part += plain("too few uses", muted)
+                part += plain("–", muted)
             else:
                 part += plain(_figure(series.y[at], largest), "bold")
                 if with_intervals and series.intervals and (ends := series.intervals[at]):
@@ -190,6 +198,8 @@ class Curves(Drawn):
             plot.interval(*mark)
         if self._marked is not None:
             plot.rule(self._marked)
+        for series, ink in lines if plot.has_whiskers else ():
+            plot.whiskers(series, ink)
         for series, ink in lines:
             plot.dots(series, ink)
             plot.line(series, ink)

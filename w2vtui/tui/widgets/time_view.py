@@ -20,6 +20,7 @@ from w2vtui.results.charts import Lines, Series
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
 from w2vtui.tui.background import exchange, notify
+from w2vtui.tui.dialogs.form import naming_lines
 from w2vtui.tui.dialogs.questions import ask, pick
 from w2vtui.tui.keys import key
 from w2vtui.tui.text import palette, plain, word
@@ -29,7 +30,7 @@ from w2vtui.tui.widgets.results import Cell, ResultTable
 from w2vtui.tui.widgets.word_views import Topic, WordView, rate_text
 
 _ROWS_TO_STACK, _COLUMNS_FOR_BOTH = 20, 100  # the curves above the table; frequency beside meaning
-_LEVEL = 0.05
+_MOST_LINES = 4  # of several groups in one chart
 _LIKE_AND_NEAR = "used like: could stand in its place · used near: stands beside it"
 Figures = tuple[float | None, float | None, float | None]  # a value and its interval
 
@@ -40,10 +41,19 @@ def _series(name: str, periods: Sequence[Period], figures: Sequence[Figures], is
     return Series(name, [period.x for period in periods], values, intervals, is_doubtful)
 
 
-def _charts(course: Course, label: Callable[[str], str]) -> tuple[Lines, Lines]:
+def _groups_drawn(course: Course, selected: str) -> dict[str, list[Period]]:
+    """Those that use the word most, in that order so that each keeps its colour. The selected one is among them."""
+    groups, most = course.groups, max(_MOST_LINES // max(len(course.anchors), 1), 2)
+    names = sorted(groups, key=lambda name: -sum(period.uses for period in groups[name]))[:most]
+    if selected not in names:
+        names[-1] = selected
+    return {name: groups[name] for name in names}
+
+
+def _charts(course: Course, selected: str, label: Callable[[str], str]) -> tuple[Lines, Lines]:
     """Of meaning and of frequency."""
     meaning, frequency = [], []
-    for group, periods in course.groups.items():
+    for group, periods in _groups_drawn(course, selected).items():
         for at, anchor in enumerate(map(label, course.anchors)):
             name = f"{group} {anchor}".strip()
             scores = [(near.score, near.low, near.high) for near in (period.near[at] for period in periods)]
@@ -52,6 +62,16 @@ def _charts(course: Course, label: Callable[[str], str]) -> tuple[Lines, Lines]:
         frequency.append(_series(group, periods, rates, [period.thin for period in periods]))
     chart = partial(Lines, "", "", "", ticks=course.ticks, are_joined=course.is_ordered)
     return chart(meaning), chart(frequency)
+
+
+def _row_for(periods: Sequence[Period], before: Period | None) -> int:
+    """The period that was selected, if the word is used in it; or else the first that has something to say."""
+
+    def is_same(period: Period) -> bool:
+        return period is before or bool(before and period.uses and period.condition == before.condition)
+
+    ranks = [(is_same(period), not period.is_doubtful, period.uses > 0) for period in periods]
+    return ranks.index(max(ranks))
 
 
 def _fitting(words: Sequence[Text], width: int) -> Text:
@@ -84,7 +104,7 @@ class TimeView(WordView):
         key("toggle", "switch(True)", "Frequency", "Show how common the word is, and the words that stand near it"),
         key("toggle", "switch(False)", "Meaning", "Show what the word is used like"),
         key("edit", "edit", "Edit periods", "Choose the field, its steps or breaks, and a field to split by"),
-        key("delete", "delete", "Delete a curve", "Stop comparing with a word"),
+        key("delete", "delete", "Delete a curve", "Stop comparing with a word", show=False),
         Binding("left", "move(-1)", show=False),
         Binding("right", "move(1)", show=False),
     ]
@@ -141,12 +161,11 @@ class TimeView(WordView):
         self.meaning.display = not self._shows_frequency
         self.frequency.display = self._shows_frequency or self._has_both
         name = self._label(course.word)
-        self.meaning.border_title = plain(f"Meaning: how like each is {name}?")
-        is_steady = course.change is not None and course.change >= _LEVEL
-        self.meaning.border_subtitle = "no clear change in its use" if is_steady else "similarity · (95% interval)"
+        self.meaning.border_title = plain(f"Meaning: similarity to {name}")
+        is_steady = course.change is not None and not course.has_changed
+        self.meaning.border_subtitle = "no clear change in its use" if is_steady else "with 95% intervals"
         self.frequency.border_title = plain("Frequency" if self.meaning.display else f"Frequency of {name}")
-        self.frequency.border_subtitle = "uses per million words"
-        self.meaning.chart, self.frequency.chart = _charts(course, self._label)
+        self.frequency.border_subtitle = "per million" + (" words" if course.anchors else " · too rare for a meaning")
         self._draw_table(course, self.titled(name))
         self._mark()
         self.refresh_bindings()
@@ -166,7 +185,7 @@ class TimeView(WordView):
         width = self.size.width if is_stacked else min(self.size.width * 45 // 100, 60)
         labels = {period.marked: plain(period.marked).cell_len for period in course.periods}
         label_width = min(max(labels.values()), max(width // 4, 10))
-        group_width = min(max(plain(group).cell_len for group in course.groups), width // 8)
+        group_width = min(max(plain(group).cell_len for group in course.groups), width // 6)
         room = width - label_width - (group_width and group_width + 2) - 7
         top = max(period.per_million for period in course.periods)
 
@@ -188,12 +207,16 @@ class TimeView(WordView):
             title, headings = f"{name} by {course.field}", [*headings, "used near", "uses", "per million"]
         else:
             title, headings = f"Used {'near' if self._shows_frequency else 'like'} {name}", [""] * len(headings)
-        self.table.show(Table(tuple(headings), course.periods), title, headings, cells, keep_place=True)
+        periods = [period for period in course.periods if period.documents]
+        row = _row_for(periods, self.table.current)
+        self.table.show(Table(tuple(headings), periods), title, headings, cells, keep_place=True)
+        self.table.move_cursor(row)
 
     @on(ResultTable.RowHighlighted)
     def _mark(self) -> None:
-        if (period := self.table.current) is None:
+        if (period := self.table.current) is None or not self.course:
             return
+        self.meaning.chart, self.frequency.chart = _charts(self.course, period.group, self._label)
         for curves in (self.meaning, self.frequency):
             curves.mark(period.x)
         doubt = " · * little to go on" if period.is_doubtful else ""
@@ -205,14 +228,13 @@ class TimeView(WordView):
         super().clear(reason)
 
     def remarks(self, finding: Finding) -> list[str]:
-        return list(finding.notes)
+        return [finding.details.verdict() if self.has_class("stacked") else "", *finding.notes]
 
     def refuse(self, error: Exception) -> None:
-        """A curve that cannot be drawn leaves the others in view."""
+        """A curve or periods that cannot be drawn leave the word's last timeline in view."""
         drawn, asked = self._drawn, self.question
-        is_added = drawn and isinstance(asked, Timeline) and asked != drawn and replace(asked, near=drawn.near) == drawn
-        if is_added and self.finding:
-            notify(self, explain(error), "error")
+        if self.finding and drawn and isinstance(asked, Timeline) and asked != drawn and asked.word == drawn.word:
+            notify(self, naming_lines(explain(error), Timeline.options()), "error")
             self.question = drawn
         else:
             super().refuse(error)
@@ -242,7 +264,7 @@ class TimeView(WordView):
     def _go_to_clicked(self, event: Curves.Clicked) -> None:
         if self.course:
             group = self.table.current.group
-            misfits = [(period.x != event.x, period.group != group) for period in self.course.periods]
+            misfits = [(period.x != event.x, period.group != group) for period in self.table.table.rows]
             self.table.focus()
             self.table.move_cursor(misfits.index(min(misfits)))
 
