@@ -45,8 +45,20 @@ async def test_a_curve_of_meaning_takes_three_keys_and_the_passages_follow_its_p
         await sees(app, "Frequency of bank", "Used near bank")
         await pilot.press("z")
         await sees(app, "used like: could stand in its place", "per million")
-        await pilot.press("v", "slash")
+        await pilot.press("z", "e")
+        await sees(app, "Enter accepts")
+        await pilot.press("tab", "tab", *"1900", "tab", *"author", "enter")
+        await sees(app, "Passages: bank · Author0 ")
+        assert len(view.course.groups) == 12 and len(view.meaning.chart.series) == 4
+        assert all(period.documents for period in view.table.table.rows)
+        drawn = {series.name.split()[0] for series in view.meaning.chart.series}
+        view.table.move_cursor(next(at for at, row in enumerate(view.table.table.rows) if row.group not in drawn))
+        await until(lambda: view.meaning.chart.series[-1].name.split()[0] == view.table.current.group, 9)
+        await pilot.press("slash")
         await sees(app, "Passages: bank with a1")
+        assert not page.answers.display  # and yet the tab follows the next query
+        await ask(pilot, "a1 ~ a2")
+        await until(lambda: (view.course.word, view.course.anchors) == ("a1", ["a2"]))
 
 
 async def test_the_tabs_are_of_what_was_asked_or_say_what_they_are_of(library):

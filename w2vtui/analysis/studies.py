@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from w2vtui.analysis.study import Scope, Study
     from w2vtui.corpus.corpus import OnProgress
     from w2vtui.vectors.embedding import Embedding
+    from w2vtui.vectors.starters import Tokens
 
 _MOST_KEPT = 4
 
@@ -62,6 +63,18 @@ class Studies:
         from w2vtui.analysis.meanings import word_in_part
 
         return embedding.reading(lambda vectors, typed: word_in_part(self.open(embedding), vectors, typed))
+
+    def cached_tokens(self, embedding: "Embedding") -> "Tokens | None":
+        """The model's text, unless it would have to be read."""
+
+        def refuse(_: float) -> None:
+            raise W2VError("The text is not in the cache.")
+
+        if not embedding.has_items:
+            with suppress(W2VError, OSError):
+                corpus = self.open(embedding, refuse).corpus
+                return corpus.ids, embedding.vocabulary.rows(corpus.words)
+        return None
 
     def open(
         self, embedding: "Embedding", progress: "OnProgress" = lambda _: None, scope: "Scope | None" = None

@@ -2,10 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import ClassVar
 
 from textual import on
@@ -15,72 +13,34 @@ from textual.containers import Horizontal, Vertical
 from textual.reactive import var
 
 from w2vtui.analysis.query import Query
-from w2vtui.analysis.question import Question, Subject
-from w2vtui.corpus.corpus import OnProgress
-from w2vtui.errors import UnknownWordError, W2VError
+from w2vtui.analysis.question import Subject
+from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
-from w2vtui.tui import requests
 from w2vtui.tui.background import exchange, in_background, notify
-from w2vtui.tui.dialogs.questions import Read
 from w2vtui.tui.keys import entry, key
 from w2vtui.tui.panel_results import Result
-from w2vtui.tui.screens.page import Page
+from w2vtui.tui.screens.model_page import ModelPage
 from w2vtui.tui.screens.query_examples import query_examples
 from w2vtui.tui.screens.ranking_options import among_a_list, edit_options, unusual_options
-from w2vtui.tui.screens.scoping import change_scope
-from w2vtui.tui.text import lines, palette, plain
-from w2vtui.tui.widgets.answer_panel import AnswerPanel
+from w2vtui.tui.text import plain
 from w2vtui.tui.widgets.empty_state import EmptyState
+from w2vtui.tui.widgets.query_answers import OnlyInTextError, QueryAnswers
 from w2vtui.tui.widgets.query_box import QueryBox
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.view_tabs import TABS, ViewTabs
-from w2vtui.tui.widgets.word_views import OnlyInTextError, Topic, raise_if_only_in_text
+from w2vtui.tui.widgets.word_views import Topic
 from w2vtui.vectors.answers import Answer
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.query_syntax import quoted
-from w2vtui.vectors.starters import Tokens, starters
+from w2vtui.vectors.starters import starters
 
 _NO_QUERY = Query("", top=40)
 _REFRESH_SECONDS = 1  # between answers to one query, while a run trains
 _LONGEST_HOLD = 0.045  # seconds that an answer waits for its map and passages
 
 
-class _Answers(AnswerPanel):
-    """Leaves notes and mistakes to the page, which has a line for them under the box."""
-
-    def __init__(self, answered: Callable[[Query, Finding], None], refused: Callable[[Exception], bool]) -> None:
-        """`refused` says whether the last answer stays."""
-        super().__init__("answers")
-        self._answered = answered
-        self._refused = refused
-
-    def work(self, question: Question, subject: Subject, progress: OnProgress) -> Finding:
-        assert isinstance(question, Query)
-        try:
-            return super().work(question, subject, progress)
-        except UnknownWordError:
-            study = partial(question.study_of, subject, progress)
-            raise_if_only_in_text(question.expression, subject.embedding.vectors(), study, question.matrix)
-            raise
-
-    def draw(self, finding: Finding) -> None:
-        super().draw(finding)
-        assert isinstance(self.question, Query)
-        self._answered(self.question, finding)
-
-    def remarks(self, finding: Finding) -> list[str]:
-        return []
-
-    def refuse(self, error: Exception) -> None:
-        if not self._refused(error):
-            super().refuse(error)
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action not in ("edit", "ask_again")  # the page does both
-
-
-class ExplorePage(Page):
+class ExplorePage(ModelPage):
     HELP = """
 Type a word and press Enter, to see the words that your text uses in the same way. Similarity is the cosine of two \
 words' vectors: 1 for the same use, and near 0 for none in common. Tab completes a word, and ↑ recalls earlier queries.
@@ -109,17 +69,11 @@ same training repeated, on Runs), each answer also shows in how many it is among
         key("run", "catch_up", "Again", "Ask again, of the latest vectors"),
         key("pin", "pin", "Pin", "Pin the selected word for the map, or unpin it", show=False),
         key("enlarge", "enlarge", "Enlarge", "Give the focused panel the whole screen, or undo that", show=False),
-        key("fields", "scope", "Fields", "Give the documents a year or an author, or use only some", show=False),
         key("add", "watch_query", "Add to watch list", "Follow this query on Train", show=False),
-        key("compare", "compare", "Compare", "Which words changed between this model and another?", show=False),
         *(entry(f"view('{name}')", title, help) for name, (title, _, help) in TABS.items()),
         entry("among", "Among a list", "Rank only a list's words, and mark those never seen with yours"),
         entry("among_all", "Among all words", "Stop ranking only the list"),
         entry("align", "Align", "Turn this model into another's space, and answer with that one's words"),
-        entry("go_on", "Go on from", "Adapt this model: continue its training on more text"),
-        entry("export", "Export", "Write the whole model, for another program"),
-        entry("tokenize", "Tokenize a file", "Save the model's own words for each line, for another program"),
-        entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
     ]
 
     asked: var[Query] = var(_NO_QUERY, init=False, always_update=True)
@@ -128,12 +82,11 @@ same training repeated, on Runs), each answer also shows in how many it is among
         super().__init__()
         self.box = QueryBox()
         self.hints = self.box.hints
-        self.answers = _Answers(self._follow_answer, self._refuse)
+        self.answers = QueryAnswers(self._follow_answer, self._refuse)
         self.tabs = ViewTabs()
         self.map, self.passages = self.tabs.map, self.tabs.passages
         self.panels = Vertical()
         self.nothing = EmptyState("", "")
-        self.subject: Subject | None = None  # the copy of the weights that the answer and the map come from
         self.trail: list[Query] = []  # that were answered
         self.is_together = False  # the passages are those that the word shares with the selected answer
         self._inputs: list[str] = []  # the words of the last query
@@ -141,10 +94,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self._suggested_early = False  # from weights that were still learning
         self._refresh_due = 0.0
         self._mode = ""
-
-    @property
-    def embedding(self) -> Embedding | None:
-        return self.subject.embedding if self.subject else None
 
     @property
     def answer(self) -> Answer | None:
@@ -230,9 +179,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
         lexicon, monitor = embedding.lexicon, self.state.runs.monitor
         is_watched = monitor and monitor.embedding and monitor.embedding.lexicon is lexicon
         words = monitor.telling if monitor and is_watched else ()
-        found = await in_background(
-            self, lambda: starters(embedding, None if words else self._cached_tokens(embedding), words=words)
-        )
+        text = self.state.studies.cached_tokens  # the first answer must not wait for any other
+        found = await in_background(self, lambda: starters(embedding, None if words else text(embedding), words=words))
         if self.embedding and self.embedding.lexicon is lexicon and not self._has_asked:
             self.hints.suggest(found.examples)
             if found.words and not self.asked.expression:
@@ -240,18 +188,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         await in_background(self, lexicon.prepare_completion)
         if self.embedding and self.embedding.lexicon is lexicon:
             self.box.complete = lexicon.completions
-
-    def _cached_tokens(self, embedding: Embedding) -> Tokens | None:
-        """The model's text, unless it would have to be read: the first answer must not wait."""
-
-        def refuse(_: float) -> None:
-            raise W2VError("The text is not in the cache.")
-
-        if not embedding.has_items:
-            with suppress(W2VError, OSError):
-                corpus = self.state.studies.open(embedding, refuse).corpus
-                return corpus.ids, embedding.vocabulary.rows(corpus.words)
-        return None
 
     def _show_mode(self) -> None:
         """On the box's border, whatever differs from the usual."""
@@ -415,17 +351,15 @@ same training repeated, on Runs), each answer also shows in how many it is among
         return super().shown_results()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if self.embedding is None:
-            return action.startswith("focus")
         match action:
-            case "view" | "next_view" | "scope":
+            case _ if self.embedding is None:
+                return action.startswith("focus")
+            case "view" | "next_view":
                 return self.state.opened.has_text
             case "together":
                 return self.state.opened.has_text and len(self._inputs) == 1 and self.answers.has_focus_within
             case "among_all":
                 return bool(self.asked.among)
-            case "positions":
-                return "positions" in self.embedding.model.tables
             case "back":
                 return len(self.trail) > 1
             case "catch_up":
@@ -465,15 +399,6 @@ same training repeated, on Runs), each answer also shows in how many it is among
         self.poll()
         self.asked = replace(self.asked, in_=other)
 
-    def action_compare(self) -> None:
-        from w2vtui.tui.screens.compare import compare_with_another
-
-        assert self.subject
-        compare_with_another(self, self.subject)
-
-    def action_go_on(self) -> None:
-        self.request(requests.GoOn())
-
     def action_view(self, name: str) -> None:
         self.minimize()
         self.tabs.enter(name)
@@ -503,24 +428,3 @@ same training repeated, on Runs), each answer also shows in how many it is among
             expression = self.trail[-1].expression
             self.state.runs.set_watch([expression, *(monitor.watch or [])])
             notify(self, f"Watching {expression} on Train.")
-
-    def action_scope(self) -> None:
-        change_scope(self)
-
-    def action_positions(self) -> None:
-        from w2vtui.tui.widgets.chart import position_bars
-
-        if self.embedding and (table := self.embedding.model.tables.get("positions")) is not None:
-            bars = position_bars(table, min(self.size.width - 8, 68), 8, palette(self))
-            about = plain("The size of the weights, by their distance from the centre.")
-            self.app.push_screen(Read("Position weights", lines(bars, about)))
-
-    def action_tokenize(self) -> None:
-        from w2vtui.tui.screens.exporting import tokenize_file
-
-        tokenize_file(self)
-
-    def action_export(self) -> None:
-        from w2vtui.tui.screens.exporting import export_model
-
-        export_model(self, self.matrix)

@@ -166,8 +166,13 @@ class QuestionPanel(Vertical, ResultSource):
         self._asked = None
         self._keep_up()
 
+    @property
+    def is_wanted(self) -> bool:
+        """It asks nothing until it is."""
+        return is_showing(self)
+
     def _keep_up(self) -> None:
-        if not is_showing(self):
+        if not self.is_wanted:
             if self.is_busy:
                 self.task_bar.cancel()
                 self._asked = None

@@ -10,7 +10,6 @@ A tab is a `WordView` and a line in `view_tabs.py`:
             return Selection("1836–1881", among=documents)
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -18,15 +17,13 @@ from textual.binding import Binding
 from textual.message import Message
 
 from w2vtui.analysis.question import Question
-from w2vtui.analysis.study import Study
 from w2vtui.corpus.fields import NoFieldsError
 from w2vtui.errors import W2VError
 from w2vtui.results.finding import Finding
 from w2vtui.tui.widgets.passages import Selection
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.vectors.answers import Answer
-from w2vtui.vectors.query_syntax import Similarity, Sum, parse, quoted
-from w2vtui.vectors.vectors import Vectors
+from w2vtui.vectors.query_syntax import quoted
 
 _MOST_COMPARED = 5
 
@@ -63,32 +60,6 @@ class Topic:
         elif answer.kind in ("grid", "odd"):
             others = [word for word in words if word != selected][:_MOST_COMPARED]
         return cls(selected, tuple(others), is_answer=True, matrix=matrix)
-
-
-class OnlyInTextError(W2VError):
-    """A query is about a run of words. That has no vector, but the tabs and the passages can follow it."""
-
-    def __init__(self, topic: Topic, run: str) -> None:
-        super().__init__(f"“{run}” has no vector of its own.", "Over time finds the words that are used like it.")
-        self.topic = topic
-
-
-def raise_if_only_in_text(expression: str, vectors: Vectors, study: Callable[[], Study], matrix: str | None) -> None:
-    """For `soviet union` and `soviet union ~ russia`."""
-    match parse(expression, lambda word: vectors.lexicon.find(word) is not None):
-        case Sum([(_, word)]):
-            topic = Topic(word, matrix=matrix)
-        case Similarity(word, other):
-            topic = Topic(word, (other,), matrix=matrix)
-        case _:
-            return
-    unknown = [word for word in (topic.word, *topic.others) if not vectors.can_resolve(word)]
-    try:
-        is_in_text = all(" " in run and len(study().term(run).found) for run in unknown)
-    except W2VError:
-        return
-    if unknown and is_in_text:
-        raise OnlyInTextError(topic, unknown[0])
 
 
 class WordView(QuestionPanel):
