@@ -17,6 +17,7 @@ from pathlib import Path
 from film import Frame, film
 from textual.pilot import Pilot
 
+import w2vtui
 from w2vtui.tui.app import W2VApp
 
 IMAGES = Path(__file__).absolute().parent / "images"
@@ -32,6 +33,11 @@ async def until(pilot: Pilot[None], condition: Callable[[], object]) -> None:
 def share_done(app: W2VApp) -> float:
     run = app.state.runs.run
     return run.snapshot.progress.share if run and run.snapshot else 0
+
+
+def unpack(path: Path) -> None:
+    with tarfile.open(path) as archive:
+        archive.extractall(filter="data")
 
 
 def write(name: str, frames: list[Frame], size: tuple[int, int]) -> None:
@@ -61,6 +67,14 @@ async def training(corpus: Path) -> None:
         await pilot.press("enter")
         await until(pilot, lambda: share_done(app) > 0.8)
         await save(pilot, "train", settle=0)
+
+
+async def over_time(model: str) -> None:
+    async with (app := W2VApp(model)).run_test(size=SIZE) as pilot:
+        await until(pilot, lambda: app.current_mode == "explore" and app.screen.answer)
+        await pilot.press(*"energy", "enter", "down", "v")
+        await until(pilot, lambda: (course := app.screen.tabs.views["time"].course) and course.word == "energy")
+        await save(pilot, "over-time")
 
 
 async def animation() -> None:
@@ -96,10 +110,12 @@ async def animation() -> None:
 if __name__ == "__main__":
     data = Path(sys.argv[1]).absolute()
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        with tarfile.open(data / "corpora" / "novels.tar.xz") as archive:
-            archive.extractall(filter="data")
+        unpack(data / "corpora" / "novels.tar.xz")
         os.environ["W2VTUI_HOME"] = os.environ["HOME"] = folder  # so that paths are shown from ~
         asyncio.run(tutorial())
         asyncio.run(animation())
+        unpack(data / "corpora" / "sotu.tar.xz")
+        w2vtui.train("sotu", metadata=str(data / "corpora" / "sotu.csv"), output="sotu.w2v")
+        asyncio.run(over_time("sotu.w2v"))
         shutil.copytree(data / "eval", Path("cache", "downloads"))
         asyncio.run(training(data / "corpora" / "wiki17m.txt.xz"))
