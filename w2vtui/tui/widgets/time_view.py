@@ -228,7 +228,10 @@ class TimeView(WordView):
         super().clear(reason)
 
     def remarks(self, finding: Finding) -> list[str]:
-        return [finding.details.verdict() if self.has_class("stacked") else "", *finding.notes]
+        if self.has_class("stacked"):
+            return [finding.details.verdict(), *finding.notes]
+        is_answer = self.topic and self.topic.is_answer  # which so short a title may not have room to say
+        return ["This is of the selected answer." if is_answer else "", *finding.notes]
 
     def refuse(self, error: Exception) -> None:
         """A curve or periods that cannot be drawn leave the word's last timeline in view."""
