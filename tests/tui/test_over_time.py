@@ -83,7 +83,9 @@ async def test_a_word_in_part_of_the_text_is_completed_asked_mapped_and_read(lib
         page = app.screen
         await pilot.press(*"bank[")
         await sees(app, "author=", "year<")
-        await pilot.press("y", "tab", *"1900]", "enter")
+        await pilot.press("y", "tab", *"1900", "enter")
+        await sees(app, "The condition [year<1900 is not closed.")
+        await ask(pilot, "bank[year<1900]")
         await sees(app, "has 186 uses", "Passages: bank[year<1900]", "Map: bank[year<1900]")
         assert page.answer.words[0].startswith("a") and max(years_shown(page)) < 1900
         page.action_pin()

@@ -29,6 +29,7 @@ _CALL = re.compile(rf"({'|'.join(FUNCTIONS)})\s*\((.*)\)", re.DOTALL | re.IGNORE
 CONDITION = r"\[[^\[\]]*[=<>][^\[\]]*\]"
 _PART = re.compile(rf"(.*\S)\s*({CONDITION})", re.DOTALL)
 # Quoted text is matched too, so that a condition within it is passed over.
+_UNCLOSED = re.compile(r'\[[^\[\]"”=<>]*[=<>][^\[\]"”]*$')
 _PART_IN_QUERY = re.compile(rf'(?:{_QUOTED}|((?:{_HYPHEN.pattern}|[^\s"“+\-−*:~=?\[])+))(?:\s*({CONDITION}))?')
 _SIGNED = re.compile(r"\w[\w-]*[+\-−/]+(?=\s*$|\s+[+\-−*:~=])")  # CD4+, with no word after it to add
 _LOCANTS = r"\d+(?:,\d+)+-[^\W\d]"  # the commas of 2,4-dinitrophenol part no list
@@ -175,6 +176,8 @@ def parse(text: str, is_word: IsWord) -> Sum | Similarity | Call:
         raise W2VError("The query is empty.", _FORMS)
     if is_word(text):
         return Sum([(1.0, text)])
+    if unclosed := _UNCLOSED.search(text):
+        raise W2VError(f"The condition {unclosed[0][:100]} is not closed.", "End it with ].")
     text = _CHUNK.sub(lambda match: _narrow(match[3], is_word) if match[3] else match[0], text)
     if call := _CALL.fullmatch(text):
         return Call(call[1].lower(), call[2])
