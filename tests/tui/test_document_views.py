@@ -23,6 +23,7 @@ async def test_the_documents_page_shows_the_alike_maps_by_a_field_and_exports(cl
         await sees(app, "A table of fields")
         await enter(pilot, "year<1860")
         await sees(app, "Map, by author")
+        await until(lambda: len(app.screen.map.view.drawn.documents) == 5, 10)
         await choose(pilot, "Export the vectors")
         await enter(pilot, "v.csv")
         await until(Path("v.csv").exists)
@@ -31,11 +32,13 @@ async def test_the_documents_page_shows_the_alike_maps_by_a_field_and_exports(cl
 
 
 async def test_explore_and_search_rank_documents_and_the_passages_follow(library):
-    best = Path(w2vtui.load(library).search("bank", documents=True)[0]["name"]).stem
+    best, second = (Path(row["name"]).stem for row in w2vtui.load(library).search("bank", documents=True, top=2))
     async with running(library, size=(120, 36)) as (app, pilot):
         await ask(pilot, "bank")
         await click_on(pilot, "Documents")
         await sees(app, "by the words", "seen in 24 of 24", f"Passages: bank · {best}")
+        await pilot.press("down")
+        await sees(app, f"Passages: bank · {second}")
         await pilot.press("space")
         await sees(app, "per million")
         await choose(pilot, "Search")

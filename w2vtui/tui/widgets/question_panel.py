@@ -20,6 +20,7 @@ from textual.message import Message
 from textual.reactive import var
 
 from w2vtui.analysis.question import FieldsQuestion, Question, Subject, TextQuestion
+from w2vtui.analysis.word_map import Map
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.errors import UsageError, W2VError, explain
 from w2vtui.results.finding import Finding
@@ -42,7 +43,7 @@ def _within_scope(node: DOMNode, question: Question, subject: Subject) -> Questi
     question = replace(
         question, fields_from=question.fields_from or scope.fields_from, metadata=question.metadata or scope.metadata
     )
-    if not isinstance(question, TextQuestion):
+    if not (isinstance(question, TextQuestion) or (isinstance(question, Map) and question.documents)):
         return question
     return replace(question, where="; ".join(dict.fromkeys(filter(None, (scope.where, question.where)))))
 
