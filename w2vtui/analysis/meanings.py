@@ -65,11 +65,12 @@ class Meanings:
         centre = units.mean(axis=0)
         units -= centre
         self.origin = _SHARE_OF_CENTRE * centre
-        self.radius = float(np.linalg.norm(units, axis=1).mean())
+        self.radius = float(np.sqrt(np.vecdot(units, units)).mean())
         self._length = float(vectors.norms[:_CONTEXT_WORDS].mean())
         weights = word_weights(word_shares(vectors)[:_CONTEXT_WORDS], _COMMON)[:, None]
         self._table = np.zeros((len(units) + 1, vectors.dim + 1), np.float32)  # the last row is any other word's
-        self._table[:-1] = np.hstack([units * weights, weights])
+        np.multiply(units, weights, out=self._table[:-1, :-1])
+        self._table[:-1, -1:] = weights
         affine = self._kept_fit(units[:_FITTED_WORDS])
         self._map, self._offset = affine[:-1], affine[-1]
 
