@@ -40,7 +40,7 @@ def _course(study: Study, subject: Subject, word: str, dates: Column, **options:
     return course
 
 
-def trials(model: w2vtui.Model, corpus: str, unit: str, count: int = _WORDS, seed: int = 0) -> Iterator[list[object]]:
+def trials(model: w2vtui.Model, corpus: str, unit: str, count: int = _WORDS, seed: int = 1) -> Iterator[list[object]]:
     from w2vtui.analysis.meanings import meanings_of
 
     subject, chance = model._subject, np.random.default_rng(seed)
