@@ -29,6 +29,7 @@ PARTS = (
     "items",
     "contrasts",
     "findings",
+    "senses",
     "meanings",
     "search",
     "documents",

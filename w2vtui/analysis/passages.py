@@ -66,7 +66,7 @@ class Uses:
 
     study: Study
     words: list[str]  # the word, and any neighbour
-    order: str
+    order: str  # one of ORDERS, or words for another
     found: NDArray[np.intp]  # rows of (first token, tokens)
     documents: int
     neighbours: Sequence[str] = ()  # the words that the neighbour stands for

@@ -18,7 +18,7 @@ _LANCZOS_STEPS = 100
 FEWEST_USES = 40  # to choose the number of senses from
 _PIECES, _LEAST_SHARE, _LEAST_USES = 10, 0.02, 10  # a smaller group is no sense
 # Of closeness. They were chosen on half of the words of benchmarks/senses.py.
-_LEAST_JOINING, _LEAST_COSINE, _SMALLNESS, _APART = 0.02, 0.05, 0.35, 0.09
+_LEAST_JOINING, _LEAST_COSINE, _SMALLNESS, _APART = 0.02, 0.05, 0.35, 0.03
 _ONWARD, _STEPS = 0.9, 30  # of a walk from a moved use: its chance to go on, and its length
 _PULL = 0.05  # of all the uses: how many one moved use weighs as
 
@@ -37,7 +37,7 @@ def _members(labels: Labels) -> Floats:
     return np.eye(int(labels.max()) + 1, dtype=np.float32)[labels]
 
 
-def _k_means(points: Floats, count: int) -> Labels:
+def k_means(points: Floats, count: int) -> Labels:
     """By cosine; the best of a few starts by k-means++."""
     rng, outcomes = np.random.default_rng(0), []
     for _ in range(4):
@@ -103,7 +103,7 @@ class UseGraph:
         if count == 1 or (count is None and size < FEWEST_USES):
             return Parts(np.zeros(size, np.intp), False)
         pieces = min(max(_PIECES, (count or 0) * 3 // 2), size)
-        labels = _k_means(unit_rows(self._spectrum(pieces)), pieces) if pieces < size else np.arange(size)
+        labels = k_means(unit_rows(self._spectrum(pieces)), pieces) if pieces < size else np.arange(size)
         while (groups := int(labels.max()) + 1) > 1:
             closeness = self._closeness(labels)
             is_small = np.bincount(labels) < max(_LEAST_SHARE * size, 0 if count else _LEAST_USES)
@@ -116,15 +116,24 @@ class UseGraph:
             labels = _numbered(np.where(labels == first, second, labels))
         return Parts(labels, False)
 
+    def _are_typical(self, labels: Labels) -> NDArray[np.bool_]:
+        """The half of each group that is nearest to its centre."""
+        cosines = (self._vectors * unit_rows(_members(labels).T @ self._vectors)[labels]).sum(axis=1)
+        medians = np.array([np.median(cosines[labels == label]) for label in range(labels.max() + 1)])
+        return np.asarray(cosines >= medians[labels])
+
     def _closeness(self, labels: Labels) -> Doubles:
         """Of each two groups: the share of their links that join them, times their cosine.
 
-        It is raised where one is small, since any word has a few uses that are alike.
+        Only typical uses count, since those with bland contexts would join any two senses. It is raised where one
+        group is small, since any word has a few uses that are alike.
         """
         count, shares = int(labels.max()) + 1, np.bincount(labels) / len(labels)
-        links = np.bincount(labels[self._from] * count + labels[self._to], self._weights, count**2).reshape(count, -1)
+        is_typical = self._are_typical(labels)
+        weights = self._weights * (is_typical[self._from] & is_typical[self._to]) + 1e-12
+        links = np.bincount(labels[self._from] * count + labels[self._to], weights, count**2).reshape(count, -1)
         joining = links / links.sum(axis=1) + links / links.sum(axis=1)[:, None]
-        centres = unit_rows(_members(labels).T @ self._vectors)
+        centres = unit_rows(_members(labels)[is_typical].T @ self._vectors[is_typical])
         closeness = (joining + _LEAST_JOINING) * (np.maximum(centres @ centres.T, 0) + _LEAST_COSINE)
         closeness *= np.minimum(shares, shares[:, None]) ** -_SMALLNESS
         np.fill_diagonal(closeness, -np.inf)

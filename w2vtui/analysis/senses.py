@@ -56,7 +56,7 @@ def _senses(study: Study, vectors: Vectors, term: Term, sorting: Sorting, labels
     is_moved = np.append(sorting.is_moved, False)[sorting.uses.rows_of(term.found)]
     for at, words in enumerate(_words(study, vectors, term, sorting)):
         own = order[labels[order] == at]
-        uses = Uses(study, [term.name], "typical", term.found[own], np.count_nonzero(np.bincount(documents[own])))
+        uses = Uses(study, [term.name], "typical first", term.found[own], np.count_nonzero(np.bincount(documents[own])))
         yield Sense(at + 1, sorting.names[at], words, len(own) / len(labels), int(is_moved[own].sum()), uses)
 
 
@@ -151,7 +151,9 @@ class Senses(TextQuestion):
             number = "The groups were then corrected by hand, and the uses most like a moved one followed it."
         else:
             number = (
-                f"They were merged down to {self.k}." if self.k else "They were merged until all were clearly apart."
+                f"They were merged down to {self.k}."
+                if self.k
+                else "They were merged until their typical uses were apart."
             )
         shares = found.over_time and (
             f" Shares by {found.over_time.periods.groups.field} have 95% Wilson intervals, with the design effect of "

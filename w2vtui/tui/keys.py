@@ -41,6 +41,7 @@ KEYS = {
     "enlarge": "z",
     "pin": "p",
     "back": "b",  # to the query or the lesson before
+    "move": "t",  # a passage, to another sense
     "undo": "u",
     "accept": "y",
     "reject": "n",

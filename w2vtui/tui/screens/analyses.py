@@ -49,7 +49,7 @@ _OWN_PAGES = {
     "info": Analysis("About the model", "Its size, corpus and settings; its loss and position weights", _info_page),
 }
 # Questions that a main page asks by itself.
-_ASKED_ELSEWHERE = {"query", "map", "passages", "timeline", "compare"}
+_ASKED_ELSEWHERE = {"query", "map", "passages", "timeline", "senses", "compare"}
 
 
 class _GeneralPanel(QuestionPanel):

@@ -185,7 +185,7 @@ class PassageTable(ResultTable):
         self.show(self._passages, None, ("", ""), cells, keep_place)
         subtitle = f"{len(uses):,} in {counted(uses.documents, 'basket' if has_items else 'document')}"
         if width > 70 and len(uses) > 1 and not has_items:
-            subtitle += f" · {ORDERS[uses.order]}"
+            subtitle += f" · {ORDERS.get(uses.order, uses.order)}"
         self.border_subtitle = subtitle
 
     def on_resize(self) -> None:

@@ -12,12 +12,14 @@ from w2vtui.tui.widgets.map_panel import MapPanel
 from w2vtui.tui.widgets.passages import PassagesPanel
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.widgets.senses_view import SensesView
 from w2vtui.tui.widgets.time_view import TimeView
 from w2vtui.tui.widgets.word_views import Topic, WordView
 
 # After the map: each tab's name, its title, its panel, and its line in the menu.
 TABS: dict[str, tuple[str, type[WordView], str]] = {
     "time": ("Over time", TimeView, "How did this word's meaning and frequency change?"),
+    "senses": ("Senses", SensesView, "Has this word several senses, and when is each used?"),
     "documents": ("Documents", DocumentsView, "Which documents use this word, or speak of it?"),
 }
 
