@@ -1,9 +1,13 @@
+import pytest
+
+import w2vtui
 from tests.tui.driving import ask, choose, enter, running, sees, until
 
 
-async def test_a_person_corrects_the_senses_and_takes_that_back(library, cli):
+@pytest.mark.filterwarnings("ignore::UserWarning")
+async def test_a_person_corrects_the_senses_and_takes_that_back(library):
     def kept():
-        found = cli("senses", library, "bank", "--json").json
+        found = w2vtui.load(library).senses("bank")
         return found["corrected"], [(sense["name"], sense["count"]) for sense in found["senses"]]
 
     async with running(library, (80, 24)) as (app, pilot):

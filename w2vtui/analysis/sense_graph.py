@@ -20,6 +20,7 @@ _PIECES, _LEAST_SHARE, _LEAST_USES = 10, 0.02, 10  # a smaller group is no sense
 # Of closeness. They were chosen on half of the words of benchmarks/senses.py.
 _LEAST_JOINING, _LEAST_COSINE, _SMALLNESS, _APART = 0.02, 0.05, 0.35, 0.03
 _ONWARD, _STEPS = 0.9, 30  # of a walk from a moved use: its chance to go on, and its length
+_MOST_DRAWN = 0.75  # of a sense's uses, into a new one
 _PULL = 0.05  # of all the uses: how many one moved use weighs as
 
 
@@ -150,12 +151,15 @@ class UseGraph:
         """The free uses around one that have the fewest links to the rest (Andersen, Chung and Lang 2006)."""
         nearness = self._walked(np.eye(1, len(is_free), at)[0])
         order = np.argsort(-nearness, kind="stable")
-        order = order[is_free[order] & (nearness[order] > 0)][: len(order) // 2]
+        order = order[is_free[order] & (nearness[order] > 0)][: int(is_free.sum() * _MOST_DRAWN)]
         rank = np.full(len(is_free), len(order))
         rank[order] = np.arange(len(order))
-        inside = np.bincount(np.maximum(rank[self._from], rank[self._to]), self._weights, len(order) + 1)[:-1].cumsum()
-        volumes = self._degrees[order].cumsum()
-        cuts = (1 - inside / volumes) / (1 - volumes / self._degrees.sum())  # normalised
+        weights = self._weights * (is_free[self._from] & is_free[self._to]) + 1e-12
+        inside, volumes = (
+            np.bincount(ranks, weights, len(order) + 1)[:-1].cumsum()
+            for ranks in (np.maximum(rank[self._from], rank[self._to]), rank[self._from])
+        )
+        cuts = (1 - inside / volumes) / (1 - volumes / weights.sum())  # normalised
         return order[: cuts.argmin() + 1] if len(order) else order
 
     def following(self, labels: Labels, is_moved: NDArray[np.bool_], at: int, sense: int) -> Labels:
