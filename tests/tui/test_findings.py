@@ -49,7 +49,9 @@ async def test_a_contrast_is_set_in_one_form_and_tested_once(library, monkeypatc
         await enter(pilot, "c1")
         await sees(app, "the rest: c1", "“c1” ")
         assert len(tests) == 1
-        assert app.screen.shown_results()[0].finding.arguments == ["contrast", "--a", "year>=1900"]
+        whole, word = (result.finding for result in app.screen.shown_results())
+        assert whole.arguments == ["contrast", "--a", "year>=1900"]
+        assert word.arguments[-2:] == ["--word", "c1"] and "“c1”" in word.chart.title
         await pilot.press("v")
         await sees(app, "twice as often", "+0.")
         await click_on(pilot, "Words used differently")

@@ -251,6 +251,9 @@ like is compared only with like.
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return bool(self.panel.finding) if action == "choose_word" else super().check_action(action, parameters)
 
+    def other_findings(self) -> list[Finding]:
+        return [found] if (found := self.panel.usage.finding) else []
+
     def action_next_measure(self) -> None:
         self.panel.measures.action_next_tab()
 
