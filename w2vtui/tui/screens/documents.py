@@ -120,7 +120,7 @@ class DocumentsPage(TextPage):
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         key("view", "next_view", "List or map", "Show the documents as a map, or as a list"),
-        key("edit", "colour", "Colour", "Colour the map by a field"),
+        key("edit", "colour", "Edit colours", "Colour the map by a field"),
         _COUNT,
         key("enlarge", "enlarge", "Enlarge", "Give the list or the map the whole screen, or undo that", show=False),
         entry("embed", "Export the vectors", "Save a vector for each document, with its fields, as .csv or .npy"),

@@ -28,6 +28,7 @@ from w2vtui.tui.widgets.query_answers import OnlyInTextError, QueryAnswers
 from w2vtui.tui.widgets.query_box import QueryBox
 from w2vtui.tui.widgets.question_panel import QuestionPanel
 from w2vtui.tui.widgets.results import ResultTable
+from w2vtui.tui.widgets.time_view import GLOSSARY
 from w2vtui.tui.widgets.view_tabs import TABS, ViewTabs
 from w2vtui.tui.widgets.word_views import Topic
 from w2vtui.vectors.answers import Answer
@@ -47,11 +48,7 @@ words' vectors: 1 for the same use, and near 0 for none in common. Tab completes
 
 ↓ moves into the answers, where single keys work, and ↑ comes back. Enter goes to the selected answer, and Space shows \
 where it occurs with your word. While a run trains, the answers follow it only while you are in the box. From an empty \
-box, 1 to 5 change the page; press / first to type a number.
-
-v shows the next tab, and the passages follow what you select there. Over time gives the word a vector in each period. \
-Words that are used like it could stand in its place; those used near it stand beside it. Its curves are the word's \
-similarity to others: ask energy ~ zeal, or press a there. A hollow point or a * rests on little text.
+box, 1 to 5 change the page; press / first to type a number. v shows the next tab, and the passages follow it.
 
 A model that averages several runs has less of training's chance in it. Your text is still one sample, and other \
 documents would give other answers: replicas by documents, on Runs, show how far.
@@ -100,7 +97,8 @@ same training repeated, on Runs), each answer also shows in how many it is among
         return self.answers.finding.details if self.answers.finding else None
 
     def examples(self) -> dict[str, list[tuple[str, str]]]:
-        return {"Queries": query_examples(self.embedding)}
+        over_time = {"Over time": list(GLOSSARY.items())} if self.state.opened.has_text else {}
+        return {"Queries": query_examples(self.embedding), **over_time}
 
     def body(self) -> ComposeResult:
         self._show_panels(self.state.opened.embedding is not None)

@@ -31,7 +31,13 @@ from w2vtui.tui.widgets.word_views import Topic, WordView, rate_text
 
 _ROWS_TO_STACK, _COLUMNS_FOR_BOTH = 20, 100  # the curves above the table; frequency beside meaning
 _MOST_LINES = 4  # of several groups in one chart
-_LIKE_AND_NEAR = "used like: could stand in its place · used near: stands beside it"
+GLOSSARY = {
+    "used like": "could stand in its place",
+    "used near": "stands beside it",
+    "a curve": "its similarity to a word, in each period",
+    "* ○ and dashes": "a period with little to go on",
+}
+_LIKE_AND_NEAR = " · ".join(f"{term}: {GLOSSARY[term]}" for term in ("used like", "used near"))
 Figures = tuple[float | None, float | None, float | None]  # a value and its interval
 
 
