@@ -119,8 +119,7 @@ def run_test(
         scores = _agreements(residuals, shares, splits)
         # The real split is standardised with the shuffled ones, so that by chance it is just one of them.
         z[part] = (scores - scores.mean(axis=1, keepdims=True)) / np.maximum(scores.std(axis=1, keepdims=True), 1e-3)
-        contexts: Floats = residuals / np.maximum(trust[..., None], np.float32(1e-9))
-        contexts += centres[:, splits.stratum_of]
+        contexts = (residuals / np.maximum(trust, 1e-9)[..., None] + centres[:, splits.stratum_of]).astype(np.float32)
         effects[part] = change_of_context(contexts, trust, splits.cells)
     p = p_values(z)
     return Tested(z[:, 0].astype(float), p, false_discovery_rates(p), effects)
