@@ -23,7 +23,7 @@ _WORDS = 200
 
 def _opened(model: Path) -> DocumentIndex:
     embedding = Embedding(load_model(model))
-    return DocumentIndex(Study(embedding), embedding.vectors().text_vectors, lambda _: None)
+    return DocumentIndex(Study(embedding), embedding.vectors(), lambda _: None)
 
 
 def _tf_idfs(study: Study) -> list[sparse.csr_array]:

@@ -45,7 +45,7 @@ def rows(tmp_path_factory):
 
 def index_of(path):
     embedding = Embedding(load_model(path))
-    return DocumentIndex(Study(embedding), embedding.vectors().text_vectors, lambda _: None)
+    return DocumentIndex(Study(embedding), embedding.vectors(), lambda _: None)
 
 
 def titles(found):
@@ -87,8 +87,15 @@ def test_a_concept_finds_its_documents_whatever_their_length_and_their_words(cli
     write("sea.txt", "b1\nc1\nunheard\n")
     assert {row["fields"]["topic"] for row in model.search("@sea.txt", documents=True, top=12)} == {"b", "c"}
     assert {row["fields"]["topic"] for row in model.search("d1 and d2", documents=True, top=6)} == {"d"}
-    early = model.search("a1", documents=True, where="year<1830")
-    assert len(early) == 6 and titles(early) == titles(model.search("a1[year<1830]", documents=True))
+    assert len(model.search("a1", documents=True, where="year<1830")) == 6
+
+
+@pytest.mark.parametrize(("condition", "company"), [("year<1900", "a"), ("year>=1900", "b")])
+def test_a_word_with_a_condition_ranks_by_its_meaning_there(library, condition, company):
+    model = w2vtui.load(library)
+    found = model.search(f"bank[{condition}]", documents=True, top=24)
+    assert {row["name"] for row in found} == {row["name"] for row in model.documents(where=condition)}
+    assert {word[0] for row in found for word in row["words"] if word != "bank"} == {company}
 
 
 def test_likeness_goes_by_rare_words_and_then_by_topic(shelf):

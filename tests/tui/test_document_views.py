@@ -41,6 +41,8 @@ async def test_explore_and_search_rank_documents_and_the_passages_follow(library
         await sees(app, f"Passages: bank · {second}")
         await pilot.press("space")
         await sees(app, "per million")
+        await pilot.press("home")
+        await sees(app, f"Passages: bank · {Path(w2vtui.load(library).counts('bank')[0]['name']).stem}")
         await choose(pilot, "Search")
         await enter(pilot, "bank")
         await sees(app, "the best 30 passages")

@@ -28,6 +28,7 @@ class Presence(NamedTuple):
     having: int
     total: int
     highest_rate: float
+    documents_of: Callable[[int], NDArray[np.intp]]  # a row of the table
 
 
 def word() -> Any:
@@ -63,14 +64,14 @@ class Counts(TextQuestion):
         span_of: Callable[[int], str]
         if self.by:
             groups = group_by(study, self.by, self.step, among=term.among)
-            kind = groups.field
+            kind, row_of = groups.field, groups.of_document
             name_of, span_of = groups.labels.__getitem__, groups.spans.__getitem__
             among = np.arange(len(groups.labels))
             uses, *sizes = (groups.sums(values) for values in (counts, study.lengths, study.is_chosen, counts > 0))
             notes += groups.notes
             documents = study.description(groups.of_document >= 0)
         else:
-            kind = "document"
+            kind, row_of = "document", np.arange(len(counts))
             name_of = span_of = study.documents.name
             among = np.flatnonzero(is_chosen)
             uses, sizes = counts, [study.lengths]
@@ -90,6 +91,7 @@ class Counts(TextQuestion):
         footnote = "Beside each bar is the count."
         if len(bars) < len(among):
             footnote += f" The {len(bars)} highest of {len(among):,} are shown."
+        having = int(np.count_nonzero(uses[among]))
         return Finding(
             f"{term.name} by {kind}",
             table,
@@ -97,5 +99,7 @@ class Counts(TextQuestion):
             chart=Bars(f"{term.name}, by {kind}", kind, "per million tokens", bars, footnote),
             notes=notes,
             shown=lambda: Table(headings, LazyList(len(order), partial(rows, rates=np.rint(rates).astype(int)))),
-            details=Presence(term.name, kind, int(np.count_nonzero(uses[among])), len(among), bars[0].value),
+            details=Presence(
+                term.name, kind, having, len(among), bars[0].value, lambda at: np.flatnonzero(row_of == order[at])
+            ),
         )

@@ -17,7 +17,7 @@ from w2vtui.evaluation.tf_idf import Bags, Ints, rarity
 from w2vtui.files.cache import CacheEntry
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK
-from w2vtui.vectors.text_vectors import TextVectors
+from w2vtui.vectors.vectors import Vectors
 
 _VECTORS_SHARE = 0.2  # of a likeness, at most; the rest is tf-idf's
 _HALF_TRUSTED = 100_000  # tokens. Vectors that were learned from little text would only add noise.
@@ -113,9 +113,10 @@ class Weighted(NamedTuple):
 class DocumentIndex:
     """A study's documents as bags of words, with the vectors of those words."""
 
-    def __init__(self, study: Study, texts: TextVectors, progress: OnProgress) -> None:
+    def __init__(self, study: Study, vectors: Vectors, progress: OnProgress) -> None:
         self.study = study
-        self.texts = texts
+        self.word_vectors = vectors
+        self.texts = vectors.text_vectors
         self.counts, self._rarity, self.centre = study.remembered("bags", None, lambda: _open_bags(study, progress))
         self.with_words = np.flatnonzero(study.is_chosen & (self.counts.sizes > 0))  # of the chosen documents
         tokens = study.lexicon.vocabulary.tokens
@@ -124,8 +125,8 @@ class DocumentIndex:
 
     @classmethod
     def of(cls, study: Study, subject: Subject, matrix: str | None, progress: OnProgress) -> "DocumentIndex":
-        texts = subject.embedding.vectors(matrix).text_vectors
-        return study.remembered("documents", texts, lambda: cls(study, texts, progress))
+        vectors = subject.embedding.vectors(matrix)
+        return study.remembered("documents", vectors.text_vectors, lambda: cls(study, vectors, progress))
 
     @cached_property
     def table(self) -> Floats:

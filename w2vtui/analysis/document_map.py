@@ -46,7 +46,7 @@ def _colours(study: Study, by: str, documents: Ints) -> tuple[str, NDArray[np.in
     grouped = group_by(study, by, round_step(census, _MOST_PERIODS))
     groups = grouped.of_document[documents]
     if census.is_ordered:
-        return grouped.field, groups, grouped.labels, True
+        return grouped.field, groups, grouped.spans, True
     sizes = np.bincount(groups[groups >= 0], minlength=len(grouped.labels))
     order = np.argsort(-sizes, kind="stable")
     legend = [grouped.labels[at] for at in order[: np.count_nonzero(sizes)]]

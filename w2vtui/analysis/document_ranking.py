@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.analysis.document_index import DocumentIndex, lengths_of
+from w2vtui.analysis.meanings import word_in_part
 from w2vtui.analysis.study import Study, Term
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import listed
@@ -69,9 +70,8 @@ def _finding(ranking: Ranking, subject: str, method: str, notes: list[str]) -> F
         return row.name, row.score, *count(row).values(), " ".join(row.words), *fields.cells(row.document)
 
     def record(row: Ranked) -> dict[str, object]:
-        return {"name": row.name, "fields": fields.of(row.document), "score": row.score, "words": row.words} | count(
-            row
-        )
+        own = fields.of(row.document)
+        return {"name": row.name, "fields": own, "score": row.score, "words": row.words, **count(row)}
 
     headings = ("name", "score", "words") if counts is None else ("name", "score", "count", "words")
     return Finding(
@@ -117,6 +117,9 @@ def _facets(index: DocumentIndex, text: str, term: Term | None) -> tuple[list[li
     Any word of a list will do, whereas a sentence asks for each of its words.
     """
     texts = index.texts
+    if term and term.among is not None:
+        meaning = word_in_part(index.study, index.word_vectors, text).vector
+        return [[texts.whitened(meaning)]], np.ones(1, np.float32), []
     if term:
         rows = texts.lexicon.vocabulary.rows(term.words).tolist()
         found = [
@@ -151,6 +154,9 @@ def by_concept(index: DocumentIndex, text: str, term: Term | None, top: int, pro
             cosines = index.table @ vector / lengths / np.linalg.norm(vector)
             np.maximum(column, _credits(cosines), out=column)
             np.maximum(nearness, cosines, out=nearness)
+    if term:  # a word's meaning in part of the text may lie far from its own vector
+        rows = vocabulary.rows(term.words)
+        credits[rows[rows >= 0]] = 1
     nearness[-1] = -2  # the terms that have no vector
     usual = np.maximum(vocabulary.known_counts @ credits[:-1], 1) / vocabulary.tokens
     lifts = (credits / usual).astype(np.float32)

@@ -69,6 +69,10 @@ class TextVectors:
         factors = self._weights[rows] * _evening(whitened) * self.matrix[rows].any(axis=1)
         return whitened * factors[:, None], factors
 
+    def whitened(self, vector: Floats) -> Floats:
+        """One that is in the model's space. It may be half a row."""
+        return np.asarray((vector - self._centre[: len(vector)]) @ self._whitening[: len(vector)])
+
     def projections(self, direction: Floats) -> Floats:
         """Of every whitened word, without whitening them all."""
         turned = self._whitening @ direction
@@ -80,7 +84,7 @@ class TextVectors:
             return None
         if not (vector := subwords.members([word]).means(self._ngrams)[0]).any():
             return None
-        whitened = (vector - self._centre[: len(vector)]) @ self._whitening[: len(vector)]  # it may be half a row
+        whitened = self.whitened(vector)
         return np.asarray(whitened * _evening(whitened))
 
     def _word_vector(self, word: str) -> Floats | None:

@@ -47,8 +47,11 @@ class DocumentsView(WordView):
         return replace(last, word=topic.word) if isinstance(last, Counts) else Counts(topic.word)
 
     def selection(self) -> Selection | None:
-        found = self.finding and self.finding.details
-        return selection_of(found, self.table.current) if isinstance(found, Ranking) else None
+        found, row = self.finding and self.finding.details, self.table.current
+        if isinstance(found, Presence) and row:
+            name = short_name(row[0]) if found.by == "document" else row[0]
+            return Selection(name, found.documents_of(self.table.cursor_row))
+        return selection_of(found, row) if isinstance(found, Ranking) else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "switch":

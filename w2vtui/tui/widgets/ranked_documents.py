@@ -12,6 +12,7 @@ from w2vtui.tui.widgets.passages import Selection
 from w2vtui.tui.widgets.results import Cell, ResultTable
 
 _WIDE = 100  # cells, from which a document's fields are shown too
+_SOFT = "$foreground 60%"
 
 
 def _times(score: float) -> str:
@@ -31,8 +32,9 @@ def show_ranking(table: ResultTable, ranking: Ranking, title: str = "", keep_pla
     def cells(row: Ranked) -> list[Cell]:
         name = content(short_name(row.name))
         if width >= _WIDE or ": row " in row.name:  # whose name says nothing
-            unsaid = [value for value in fields.of(row.document).values() if value.lower() not in row.name.lower()]
-            name += content("".join(f" · {value}" for value in unsaid), "$text-muted")
+            said = row.name.lower().replace("_", " ")
+            unsaid = [value for value in fields.of(row.document).values() if value.lower() not in said]
+            name += content("".join(f" · {value}" for value in unsaid), _SOFT)
         if is_likeness:
             figure, share = f"{row.score:.2f}", row.score / (best or 1)
         else:
@@ -43,7 +45,7 @@ def show_ranking(table: ResultTable, ranking: Ranking, title: str = "", keep_pla
         words = list(row.words)
         while len(words) > 1 and plain(" ".join(words)).cell_len > room:
             words.pop()
-        return [name.truncate(name_width, ellipsis=True), score, *seen, content(" ".join(words), "$text-muted")]
+        return [name.truncate(name_width, ellipsis=True), score, *seen, content(" ".join(words), _SOFT)]
 
     headings = ["document", "alike" if is_likeness else "rate", *([] if counts is None else ["seen"])]
     headings.append("they share" if is_likeness else "by the words")
