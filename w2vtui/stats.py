@@ -51,7 +51,7 @@ def rate_intervals(
     squares = (counts - shares * uses[groups]) ** 2 / np.maximum(1 - shares, 1e-9)
     own = np.bincount(groups, squares, size) / np.maximum(uses, 1)
     freedom = np.where(uses > 0, np.bincount(groups, minlength=size) - 1, 0)
-    bursts = np.maximum(own, max(own @ freedom / max(freedom.sum(), 1), 1))
+    bursts = np.maximum(own, max(float(own @ freedom / max(freedom.sum(), 1)), 1.0))
     half, roots = t_quantile(0.025, max(freedom.sum(), 1) if uses.any() else 1e6) / 2, np.sqrt(uses / bursts)
     ends = np.column_stack([np.maximum(roots - half, 0), np.sqrt(roots**2 + 1) + half]) ** 2
     return np.asarray(np.minimum(ends * (bursts / tokens)[:, None], 1))

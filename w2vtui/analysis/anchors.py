@@ -35,7 +35,8 @@ def nearest_rows(vectors: Vectors, targets: Floats, count: int, left_out: set[in
     counts = vectors.lexicon.vocabulary.known_counts
     is_ranked = (counts >= min(counts.sum() / 1e6, _SEEN_ENOUGH)) & (vectors.norms > 0)
     is_ranked[list(left_out)] = False
-    scale, bias = 1 / np.maximum(vectors.norms, 1e-9), np.where(is_ranked, np.float32(0), np.float32(-np.inf))
+    scale = np.asarray(1 / np.maximum(vectors.norms, 1e-9), np.float32)
+    bias = np.where(is_ranked, np.float32(0), np.float32(-np.inf))
     return [
         [row for row, score in zip(line, scores, strict=True) if score > -np.inf]
         for _, rows, products in top_k(targets, vectors.matrix, count, scale=scale, bias=bias)

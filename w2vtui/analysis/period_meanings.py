@@ -86,7 +86,7 @@ class PeriodMeanings:
 
     @property
     def _scored(self) -> list[int]:
-        return self._present[self._is_scored].tolist()
+        return list(self._present[self._is_scored].tolist())
 
     @cached_property
     def change(self) -> float | None:
@@ -95,7 +95,7 @@ class PeriodMeanings:
     def similar(self) -> dict[int, list[str]]:
         if not self._drift:
             return {}
-        words, vectors = self._study.lexicon.vocabulary.words, self._drift.offsets[self._is_scored]
+        words, vectors = self._study.lexicon.vocabulary.words, self._drift.offsets[self._is_scored].astype(np.float32)
         nearest = nearest_rows(self._vectors, self._meanings.placed(vectors), _SIMILAR, self._own)
         return {at: [words[row] for row in rows] for at, rows in zip(self._scored, nearest, strict=True)}
 

@@ -48,8 +48,10 @@ def name_ticks(sheet: Sheet, axes: Axes, chart: Lines, scale: float) -> list[str
     else:
         room = min(b - a for a, b in pairwise(places)) * scale
         step = _stride([x * scale for x in places], [0] * len(places), 7.5)
-        slant = {"rotation": 45, "va": "top"} if room >= _SLANTED else {"rotation": 90, "va": "center"}
-        axes.set_xticks(places[::step], whole[::step], size=6.8, ha="right", rotation_mode="anchor", **slant)
+        angle, va = (45, "top") if room >= _SLANTED else (90, "center")
+        axes.set_xticks(
+            places[::step], whole[::step], size=6.8, ha="right", va=va, rotation=angle, rotation_mode="anchor"
+        )
         return [f"Of the {len(places):,} categories, one in {step} is named."] if step > 1 else []
     return []
 

@@ -94,14 +94,16 @@ def _draw_curve(axes: Axes, curve: _Curve, look: Look, are_joined: bool, among: 
     is_dotted = curve.is_doubtful & (np.count_nonzero(curve.is_doubtful) * among <= 60)
     axes.vlines(x[is_alone], low[is_alone], high[is_alone], colour, lw=1)
     axes.vlines(x[is_dotted], low[is_dotted], high[is_dotted], colour, ":", lw=0.7)
-    mark = {"ls": "", "color": colour, "marker": look["marker"], "ms": 2.5 if is_dense else 3.8, "zorder": 4}
+    mark: Look = {"ls": "", "color": colour, "marker": look["marker"], "ms": 2.5 if is_dense else 3.8, "zorder": 4}
     is_filled, is_hollow = is_alone if is_dense else curve.is_sure, curve.is_doubtful & (y >= bottom) & (y <= top)
     axes.plot(x[is_filled], y[is_filled], **mark, mew=0.7)
     axes.plot(x[is_hollow], y[is_hollow], **mark, mew=0.7, mfc="white")
     is_above = curve.is_doubtful & (y > top) | is_dotted & (curve.high > top)
     is_below = curve.is_doubtful & (y < bottom) | is_dotted & (curve.low < bottom)
+    mark |= {"ms": 4.5, "mew": 0}
     for is_off, edge, head in ((is_above, top, CARETUP), (is_below, bottom, CARETDOWN)):
-        axes.plot(x[is_off], np.full(is_off.sum(), edge), **mark | {"marker": head, "ms": 4.5}, mew=0)
+        mark["marker"] = head
+        axes.plot(x[is_off], np.full(is_off.sum(), edge), **mark)
     return bool((is_above | is_below).any())
 
 
@@ -204,7 +206,8 @@ def _dodge(chart: Lines, number: int) -> float:
 def _sample(look: Look, are_joined: bool, points: int) -> Line2D:
     if not are_joined:
         return Line2D([], [], ls="", color=look["color"], marker=look["marker"], ms=3.8)
-    return Line2D([], [], **look | ({"marker": ""} if points > _MOST_MARKED else {}), lw=1.3, ms=3.8)
+    marker = "" if points > _MOST_MARKED else look["marker"]
+    return Line2D([], [], color=look["color"], dashes=look["dashes"], marker=marker, lw=1.3, ms=3.8)
 
 
 def _label_x(sheet: Sheet, axes: Axes, charts: Sequence[Lines], scale: float) -> list[str]:

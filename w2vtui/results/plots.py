@@ -79,14 +79,16 @@ def _group_looks(chart: Scatter) -> tuple[dict[int, dict[str, Any]], list[int]]:
 
 def _draw_points(axes: Axes, chart: Scatter, places: Coordinates, radius: float) -> Legend:
     looks, named = _group_looks(chart)
-    plain, other = {"ls": "", "ms": radius * 1.8, "mew": 0, "zorder": 3}, {"color": "#bbbbbb", "marker": "o"}
+    plain: dict[str, Any] = {"ls": "", "ms": radius * 1.8, "mew": 0, "zorder": 3}
+    other: dict[str, Any] = {"color": "#bbbbbb", "marker": "o"}
     groups = np.array([point.group for point in chart.points], int)
     is_other = ~np.isin(groups, list(looks))
     axes.plot(*places[is_other].T, **plain | other)
     for group, look in looks.items():
         axes.plot(*places[groups == group].T, **plain | look)
     entries = [(looks[at], chart.groups[at]) for at in named] + ([(other, "other")] if is_other.any() else [])
-    return [(Line2D([], [], **plain | look | {"ms": 5}), name) for look, name in entries]
+    plain["ms"] = 5
+    return [(Line2D([], [], **plain | look), name) for look, name in entries]
 
 
 def draw_scatter(sheet: Sheet, chart: Scatter) -> list[str]:
