@@ -32,7 +32,8 @@ def _counted(study: Study, progress: OnProgress) -> Iterator[tuple[Ints, Ints, F
     vocabulary, tokens, starts = study.lexicon.vocabulary, study.corpus.as_read.words, study.documents.starts
     stop_words = set(vocabulary.stop_words or ())
     is_stop_word = np.array([token in stop_words for token in tokens], bool)
-    keys, counts = np.zeros(0, np.int64), np.zeros(0)
+    keys = np.zeros(0, np.int64)
+    counts: NDArray[np.number] = np.zeros(0)
     for block in study.blocks(progress):
         end, terms = block.start + len(block.rows), block.rows.astype(np.int64)
         unknown = np.flatnonzero(terms < 0)

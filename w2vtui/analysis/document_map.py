@@ -67,7 +67,7 @@ def map_of_documents(index: DocumentIndex, by: str, progress: OnProgress) -> Fin
     rows = [(name, *place) for name, place in zip(names, places.tolist(), strict=True)]
     points = [
         Point("" if at % -(-len(rows) // _MOST_LABELLED) else labels[at], x, y, group)
-        for at, ((_, x, y), group) in enumerate(zip(rows, groups.tolist(), strict=True))
+        for at, ((x, y), group) in enumerate(zip(places.tolist(), groups.tolist(), strict=True))
     ]
     total = len(index.with_words)
     sampled = []

@@ -144,8 +144,9 @@ class SearchPage(TextPage):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if text := event.value.strip():
-            earlier = vars(self.panel.question) if self.panel.question else {"top": _TOP, "matrix": self.matrix}
-            self.panel.question = Search(**earlier | {"text": text, "like": "", "documents": self._wants_documents})
+            if not isinstance(earlier := self.panel.question, Search):
+                earlier = Search(text, top=_TOP, matrix=self.matrix)
+            self.panel.question = replace(earlier, text=text, like="", documents=self._wants_documents)
             if self.panel.finding and not self.panel.is_busy:  # the same text as before
                 self.panel.table.focus()
 
