@@ -27,6 +27,8 @@ async def test_a_curve_of_meaning_takes_three_keys_and_the_passages_follow_its_p
         scores = [period.near[0].score for period in view.course.periods if period.near[0].score is not None]
         assert view.course.anchors == ["a1"] and scores[0] > scores[-1] + 0.3
         assert f"a1 {scores[0]:.2f} (" in shown(app) and max(years_shown(page)) < 1860
+        await pilot.press("right", "right", "left")
+        assert view.table.cursor_row == 1
         await pilot.press("end")
         await until(lambda: min(years_shown(page)) >= 1920)
         await pilot.press("a")

@@ -313,8 +313,9 @@ same training repeated, on Runs), each answer also shows in how many it is among
 
     @exchange
     async def _offer_fields(self) -> None:
+        subject = self.state.subject()
         with suppress(W2VError):  # which the query will report
-            if self.subject and (fields := await in_background(self, self.subject.fields)) is not self.box.fields:
+            if subject and (fields := await in_background(self, subject.fields)) is not self.box.fields:
                 self.box.fields = fields
                 self.box.find_completions()
 

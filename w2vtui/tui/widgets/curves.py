@@ -28,7 +28,8 @@ def _is_sure(series: Series) -> NDArray[np.bool_]:
 
 def _extent(chart: Lines) -> tuple[float, float]:
     """Of y. It holds 0, and the sure points with most of their intervals; doubtful ones count only if all are."""
-    values, ends = [], []
+    values: list[float] = []
+    ends: list[float] = []
     for series in chart.series:
         for at in np.flatnonzero(_is_sure(series)).tolist():
             values.append(series.y[at])
