@@ -203,3 +203,10 @@ def test_intervals_allow_for_a_name_that_few_documents_have_and_for_none():
     assert rate_intervals(0 * lengths, lengths, periods, 10)[0] == pytest.approx((0, 3.92e-4), rel=0.01)
     # A change is no burst.
     assert rate_intervals(100 * (periods > 4), lengths, periods, 10)[-1] == pytest.approx((0.0937, 0.1065), rel=0.01)
+
+
+def test_the_step_widens_until_most_periods_have_a_meaning():
+    for year in range(1800, 2000, 5):
+        write(f"texts/{year}.txt", topics_text(20) + " a1 rare a2." + " a1 common a2." * 5)
+    model = w2vtui.train("texts", fields_from="{year}", **SMALL)
+    assert [found(model, word).details.step for word in ("common", "rare")] == ["20", "50"]

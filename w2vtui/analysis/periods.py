@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vtui.analysis.course import FEWEST_SCORED
 from w2vtui.analysis.grouping import MOST_PERIODS, Groups, axis_of, group_by, round_step
 from w2vtui.analysis.sides import DOCUMENT
-from w2vtui.analysis.study import Study
+from w2vtui.analysis.study import Study, Term
 from w2vtui.analysis.units import alone_if_blank, find_unit
 from w2vtui.corpus.census import FieldCensus, census_of_field
 from w2vtui.corpus.conditions import Condition
@@ -20,6 +21,8 @@ Numbers = NDArray[np.intp]
 
 _TIME_NAMES = ("year", "date", "time", "decade", "period")
 _MOST_LINES = 12
+_PERIODS_TRIED = (12, 8, 5)  # at most, in a timeline that chooses its own step
+_MOST_BLANK = 0.25  # the share of those that may have too few uses for a meaning
 _FEWEST_SPARE = 3  # units beyond the first of each period, from which to learn how much units differ
 
 
@@ -58,6 +61,21 @@ def _periods(study: Study, typed: str, step: str, breaks: str, among: Mask | Non
     )
 
 
+def chosen_step(study: Study, term: Term, typed: str) -> str:
+    """The finest round step at which most periods have a meaning. A word too rare for any gets the finest."""
+    fields = study.documents.fields
+    field = census_of_field(fields, fields.name_of(typed), study.is_chosen if term.among is None else term.among)
+    steps = list(dict.fromkeys(round_step(field, most) for most in _PERIODS_TRIED))
+    if not steps[0]:
+        return ""
+    for step in steps:
+        groups = _periods(study, typed, step, "", term.among)
+        uses = groups.sums(study.counts(term))[groups.sums(study.lengths) > 0]
+        if len(uses) and np.mean(uses < FEWEST_SCORED) <= _MOST_BLANK:
+            return step
+    return steps[0]
+
+
 def members_of(owners: Numbers, count: int) -> list[Numbers]:
     """For each owner, the places in the array that are its own. Those of -1 are nobody's."""
     order = np.argsort(owners.astype(np.int16), kind="stable")
@@ -85,14 +103,15 @@ class Units:
 class Periods:
     """With a split, each of its groups has all the periods, and one group's follow another's."""
 
-    def __init__(self, study: Study, by: str, step: str, breaks: str, split: str, among: Mask | None) -> None:
-        self._study = study
+    def __init__(
+        self, study: Study, term: Term, by: str = "", step: str = "", breaks: str = "", split: str = ""
+    ) -> None:
+        self._study, among = study, term.among
         if not by:
             if not study.fields:
                 raise NoFieldsError("The documents have no year or other field yet.", ADD_FIELDS)
-            field = _likeliest(study.fields)
-            field = field if among is None else census_of_field(study.documents.fields, field.name, among)
-            by, step = field.name, step or round_step(field)
+            by = _likeliest(study.fields).name
+            step = step or chosen_step(study, term, by)
         self.groups = _periods(study, by, "" if breaks else step, breaks, among)
         self.axis = axis_of(study, by, self.groups, are_named=bool(breaks))
         self.split = group_by(study, split, among=among) if split else None

@@ -123,7 +123,7 @@ class WordSenses:
             return Table(("", ""), rows[:-1])
         periods, unit, shares = self.over_time
         rows.append((periods.groups.field, f"each sense's share, with its 95% interval by {unit}"))
-        for label, period in zip(periods.groups.labels, shares, strict=True):
+        for label, period in zip(periods.groups.spans, shares, strict=True):
             cells = (
                 f"{sense}: {share:4.0%} ({low:.0%}–{high:.0%})".ljust(19)
                 for sense, (_, share, low, high) in enumerate(period.shares, 1)

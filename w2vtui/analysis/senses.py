@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from w2vtui.analysis.contexts import Contexts
 from w2vtui.analysis.counts import step, word
 from w2vtui.analysis.passages import Uses, passage_table
-from w2vtui.analysis.periods import Periods, is_time
+from w2vtui.analysis.periods import Periods, chosen_step, is_time
 from w2vtui.analysis.question import Subject, TextQuestion, matrix, parameter
 from w2vtui.analysis.sense_graph import FEWEST_USES, LINKS, Labels, UseGraph
 from w2vtui.analysis.sense_result import OverTime, Sense, WordSenses
@@ -109,10 +109,10 @@ class Senses(TextQuestion):
 
     def _periods(self, study: Study, term: Term) -> Periods | None:
         if self.by or self.step:
-            return Periods(study, self.by, self.step, "", "", term.among)
+            return Periods(study, term, self.by, self.step or chosen_step(study, term, self.by))
         with suppress(W2VError):  # shares that nobody asked for are not worth a refusal
             if any(map(is_time, study.fields)):
-                return Periods(study, "", "", "", "", term.among)
+                return Periods(study, term)
         return None
 
     def _corrected(

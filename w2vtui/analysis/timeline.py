@@ -172,7 +172,7 @@ class Timeline(TextQuestion):
         asked = list(dict.fromkeys(named_anchors(vectors, near)))
         if len(asked) > _MOST_ANCHORS:
             raise UsageError(f"A timeline holds {_MOST_ANCHORS} curves.", "Put words that belong together in a list.")
-        periods = Periods(study, self.by, self.step, self.breaks, self.split, term.among)
+        periods = Periods(study, term, self.by, self.step, self.breaks, self.split)
         units = periods.units(self.unit)
         meanings = PeriodMeanings(study, vectors, term, periods, units, progress)
         anchors, similar = asked or meanings.anchors(), meanings.similar()
