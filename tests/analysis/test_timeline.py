@@ -210,3 +210,10 @@ def test_the_step_widens_until_most_periods_have_a_meaning():
         write(f"texts/{year}.txt", topics_text(20) + " a1 rare a2." + " a1 common a2." * 5)
     model = w2vtui.train("texts", fields_from="{year}", **SMALL)
     assert [found(model, word).details.step for word in ("common", "rare")] == ["20", "50"]
+
+
+def test_a_stub_of_a_period_does_not_set_the_scale():
+    for year in range(1895, 2000):
+        write(f"texts/{year}.txt", topics_text(5) + " a1 word a2." * 2)
+    model = w2vtui.train("texts", fields_from="{year}", **SMALL)
+    assert list(found(model, "word", step="50").chart.charts[-1].series[0].is_doubtful) == [True, False, False]

@@ -1,6 +1,7 @@
 """A timeline as a figure: meaning above, and frequency below."""
 
 import math
+from statistics import median
 
 from w2vtui.analysis.course import FEWEST_SCORED, Course, Period
 from w2vtui.results.charts import Interval, Lines, Series, Stack
@@ -22,13 +23,19 @@ def _meaning(name: str, periods: list[Period], anchor: int, has_remarks: bool) -
     )
 
 
+def _are_thin(periods: list[Period]) -> list[bool]:
+    """Also a doubtful stub of a period, such as the first, whose wide interval would set the scale."""
+    usual = median(period.tokens for period in periods)
+    return [period.thin or (period.is_doubtful and period.tokens < usual / 4) for period in periods]
+
+
 def _frequency(name: str, periods: list[Period]) -> Series:
     return Series(
         name,
         [period.x for period in periods],
         [period.per_million if period.tokens else math.nan for period in periods],
         [_interval(period.low, period.high) for period in periods],
-        [period.thin for period in periods],
+        _are_thin(periods),
     )
 
 
@@ -39,7 +46,8 @@ def _caption(course: Course) -> str:
         parts.append(f"Only documents with {course.conditions}.")
     if course.are_chosen and course.anchors:
         parts.append(course.verdict())
-    if any(period.tokens and (period.thin or (period.is_doubtful and period.similar)) for period in course.periods):
+    marked = [pair for periods in course.groups.values() for pair in zip(periods, _are_thin(periods), strict=True)]
+    if any(period.tokens and (is_thin or (period.is_doubtful and period.similar)) for period, is_thin in marked):
         parts.append("A hollow point rests on few documents or few uses.")
     if course.has_curves and any(period.uses < FEWEST_SCORED for period in course.periods):
         parts.append(f"A period with under {FEWEST_SCORED} uses has no similarity.")
