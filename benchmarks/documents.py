@@ -100,11 +100,9 @@ def sentence_pairs(bench: Bench) -> Path:
 
 
 def measure(bench: Bench) -> None:
-    senses = bench.derived("senses.csv", lzma.decompress((bench.data / "eval/senses.csv.xz").read_bytes()).decode)
     corpora = {
         "Addresses, by president": (bench.addresses, ["--fields-from", "{year}_{president}_{party}"], ["president"]),
         "Novels, by author": (bench.all_novels, ["--fields-from", "{author}_{title}_{year}"], ["author"]),
-        "Sentences, by word and sense": (senses, ["--text-column", "text"], ["word", "sense"]),
         "Paraphrases, by pair": (sentence_pairs(bench), ["--text-column", "text"], ["pair"]),
     }
     alike, ranked, cost = [], [], []
@@ -119,7 +117,7 @@ def measure(bench: Bench) -> None:
     table(("Length of the best five", "--documents", "By count", "By rate", "Have the word"), ranked)
 
     # The cost does not depend on how well the model is trained.
-    header, _, rows = senses.read_text().partition("\n")
+    header, _, rows = lzma.decompress((bench.data / "eval/senses.csv.xz").read_bytes()).decode().partition("\n")
     million = bench.derived("million-rows.csv", lambda: f"{header}\n{rows * 105}")
     for name, corpus, flags in (
         ("Ten times them", bench.tenfold_novels, ["--min-count", 50]),
