@@ -20,6 +20,7 @@ _PIECES, _LEAST_SHARE, _LEAST_USES = 10, 0.02, 10  # a smaller group is no sense
 # Of closeness. They were chosen on half of the words of benchmarks/senses.py.
 _LEAST_JOINING, _LEAST_COSINE, _SMALLNESS, _APART = 0.02, 0.05, 0.35, 0.03
 _ONWARD, _STEPS = 0.9, 30  # of a walk from a moved use: its chance to go on, and its length
+_EVENING = 0.75  # at 1, a sense's size would give it no more of the doubtful uses
 _MOST_DRAWN = 0.75  # of a sense's uses, into a new one
 _PULL = 0.05  # of all the uses: how many one moved use weighs as
 
@@ -110,7 +111,7 @@ class UseGraph:
             is_small = np.bincount(labels) < max(_LEAST_SHARE * size, 0 if count else _LEAST_USES)
             are_clear = bool(closeness.max() < _APART and size >= FEWEST_USES)
             if groups <= count if count else are_clear and not is_small.any():
-                return Parts(labels, are_clear)
+                return Parts(self._settled(labels), are_clear)
             if is_small.any():
                 closeness[~is_small] = -np.inf
             first, second = np.unravel_index(closeness.argmax(), closeness.shape)
@@ -139,6 +140,13 @@ class UseGraph:
         closeness *= np.minimum(shares, shares[:, None]) ** -_SMALLNESS
         np.fill_diagonal(closeness, -np.inf)
         return np.asarray(closeness)
+
+    def _settled(self, labels: Labels) -> Labels:
+        """A piece may have mixed senses, so each use but the typical goes where most walks from it end."""
+        is_typical = self._are_typical(labels)
+        cores = (_members(labels) * is_typical[:, None]).T.astype(float)
+        reached = np.array([self._walked(core) / core.sum() ** _EVENING for core in cores])
+        return _numbered(np.where(is_typical | ~reached.any(axis=0), labels, reached.argmax(axis=0)))
 
     def _walked(self, starts: Doubles) -> Doubles:
         """For each use, the mean of these values where walks from it end."""

@@ -1,7 +1,7 @@
 """What `senses` found: each use's sense, and the senses with their words and their shares over time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,11 @@ from w2vtui.analysis.shares import FEWEST_USES, PeriodShares
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.concordance import Passage
 from w2vtui.display import counted
-from w2vtui.results.charts import Bar, Bars, Lines, Series
+from w2vtui.results.charts import AnyChart, Bar, Bars, Lines, Series, Stack
 from w2vtui.results.table import LazyList, Table
 
 _TYPICAL, _CANDIDATES = 3, 20  # passages
+_MOST_PANELS = 6
 _SHOWN_CONTEXT = 50  # characters on each side
 
 
@@ -146,12 +147,18 @@ class WordSenses:
         about += f" Intervals are 95%, by {unit}."
         if any(period.is_doubtful and period.uses for period in shares):
             about += f" A hollow point rests on under {FEWEST_USES} uses, or on one {unit}."
-        return Lines(
-            f"Senses of {self.word}, by {periods.groups.field}",
-            periods.groups.field,
-            "% of uses",
-            [self.over_time.series(at, sense.label()) for at, sense in enumerate(self.senses)],
-            footnote=about,
-            ticks=periods.axis.ticks,
-            are_joined=periods.axis.is_ordered,
-        )
+        field, axis = periods.groups.field, periods.axis
+        series = [self.over_time.series(at, sense.label()) for at, sense in enumerate(self.senses)]
+        title = f"Senses of {self.word}, by {field}"
+        return Lines(title, field, "% of uses", series, footnote=about, ticks=axis.ticks, are_joined=axis.is_ordered)
+
+    def figure(self) -> AnyChart:
+        """With a panel for each sense if they are few, since their intervals would hide each other."""
+        chart = self.chart()
+        if not (isinstance(chart, Lines) and 1 < len(self.senses) <= _MOST_PANELS):
+            return chart
+        panels = [
+            replace(chart, title=f"Sense {sense.label(5)}", series=[replace(series, name="")], footnote="")
+            for sense, series in zip(self.senses, chart.series, strict=True)
+        ]
+        return Stack(chart.title, panels, chart.footnote)

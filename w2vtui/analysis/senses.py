@@ -194,7 +194,7 @@ class Senses(TextQuestion):
             f"{term.name} senses",
             _with_senses(found) if self.uses else found.table(),
             self._method(study, subject, term, found),
-            chart=found.chart(),
+            chart=found.figure(),
             as_json=found.as_json(),
             notes=[*self._verdict(found), *notes, *_narrow_sources(study, documents, labels)],
             summary=f"{term.name}: {counted(len(senses), 'sense')}, of {counted(len(every), 'use')} in "

@@ -137,7 +137,7 @@ class SensesView(WordView):
         moved = sum(sense.moved for sense in found.senses)
         state = f"corrected by you{f', {moved} moved' if moved else ''} · " if found.is_corrected else ""
         self.table.border_subtitle = f"{state}Enter for its passages, where t moves one"
-        self.curves.chart = finding.chart if isinstance(finding.chart, Lines) else None
+        self.curves.chart = chart if isinstance(chart := found.chart(), Lines) else None
         self.action_mark(0)
         self.screen.refresh_bindings()
 
