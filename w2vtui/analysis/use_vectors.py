@@ -15,7 +15,7 @@ from w2vtui.vectors.vectors import Vectors
 REACH = 20  # tokens on each side
 _NEAR = 10  # tokens within which a word is counted as going with this one
 _BEYOND_SENTENCE = 0.3  # of a word's weight
-_PRIOR, _UNATTACHED = 2, 0.5  # uses that are added to a count; the weight of a word that is no commoner here
+_PRIOR, _UNATTACHED = 2, 0.7  # uses that are added to a count; the weight of a word that is no commoner here
 _WORDS = 100_000  # the commonest, which place the uses outside the sample
 _BLOCK = 8192
 
