@@ -150,11 +150,8 @@ class Senses(TextQuestion):
         if found.is_corrected:
             number = "The groups were then corrected by hand, and the uses most like a moved one followed it."
         else:
-            number = (
-                f"They were merged down to {self.k}."
-                if self.k
-                else "They were merged until their typical uses were apart."
-            )
+            until = f"down to {self.k}" if self.k else "until their typical uses were apart"
+            number = f"They were merged {until}, and the less typical uses were then placed by their links."
         shares = found.over_time and (
             f" Shares by {found.over_time.periods.groups.field} have 95% Wilson intervals, with the design effect of "
             f"uses that share one {found.over_time.unit}."
