@@ -146,7 +146,7 @@ def merged_words(model: w2vtui.Model, folder: Path) -> str:
 
 def _times(bench: Bench, model: w2vtui.Model) -> Iterator[list[object]]:
     model.save(bench.model)
-    for word, k in (("ball", None), ("the", None), ("the", 3)):
+    for word, k in (("ball", None), ("the", 3)):
         seconds, peak = bench.peak_memory("senses", bench.model, word, *(["-k", k] if k else []))
         began = time.perf_counter()
         _found(model, word, k)
@@ -159,7 +159,8 @@ def measure(bench: Bench) -> None:
         lzma.decompress((bench.data / "eval/senses.csv.xz").read_bytes())
     )
     wiki, alone = w2vtui.train(bench.wiki), w2vtui.train(sentences)
-    set_ups = {"wiki17m": reading(wiki, alone), "Both": w2vtui.train([bench.wiki, sentences]), "The sentences": alone}
+    both = w2vtui.train([bench.wiki, sentences])
+    set_ups = {"wiki17m": reading(wiki, alone), "Both": reading(both, alone), "The sentences": alone}
     rows = [scores(model, name) for name, model in set_ups.items()]
     table(("Trained on", "True number", "Chosen number", "And ten moves", "tf-idf, true number"), rows)
     table(("Model", "Single senses that were split"), [[name, single_senses(model)] for name, model in set_ups.items()])

@@ -56,7 +56,7 @@ def _senses(study: Study, vectors: Vectors, term: Term, sorting: Sorting, labels
     is_moved = np.append(sorting.is_moved, False)[sorting.uses.rows_of(term.found)]
     for at, words in enumerate(_words(study, vectors, term, sorting)):
         own = order[labels[order] == at]
-        uses = Uses(study, [term.name], "typical first", term.found[own], np.count_nonzero(np.bincount(documents[own])))
+        uses = Uses(study, [term.name], "typical first", term.found[own], len(np.unique(documents[own])))
         yield Sense(at + 1, sorting.names[at], words, len(own) / len(labels), int(is_moved[own].sum()), uses)
 
 
@@ -143,7 +143,7 @@ class Senses(TextQuestion):
         elif len(found.uses) < FEWEST_USES:
             yield f"No clear senses: {found.word} has under {FEWEST_USES} uses, too few to tell."
         else:
-            yield f"No clear senses: the uses of {found.word} do not fall into groups apart. --k makes some anyway."
+            yield f"No clear senses: the uses of {found.word} do not fall into groups apart. -k makes some anyway."
 
     def _method(self, study: Study, subject: Subject, term: Term, found: WordSenses) -> str:
         sampled = f" That was done on {SAMPLE:,} random uses, and logistic regression placed the rest."
@@ -185,7 +185,7 @@ class Senses(TextQuestion):
             over_time = OverTime(periods, units.name, shares)
             notes += periods.notes
         senses = list(_senses(study, vectors, term, sorting, labels))
-        every = Uses(study, [term.name], "text", term.found, np.count_nonzero(np.bincount(documents)))
+        every = Uses(study, [term.name], "text", term.found, len(np.unique(documents)))
         found = WordSenses(study, term.name, senses, every, labels, over_time, sorting, are_clear is None, are_clear)
         return Finding(
             f"{term.name} senses",

@@ -45,10 +45,10 @@ def shares_by_period(
     totals, counts = summed(sizes), np.bincount(period, minlength=shape[0])
     divisor = np.maximum(totals, 1)
     typical_size = summed(sizes**2) / divisor  # of the unit that a use is in
-    freedom = max(len(cells) - np.count_nonzero(counts), 1)
+    freedom = max(len(cells) - int(np.count_nonzero(counts)), 1)
     reach, columns = t_quantile(0.025, freedom), []
     for sense in range(shape[1]):
-        found = np.bincount(cell, senses == sense, len(cells))
+        found = np.bincount(cell, senses == sense, len(cells)).astype(float)
         shares = summed(found) / divisor
         # One-way analysis of variance gives the correlation within a unit.
         between = ((found - sizes * shares[period]) ** 2 / sizes).sum() / freedom

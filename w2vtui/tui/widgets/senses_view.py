@@ -166,7 +166,7 @@ class SensesView(WordView):
     def remarks(self, finding: Finding) -> list[str]:
         """The table's border says that they were corrected, and a key does what the command's flag would."""
         notes = (note for note in finding.notes if "--uncorrected" not in note)
-        return [note.replace("--k makes some anyway.", "Press a to split them anyway.") for note in notes]
+        return [note.replace("-k makes some anyway.", "Press a to split them anyway.") for note in notes]
 
     # Corrections
 
