@@ -9,10 +9,10 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, write
 from w2vtui import W2VError
+from w2vtui.analysis.exports import Export
 from w2vtui.errors import CancelledError
 from w2vtui.evaluation import hit_rate
 from w2vtui.evaluation.hit_rate import HitRate
-from w2vtui.storage.exporters import Export
 from w2vtui.storage.outputs import Claim, Inputs, replace_own
 from w2vtui.vectors import prediction
 
@@ -120,7 +120,7 @@ def test_the_export_holds_each_items_own_basket_query_and_can_be_stopped():
     def stop(share):
         raise CancelledError
 
-    export = Export(model._embedding, Path("next.csv"), "neighbours", progress=stop)
+    export = Export(model._subject, Path("next.csv"), "neighbours", progress=stop)
     with pytest.raises(CancelledError):
         export.write(Claim(export.outputs(), Inputs(), replace_own))
     assert Path("next.csv").read_text("utf-8-sig") == before

@@ -12,7 +12,7 @@ from xopen import xopen
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, link, topics_text, write
 from w2vtui import W2VError, compat
-from w2vtui.storage.exporters import FORMATS
+from w2vtui.analysis.exports import FORMATS
 
 TRAIN = f"train texts {' '.join(SMALL_FLAGS)}"
 

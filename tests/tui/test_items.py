@@ -3,20 +3,20 @@ from pathlib import Path
 
 from tests.helpers import SMALL
 from tests.tui.driving import ask, choose, click_on, enter, is_told, running, sees
+from w2vtui.analysis import exports
 from w2vtui.pipeline.plan import Plan
-from w2vtui.storage import exporters
 from w2vtui.tui import requests
 
 
 async def test_an_items_run_is_scored_beside_counting_asked_about_baskets_and_exported(topics, monkeypatch):
-    may_go_on, real = threading.Event(), exporters.export_rankings
+    may_go_on, real = threading.Event(), exports.export_rankings
 
     def slowly(*arguments):
         arguments[-1](0.25)
         may_go_on.wait(60)
         real(*arguments)
 
-    monkeypatch.setattr(exporters, "export_rankings", slowly)
+    monkeypatch.setattr(exports, "export_rankings", slowly)
     async with running(size=(120, 36)) as (app, pilot):
         app.post_message(requests.Train(Plan([str(topics)], {**SMALL, "hold_out": True})))
         await sees(app, "to explore it", "recommend@10", "hit@10", "together")

@@ -11,6 +11,7 @@ import pytest
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, link, topics_text, write
 from tests.tui.driving import ask, choose, enter, is_told, running, save, sees, start_long_run, until
+from w2vtui.analysis.exports import FORMATS
 from w2vtui.errors import W2VError
 from w2vtui.experiments import run_index
 from w2vtui.files.preferences import remember_latest
@@ -18,7 +19,6 @@ from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.results.table import Table
 from w2vtui.storage import loading
-from w2vtui.storage.exporters import FORMATS
 from w2vtui.storage.model_file import save_model
 from w2vtui.tui import requests
 from w2vtui.tui.failures import log_path

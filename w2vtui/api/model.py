@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from w2vtui.analysis.exports import FORMATS, Export, format_by_ending
 from w2vtui.analysis.question import Question, Subject
 from w2vtui.analysis.registry import QUESTIONS, Listing
 from w2vtui.errors import UsageError, W2VError
@@ -24,7 +25,6 @@ from w2vtui.results.finding import Finding
 from w2vtui.results.table import LazyList
 from w2vtui.settings import Option, flag
 from w2vtui.storage.embedded_documents import outputs_of_documents
-from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import MODEL, PICTURE, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.embedding import Embedding
@@ -157,13 +157,17 @@ class Model:
         *,
         matrix: str | None = None,
         top: int = 10,
+        metadata: PathLike = "",
+        fields_from: str = "",
         force: bool = False,
     ) -> None:
         """Write the vectors for other tools. By default the path's ending chooses the format."""
         _one_of("format", format := format or format_by_ending(Path(path)) or "text", FORMATS)
         top = Option("", kind=int, low=1).checked("top", top, 10)
-        export = Export(self._embedding, Path(path), format, matrix, top)
-        claim = Claim(export.outputs(), Inputs().with_model(self._model, self._path), policy_of(force))
+        export = Export(
+            self._subject, Path(path), format, matrix, top, fields_from=fields_from, metadata=os.fspath(metadata)
+        )
+        claim = Claim(export.outputs(), export.spared(Inputs().with_model(self._model, self._path)), policy_of(force))
         warn(export.write(claim))
 
     def align(

@@ -6,6 +6,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from w2vtui.analysis.exports import FORMATS, Export, format_by_ending
+from w2vtui.analysis.question import Subject
 from w2vtui.cli import flags
 from w2vtui.cli.flags import command, option
 from w2vtui.cli.named_files import open_model, writing
@@ -17,12 +19,12 @@ from w2vtui.files.catalog import locate
 from w2vtui.settings import OPTIONS, flag
 from w2vtui.storage.embedded_documents import outputs_of_documents
 from w2vtui.storage.embedded_lines import embed_lines, lines_of
-from w2vtui.storage.exporters import FORMATS, Export, format_by_ending
 from w2vtui.storage.outputs import MATRIX, Inputs, Output
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.wording import Wording
 
-_SCOPE = ("where", "metadata", "fields_from")
+_FIELDS = ("metadata", "fields_from")
+_SCOPE = ("where", *_FIELDS)
 
 
 @command(
@@ -33,6 +35,7 @@ _SCOPE = ("where", "metadata", "fields_from")
     flags.LABELS,
     flags.CLUSTERS,
     flags.top(10, "neighbours or recommendations of each word"),
+    *(flags.declared(name, OPTIONS[name]) for name in _FIELDS),
     flags.VERBATIM,
     flags.FORCE,
 )
@@ -48,7 +51,9 @@ def export_model(args: Namespace) -> None:
     elif FORMATS[format].ending == ".bin" and sys.stdout.isatty():
         raise UsageError(f"--format {format} would garble the terminal.", "Name a file, or pipe the output.")
     embedding = open_model(args.model, args.limit, args.labels)
-    export = Export(embedding, path, format, args.matrix, args.top, args.clusters, args.verbatim)
+    subject = Subject(embedding, locate(args.model), args.model, args.limit)
+    fields = {name: getattr(args, name) for name in _FIELDS if name in args}
+    export = Export(subject, path, format, args.matrix, args.top, args.clusters, args.verbatim, **fields)
     if is_piped:
         # On one terminal, a bar would be drawn among the rows.
         with nullcontext(export.progress) if sys.stdout.isatty() else progress_bar("exporting") as progress:
@@ -56,7 +61,7 @@ def export_model(args: Namespace) -> None:
         tell_notes(notes)
         return
     inputs = Inputs().with_model(embedding.model, locate(args.model)).with_file(args.labels, "the table of labels")
-    with writing(args, export.outputs(), inputs) as claim:
+    with writing(args, export.outputs(), export.spared(inputs)) as claim:
         with progress_bar("exporting") as progress:
             notes = replace(export, progress=progress).write(claim)
         tell_notes(notes)
@@ -66,8 +71,7 @@ def export_model(args: Namespace) -> None:
 
 
 def _embed_documents(args: Namespace, embedding: Embedding) -> None:
-    from w2vtui.analysis.document_vectors import DocumentVectors  # the other commands start sooner without these
-    from w2vtui.analysis.question import Subject
+    from w2vtui.analysis.document_vectors import DocumentVectors  # the other commands start sooner without it
 
     question = DocumentVectors(**{name: getattr(args, name) for name in DocumentVectors.options() if name in args})
     subject = Subject(embedding, locate(args.model), args.model, args.limit)

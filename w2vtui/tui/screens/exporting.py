@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+from w2vtui.analysis.exports import FORMATS, Export
 from w2vtui.results.table import looks_like_formula
 from w2vtui.storage.embedded_lines import lines_of
-from w2vtui.storage.exporters import FORMATS, Export
 from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.tui.background import exchange, in_background
 from w2vtui.tui.dialogs.pickers import FilePicker
@@ -20,9 +20,10 @@ from w2vtui.vectors.wording import Wording
 @exchange
 async def export_model(page: Page, matrix: str | None) -> None:
     exports = page.state.exports
-    if (embedding := page.state.opened.embedding) is None:
+    if (subject := page.state.subject()) is None:
         return
 
+    embedding = subject.embedding
     formats = {name: kind for name, kind in FORMATS.items() if name != "recommendations" or offers_baskets(embedding)}
     choices: dict[str, ExportTask | tuple[str, bool]] = {
         f"Stop writing {task.path}": task for task in exports.under_way()
@@ -40,7 +41,11 @@ async def export_model(page: Page, matrix: str | None) -> None:
     name, verbatim = chosen
 
     def export(path: Path) -> Export:
-        return Export(embedding, path, name, matrix, verbatim=verbatim)
+        plain = Export(subject, path, name, matrix, verbatim=verbatim)
+        if not FORMATS[name].reads_text:
+            return plain
+        scope = page.state.studies.scope_of(embedding)
+        return replace(plain, fields_from=scope.fields_from, metadata=scope.metadata)
 
     def write(claim: Claim) -> list[str]:
         with exports.following(claim.path) as progress:
