@@ -1,9 +1,13 @@
+import threading
+
 import numpy as np
 import pytest
 
 import w2vtui
 from tests.helpers import SMALL, write, write_vectors
-from tests.tui.driving import ask, click_on, enter, running, save, sees, shown, start_long_run, until
+from tests.tui.driving import ask, burst, click_on, enter, running, save, sees, shown, start_long_run, until
+from w2vtui.tui.opening import Opener
+from w2vtui.tui.typed_keys import caught_up
 from w2vtui.tui.widgets.settings_form import SettingRow
 
 
@@ -133,3 +137,40 @@ async def test_help_the_palette_and_the_remembered_theme():
         await pilot.pause()
     async with running() as (app, pilot):
         assert app.theme == "nord"
+
+
+@pytest.fixture
+def slow_opening(monkeypatch):
+    """Models open only once this is set."""
+    may_open, load = threading.Event(), Opener._load
+    monkeypatch.setattr(Opener, "_load", lambda *arguments: may_open.wait(45) and load(*arguments))
+    yield may_open
+    may_open.set()
+
+
+async def test_what_is_typed_while_the_first_model_opens_is_asked_of_it(facts_file, slow_opening):
+    async with running(facts_file) as (app, _):
+        await sees(app, f"Opening {facts_file.name}")
+        burst(app, *"queen", "enter")
+        await caught_up(app)
+        slow_opening.set()
+        await until(lambda: app.screen.trail and app.screen.trail[-1].expression == "queen", 20)
+        assert app.screen.box.value == "queen"
+
+
+async def test_what_is_typed_for_a_model_that_cannot_be_opened_is_dropped(facts_file, tmp_path, slow_opening):
+    (cut := tmp_path / "cut.w2v").write_bytes(facts_file.read_bytes()[:500])
+    async with running(cut) as (app, _):
+        burst(app, *"queen")
+        await caught_up(app)
+        slow_opening.set()
+        await sees(app, "No model yet")
+        await until(lambda: app.typed_keys.is_idle)
+        assert not app.is_leaving
+
+
+async def test_the_app_can_be_left_while_the_first_model_opens(facts_file, slow_opening):
+    async with running(facts_file) as (app, _):
+        burst(app, "a", "ctrl+q")
+        await until(lambda: app.is_leaving, 20)
+        slow_opening.set()

@@ -102,6 +102,8 @@ class W2VApp(App[None]):
     ]
 
     def __init__(self, path: str | None = None, limit: int | None = None) -> None:
+        if path and path.endswith((".w2v", ".w2v.partial")):  # only its name can be judged before the first frame
+            self.DEFAULT_MODE = "explore"  # type: ignore[misc]
         super().__init__()
         self.state = AppState()
         self.typed_keys = TypedKeys(self, lambda: self.state.awaited > 0)
@@ -109,6 +111,7 @@ class W2VApp(App[None]):
         self.failure = ""
         self.is_leaving = False
         self._first_path = path
+        self.state.opened.opening = path or ""
         self._opener = Opener(self, limit)
         self._spare_core = SpareCore()
         self._last_input = 0.0
@@ -142,8 +145,16 @@ class W2VApp(App[None]):
             self._preparing = self.set_interval(_IDLE_SECONDS, self._prepare_explore)
             self.set_timer(0.5, lambda: self.state.threads.start("imports", self._import_pages))
         if self._first_path:
-            self.state.opened.opening = self._first_path
             self.call_after_refresh(self._opener.open, self._first_path)
+            if self.current_mode == "explore":
+                self.typed_keys.wait_for(self._first_model_opens)
+
+    async def _first_model_opens(self) -> bool:
+        opened = self.state.opened
+        while opened.opening:
+            await asyncio.sleep(0.01)
+        self.page.poll()
+        return opened.embedding is not None
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent):

@@ -7,7 +7,7 @@ the focus, clear the box or open a dialog. So a key waits here until the one bef
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from textual import events
@@ -16,6 +16,7 @@ from textual.message_pump import MessagePump
 
 _LONGEST_WAIT = 1  # seconds, for work that is slow to open its dialog
 _HUNG_SECONDS = 10
+_QUITTING = ("ctrl+q", "ctrl+c")
 
 
 async def caught_up(node: MessagePump) -> None:
@@ -34,6 +35,7 @@ class TypedKeys:
         self._waiting = deque[events.Event]()
         self._released: events.Event | None = None
         self._releasing: asyncio.Task[None] | None = None
+        self._is_paused = False
 
     @property
     def is_idle(self) -> bool:
@@ -43,11 +45,25 @@ class TypedKeys:
         """If it does, the app is sent the event again when its turn comes."""
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or event is self._released:
             return False
+        if self._is_paused and isinstance(event, events.Key) and event.key in _QUITTING:
+            return False
         if self.is_idle:
             self._releasing = asyncio.create_task(self._release())
             return False
         self._waiting.append(event)
         return True
+
+    def wait_for(self, has_a_place: Callable[[], Awaitable[bool]]) -> None:
+        """Keys wait for a box that is not there yet, and are dropped if it never comes."""
+
+        async def release() -> None:
+            if not await has_a_place():
+                self._waiting.clear()
+            self._is_paused = False
+            await self._release()
+
+        self._is_paused = True
+        self._releasing = asyncio.create_task(release())
 
     async def _release(self) -> None:
         await self._settle()

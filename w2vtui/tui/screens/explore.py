@@ -144,7 +144,9 @@ same training repeated, on Runs), each answer also shows in how many it is among
         return self.focused is not self.box or is_pointed_at or self.answers.is_busy
 
     def _say_why_empty(self) -> None:
-        if self.state.opened.opening or self.state.runs.is_training:
+        if opening := self.state.opened.opening:
+            self.nothing.say(f"Opening {opening}…", "")
+        elif self.state.runs.is_training:
             self.nothing.say("The first answers will be here in a moment.", "Press 2 to see how far training is.")
         else:
             self.nothing.say("No model yet, so there is nothing to ask.", "Press 1 to train one, or o to open a file.")
