@@ -115,3 +115,29 @@ def test_a_passage_of_two_words_shows_both(gap, is_before):
 def test_a_doubtful_period_does_not_set_the_axis():
     series = Series("", [1, 2, 3], [100, math.nan, 900], [(90, 110), None, (0, 5000)], [False, False, True])
     assert curves._extent(Lines("", "", "", [series])) == (0, 110)
+
+
+async def test_periods_before_the_first_use_do_not_fill_the_table(library):
+    async with running(library, (80, 24)) as (app, pilot):
+        await ask(pilot, "b1 bank")
+        view = app.screen.tabs.views["time"]
+        app.screen.action_view("time")
+        await until(lambda: view.course and view.table.current, 20)
+        unused = [period for period in view.course.periods if period.documents and period.x < 1900]
+        rows = view.table.table.rows
+        assert len(unused) > 1 and not any(period.uses for period in unused)
+        assert rows[0] is unused[-1] and rows[1].uses and rows[-1] is view.course.periods[-1]
+        view.meaning.post_message(curves.Curves.Clicked(rows[-1].x))
+        await until(lambda: view.table.current is rows[-1], 20)
+        view.meaning.post_message(curves.Curves.Clicked(unused[0].x))
+        await until(lambda: view.table.current is rows[0], 20)
+
+
+async def test_years_that_are_named_are_those_of_the_documents(library):
+    async with running(library, (80, 24)) as (app, pilot):
+        await ask(pilot, "bank")
+        app.screen.action_view("senses")
+        await sees(app, "1850 to 1922", seconds=20)
+        await choose(pilot, "Contrast")
+        await enter(pilot, "Other groups")
+        await sees(app, "year<1900  from 1850", "year>=1900  up to 1922", seconds=20)

@@ -36,7 +36,8 @@ def _conditions(field: "FieldCensus") -> list[Offer]:
     from w2vtui.corpus.conditions import Condition
 
     if field.is_ordered and field.distinct > 3:
-        return [Offer(str(Condition(field.name, sign, (field.middle(),))), field.summary()) for sign in ("<", ">=")]
+        halves = {"<": f"from {field.span[0]}", ">=": f"up to {field.span[1]}"}
+        return [Offer(str(Condition(field.name, sign, (field.middle(),))), end) for sign, end in halves.items()]
     return [
         Offer(str(Condition(field.name, "=", (value,))), counted(count, "document"))
         for value, count in field.values.items()

@@ -117,7 +117,7 @@ class SensesView(WordView):
         headings, width = ["", "uses", "share", "words"], 0
         if has_shares and found.over_time and not self.has_class("drawn"):
             groups, width = found.over_time.periods.groups, max(self.size.width // 3, 8)
-            span = f"{groups.labels[0].partition('–')[0]} to {groups.labels[-1].rpartition('–')[2]}"
+            span = f"{groups.spans[0].partition('–')[0]} to {groups.spans[-1].rpartition('–')[2]}"
             headings.insert(3, span if len(span) <= width else groups.field)
             width = len(_skyline(found, found.senses[0], width))
         room = self.size.width - 25 - (width and max(width, plain(headings[3]).cell_len) + 2)
@@ -144,7 +144,7 @@ class SensesView(WordView):
     def action_mark(self, step: int) -> None:
         if over_time := self.found.over_time:
             self._period = min(max(self._period + step, 0), len(over_time.shares) - 1)
-            label, uses = over_time.periods.groups.labels[self._period], over_time.shares[self._period].uses
+            label, uses = over_time.periods.groups.spans[self._period], over_time.shares[self._period].uses
             self.curves.border_title = plain(f"% of uses, by {over_time.periods.groups.field}")
             self.curves.border_subtitle = plain(f"← {label}, {counted(uses, 'use')} → · (95%, by {over_time.unit})")
             self.curves.mark(over_time.periods.axis.places[self._period])

@@ -80,6 +80,16 @@ def _row_for(periods: Sequence[Period], before: Period | None) -> int:
     return ranks.index(max(ranks))
 
 
+def _rows(course: Course) -> list[Period]:
+    """Of the periods before the word's first use only the last, or they would push those that matter out of view."""
+    rows: list[Period] = []
+    for periods in course.groups.values():
+        periods = [period for period in periods if period.documents]
+        first = next((at for at, period in enumerate(periods) if period.uses), 0) if course.is_ordered else 0
+        rows += periods[max(first - 1, 0) :]
+    return rows
+
+
 def _fitting(words: Sequence[Text], width: int) -> Text:
     """The first always. Terms and titles have spaces of their own, so a dot parts them."""
     gap, line = " · " if any(" " in one.plain for one in words) else " ", Text()
@@ -213,7 +223,7 @@ class TimeView(WordView):
             title, headings = f"{name} by {course.field}", [*headings, "used near", "uses", "per million"]
         else:
             title, headings = f"Used {'near' if self._shows_frequency else 'like'} {name}", [""] * len(headings)
-        periods = [period for period in course.periods if period.documents]
+        periods = _rows(course)
         row = _row_for(periods, self.table.current)
         self.table.show(Table(tuple(headings), periods), title, headings, cells, keep_place=True)
         self.table.move_cursor(row)
@@ -273,7 +283,7 @@ class TimeView(WordView):
     def _go_to_clicked(self, event: Curves.Clicked) -> None:
         if self.course:
             group = self.table.current.group
-            misfits = [(period.x != event.x, period.group != group) for period in self.table.table.rows]
+            misfits = [(abs(period.x - event.x), period.group != group) for period in self.table.table.rows]
             self.table.focus()
             self.table.move_cursor(misfits.index(min(misfits)))
 
