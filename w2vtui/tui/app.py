@@ -208,9 +208,11 @@ class W2VApp(App[None]):
         """Its panels first show with a model, and their first layout would otherwise slow the first visit."""
         is_built_and_hidden = "explore" in self._themes and self.current_mode != "explore"
         if self._is_user_idle() and self.state.opened.embedding and is_built_and_hidden:
-            self._preparing.stop()
-            cast(Page, self.get_screen_stack("explore")[0]).poll()
-            self.build_page("explore")
+            page = cast(Page, self.get_screen_stack("explore")[0])
+            if page.is_mounted:  # on a busy machine its widgets may still be on their way
+                self._preparing.stop()
+                page.poll()
+                self.build_page("explore")
 
     def build_page(self, name: str) -> None:
         """There and back with nothing in between, so no key can reach the page and no frame can show it."""
