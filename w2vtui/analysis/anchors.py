@@ -7,10 +7,10 @@ import numpy as np
 from w2vtui.model.tables import Floats
 from w2vtui.vectors.answers import make_axis
 from w2vtui.vectors.query_syntax import split_list, unquote
-from w2vtui.vectors.top_k import top_k
-from w2vtui.vectors.vectors import Vectors
+from w2vtui.vectors.vectors import Vectors, best_rows
 
 SHORTLIST = 15
+_AT_ONCE = 16  # targets, each of which has a score for every word
 _SEEN_ENOUGH = 20  # times, for a word to be a landmark
 
 
@@ -37,11 +37,8 @@ def nearest_rows(vectors: Vectors, targets: Floats, count: int, left_out: set[in
     is_ranked[list(left_out)] = False
     scale = np.asarray(1 / np.maximum(vectors.norms, 1e-9), np.float32)
     bias = np.where(is_ranked, np.float32(0), np.float32(-np.inf))
-    return [
-        [row for row, score in zip(line, scores, strict=True) if score > -np.inf]
-        for _, rows, products in top_k(targets, vectors.matrix, count, scale=scale, bias=bias)
-        for line, scores in zip(rows.tolist(), products.tolist(), strict=True)
-    ]
+    blocks = (np.asarray(targets[at : at + _AT_ONCE], np.float32) for at in range(0, len(targets), _AT_ONCE))
+    return [best_rows(line * scale + bias, count) for block in blocks for line in (vectors.matrix @ block.T).T]
 
 
 def chosen_anchors(vectors: Vectors, poles: Sequence[Floats], left_out: set[int]) -> list[str]:

@@ -4,7 +4,7 @@ A period may have only two or three units, which cannot say how much units diffe
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,13 @@ _RATIOS = np.geomspace(0.002, 2, 25)  # of the variance between units to that be
 def _of_residuals(weights: Reals, variances: Reals) -> Reals:
     """The variance of each value's distance from their weighted mean."""
     return np.asarray(variances * (1 - 2 * weights) + weights**2 @ variances)
+
+
+@lru_cache(64)
+def _orders(size: int) -> NDArray[np.intp]:
+    """So many things as they stand, and then shuffled. The seed is fixed, so results repeat."""
+    chance = np.random.default_rng(0)
+    return np.array([np.arange(size), *(chance.permutation(size) for _ in range(SHUFFLES))])
 
 
 class Drift:
@@ -102,14 +109,11 @@ class Drift:
     def _shuffled(self, offsets: Floats) -> float:
         precisions = 1 / np.concatenate([self._ratio * p.between + p.within for p in self._periods])
         weighted = ((offsets - np.average(offsets, 0, precisions)) * precisions[:, None]).astype(np.float32)
-        firsts, chance = np.cumsum(self._sizes) - self._sizes, np.random.default_rng(0)
-
-        def spread(order: NDArray[np.intp]) -> float:
-            sums = np.add.reduceat(weighted[order], firsts)
-            return float(np.vecdot(sums, sums) @ (1 / np.add.reduceat(precisions[order], firsts)))
-
-        seen = spread(np.arange(len(offsets))) * (1 - 1e-5)
-        return (1 + sum(spread(chance.permutation(len(offsets))) >= seen for _ in range(SHUFFLES))) / (1 + SHUFFLES)
+        spreads = np.zeros(1 + SHUFFLES)
+        for rows in np.split(_orders(len(offsets)), np.cumsum(self._sizes)[:-1], axis=1):  # of a period, in each order
+            sums = weighted[rows].sum(axis=1)
+            spreads += np.vecdot(sums, sums) / precisions[rows].sum(axis=1)
+        return float(np.mean(spreads >= spreads[0] * (1 - 1e-5)))
 
     def mean(self, which: NDArray[np.bool_]) -> Floats:
         """The vector of some periods together."""

@@ -4,6 +4,7 @@ One least-squares map takes each word's mean context to its vector (Khodak et al
 some of a word's uses, it gives their vector (Rodriguez, Spirling and Stewart 2023).
 """
 
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -33,6 +34,7 @@ _RIDGE = 0.01  # of the mean variance, so that a small vocabulary still gives a 
 _SHARE_OF_CENTRE = 0.6
 _MOST_USES, _STYLE_TOKENS_PER_USE = 20_000, 10
 _BORROWED_STYLE = 500  # the weight of all the documents in a unit's style, so that a short unit keeps its subject
+_MOST_WRITERS = 200  # whose styles are kept apart, and so serve any word
 HOW = (
     f"the mean of its contexts in those documents ({max(_REACHES)} tokens each way, "
     "with common and distant words weighted down), less the style, or mean context of all words there. "
@@ -71,6 +73,7 @@ class Meanings:
         self._table = np.zeros((len(units) + 1, vectors.dim + 1), np.float32)  # the last row is any other word's
         np.multiply(units, weights, out=self._table[:-1, :-1])
         self._table[:-1, -1:] = weights
+        self._kept_sums = lru_cache(64)(self._sampled_sums)  # for the periods, which many words share
         affine = self._kept_fit(units[:_FITTED_WORDS])
         self._map, self._offset = affine[:-1], affine[-1]
 
@@ -103,13 +106,26 @@ class Meanings:
         seen = np.bincount(owners * width + (np.cumsum(is_seen) - 1)[rows], weights, height * width)
         return np.asarray(seen.reshape(height, width).astype(np.float32) @ self._table[is_seen])
 
-    def _styles(self, members: Numbers, owners: Numbers, count: int, most: int = _MOST_USES) -> Floats:
-        """The mean context of all words in some documents, for each of so many owners. An owner of -1 is none."""
+    def _sampled_sums(self, packed: bytes, most: int) -> Floats:
+        """Of tokens spread over some documents, for each group. `packed` has their numbers and then their groups."""
+        members, groups = np.frombuffer(packed, np.intp).reshape(2, -1)
         ends = np.cumsum(self._study.lengths[members])
         picked = np.arange(0, ends[-1], ends[-1] // (most * _STYLE_TOKENS_PER_USE) + 1)
         at = np.searchsorted(ends, picked, "right")
         places = self._study.documents.starts[members[at] + 1] - (ends[at] - picked)
-        sums = self._sums(places, None, owners[at] + 1, count + 1)
+        return self._sums(places, None, groups[at], int(groups.max()) + 1)
+
+    def _styles(
+        self, members: Numbers, owners: Numbers, count: int, most: int = _MOST_USES, writers: Numbers | None = None
+    ) -> Floats:
+        """The mean context of all words in some documents, for each of so many owners. An owner of -1 is none.
+
+        With `writers`, all the documents of one writer have one owner.
+        """
+        is_by_writer = writers is not None and np.count_nonzero(np.bincount(writers)) <= _MOST_WRITERS
+        _, firsts, groups = np.unique(np.asarray(writers if is_by_writer else owners), True, True)
+        of_groups = self._kept_sums(np.array([members, groups], np.intp).tobytes(), most)
+        sums = (owners[firsts] == np.arange(-1, count)[:, None]).astype(np.float32) @ of_groups
         return _mean(sums[1:] + sums.sum(axis=0) * _BORROWED_STYLE / max(sums[:, -1].sum(), 1e-9))
 
     def _fit(self, units: Floats) -> Floats:
@@ -173,7 +189,7 @@ class Meanings:
         if writers is not None:
             is_witness = np.isin(writers, distinct)
             owners[is_witness] = row_of_unit[np.searchsorted(distinct, writers[is_witness])]
-        style = self._styles(members, owners, height, most_uses) @ self._map
+        style = self._styles(members, owners, height, most_uses, writers) @ self._map
         return Witnesses(
             np.asarray(_mean(sums) @ self._map + self._offset - style, np.float32),
             weights / weights.sum(),

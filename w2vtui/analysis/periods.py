@@ -1,5 +1,6 @@
 """A timeline's documents, in periods and in units."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,7 +35,7 @@ def is_time(field: FieldCensus) -> bool:
     return _is_named_as_time(field) or field.are_dates
 
 
-def _likeliest(fields: list[FieldCensus]) -> FieldCensus:
+def likeliest_field(fields: list[FieldCensus]) -> FieldCensus:
     """The field to follow a word through: a time, or else one with few values, or else a number."""
 
     def fitness(field: FieldCensus) -> tuple[bool, ...]:
@@ -61,15 +62,23 @@ def _periods(study: Study, typed: str, step: str, breaks: str, among: Mask | Non
     )
 
 
+def round_steps(field: FieldCensus) -> list[str]:
+    """The finest first."""
+    return list(dict.fromkeys(round_step(field, most) for most in _PERIODS_TRIED))
+
+
 def chosen_step(study: Study, term: Term, typed: str) -> str:
-    """The finest round step at which most periods have a meaning. A word too rare for any gets the finest."""
     fields = study.documents.fields
     field = census_of_field(fields, fields.name_of(typed), study.is_chosen if term.among is None else term.among)
-    steps = list(dict.fromkeys(round_step(field, most) for most in _PERIODS_TRIED))
+    return finest_step(study, term, round_steps(field), lambda step: _periods(study, typed, step, "", term.among))
+
+
+def finest_step(study: Study, term: Term, steps: Sequence[str], groups_at: Callable[[str], Groups]) -> str:
+    """The first step at which most periods have a meaning. A word too rare for any gets the first."""
     if not steps[0]:
         return ""
     for step in steps:
-        groups = _periods(study, typed, step, "", term.among)
+        groups = groups_at(step)
         uses = groups.sums(study.counts(term))[groups.sums(study.lengths) > 0]
         if len(uses) and np.mean(uses < FEWEST_SCORED) <= _MOST_BLANK:
             return step
@@ -110,7 +119,7 @@ class Periods:
         if not by:
             if not study.fields:
                 raise NoFieldsError("The documents have no year or other field yet.", ADD_FIELDS)
-            by = _likeliest(study.fields).name
+            by = likeliest_field(study.fields).name
             step = step or chosen_step(study, term, by)
         self.groups = _periods(study, by, "" if breaks else step, breaks, among)
         self.axis = axis_of(study, by, self.groups, are_named=bool(breaks))

@@ -27,6 +27,7 @@ from w2vtui.vectors.query_syntax import split_part
 
 Result = TypeVar("Result")
 _STEP = 2**20  # tokens
+_USES_AT_ONCE = 2**23
 
 
 @dataclass(frozen=True)
@@ -175,6 +176,15 @@ class Study:
         if not (is_known or len(found) or (runs and self.lexicon.vocabulary.subwords) or self._is_elsewhere(runs)):
             self.lexicon.row(typed)
         return Term(name, found, [name])
+
+    def commonest(self, count: int) -> Iterator[Term]:
+        """So many of the model's first words, in a few passes over the text."""
+        vocabulary = self.lexicon.vocabulary
+        passes = np.cumsum(vocabulary.known_counts[:count]) // _USES_AT_ONCE
+        for number in np.unique(passes):
+            words = [vocabulary.words[row] for row in np.flatnonzero(passes == number).tolist()]
+            found = self.concordance.occurrences_of_each([spellings(word, self.phrases) for word in words])
+            yield from (Term(word, own, [word]) for word, own in zip(words, found, strict=True))
 
     def counts(self, term: Term) -> NDArray[np.intp]:
         """A term's uses in each document."""

@@ -1,7 +1,7 @@
 """A word through periods or categories: what it means in each, and how common it is. `course.py` has the result."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -25,6 +25,7 @@ from w2vtui.results.finding import Finding
 from w2vtui.stats import rate_intervals
 from w2vtui.vectors.embedding import about_vectors
 from w2vtui.vectors.query_syntax import Similarity, Sum, parse, split_part
+from w2vtui.vectors.vectors import Vectors
 
 _MOST_ANCHORS = 12
 _SIGN = re.compile(r"~|\s[+\-−]\s")  # of a query
@@ -61,6 +62,38 @@ def _rated(study: Study, term: Term, periods: Periods, units: Units) -> Iterator
             similar=[],
             near=[],
         )
+
+
+def course_of(
+    study: Study,
+    term: Term,
+    periods: Periods,
+    units: Units,
+    meanings: PeriodMeanings | None,
+    asked: Sequence[str] = (),
+    replicas: Sequence[Vectors] = (),
+) -> Course:
+    """With no contexts yet. Without `meanings` it has only the rates."""
+    rated, anchors = list(_rated(study, term, periods, units)), list(asked)
+    if meanings:
+        anchors, similar = anchors or meanings.anchors(), meanings.similar()
+        curves = meanings.curves(anchors, list(replicas))
+        rated = [period._replace(similar=similar.get(at, []), near=curves[at]) for at, period in enumerate(rated)]
+    return Course(
+        term.name,
+        periods.groups.field,
+        rated,
+        anchors,
+        are_chosen=not asked,
+        change=meanings.change if meanings else None,
+        unit=meanings.unit if meanings else units.name,
+        rate_unit=units.name,
+        step=periods.groups.step,
+        split=periods.split.field if periods.split else "",
+        is_ordered=periods.axis.is_ordered,
+        ticks=periods.axis.ticks,
+        conditions="",
+    )
 
 
 def _with_contexts(study: Study, contexts: Contexts, period: Period) -> Period:
@@ -175,26 +208,12 @@ class Timeline(TextQuestion):
         periods = Periods(study, term, self.by, self.step, self.breaks, self.split)
         units = periods.units(self.unit)
         meanings = PeriodMeanings(study, vectors, term, periods, units, progress)
-        anchors, similar = asked or meanings.anchors(), meanings.similar()
         replicas = [replica.vectors(self.matrix) for replica in subject.replicas[:MOST_REPLICAS]]
-        curves, contexts = meanings.curves(anchors, replicas), Contexts(study, vectors, term)
+        course = course_of(study, term, periods, units, meanings, asked, replicas)
+        contexts = Contexts(study, vectors, term)
         part = split_part(term.name) if term.among is not None else None
-        course = Course(
-            term.name,
-            periods.groups.field,
-            [
-                _with_contexts(study, contexts, period)._replace(similar=similar.get(at, []), near=curves[at])
-                for at, period in enumerate(_rated(study, term, periods, units))
-            ],
-            anchors,
-            are_chosen=not asked,
-            change=meanings.change,
-            unit=meanings.unit,
-            rate_unit=units.name,
-            step=periods.groups.step,
-            split=periods.split.field if periods.split else "",
-            is_ordered=periods.axis.is_ordered,
-            ticks=periods.axis.ticks,
+        course = course._replace(
+            periods=[_with_contexts(study, contexts, period) for period in course.periods],
             conditions="; ".join(filter(None, (self.where, part and part[1]))),
         )
         of_replicas = _about_replicas(course, len(replicas))

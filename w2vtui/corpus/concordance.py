@@ -129,15 +129,21 @@ class Concordance:
 
     def occurrences(self, spellings: Spellings, everywhere: bool = False) -> NDArray[np.intp]:
         """Rows of (first token, tokens), in order. Of those that begin together, only the longest counts."""
-        runs, found = self._runs(spellings), [np.zeros((0, 2), np.intp)]
-        for run, places in zip(runs, self._matches(runs, self._beginnings(runs)), strict=True):
-            found.append(np.column_stack([places, np.full(len(places), len(run))]))
-        rows = np.concatenate(found)
-        rows = rows[np.lexsort((-rows[:, 1], rows[:, 0]))] if len(runs) > 1 else rows
-        rows = rows[np.diff(rows[:, 0], prepend=-1) > 0]
-        if everywhere or self._is_chosen.all():
-            return rows
-        return rows[self._is_chosen[self.documents.holding(rows[:, 0])]]
+        return next(self.occurrences_of_each([spellings], everywhere))
+
+    def occurrences_of_each(self, terms: Sequence[Spellings], everywhere: bool = False) -> Iterator[NDArray[np.intp]]:
+        """Those of many terms, in one pass over the text."""
+        runs, is_all = list(map(self._runs, terms)), everywhere or self._is_chosen.all()
+        every_run = list(chain.from_iterable(runs))
+        matches = self._matches(every_run, self._beginnings(every_run))
+        for own in runs:
+            found = [np.zeros((0, 2), np.intp)]
+            for run, places in zip(own, islice(matches, len(own)), strict=True):
+                found.append(np.column_stack([places, np.full(len(places), len(run))]))
+            rows = np.concatenate(found)
+            rows = rows[np.lexsort((-rows[:, 1], rows[:, 0]))] if len(own) > 1 else rows
+            rows = rows[np.diff(rows[:, 0], prepend=-1) > 0]
+            yield rows if is_all else rows[self._is_chosen[self.documents.holding(rows[:, 0])]]
 
     def near(self, rows: NDArray[np.intp], others: NDArray[np.intp], reach: int) -> NDArray[np.intp]:
         """The occurrences that have one of the others in their sentence, within so many tokens."""

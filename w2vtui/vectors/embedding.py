@@ -92,11 +92,13 @@ _MATRICES = {
 }
 
 
-def about_model(embedding: Embedding) -> str:
+def about_model(embedding: Embedding, names_files: bool = True) -> str:
     """A phrase, such as "a word2vec model (...) trained on ..."."""
     words = len(embedding.vocabulary)
     dim = embedding.model.dim
     if alignment := embedding.model.alignment:
+        if not names_files:
+            return f"vectors turned into the space of another model ({words:,} words, {dim} dimensions)"
         turned = f"turned into the space of {alignment.target} by {alignment.basis}"
         return f"the vectors of {alignment.source}, {turned} ({words:,} words, {dim} dimensions)"
     if not (record := embedding.record):
@@ -122,11 +124,12 @@ def about_model(embedding: Embedding) -> str:
         parts.append("the first run alone")
     if record.continued:
         parts.append("continued from another model")
-    corpus = f"{record.origin.title()} ({record.origin.tokens:,} tokens)"
+    unnamed = "a synthetic corpus" if record.origin.synthetic else "one corpus"
+    corpus = f"{record.origin.title() if names_files else unnamed} ({record.origin.tokens:,} tokens)"
     return f"a word2vec model ({', '.join(parts)}) trained with w2vtui on {corpus}"
 
 
-def about_vectors(embedding: Embedding, matrix: str | None) -> str:
+def about_vectors(embedding: Embedding, matrix: str | None, names_files: bool = True) -> str:
     """A sentence."""
     which = f"{_MATRICES[matrix or embedding.default_matrix]} of " if embedding.record else ""
-    return f"Words were represented by {which}{about_model(embedding)}."
+    return f"Words were represented by {which}{about_model(embedding, names_files)}."
