@@ -8,6 +8,7 @@ import numpy as np
 from w2vtui.analysis.alignment import facts_of
 from w2vtui.analysis.question import Question, Subject, parameter
 from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.locations import is_missing, written_path
 from w2vtui.display import duration, short_number
 from w2vtui.errors import W2VError
 from w2vtui.model.positions import offsets, placed_dimensions
@@ -15,6 +16,7 @@ from w2vtui.model.progress import Progress
 from w2vtui.results.charts import Lines, Series
 from w2vtui.results.finding import Finding, lines_finding
 from w2vtui.results.table import Table
+from w2vtui.settings import OPTIONS
 from w2vtui.vectors.embedding import Embedding, about_model, about_vectors
 
 _POINTS = 200
@@ -56,7 +58,8 @@ def _description(embedding: Embedding) -> Finding:
         origin = record.origin
         progress = record.progress
         settings = record.settings.as_dict()
-        facts |= {"settings": settings, "tokens": origin.tokens, "corpus": origin.sources}
+        settings |= {name: _if_here(value) for name, value in settings.items() if OPTIONS[name].path}
+        facts |= {"settings": settings, "tokens": origin.tokens, "corpus": list(map(_if_here, origin.sources))}
         facts |= {"synthetic": origin.synthetic, "loss": progress.loss_by_epoch(), "progress": progress.share}
         facts["warnings"] = record.warnings
         if record.settings.validate:
@@ -64,7 +67,7 @@ def _description(embedding: Embedding) -> Finding:
         speed = f"{short_number(progress.words_per_second)} words/s"
         lines += [
             ("corpus", f"{origin.title()}, {origin.tokens:,} tokens"),
-            *(("source", source) for source in origin.sources),
+            *(("source", _if_here(source) + " (not found)" * is_missing(source)) for source in origin.sources),
             ("state", "complete" if model.complete else f"unfinished, {progress.share:.0%} trained"),
             ("trained", f"{record.started}, {duration(progress.seconds)}, {speed}"),
             *((name.replace("_", "-"), str(value)) for name, value in settings.items() if value not in (None, "")),
@@ -72,6 +75,11 @@ def _description(embedding: Embedding) -> Finding:
     table = Table(("name", "value"), list(dict.fromkeys(lines)))
     method = about_vectors(embedding, None)
     return Finding("About the model", table, method, as_json=facts, shown=lambda: Table(("", ""), table.rows))
+
+
+def _if_here(path: str) -> str:
+    """Only the name of a file that is not here, since an earlier release stored its author's whole path."""
+    return written_path(path).name if is_missing(path) else path
 
 
 def loss_series(name: str, progress: Progress) -> Series:

@@ -19,6 +19,7 @@ from w2vtui.errors import UsageError
 from w2vtui.experiments import run_index
 from w2vtui.files.catalog import locate
 from w2vtui.files.copies import keep_copy, take_leases
+from w2vtui.model import model as data
 from w2vtui.pipeline.plan import Plan, resuming
 from w2vtui.pipeline.run import Run, saving_before_signals
 from w2vtui.pipeline.run_files import SaveError
@@ -27,9 +28,11 @@ from w2vtui.settings import RESUMABLE, checked_choices, read_config
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import Inputs
 from w2vtui.storage.paths import finished_path, partial_path
+from w2vtui.storage.whereabouts import with_corpus
 
 _LIKE_A_PATH = re.compile(r"[^\n]*(?:[/\\][^\s/\\]*|\.\w{1,7})")
 _PROBED = 100  # items
+Places = PathLike | Sequence[PathLike]
 Callback = Callable[[Model], object]
 
 
@@ -140,22 +143,35 @@ def train(
     return _execute(plan, inputs, force, progress, callback)
 
 
+def _loaded(path: Path, limit: int | None, corpus: Places) -> data.Model:
+    model = load_model(path, limit)
+    if not corpus:
+        return model
+    return with_corpus(model, path, [corpus] if isinstance(corpus, str | os.PathLike) else corpus)
+
+
 def resume(
-    path: PathLike, *, force: bool = False, progress: bool = False, callback: Callback | None = None, **settings: Any
+    path: PathLike,
+    *,
+    corpus: Places = (),
+    force: bool = False,
+    progress: bool = False,
+    callback: Callback | None = None,
+    **settings: Any,
 ) -> Model:
     """Finish the stopped run of this model, and save it."""
     choices, output = checked_choices(settings), finished_path(Path(path))
     if fixed := choices.keys() - set(RESUMABLE):
         raise UsageError(f"A stopped run keeps its {min(fixed)}.", f"Only {', '.join(RESUMABLE)} may change.")
-    stopped = load_model(partial_path(output) if partial_path(output).exists() else output)
+    stopped = _loaded(partial_path(output) if partial_path(output).exists() else output, None, corpus)
     return _execute(resuming(stopped, output, choices), Inputs(), force, progress, callback)
 
 
-def load(path: PathLike, *, limit: int | None = None) -> Model:
-    """Open a model, or another tool's vector file. `limit` keeps only the first rows."""
+def load(path: PathLike, *, limit: int | None = None, corpus: Places = ()) -> Model:
+    """Open a model, or another tool's vector file. `limit` keeps only the first rows. `corpus` is where its text is."""
     if limit is not None and limit < 1:
         raise UsageError(f"limit must be at least 1, not {limit}.")
     found = locate(os.fspath(path))
-    model = load_model(found, limit)
+    model = _loaded(found, limit, corpus)
     warn(model.notes)
     return Model(model, found)

@@ -63,6 +63,7 @@ def phrases(args: Namespace) -> None:
     flags.option("corpus", nargs="+", metavar="CORPUS", help="a corpus, as for train, or a model"),
     *(flags.declared(name, DocumentList.options()[name]) for name in ("count", "top")),
     flags.LIMIT,
+    flags.TEXT_PLACE,
     flags.FINDING,
     flags.settings(),
 )
@@ -75,6 +76,8 @@ def documents(args: Namespace) -> None:
         scope = {name: getattr(args, f"setting_{name}", value) for name, value in choices.items()}  # paths as typed
         answer(DocumentList, Namespace(**vars(args), **scope, model=args.corpus[0]))
         return
+    if args.text_at:
+        raise UsageError("--corpus says where a model's text is, and no model was named.")
     question = DocumentList(count=getattr(args, "count", ""), top=getattr(args, "top", None))
     with progress_bar("reading") as progress:
         finding = question.of_corpus(*Plan(as_sources(args.corpus), choices).read_text(progress))

@@ -108,11 +108,14 @@ def _interrupted() -> KeyboardInterrupt:
     option("model", type=Path, metavar="MODEL"),
     option("-n", "--count", type=positive, default=5, metavar="N", help="how many (default: 5)"),
     option("--by", choices=KINDS, default="seed", help="documents also resamples the text"),
+    flags.TEXT_PLACE,
     flags.SCHEDULER,
     flags.JSON,
 )
 def replicas(args: Namespace) -> None:
     job = Replication(args.model, args.count, args.by, args.scheduler)
+    if args.text_at:
+        open_model(str(args.model), text_at=args.text_at)
     try:
         with stopping_on_signals(job.stop), showing(lambda: (job.status(), None)):
             job.execute()

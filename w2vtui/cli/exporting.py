@@ -29,6 +29,7 @@ _SCOPE = ("where", *_FIELDS)
 
 @command(
     flags.MODEL,
+    flags.TEXT_PLACE,
     option("output", metavar="OUT", help="a file, or - for standard output"),
     option("--format", choices=FORMATS, help="default: by the ending (.bin, .npy, .csv), or else text"),
     flags.MATRIX,
@@ -50,7 +51,7 @@ def export_model(args: Namespace) -> None:
         raise UsageError(f"--format {format} writes two files, so it cannot go to standard output.", "Name a file.")
     elif FORMATS[format].ending == ".bin" and sys.stdout.isatty():
         raise UsageError(f"--format {format} would garble the terminal.", "Name a file, or pipe the output.")
-    embedding = open_model(args.model, args.limit, args.labels)
+    embedding = open_model(args.model, args.limit, args.labels, args.text_at)
     subject = Subject(embedding, locate(args.model), args.model, args.limit)
     fields = {name: getattr(args, name) for name in _FIELDS if name in args}
     export = Export(subject, path, format, args.matrix, args.top, args.clusters, args.verbatim, **fields)
@@ -85,6 +86,7 @@ def _embed_documents(args: Namespace, embedding: Embedding) -> None:
 
 @command(
     flags.MODEL,
+    flags.TEXT_PLACE,
     option("file", nargs="?", metavar="FILE", help="one text on each line, in UTF-8; - for standard input"),
     flags.switch("--documents", "embed the model's own documents, in place of a file's lines"),
     option("-o", "--output", type=Path, required=True, metavar="OUT", help="a .npy matrix; for documents, or a .csv"),
@@ -99,7 +101,7 @@ def embed(args: Namespace) -> None:
     if (scope := [name for name in _SCOPE if name in args]) and not args.documents:
         raise UsageError(f"{flag(scope[0])} needs --documents.")
     check_writable(args.output)  # before a long load
-    embedding = open_model(args.model, args.limit)
+    embedding = open_model(args.model, args.limit, text_at=args.text_at)
     if args.documents:
         _embed_documents(args, embedding)
         return

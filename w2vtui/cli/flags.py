@@ -123,6 +123,9 @@ CORPUS = option(
 )
 LIMIT = option("--limit", type=positive, metavar="N", help="load only the first N vectors")
 MODEL = together(option("model", metavar="MODEL", help="a model, or another tool's vector file"), LIMIT)
+TEXT_PLACE = option(
+    "--corpus", dest="text_at", action="append", metavar="PATH", help="where the model's text is now; it is remembered"
+)
 MATRIX = option("--matrix", choices=MATRICES, help="which vectors to use (default: the model's own)")
 LABELS = option("--labels", type=Path, metavar="FILE", help=OPTIONS["labels"].help)
 CLUSTERS = option("-k", "--clusters", type=positive, metavar="K", help="how many clusters (default: by size)")

@@ -12,12 +12,17 @@ from w2vtui.display import printable
 from w2vtui.files.catalog import locate
 from w2vtui.storage.loading import load_model
 from w2vtui.storage.outputs import Claim, Holds, Inputs, Obstacle, Output, Policy
+from w2vtui.storage.whereabouts import with_corpus
 from w2vtui.vectors.embedding import Embedding
 
 
-def open_model(name: str, limit: int | None = None, labels: Path | None = None) -> Embedding:
+def open_model(
+    name: str, limit: int | None = None, labels: Path | None = None, text_at: Sequence[str] | None = None
+) -> Embedding:
     with progress_bar("loading") as progress:
         model = load_model(locate(name), limit, progress)
+        if text_at:
+            model = with_corpus(model, locate(name), text_at, progress)
     tell_notes(model.notes)
     if model.synthetic:
         tell_notes(["This model was trained on synthetic text, and says nothing about quality on real text."])

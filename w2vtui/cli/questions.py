@@ -91,7 +91,7 @@ def answer(kind: type[Question], args: Namespace) -> None:
             raise UsageError("A figure shows one query.", "Give the query in place of -.")
         question = question.for_figure()
     question.check_files()
-    embedding = open_model(args.model, args.limit, getattr(args, "labels", None))
+    embedding = open_model(args.model, args.limit, getattr(args, "labels", None), args.text_at)
     subject = Subject(embedding, locate(args.model), args.model, args.limit)
     if piped:
         _answer_lines(args, question, piped[0], subject)
@@ -105,4 +105,4 @@ def command_of(kind: type[Question]) -> Command:
         own.append(flags.LABELS)
     if kind.HAS_FIGURE:
         own.append(flags.output(flags.figure_or_svg if kind.SVG_BY_DEFAULT else flags.figure))
-    return Command(partial(answer, kind), [flags.MODEL, *own, flags.FINDING])
+    return Command(partial(answer, kind), [flags.MODEL, flags.TEXT_PLACE, *own, flags.FINDING])

@@ -42,12 +42,14 @@ def train(args: Namespace) -> None:
     _execute(plan, args)
 
 
-@command(option("model", type=Path, metavar="MODEL"), flags.FORCE, flags.JSON, flags.settings(RESUMABLE))
+@command(
+    option("model", type=Path, metavar="MODEL"), flags.TEXT_PLACE, flags.FORCE, flags.JSON, flags.settings(RESUMABLE)
+)
 def resume(args: Namespace) -> None:
     output, partial = finished_path(args.model), partial_path(args.model)
     if not partial.exists() and not output.exists():
         raise W2VError(f"There is no stopped run in {partial}.", "Start one with `w2vtui train`.")
-    stopped = open_model(str(partial if partial.exists() else output))
+    stopped = open_model(str(partial if partial.exists() else output), text_at=args.text_at)
     _execute(resuming(stopped.model, output, choices_of(args)), args)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +32,8 @@ class TextEntry(NamedTuple):
 
 
 def _key(*names: str) -> int:
-    return int.from_bytes(hashlib.sha256("\0".join(names).encode(errors="surrogatepass")).digest()[:7], "little")
+    composed = unicodedata.normalize("NFC", "\0".join(names))  # a copy through macOS may take a name's letters apart
+    return int.from_bytes(hashlib.sha256(composed.encode(errors="surrogatepass")).digest()[:7], "little")
 
 
 @dataclass(frozen=True, eq=False)

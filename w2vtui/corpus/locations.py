@@ -1,10 +1,11 @@
 """Where the sources of a corpus are. Once it is past `as_sources`, a sample's name always means the sample."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.samples import Sample, samples
@@ -25,6 +26,16 @@ def _is_known(name: str) -> bool:
 
 def _absolute(name: str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(name)))  # noqa: PTH100, PTH111 (these keep links, and never raise)
+
+
+def is_path(source: str) -> bool:
+    """Of what a model records. A sample's name is no path."""
+    return "/" in source or "\\" in source
+
+
+def written_path(path: str) -> PurePath:
+    """An absolute path, by the rules of the system that wrote it."""
+    return PureWindowsPath(path) if re.match(r"[A-Za-z]:|\\", path) else PurePosixPath(path)
 
 
 def sample_named(sources: Sequence[str]) -> Sample | None:

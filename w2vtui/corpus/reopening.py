@@ -15,16 +15,18 @@ from w2vtui.corpus.conditions import parse_conditions
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.locations import is_missing
+from w2vtui.corpus.names import tidied
 from w2vtui.corpus.selection import as_trained, derived, edges_of, selected
 from w2vtui.corpus.source_files import SourceFile, SourceFiles
 from w2vtui.corpus.sources import Reading
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
-from w2vtui.model.record import Origin
+from w2vtui.model.record import Origin, Record
 from w2vtui.settings import Settings
 
 READS_DIFFERENTLY = "The corpus reads a little differently than it did in training. This uses the text as it reads now."
+_SAY_WHERE = "Say where the text is with --corpus PATH, with load(corpus=…), or by Find the text in the app's menu."
 _IS_NEW = " is new"
 _CLOSE = 0.95  # of the tokens, on both sides
 _CLOSE_AFTER_CUTS = 0.25  # of the model's tokens, where the readers say that they left out more, such as a licence
@@ -37,7 +39,7 @@ def reopen_corpus(model: Model, progress: OnProgress = lambda _: None) -> Corpus
     if not origin.sources:
         raise W2VError("This model was trained on tokens from a program, so there is no text to go back to.")
     if missing := next(filter(is_missing, origin.sources), None):
-        raise W2VError(f"The corpus has moved or gone: there is no {missing}.", "Put it back, or train again.")
+        raise W2VError(f"The corpus has moved or gone: there is no {missing}.", _SAY_WHERE)
     whole = _read_again(origin, replace(settings, **origin.reread_with), progress)
     corpus, is_same = _choose_again(model, whole, progress)
     notes = origin.notes if is_same else list(dict.fromkeys([*origin.notes, READS_DIFFERENTLY]))
@@ -74,8 +76,32 @@ def is_text_of(model: Model, origin: Origin) -> bool:
     return False
 
 
+def has_its_text(record: Record) -> bool:
+    """Whether its sources hold just what it was trained on. Without hashes, they must be read."""
+    origin = record.origin
+    with suppress(W2VError):
+        reading = Reading(origin.sources, replace(record.settings, **origin.reread_with), lambda _: None)
+        if not origin.hashes:
+            now, text = reading.read().origin, origin.text_digest.partition("+")[0]
+            return now.text_digest == text if text else now.tokens == origin.tokens  # format 1 has only the latter
+        origin = _respelled(origin, reading.files)
+        return not _changes(origin, reading.files, _files_of_others(origin, reading.files, lambda _: None))
+    return False
+
+
+def _respelled(origin: Origin, files: SourceFiles) -> Origin:
+    """With its files' names as they are here, since a copy through macOS may compose their letters anew."""
+    here = {file.name for file in files.files}
+    new = {tidied(name): name for name in here.difference(origin.files or ())}
+    renamed = {name if name in here else new.get(tidied(name), name): at for name, at in (origin.files or {}).items()}
+    return replace(origin, files=renamed or origin.files)
+
+
 def _changed(what: list[str]) -> W2VError:
-    return W2VError(f"The corpus has changed since training: {listed(what)}.", "Put the old text back, or train again.")
+    return W2VError(
+        f"The corpus has changed since training: {listed(what)}.",
+        f"Put the old text back, or train again. {_SAY_WHERE}",
+    )
 
 
 def _reads_the_same(corpus: Corpus, origin: Origin) -> bool:
@@ -90,6 +116,7 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
     corpus = everything.cached(origin.terms_hash)
     if corpus and _reads_the_same(corpus, origin):
         return corpus
+    origin = _respelled(origin, everything.files)
     others = _files_of_others(origin, everything.files, progress)
     changes = _changes(origin, everything.files, others)
     # A file that was only renamed, or packed again, gives the same text. So does one whose skipped members go unnamed.
@@ -127,8 +154,8 @@ def _files_of_others(origin: Origin, files: SourceFiles, progress: OnProgress) -
         progress(number / len(files.files))
         if read_then and file.name in read_then:
             if hashes:
-                files.hash_of(file)  # here, where it can be cancelled
-        elif file.size and (read_then or (hashes and files.hash_of(file) not in hashes)):
+                files.hash_among(file, hashes)  # here, where it can be cancelled
+        elif file.size and (read_then or (hashes and files.hash_among(file, hashes) not in hashes)):
             others.append(file)
     return others
 
@@ -139,11 +166,12 @@ def _changes(origin: Origin, files: SourceFiles, others: list[SourceFile]) -> li
         return []
     own = set(files.files).difference(others)
     needed = set(origin.hashes)
-    lost = needed - {files.hash_of(file) for file in own}
+    # By name, since another file may have the same bytes.
+    found = {(file.name, files.hash_among(file, needed)) for file in own}
+    lost = needed - {hashed for _, hashed in found}
     if origin.files is None:
         return origin.sources if lost else []
     here = {file.name for file in own}
-    found = {(file.name, files.hash_of(file)) for file in own}  # by name, since another file may have the same bytes
     changes = [
         f"{name} {'differs' if here & _with_archives([name]) else 'has gone'}"
         for name, hashed in origin.files.items()

@@ -73,6 +73,7 @@ class SourceFiles:
         self.files = [file for path in paths for file in self._list(path, with_parent=len(paths) > 1)]
         self.files = [file for file in self.files if file.name not in without]
         self._hashes: dict[str, str] = {}
+        self._other_hashes: dict[str, list[str]] = {}
         self.hash = ""  # of the file that is being read
         self._done, self._size = 0, sum(file.size for file in self.files)
         self._current: IO[bytes] | None = None
@@ -144,6 +145,20 @@ class SourceFiles:
             with explaining_read_errors(file.name), open(file.path, "rb", buffering=0) as raw:  # noqa: PTH123
                 self._hashes[file.path] = hashlib.file_digest(raw, "sha256").hexdigest()[:_HASH_DIGITS]
         return self._hashes[file.path]
+
+    def hash_among(self, file: SourceFile, known: Collection[str]) -> str:
+        """Its hash, or a known one that it has with the other system's line ends, which git changes in a copy."""
+        if (own := self.hash_of(file)) in known:
+            return own
+        if file.path not in self._other_hashes:
+            unix, windows = hashlib.sha256(), hashlib.sha256()
+            with explaining_read_errors(file.name), open(file.path, "rb") as raw:  # noqa: PTH123
+                while block := raw.read(2**20):
+                    block += raw.read(1) if block.endswith(b"\r") else b""
+                    unix.update(block := block.replace(b"\r\n", b"\n"))
+                    windows.update(block.replace(b"\n", b"\r\n"))
+            self._other_hashes[file.path] = [one.hexdigest()[:_HASH_DIGITS] for one in (unix, windows)]
+        return next((other for other in self._other_hashes[file.path] if other in known), own)
 
     def has_reader(self, file: SourceFile) -> bool:
         """Whether it, or a member of it, is of a kind that is read."""

@@ -3,11 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
+from w2vtui.corpus.locations import written_path
 from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.corpus.stop_words import stop_words
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
 from w2vtui.experiments.plan_runner import PlanRunner
 from w2vtui.model.model import Model
+from w2vtui.model.record import Record
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run_files import sole_use
 from w2vtui.settings import OPTIONS, Settings
@@ -20,16 +22,23 @@ KINDS = ("seed", "documents")
 MOST_REPLICAS = 100
 
 
+def _shared(record: Record) -> dict[str, object]:
+    """What a model and its replicas have in common. Files go by their names, since a study may have moved."""
+    return {"text": record.origin.digest} | {
+        name: written_path(value).name if OPTIONS[name].path else value
+        for name, value in record.settings.as_dict().items()
+        if not OPTIONS[name].per_run
+    }
+
+
 def _replica_in(path: Path, of: Model) -> Model | None:
     """Replicas of a model that has since been trained anew, from other text, settings or stop words, do not count."""
     assert of.record
     with suppress(W2VError):
-        if (record := read_record(path)) and record.origin.digest == of.record.origin.digest:
-            ours, theirs = of.record.settings.as_dict(), record.settings.as_dict()
-            if all(ours[name] == theirs[name] for name in ours if not OPTIONS[name].per_run):
-                replica = read_model(path)
-                lists = {replica.vocabulary.stop_words, of.vocabulary.stop_words}
-                return replica if len(lists) == 1 or of.vocabulary.stop_words is None else None
+        if (record := read_record(path)) and _shared(record) == _shared(of.record):
+            replica = read_model(path)
+            lists = {replica.vocabulary.stop_words, of.vocabulary.stop_words}
+            return replica if len(lists) == 1 or of.vocabulary.stop_words is None else None
     return None
 
 

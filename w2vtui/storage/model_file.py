@@ -1,6 +1,5 @@
 """Saves and reads our own models. docs/model-file.md describes them."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -23,10 +22,7 @@ from w2vtui.storage.container import (
     write_container,
 )
 from w2vtui.storage.paths import PARTIAL
-
-
-def _folder_of(path: Path) -> Path:
-    return Path(os.path.realpath(path)).parent
+from w2vtui.storage.whereabouts import folder_of, found
 
 
 def write_model(file: BinaryIO, model: Model, extras: Arrays | None = None, folder: Path | None = None) -> list[Path]:
@@ -41,7 +37,7 @@ def save_model(model: Model, path: Path, extras: Arrays | None = None) -> None:
     if not model.complete and _may_be_finished(path):
         raise W2VError(f"{path} is a finished model, and this run is not.", "Save it under another name.")
     with atomic_write(path) as file:
-        private = write_model(file, model, extras, _folder_of(path))
+        private = write_model(file, model, extras, folder_of(path))
     if model.record:
         needs.note(path, [*private, *model.record.origin.sources])
 
@@ -69,13 +65,14 @@ def _explaining(path: Path, damage: str) -> Iterator[None]:
 def _read(path: Path, only: tuple[str, ...]) -> tuple[Arrays, model_format.Stored, Record | None]:
     arrays = read_container(path, only)
     with _explaining(path, "its record of the run cannot be read"):
-        stored, private = unpack_json(arrays["record"]), list[Path]()
+        stored, private, beside = unpack_json(arrays["record"]), list[Path](), dict[str, str]()
         if stored and "version" in stored:
-            dropped, stored, private = privacy.joined(stored, _folder_of(path), with_dropped=not only)
+            dropped, stored, private, beside = privacy.joined(stored, folder_of(path), with_dropped=not only)
             arrays |= dropped
         else:
             stored = upgrades.upgrade(arrays)
         record = model_format.decode_record(arrays, stored)
+        record = record and found(record, folder_of(path), beside)
     if record:  # so that a model that was moved, copied or made by an earlier release keeps what it needs
         needs.note(path, [*private, *record.origin.sources])
     return arrays, stored, record

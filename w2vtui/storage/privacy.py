@@ -10,10 +10,10 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from w2vtui.corpus.locations import is_path
 from w2vtui.errors import W2VError
 from w2vtui.files.atomic import atomic_write
 from w2vtui.files.folders import cache_folder, private_facts_folder
@@ -32,7 +32,7 @@ def _with_paths(stored: Stored, change: Callable[[str], str]) -> Stored:
     """With each path changed, always in the same order. A sample's name is no path."""
 
     def changed(name: str) -> str:
-        return change(name) if re.search(r"[/\\]", name) else name
+        return change(name) if is_path(name) else name
 
     settings = stored["settings"]
     files = {name: changed(settings[name]) for name in OPTIONS if OPTIONS[name].path and settings.get(name)}
@@ -138,20 +138,22 @@ def _private_facts(name: str) -> Stored | None:
     return None
 
 
-def joined(public: Stored, folder: Path, with_dropped: bool) -> tuple[Arrays, Stored, list[Path]]:
-    """Undoes `parted`, if the private facts are at hand. A file is sought where it was, then from the model."""
+def joined(public: Stored, folder: Path, with_dropped: bool) -> tuple[Arrays, Stored, list[Path], dict[str, str]]:
+    """Undoes `parted`, if the private facts are at hand. Also returns where each path leads from this folder."""
     if "settings" not in public:
-        return {}, public, []
+        return {}, public, [], {}
     private = _private_facts(public["private"])
     as_saved = iter(private["paths"] if private else ())
+    beside: dict[str, str] = {}
 
     def absolute(relative: str) -> str:
-        places = [*islice(as_saved, 1), os.path.normpath(folder / relative)]
-        return next(filter(os.path.exists, places), places[0])
+        near = os.path.normpath(folder / relative)
+        beside[path := next(as_saved, near)] = near
+        return path
 
     stored = _with_paths(public, absolute)
     if private is None:
-        return {}, stored, []
+        return {}, stored, [], beside
     stored["origin"] |= private["origin"]
     stored["settings"] |= private["settings"]
     stored |= {
@@ -164,4 +166,4 @@ def joined(public: Stored, folder: Path, with_dropped: bool) -> tuple[Arrays, St
         with suppress(W2VError):  # the cache may have been deleted
             dropped = read_container(places[1])
             stored["unnamed_tokens"] -= int(dropped["dropped_counts"].sum())
-    return dropped, stored, places
+    return dropped, stored, places, beside

@@ -24,11 +24,15 @@ _KINDS = {"csv": "table", "tsv": "table", "jsonl": "json", "ndjson": "json"}
 _ARCHIVES = [f"^*.{ending}" for ending in ("zip", "tar", "tgz", "tbz2", "txz", *(f"tar{end}" for end in _PACKED[1:]))]
 
 
+def table_rule(source: str) -> str:
+    return f"^{re.sub(r'[,=[]', '?', source)}=table"
+
+
 def _as_first_read(settings: dict[str, Any], sources: list[str]) -> Stored:
     """Release 0.1.0 knew tables by their endings, read the rest as text, and let --include pass over archives."""
     rules = ["text"]
     if settings["group_by"] or settings["text_column"] not in ("", "*"):  # a file that was named was then a table
-        rules += [f"^{re.sub(r'[,=[]', '?', source)}=table" for source in sources]
+        rules += map(table_rule, sources)
     if settings["group_by"] or settings["text_column"] != "*":
         rules += [f"*.{ending}{packed}={kind}" for ending, kind in _KINDS.items() for packed in _PACKED]
     reread_with = {"read_as": ",".join(rules), "decimal_comma": bool(settings["order_by"])}

@@ -42,6 +42,7 @@ class Opener:
             self._state.opened.open(*result)
             notify_notes(self._app, result[0].model)
             self._app.post_message(requests.Explore())
+            self._app.call_later(_ask_for_missing_text, self._app)
 
         def failed(error: Exception) -> None:
             self._end()
@@ -78,6 +79,12 @@ class Opener:
         else:
             return None
         return Embedding(load_model(found, self._limit, progress)), found
+
+
+def _ask_for_missing_text(app: App[Any]) -> None:
+    from w2vtui.tui.screens.finding_text import find_text
+
+    find_text(app, if_missing=True)
 
 
 @exchange

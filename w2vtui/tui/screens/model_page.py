@@ -19,6 +19,7 @@ class ModelPage(Page):
         key("fields", "scope", "Fields", "Give the documents a year or an author, or use only some", show=False),
         key("compare", "compare", "Compare", "Which words changed between this model and another?", show=False),
         entry("go_on", "Go on from", "Adapt this model: continue its training on more text"),
+        entry("find_text", "Find the text", "Say where this model's text is, if it has moved"),
         entry("export", "Export", "Write the whole model, for another program"),
         entry("tokenize", "Tokenize a file", "Save the model's own words for each line, for another program"),
         entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
@@ -33,6 +34,8 @@ class ModelPage(Page):
         match action:
             case "scope":
                 return self.state.opened.has_text
+            case "find_text":
+                return self.state.opened.has_text and self.state.opened.file is not None
             case "positions":
                 return bool(self.embedding and "positions" in self.embedding.model.tables)
         return super().check_action(action, parameters)
@@ -48,6 +51,11 @@ class ModelPage(Page):
 
     def action_scope(self) -> None:
         change_scope(self)
+
+    def action_find_text(self) -> None:
+        from w2vtui.tui.screens.finding_text import find_text
+
+        find_text(self)
 
     def action_positions(self) -> None:
         from w2vtui.tui.widgets.chart import position_bars

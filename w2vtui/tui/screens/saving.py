@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -34,6 +35,7 @@ from w2vtui.tui.screens.page import Page
 from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.state.inputs import inputs_of
 from w2vtui.tui.text import content
+from w2vtui.tui.typed_paths import here
 
 Offers = dict[str, Callable[[], object]]
 _NO_FILE = (
@@ -214,12 +216,23 @@ async def offer_saves(page: Page, chosen: Result | None = None) -> None:
     (await pick(title, offers))()
 
 
+def _from_here(word: object) -> str:
+    """A path within the working folder is made relative, so that a command still works when its study has moved."""
+    path = Path(str(word))
+    if not (path.is_absolute() and path.is_relative_to(here()) and os.path.lexists(path)):
+        return str(word)
+    relative = path.relative_to(here()).as_posix()  # which Windows reads too
+    return f"./{relative}" if relative.startswith(("-", "~")) else relative
+
+
 def _method(page: Page, finding: Finding) -> "Method":
     embedding, path = page.state.opened.embedding, finding.asked_of or page.model_path()
     is_limited = embedding and embedding.model.is_limited and path == page.state.opened.path
     limit = len(embedding.vocabulary) if embedding and is_limited and finding.takes_model else None
     lacks_file = finding.is_interim or (finding.takes_model and not (path and path.exists()))
-    command = finding.command(path, limit=limit, **page.saved_figures.get(_key(finding), {}))
+    flags = {name: _from_here(value) for name, value in page.saved_figures.get(_key(finding), {}).items()}
+    arguments = list(map(_from_here, finding.arguments))
+    command = replace(finding, arguments=arguments).command(path and _from_here(path), limit=limit, **flags)
     return Method(finding.whole_method(), command, _NO_FILE if lacks_file else "")
 
 
