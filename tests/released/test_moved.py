@@ -11,23 +11,24 @@ import w2vtui
 from tests.helpers import write
 from tests.released.conftest import files_of, moved_model
 from tests.released.test_format_2 import assert_answers
+from w2vtui.corpus.samples import samples
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def receive(format, root):
-    """As they would come from someone who kept them in `root`, without that person's own folders."""
+    """As they would come from someone who kept them in `root`."""
     for name, data in files_of(format).items():
-        if "home/" not in name:
-            is_model = name.endswith((".w2v", ".w2v.partial"))
-            write(name, moved_model(data, f"/format-{format}/", json.dumps(root)[1:-1]) if is_model else data)
+        is_model = name.endswith((".w2v", ".w2v.partial"))
+        write(name, moved_model(data, f"/format-{format}/", json.dumps(root)[1:-1]) if is_model else data)
 
 
 @pytest.mark.parametrize("root", ["/home/author/study/", "C:\\Users\\author\\study\\"])
-def test_fields_spellings_and_replicas_answer_as_recorded(cli, root):
+def test_fields_spellings_and_replicas_answer_as_recorded(cli, home, root):
     receive(2, root)
+    shutil.copytree("home/config", home / "config", dirs_exist_ok=True)  # the lists of words
     answers = json.loads(Path("recorded.json").read_text())["answers"]
-    assert_answers(cli, {line: answer for line, answer in answers.items() if not re.search("^info|^runs|@", line)})
+    assert_answers(cli, {line: answer for line, answer in answers.items() if not re.search("^info|^runs", line)})
 
 
 @pytest.mark.parametrize("format", [1, 2])
@@ -39,8 +40,8 @@ def test_every_model_finds_the_text_beside_it(format):
         sources = model.info().get("corpus", [])
         if any("/" in source or "\\" in source for source in sources):
             assert model.documents(), name
-        else:  # a sample, vectors alone, or a copy that was in its author's own folders
-            assert not any(Path(source).exists() for source in sources), name
+        else:  # a sample, or vectors alone
+            assert set(sources) <= samples().keys(), name
 
 
 def test_info_names_no_folder_of_the_author_and_corpus_finds_the_text(cli):
