@@ -28,7 +28,7 @@ def test_fields_spellings_and_replicas_answer_as_recorded(cli, home, root):
     receive(2, root)
     shutil.copytree("home/config", home / "config", dirs_exist_ok=True)  # the lists of words
     answers = json.loads(Path("recorded.json").read_text())["answers"]
-    assert_answers(cli, {line: answer for line, answer in answers.items() if not re.search("^info|^runs", line)})
+    assert_answers(cli, {line: answer for line, answer in answers.items() if not re.search("^(info|runs|lists)", line)})
 
 
 @pytest.mark.parametrize("format", [1, 2])

@@ -164,7 +164,8 @@ def with_corpus(
         try:
             reopen_corpus(moved, progress)
         except W2VError as error:
-            cause = error.cause
+            if not error.cause.endswith(f"{listed(sources)}."):  # it says more, such as which files differ
+                cause = error.cause
         else:
             _remember(moved.record, folder_of(path))
             return moved
