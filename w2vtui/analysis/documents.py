@@ -1,6 +1,6 @@
 """A corpus's documents as a table, perhaps with a word's count in each."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.documents import Documents
 from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.display import counted
+from w2vtui.errors import UsageError
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table, lazily
 from w2vtui.settings import Settings
@@ -32,6 +33,24 @@ class DocumentList(TextQuestion):
     _: KW_ONLY
     count: str = parameter("", "add this word's count in each", metavar="WORD")
     top: int | None = top(None, "documents")
+    remember: bool = parameter(False, "keep in the model the fields of --metadata and --fields-from", bool)
+    forget: bool = parameter(False, "drop the fields that were kept so", bool)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.remember and self.forget:
+            raise UsageError("--remember and --forget cannot go together.", "New fields replace the old by themselves.")
+        if self.remember and not (self.metadata or self.fields_from):
+            raise UsageError("There are no fields to remember.", "Add --metadata or --fields-from.")
+
+    def answer(self, subject: Subject, progress: OnProgress) -> Finding:
+        if not (self.remember or self.forget):
+            return super().answer(subject, progress)
+        from w2vtui.analysis.remembering import forget_fields, remember_fields
+
+        said = forget_fields(subject) if self.forget else remember_fields(subject, self.study_of(subject, progress))
+        finding = super().answer(subject, progress)
+        return replace(finding, summary=f"{finding.summary} {said}")
 
     def answer_from(self, study: Study, subject: Subject, progress: OnProgress) -> Finding:
         return self._finding(study.corpus, study.settings, study.documents, study.is_chosen, [])

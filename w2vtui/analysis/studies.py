@@ -43,7 +43,7 @@ class Studies:
         """`trusted_seconds` may pass before a text's files are checked for changes again."""
         self._trusted_seconds = trusted_seconds
         self._lock = threading.Lock()
-        self._kept: dict[tuple[object, Scope], _Kept] = {}
+        self._kept: dict[tuple[object, Scope, bytes], _Kept] = {}
         self._scope: tuple[object, Scope] | None = None
 
     def __reduce__(self) -> tuple[type["Studies"], tuple[float]]:
@@ -82,7 +82,7 @@ class Studies:
         """It may read the corpus, so it is called in the background."""
         from w2vtui.analysis.study import Study
 
-        key = (embedding.lexicon, scope or self.scope_of(embedding))
+        key = (embedding.lexicon, scope or self.scope_of(embedding), embedding.model.added_fields.content)
         with self._lock:
             kept = self._kept.pop(key, None)
             if kept and time.monotonic() >= kept.checked + self._trusted_seconds:

@@ -83,7 +83,13 @@ class Study:
         self.notes = [note for note in self.origin.notes if note not in record.origin.notes]
         self.ids = self.corpus.as_read.ids
         self.documents, self.is_chosen = scoped_documents(
-            self.corpus, self.settings, self.scope.fields_from, self.scope.metadata, self.scope.where, self.notes
+            self.corpus,
+            self.settings,
+            self.scope.fields_from,
+            self.scope.metadata,
+            self.scope.where,
+            self.notes,
+            embedding.model.added_fields,
         )
         self.concordance = Concordance(self.corpus, self.tokenizer, self.documents, self.is_chosen)
 

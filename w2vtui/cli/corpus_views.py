@@ -61,7 +61,7 @@ def phrases(args: Namespace) -> None:
 
 @command(
     flags.option("corpus", nargs="+", metavar="CORPUS", help="a corpus, as for train, or a model"),
-    *(flags.declared(name, DocumentList.options()[name]) for name in ("count", "top")),
+    *(flags.declared(name, DocumentList.options()[name]) for name in ("count", "top", "remember", "forget")),
     flags.LIMIT,
     flags.TEXT_PLACE,
     flags.FINDING,
@@ -78,6 +78,8 @@ def documents(args: Namespace) -> None:
         return
     if args.text_at:
         raise UsageError("--corpus says where a model's text is, and no model was named.")
+    if getattr(args, "remember", False) or getattr(args, "forget", False):
+        raise UsageError("Only a model keeps fields, and this is a corpus.", "Name the model instead.")
     question = DocumentList(count=getattr(args, "count", ""), top=getattr(args, "top", None))
     with progress_bar("reading") as progress:
         finding = question.of_corpus(*Plan(as_sources(args.corpus), choices).read_text(progress))

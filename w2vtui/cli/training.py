@@ -9,6 +9,8 @@ from w2vtui.cli.flags import choices_of, command, option
 from w2vtui.cli.named_files import announcing, open_model, policy_of, with_config
 from w2vtui.cli.output import insist, print_json, showing, tell, tell_notes
 from w2vtui.corpus.locations import as_sources
+from w2vtui.corpus.noticing import notice_fields
+from w2vtui.corpus.selection import documents_of
 from w2vtui.corpus.stop_words import stop_words_notes
 from w2vtui.display import duration, shell_line, short_number
 from w2vtui.errors import CancelledError, W2VError
@@ -71,6 +73,16 @@ def _introduce(run: Run) -> None:
         tell(f"With {settings.threads} threads, runs will differ even from one seed; --threads 1 repeats exactly.")
 
 
+def _mention_fields(run: Run) -> None:
+    assert run.training
+    corpus, settings = run.training.corpus, run.training.settings
+    if settings.metadata or settings.fields_from:  # whose table may have gone since the run was stopped
+        return
+    if noticed := notice_fields(documents_of(corpus, settings)[0], corpus.origin.sources, settings):
+        command = shell_line(["w2vtui", "documents", str(run.saved_to), "--remember"])
+        tell(f"{noticed.sentence()} To add them as fields: {command} {noticed.flags()}")
+
+
 def _execute(plan: Plan, args: Namespace) -> None:
     run = Run(plan, run_index.note_saved, policy=policy_of(args), inputs=with_config(args, Inputs()))
     assert run.files
@@ -96,5 +108,6 @@ def _execute(plan: Plan, args: Namespace) -> None:
     )
     if held_out := progress.held_out_loss:
         tell(f"Held-out loss {held_out[0]:.3f} → {held_out[-1]:.3f}. {about_epochs(progress)}".strip())
+    _mention_fields(run)
     if args.json:
         print_json(run.summary())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from w2vtui.corpus.documents import Documents, TextEntry
 from w2vtui.corpus.fields import Column, Fields, FieldsBuilder
@@ -15,6 +16,7 @@ from w2vtui.corpus.names import folded, tidied
 from w2vtui.corpus.patterns import encoding_of
 from w2vtui.display import counted, listed
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.model.added_fields import StoredFields
 from w2vtui.settings import Settings
 
 Found = dict[str, dict[str, str]]  # each file's fields, by its path
@@ -35,7 +37,7 @@ def _name_pattern(template: str) -> tuple["regex.Pattern[str]", list[str]]:
     return regex.compile(f"(?:^|/){expression}$"), names
 
 
-def _from_names(files: dict[str, str], template: str, notes: list[str]) -> Found:
+def fields_from_names(files: dict[str, str], template: str, notes: list[str]) -> Found:
     pattern, names = _name_pattern(template)
     try:
         matched = {
@@ -48,11 +50,15 @@ def _from_names(files: dict[str, str], template: str, notes: list[str]) -> Found
         if len(missed) == len(files):
             raise W2VError(f"--fields-from {template!r} fits no file's name.", f"The files are {listed(missed, 3)}.")
         notes.append(f"--fields-from does not fit {counted(len(missed), 'file')}: {listed(missed)}.")
-    return {
+    found = {
         path: {name: value for name, value in zip(names, match.groups(), strict=True) if name}
         for path, match in matched.items()
         if match
     }
+    years = [value for fields in found.values() for name, value in fields.items() if name.casefold() == "year"]
+    if years and not re.search(r"\d", "".join(years)):
+        notes.append(f"--fields-from gives years that are not numbers: {listed(list(dict.fromkeys(years)))}.")
+    return found
 
 
 def _overlaid(fields: Fields, added: Fields) -> Fields:
@@ -76,12 +82,27 @@ def _by_text(found: Found, texts: Sequence[TextEntry]) -> Fields:
     return builder.finish()
 
 
+def with_stored(documents: Documents, stored: StoredFields, is_trained_on: NDArray[np.bool_]) -> Documents:
+    """With a model's added fields. A document is known by its key, or by its place if files were renamed."""
+    trained_on = np.flatnonzero(is_trained_on)
+    keys, rows = documents.keys()[trained_on].tolist(), np.full(len(documents), -1)
+    row_of = {key: row for row, key in enumerate(stored.keys)}
+    rows[trained_on] = [row_of.get(key, -1) for key in keys]
+    if len(keys) == len(stored.keys) and (keys == stored.keys or -1 in rows[trained_on]):
+        rows[trained_on] = np.arange(len(keys))
+    columns = {
+        name: Column(column.values, np.array([*column.codes, 0], np.uint32)[rows])
+        for name, column in stored.columns.items()
+    }
+    return replace(documents, fields=_overlaid(documents.fields, Fields(len(documents), columns)))
+
+
 def with_metadata(documents: Documents, settings: Settings) -> tuple[Documents, list[str]]:
     """Also returns notes. The table wins over the names, and those over what the files say of themselves."""
     files, fields = {text.path: text.file for text in documents.texts if text.path}, documents.fields
     notes: list[str] = []
     if settings.fields_from:
-        found = _from_names(files, settings.fields_from, notes)
+        found = fields_from_names(files, settings.fields_from, notes)
         fields = _overlaid(fields, _by_text(found, documents.texts).taken(documents.text_of))
     if settings.metadata:
         path = Path(settings.metadata)

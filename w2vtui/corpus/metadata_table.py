@@ -191,6 +191,16 @@ def _best_join(table: _Table, documents: Documents) -> _Join | None:
     return max((join for join in _joins(table, documents) if join.matches()), key=fitness, default=None)
 
 
+def fields_by_file(documents: Documents, path: Path, encoding: str, trusts_numbers: bool) -> tuple[Fields, int]:
+    """What a table that nobody named would give, and to how many files. Any table may have numbers like their names."""
+    for table in map(_Table, read_table(path, encoding=encoding).tables()):
+        if (join := _best_join(table, documents)) and not join.fault:
+            are_numbers = all(_as_id(cell).isdecimal() for cell in table.columns[join.column] if cell)
+            if join.is_plainly_meant or trusts_numbers or not are_numbers:
+                return table.fields(join.column, np.array(join.rows, np.intp)), join.documents()
+    return Fields(len(documents), {}), 0
+
+
 def joined_fields(documents: Documents, path: Path, encoding: str, notes: list[str]) -> Fields:
     tables = list(map(_Table, read_table(path, encoding=encoding).tables()))
     found = [(table, join) for table in tables if (join := _best_join(table, documents))]

@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import STEP, Corpus, OnProgress, temporary_ids, word_counts
 from w2vtui.corpus.documents import Documents
-from w2vtui.corpus.metadata import with_metadata
+from w2vtui.corpus.metadata import with_metadata, with_stored
 from w2vtui.corpus.patterns import encoding_of
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.side_files import read_replacements
 from w2vtui.errors import W2VError
+from w2vtui.model.added_fields import AddedFields
 from w2vtui.model.record import Phrase
 from w2vtui.model.vocabulary import DOCUMENT_START, ID_MASK, SENTENCE_START
 from w2vtui.settings import Settings
@@ -53,9 +54,24 @@ def is_chosen(corpus: Corpus, documents: Documents) -> NDArray[np.bool_]:
 
 
 def scoped_documents(
-    corpus: Corpus, settings: Settings, fields_from: str, metadata: str, where: str, notes: list[str]
+    corpus: Corpus,
+    settings: Settings,
+    fields_from: str,
+    metadata: str,
+    where: str,
+    notes: list[str],
+    added: AddedFields | None = None,
 ) -> tuple[Documents, NDArray[np.bool_]]:
-    """A model's documents with any fields that were added after training, and those of its own that meet `where`."""
+    """A model's documents with any fields that were added after training, and those of its own that meet `where`.
+
+    The `added` fields, which the model holds, give way to `fields_from` and `metadata`.
+    """
+    if stored := added.decoded() if added and not (fields_from or metadata) else None:
+        settings = replace(
+            settings,
+            fields_from="" if "fields_from" in stored.sources else settings.fields_from,
+            metadata="" if "metadata" in stored.sources else settings.metadata,
+        )
     if settings.metadata and not metadata and not Path(settings.metadata).exists():
         notes.append(f"{settings.metadata} has moved or gone, so its fields are missing. Name it with --metadata.")
         settings = replace(settings, metadata="")
@@ -71,6 +87,8 @@ def scoped_documents(
         notes.append(f"The fields of {Path(settings.metadata).name} are missing. {error}")
     notes += said
     chosen = is_chosen(corpus, documents)
+    if stored:
+        documents = with_stored(documents, stored, chosen)
     if where:
         chosen = chosen & chosen_by(where, documents.fields, notes)
         if not chosen.any():

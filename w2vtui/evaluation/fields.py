@@ -19,6 +19,7 @@ from w2vtui.evaluation import tf_idf
 from w2vtui.evaluation.field_sample import FOLDS, PASSAGE, FieldSample, field_sample
 from w2vtui.evaluation.intervals import Numbers, Spread, spearman
 from w2vtui.evaluation.score import Measure, Score
+from w2vtui.model.added_fields import AddedFields
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import DOCUMENT_START, ID_MASK, SENTENCE_START
 from w2vtui.settings import Settings
@@ -192,10 +193,14 @@ class FieldTask:
     def within(self, fields_from: str, metadata: str, where: str) -> "FieldTask":
         return FieldTask(self.field_name, fields_from, metadata, "; ".join(filter(None, (self.where, where))))
 
-    def questions(self, corpus: Corpus, settings: Settings) -> tuple[FieldSample, Documents]:
+    def questions(
+        self, corpus: Corpus, settings: Settings, added: AddedFields | None = None
+    ) -> tuple[FieldSample, Documents]:
         """Raises if the field cannot be predicted. That needs no model, so a sweep can ask before it trains."""
         notes: list[str] = []
-        documents, is_chosen = scoped_documents(corpus, settings, self.fields_from, self.metadata, self.where, notes)
+        documents, is_chosen = scoped_documents(
+            corpus, settings, self.fields_from, self.metadata, self.where, notes, added
+        )
         sample = field_sample(corpus, documents, is_chosen, self.field_name)
         return replace(sample, notes=[*notes, *sample.notes]), documents
 
@@ -203,7 +208,7 @@ class FieldTask:
         if embedding.settings is None:
             raise W2VError(f"{self} needs the original text, and imported vectors do not say what that was.")
         corpus = reopen_corpus(embedding.model, lambda _: progress(0))
-        sample, documents = self.questions(corpus, embedding.settings)
+        sample, documents = self.questions(corpus, embedding.settings, embedding.model.added_fields)
         with threadpool_limits(1, "blas"):  # its threads spin, and on a busy machine take many times as long
             baseline = _by_tf_idf(sample, progress)
             found, predicted = by_vectors(sample, passage_vectors(embedding, matrix, corpus, sample))

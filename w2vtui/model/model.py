@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from w2vtui.model.added_fields import AddedFields
 from w2vtui.model.anchor import Unsettled
 from w2vtui.model.merging import Unmerged
 from w2vtui.model.record import Alignment, Phrase, Record
@@ -21,6 +22,7 @@ class Model:
     alignment: Alignment | None = None  # of vectors that `align` turned, which have no record
     unsettled: Unsettled | None = None  # of an unfinished run that adapts a model
     unmerged: Unmerged | None = None  # of an unfinished merge
+    added_fields: AddedFields = field(default_factory=AddedFields)
 
     @property
     def settings(self) -> Settings | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from w2vtui.corpus.census import Census, take_census
 from w2vtui.corpus.corpus import Corpus, OnProgress
+from w2vtui.corpus.noticing import Noticed, notice_fields
 from w2vtui.corpus.selection import documents_of, is_chosen
 from w2vtui.corpus.stop_words import stop_words_notes
 from w2vtui.display import duration
@@ -115,6 +116,7 @@ class Preview:
     warnings: list[str]
     notes: list[str]
     advice: str
+    noticed: Noticed | None  # fields that the documents could have
     refusal: str  # why this cannot be trained, if it cannot
 
 
@@ -190,5 +192,6 @@ def preview(plan: Plan, progress: OnProgress) -> Preview:
         warnings=warnings,
         notes=[] if plan.stopped else stop_words_notes(settings),
         advice=_about_subwords(corpus, settings),
+        noticed=None if plan.stopped else notice_fields(documents, corpus.origin.sources, settings),
         refusal=refusal,
     )

@@ -77,8 +77,8 @@ def _checksum(array: NDArray[Any]) -> str:
     return f"{value:08x}"
 
 
-def _header(arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    metadata = {"format": FORMAT, "version": str(VERSION)}
+def _header(arrays: Mapping[str, NDArray[Any]], version: int) -> bytes:
+    metadata = {"format": FORMAT, "version": str(version)}
     header: dict[str, Any] = {"__metadata__": metadata}
     offset = 0
     for name, array in arrays.items():
@@ -90,11 +90,17 @@ def _header(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     return len(text).to_bytes(8, "little") + text
 
 
-def write_container(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
+def write_container(file: BinaryIO, arrays: Mapping[str, NDArray[Any]], version: int = VERSION) -> None:
     arrays = dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize))  # widest first, so that each is aligned
-    file.write(_header(arrays))
+    file.write(_header(arrays, version))
     for array in arrays.values():
         file.writelines(_parts(array))
+
+
+def version_of(path: Path) -> int:
+    """Of a file that `read_container` has accepted."""
+    with explaining_os_errors(f"read {path}"), path.open("rb") as file:
+        return int(json.loads(file.read(int.from_bytes(file.read(8), "little")))["__metadata__"]["version"])
 
 
 def damaged(path: Path, detail: str) -> W2VError:

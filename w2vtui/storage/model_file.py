@@ -1,10 +1,14 @@
 """Saves and reads our own models. docs/model-file.md describes them."""
 
+import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
+
+import numpy as np
 
 from w2vtui.errors import W2VError
 from w2vtui.files import needs
@@ -19,9 +23,10 @@ from w2vtui.storage.container import (
     pack_json,
     read_container,
     unpack_json,
+    version_of,
     write_container,
 )
-from w2vtui.storage.paths import PARTIAL
+from w2vtui.storage.paths import PARTIAL, partial_path
 from w2vtui.storage.whereabouts import folder_of, found
 
 
@@ -40,6 +45,22 @@ def save_model(model: Model, path: Path, extras: Arrays | None = None) -> None:
         private = write_model(file, model, extras, folder_of(path))
     if model.record:
         needs.note(path, [*private, *model.record.origin.sources])
+
+
+def save_added_fields(path: Path, record: Record, content: bytes) -> None:
+    """Change only the tensor `fields`, atomically. The file keeps its format, and all by which the model is known."""
+    there = read_record(path) if holds_model(path) else None
+    if there is None or (there.started, there.origin.digest) != (record.started, record.origin.digest):
+        raise W2VError(f"{path} is not this model's own file, so it cannot keep fields.", "Save the model first.")
+    status = path.stat()
+    if not (status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise W2VError(f"{path} is read-only, so its fields cannot change.", "Make it writable, or use a copy.")
+    arrays, version = read_container(path), version_of(path)
+    arrays.pop("fields", None)
+    with atomic_write(path) as file:
+        write_container(file, arrays | {"fields": np.frombuffer(content, np.uint8)} if content else arrays, version)
+    if partial_path(path).exists():  # a stopped run that is older than the model counts as outdated
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def _may_be_finished(path: Path) -> bool:

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from w2vtui import limits
+from w2vtui.model.added_fields import AddedFields
 from w2vtui.model.anchor import Anchor, Unsettled
 from w2vtui.model.merging import Unmerged
 from w2vtui.model.model import Model
@@ -105,6 +106,8 @@ def encode(model: Model) -> tuple[Arrays, Stored]:
         "dropped_counts": vocabulary.dropped_counts,
         "loss": record.progress.loss_bins,
     }
+    if content := model.added_fields.content:
+        arrays["fields"] = np.frombuffer(content, np.uint8)
     if vocabulary.guessed is not None:
         arrays["guessed"] = vocabulary.guessed
     if unsettled := model.unsettled:
@@ -240,7 +243,8 @@ def decode(arrays: Arrays, stored: Stored, record: Record | None) -> Model:
     model = Model(vocabulary, _tables(arrays), record, words.phrases, alignment=alignment, unsettled=_unsettled(arrays))
     if not _fits_together(model):
         raise ValueError
-    return replace(model, unmerged=_unmerged(arrays, stored, model))
+    added_fields = AddedFields(arrays["fields"].tobytes() if "fields" in arrays else b"")
+    return replace(model, unmerged=_unmerged(arrays, stored, model), added_fields=added_fields)
 
 
 def _fits_together(model: Model) -> bool:

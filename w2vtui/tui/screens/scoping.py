@@ -1,33 +1,40 @@
-"""Giving documents fields, and choosing among them: in Setup before training, and on any page after it."""
+"""Giving a model's documents fields, and choosing among them, on any page after training."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
 from textual.binding import BindingType
 
-from w2vtui.analysis.study import Scope
-from w2vtui.corpus.census import FieldCensus
-from w2vtui.corpus.conditions import parse_conditions
+from w2vtui.analysis.remembering import forget_fields, remember_fields
+from w2vtui.analysis.study import Scope, Study
+from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.noticing import notice_fields
 from w2vtui.errors import W2VError
-from w2vtui.settings import OPTIONS
 from w2vtui.tui.background import exchange, in_background, notify
-from w2vtui.tui.dialogs.form import Form
+from w2vtui.tui.dialogs.fields import ScopeForm
 from w2vtui.tui.keys import key
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.question_page import QuestionPage
 
 
-async def ask_for_scope(scope: Scope, fields: Sequence[FieldCensus], problem: str = "") -> Scope:
-    """One form for the conditions and for both sources of fields. An emptied line is forgotten."""
+def _first_offer(study: Study) -> Scope:
+    """What was noticed, for documents that have no fields."""
+    noticed = None if study.fields else notice_fields(study.documents, study.origin.sources, study.settings)
+    return replace(study.scope, **{noticed.setting: noticed.value}) if noticed else study.scope
 
-    def make(**typed: str) -> Scope:
-        parse_conditions(typed.get("where", ""))
-        return Scope(**typed)
 
-    names = ("where", "metadata", "fields_from") if fields else ("metadata", "fields_from", "where")
-    return await Form("Fields", {name: OPTIONS[name] for name in names}, vars(scope), make, fields, problem).reply()
+async def _keep_fields(page: Page, study: Study) -> None:
+    """Those of the study's scope stay with the model; if it has none, any earlier ones go."""
+    subject = page.state.subject()
+    if subject is None or subject.embedding.lexicon is not study.lexicon:
+        return
+    has_fields = study.scope.metadata or study.scope.fields_from
+    work = partial(remember_fields, subject, study) if has_fields else partial(forget_fields, subject)
+    try:
+        notify(page, await in_background(page, work))
+    except W2VError as error:
+        notify(page, f"These fields last until you quit. {error}" if has_fields else str(error), "warning")
 
 
 @exchange
@@ -35,18 +42,27 @@ async def change_scope(page: Page) -> None:
     """For the open model. A new scope is kept only once it is known to work, and every panel then follows it."""
     if (embedding := page.state.opened.embedding) is None:
         return
-    studies = page.state.studies
-    scope = studies.scope_of(embedding)
+    studies, added = page.state.studies, embedding.model.added_fields
+    scope = before = studies.scope_of(embedding)
     try:
-        fields = await in_background(page, lambda: studies.open(embedding, scope=replace(scope, where="")).fields)
+        whole = await in_background(page, lambda: studies.open(embedding, scope=replace(scope, where="")))
+        fields, offer = await in_background(page, lambda: (whole.fields, _first_offer(whole)))
+        scope = replace(offer, where=scope.where)
     except W2VError:
-        if scope == Scope():
+        if scope == Scope() and not added.content:
             raise
         fields = []  # its table may have gone, and then the form is the way out
+
+    def try_out(tried: Scope) -> tuple[Documents, list[str]]:
+        study = Study(embedding, tried)
+        return study.documents, study.notes
+
     problem = ""
     while True:
-        scope = await ask_for_scope(scope, fields, problem)
+        scope, forgets = await ScopeForm(scope, fields, try_out, problem, bool(added.content)).reply()
         try:
+            if forgets and (subject := page.state.subject()):
+                notify(page, await in_background(page, partial(forget_fields, subject)))
             study = await in_background(page, partial(studies.open, embedding, scope=scope))
             break
         except W2VError as error:
@@ -54,6 +70,9 @@ async def change_scope(page: Page) -> None:
     studies.set_scope(embedding, scope)
     for note in study.notes:
         notify(page, note, "warning")
+    is_changed = replace(scope, where="") != replace(before, where="")
+    if is_changed if added.content else (scope.metadata or scope.fields_from):
+        await _keep_fields(page, study)
 
 
 class TextPage(QuestionPage):

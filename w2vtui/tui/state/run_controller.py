@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from w2vtui.analysis.studies import Studies
@@ -21,6 +22,17 @@ if TYPE_CHECKING:  # the first screen is drawn before these load
     from w2vtui.pipeline.plan import Plan
     from w2vtui.pipeline.run import Run
     from w2vtui.storage.outputs import Claim, Policy
+
+_LONGEST_NOTES = 150  # characters
+
+
+def in_brief(notes: list[str], run: "Run") -> list[str]:
+    """Long notes on reading would cover the Train page, and Setup has them whole."""
+    on_reading = [note for note in notes if run.training and note in run.training.corpus.origin.notes]
+    if sum(map(len, on_reading)) <= _LONGEST_NOTES:
+        return notes
+    first = shorten(on_reading[0].partition(": ")[0], 40, placeholder="…").rstrip(".")
+    return [f"{first}. Setup (1) has all the notes on reading.", *(note for note in notes if note not in on_reading)]
 
 
 class RunController:
@@ -122,7 +134,7 @@ class RunController:
     def new_notes(self) -> list[str]:
         notes = self.run.notes[self._notes_told :] if self.run else []
         self._notes_told += len(notes)
-        return notes
+        return in_brief(notes, self.run) if self.run else []
 
     def set_watch(self, queries: list[str]) -> None:
         if self.monitor:

@@ -122,6 +122,8 @@ class PreviewPanel(ScrollView, can_focus=False):
         sizes = [preview.census.summary(), counted(origin.tokens, word), counted(origin.sentences, sentence)]
         parts = [plain(problem_text(preview.refusal), colours.bad)] if preview.refusal else []
         parts.append(plain(" · ".join(sizes), "bold"))
+        if preview.noticed:
+            parts.append(plain(preview.noticed.sentence(), colours.accent))
         if preview.settings.where:
             parts.append(plain(f"where {preview.settings.where}", colours.accent))
         parts += [plain(f"⚠ {warning}", colours.warning) for warning in preview.warnings]

@@ -32,7 +32,7 @@ from w2vtui.tui.state.app_state import state_of
 from w2vtui.tui.widgets.results import ResultTable
 from w2vtui.tui.widgets.task_bar import TaskBar
 
-_SET_FOR_THE_MODEL = ("fields_from", "metadata")  # once, under Fields, and not in each form
+_SET_FOR_THE_MODEL = ("fields_from", "metadata", "remember", "forget")  # once, under Fields, and not in each form
 
 
 def _within_scope(node: DOMNode, question: Question, subject: Subject) -> Question:
@@ -186,7 +186,9 @@ class QuestionPanel(Vertical, ResultSource):
                 self._show(None)
             return
         question = _within_scope(self, question, subject)
-        if self._asked != (asked := (question, subject.embedding.lexicon)):
+        if self._asked != (
+            asked := (question, subject.embedding.lexicon, subject.embedding.model.added_fields.content)
+        ):
             self._asked = asked
             if not self.finding:  # what is said in its place is not about this question
                 self.clear("")

@@ -8,6 +8,7 @@ from w2vtui.display import duration, short_number
 from w2vtui.model.progress import Progress, Snapshot
 from w2vtui.pipeline.diagnosis import about_epochs
 from w2vtui.pipeline.run import ENDED, Run
+from w2vtui.tui.state.run_controller import in_brief
 from w2vtui.tui.text import Palette, plain
 
 _MOST_NOTES = 3  # kept on screen when a run has ended; the latest judge its result
@@ -61,7 +62,7 @@ def report(run: Run, failure: str, width: int, colours: Palette) -> list[Text]:
     if advice := about_epochs(snapshot.progress):
         parts.append(plain(advice, colours.accent))
     if phase in ENDED:
-        parts += [plain(f"⚠ {note}", colours.warning) for note in reversed(run.notes[-_MOST_NOTES:])]
+        parts += [plain(f"⚠ {note}", colours.warning) for note in reversed(in_brief(run.notes, run)[-_MOST_NOTES:])]
     if phase in _DOING:
         return parts if advice else [*parts, plain(_DOING[phase], colours.muted)]
     following = "Press Enter to explore it." if phase == "done" else "Press Space to go on, or Enter to explore it."
