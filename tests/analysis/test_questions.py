@@ -57,6 +57,8 @@ SAMPLES = {
     "timeline unit": "document",
     "split": {"split": "shelf", "metadata": "shelves.csv"},
     "documents count": "bank",
+    "documents remember": {"remember": True, "metadata": "shelves.csv"},
+    "documents forget": True,
     "words sort": "norm",
     "map words": {"words": "a1, b1, c1", "expression": ""},
     "map x": {"x": "a1:b1", "y": "c1:d1"},
