@@ -75,13 +75,14 @@ def _with_sources(record: Record, sources: Sources, folder: Path, beside: Mappin
             return path
         near = beside.get(path, path)
         places = [_along_with(path, *moves[0]), near, path] if moves else [path, near]
-        spelled = (str(_spelled(Path(one))) for one in (*places, folder / written_path(path).name))
+        spelled = (str(_spelled(Path(one))) for one in (*places, str(folder / written_path(path).name)))
         return next((one for one in spelled if not is_missing(one)), path)
 
     reread_with = dict(record.origin.reread_with)
     for was, now in moves if "read_as" in reread_with else ():
         reread_with["read_as"] = reread_with["read_as"].replace(table_rule(was), table_rule(now))
-    files = {name: place(value) for name, value in record.settings.as_dict().items() if OPTIONS[name].path and value}
+    files = record.settings.as_dict()
+    files = {name: place(value) for name, value in files.items() if OPTIONS[name].path and value}
     return replace(
         record,
         origin=replace(record.origin, sources=sources, reread_with=reread_with),
