@@ -84,6 +84,14 @@ def test_other_commands_take_the_place(cli, study, command):
     assert answer(cli, "mail/m.w2v") == study
 
 
+def test_a_table_may_name_files_by_the_whole_paths_that_they_had_on_another_system(cli):
+    for folder in "abc":
+        write(f"texts/{folder}/1.txt", "some words")
+    write("meta.csv", "file,party\nC:\\old\\a\\1.txt,x\n/old/b/1.txt,y\n")
+    lines = cli("documents", "texts", "--metadata", "meta.csv", "--csv").out.splitlines()
+    assert [line.rpartition(",")[2] for line in lines] == ["party", "x", "y", ""]
+
+
 def test_python_resumes_a_run_whose_files_were_renamed():
     files = [write(f"{seed}.txt", topics_text(300, seed)) for seed in (1, 2)]
     w2vtui.train(files, **SMALL, output="m.w2v", callback=lambda model: model.stop())

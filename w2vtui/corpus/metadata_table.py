@@ -131,6 +131,10 @@ def _by_file(table: _Table, at: int, documents: Documents) -> _Join:
     keyed = ((_as_path(name), row) for row, cell in enumerate(table.columns[at]) for name in _NEXT_PATH.split(cell))
     rows, fault = table.rows_by(at, keyed)
     keys = [next((name for name in _spellings(path) if name in rows), "") for path in paths]
+    if not all(keys):  # a row may give the whole path that a file had before its folder was moved
+        taken = set(keys)
+        by_end = _sole((end, key) for key in rows if key not in taken for end in _spellings(key) if "/" in end)
+        keys = [key or by_end.get(_as_path(text.file), "") for key, text in zip(keys, texts, strict=True)]
     # A row may name another folder or another ending, as long as that leaves no doubt.
     taken, by_stem = set(keys), _sole((_stem(key), key) for key in rows)
     by_stem = {stem: key for stem, key in by_stem.items() if key not in taken}
