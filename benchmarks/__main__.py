@@ -36,6 +36,7 @@ PARTS = (
     "intervals",
     "word_lists",
     "alignment",
+    "page",
     "app",
     "sharing",
     "app_cost",

@@ -38,7 +38,7 @@ def nearest_rows(vectors: Vectors, targets: Floats, count: int, left_out: set[in
     scale = np.asarray(1 / np.maximum(vectors.norms, 1e-9), np.float32)
     bias = np.where(is_ranked, np.float32(0), np.float32(-np.inf))
     blocks = (np.asarray(targets[at : at + _AT_ONCE], np.float32) for at in range(0, len(targets), _AT_ONCE))
-    return [best_rows(line * scale + bias, count) for block in blocks for line in (vectors.matrix @ block.T).T]
+    return [best_rows(line * scale + bias, count) for block in blocks for line in block @ vectors.matrix.T]
 
 
 def chosen_anchors(vectors: Vectors, poles: Sequence[Floats], left_out: set[int]) -> list[str]:

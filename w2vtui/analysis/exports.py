@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from w2vtui.analysis.question import Subject
-from w2vtui.errors import UsageError
+from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import unpacked_name
 from w2vtui.results.table import apostrophe_notes
 from w2vtui.storage.exporters import export_rankings, export_vectors, word_lines, write_numbers, write_with_words
@@ -46,8 +46,11 @@ class Export:
     progress: Callable[[float], None] = lambda share: None  # of the slow formats; it may raise to stop the work
     fields_from: str = ""  # this and the next add fields, for the formats that read the text
     metadata: str = ""
+    with_text: bool = False  # passages, on a page
 
     def __post_init__(self) -> None:
+        if self.with_text and self.format != "html":
+            raise UsageError("--with-text puts passages on a web page.", "End the name in .html.")
         if (self.fields_from or self.metadata) and not FORMATS[self.format].reads_text:
             raise UsageError(f"The format {self.format} holds no fields, so none can be added to it.")
 
@@ -124,7 +127,7 @@ def format_by_ending(path: Path) -> str | None:
             f"{path} ends in {ending}, which is no format that vectors are exported in.",
             "End the name in .txt, .bin, .npy or .csv, with .gz to compress it. --format writes under any name.",
         )
-    return {".bin": "binary", ".npy": "npy", ".csv": "csv"}.get(ending)
+    return {".bin": "binary", ".npy": "npy", ".csv": "csv", ".html": "html", ".htm": "html"}.get(ending)
 
 
 def _apart(export: Export, file: IO[bytes]) -> None:
@@ -147,6 +150,22 @@ def _neighbours(export: Export, file: IO[bytes]) -> None:
 def _recommendations(export: Export, file: IO[bytes]) -> None:
     blocks = Recommender(export.embedding).for_each_item(export.top)
     export_rankings(export.embedding.vocabulary, file, "recommendation", blocks, export.verbatim, export.progress)
+
+
+def _page(export: Export, file: IO[bytes]) -> list[str]:
+    from w2vtui.analysis.page.writing import WebPage
+
+    study, notes = None, []
+    try:
+        study = export.study()
+    except W2VError as error:
+        if export.with_text or export.fields_from or export.metadata:
+            raise
+        if export.embedding.record:
+            notes.append(f"The page has only the vectors. {error.cause} {error.remedy}".strip())
+    title = Path(unpacked_name(export.path.name)).stem.replace("_", " ").strip("- ") or "Word vectors"
+    page = WebPage(export.embedding, export.matrix, study, export.with_text)
+    return [*page.write(file, title, export.progress), *notes]
 
 
 FORMATS = {
@@ -182,4 +201,5 @@ FORMATS = {
         "vectors.csv",
         lambda it, file: export_vectors(it.vectors, file, it.verbatim),
     ),
+    "html": Format("a web page, which anyone can ask in a browser", "words.html", _page, reads_text=True),
 }

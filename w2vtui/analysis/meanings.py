@@ -73,7 +73,7 @@ class Meanings:
         self._table = np.zeros((len(units) + 1, vectors.dim + 1), np.float32)  # the last row is any other word's
         np.multiply(units, weights, out=self._table[:-1, :-1])
         self._table[:-1, -1:] = weights
-        self._kept_sums = lru_cache(64)(self._sampled_sums)  # for the periods, which many words share
+        self._kept_sums = lru_cache(256)(self._sampled_sums)  # for the periods, which many words share
         affine = self._kept_fit(units[:_FITTED_WORDS])
         self._map, self._offset = affine[:-1], affine[-1]
 

@@ -157,6 +157,7 @@ class Model:
         *,
         matrix: str | None = None,
         top: int = 10,
+        with_text: bool = False,
         metadata: PathLike = "",
         fields_from: str = "",
         force: bool = False,
@@ -165,7 +166,14 @@ class Model:
         _one_of("format", format := format or format_by_ending(Path(path)) or "text", FORMATS)
         top = Option("", kind=int, low=1).checked("top", top, 10)
         export = Export(
-            self._subject, Path(path), format, matrix, top, fields_from=fields_from, metadata=os.fspath(metadata)
+            self._subject,
+            Path(path),
+            format,
+            matrix,
+            top,
+            with_text=with_text,
+            fields_from=fields_from,
+            metadata=os.fspath(metadata),
         )
         claim = Claim(export.outputs(), export.spared(Inputs().with_model(self._model, self._path)), policy_of(force))
         warn(export.write(claim))

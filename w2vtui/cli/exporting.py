@@ -31,12 +31,13 @@ _SCOPE = ("where", *_FIELDS)
     flags.MODEL,
     flags.TEXT_PLACE,
     option("output", metavar="OUT", help="a file, or - for standard output"),
-    option("--format", choices=FORMATS, help="default: by the ending (.bin, .npy, .csv), or else text"),
+    option("--format", choices=FORMATS, help="default: by the ending (.bin, .npy, .csv, .html), or else text"),
     flags.MATRIX,
     flags.LABELS,
     flags.CLUSTERS,
     flags.top(10, "neighbours or recommendations of each word"),
     *(flags.declared(name, OPTIONS[name]) for name in _FIELDS),
+    flags.switch("--with-text", "put passages on the page of --format html"),
     flags.VERBATIM,
     flags.FORCE,
 )
@@ -55,6 +56,7 @@ def export_model(args: Namespace) -> None:
     subject = Subject(embedding, locate(args.model), args.model, args.limit)
     fields = {name: getattr(args, name) for name in _FIELDS if name in args}
     export = Export(subject, path, format, args.matrix, args.top, args.clusters, args.verbatim, **fields)
+    export = replace(export, with_text=args.with_text)
     if is_piped:
         # On one terminal, a bar would be drawn among the rows.
         with nullcontext(export.progress) if sys.stdout.isatty() else progress_bar("exporting") as progress:
@@ -68,7 +70,8 @@ def export_model(args: Namespace) -> None:
         tell_notes(notes)
     if not args.format and format != "text":
         tell_notes([f"The ending chose --format {format}. For word2vec text, add --format text."])
-    tell(f"Wrote {len(embedding.vocabulary):,} words to {path}.")
+    written = "a page" if format == "html" else f"{len(embedding.vocabulary):,} words"
+    tell(f"Wrote {written} to {path}.")
 
 
 def _embed_documents(args: Namespace, embedding: Embedding) -> None:

@@ -39,9 +39,13 @@ async def export_model(page: Page, matrix: str | None) -> None:
         chosen.stop()
         return
     name, verbatim = chosen
+    with_text = False
+    if name == "html" and page.state.opened.has_text:
+        kinds = {"No text: only words, vectors and curves": False, "Passages too, with their documents' names": True}
+        with_text = await pick("What does the page show of the text?", kinds)
 
     def export(path: Path) -> Export:
-        plain = Export(subject, path, name, matrix, verbatim=verbatim)
+        plain = Export(subject, path, name, matrix, verbatim=verbatim, with_text=with_text)
         if not FORMATS[name].reads_text:
             return plain
         scope = page.state.studies.scope_of(embedding)
