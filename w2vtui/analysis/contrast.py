@@ -170,7 +170,7 @@ class Contrast(TextQuestion):
     within: str = parameter("", "a field to hold fixed, such as the genre, or the year with --step", metavar="FIELD")
     step: str = step()
     words: int | None = parameter(
-        None, "test the N commonest words (default: 6,000; by frequency, 20,000)", int, low=1, high=20_000
+        None, "test the N commonest words (default: 6,000, or 20,000 by frequency)", int, low=1, high=20_000
     )
     word: str = parameter("", "show how each side uses this word, with its passages", metavar="WORD")
     top: int | None = parameter(

@@ -66,7 +66,7 @@ class SensesView(WordView):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         key("add", "split", "Add a sense", "Split the selected sense in two"),
-        key("delete", "merge", "Merge", "Merge the selected sense into another"),
+        key("delete", "merge", "Delete a sense", "Merge the selected sense into another"),
         _UNDO,
         key("edit", "edit", "Edit", "Choose the number of senses, and the field and steps of their shares"),
         entry("rename", "Name this sense", "Give the selected sense a name of your own"),
