@@ -11,6 +11,7 @@ from w2vtui.analysis.periods import Periods, finest_step, is_time, likeliest_fie
 from w2vtui.analysis.study import Study, Term
 from w2vtui.analysis.timeline import course_of
 from w2vtui.corpus.census import FieldCensus
+from w2vtui.corpus.function_words import folded, function_words
 from w2vtui.vectors.vectors import Vectors
 
 # The commonest words get each part, as far as the work allows.
@@ -42,12 +43,13 @@ def _turn(course: Course) -> float:
 
 class OverTime:
     def __init__(self, study: Study, vectors: Vectors, field: FieldCensus, words: int) -> None:
-        self._study, self._vectors, self._field = study, vectors, field.name
+        self._study, self._vectors, self.field = study, vectors, field.name
         self.rated = min(words, _MOST_RATED, max(int(_RATED_WORK / len(study.documents)), _FEWEST))
         self._meant = min(self.rated, _MOST_MEANT, max(int(_MEANT_WORK / vectors.matrix.size), _FEWEST))
         self._steps, any_word = round_steps(field), next(study.commonest(1))
         self._periods = {step: Periods(study, any_word, field.name, step) for step in self._steps}
         self._units = {step: periods.units("") for step, periods in self._periods.items()}
+        self.finest = self._periods[self._steps[0]]
         self.courses: list[dict[str, Any]] = []
         self._turns: dict[int, float] = {}
 
@@ -60,8 +62,7 @@ class OverTime:
             meanings = PeriodMeanings(study, self._vectors, term, periods, units, lambda _: None)
         course = course_of(study, term, periods, units, meanings)
         if (turn := _turn(course)) > 0:
-            # Close neighbours make a clear first answer.
-            self._turns[row] = turn * self._vectors.most_similar(term.name, topn=1)[0][1]
+            self._turns[row] = turn
         self.courses.append(self._record(course, is_meant=meanings is not None))
 
     def _record(self, course: Course, is_meant: bool) -> dict[str, Any]:
@@ -88,12 +89,14 @@ class OverTime:
         }
 
     def span(self) -> str:
-        spans = self._periods[self._steps[0]].groups.spans
+        spans = self.finest.groups.spans
         return f"{spans[0].partition('–')[0]} to {spans[-1].rpartition('–')[2]}"
 
     def examples(self) -> list[int]:
-        """The rows of the words whose change is clearest."""
-        return sorted(self._turns, key=self._turns.__getitem__, reverse=True)
+        """The rows of the words whose change is clearest, other than those of grammar."""
+        dull, words = function_words(self._study.corpus), self._vectors.lexicon.vocabulary.words
+        rows = [row for row in self._turns if folded(words[row]) not in dull]
+        return sorted(rows, key=self._turns.__getitem__, reverse=True)
 
     def omissions(self, words: int) -> Iterator[str]:
         if self._meant < words:
@@ -104,13 +107,13 @@ class OverTime:
 
     def method(self) -> list[str]:
         return [
-            f"Time is the documents' {self._field}, in the finest round steps at which most periods have "
+            f"Time is the documents' {self.field}, in the finest round steps at which most periods have "
             f"{FEWEST_SCORED} uses of the word. In such a period, the word stands for {HOW} Its cosines are corrected "
             "for few uses, and their 95% intervals are Student's, from the variance between the units that each "
             "answer names. They do not allow for the chance in training. Rates have 95% quasi-Poisson intervals. "
             f"A hollow point rests on fewer than {FEWEST_DOCUMENTS} documents or {FEWEST_SURE} uses, or little text.",
             f"Change was tested by {SHUFFLES} shuffles of those units between the periods. Where p is at most "
-            f"{CHANGED_AT}, the two words that best show the change were chosen for the curves. About one in "
-            f"{1 / CHANGED_AT:.0f} unchanged words would pass too. The first examples were picked for the size of "
-            "their change. The timeline command of w2vtui gives the same figures.",
+            f"{CHANGED_AT}, the two words that best show the change were chosen for the curves. Up to one in "
+            f"{1 / CHANGED_AT:.0f} unchanged words would pass too. The examples favour words with a large "
+            "change. The timeline command of w2vtui gives the same figures.",
         ]

@@ -35,13 +35,20 @@ const cosine = (first, second) => dot(vectorOf(first), vectorOf(second)) / (norm
 
 // ---- Finding words
 
-const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("’", "'").replace(/[\s_]+/g, " ").trim();
+const fold = (text) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replaceAll("’", "'")
+    .replace(/[\s_]+/g, " ")
+    .trim();
 const exactRows = new Map(words.map((word, row) => [word, row]));
 const foldedRows = new Map();
 for (const names of [words, titles]) {
   names.map(fold).forEach((name, row) => name && !foldedRows.has(name) && foldedRows.set(name, row));
 }
 const find = (text) => exactRows.get(text) ?? exactRows.get(text.trim()) ?? foldedRows.get(fold(text));
+const typable = (row) => (find(nameOf(row)) === row ? nameOf(row) : words[row]);
 
 /** The terms of `a - b + c`. A sign inside a known word, as in well-known, belongs to it. */
 function termsOf(query) {
@@ -62,7 +69,10 @@ const written = (terms, name) =>
 /** The rows of the names that begin with a text, and then of those that hold it. */
 function completions(text) {
   const [typed, beginning, holding] = [fold(text), [], []];
-  for (const [name, row] of foldedRows) if (name.includes(typed)) (name.startsWith(typed) ? beginning : holding).push(row);
+  for (const [name, row] of foldedRows) {
+    if (name.startsWith(typed)) beginning.push(row);
+    else if (name.includes(typed)) holding.push(row);
+  }
   return [...new Set([...beginning, ...holding])].slice(0, SUGGESTIONS);
 }
 
@@ -79,7 +89,10 @@ function spelledLike(text) {
     const score = shared / (typed.length + other.length - 3 + Math.abs(typed.length - other.length));
     if (score > 0.45) alike.push({ row, score });
   }
-  return alike.sort((a, b) => b.score - a.score).slice(0, SUGGESTIONS).map(({ row }) => row);
+  return alike
+    .sort((a, b) => b.score - a.score)
+    .slice(0, SUGGESTIONS)
+    .map(({ row }) => row);
 }
 
 /** Every other word with its cosine to the sum, nearest first; none if the terms cancel out. */
@@ -161,7 +174,8 @@ function part(boxes, room) {
       }
     });
     for (const { centre, size } of boxes) {
-      for (const axis of [0, 1]) centre[axis] = Math.max(Math.min(centre[axis], room[axis] - size[axis] / 2), size[axis] / 2);
+      for (const axis of [0, 1])
+        centre[axis] = Math.max(Math.min(centre[axis], room[axis] - size[axis] / 2), size[axis] / 2);
     }
   }
 }
@@ -176,9 +190,16 @@ function showMap(terms, ranked) {
     const kind = at < asked.length ? "asked" : at < asked.length + NEIGHBOURS ? "near" : "";
     return filled(wordLink(words[row]), { class: kind, tabindex: -1, title: nameOf(row), dir: "auto" }, []);
   });
+  map.classList.toggle("titled", titles.length > 0);
   map.replaceChildren(...labels);
   const points = flattened(rows);
-  const scales = [0, 1].map((axis) => scale(points.map((point) => point[axis]), 0.08 * room[axis], 0.92 * room[axis]));
+  const scales = [0, 1].map((axis) =>
+    scale(
+      points.map((point) => point[axis]),
+      0.08 * room[axis],
+      0.92 * room[axis],
+    ),
+  );
   const boxes = labels.map((label, at) => ({
     centre: points[at].map((value, axis) => scales[axis](value)),
     size: [label.offsetWidth, label.offsetHeight],
@@ -220,7 +241,9 @@ function drawChart(chart, { periods, ticks }, lines) {
     chart.append(shape("text", { x: left - 6, y: y(level) + 4, "text-anchor": "end" }, figure(level)));
   }
   let free = -Infinity;
-  for (const [place, name] of ticks.length ? ticks : roundNumbers(places).map((year) => [year, `${+year.toFixed(2)}`])) {
+  for (const [place, name] of ticks.length
+    ? ticks
+    : roundNumbers(places).map((year) => [year, `${+year.toFixed(2)}`])) {
     const half = 4 * name.length;
     if (x(place) < left || x(place) - half < free || x(place) + half > width) continue;
     chart.append(shape("text", { x: x(place), y: height - 6, "text-anchor": "middle" }, name));
@@ -237,7 +260,9 @@ function drawChart(chart, { periods, ticks }, lines) {
         const hint = shape("title", {}, `${label}: ${withInterval(values[run[at]])}`);
         return shape("circle", { cx, cy, r: 3.5, class: doubtful ? "doubtful" : "" }, hint);
       });
-      chart.append(shape("g", { class: kind }, band, shape("polyline", { points: through(run, 0).join(" ") }), ...dots));
+      chart.append(
+        shape("g", { class: kind }, band, shape("polyline", { points: through(run, 0).join(" ") }), ...dots),
+      );
     }
   }
 }
@@ -251,7 +276,12 @@ function withInterval(figures, digits) {
 function fillTable(id, headings, rows) {
   const head = element("tr", {}, ...headings.map((heading) => element("th", { scope: "col" }, heading)));
   const body = rows.map(([label, ...cells]) =>
-    element("tr", {}, element("th", { scope: "row" }, label), ...cells.map((cell) => element("td", {}, ...[cell].flat()))),
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, label),
+      ...cells.map((cell) => element("td", {}, ...[cell].flat())),
+    ),
   );
   byId(id).replaceChildren(head, ...body);
 }
@@ -263,7 +293,10 @@ function showCourse(course) {
   const keys = anchors.map((word, at) => filled(link(word, named(termsOf(word))), { class: `line-${at}` }, []));
   const charts = [
     { caption: ["Meaning: its similarity to", ...keys], lines: curves },
-    { caption: ["Frequency: uses per million"], lines: [{ kind: "line-rate", values: periods.map(({ rate }) => rate) }] },
+    {
+      caption: ["Frequency: uses per million"],
+      lines: [{ kind: "line-rate", values: periods.map(({ rate }) => rate) }],
+    },
   ].filter(({ lines }) => lines.length);
   const frames = charts.map(() => shape("svg", { role: "img", "aria-label": "A chart of the figures below" }));
   const captions = charts.map(({ caption }) => element("figcaption", {}, ...caption));
@@ -271,12 +304,22 @@ function showCourse(course) {
   frames.forEach((frame, at) => drawChart(frame, course, charts[at].lines));
   byId("verdict").textContent = summary;
 
-  const usedLike = ({ similar }) => (similar.length ? similar.map(wordLink) : element("span", { class: "quiet" }, "too few uses"));
-  fillTable("periods", ["Period", "Used like"], periods.map((period) => [period.label, usedLike(period)]));
+  const usedLike = ({ similar }) =>
+    similar.length ? similar.map(wordLink) : element("span", { class: "quiet" }, "too few uses");
+  fillTable(
+    "periods",
+    ["Period", "Used like"],
+    periods.map((period) => [period.label, usedLike(period)]),
+  );
   fillTable(
     "figures",
     ["Period", "Uses", "Per million", ...anchors.map((word) => `Similarity to ${named(termsOf(word))}`)],
-    periods.map(({ label, uses, rate, near }) => [label, figure(uses), withInterval(rate), ...near.map((each) => withInterval(each, 2))]),
+    periods.map(({ label, uses, rate, near }) => [
+      label,
+      figure(uses),
+      withInterval(rate),
+      ...near.map((each) => withInterval(each, 2)),
+    ]),
   );
 }
 
@@ -293,7 +336,10 @@ function showPassages(quoted) {
 const currentQuery = () => new URLSearchParams(location.hash.slice(1)).get("q")?.slice(0, 500) || examples[0];
 
 function offerOthers(terms, unknown) {
-  const rows = [...new Set([...spelledLike(unknown.text).slice(0, 4), ...completions(unknown.text)])].slice(0, SUGGESTIONS);
+  const rows = [...new Set([...spelledLike(unknown.text).slice(0, 4), ...completions(unknown.text)])].slice(
+    0,
+    SUGGESTIONS,
+  );
   const mended = (row) => written(terms, (term) => (term === unknown ? words[row] : term.text));
   const pieces = unknown.text.split(/[\s-]+/);
   const sums = pieces.length > 1 && pieces.every((piece) => find(piece) !== undefined) ? [pieces.join(" + ")] : [];
@@ -313,8 +359,13 @@ function show() {
   byId("suggestions").replaceChildren();
   byId("answer").hidden = !ranked.length;
   if (unknown) return offerOthers(terms, unknown);
-  const facts = [titles[row] && words[row], counts[row] && `${figure(counts[row])} ${counts[row] > 1 ? "uses" : "use"}`];
-  byId("remark").textContent = ranked.length ? facts.filter(Boolean).join(" · ") : "That points nowhere, so it has no neighbours.";
+  const facts = [
+    titles[row] && words[row],
+    counts[row] && `${figure(counts[row])} ${counts[row] > 1 ? "uses" : "use"}`,
+  ];
+  byId("remark").textContent = ranked.length
+    ? facts.filter(Boolean).join(" · ")
+    : "That points nowhere, so it has no neighbours.";
   if (!ranked.length) return;
   byId("time").hidden = !courses[row];
   byId("text").hidden = !passages[row]?.length;
@@ -328,7 +379,8 @@ const box = byId("query");
 
 function followAddress() {
   const wasInAnswer = document.querySelector("main").contains(document.activeElement);
-  box.value = currentQuery();
+  const row = exactRows.get(currentQuery());
+  box.value = row === undefined ? currentQuery() : typable(row);
   show();
   if (wasInAnswer) byId("heading").focus(); // the link that had the focus is gone
 }
@@ -336,13 +388,13 @@ function followAddress() {
 document.forms[0].addEventListener("submit", (event) => {
   event.preventDefault();
   if (box.value.trim()) location.hash = addressOf(box.value);
-  if (matchMedia("(pointer: coarse)").matches) box.blur(); // or a phone's keyboard would hide the answer
+  if (matchMedia("(pointer: coarse)").matches)
+    box.blur(); // or a phone's keyboard would hide the answer
   else box.select();
 });
 box.addEventListener("input", () => {
   const last = termsOf(box.value).at(-1)?.text ?? "";
   const start = box.value.slice(0, box.value.lastIndexOf(last));
-  const typable = (row) => (find(nameOf(row)) === row ? nameOf(row) : words[row]);
   const rows = last ? completions(last) : [];
   byId("completions").replaceChildren(...rows.map((row) => element("option", { value: start + typable(row) })));
 });

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from w2vtui.analysis.document_names import short_name
+from w2vtui.analysis.page.over_time import OverTime
 from w2vtui.analysis.study import Study, Term
-from w2vtui.corpus.amounts import likeliest
-from w2vtui.corpus.census import FieldCensus
 from w2vtui.corpus.corpus import OnProgress
 
 _SHARES = ((3000, 6), (12_000, 2))  # the commonest so many words have so many passages; the rest have one
@@ -15,16 +14,13 @@ _CONTEXT = 90  # characters on each side
 
 
 class Quotations:
-    def __init__(self, study: Study, date: FieldCensus | None) -> None:
-        self._study, self._dates = study, study.documents.fields.columns[date.name] if date else None
-        self._times = np.arange(len(study.documents), dtype=float)
-        if date and self._dates:
-            amounts = study.documents.fields.amounts(date.name)
-            self._times = likeliest(amounts.sizes(amounts.are_dates))[self._dates.codes]
+    def __init__(self, study: Study, time: OverTime | None) -> None:
+        self._study, self._dates = study, study.documents.fields.columns[time.field] if time else None
+        self._times = time.finest.of_document if time else np.arange(len(study.documents))
         self._chosen: list[list[list[int]]] = []
 
     def add(self, term: Term) -> None:
-        """Choose for the next word, spread over the documents that have it, earliest first."""
+        """Choose for the next word, spread over the documents that have it, period by period."""
         most = next((count for words, count in _SHARES if len(self._chosen) < words), 1)
         documents, firsts, sizes = np.unique(self._study.documents.holding(term.found[:, 0]), True, False, True)
         uses = (firsts + sizes // 2)[np.argsort(self._times[documents], kind="stable")]

@@ -52,7 +52,7 @@ class WebPage:
         self._size = min(len(vectors), _MOST_WORDS, max(_MOST_NUMBERS // vectors.dim, _FEWEST_WORDS))
         date = date_field(study) if study else None
         self._time = OverTime(study, vectors, date, self._size) if study and date else None
-        self._quotations = Quotations(study, date) if study and with_text else None
+        self._quotations = Quotations(study, self._time) if study and with_text else None
 
     def _read_text(self, progress: OnProgress) -> None:
         rated = self._time.rated if self._time else 0
@@ -106,8 +106,8 @@ class WebPage:
 
     def _subtitle(self) -> str:
         parts = [counted(self._size, self._thing)]
-        if self._study:
-            parts.append(counted(int(self._study.is_chosen.sum()), "document"))
+        if self._study and (documents := int(self._study.is_chosen.sum())) > 1:
+            parts.append(counted(documents, "basket" if self._embedding.has_items else "document"))
         if self._time:
             parts.append(self._time.span())
         if self._embedding.model.synthetic:
