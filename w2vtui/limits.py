@@ -9,6 +9,7 @@ MERGE = 100  # a stopped run's file names each run's tables in its header
 NGRAM = 32
 PHRASE_PASSES = 8
 TERM_CHARACTERS = 250
+STUDY_LISTS = 1_000
 THREADS = 1_024
 VOCABULARY = 200_000_000
 CLUSTER_BYTES = 4 * 10**9  # dask sends a corpus as one msgpack value, which must be under 4 GiB

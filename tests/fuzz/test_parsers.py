@@ -5,9 +5,11 @@ import os
 import random
 import signal
 import traceback
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import w2vtui
@@ -195,5 +197,34 @@ def test_model_files(fuzz, model, mutated):
         data = mutated(rng, model.read_bytes()) if folder.name != "case-0" else model.read_bytes()
         command, *rest = rng.choice(uses)
         return [command, write(model.with_name(f"{mutated.__name__}-{folder.name}.w2v"), data), *rest]
+
+    fuzz(case)
+
+
+def test_study_files(fuzz):
+    pytest.importorskip("safetensors")
+    study = Path(__file__).parents[1] / "data" / "format-1.study"
+    with zipfile.ZipFile(study) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    uses = ["info", "documents", "passages a1", "query @both", "counts a1 --by=author", "search a1", "senses bank"]
+    uses += ["timeline bank --by=year", "map --documents", "export OUT --format=study"]
+
+    def mutated(rng, name, content):
+        if name.endswith((".i64", ".u32")) and rng.random() < 0.8:
+            numbers = np.frombuffer(content, "<i8" if name.endswith("64") else "<i4").copy()
+            numbers[rng.randrange(len(numbers))] = rng.choice([0, 1, -1, 7, 300, 2**31 - 1])
+            return numbers.tobytes()
+        if name.endswith(".json"):
+            return mutated_file(rng, content.decode())
+        return (mutated_model if name.endswith(".w2v") else mutated_bytes)(rng, content)
+
+    def case(rng, folder):
+        path, changed = write(folder / "s.study", mutated_bytes(rng, study.read_bytes())), rng.choice(list(members))
+        if rng.random() < 0.8:  # with every checksum right
+            with zipfile.ZipFile(path, "w") as archive:
+                for name, content in members.items():
+                    archive.writestr(name, mutated(rng, name, content) if name == changed else content)
+        command, *rest = rng.choice(uses).replace("OUT", f"{folder.name}/out").split()
+        return [command, path, *rest]
 
     fuzz(case)

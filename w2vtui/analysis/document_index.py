@@ -12,6 +12,7 @@ from zlib_ng.zlib_ng import crc32
 from w2vtui.analysis.question import Subject
 from w2vtui.analysis.study import Study
 from w2vtui.corpus.corpus import OnProgress, mapped
+from w2vtui.corpus.selection import is_chosen
 from w2vtui.display import counted
 from w2vtui.evaluation.tf_idf import Bags, Ints, rarity
 from w2vtui.files.cache import CacheEntry
@@ -22,24 +23,24 @@ from w2vtui.vectors.vectors import Vectors
 _VECTORS_SHARE = 0.2  # of a likeness, at most; the rest is tf-idf's
 _HALF_TRUSTED = 100_000  # tokens. Vectors that were learned from little text would only add noise.
 _UNSHARED = 0.3  # of its weight, for a word that one document has: it makes that one less like all the others
-_VERSION = 2  # raise it when the bags are made in another way
+_VERSION = 3  # raise it when the bags are made in another way
 _MOST_ENTRIES, _MOST_DOCUMENTS = 2**20, 2**14  # that are in memory at once
 _WORDS_AT_ONCE = 2**12
 
 
 def _counted(study: Study, progress: OnProgress) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Documents, their terms and the counts, in order. A term is a row of the model or, past those, a token's id."""
+    """Documents, their terms and the counts, in order. A term is a row of the model or, past those, a token's rank."""
     vocabulary, tokens, starts = study.lexicon.vocabulary, study.corpus.as_read.words, study.documents.starts
     stop_words = set(vocabulary.stop_words or ())
     is_stop_word = np.array([token in stop_words for token in tokens], bool)
-    keys = np.zeros(0, np.int64)
+    ranks, keys = np.argsort(study.ids_in_order), np.zeros(0, np.int64)
     counts: NDArray[np.number] = np.zeros(0)
     for block in study.blocks(progress):
         end, terms = block.start + len(block.rows), block.rows.astype(np.int64)
         unknown = np.flatnonzero(terms < 0)
         ids = study.ids[block.start + unknown] & ID_MASK
         is_rare = (study.rows_at(block.start + unknown) < 0) & ~is_stop_word[ids]  # and not just inside a phrase
-        terms[unknown[is_rare]] = len(vocabulary) + ids[is_rare]
+        terms[unknown[is_rare]] = len(vocabulary) + ranks[ids[is_rare]]
         first, last = study.documents.holding(np.array([block.start, end - 1]))
         owners = np.repeat(np.arange(first, last + 1), np.diff(starts[first : last + 2].clip(block.start, end)))
         found, found_counts = np.unique((owners << 32 | terms)[terms >= 0], return_counts=True)
@@ -63,6 +64,7 @@ def _open_bags(study: Study, progress: OnProgress) -> tuple[Bags, Floats, Floats
     """Every document's counts, and each term's rarity and mean weight. They serve any vectors and condition."""
     source, vocabulary, as_read = study.corpus.as_read.folder, study.lexicon.vocabulary, study.corpus.as_read
     assert source
+    is_own = is_chosen(study.corpus, study.documents)  # those that training left out have no say in what is rare
 
     def read_bags(folder: Path) -> Bags:
         starts, terms = mapped(folder / "starts", np.int64), mapped(folder / "terms", np.uint32)
@@ -74,11 +76,11 @@ def _open_bags(study: Study, progress: OnProgress) -> tuple[Bags, Floats, Floats
         with (folder / "terms").open("wb") as terms_file, (folder / "counts").open("wb") as counts_file:
             for documents, terms, counts in _counted(study, progress):
                 np.add.at(sizes, documents, 1)
-                np.add.at(spans, terms, 1)
+                np.add.at(spans, terms[is_own[documents]], 1)
                 terms_file.write(terms.astype(np.uint32).data)
                 counts_file.write(counts.data)
         np.append(0, sizes.cumsum()).tofile(folder / "starts")
-        with_words, totals = np.flatnonzero(sizes), np.zeros(len(spans))
+        with_words, totals = np.flatnonzero(sizes * is_own), np.zeros(len(spans))
         rarities = rarity(spans, len(with_words)) * np.where(spans > 1, 1, _UNSHARED).astype(np.float32)
         for _, bags in _parts(read_bags(folder), with_words, lambda _: progress(1)):
             totals += np.bincount(bags.terms, bags.weighted(rarities).values, len(totals))
@@ -90,7 +92,7 @@ def _open_bags(study: Study, progress: OnProgress) -> tuple[Bags, Floats, Floats
         return read_bags(folder), rarities, centre
 
     words = [crc32("\0".join(words).encode()) for words in (vocabulary.words, sorted(vocabulary.stop_words or ()))]
-    key = ["bags", _VERSION, source.name, study.origin.replacements, study.phrases, words]
+    key = ["bags", _VERSION, source.name, study.origin.selection, study.origin.replacements, study.phrases, words]
     return CacheEntry("corpora", key, load, needs=[source]).get(build, lambda: progress(0))
 
 
@@ -119,6 +121,7 @@ class DocumentIndex:
         self.word_vectors = vectors
         self.texts = vectors.text_vectors
         self.counts, self._rarity, self.centre = study.remembered("bags", None, lambda: _open_bags(study, progress))
+        self._centre_square = np.float32(np.square(self.centre, dtype=np.float64).sum())
         self.with_words = np.flatnonzero(study.is_chosen & (self.counts.sizes > 0))  # of the chosen documents
         tokens = study.lexicon.vocabulary.tokens
         self.share = _VECTORS_SHARE * tokens / (tokens + _HALF_TRUSTED)  # of a likeness, that the vectors have
@@ -140,8 +143,8 @@ class DocumentIndex:
         return table
 
     def word(self, term: int) -> str:
-        words = self.study.lexicon.vocabulary.words
-        return words[term] if term < len(words) else self.study.corpus.as_read.words[term - len(words)]
+        study, words = self.study, self.study.lexicon.vocabulary.words
+        return words[term] if term < len(words) else study.corpus.as_read.words[study.ids_in_order[term - len(words)]]
 
     def parts(self, documents: Ints, progress: OnProgress) -> Iterator[tuple[slice, Bags]]:
         """Slices of some documents that fit in memory, with their counts."""
@@ -149,8 +152,8 @@ class DocumentIndex:
 
     def weighted(self, counts: Bags) -> Weighted:
         bags = counts.weighted(self._rarity)
-        usual = bags.dots(self.centre) - self.centre @ self.centre
-        return Weighted(bags, usual, np.sqrt(np.maximum(1 - 2 * usual - self.centre @ self.centre, 1e-6)))
+        usual = bags.dots(self.centre) - self._centre_square
+        return Weighted(bags, usual, np.sqrt(np.maximum(1 - 2 * usual - self._centre_square, 1e-6)))
 
     def vectors(self, counts: Bags) -> Floats:
         return counts.damped().sums(self.table)
@@ -179,7 +182,7 @@ class DocumentIndex:
         """Between every two of some documents."""
         (bags, usual, distances), vectors = self.weighted(counts), units(self.vectors(counts))
         by_terms = (
-            (bags.cosines() - usual - usual[:, None] - self.centre @ self.centre) / distances / distances[:, None]
+            (bags.cosines() - usual - usual[:, None] - self._centre_square) / distances / distances[:, None]
         )
         return np.asarray((1 - self.share) * by_terms + self.share * (vectors @ vectors.T), np.float32)
 

@@ -1,7 +1,7 @@
 """Every format that a model can be exported in."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -47,12 +47,16 @@ class Export:
     fields_from: str = ""  # this and the next add fields, for the formats that read the text
     metadata: str = ""
     with_text: bool = False  # passages, on a page
+    lists: Sequence[str] | None = None  # that a study holds; by default, those that were made for the model
 
     def __post_init__(self) -> None:
         if self.with_text and self.format != "html":
             raise UsageError("--with-text puts passages on a web page.", "End the name in .html.")
         if (self.fields_from or self.metadata) and not FORMATS[self.format].reads_text:
             raise UsageError(f"The format {self.format} holds no fields, so none can be added to it.")
+
+        if self.lists is not None and self.format != "study":
+            raise UsageError("Only a study holds lists.", "Add --format study.")
 
     @property
     def embedding(self) -> Embedding:
@@ -127,7 +131,7 @@ def format_by_ending(path: Path) -> str | None:
             f"{path} ends in {ending}, which is no format that vectors are exported in.",
             "End the name in .txt, .bin, .npy or .csv, with .gz to compress it. --format writes under any name.",
         )
-    return {".bin": "binary", ".npy": "npy", ".csv": "csv", ".html": "html", ".htm": "html"}.get(ending)
+    return {".bin": "binary", ".npy": "npy", ".csv": "csv", ".html": "html", ".htm": "html", ".study": "study"}.get(ending)
 
 
 def _apart(export: Export, file: IO[bytes]) -> None:
@@ -168,6 +172,15 @@ def _page(export: Export, file: IO[bytes]) -> list[str]:
     return [*page.write(file, title, export.progress), *notes]
 
 
+def _study(export: Export, file: IO[bytes]) -> list[str]:
+    from w2vtui.analysis.study_export import write_study
+
+    notes = write_study(file, export.embedding.model, export.study(), export.lists, export.progress)
+    if replicas := len(export.subject.replicas):
+        notes.append(f"The model's {replicas} replicas are not inside. `w2vtui replicas` makes them for the study.")
+    return notes
+
+
 FORMATS = {
     "text": Format(
         "word2vec text, which gensim and most other tools read",
@@ -202,4 +215,7 @@ FORMATS = {
         lambda it, file: export_vectors(it.vectors, file, it.verbatim),
     ),
     "html": Format("a web page, which anyone can ask in a browser", "words.html", _page, reads_text=True),
+    "study": Format(
+        "a study: one file with the model, its text and its fields", "model.study", _study, reads_text=True
+    ),
 }

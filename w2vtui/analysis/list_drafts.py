@@ -8,7 +8,17 @@ import numpy as np
 from w2vtui.errors import explaining_os_errors
 from w2vtui.files.streams import read_small_text
 from w2vtui.lists.list_text import KeptList, list_text
-from w2vtui.lists.saved_lists import checked_name, delete_list, lists_folder, open_list, saved_path, unused_name
+from w2vtui.lists.saved_lists import (
+    checked_name,
+    delete_list,
+    is_carried,
+    lists_folder,
+    note_uses,
+    open_list,
+    require_own,
+    saved_path,
+    unused_name,
+)
 from w2vtui.results.table import Table
 from w2vtui.storage.outputs import Claim, Inputs, Output, OutputKind, replace_own
 from w2vtui.vectors.vectors import Vectors, best_rows, rows_of
@@ -19,11 +29,13 @@ _MOST_PUSH = 0.5  # of rejected words, against 1 for the pull of the list
 
 def save_list(name: str, kept: KeptList, inputs: Inputs, layout: Path | None = None) -> Path:
     """Save a list in place of any of that name. The comments and the layout of the file `layout` are kept."""
+    require_own(name)
     path = saved_path(name) or lists_folder() / f"{checked_name(name)}.txt"
     with explaining_os_errors(f"create {path.parent}"):
         path.parent.mkdir(parents=True, exist_ok=True)
     claim = Claim([Output(path, _LIST)], inputs, replace_own)
     claim.write(path, list_text(kept, read_small_text(layout) if layout else "").encode(errors="replace"))
+    note_uses([path])
     return path
 
 
@@ -82,7 +94,7 @@ class ListDraft:
         """Save it under another name, in place of any list of that name."""
         old = saved_path(self.name)
         kept = open_list(self.name) if old else self.kept
-        if save_list(name, kept, self._inputs(), layout=old) != old and old:
+        if save_list(name, kept, self._inputs(), layout=old) != old and old and not is_carried(self.name):
             delete_list(self.name)
         self.name = name
         self.kept = kept

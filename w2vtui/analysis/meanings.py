@@ -24,7 +24,7 @@ from w2vtui.vectors.vectors import Vectors, Word
 Numbers = NDArray[np.intp]
 
 FEWEST_USES = 20
-_VERSION = 1  # raise it when the map is fitted in another way
+_VERSION = 2  # raise it when the map is fitted in another way
 _REACHES = (2, 5)  # windows that are added up, so that the nearest words count twice
 _COMMON = 1e-3  # the share of the text at which a word's weight is a half
 _CONTEXT_WORDS, _FITTED_WORDS = 100_000, 10_000  # the commonest
@@ -131,11 +131,13 @@ class Meanings:
     def _fit(self, units: Floats) -> Floats:
         """The linear map, with its offset as a last row."""
         study, words = self._study, len(units)
-        firsts = np.arange(0, len(study.ids), max(len(study.ids) // _SPANS, _SPAN))
-        places = (firsts[:, None] + np.arange(_SPAN)).ravel()
-        places = places[places < len(study.ids)]
-        edges = np.searchsorted(places, np.union1d(firsts, study.documents.starts)).astype(np.int64)
-        owners = np.where(study.is_chosen[study.documents.holding(places[edges[:-1].clip(max=len(places) - 1)])], 0, -1)
+        ends = np.cumsum(study.lengths)  # among the chosen tokens, so that no other document shifts the sample
+        firsts = np.arange(0, ends[-1], max(ends[-1] // _SPANS, _SPAN))
+        picked = (firsts[:, None] + np.arange(_SPAN)).ravel()
+        picked = picked[picked < ends[-1]]
+        edges = np.searchsorted(picked, np.union1d(firsts, ends)).astype(np.int64)
+        at, owners = np.searchsorted(ends, picked, "right"), np.zeros(len(edges) - 1, np.int64)
+        places = study.documents.starts[at + 1] - (ends[at] - picked)
         rows, width = self._rows_at(places), self._table.shape[1]
         sums, counts = np.zeros((words + 1, width), np.float32), np.zeros((1, words + 1), np.int64)
         for reach in _REACHES:

@@ -136,7 +136,11 @@ class Question:
 
     def ask(self, subject: Subject, progress: "OnProgress" = lambda _: None) -> Finding:
         """The answer, with its whole method, the command that repeats it and the files that it read."""
-        finding = self.signed(self.answer(subject, progress))
+        from w2vtui.lists.saved_lists import note_uses
+
+        with subject.embedding.using_lists():
+            finding = self.signed(self.answer(subject, progress))
+            note_uses(filter(None, finding.reads))
         uses_vectors = "matrix" in self.options()
         is_interim = uses_vectors and not subject.embedding.model.complete and subject.path is None
         method = self._completed(finding.method, subject.embedding)

@@ -16,7 +16,7 @@ from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.corpus.phrases import Joiner, spellings
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.selection import scoped_documents
+from w2vtui.corpus.selection import ids_by_first_use, scoped_documents
 from w2vtui.display import counted, listed
 from w2vtui.errors import W2VError
 from w2vtui.lists.saved_lists import read_list
@@ -102,6 +102,11 @@ class Study:
     def fields(self) -> list[FieldCensus]:
         """The fields of the chosen documents, with their values."""
         return [field for field in census_of_fields(self.documents.fields, self.is_chosen) if field.values]
+
+    @cached_property
+    def ids_in_order(self) -> NDArray[np.intp]:
+        """Sums in this order do not depend on the documents that training left out, even in their rounding."""
+        return ids_by_first_use(self.corpus)
 
     def remembered(self, name: str, key: object, make: Callable[[], Result]) -> Result:
         """The result of slow work, which is kept until work of this name is asked for with another key."""

@@ -23,7 +23,7 @@ from w2vtui.model.tables import Floats
 from w2vtui.results.charts import figure_format
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import LazyList
-from w2vtui.settings import Option, flag
+from w2vtui.settings import Option, flag, parts
 from w2vtui.storage.embedded_documents import outputs_of_documents
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import MODEL, PICTURE, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
@@ -160,6 +160,7 @@ class Model:
         with_text: bool = False,
         metadata: PathLike = "",
         fields_from: str = "",
+        lists: Iterable[str] | None = None,
         force: bool = False,
     ) -> None:
         """Write the vectors for other tools. By default the path's ending chooses the format."""
@@ -175,6 +176,8 @@ class Model:
             fields_from=fields_from,
             metadata=os.fspath(metadata),
         )
+        if lists is not None:
+            export = replace(export, lists=parts(lists) if isinstance(lists, str) else list(map(os.fspath, lists)))
         claim = Claim(export.outputs(), export.spared(Inputs().with_model(self._model, self._path)), policy_of(force))
         warn(export.write(claim))
 

@@ -10,6 +10,7 @@ from w2vtui.cli.output import progress_bar, report, tell, tell_notes
 from w2vtui.cli.questions import answer, present
 from w2vtui.corpus.locations import as_sources
 from w2vtui.corpus.stop_words import stop_words_notes
+from w2vtui.corpus.study_file import holds_study
 from w2vtui.corpus.term_lists import about_terms, table_of_terms
 from w2vtui.display import counted
 from w2vtui.errors import UsageError
@@ -69,7 +70,8 @@ def phrases(args: Namespace) -> None:
 )
 def documents(args: Namespace) -> None:
     choices, path = choices_of(args), Path(args.corpus[0])
-    if len(args.corpus) == 1 and (holds_model(path) or (not path.exists() and partial_path(path).exists())):
+    is_model = holds_model(path) or holds_study(path) or (not path.exists() and partial_path(path).exists())
+    if len(args.corpus) == 1 and is_model:
         if others := choices.keys() - DocumentList.options().keys():
             cause = f"{flag(min(others))} cannot change how a model's text was read."
             raise UsageError(cause, "Name the corpus instead.")

@@ -16,7 +16,7 @@ from w2vtui.display import counted, printable
 from w2vtui.errors import UsageError
 from w2vtui.files.atomic import check_writable
 from w2vtui.files.catalog import locate
-from w2vtui.settings import OPTIONS, flag
+from w2vtui.settings import OPTIONS, flag, parts
 from w2vtui.storage.embedded_documents import outputs_of_documents
 from w2vtui.storage.embedded_lines import embed_lines, lines_of
 from w2vtui.storage.outputs import MATRIX, Inputs, Output
@@ -31,13 +31,14 @@ _SCOPE = ("where", *_FIELDS)
     flags.MODEL,
     flags.TEXT_PLACE,
     option("output", metavar="OUT", help="a file, or - for standard output"),
-    option("--format", choices=FORMATS, help="default: by the ending (.bin, .npy, .csv, .html), or else text"),
+    option("--format", choices=FORMATS, help="default: by the ending (.bin, .npy, .csv, .html, .study), or else text"),
     flags.MATRIX,
     flags.LABELS,
     flags.CLUSTERS,
     flags.top(10, "neighbours or recommendations of each word"),
     *(flags.declared(name, OPTIONS[name]) for name in _FIELDS),
     flags.switch("--with-text", "put passages on the page of --format html"),
+    option("--lists", metavar="NAMES", help="a study's lists, such as a,b (default: those used with the model)"),
     flags.VERBATIM,
     flags.FORCE,
 )
@@ -50,13 +51,15 @@ def export_model(args: Namespace) -> None:
         check_writable(path)  # before a long load
     elif FORMATS[format].has_word_file:
         raise UsageError(f"--format {format} writes two files, so it cannot go to standard output.", "Name a file.")
-    elif FORMATS[format].ending == ".bin" and sys.stdout.isatty():
+    elif FORMATS[format].ending in (".bin", ".study") and sys.stdout.isatty():
         raise UsageError(f"--format {format} would garble the terminal.", "Name a file, or pipe the output.")
     embedding = open_model(args.model, args.limit, args.labels, args.text_at)
     subject = Subject(embedding, locate(args.model), args.model, args.limit)
     fields = {name: getattr(args, name) for name in _FIELDS if name in args}
     export = Export(subject, path, format, args.matrix, args.top, args.clusters, args.verbatim, **fields)
     export = replace(export, with_text=args.with_text)
+    if args.lists is not None:
+        export = replace(export, lists=parts(args.lists))
     if is_piped:
         # On one terminal, a bar would be drawn among the rows.
         with nullcontext(export.progress) if sys.stdout.isatty() else progress_bar("exporting") as progress:

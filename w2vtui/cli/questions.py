@@ -11,6 +11,7 @@ from w2vtui.cli import flags
 from w2vtui.cli.flags import Command
 from w2vtui.cli.named_files import open_model, writing
 from w2vtui.cli.output import insist, print_json, progress_bar, report, showing, tell, tell_notes
+from w2vtui.corpus.study_file import holds_study
 from w2vtui.display import counted, printable
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.catalog import locate
@@ -90,7 +91,8 @@ def answer(kind: type[Question], args: Namespace) -> None:
         if piped:
             raise UsageError("A figure shows one query.", "Give the query in place of -.")
         question = question.for_figure()
-    question.check_files()
+    if not holds_study(args.model):  # whose own lists it may name
+        question.check_files()
     embedding = open_model(args.model, args.limit, getattr(args, "labels", None), args.text_at)
     subject = Subject(embedding, locate(args.model), args.model, args.limit)
     if piped:

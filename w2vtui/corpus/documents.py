@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from w2vtui.corpus.fields import Column, Fields
 
 _NAMES, _ARRAYS = "documents.json", "documents.npz"
+_BY_DOCUMENT = ("text_of", "starts", "lines", "offsets", "given_rows", "given_keys")
 
 
 class TextEntry(NamedTuple):
@@ -42,7 +43,11 @@ class Documents:
     text_of: NDArray[np.int64]  # by document, rising
     starts: NDArray[np.int64]  # each document's first token, and then the corpus's end
     lines: NDArray[np.int64]  # by document: the line or record of its file on which a row ends, or else 0
+    offsets: NDArray[np.int64]  # each document's first byte in the cached text
     fields: Fields
+    # A study file has only some rows and namesakes, so it says what follows from counting them.
+    given_rows: NDArray[np.int64] | None = None
+    given_keys: NDArray[np.int64] | None = None
 
     def __len__(self) -> int:
         return len(self.text_of)
@@ -60,12 +65,14 @@ class Documents:
         column = self.fields.columns.get(text.row_name)
         if column and (name := column.values[column.codes[document]]):
             return f"{text.file}: {name}"
-        return f"{text.file}: row {document - self._firsts[self.text_of[document]] + 1}"
+        return f"{text.file}: row {self.row_numbers[document]}"
 
     @cached_property
-    def _firsts(self) -> list[int]:
-        """Each text's first document."""
-        return list(np.searchsorted(self.text_of, np.arange(len(self.texts))).tolist())
+    def row_numbers(self) -> NDArray[np.int64]:
+        """Each document's place in its text, from 1."""
+        if self.given_rows is not None:
+            return self.given_rows
+        return np.arange(1, len(self) + 1) - np.searchsorted(self.text_of, self.text_of)
 
     def hashes(self, is_chosen: NDArray[np.bool_] | None = None) -> list[str]:
         """The hashes of the files that give these documents. Every table of events gives to every basket."""
@@ -76,6 +83,8 @@ class Documents:
 
     def keys(self) -> NDArray[np.int64]:
         """What each document is, as a number: its file, its title, and a row's name or else its line there."""
+        if self.given_keys is not None:
+            return self.given_keys
         namesakes, of_texts = Counter[tuple[str, str]](), []
         for text in self.texts:
             namesakes[text.file, text.title] += 1
@@ -92,15 +101,17 @@ class Documents:
         values = {name: column.values for name, column in columns.items()}
         (folder / _NAMES).write_text(json.dumps({"texts": self.texts, "values": values}))
         codes = np.array([column.codes for column in columns.values()], np.uint32)
-        np.savez(folder / _ARRAYS, text_of=self.text_of, starts=self.starts, lines=self.lines, codes=codes)
+        arrays = {name: array for name in _BY_DOCUMENT if (array := getattr(self, name)) is not None}
+        np.savez(folder / _ARRAYS, codes=codes, **arrays)
 
     @classmethod
     def read(cls, folder: Path) -> "Documents":
         stored = json.loads((folder / _NAMES).read_bytes())
-        with np.load(folder / _ARRAYS) as arrays:
-            text_of, starts, lines, codes = (arrays[name] for name in ("text_of", "starts", "lines", "codes"))
+        with np.load(folder / _ARRAYS) as file:
+            arrays = dict(file)
+        codes = arrays.pop("codes")
         columns = {
             name: Column(values, row) for (name, values), row in zip(stored["values"].items(), codes, strict=True)
         }
         texts = [TextEntry(*text) for text in stored["texts"]]
-        return cls(texts, text_of, starts, lines, Fields(len(text_of), columns))
+        return cls(texts, fields=Fields(len(arrays["text_of"]), columns), **arrays)

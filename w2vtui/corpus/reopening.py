@@ -19,6 +19,7 @@ from w2vtui.corpus.names import tidied
 from w2vtui.corpus.selection import as_trained, derived, edges_of, selected
 from w2vtui.corpus.source_files import SourceFile, SourceFiles
 from w2vtui.corpus.sources import Reading
+from w2vtui.corpus.study_file import study_text
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.model.model import Model
@@ -80,6 +81,8 @@ def has_its_text(record: Record) -> bool:
     """Whether its sources hold just what it was trained on. Without hashes, they must be read."""
     origin = record.origin
     with suppress(W2VError):
+        if packed := study_text(origin.sources, record.settings, lambda _: None):
+            return _reads_the_same(packed, origin)
         reading = Reading(origin.sources, replace(record.settings, **origin.reread_with), lambda _: None)
         if not origin.hashes:
             now, text = reading.read().origin, origin.text_digest.partition("+")[0]
@@ -110,6 +113,10 @@ def _reads_the_same(corpus: Corpus, origin: Origin) -> bool:
 
 def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Corpus:
     """The model's files and no others, before any document is chosen."""
+    if text := study_text(origin.sources, settings, progress):
+        if not _reads_the_same(text, origin):
+            raise _changed(origin.sources)
+        return text
     # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
     asked = replace(settings, sentences="auto") if origin.rule_was_guessed else settings
     everything = Reading(origin.sources, asked, progress, terms=origin.terms)

@@ -103,7 +103,7 @@ def selected(corpus: Corpus, settings: Settings, forgives: bool = False, terms: 
     """
     notes = list(corpus.origin.notes)
     edges = []
-    replacements = {}
+    replacements = corpus.origin.replacements  # which only a study comes with
     if settings.where or settings.fields_from or settings.metadata:
         documents, said = documents_of(corpus, settings)
         notes += said
@@ -112,15 +112,29 @@ def selected(corpus: Corpus, settings: Settings, forgives: bool = False, terms: 
     if settings.replace:
         known = Terms([*corpus.origin.terms, *terms], Tokenizer.of(settings), "line")
         path = Path(settings.replace)
-        replacements = read_replacements(path, known, notes, encoding_of(path.name, str(path), settings))
+        replacements = replacements | read_replacements(path, known, notes, encoding_of(path.name, str(path), settings))
     return derived(replace(corpus, origin=replace(corpus.origin, notes=notes)), edges, replacements)
 
 
-def _chosen_ids(corpus: Corpus, bounds: NDArray[Any]) -> Iterator[NDArray[np.uint32]]:
+def chosen_ids(corpus: Corpus, bounds: NDArray[Any]) -> Iterator[NDArray[np.uint32]]:
     for start in range(0, len(corpus.ids), STEP):
         part = corpus.ids[start : start + STEP]
         lengths = np.diff(np.clip(bounds - start, 0, len(part)), prepend=0, append=len(part))
         yield part[np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)]
+
+
+def ids_by_first_use(corpus: Corpus) -> NDArray[np.intp]:
+    """The ids of the text as read, in the order that they would have without the documents that were left out.
+
+    Those that only such documents use come last.
+    """
+    whole, edges = corpus.as_read, corpus.origin.selection
+    first_use = np.full(len(whole.words), len(whole.ids))
+    if edges:
+        assert whole.folder
+        for step, part in enumerate(chosen_ids(whole, Documents.read(whole.folder).starts.take(edges, mode="clip"))):
+            np.minimum.at(first_use, part & ID_MASK, step * STEP + np.arange(len(part)))
+    return np.argsort(first_use, kind="stable")
 
 
 def derived(corpus: Corpus, edges: list[int], replacements: dict[str, str]) -> Corpus:
@@ -138,7 +152,7 @@ def derived(corpus: Corpus, edges: list[int], replacements: dict[str, str]) -> C
         bounds, chosen = documents.starts.take(edges, mode="clip"), _within(edges, documents)
         keys = documents.keys()[chosen].astype("<i8").tobytes()
         origin = replace(origin, selection=edges, chosen_keys=keys, hashes=documents.hashes(chosen))
-    ids = temporary_ids(part & ~np.uint32(ID_MASK) | merged[part & ID_MASK] for part in _chosen_ids(corpus, bounds))
+    ids = temporary_ids(part & ~np.uint32(ID_MASK) | merged[part & ID_MASK] for part in chosen_ids(corpus, bounds))
     if not len(ids):
         raise W2VError("The chosen documents have no words.", "Loosen --where.")
 

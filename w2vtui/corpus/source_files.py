@@ -16,6 +16,7 @@ from w2vtui.corpus.patterns import matches, pattern_for
 from w2vtui.corpus.readers import prose
 from w2vtui.corpus.readers.base import Report, UnpackedFile, UnreadableError
 from w2vtui.corpus.readers.kinds import kind_of
+from w2vtui.corpus.study_file import is_study
 from w2vtui.decoding import HEAD_BYTES
 from w2vtui.display import shell_line
 from w2vtui.errors import W2VError, explaining_os_errors
@@ -199,6 +200,9 @@ class SourceFiles:
 
     def _unpack(self, file: SourceFile, raw: "io.BufferedReader[Any]", report: Report) -> Iterator[UnpackedFile]:
         expansion, start = ExpansionLimit(file.name, file.size), raw.peek(8)[:8]
+        if is_study(raw.peek(64)):
+            self.skipped[file.name] = "a study"
+            return
         if start.startswith(_ZIP) and not _is_office_file(file.name, raw):
             members = _zip_members(file.name, raw)
         else:

@@ -11,12 +11,13 @@ from w2vtui.corpus.corpus import Corpus, OnProgress, load_corpus
 from w2vtui.corpus.locations import locate_source
 from w2vtui.corpus.samples import samples
 from w2vtui.corpus.source_files import SourceFiles
+from w2vtui.corpus.study_file import study_text
 from w2vtui.display import listed
-from w2vtui.errors import W2VError
+from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.cache import CacheEntry
 from w2vtui.settings import Settings
 
-_READERS_VERSION = 7  # raise it when the same files would be cached differently, as after a fix to a reader
+_READERS_VERSION = 8  # raise it when the same files would be cached differently, as after a fix to a reader
 
 
 class Reading:
@@ -85,6 +86,10 @@ def open_corpus(
     sources: Sequence[str], settings: Settings, progress: OnProgress = lambda _: None, terms: Sequence[str] = ()
 ) -> Corpus:
     """Read the sources, or take them from the cache."""
+    if text := study_text(sources, settings, progress):
+        if not set(terms) <= set(text.origin.terms):
+            raise UsageError("--terms needs text to read, and a study's is split into words already.")
+        return text
     corpus = Reading(sources, settings, progress, terms=terms).read()
     if not len(corpus.ids):
         filtered = "No file matches --include and --exclude." if settings.include or settings.exclude else ""

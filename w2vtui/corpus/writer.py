@@ -64,12 +64,13 @@ class Writer:
         self._encoder, self._helper = encoder, stack.enter_context(ThreadPoolExecutor(1))
         self._pending: Future[None] | None = None
         self._batch: list[_Segment] = []
-        self._batch_bytes = self._frame = 0
+        self._batch_bytes = self._frame = self._text_bytes = 0
         self._texts: list[TextEntry] = []
         self._first_lines: list[int] = []
         self._sizes: list[int] = []  # each text's documents
         self._starts = [np.zeros(0, np.int64)]  # of every text, and after every row
         self._lines = [np.zeros(0, np.int64)]  # on which each of those lies
+        self._offsets = [np.zeros(0, np.int64)]  # and its byte in the text
         self._fields = FieldsBuilder()
         self.tokens = self.sentences = 0
         self.digests = Digests()
@@ -132,6 +133,8 @@ class Writer:
             line += chunk.count(b"\n") if at + 1 < len(batch) else 0
         self._starts.append(self.tokens + token_at(np.array(starts, np.int64)))
         self._lines.append(np.array(lines, np.int64))
+        self._offsets.append(self._text_bytes + np.array(starts, np.int64))
+        self._text_bytes += int(edges[-1])
         marks[:, 0] += self.tokens
         self._marks.write(np.column_stack([marks, np.full(len(marks), self._frame)]).tobytes())
         self.tokens += len(ids)
@@ -155,9 +158,9 @@ class Writer:
         sizes, has_rows = np.array(self._sizes, np.int64), np.array([text.has_rows for text in texts], bool)
         # Nothing begins after a table's last row, and no row ends before its first.
         ends = np.cumsum(sizes + has_rows)[has_rows]
-        starts = np.delete(np.concatenate(self._starts), ends - 1)
+        starts, offsets = (np.delete(np.concatenate(places), ends - 1) for places in (self._starts, self._offsets))
         lines = np.delete(np.concatenate(self._lines), ends - 1 - sizes[has_rows])
         text_of = np.repeat(np.arange(len(texts)), sizes)
         assert len(starts) == len(text_of), "a reader's rows and their STOPs disagree"
         lines -= np.array(self._first_lines, np.int64)[text_of]
-        return Documents(texts, text_of, np.append(starts, self.tokens), lines, self._fields.finish())
+        return Documents(texts, text_of, np.append(starts, self.tokens), lines, offsets, self._fields.finish())

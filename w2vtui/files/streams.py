@@ -30,7 +30,7 @@ except ImportError:  # xopen uses it only where it is built
     _gzip_error = zlib.error  # type: ignore[assignment,misc,unused-ignore]
 
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst")
-_FAILURES: tuple[Any, ...] = (
+READ_FAILURES: tuple[Any, ...] = (
     OSError, EOFError, lzma.LZMAError, zlib.error, zlib_ng.error, _gzip_error, zstd.ZstdError, zipfile.BadZipFile,
     tarfile.TarError,
 )  # fmt: skip
@@ -98,7 +98,7 @@ class explaining_read_errors:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, OSError) and error.strerror:
             raise W2VError(f"Cannot read {self._name}: {error.strerror}.") from error
-        if isinstance(error, _FAILURES):
+        if isinstance(error, READ_FAILURES):
             raise W2VError(f"{self._name} is damaged or cut short ({error}).", "Download or copy it again.") from error
 
 

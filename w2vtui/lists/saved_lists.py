@@ -3,9 +3,13 @@
 import itertools
 import os
 import re
+import shutil
 import unicodedata
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple
 
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError, explaining_os_errors
@@ -16,6 +20,73 @@ from w2vtui.results.table import Table
 
 _LONGEST_NAME = 50  # characters, so that its bytes fit any file system
 _MOST_CHARACTERS = 2**22
+
+
+class AtHand(NamedTuple):
+    """The model that lists are being used with."""
+
+    model: str  # its identity
+    carried: dict[str, Path]  # by its study file. While it is at hand, they hide saved lists of the same names.
+
+
+_asked: ContextVar[AtHand | None] = ContextVar("asked")
+_opened: Callable[[], AtHand | None] | None = None
+
+
+@contextmanager
+def asking(at_hand: AtHand | None) -> Iterator[None]:
+    """For one question, on this thread."""
+    token = _asked.set(at_hand)
+    try:
+        yield
+    finally:
+        _asked.reset(token)
+
+
+def follow(opened: Callable[[], AtHand | None] | None) -> None:
+    """The app says how to find its open model, for all else that it does on any thread."""
+    global _opened
+    _opened = opened
+
+
+def _at_hand() -> AtHand:
+    return _asked.get(_opened() if _opened else None) or AtHand("", {})
+
+
+def is_carried(name: str) -> bool:
+    return _folded(name) in _at_hand().carried
+
+
+def require_own(name: str) -> None:
+    if is_carried(name):
+        raise UsageError(f"@{_folded(name)} is part of the open study.", "To change it, give it a name of your own.")
+
+
+def clashes(at_hand: AtHand) -> list[str]:
+    """Notes on the person's own lists that a study's hide."""
+    with asking(None):
+        names = [f"@{name}" for name in saved_lists() if name in at_hand.carried]
+    return [f"This study has its own {listed(names, 30)}, used here in place of yours."] if names else []
+
+
+def _uses_folder(name: str) -> Path:
+    """It holds an empty file for each model that the list was used with."""
+    return config_folder() / "list-uses" / _folded(name)
+
+
+def note_uses(files: Iterable[Path]) -> None:
+    """Any saved lists among them have been used with the model at hand."""
+    if model := _at_hand().model:
+        for name in (path.stem for path in files if path.parent == lists_folder()):
+            with suppress(OSError):  # the folder may be read-only
+                _uses_folder(name).mkdir(parents=True, exist_ok=True)
+                (_uses_folder(name) / model).touch()
+
+
+def made_for_model() -> list[str]:
+    """The lists that were used or edited with the model at hand, or that came with it."""
+    model = _at_hand().model
+    return [name for name in saved_lists() if is_carried(name) or (model and (_uses_folder(name) / model).exists())]
 
 
 def lists_folder() -> Path:
@@ -49,10 +120,10 @@ def unused_name(word: str) -> str:
 
 
 def saved_lists() -> dict[str, Path]:
+    files = []
     with suppress(OSError):
-        files = (path for path in lists_folder().glob("*.txt") if path.is_file() and path.name[0] != ".")
-        return dict(sorted((_folded(path.stem), path) for path in files))
-    return {}
+        files = sorted(path for path in lists_folder().glob("*.txt") if path.is_file() and path.name[0] != ".")
+    return dict(sorted(({_folded(path.stem): path for path in files} | _at_hand().carried).items()))
 
 
 def saved_path(name: str) -> Path | None:
@@ -95,8 +166,10 @@ def read_or_split(text: str) -> list[str]:
 def delete_list(name: str) -> None:
     if (path := saved_path(name)) is None:
         raise no_such_list(name)
+    require_own(name)
     with explaining_os_errors(f"delete {path}"):
         path.unlink()
+    shutil.rmtree(_uses_folder(name), ignore_errors=True)
 
 
 def overview() -> Table:

@@ -1,8 +1,12 @@
 """How a model was trained, and on what."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from w2vtui.lists.saved_lists import AtHand
 from w2vtui.model.progress import Progress
 from w2vtui.settings import Settings
 
@@ -67,6 +71,13 @@ class Ancestor:
 UNKNOWN_ANCESTOR = Ancestor(Settings(), Origin("", [], "", 1, 1, ""))
 
 
+class Carried(NamedTuple):
+    """What a study file holds beside its model and its text."""
+
+    lists: dict[str, Path]
+    senses: bytes
+
+
 @dataclass(frozen=True)
 class Record:
     settings: Settings
@@ -81,6 +92,16 @@ class Record:
     saw_answers: bool | None = None  # whether one was trained on the items held out here. None if it is not known.
     withholds_copies: bool = False  # under --validate. Earlier releases did not, and their stopped runs go on so.
     is_paced: bool = False  # whether its steps suit its corpus. Likewise.
+    carried: Carried | None = None  # by the study file that it was read from. It is not stored.
+
+    def identity(self) -> str:
+        """The same for a copy of the model, and at every stage of its run. A study's also depends on its senses."""
+        facts = [self.started, self.origin.digest, self.settings.seed, self.settings.architecture, self.settings.dim]
+        senses = self.carried.senses if self.carried else b""
+        return hashlib.sha256(json.dumps(facts).encode() + senses).hexdigest()[:32]
+
+    def lists_at_hand(self) -> AtHand:
+        return AtHand(self.identity(), self.carried.lists if self.carried else {})
 
     def known_ancestors(self) -> list[Ancestor]:
         return [UNKNOWN_ANCESTOR] if self.ancestors is None and self.continued else self.ancestors or []

@@ -121,6 +121,8 @@ class Plan:
             return self.given_vocabulary
         left_out = stop_words(settings) if self.stop_words is None else self.stop_words
         if self.parent:
+            if self.parent.record and self.parent.record.carried and "stop_words" not in self.choices:
+                left_out = self.parent.vocabulary.stop_words or left_out  # a study has the words, and no file of them
             vocabulary = merged_vocabulary(self.parent, corpus, settings, left_out)
         else:
             terms = corpus.origin.term_words()

@@ -116,13 +116,13 @@ def read_container(path: Path, only: tuple[str, ...] = (), mapped: bool = False)
         size = path.stat().st_size
         mapped = mapped or (size >= _MAPPED_FROM and not (only or system.IS_WINDOWS))
         if not (size and (mapped or only)):
-            return _checked_arrays(path, file.read(), only, copy=False)
+            return checked_arrays(path, file.read(), only, copy=False)
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     with nullcontext() if mapped else data:
-        return _checked_arrays(path, data, only, copy=not mapped)
+        return checked_arrays(path, data, only, copy=not mapped)
 
 
-def _checked_arrays(path: Path, data: bytes | mmap.mmap, only: tuple[str, ...], copy: bool) -> Arrays:
+def checked_arrays(path: Path, data: bytes | mmap.mmap, only: tuple[str, ...] = (), copy: bool = False) -> Arrays:
     try:
         start = 8 + int.from_bytes(data[:8], "little")
         if start > len(data):

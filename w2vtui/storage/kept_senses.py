@@ -1,6 +1,5 @@
 """The senses that a person has corrected, kept for each model in the configuration folder. See docs/model-file.md."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,10 +26,7 @@ Kept = dict[str, list[KeptSense]]  # by word
 
 
 def path_of(record: Record) -> Path:
-    """It is the same for a copy of the model, and at every stage of its run."""
-    settings = record.settings
-    identity = [record.started, record.origin.digest, settings.seed, settings.architecture, settings.dim]
-    return config_folder() / "senses" / f"{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]}.json"
+    return config_folder() / "senses" / f"{record.identity()}.json"
 
 
 def _by_document(uses: list[Use]) -> dict[str, list[int]]:
@@ -73,15 +69,18 @@ def decoded(content: bytes, source: object) -> Kept:
 
 
 def read_all(record: Record) -> Kept:
+    """A study's are those that it carries, until the person changes any."""
     path = path_of(record)
     with explaining_os_errors(f"read {path}"):
-        return decoded(path.read_bytes(), path) if path.exists() else {}
+        if path.exists():
+            return decoded(path.read_bytes(), path)
+    return decoded(record.carried.senses, "the study") if record.carried else {}
 
 
 def write_all(record: Record, kept: Kept) -> None:
     path = path_of(record)
     with explaining_os_errors(f"write {path}"):
-        if not kept:
+        if not (kept or record.carried):
             path.unlink(missing_ok=True)
             return
         path.parent.mkdir(exist_ok=True)

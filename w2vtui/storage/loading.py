@@ -9,8 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
+from w2vtui.corpus.study_file import holds_study, is_study
 from w2vtui.errors import W2VError
 from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_errors, explaining_zip_errors, peekable
+from w2vtui.lists.saved_lists import clashes
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.container import is_container
@@ -20,6 +22,7 @@ from w2vtui.storage.model_file import read_model
 from w2vtui.storage.other_vectors import NUMPY_START, Rows, json_dim, read_json, read_numpy
 from w2vtui.storage.paths import partial_path
 from w2vtui.storage.projector import detect_projector
+from w2vtui.storage.study_model import read_study
 from w2vtui.storage.vector_tables import detect_table
 
 _FOREIGN = {
@@ -80,6 +83,8 @@ def holds_vectors(path: Path) -> bool:
     if not path.is_file():
         return not path.exists() and partial_path(path).is_file()
     try:
+        if holds_study(path):
+            return True
         with _opened(path, lambda _: None) as (stream, _):
             head = stream.peek(1)
     except W2VError:
@@ -93,7 +98,8 @@ def holds_vectors(path: Path) -> bool:
         # A corpus can be a table with a few columns of numbers, or with a vector for each of its texts.
         first_word, _ = table.split(head[table.skip :].lstrip().splitlines()[0])
         fractions = fractions or (table.dim >= 10 and len(first_word.split()) < 5)
-    is_binary = is_container(head) or is_fasttext(head) or head.startswith(NUMPY_START) or _foreign(head) is not None
+    is_ours = is_container(head) or is_study(head)
+    is_binary = is_ours or is_fasttext(head) or head.startswith(NUMPY_START) or _foreign(head) is not None
     return is_binary or fractions or json_dim(head) > 1
 
 
@@ -123,8 +129,14 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
                 f"There is no {path}, only the unfinished run {partial_path(path)}.",
                 "Open that, or finish it with `w2vtui resume`.",
             )
+    if holds_study(path):
+        model = read_study(path, progress)
+        assert model.record
+        return replace(model, notes=[*model.record.warnings, *clashes(model.record.lists_at_hand())]).limited(limit)
     with _opened(path, progress) as (stream, size):
         head = stream.peek(1)
+        if is_study(head):
+            raise W2VError(f"{path} is a study that was packed again, or a pipe.", "Unpack it into a file first.")
         if is_container(head):
             if size is None:
                 raise W2VError(f"{path} is a packed model.", "Unpack it first.")

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from w2vtui.corpus.study_file import holds_study
 from w2vtui.errors import W2VError
 from w2vtui.files import needs
 from w2vtui.files.atomic import atomic_write
@@ -27,6 +28,7 @@ from w2vtui.storage.container import (
     write_container,
 )
 from w2vtui.storage.paths import PARTIAL, partial_path
+from w2vtui.storage.study_model import read_study
 from w2vtui.storage.whereabouts import folder_of, found
 
 
@@ -79,7 +81,7 @@ def _explaining(path: Path, damage: str) -> Iterator[None]:
         yield
     except model_format.LaterReleaseError as error:
         raise W2VError(f"{path} uses what this w2vtui lacks: {error}.", "Upgrade w2vtui.") from None
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+    except model_format.UNFIT:
         raise damaged(path, damage) from None
 
 
@@ -120,6 +122,8 @@ def _with_ancestors(record: Record, descendants: set[Path]) -> Record:
 
 
 def read_model(path: Path) -> Model:
+    if holds_study(path):
+        return read_study(path)
     arrays, stored, record = _read(path, ())
     with _explaining(path, "its parts do not fit together"):
         return model_format.decode(arrays, stored, record and _with_ancestors(record, set()))

@@ -25,6 +25,7 @@ from w2vtui.storage.container import VERSION, Arrays, pack_words, unpack_words
 Stored = dict[str, Any]  # the JSON record
 _VERSION = {"version": VERSION}
 _MOST_BUCKETS = 2**31
+UNFIT = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)  # what decoding raises
 
 
 class LaterReleaseError(Exception):
@@ -116,7 +117,8 @@ def encode(model: Model) -> tuple[Arrays, Stored]:
         arrays |= {f"trained/{name}": table for name, table in unsettled.trained.items()}
     words.unnamed_tokens = vocabulary.unnamed_tokens
     words.stop_words = None if vocabulary.stop_words is None else sorted(vocabulary.stop_words)
-    run = _Run(**{**vars(record), "progress": _stored_progress(record.progress)})
+    run = _Run(**{name: getattr(record, name) for name in _Run.__struct_fields__})
+    run.progress = _stored_progress(record.progress)
     of_runs, unmerged = _encode_unmerged(model.unmerged) if model.unmerged else ({}, {})
     return arrays | of_runs, _VERSION | msgspec.to_builtins(run) | msgspec.to_builtins(words) | unmerged
 

@@ -69,7 +69,7 @@ def _public_phrases(passes: list[list[Any]], words: set[str]) -> list[list[Any]]
     return [[phrase for phrase in phrases if words.issuperset(phrase[:2])] for phrases in passes]
 
 
-def _public_ancestor(ancestor: Stored) -> Stored:
+def public_ancestor(ancestor: Stored) -> Stored:
     """Enough to know its text again, and nothing that names it."""
     origin = {name: ancestor["origin"][name] for name in ("digest", "hashes", "tokens", "sentences", "sentence_rule")}
     settings = {name: ancestor["settings"][name] for name in ("hold_out", "validate", "sample", "resample", "phrases")}
@@ -115,7 +115,7 @@ def parted(arrays: Arrays, stored: Stored, words: list[str], folder: Path | None
     public["phrases"] = public["phrases"] and _public_phrases(public["phrases"], set(words))
     if terms := set(words).intersection(map(word_of, private["origin"]["terms"])):
         public["origin"]["terms"] = [term for term in private["origin"]["terms"] if word_of(term) in terms]
-    public["ancestors"] = public["ancestors"] and list(map(_public_ancestor, public["ancestors"]))
+    public["ancestors"] = public["ancestors"] and list(map(public_ancestor, public["ancestors"]))
     public["unnamed_tokens"] += int(dropped["dropped_counts"].sum())
     public["private"] = _hashed(content)
     facts_file, words_file = _places(public, private)

@@ -1,10 +1,12 @@
 """The ways to make word vectors of a model's tables."""
 
 import copy
+from contextlib import AbstractContextManager
 
 import numpy as np
 
 from w2vtui.errors import UsageError, W2VError
+from w2vtui.lists.saved_lists import asking
 from w2vtui.model.model import Model
 from w2vtui.model.tables import Floats
 from w2vtui.settings import MATRICES
@@ -36,6 +38,10 @@ class Embedding:
         other = copy.copy(self)
         other._reader = reader
         return other
+
+    def using_lists(self) -> AbstractContextManager[None]:
+        """Within it, a list's name means the one that came with this model, if one did."""
+        return asking(self.record.lists_at_hand() if self.record else None)
 
     @property
     def default_matrix(self) -> str:

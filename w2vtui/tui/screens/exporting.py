@@ -4,12 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from w2vtui.analysis.exports import FORMATS, Export
+from w2vtui.lists.saved_lists import made_for_model
 from w2vtui.results.table import looks_like_formula
 from w2vtui.storage.embedded_lines import lines_of
 from w2vtui.storage.outputs import EXPORT, Claim, Output
 from w2vtui.tui.background import exchange, in_background
 from w2vtui.tui.dialogs.pickers import FilePicker
 from w2vtui.tui.dialogs.questions import pick
+from w2vtui.tui.dialogs.ticks import Ticks
 from w2vtui.tui.screens.page import Page
 from w2vtui.tui.screens.saving import ask_where, start_saving
 from w2vtui.tui.state.threads import ExportTask
@@ -25,6 +27,8 @@ async def export_model(page: Page, matrix: str | None) -> None:
 
     embedding = subject.embedding
     formats = {name: kind for name, kind in FORMATS.items() if name != "recommendations" or offers_baskets(embedding)}
+    if not page.state.opened.has_text:
+        del formats["study"]
     choices: dict[str, ExportTask | tuple[str, bool]] = {
         f"Stop writing {task.path}": task for task in exports.under_way()
     }
@@ -43,9 +47,12 @@ async def export_model(page: Page, matrix: str | None) -> None:
     if name == "html" and page.state.opened.has_text:
         kinds = {"No text: only words, vectors and curves": False, "Passages too, with their documents' names": True}
         with_text = await pick("What does the page show of the text?", kinds)
+    lists = None
+    if name == "study" and (made := made_for_model()):
+        lists = await Ticks("Which lists go with it?", {f"@{one}": one for one in made}, fewest=0).reply()
 
     def export(path: Path) -> Export:
-        plain = Export(subject, path, name, matrix, verbatim=verbatim, with_text=with_text)
+        plain = Export(subject, path, name, matrix, verbatim=verbatim, with_text=with_text, lists=lists)
         if not FORMATS[name].reads_text:
             return plain
         scope = page.state.studies.scope_of(embedding)

@@ -11,6 +11,7 @@ from textual.notifications import SeverityLevel
 
 from w2vtui.analysis.studies import Studies
 from w2vtui.display import counted
+from w2vtui.lists import saved_lists
 from w2vtui.tui.failures import reported
 from w2vtui.tui.state.run_controller import RunController
 from w2vtui.tui.state.threads import Exports, JobRunner, Threads
@@ -49,6 +50,10 @@ class OpenModel:
         embedding = self.embedding
         return bool(embedding and embedding.record and embedding.record.origin.sources)
 
+    def lists_at_hand(self) -> saved_lists.AtHand | None:
+        embedding = self.embedding
+        return embedding.record.lists_at_hand() if embedding and embedding.record else None
+
     @property
     def is_live(self) -> bool:
         return self._runs.is_training and not self.file
@@ -84,6 +89,7 @@ class AppState:
         self.jobs = JobRunner(self.threads, self.tell)
         self.last_sweep: Sweep | None = None  # under way or ended
         self._subject: OpenSubject | None = None
+        saved_lists.follow(self.opened.lists_at_hand)
 
     def subject(self) -> "OpenSubject | None":
         """The open model, for a question to be asked of. The same one until the weights or the replicas change."""
@@ -128,6 +134,7 @@ class AppState:
         self.threads.wait_for_writes()
 
     def close(self) -> None:
+        saved_lists.follow(None)
         self.finish()
         self.threads.close()
 
