@@ -28,6 +28,8 @@ from w2vtui.model.record import Origin, Record, word_of
 from w2vtui.model.vocabulary import ID_MASK
 from w2vtui.storage import kept_senses, study_model
 
+_LEVEL = 2  # the usual 6 takes three times as long, and saves a twentieth of the file
+
 
 class _Onward(io.RawIOBase):
     """Hides that a file can seek, which a compressor only claims. A pipe so gets the same bytes as a file."""
@@ -45,10 +47,7 @@ class _Writer:
         self._archive = archive
 
     def add(self, name: str, parts: Iterable[Any]) -> None:
-        member = zipfile.ZipInfo(name)  # with no date, so that one study always gives the same bytes
-        member.external_attr = 0o644 << 16
-        if name not in (study_file.MARK, study_file.MODEL):
-            member.compress_type = zipfile.ZIP_DEFLATED
+        member = zipfile.ZipInfo(name) if name in (study_file.MARK, study_file.MODEL) else name  # those are only stored
         with self._archive.open(member, "w", force_zip64=name != study_file.MARK) as file:
             file.writelines(parts)
 
@@ -211,7 +210,7 @@ def write_study(
     )
     bare = Origin(contents.name, [], contents.digest, origin.tokens, origin.sentences, origin.sentence_rule)
     warnings = [READS_DIFFERENTLY] if READS_DIFFERENTLY in origin.notes else []
-    with zipfile.ZipFile(_Onward(file), "w") as archive:
+    with zipfile.ZipFile(_Onward(file), "w", zipfile.ZIP_DEFLATED, compresslevel=_LEVEL) as archive:
         writer = _Writer(archive)
         writer.add(study_file.MARK, [b"%d\n" % study_file.VERSION])
         writer.add_whole(study_file.CONTENTS, msgspec.json.encode(contents))
