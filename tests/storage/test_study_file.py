@@ -1,7 +1,6 @@
 """A study is one file that gives the same answers anywhere, and holds nothing but the study."""
 
 import json
-import os
 import shutil
 import warnings
 import zipfile
@@ -108,6 +107,7 @@ def test_every_question_has_the_same_answer_abroad(cli, emigrate, pairs, monkeyp
     write("analogies.txt", ": one\na1 a2 b1 b2\n: two\nc1 c2 d1 a2\n")
     asked = [(name, ASKED.get(name, {})) for name in QUESTIONS]
     asked += [("eval", {"sets": ["field:shelf"]}), ("search", {"like": "Book3", "documents": True})]
+    asked += [("search", {"text": "bank", "documents": True})]
     asked += [("passages", {"word": word, "top": 999}) for word in ("a1", "new york", "rare2")]
     asked += [("timeline", {"word": "bank", "by": "year"}), ("map", {"documents": True, "by": "shelf"})]
     if every_parameter:

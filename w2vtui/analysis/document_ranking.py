@@ -11,6 +11,7 @@ from w2vtui.analysis.document_index import DocumentIndex, lengths_of
 from w2vtui.analysis.meanings import word_in_part
 from w2vtui.analysis.study import Study, Term
 from w2vtui.corpus.corpus import OnProgress
+from w2vtui.corpus.selection import is_chosen
 from w2vtui.display import listed
 from w2vtui.errors import W2VError
 from w2vtui.evaluation.tf_idf import Ints
@@ -163,7 +164,7 @@ def by_concept(index: DocumentIndex, text: str, term: Term | None, top: int, pro
 
     # A few uses in a short document are weak evidence, so each is diluted with some of the usual text.
     tokens = np.diff(study.documents.starts)
-    added = float(np.median(tokens[tokens > 0]))
+    added = float(np.median(tokens[(tokens > 0) & is_chosen(study.corpus, study.documents)]))
     scores = np.zeros(len(index.with_words), np.float32)
     for part, bags in index.parts(index.with_words, progress):
         ratios = (bags.sums(lifts) + added) / (tokens[index.with_words[part], None] + added)

@@ -145,14 +145,15 @@ class Study:
         return np.asarray(self._row_of_id.take(self.ids[places] & ID_MASK))
 
     def blocks(self, progress: OnProgress = lambda _: None) -> Iterator[Block]:
-        """The whole text, cut between sentences unless one is very long."""
+        """The whole text, cut between documents, or else sentences. No document's cuts depend on those before it."""
         merged, joiners, row_of = self._numbering
         start = 0
         while start < len(self.ids):
             progress(start / len(self.ids))
-            ids = self.ids[start : start + _STEP]
+            wall = int(self.documents.starts[self.documents.holding(np.array(start + _STEP))])
+            ids = self.ids[start : wall if wall > start else start + _STEP]
             begins = ids >= SENTENCE_START
-            if start + _STEP < len(self.ids) and begins[1:].any():
+            if wall <= start and begins[1:].any():
                 end = len(ids) - 1 - int(begins[::-1].argmax())
                 ids, begins = ids[:end], begins[:end]
             if joiners:

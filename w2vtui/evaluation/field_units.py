@@ -83,7 +83,11 @@ def originals(texts: Sequence[NDArray[np.uint32]]) -> Codes:
 
     To hold copies out together instead would chain units into one, wherever stock phrases are common.
     """
-    is_copy = tf_idf.cosines(list(map(_sketch, texts))) >= _NEAR_COPY
+    # Words are numbered by their first use here, so that text which is not compared has no say in the hashes.
+    ids = np.concatenate(texts)
+    first_use = np.full(int(ids.max(initial=0)) + 1, len(ids), np.uint32)
+    np.minimum.at(first_use, ids, np.arange(len(ids), dtype=np.uint32))
+    is_copy = tf_idf.cosines([_sketch(first_use[text]) for text in texts]) >= _NEAR_COPY
     is_kept = np.zeros(len(texts), bool)
     for text in np.random.default_rng(0).permutation(len(texts)):
         is_kept[text] = not (is_copy[text] & is_kept).any()

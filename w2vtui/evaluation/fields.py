@@ -168,8 +168,9 @@ def passage_vectors(embedding: Embedding, matrix: str | None, corpus: Corpus, sa
     text = join_phrases(text, embedding.settings, embedding.model.phrases, lambda _: None)
     used, places = np.unique(text.ids & ID_MASK, return_inverse=True)
     rows = embedding.vocabulary.rows([text.words[at] for at in used.tolist()])
+    rows, by_row = np.unique(rows, return_inverse=True)  # so that sums do not depend on how the text numbers words
     table = embedding.vectors(matrix).text_vectors.word_table(np.maximum(rows, 0))[0] * (rows >= 0)[:, None]
-    passages = np.split(places, np.flatnonzero(text.ids & DOCUMENT_START)[1:])
+    passages = np.split(by_row[places], np.flatnonzero(text.ids & DOCUMENT_START)[1:])
     sums = tf_idf.Bags.of(passages).sums(table)
     return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12))
 
