@@ -27,6 +27,6 @@ async def test_a_study_goes_from_the_app_to_the_app_in_another_home(cli, library
     async with running(shutil.move("m.study", "moved"), (80, 24)) as (app, pilot):
         assert (await ask(pilot, "@used")).table.rows == at_home
         await ask(pilot, "bank")
-        await sees(app, "Book0")
+        await sees(app, "516 in 24 documents")
     assert not saved_lists()
     assert len(w2vtui.load("moved").documents(where="shelf=Top")) == 1

@@ -181,9 +181,7 @@ class DocumentIndex:
     def likeness_among(self, counts: Bags) -> Floats:
         """Between every two of some documents."""
         (bags, usual, distances), vectors = self.weighted(counts), units(self.vectors(counts))
-        by_terms = (
-            (bags.cosines() - usual - usual[:, None] - self._centre_square) / distances / distances[:, None]
-        )
+        by_terms = (bags.cosines() - usual - usual[:, None] - self._centre_square) / distances / distances[:, None]
         return np.asarray((1 - self.share) * by_terms + self.share * (vectors @ vectors.T), np.float32)
 
     def about_likeness(self) -> str:

@@ -30,6 +30,7 @@ _FOREIGN_ENDINGS = (
     ".pth", ".h5", ".hdf5", ".onnx", ".gguf", ".ftz", ".magnitude", ".parquet", ".feather", ".arrow", ".json", ".jsonl",
     ".xlsx", ".xls", ".ods", ".rds", ".mat", ".sqlite",
 )  # fmt: skip
+_BY_ENDING = {".bin": "binary", ".npy": "npy", ".csv": "csv", ".html": "html", ".htm": "html", ".study": "study"}
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ def format_by_ending(path: Path) -> str | None:
             f"{path} ends in {ending}, which is no format that vectors are exported in.",
             "End the name in .txt, .bin, .npy or .csv, with .gz to compress it. --format writes under any name.",
         )
-    return {".bin": "binary", ".npy": "npy", ".csv": "csv", ".html": "html", ".htm": "html", ".study": "study"}.get(ending)
+    return _BY_ENDING.get(ending)
 
 
 def _apart(export: Export, file: IO[bytes]) -> None:

@@ -58,7 +58,7 @@ class Noticed(NamedTuple):
 
 def _one_each(texts: list[TextEntry]) -> Documents:
     numbers = np.arange(len(texts) + 1)
-    return Documents(texts, numbers[:-1], numbers, numbers[:-1] * 0, Fields(len(texts), {}))
+    return Documents(texts, numbers[:-1], numbers, numbers[:-1] * 0, numbers[:-1] * 0, Fields(len(texts), {}))
 
 
 def _sample(texts: list[TextEntry], most: int) -> list[TextEntry]:

@@ -78,16 +78,20 @@ def _sketch(ids: NDArray[np.uint32]) -> NDArray[np.uint64]:
     return np.unique(np.sort(hashes)[: 8 * _SKETCH])[:_SKETCH]
 
 
+def renumbered(texts: Sequence[NDArray[np.uint32]]) -> list[NDArray[np.uint32]]:
+    """With each word numbered by its first use among them, so that no other text has a say in hashes or rounding."""
+    ids = np.concatenate(texts)
+    first_use = np.full(int(ids.max(initial=0)) + 1, len(ids), np.uint32)
+    np.minimum.at(first_use, ids, np.arange(len(ids), dtype=np.uint32))
+    return [first_use[text] for text in texts]
+
+
 def originals(texts: Sequence[NDArray[np.uint32]]) -> Codes:
     """The places of the texts that are left when one stands for all its near-copies.
 
     To hold copies out together instead would chain units into one, wherever stock phrases are common.
     """
-    # Words are numbered by their first use here, so that text which is not compared has no say in the hashes.
-    ids = np.concatenate(texts)
-    first_use = np.full(int(ids.max(initial=0)) + 1, len(ids), np.uint32)
-    np.minimum.at(first_use, ids, np.arange(len(ids), dtype=np.uint32))
-    is_copy = tf_idf.cosines([_sketch(first_use[text]) for text in texts]) >= _NEAR_COPY
+    is_copy = tf_idf.cosines(list(map(_sketch, renumbered(texts)))) >= _NEAR_COPY
     is_kept = np.zeros(len(texts), bool)
     for text in np.random.default_rng(0).permutation(len(texts)):
         is_kept[text] = not (is_copy[text] & is_kept).any()

@@ -17,6 +17,7 @@ from w2vtui.corpus.selection import derived, scoped_documents
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.evaluation import tf_idf
 from w2vtui.evaluation.field_sample import FOLDS, PASSAGE, FieldSample, field_sample
+from w2vtui.evaluation.field_units import renumbered
 from w2vtui.evaluation.intervals import Numbers, Spread, spearman
 from w2vtui.evaluation.score import Measure, Score
 from w2vtui.model.added_fields import AddedFields
@@ -134,7 +135,7 @@ def by_vectors(sample: FieldSample, vectors: Floats) -> tuple[Score, Numbers]:
 def _by_tf_idf(sample: FieldSample, progress: OnProgress) -> float | None:
     key = hash((sample.values.tobytes(), sample.units.tobytes(), *(ids.tobytes() for ids in sample.passages)))
     if key not in _tf_idf_scores:
-        kernel = partial(np.matmul, tf_idf.cosines([ids & ID_MASK for ids in sample.passages]))
+        kernel = partial(np.matmul, tf_idf.cosines(renumbered([ids & ID_MASK for ids in sample.passages])))
         _tf_idf_scores[key] = _judged(sample, kernel, progress)[0].score
     return _tf_idf_scores[key]
 
