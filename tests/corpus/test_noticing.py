@@ -58,10 +58,10 @@ def test_only_a_few_small_tables_are_read(monkeypatch):
 @pytest.mark.parametrize(
     ("names", "pattern"),
     [
-        ("1790_george_washington_n|1791_george_washington_n|1797_john_adams_f", "{year}_{name}"),
+        ("1790_george_washington_n|1791_george_washington_n|1797_john_adams_f", "{year}_{group}"),
         ("Eliot_Adam_1859|Eliot_The_Mill_1860|Hardy_Tess_1891", "{author}_{title}_{year}"),
         ("Eliot-1859-Adam|Hardy-1891-Tess", "{author}-{year}-{title}"),
-        ("George_Washington_1790|George_Washington_1791|John_Adams_1797", "{name}_{year}"),
+        ("George_Washington_1790|George_Washington_1791|John_Adams_1797", "{group}_{year}"),
         ("Eliot - Adam Bede (1859)|Hardy - Tess (1891)", "{author} - {title} ({year})"),
         ("report_2019|report_2020", "{}_{year}"),
         ("2020-01-31_minutes|2020-02-28_minutes", "{date}_{}"),

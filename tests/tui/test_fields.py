@@ -44,7 +44,7 @@ async def test_the_offer_can_be_declined_and_long_notes_stay_off_the_train_page(
         await sees(app, "3 documents")
         app.screen.form.load(SMALL)
         await pilot.press("enter")
-        await sees(app, "seem to hold fields: year, name")
+        await sees(app, "seem to hold fields: year, group")
         await pilot.press("n")
         assert not (await trained(app)).settings["fields_from"]
         await is_told(app, "Skipped 20 items. Setup (1) has all the notes")
@@ -57,7 +57,7 @@ async def test_fields_added_later_are_guessed_previewed_kept_and_dropped():
     async with running("m.w2v", (80, 24)) as (app, pilot):
         await sees(app, "Try")
         await choose(pilot, "Fields")
-        await sees(app, "{year}_{name}", "john_adams_f", "3 in all")
+        await sees(app, "{year}_{group}", "john_adams_f", "3 in all")
         app.focused.value = "{author}_{title}_{year}"
         await sees(app, "years that are not numbers")
         await enter(pilot, "{year}_{who}")

@@ -106,7 +106,7 @@ def _patterns() -> Iterator[str]:
     """The most telling first. Each has a year or a date, since nothing else in a name says what it is."""
     yield from ("{year}", "{date}")
     for gap in ("_", " - ", " ", "-", "."):
-        shapes = "author title year", "author year title", "year name", "name year", "year title", "title year"
+        shapes = "author title year", "author year title", "year group", "group year", "year title", "title year"
         for shape in (*shapes, "year ", " year", " year ", "date ", " date"):
             yield gap.join(f"{{{name}}}" for name in shape.split(" "))
     yield from ("{author} - {title} ({year})", "{title} ({year})", "{year}/{}")
@@ -118,7 +118,7 @@ def _is_plausible(name: str, values: list[str], files: int) -> bool:
         dated = sum(bool(re.fullmatch(_YEAR if name == "year" else _DATE, value)) for value in values)
         return distinct > 1 and dated >= _LEAST_DATED * files
     worded = sum(value[0].isupper() if name == "author" else value[0].isalpha() for value in values)
-    is_own = distinct > _LEAST_DATED * len(values)  # a title is a file's own, and a name is shared
+    is_own = distinct > _LEAST_DATED * len(values)  # a title is a file's own, and a group is shared
     return distinct > 1 and worded >= _LEAST_DATED * len(values) and (name == "author" or is_own == (name == "title"))
 
 
