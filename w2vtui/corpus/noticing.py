@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from w2vtui.errors import W2VError
 from w2vtui.settings import Settings, flag
 from w2vtui.tables.detection import TABLE_SUFFIXES
 
-_MOST_FILES = 20_000  # that are sought in a table; an even sample of more
+_MOST_FILES = 20_000  # that are given fields on trial; an even sample of more
 _MOST_NAMES = 500  # on which a pattern is tried
 _MOST_ENTRIES = 100_000  # of a folder
 _MOST_TABLES, _MOST_BYTES, _SECONDS = 8, 4_000_000, 1  # no further table is begun after that time
@@ -40,6 +41,7 @@ class Noticed(NamedTuple):
     setting: str  # "metadata" or "fields_from"
     value: str
     documents: Documents  # the files on which it was tried, with those fields
+    files: int  # in all
 
     def sentence(self) -> str:
         columns = self.documents.fields.columns
@@ -88,15 +90,21 @@ def _tables_near(sources: list[Path]) -> list[Path]:
     return sorted(tables, key=lambda table: (not _is_named_for(table, sources), table.parent not in sources, table))
 
 
+@lru_cache(_MOST_TABLES)  # Setup asks again after each change of a setting
+def _described(texts: tuple[TextEntry, ...], table: Path, encoding: str, is_meant: bool, _: int) -> Documents | None:
+    """The files with a table's fields, if it names enough of them. The last argument is when the table was changed."""
+    others = _one_each([text for text in texts if text.path != str(table)])
+    fields, named = fields_by_file(others, table, encoding, trusts_numbers=is_meant)
+    return replace(others, fields=fields) if fields.columns and named >= max(2, _LEAST_NAMED * len(others)) else None
+
+
 def _table(texts: list[TextEntry], sources: list[Path], settings: Settings) -> Noticed | None:
-    deadline = time.monotonic() + _SECONDS
+    deadline, sample = time.monotonic() + _SECONDS, tuple(_sample(texts, _MOST_FILES))
     for table in _tables_near(sources)[:_MOST_TABLES]:
-        others = _one_each([text for text in texts if text.path != str(table)])
-        with suppress(W2VError):  # nobody asked for this table
-            encoding = encoding_of(table.name, str(table), settings)
-            fields, named = fields_by_file(others, table, encoding, trusts_numbers=_is_named_for(table, sources[:9]))
-            if fields.columns and named >= max(2, _LEAST_NAMED * len(others)):
-                return Noticed("metadata", str(table), replace(others, fields=fields))
+        with suppress(W2VError, OSError):  # nobody asked for this table
+            encoding, is_meant = encoding_of(table.name, str(table), settings), _is_named_for(table, sources)
+            if described := _described(sample, table, encoding, is_meant, table.stat().st_mtime_ns):
+                return Noticed("metadata", str(table), described, sum(text.path != str(table) for text in texts))
         if time.monotonic() > deadline:
             break
     return None
@@ -124,26 +132,25 @@ def _is_plausible(name: str, values: list[str], files: int) -> bool:
 
 def _pattern(texts: list[TextEntry]) -> Noticed | None:
     texts = [text for text in texts if text.kind or not text.file.lower().endswith(TABLE_SUFFIXES)]
-    files = {text.path: text.file for text in texts}
+    files = {text.path: text.file for text in _sample(texts, _MOST_NAMES)}
     if not any(re.search(_YEAR, name) for name in files.values()):
         return None
     for pattern in _patterns():
         with suppress(W2VError):  # it fits no name
             found = list(fields_from_names(files, pattern, []).values())
             if all(_is_plausible(name, [one[name] for one in found], len(files)) for name in found[0]):
-                return Noticed(
-                    "fields_from", pattern, with_metadata(_one_each(texts), Settings(fields_from=pattern))[0]
-                )
+                described, _ = with_metadata(_one_each(_sample(texts, _MOST_FILES)), Settings(fields_from=pattern))
+                return Noticed("fields_from", pattern, described, len(texts))
     return None
 
 
 def notice_fields(documents: Documents, sources: Sequence[str], settings: Settings) -> Noticed | None:
     """A table, or else a pattern, unless the settings give fields. It reads no text, and only a few small tables."""
     by_path = {text.path: text for text in documents.texts if text.path}
-    texts = [text._replace(title="", has_rows=False) for text in _sample(list(by_path.values()), _MOST_FILES)]
+    texts = [text._replace(title="", has_rows=False) for text in by_path.values()]
     places = [Path(source) for source in sources if Path(source).is_absolute()]
     if len(texts) < 2 or not places or settings.group_by or settings.metadata or settings.fields_from:
         return None
     if (table := _table(texts, places, settings)) or {"year", "date"} & set(map(folded, documents.fields.columns)):
         return table
-    return _pattern(_sample(texts, _MOST_NAMES))
+    return _pattern(texts)

@@ -38,10 +38,10 @@ def _cell(text: str, width: int) -> str:
     return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
 
 
-def fields_table(documents: Documents) -> Content:
+def fields_table(documents: Documents, total: int) -> Content:
     """The first, middle and last documents with as many of their fields as fit, and each field's range."""
     shown = np.unique(np.linspace(0, len(documents) - 1, 3).astype(int)).tolist()
-    columns = [["", *map(documents.name, shown), f"{len(documents):,} in all"]]
+    columns = [["", *map(documents.name, shown), f"{total:,} in all"]]
     for field in census_of_fields(documents.fields)[:8]:
         values = [documents.fields.of(at).get(field.name, "") for at in shown]
         columns.append([field.name, *values, field.summary()])
@@ -70,7 +70,7 @@ class OfferFields(Dialog[str]):
 
     def body(self) -> ComposeResult:
         about = "Fields let you follow a word over time, and compare groups. They do not change the training."
-        parts = [content(self._noticed.sentence()), fields_table(self._noticed.documents)]
+        parts = [content(self._noticed.sentence()), fields_table(self._noticed.documents, self._noticed.files)]
         yield Label(Content("\n\n").join([*parts, content(about, "$text-muted")]))
         with Horizontal(classes="buttons"):
             yield Button("Train with them (y)", "primary", id="with", compact=True)
@@ -140,7 +140,7 @@ class ScopeForm(Form[ChosenScope]):
             return content("")
         documents, notes = self._try_out(Scope(pattern, table))
         warnings = (content(_cell(f"⚠ {naming_lines(note)}", _WIDTH), "$text-warning") for note in notes[:2])
-        return Content("\n").join([fields_table(documents), *warnings])
+        return Content("\n").join([fields_table(documents, len(documents)), *warnings])
 
     def _show_failure(self, error: Exception) -> None:
         self._preview.update(content(naming_lines(explain(error)), "$text-muted"))
