@@ -69,6 +69,14 @@ def test_nothing_is_kept_of_documents_that_were_left_out(cli):
     assert fields() == [{"year": "1850", "party": "Whig"}, {"year": "1860", "party": "Tory"}]
 
 
+def test_a_field_from_the_names_outlasts_a_table_that_had_the_same(cli):
+    table = write("years.csv", "file,year\nann_1850,1850\nbob_1860,1860\ncyd_1870,1870\n")
+    cli("train", "work/texts", "-o", MODEL, "--force", "--metadata", table, *SMALL_FLAGS)
+    cli("documents", MODEL, "--remember", "--fields-from={}_{year}")
+    table.unlink()
+    assert cli("documents", MODEL, "--json").json[0]["fields"] == {"year": "1850"}
+
+
 def test_they_follow_a_renamed_file(cli):
     cli(*REMEMBER)
     Path("work/texts/bob_1860.txt").rename("work/texts/bobby.txt")

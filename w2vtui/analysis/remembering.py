@@ -29,7 +29,8 @@ def _added_in(study: Study) -> StoredFields:
     before, columns = plain.fields.taken(trained_on).columns, {}
     for name, column in study.documents.fields.taken(trained_on).columns.items():
         used, codes = np.unique(np.append(0, column.codes), return_inverse=True)
-        if len(used) > 1 and (name not in before or _values(before[name]) != _values(column)):
+        is_new = name not in before or _values(before[name]) != _values(column)
+        if len(used) > 1 and (is_new or f"{{{name}}}" in study.scope.fields_from):  # a table with the same may be lost
             columns[name] = StoredColumn([column.values[code] for code in used], codes[1:].tolist())
     return StoredFields(plain.keys()[trained_on].tolist(), columns, sources)
 
