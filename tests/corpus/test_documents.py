@@ -159,6 +159,6 @@ def test_small_files_keep_their_own_lengths_and_lines(cli):
 
 
 def test_a_pattern_of_names_that_would_take_for_ever_is_refused(cli, monkeypatch):
-    monkeypatch.setattr("w2vtui.corpus.metadata._SECONDS", 0.01)
+    monkeypatch.setattr("w2vtui.corpus.metadata._SECONDS", 1e-6)
     result = cli("documents", write("a_" * 100 + ".txt", "text"), "--fields-from", "{}_" * 30 + "{last}-{}")
     assert result.status == 2 and "the limit" in result.err
