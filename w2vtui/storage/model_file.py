@@ -51,7 +51,9 @@ def save_model(model: Model, path: Path, extras: Arrays | None = None) -> None:
 
 def save_added_fields(path: Path, record: Record, content: bytes) -> None:
     """Change only the tensor `fields`, atomically. The file keeps its format, and all by which the model is known."""
-    there = read_record(path) if holds_model(path) else None
+    if path.is_file() and not holds_model(path):
+        raise W2VError(f"{path} is a study, which never changes.", "Export it again, with the fields that it needs.")
+    there = read_record(path) if path.is_file() else None
     if there is None or (there.started, there.origin.digest) != (record.started, record.origin.digest):
         raise W2VError(f"{path} is not this model's own file, so it cannot keep fields.", "Save the model first.")
     status = path.stat()
