@@ -2,6 +2,7 @@
 // Users' words reach the document as text nodes, never as markup.
 
 const NEIGHBOURS = 10;
+const MOST_MAPPED = 40;
 const SUGGESTIONS = 6;
 const byId = (id) => document.getElementById(id);
 
@@ -95,20 +96,23 @@ function spelledLike(text) {
     .map(({ row }) => row);
 }
 
-/** Every other word with its cosine to the sum, nearest first; none if the terms cancel out. */
+/** The other words nearest to the sum, in order and with their cosines; none if the terms cancel out. */
 function ranking(terms) {
   const sum = new Float32Array(dim);
   for (const { sign, row } of terms) vectorOf(row).forEach((value, at) => (sum[at] += (sign * value) / norms[row]));
   const length = Math.hypot(...sum);
   if (!(length > 1e-4)) return [];
   const asked = new Set(terms.map(({ row }) => row));
-  const scored = [];
+  const best = [];
   for (let row = 0; row < words.length; row++) {
     let product = 0;
     for (let at = 0, from = row * dim; at < dim; at++) product += sum[at] * numbers[from + at];
-    if (norms[row] && !asked.has(row)) scored.push({ row, score: product / norms[row] / length });
+    const score = product / norms[row] / length;
+    if (score > (best[MOST_MAPPED - 1]?.score ?? -Infinity) && !asked.has(row)) {
+      best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { row, score });
+    }
   }
-  return scored.sort((a, b) => b.score - a.score);
+  return best.slice(0, MOST_MAPPED);
 }
 
 // ---- Elements
@@ -128,8 +132,8 @@ const link = (query, ...children) => element("a", { href: addressOf(query) }, ..
 const wordLink = (word) => (exactRows.has(word) ? link(word, isolated(nameOf(exactRows.get(word)))) : isolated(word));
 const named = (terms) => written(terms, ({ row, text }) => `\u2068${row === undefined ? text : nameOf(row)}\u2069`);
 const queryLink = (query) => link(query, named(termsOf(query)));
-const figure = (value, digits) =>
-  value.toLocaleString("en", digits ? { minimumFractionDigits: digits } : undefined).replace("-", "−");
+const [plain, hundredths] = [0, 2].map((minimumFractionDigits) => Intl.NumberFormat("en", { minimumFractionDigits }));
+const figure = (value, format = plain) => format.format(value).replace("-", "−");
 
 function showNeighbours(ranked) {
   const items = ranked.slice(0, NEIGHBOURS).map(({ row, score }) => {
@@ -149,33 +153,40 @@ function flattened(rows) {
   for (let round = 0; round < 100; round++) {
     points = points.map(([x, y], at) => {
       const next = [0, 0];
-      points.forEach(([otherX, otherY], other) => {
-        const pull = wanted[at][other] / (Math.sqrt((x - otherX) ** 2 + (y - otherY) ** 2) + 1e-9) / rows.length;
-        next[0] += pull * (x - otherX);
-        next[1] += pull * (y - otherY);
-      });
+      for (let other = 0; other < rows.length; other++) {
+        const across = x - points[other][0];
+        const down = y - points[other][1];
+        const pull = wanted[at][other] / (Math.sqrt(across * across + down * down) + 1e-9) / rows.length;
+        next[0] += pull * across;
+        next[1] += pull * down;
+      }
       return next;
     });
   }
   return points;
 }
 
-/** Moves labels apart, each pair along the axis on which they overlap least. */
+/** Moves two labels apart along the axis on which they overlap least. Returns how far they did. */
+function partPair(first, second) {
+  const gap = (axis) => first.centre[axis] - second.centre[axis];
+  const overlap = (axis) => (first.size[axis] + second.size[axis]) / 2 + 2 - Math.abs(gap(axis));
+  const axis = overlap(0) < overlap(1) ? 0 : 1;
+  const push = Math.max(overlap(axis), 0) * (gap(axis) < 0 ? -0.55 : 0.55);
+  first.centre[axis] += push;
+  second.centre[axis] -= push;
+  return Math.abs(push);
+}
+
 function part(boxes, room) {
-  for (let round = 0; round < 150; round++) {
-    boxes.forEach((box, at) => {
-      for (const other of boxes.slice(0, at)) {
-        const gap = (axis) => box.centre[axis] - other.centre[axis];
-        const overlaps = [0, 1].map((axis) => (box.size[axis] + other.size[axis]) / 2 + 2 - Math.abs(gap(axis)));
-        const axis = overlaps[0] < overlaps[1] ? 0 : 1;
-        const push = Math.max(overlaps[axis], 0) * (gap(axis) < 0 ? -0.55 : 0.55);
-        box.centre[axis] += push;
-        other.centre[axis] -= push;
-      }
-    });
+  for (let round = 0, moved = Infinity; round < 150 && moved > 0.5; round++) {
+    moved = 0;
+    for (let at = 0; at < boxes.length; at++) {
+      for (let other = 0; other < at; other++) moved += partPair(boxes[at], boxes[other]);
+    }
     for (const { centre, size } of boxes) {
-      for (const axis of [0, 1])
+      for (const axis of [0, 1]) {
         centre[axis] = Math.max(Math.min(centre[axis], room[axis] - size[axis] / 2), size[axis] / 2);
+      }
     }
   }
 }
@@ -267,9 +278,9 @@ function drawChart(chart, { periods, ticks }, lines) {
   }
 }
 
-function withInterval(figures, digits) {
+function withInterval(figures, format) {
   if (!figures) return "";
-  const [value, low, high] = figures.map((each) => (each === null ? null : figure(each, digits)));
+  const [value, low, high] = figures.map((each) => (each === null ? null : figure(each, format)));
   return low === null ? value : `${value} (${low} to ${high})`;
 }
 
@@ -318,7 +329,7 @@ function showCourse(course) {
       label,
       figure(uses),
       withInterval(rate),
-      ...near.map((each) => withInterval(each, 2)),
+      ...near.map((each) => withInterval(each, hundredths)),
     ]),
   );
 }
