@@ -207,6 +207,16 @@ def test_fields_that_are_added_at_export_go_with_it(cli, library, emigrate):
     assert len(cli("documents", "m.study", "--where=shelf=Top", "--json").json) == 1
 
 
+def test_remembered_fields_go_with_it_and_without_their_table(cli):
+    train_on_books(cli)
+    table = write("later.csv", f"file,room\nAuthor0_Book0_1850,Attic\nAuthor0_Book1{SECRET}_1852,{SECRET}\n")
+    assert cli("documents", "m.w2v", "--metadata", table, "--remember").status == 0
+    table.unlink()
+    assert "room" in cli("export", "m.w2v", "m.study").err
+    assert SECRET.encode() not in b"".join(members("m.study").values())
+    assert len(cli("documents", "m.study", "--where=room=Attic", "--json").json) == 1
+
+
 def test_lists_that_were_used_with_the_model_go_with_it_and_leave_the_readers_own_alone(cli, library, emigrate):
     lists = {"one": "a1 a2 a3", "two": "b1 b2 b3", "three": "c1 c2 c3", "four": "d1 d2 d3", "diary": f"{SECRET} a1"}
     for name, words in lists.items():
@@ -273,6 +283,10 @@ def test_a_study_is_not_lost_to_an_output_or_misread_as_a_corpus(cli, study, top
 def test_what_has_no_text_or_no_end_is_no_study(cli, royal):
     assert "imported vectors" in cli("export", royal, "r.study").err
     assert "Only a study holds lists" in cli("export", royal, "r.txt", "--lists=a").err
+    with warnings.catch_warnings(action="ignore"):
+        stopped = w2vtui.train("facts", **SMALL, epochs=5000, callback=lambda model: model.stop())
+    with pytest.raises(w2vtui.W2VError, match="holds a finished model"):
+        stopped.export("r.study")
     assert not list(Path().glob("r.*"))
 
 
