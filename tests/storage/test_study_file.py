@@ -11,7 +11,7 @@ import pytest
 
 import w2vtui
 from tests.analysis.test_questions import ASKED, cases, typed
-from tests.helpers import SMALL_FLAGS, slow, topics_text, write
+from tests.helpers import SMALL, SMALL_FLAGS, slow, topics_text, write
 from w2vtui.analysis.registry import QUESTIONS
 from w2vtui.corpus import sources, study_file
 from w2vtui.lists.saved_lists import saved_lists

@@ -135,7 +135,7 @@ def by_vectors(sample: FieldSample, vectors: Floats) -> tuple[Score, Numbers]:
 def _by_tf_idf(sample: FieldSample, progress: OnProgress) -> float | None:
     key = hash((sample.values.tobytes(), sample.units.tobytes(), *(ids.tobytes() for ids in sample.passages)))
     if key not in _tf_idf_scores:
-        kernel = partial(np.matmul, tf_idf.cosines(renumbered([ids & ID_MASK for ids in sample.passages])))
+        kernel = partial(np.matmul, tf_idf.cosines(renumbered([ids & np.uint32(ID_MASK) for ids in sample.passages])))
         _tf_idf_scores[key] = _judged(sample, kernel, progress)[0].score
     return _tf_idf_scores[key]
 
