@@ -103,7 +103,6 @@ def told(result):
 def test_every_question_has_the_same_answer_abroad(cli, emigrate, pairs, monkeypatch, every_parameter):
     train_on_books(cli)
     assert cli("export", "m.w2v", "other.w2v", "--format=study").status == 0
-    write("shelves.csv", "file,shelf\nAuthor0_Book0_1850,Top\n")
     write("analogies.txt", ": one\na1 a2 b1 b2\n: two\nc1 c2 d1 a2\n")
     asked = [(name, ASKED.get(name, {})) for name in QUESTIONS]
     asked += [("eval", {"sets": ["field:shelf"]}), ("search", {"like": "Book3", "documents": True})]
@@ -111,10 +110,12 @@ def test_every_question_has_the_same_answer_abroad(cli, emigrate, pairs, monkeyp
     asked += [("passages", {"word": word, "top": 999}) for word in ("a1", "new york", "rare2")]
     asked += [("timeline", {"word": "bank", "by": "year"}), ("map", {"documents": True, "by": "shelf"})]
     if every_parameter:
-        asked += [(name, values) for name in QUESTIONS for values in cases(name) if "replicas" not in values]
+        # The first three write. The others take the place of a model's table or pattern, but add to a study's fields.
+        apart = {"replicas", "remember", "forget", "metadata", "fields_from"}
+        asked += [(name, values) for name in QUESTIONS for values in cases(name) if apart.isdisjoint(values)]
     at_home = [told(cli(name, "m.w2v", *typed(name, values), "--json")) for name, values in asked]
     assert cli("export", "m.w2v", "m.study").status == 0
-    emigrate("m.study", "other.w2v", pairs, "shelves.csv", "analogies.txt")
+    emigrate("m.study", "other.w2v", pairs, "analogies.txt")
     monkeypatch.setattr(sources.Reading, "__init__", None)  # no reader runs
     for (name, values), expected in zip(asked, at_home, strict=True):
         assert isinstance(expected, list | dict) or every_parameter, (name, values)
@@ -205,6 +206,9 @@ def test_fields_that_are_added_at_export_go_with_it(cli, library, emigrate):
     assert "Its fields: author, title, year, shelf." in [str(note.message) for note in notes]
     emigrate("m.study")
     assert len(cli("documents", "m.study", "--where=shelf=Top", "--json").json) == 1
+    more = ["--metadata", write("rooms.csv", "file,room\nAuthor0_Book0_1850,Attic\n"), "--fields-from={writer}_{}"]
+    first = cli("documents", "m.study", *more, "--json").json[0]
+    assert first["fields"].items() >= {"shelf": "Top", "room": "Attic", "writer": "Author0"}.items()
 
 
 def test_remembered_fields_go_with_it_and_without_their_table(cli):
@@ -272,6 +276,7 @@ def test_a_study_is_not_lost_to_an_output_or_misread_as_a_corpus(cli, study, top
     before = study.read_bytes()
     for line in (f"train {topics} -o s.study", "train s.study --from s.study -o s.study", "export s.study s.study"):
         assert cli(*line.split()).status == 2, line
+    assert "never changes" in cli("documents", study, "--fields-from={a}_{b}", "--remember").err
     assert study.read_bytes() == before
     assert "split into words already" in cli("train", study, "--keep-case", "-o", "m.w2v").err
     assert "cannot be joined" in cli("train", study, topics, "-o", "m.w2v").err
