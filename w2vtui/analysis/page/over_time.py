@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from w2vtui.analysis.course import CHANGED_AT, FEWEST_DOCUMENTS, FEWEST_SCORED, FEWEST_SURE, Course
 from w2vtui.analysis.drift import SHUFFLES
 from w2vtui.analysis.meanings import HOW
@@ -18,7 +20,7 @@ from w2vtui.vectors.vectors import Vectors
 _MOST_RATED, _RATED_WORK = 20_000, 2e8  # words, and words times documents
 _MOST_MEANT, _MEANT_WORK = 3000, 1.2e10  # words, and words times the numbers of the matrix
 _FEWEST = 200
-_EXAMPLE_USES = 300
+_EXAMPLE_USES, _EXAMPLE_DOCUMENTS = 300, 50  # a name that few books have changes with the book
 
 
 def date_field(study: Study) -> FieldCensus | None:
@@ -45,7 +47,7 @@ class OverTime:
     def __init__(self, study: Study, vectors: Vectors, field: FieldCensus, words: int) -> None:
         self._study, self._vectors, self.field = study, vectors, field.name
         self.rated = min(words, _MOST_RATED, max(int(_RATED_WORK / len(study.documents)), _FEWEST))
-        self._meant = min(self.rated, _MOST_MEANT, max(int(_MEANT_WORK / vectors.matrix.size), _FEWEST))
+        self.meant = min(self.rated, _MOST_MEANT, max(int(_MEANT_WORK / vectors.matrix.size), _FEWEST))
         self._steps, any_word = round_steps(field), next(study.commonest(1))
         self._periods = {step: Periods(study, any_word, field.name, step) for step in self._steps}
         self._units = {step: periods.units("") for step, periods in self._periods.items()}
@@ -58,15 +60,16 @@ class OverTime:
         study, row = self._study, len(self.courses)
         step = finest_step(study, term, self._steps, lambda step: self._periods[step].groups)
         periods, units, meanings = self._periods[step], self._units[step], None
-        if row < self._meant and self._vectors.norms[row]:
+        if row < self.meant and self._vectors.norms[row]:
             meanings = PeriodMeanings(study, self._vectors, term, periods, units, lambda _: None)
         course = course_of(study, term, periods, units, meanings)
-        if (turn := _turn(course)) > 0:
+        widely = min(_EXAMPLE_DOCUMENTS, len(periods.used) / 2)
+        if (turn := _turn(course)) > 0 and np.count_nonzero(study.counts(term)) >= widely:
             self._turns[row] = turn
         self.courses.append(self._record(course, is_meant=meanings is not None))
 
     def _record(self, course: Course, is_meant: bool) -> dict[str, Any]:
-        verdict = course.verdict() if is_meant else f"Meaning is followed only for the commonest {self._meant:,}."
+        verdict = course.verdict() if is_meant else f"Meaning is followed only for the commonest {self.meant:,}."
         return {
             "summary": " ".join(filter(None, (verdict, f"Intervals are 95%, {course.design()}.", course.caveat()))),
             "anchors": course.anchors,
@@ -99,8 +102,8 @@ class OverTime:
         return sorted(rows, key=self._turns.__getitem__, reverse=True)
 
     def omissions(self, words: int) -> Iterator[str]:
-        if self._meant < words:
-            yield f"Meaning over time, beyond the commonest {self._meant:,}."
+        if self.meant < words:
+            yield f"Meaning over time, beyond the commonest {self.meant:,}."
         if self.rated < words:
             yield f"Frequency over time, beyond the commonest {self.rated:,}."
         yield "Change over time for a sum, or in similarity to a word of your choice."

@@ -24,6 +24,7 @@ from w2vtui.vectors.starters import starters
 _MOST_NUMBERS = 6_000_000  # of the vectors, at a byte each
 _MOST_WORDS = 50_000
 _FEWEST_WORDS = 5000  # however long the vectors are
+_MEANING_COST = 25  # times that of the rest of a word's work
 
 
 def _base64(data: bytes) -> str:
@@ -55,10 +56,10 @@ class WebPage:
         self._quotations = Quotations(study, self._time) if study and with_text else None
 
     def _read_text(self, progress: OnProgress) -> None:
-        rated = self._time.rated if self._time else 0
+        rated, meant = (self._time.rated, self._time.meant) if self._time else (0, 0)
         count = self._size if self._quotations else rated
         for row, term in enumerate(self._study.commonest(count) if self._study else ()):
-            progress((row / count) ** 0.4)  # common words take longer
+            progress((row + _MEANING_COST * min(row, meant)) / (count + _MEANING_COST * meant))
             if self._time and row < rated:
                 self._time.add(term)
             if self._quotations:
