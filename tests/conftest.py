@@ -1,4 +1,5 @@
 import errno
+import gc
 import json
 import os
 import signal
@@ -31,6 +32,14 @@ settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def cheap_collections():
+    """Compiled code and earlier apps leave millions of objects, which every full collection would visit."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
