@@ -21,6 +21,7 @@ from w2vtui.model.vocabulary import ID_MASK, Vocabulary
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
 from w2vtui.presets import resolve
+from w2vtui.stats import dots
 from w2vtui.storage.model_file import read_model
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.lexicon import Lexicon
@@ -96,7 +97,7 @@ def trial(name: str, whole: Model, text: Path, is_imported: bool, analogies: Pat
             100 * (evaluate(vectors, read_set(analogies), _CANDIDATES).score or 0),
             float(np.mean([len(ours & true) / 10 for ours, true in found])),
             *(f"{count} of {len(each)}" for count, each in zip(senses, pairs.values(), strict=True)),
-            100 * float(np.mean(np.vecdot(_units(model, others), _units(whole, others)) < 0.8)),
+            100 * float(np.mean(dots(_units(model, others), _units(whole, others)) < 0.8)),
         ]
 
     models = {"parent": whole, "trained": replace(settled, tables=run.trainer.weights()), "settled": settled}

@@ -19,7 +19,7 @@ from benchmarks.findings import FIELDS
 from w2vtui.analysis.contrast import Contrast, Differences
 from w2vtui.analysis.differences import by_context
 from w2vtui.model.tables import Floats
-from w2vtui.stats import false_discovery_rates
+from w2vtui.stats import dots, false_discovery_rates
 
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 _SPLITS, _DEALS = 40, 4
@@ -71,7 +71,7 @@ def _ranks(values: Any) -> Any:
 
 def _plain_cosine(vectors: Floats, trust: Floats, cells: Floats) -> Floats:
     a, b = (((trust * side)[:, None] @ vectors)[:, 0] for side in cells.sum(axis=1))
-    return np.asarray(1 - np.vecdot(a, b) / np.sqrt(np.vecdot(a, a) * np.vecdot(b, b)))
+    return np.asarray(1 - dots(a, b) / np.sqrt(dots(a, a) * dots(b, b)))
 
 
 def _rankings(model: w2vtui.Model, found: Differences) -> list[Any]:

@@ -2,11 +2,17 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _MOST_BUNDLES = 200
+
+
+def dots(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
+    """Dot products along the last axis, to the bit as `np.vecdot` gives them, which NumPy 1 lacks."""
+    return np.asarray(a[..., None, :] @ b[..., None])[..., 0, 0]
 
 
 @lru_cache(256)

@@ -14,6 +14,7 @@ from w2vtui.model.tables import Floats
 from w2vtui.results.charts import Bar, Bars
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
+from w2vtui.stats import dots
 from w2vtui.vectors.answers import QueryOptions, ask
 from w2vtui.vectors.embedding import Embedding, about_model
 from w2vtui.vectors.query_syntax import quoted
@@ -40,7 +41,7 @@ def _by_alignment(first: Vectors, first_rows: Rows, second: Vectors, second_rows
             yield first.units(first_rows[start : start + _BLOCK]), second.units(second_rows[start : start + _BLOCK])
 
     turn = rotation(blocks())
-    cosines = np.concatenate([np.vecdot(ours @ turn, theirs) for ours, theirs in blocks()])
+    cosines = np.concatenate([dots(ours @ turn, theirs) for ours, theirs in blocks()])
     return np.asarray(np.maximum(1 - cosines, 0))
 
 

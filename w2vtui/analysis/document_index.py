@@ -18,6 +18,7 @@ from w2vtui.evaluation.tf_idf import Bags, Ints, rarity
 from w2vtui.files.cache import CacheEntry
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.stats import dots
 from w2vtui.vectors.vectors import Vectors
 
 _VECTORS_SHARE = 0.2  # of a likeness, at most; the rest is tf-idf's
@@ -98,7 +99,7 @@ def _open_bags(study: Study, progress: OnProgress) -> tuple[Bags, Floats, Floats
 
 def lengths_of(rows: Floats) -> Floats:
     """Never 0, so that a row of zeros stays one when it is divided."""
-    return np.asarray(np.maximum(np.sqrt(np.vecdot(rows, rows)), np.float32(1e-20)))
+    return np.asarray(np.maximum(np.sqrt(dots(rows, rows)), np.float32(1e-20)))
 
 
 def units(rows: Floats) -> Floats:

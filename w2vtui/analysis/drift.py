@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from w2vtui.analysis.meanings import Meanings, Witnesses
 from w2vtui.model.tables import Floats
-from w2vtui.stats import t_quantile
+from w2vtui.stats import dots, t_quantile
 
 Reals = NDArray[np.float64]
 
@@ -94,7 +94,7 @@ class Drift:
         norms = np.sqrt(np.maximum(origin @ origin + radius**2 + 2 * scales * (self.offsets @ origin), 1e-12))
         scores = (origin @ target + scales * (self.offsets @ target)) / norms
         slopes = (scales / norms)[:, None] * (target - (scores / norms)[:, None] * origin)
-        slopes -= (trust * np.vecdot(slopes, self.offsets) / squares)[:, None] * self.offsets
+        slopes -= (trust * dots(slopes, self.offsets) / squares)[:, None] * self.offsets
         variances, freedom = self._along(slopes)
         margins = np.sqrt(variances) * [t_quantile(0.025, degrees) for degrees in freedom.tolist()]
         scores = np.clip(scores, -1, 1)
@@ -112,7 +112,7 @@ class Drift:
         spreads = np.zeros(1 + SHUFFLES)
         for rows in np.split(_orders(len(offsets)), np.cumsum(self._sizes)[:-1], axis=1):  # of a period, in each order
             sums = weighted[rows].sum(axis=1)
-            spreads += np.vecdot(sums, sums) / precisions[rows].sum(axis=1)
+            spreads += dots(sums, sums) / precisions[rows].sum(axis=1)
         return float(np.mean(spreads >= spreads[0] * (1 - 1e-5)))
 
     def mean(self, which: NDArray[np.bool_]) -> Floats:

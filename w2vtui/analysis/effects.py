@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.model.tables import Floats
+from w2vtui.stats import dots
 
 _TINY = 1e-9
 
@@ -22,20 +23,20 @@ def change_of_context(vectors: Floats, trust: Floats, cells: Floats) -> Floats:
     means = shares @ vectors
     wholes = (weights[:, None] @ means)[:, :, 0]
     alone = (shares**2).sum(axis=-1)  # the part of a mean's square that is units times themselves
-    own = np.vecdot(shares**2, np.vecdot(vectors, vectors)[:, None])
-    noise = (own - alone * np.vecdot(means, means)) / np.maximum(1 - alone, _TINY)
+    own = dots(shares**2, dots(vectors, vectors)[:, None])
+    noise = (own - alone * dots(means, means)) / np.maximum(1 - alone, _TINY)
     # Where a side has one unit, its noise is unknown, and the stratum counts only in products with other strata.
     has_pairs = (alone < 0.999).all(axis=0)
     kept = np.maximum(1 - (weights**2 * ~has_pairs).sum(axis=1), 1e-3)
 
     def product(i: int, j: int) -> Floats:
-        excess = np.where(has_pairs, noise[i] * (i == j), np.vecdot(means[i], means[j]))
-        return np.asarray((np.vecdot(wholes[i], wholes[j]) - np.vecdot(weights**2, excess)) / kept)
+        excess = np.where(has_pairs, noise[i] * (i == j), dots(means[i], means[j]))
+        return np.asarray((dots(wholes[i], wholes[j]) - dots(weights**2, excess)) / kept)
 
     # For vectors of one length, 1 − cosine is their squared distance over the sum of their squares. Half the noise
     # stays in that divisor: from a few uses it could be near zero, and chance would then give the largest effects.
     squares = product(0, 0) + product(1, 1)
-    divisor = (np.maximum(squares, 0) + np.vecdot(wholes, wholes).sum(axis=0)) / 2
+    divisor = (np.maximum(squares, 0) + dots(wholes, wholes).sum(axis=0)) / 2
     return np.asarray((squares - 2 * product(0, 1)) / np.maximum(divisor, _TINY))
 
 

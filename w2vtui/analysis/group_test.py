@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from w2vtui.analysis.contexts import HALF_WEIGHT_AT
 from w2vtui.analysis.effects import change_of_context
 from w2vtui.model.tables import Floats
-from w2vtui.stats import false_discovery_rates
+from w2vtui.stats import dots, false_discovery_rates
 
 SHUFFLES = 499
 _WORDS_AT_ONCE = 250
@@ -70,7 +70,7 @@ def _residuals(means: Floats, styles: Floats, trust: Floats, shares: Floats, spl
         for values, centre in zip((means, styles), centres, strict=True)
     )
     # A unit's style is taken off only as far as this word follows it. More would give the word the groups' difference.
-    slopes = np.vecdot(away, usual).sum(axis=1) / np.maximum(np.vecdot(usual, usual).sum(axis=1), 1e-20)
+    slopes = dots(away, usual).sum(axis=1) / np.maximum(dots(usual, usual).sum(axis=1), 1e-20)
     away -= np.clip(slopes, 0, 1)[:, None, None] * usual
     return away, centres[0] - centres[1]
 

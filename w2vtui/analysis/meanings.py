@@ -19,6 +19,7 @@ from w2vtui.errors import W2VError
 from w2vtui.files.cache import CacheEntry
 from w2vtui.kernels.entries import add_contexts
 from w2vtui.model.tables import Floats
+from w2vtui.stats import dots
 from w2vtui.vectors.vectors import Vectors, Word
 
 Numbers = NDArray[np.intp]
@@ -67,7 +68,7 @@ class Meanings:
         centre = units.mean(axis=0)
         units -= centre
         self.origin = _SHARE_OF_CENTRE * centre
-        self.radius = float(np.sqrt(np.vecdot(units, units)).mean())
+        self.radius = float(np.sqrt(dots(units, units)).mean())
         self._length = float(vectors.norms[:_CONTEXT_WORDS].mean())
         weights = word_weights(word_shares(vectors)[:_CONTEXT_WORDS], _COMMON)[:, None]
         self._table = np.zeros((len(units) + 1, vectors.dim + 1), np.float32)  # the last row is any other word's

@@ -29,6 +29,7 @@ from w2vtui.files.cache import CacheEntry
 from w2vtui.model.tables import Floats
 from w2vtui.results.finding import Finding
 from w2vtui.results.table import Table
+from w2vtui.stats import dots
 from w2vtui.vectors.text_vectors import SMOOTHING, WHITENING, TextVectors
 from w2vtui.vectors.vectors import best_rows
 
@@ -160,7 +161,7 @@ def _lengths(table: Floats, rows: NDArray[np.integer], edges: Ints, spans: Ints)
         near, some = edges[first : first + _STEP + SHORTEST], spans[first : first + _STEP]
         pieces = _sums(table, rows, near[:-1], np.diff(near))
         passages = _sums(pieces, np.arange(len(pieces)), np.arange(len(some)), some)
-        yield np.sqrt(np.vecdot(passages, passages))
+        yield np.sqrt(dots(passages, passages))
 
 
 def _build(folder: Path, study: Study, texts: TextVectors, words: int, progress: OnProgress) -> None:

@@ -94,7 +94,7 @@ def _valued(fields: Fields, typed: str, chosen: Codes, notes: list[str]) -> tupl
     valued = chosen[column.codes[chosen] > 0]
     if len(valued) < FEWEST_UNITS:
         raise _too_few(field, f"{counted(len(valued), 'document')} with a value")
-    used, _, code_of, uses = np.unique_all(column.codes[valued])
+    used, code_of, uses = np.unique(column.codes[valued], return_inverse=True, return_counts=True)
     of_code, categories = _values(fields.amounts(typed), used.astype(np.intp), uses)
     values = of_code[code_of]
     valued, values = valued[~np.isnan(values)], values[~np.isnan(values)]

@@ -17,6 +17,7 @@ from w2vtui.evaluation.question_sets import Candidates, QuestionSet, sample
 from w2vtui.evaluation.score import Measure, Score
 from w2vtui.evaluation.set_files import FORMATS, SetTable, UnclearColumnsError, cell
 from w2vtui.model.tables import Floats
+from w2vtui.stats import dots
 from w2vtui.tables.cells import number
 from w2vtui.tables.sniffing import bare
 
@@ -65,7 +66,7 @@ class PairSet(QuestionSet):
         firsts, seconds = (candidates.vectors.units([rows[side] for _, rows in known]) for side in (0, 1))
         cosines = np.full(len(words), np.nan)
         ratings = [rating for *_, rating in self.pairs]
-        cosines[[at for at, _ in known]] = np.vecdot(firsts, seconds)
+        cosines[[at for at, _ in known]] = dots(firsts, seconds)
         correlation, spread, gaps = spearman(cosines, np.array(ratings), numbered(words))
         worst = [
             (*(candidates.words[row] for row in rows), ratings[at], float(cosines[at]))
@@ -79,7 +80,7 @@ class PairSet(QuestionSet):
 def _cosines(vectors: Floats) -> Numbers:
     """The cosine of each even row with the next; NaN where one is zero. Rounded, so that equal texts tie."""
     lengths = np.linalg.norm(vectors[::2], axis=1) * np.linalg.norm(vectors[1::2], axis=1)
-    cosines = np.vecdot(vectors[::2], vectors[1::2]) / np.where(lengths > 0, lengths, np.nan)
+    cosines = dots(vectors[::2], vectors[1::2]) / np.where(lengths > 0, lengths, np.nan)
     return np.asarray(np.round(cosines, 5), np.float64)
 
 

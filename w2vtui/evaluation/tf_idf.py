@@ -98,7 +98,8 @@ class Bags:
         for span in range(2, least):
             some = columns.taken(np.flatnonzero(columns.sizes == span))
             rows, values = some.terms.reshape(-1, span, 1), some.values.reshape(-1, span, 1)
-            np.add.at(products.ravel(), (rows * size + rows.mT).ravel(), (values * values.mT).ravel())
+            cells = rows * size + rows.swapaxes(1, 2)
+            np.add.at(products.ravel(), cells.ravel(), (values * values.swapaxes(1, 2)).ravel())
         np.fill_diagonal(products, 1)
         return products
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from w2vtui.model.anchor import UNKNOWN, Anchor
 from w2vtui.model.rotation import rotation
 from w2vtui.model.tables import Floats, Tables
+from w2vtui.stats import dots
 from w2vtui.training.training_input import TrainingInput
 
 Rows = NDArray[np.intp]
@@ -73,7 +74,7 @@ def _change(old: Tables, new: Tables, uses: NDArray[np.int64], rows: Rows, landm
     """From 0 to 1: the evidence that each of these rows has a new sense. They come in order of their uses."""
     if not len(landmarks):
         return np.zeros(len(rows), np.float32)
-    agreement = np.vecdot(_directions(old, rows, landmarks), _directions(new, rows, landmarks))
+    agreement = dots(_directions(old, rows, landmarks), _directions(new, rows, landmarks))
     groups = np.array_split(np.arange(len(rows)), max(1, len(rows) // _PEERS))
     usual = np.concatenate([np.full(len(peers), np.median(agreement[peers])) for peers in groups])
     lost = (1 - agreement / np.maximum(usual, _LEAST_AGREEMENT)) * uses[rows] / (uses[rows] + _HALF_TRUSTED)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from w2vtui.errors import W2VError
 from w2vtui.model.tables import Floats, Tables
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, keep_probabilities, noise_probabilities
+from w2vtui.stats import dots
 from w2vtui.training.training_input import TrainingInput
 
 Ints = NDArray[np.int64]
@@ -66,7 +67,8 @@ def draw_examples(training: TrainingInput) -> Examples:
 class Validation:
     def __init__(self, training: TrainingInput) -> None:
         self._training, self.examples = training, draw_examples(training)
-        self._words, self._inputs = np.unique(self.examples.inputs, return_inverse=True)
+        self._words, places = np.unique(self.examples.inputs, return_inverse=True)
+        self._inputs = places.reshape(self.examples.inputs.shape)  # NumPy 1 gives them flat
 
     def loss(self, tables: Tables) -> float:
         vectors = tables["in"][self._words]
@@ -98,5 +100,5 @@ class Validation:
         else:
             rows = np.column_stack([targets, noise])
             signs = np.column_stack([np.ones(len(targets)), -1.0 * (noise != targets[:, None])])
-        margins = signs * np.vecdot(outputs[rows], hidden[:, None])
+        margins = signs * dots(outputs[rows], hidden[:, None])
         return float(np.logaddexp(0, -margins[signs != 0]).sum())

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from w2vtui.model.tables import Floats
+from w2vtui.stats import dots
 
 PERPLEXITY = 12  # about how many neighbours each thing keeps near
 _STEPS, _EARLY_STEPS, _EXAGGERATION = 400, 80, 8
@@ -20,7 +21,7 @@ def _affinities(cosines: Floats) -> Floats:
     for step in range(12):
         shares = np.exp(np.maximum(-gaps * 2**powers, -30))
         totals = shares.sum(axis=1, keepdims=True)
-        entropies = np.log(totals) + 2**powers * np.vecdot(shares, gaps)[:, None] / totals
+        entropies = np.log(totals) + 2**powers * dots(shares, gaps)[:, None] / totals
         powers += np.sign(entropies - wanted) * 4 / 2**step
     shares /= totals
     np.fill_diagonal(shares, 0)
@@ -46,7 +47,7 @@ def t_sne(cosines: Floats, progress: Callable[[float], None] = lambda _: None) -
     for step in range(_STEPS):
         progress(step / _STEPS)
         exaggeration = _EXAGGERATION if step < _EARLY_STEPS else 1
-        squares = np.vecdot(places, places)[:, None]
+        squares = dots(places, places)[:, None]
         np.matmul(np.hstack([places, squares + 1, ones]), np.hstack([-2 * places, ones, squares]).T, out=nearness)
         np.reciprocal(nearness, out=nearness)  # 1 / (1 + the square of each distance)
         np.fill_diagonal(nearness, 0)

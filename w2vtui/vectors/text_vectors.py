@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from w2vtui.errors import UsageError
 from w2vtui.languages import is_unspaced
 from w2vtui.model.tables import Floats
+from w2vtui.stats import dots
 from w2vtui.vectors.lexicon import Lexicon
 
 SMOOTHING = 0.0003  # the share of the corpus at which a word counts half (Arora et al. 2017)
@@ -169,5 +170,5 @@ def _checked(text: object) -> str:
 
 def _evening(whitened: Floats) -> Floats:
     """The factor that leaves a vector the square root of its length, so that no one word drowns the others."""
-    roots = np.sqrt(np.sqrt(np.vecdot(whitened, whitened)))
+    roots = np.sqrt(np.sqrt(dots(whitened, whitened)))
     return np.asarray(1 / np.where(roots > 0, roots, np.float32(1)))

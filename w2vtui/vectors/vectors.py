@@ -14,6 +14,7 @@ from w2vtui.display import listed
 from w2vtui.errors import UnknownWordError, UsageError, W2VError
 from w2vtui.lists.saved_lists import read_list
 from w2vtui.model.tables import Floats
+from w2vtui.stats import dots
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.query_syntax import split_part
 from w2vtui.vectors.text_vectors import TextVectors
@@ -254,7 +255,7 @@ class Vectors:
 
     @cached_property
     def norms(self) -> Floats:
-        return np.asarray(np.sqrt(np.vecdot(self.matrix, self.matrix)))
+        return np.asarray(np.sqrt(dots(self.matrix, self.matrix)))
 
     @cached_property
     def _inverse_norms(self) -> Floats:
@@ -271,7 +272,7 @@ class Vectors:
     def units(self, rows: Sequence[int] | NDArray[np.intp] | slice) -> Floats:
         """Several rows at unit length. Zero vectors stay zero."""
         chosen = self.matrix[rows if isinstance(rows, slice) else np.asarray(rows, np.intp)]
-        norms = np.sqrt(np.vecdot(chosen, chosen))[:, None]
+        norms = np.sqrt(dots(chosen, chosen))[:, None]
         return np.asarray(chosen / np.where(norms > 0, norms, 1))
 
     def cosines(self, target: Floats) -> Floats:
