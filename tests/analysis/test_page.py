@@ -38,7 +38,7 @@ def odd_vectors():
 
 
 def test_a_page_has_the_figures_of_timeline(cli, library):
-    assert "The ending chose --format html" in cli("export", library, "p.html").err
+    assert "Wrote a page" in cli("export", library, "p.html").err
     data, model = data_of("p.html"), w2vtui.load(library)
     assert data["examples"][0] == "bank"
     for word in ("bank", "c1"):

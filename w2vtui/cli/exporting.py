@@ -71,9 +71,9 @@ def export_model(args: Namespace) -> None:
         with progress_bar("exporting") as progress:
             notes = replace(export, progress=progress).write(claim)
         tell_notes(notes)
-    if not args.format and format != "text":
+    if not args.format and format in ("binary", "npy", "csv"):  # under whose endings other tools write text too
         tell_notes([f"The ending chose --format {format}. For word2vec text, add --format text."])
-    written = "a page" if format == "html" else f"{len(embedding.vocabulary):,} words"
+    written = {"html": "a page", "study": "a study"}.get(format, f"{len(embedding.vocabulary):,} words")
     tell(f"Wrote {written} to {path}.")
 
 
