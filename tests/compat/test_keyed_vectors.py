@@ -165,7 +165,7 @@ def test_a_trained_model_opens_with_its_counts(facts_file):
 def test_what_cannot_be_honoured_is_refused():
     Path("old.kv").write_bytes(pickle.dumps({}))
     for call, message in [
-        (lambda: compat.KeyedVectors.load("old.kv"), "save_word2vec_format"),
+        (lambda: compat.KeyedVectors.load("old.kv"), "from_gensim"),
         (lambda: compat.KeyedVectors.load("old.kv", mmap="r+"), "mmap"),
         (lambda: compat.KeyedVectors(2, mapfile_path="x"), "mapfile_path"),
         (lambda: filled(compat).save("k.kv", pickle_protocol=4), "pickle_protocol"),

@@ -87,7 +87,7 @@ def test_odd_words_load_intact(word):
         (TEXT.replace("0.25 3", "0.25 3.0 7"), "Line 3 "),
         (TEXT.replace("0.25", "nan"), "not a usable number"),
         (binary()[:-4], "cut short"),
-        (pickle.dumps(ROWS), "pickle.*save_word2vec_format"),
+        (pickle.dumps(ROWS), "(?s)pickle.*from_gensim"),
         (b"\xba\x16\x4f\x2f" + bytes(60), r"damaged or cut fastText"),
         ("<!DOCTYPE html>\n<html><body>Quota exceeded</body></html>\n", "web page"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "LFS pointer"),

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.compat.fasttext_vectors import FastTextKeyedVectors
-from w2vtui.compat.script_io import reading, writing
+from w2vtui.compat.script_io import reading, unsupported, writing
 from w2vtui.compat.script_weights import ScriptWeights, counts_of
 from w2vtui.compat.sentences import Sentences, TrimRule
 from w2vtui.compat.translation import Saved
 from w2vtui.compat.word2vec import Word2Vec, grown
-from w2vtui.errors import UsageError, W2VError
+from w2vtui.errors import W2VError
 from w2vtui.files.streams import explaining_read_errors, peekable
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Subwords
@@ -61,7 +61,7 @@ class FastText(Word2Vec):
     ) -> None:
         if word_ngrams != 1:
             raise NotImplementedError("word_ngrams must be 1. To train without character n-grams, pass max_n=0.")
-        self._ngram_sizes = min_n, max_n, bucket
+        self._ngram_sizes = min_n, max_n, bucket if max_n >= min_n else 0
         super().__init__(
             sentences, corpus_file, vector_size, alpha, window, min_count, max_vocab_size, sample, seed, workers,
             min_alpha, sg, hs, negative, ns_exponent, cbow_mean, hashfxn, epochs, null_word, trim_rule, sorted_vocab,
@@ -92,14 +92,12 @@ class FastText(Word2Vec):
         return cast(FastTextKeyedVectors, self.wv).subwords(with_all_learned)
 
     def _own_shares(self, weights: ScriptWeights) -> NDArray[np.float64] | None:
-        """As in fastText, a word's own row counts for no more than one of its n-grams."""
+        """As in fastText, a word's own row moves just as far as each of its n-grams: our row is their difference."""
         for name, locks in vars(self.wv).items():
             if name.endswith("_lockf") and (np.asarray(locks) != 1).any():
-                raise UsageError(
-                    f"FastText cannot lock or slow a vector, so wv.{name} must be all ones.", "Use Word2Vec."
-                )
+                raise unsupported(f"wv.{name} in FastText", "Leave it all ones, or use Word2Vec.")
         members = weights.vocabulary.ngram_members
-        return 1 / (members.sizes + 1) if members else None
+        return (members.sizes == 0).astype(np.float64) if members else None
 
     def _arguments(self) -> dict[str, Any]:
         return super()._arguments() | {"min_n": self.wv.min_n, "max_n": self.wv.max_n, "bucket": self.wv.bucket}
@@ -118,7 +116,7 @@ def _read(path: Any, encoding: str, with_output: bool) -> tuple[Model, native.Tr
         stream = peekable(file)
         if not native.is_fasttext(stream.peek(32)):
             raise W2VError(f"{name} is not a fastText .bin.", "Open a .vec with KeyedVectors.load_word2vec_format.")
-        return native.read_fasttext(name, stream, encoding=encoding, with_output=with_output)
+        return native.read_fasttext(name, stream, encoding=encoding, with_output=with_output, as_gensim=True)
 
 
 def load_facebook_vectors(path: Any, encoding: str = "utf-8") -> FastTextKeyedVectors:
@@ -149,9 +147,9 @@ def load_facebook_model(path: Any, encoding: str = "utf-8") -> FastText:
     outputs = {"syn1": np.zeros_like(training.output)} if result.hs else {}
     if result.negative:
         outputs["syn1neg"] = np.zeros_like(training.output) if result.hs else training.output
-    facts = {"attributes": {"corpus_total_words": sum(training.counts)}}
+    facts = {"attributes": {"corpus_total_words": training.tokens}}
     result._restore(Saved(model, facts, list(model.vocabulary.words), np.array(training.counts), model.inputs, outputs))
-    if result.wv.bucket:
+    if model.vocabulary.subwords:
         result.wv.vectors_vocab = training.own
     return result
 
@@ -161,14 +159,14 @@ def save_facebook_model(
 ) -> None:
     """To a path, or to an open file."""
     if encoding.lower().replace("-", "") != "utf8":
-        raise UsageError(f"A fastText model is saved in UTF-8, not {encoding}.", "Leave out encoding.")
-    wv = model.wv
+        raise unsupported(f"encoding={encoding!r}", "A fastText model is saved in UTF-8, so leave it out.")
+    wv, ours = model.wv, model.wv.as_model()
     arguments = native.Arguments(
         model.vector_size, model.window, model.epochs, model.min_count, model.negative, word_ngrams,
         native.HIERARCHICAL if model.hs else native.NEGATIVE, native.SKIPGRAM if model.sg else native.CBOW,
-        wv.bucket, wv.min_n, wv.max_n, lr_update_rate, model.sample,
+        wv.bucket if ours.vocabulary.subwords else 0, wv.min_n, wv.max_n, lr_update_rate, model.sample,
     )  # fmt: skip
     output = None if model.hs else model.syn1neg
-    training = native.Training(arguments, counts_of(wv).tolist(), output, wv.vectors_vocab)
+    training = native.Training(arguments, counts_of(wv).tolist(), model.corpus_total_words, output, wv.vectors_vocab)
     with writing(path) as file:
-        native.write_fasttext(file, Embedding(wv.as_model()), "in", training)
+        native.write_fasttext(file, Embedding(ours), "in", training)

@@ -7,16 +7,17 @@ from typing import Any, Self
 import numpy as np
 
 from w2vtui.compat.keyed_vectors import KeyedVectors
-from w2vtui.compat.script_io import local_path, write_to
+from w2vtui.compat.script_io import load_own, local_path, write_to
+from w2vtui.compat.script_objects import added_to, extras_of, packed
 from w2vtui.compat.script_weights import counts_of, own_rows, whole_words
-from w2vtui.compat.translation import COUNTS, checked_argument, warn_if_mapped
+from w2vtui.compat.translation import checked_argument, warn_if_mapped
+from w2vtui.compat.vector_files import COUNTS
 from w2vtui.errors import UsageError
 from w2vtui.model.model import Model
 from w2vtui.model.subwords import Members, Subwords, ngram_hashes
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.storage.container import holds_model, read_container
-from w2vtui.storage.loading import load_model
 
 
 class FastTextKeyedVectors(KeyedVectors):
@@ -30,11 +31,15 @@ class FastTextKeyedVectors(KeyedVectors):
         super().__init__(vector_size, count, dtype)
         self.min_n = min_n
         self.max_n = max_n
-        self.bucket = bucket if max_n >= max(min_n, 1) else 0
-        if self.bucket:
+        self.bucket = bucket
+        if self._has_ngrams:
             checked_argument("max_n", "max_n", max_n)
         self.vectors_ngrams = np.zeros((self.bucket, vector_size), np.float32)
         self.vectors_vocab_lockf, self.vectors_ngrams_lockf = np.ones(1, np.float32), np.ones(1, np.float32)
+
+    @property
+    def _has_ngrams(self) -> bool:
+        return bool(self.bucket) and self.max_n >= max(self.min_n, 1)
 
     def buckets_of(self, words: list[Any]) -> Members:
         if odd := [word for word in words if not isinstance(word, str)]:
@@ -44,7 +49,7 @@ class FastTextKeyedVectors(KeyedVectors):
 
     def subwords(self, with_all_learned: bool = False) -> Subwords | None:
         """With a row for each bucket of the vocabulary's words, and perhaps for each other that is not zero."""
-        if not self.bucket:
+        if not self._has_ngrams:
             return None
         is_used = np.array(self.vectors_ngrams.any(axis=1)) if with_all_learned else np.zeros(self.bucket, bool)
         is_used[self.buckets_of(self.index_to_key).rows] = True
@@ -53,7 +58,7 @@ class FastTextKeyedVectors(KeyedVectors):
     @cached_property
     def vectors_vocab(self) -> Floats:
         """Each word's own row. Those of a loaded model are worked out when first needed."""
-        if not self.bucket:
+        if not self._has_ngrams:
             return self.vectors
         members = self.buckets_of(self.index_to_key[: len(self.vectors)])
         return own_rows(self.vectors, members.means(self.vectors_ngrams), members.sizes)
@@ -61,7 +66,7 @@ class FastTextKeyedVectors(KeyedVectors):
     def adjust_vectors(self) -> None:
         """Bring `vectors` up to date after a change to `vectors_vocab` or `vectors_ngrams`."""
         self.vectors, self.norms = self.vectors_vocab, None
-        if self.bucket:
+        if self._has_ngrams:
             members = self.buckets_of(self.index_to_key)
             self.vectors = whole_words(self.vectors_vocab, members.means(self.vectors_ngrams), members.sizes)
 
@@ -112,12 +117,15 @@ class FastTextKeyedVectors(KeyedVectors):
         return wv
 
     def save(self, fname_or_handle: Any) -> None:
-        write_to(fname_or_handle, self.as_model(), {COUNTS: counts_of(self)})
+        added = extras_of(wv=self._added(), keys=packed(self.expandos, ("count", "code", "point")))
+        write_to(fname_or_handle, self.as_model(), {COUNTS: counts_of(self)} | added)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None) -> Self:
         warn_if_mapped(mmap)
-        wv = cls.of_model(load_model(path := local_path(fname)))
+        wv = cls.of_model(load_own(path := local_path(fname)))
         if holds_model(path) and (stored := read_container(path, only=(COUNTS,))):
             wv.expandos["count"] = stored[COUNTS].copy()
+        wv.expandos |= added_to(path, "keys")
+        vars(wv).update(added_to(path, "wv"))
         return wv

@@ -4,17 +4,20 @@ import logging
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from itertools import chain
 from numbers import Integral
-from typing import IO, Any, Self
+from typing import IO, Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from w2vtui.compat.script_io import PathLike, optional, reading, removed, unsupported
+from w2vtui.compat.script_io import PathLike, local_path, optional, reading, removed, unsupported
+from w2vtui.compat.script_objects import added_to, extras_of, packed
 from w2vtui.compat.vector_files import (
     Array,
     Decoding,
+    holds_script_ngrams,
     load_keyed,
     read_counts,
     read_vectors,
@@ -31,6 +34,10 @@ Ranking = list[tuple[Any, float]]
 _log = logging.getLogger(__name__)
 Question = tuple[str, ...]
 Section = dict[str, Any]
+_USUAL = (
+    "vector_size", "mapfile_path", "index_to_key", "key_to_index", "next_index", "vectors", "norms", "expandos",
+    "min_n", "max_n", "bucket", "vectors_vocab", "vectors_ngrams", "_compose",
+)  # fmt: skip
 _SCORES_AT_ONCE = 2**24
 _MULTIPLIES = {"most_similar": False, "3CosAdd": False, "most_similar_cosmul": True, "3CosMul": True}
 
@@ -49,7 +56,9 @@ def _cosine(first: Array, second: Array) -> Any:
 
 
 def _terms(given: Any) -> list[Any]:
-    if isinstance(given, KEY_TYPES) or (isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind == "f"):
+    if isinstance(given, KEY_TYPES) or (
+        isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "fiu"
+    ):
         return [given]
     return [] if given is None else list(given)
 
@@ -535,12 +544,24 @@ class KeyedVectors:
             )
         if self.vectors.shape != (len(self), self.vector_size):
             raise UsageError(f"There are {len(self):,} keys, but vectors of the shape {self.vectors.shape}.")
-        save_keyed(fname_or_handle, self.index_to_key, self.vectors, self.expandos)
+        save_keyed(fname_or_handle, self.index_to_key, self.vectors, self.expandos, extras_of(wv=self._added()))
+
+    def _added(self) -> dict[str, list[Any]]:
+        """A script's own attributes, and any locks that it set."""
+        unlocked = [
+            name for name, value in vars(self).items() if name.endswith("_lockf") and np.array_equal(value, [1])
+        ]
+        return packed(vars(self), (*_USUAL, *unlocked))
 
     @classmethod
     def load(cls, fname: PathLike, mmap: str | None = None) -> Self:
-        """What `save` wrote, or the vectors of any w2vtui model."""
-        return cls._holding(*load_keyed(fname, mmap))
+        """What `save` wrote, or the vectors of any w2vtui model. As in gensim, the file decides the class."""
+        if holds_script_ngrams(path := local_path(fname)):
+            subclass = import_module("w2vtui.compat.fasttext_vectors").FastTextKeyedVectors  # which imports this module
+            return cast(Self, subclass.load(path, mmap))
+        keyed = cls._holding(*load_keyed(path, mmap))
+        vars(keyed).update(added_to(path, "wv"))
+        return keyed
 
     @classmethod
     def load_word2vec_format(

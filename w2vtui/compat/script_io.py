@@ -13,10 +13,12 @@ from typing import IO, Any
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import ExpansionLimit, decompressed
 from w2vtui.model.model import Model
+from w2vtui.storage.loading import PickleError, load_model
 from w2vtui.storage.model_file import write_model
 from w2vtui.storage.outputs import EXPORT, MODEL, Claim, Holds, Inputs, Output, replacing
 
 PathLike = str | os.PathLike[str]
+USE_THE_PATCH = "To keep all of gensim, import from it and run `python -m w2vtui.patch script.py`."
 _POLICY = replacing(Holds.OWN, Holds.FOREIGN)  # as in gensim, to name a file is to ask that it be replaced
 
 
@@ -28,8 +30,9 @@ class MissingLibraryError(W2VError, ImportError):
     """A method needs the `compat` extra."""
 
 
-def unsupported(argument: str, remedy: str) -> UsageError:
-    return UsageError(f"w2vtui.compat cannot honour {argument}.", remedy)
+def unsupported(what: str, remedy: str) -> UsageError:
+    """For what gensim itself can do."""
+    return UsageError(f"w2vtui.compat cannot honour {what}.", f"{remedy} {USE_THE_PATCH}")
 
 
 def removed(name: str, successor: str) -> property:
@@ -76,6 +79,13 @@ def writing(target: PathLike | IO[Any]) -> Iterator[IO[Any]]:
             yield file
     else:
         yield target
+
+
+def load_own(path: Path) -> Model:
+    try:
+        return load_model(path)
+    except PickleError as error:
+        raise PickleError(error.cause, f"{USE_THE_PATCH} {error.remedy}") from None
 
 
 def write_to(target: Any, model: Model, extras: dict[str, Any]) -> None:

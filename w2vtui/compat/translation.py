@@ -14,18 +14,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.compat.script_io import write_to
+from w2vtui.compat.script_io import USE_THE_PATCH, load_own, unsupported, write_to
 from w2vtui.compat.script_weights import OUTPUTS, ScriptWeights
+from w2vtui.compat.vector_files import COUNTS
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
 from w2vtui.settings import Settings, checked, flag
 from w2vtui.storage.container import Arrays, holds_model, pack_json, read_container, unpack_json
-from w2vtui.storage.loading import load_model
 
 _SEED_STEP = 0x9E3779B97F4A7C15
-_FACTS, _ORDER, COUNTS, _NUMBERS = "script", "script_order", "script_counts", "script_numbers"
+_FACTS, _ORDER, _NUMBERS = "script", "script_order", "script_numbers"
 _EXTRAS = (_FACTS, _ORDER, COUNTS, _NUMBERS, *OUTPUTS.values())
 
 
@@ -33,7 +33,9 @@ def checked_argument(argument: str, setting: str, value: Any) -> Any:
     try:
         return checked(setting, value)
     except UsageError as error:
-        raise UsageError(error.cause.replace(flag(setting), argument), error.remedy) from None
+        raise UsageError(
+            error.cause.replace(flag(setting), argument), f"{error.remedy} {USE_THE_PATCH}".lstrip()
+        ) from None
 
 
 def checked_rates(model: Any) -> tuple[float, float]:
@@ -49,9 +51,9 @@ def settings_of(model: Any, total_count: int = 1, earlier_runs: int = 0) -> list
     if not model.hs and not model.negative:
         raise UsageError("With hs=0 and negative=0 nothing is learned.", "Set hs=1, or negative to 1 or more.")
     if not model.sg and not model.cbow_mean:
-        raise UsageError("cbow_mean=0 is not supported: CBOW always takes the mean of a window.", "Leave it out.")
+        raise unsupported("cbow_mean=0", "CBOW always takes the mean of a window, so leave it out.")
     if model.null_word:
-        raise UsageError("null_word is not supported: no window is padded.", "Leave it out.")
+        raise unsupported("null_word", "No window is padded, so leave it out.")
     sample = model.sample or 0
     if sample >= 1:  # a count, above which words are thinned out
         sample = min(int(sample * (3 + math.sqrt(5)) / 2) / max(total_count, 1), 1)
@@ -113,11 +115,15 @@ def _spelling(key: Any) -> str:
     word = str(key)
     is_text = "\0" not in word and word.encode(errors="replace").decode() == word
     if not (is_text and isinstance(key, str | numbers.Integral)) or isinstance(key, bool):
-        raise UsageError(f"The key {key!r:.60} cannot be saved.", "Use whole numbers, or text without NUL.")
+        raise UsageError(
+            f"The key {key!r:.60} cannot be saved.", f"Use whole numbers, or text without NUL. {USE_THE_PATCH}"
+        )
     return word
 
 
-def write_saved(target: Any, weights: ScriptWeights, record: Record | None, objectives: list[str], facts: Any) -> None:
+def write_saved(
+    target: Any, weights: ScriptWeights, record: Record | None, objectives: list[str], facts: Any, added: Arrays
+) -> None:
     """Without a record, as before any training, others open the file as plain vectors."""
     keys = weights.vocabulary.words
     vocabulary = replace(weights.vocabulary, words=list(map(_spelling, keys)))
@@ -129,7 +135,7 @@ def write_saved(target: Any, weights: ScriptWeights, record: Record | None, obje
         record = None
         if members := vocabulary.ngram_members:
             tables["in"] += members.means(tables["subwords"])
-    extras |= {
+    extras |= added | {
         _FACTS: pack_json(json.loads(json.dumps(facts, default=_plain))),
         _ORDER: weights.order.astype(np.int64),
         COUNTS: vocabulary.known_counts,
@@ -150,7 +156,7 @@ def warn_if_mapped(mmap: str | None) -> None:
 
 def read_saved(path: Path) -> Saved:
     path.stat()  # scripts catch FileNotFoundError
-    model = load_model(path)
+    model = load_own(path)
     extras = read_container(path, _EXTRAS) if holds_model(path) else {}
     facts = unpack_json(extras[_FACTS]) if _FACTS in extras else _facts_of_run(path, model)
     keys: list[Any] = list(model.vocabulary.words)

@@ -5,25 +5,35 @@ import logging
 import os
 import shutil
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from w2vtui import limits
-from w2vtui.compat.script_io import CutShortError, PathLike, local_path, reading, unsupported, write_to, writing
+from w2vtui.compat.script_io import (
+    CutShortError,
+    PathLike,
+    load_own,
+    local_path,
+    reading,
+    unsupported,
+    write_to,
+    writing,
+)
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.streams import peekable
 from w2vtui.machine import require_memory
 from w2vtui.model.model import Model
 from w2vtui.model.vocabulary import Vocabulary
-from w2vtui.storage.container import damaged, holds_model, is_container, pack_json, read_container, unpack_json
+from w2vtui.storage.container import Arrays, damaged, holds_model, is_container, pack_json, read_container, unpack_json
 from w2vtui.storage.importers import HEADER, VectorLayout, detect_layout, mark_length, read_batches
-from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding
 
 Array = NDArray[Any]
 _DESCRIPTION, _PRECISE = "keyed_vectors", "keyed_vectors_f64"
+COUNTS = "script_counts"
 _log = logging.getLogger(__name__)
 
 
@@ -44,13 +54,20 @@ def _describe(keys: list[Any], vectors: Array, attributes: dict[str, Array]) -> 
         raise UsageError(f"An attribute cannot be saved: {error}.", "Keep to numbers and strings.") from None
 
 
-def save_keyed(target: PathLike | IO[bytes], keys: list[Any], vectors: Array, attributes: dict[str, Array]) -> None:
+def save_keyed(
+    target: PathLike | IO[bytes], keys: list[Any], vectors: Array, attributes: dict[str, Array], extras: Arrays
+) -> None:
     """As imported vectors in our model format, with further tensors that other readers pass over."""
     model = Model(Vocabulary(list(map(str, keys))), {"in": np.asarray(vectors, np.float32)})
-    extras = {_DESCRIPTION: _describe(keys, vectors, attributes)}
+    extras = extras | {_DESCRIPTION: _describe(keys, vectors, attributes)}
     if vectors.dtype == np.float64:
         extras[_PRECISE] = vectors
     write_to(target, model, extras)
+
+
+def holds_script_ngrams(path: Path) -> bool:
+    """Whether a script saved it from a `FastText`, or from its vectors."""
+    return holds_model(path) and len(read_container(path, ("buckets", COUNTS))) == 2
 
 
 def load_keyed(source: PathLike, mmap: str | None) -> tuple[list[Any], Array, dict[str, Array]]:
@@ -59,7 +76,7 @@ def load_keyed(source: PathLike, mmap: str | None) -> tuple[list[Any], Array, di
         raise unsupported(f"mmap={mmap!r}", "Use mmap='r', or leave it out for vectors that can be changed.")
     if not (path := local_path(source)).exists():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
-    model = load_model(path)
+    model = load_own(path)
     is_ours = holds_model(path)
     keys: list[Any] = list(model.vocabulary.words)
     vectors: Array = Embedding(model).vectors().matrix

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from w2vtui.compat.epochs import Epochs
 from w2vtui.compat.keyed_vectors import KeyedVectors
-from w2vtui.compat.script_io import local_path
+from w2vtui.compat.script_io import local_path, unsupported
+from w2vtui.compat.script_objects import added_to, extras_of, packed, refuse_hooks
 from w2vtui.compat.script_weights import OUTPUTS, ScriptWeights, ScriptWords, counts_of
 from w2vtui.compat.sentences import (
     LineSentence,
@@ -60,6 +61,11 @@ _ARGUMENTS = (
 _ATTRIBUTES = (
     "comment", "compute_loss", "corpus_count", "corpus_total_words", "effective_min_count", "min_alpha_yet_reached",
     "running_training_loss", "total_train_time", "train_count", "_runs",
+)  # fmt: skip
+_STEPS = ("build_vocab", "scan_vocab", "train")  # that the constructor calls only where a subclass has its own
+_USUAL = (
+    *_ARGUMENTS, *_ATTRIBUTES, *OUTPUTS.values(), "wv", "layer1_size", "hashfxn", "null_word", "raw_vocab", "load",
+    "_record", "_ngram_sizes",
 )  # fmt: skip
 
 _kept_words: WeakKeyDictionary[Any, ScriptWords] = WeakKeyDictionary()  # apart, so that no copy or pickle takes them
@@ -149,7 +155,14 @@ class Word2Vec:
                     logger.warning("Without a corpus the constructor has no use for %s. Pass it with the corpus.", name)
             return
         check_source(sentences, corpus_file, passes=2)
-        text = read_corpus(sentences, corpus_file)
+        refuse_hooks(self)
+        if any(getattr(type(self), step) is not getattr(Word2Vec, step) for step in _STEPS):
+            source = {"corpus_iterable": sentences, "corpus_file": corpus_file}
+            self.build_vocab(**source, trim_rule=trim_rule)
+            totals = {"total_examples": self.corpus_count, "total_words": self.corpus_total_words}
+            self.train(**source, **totals, epochs=epochs, compute_loss=self.compute_loss, callbacks=callbacks)
+            return
+        text = read_corpus(sentences, corpus_file)  # once, for both steps
         self._scan(text, trim_rule)
         self.prepare_vocab(trim_rule=trim_rule)
         self.prepare_weights()
@@ -235,7 +248,7 @@ class Word2Vec:
         self.min_count, self.sample = min_count or self.min_count, sample or self.sample
         if update:
             old = dict(zip(self.wv.index_to_key, counts_of(self.wv).tolist(), strict=True))
-            kept = old | {word: old.get(word, 0) + count for word, count in kept.items()}
+            kept = {word: old.get(word, 0) + raw.get(word, 0) for word in old | kept}
         self._set_words(list(kept), np.array(list(kept.values()), np.int64), update)
         if self.sorted_vocab and not update:
             self.wv.sort_by_descending_frequency()
@@ -327,7 +340,7 @@ class Word2Vec:
         if epochs is None:
             raise UsageError("train needs epochs.", "Pass epochs=model.epochs.")
         if word_count:
-            raise UsageError("word_count is not supported.", "To start at a lower rate, pass start_alpha.")
+            raise unsupported("word_count", "To start at a lower rate, pass start_alpha.")
         self.epochs, self.compute_loss = checked_argument("epochs", "epochs", epochs), compute_loss
         check_source(corpus_iterable, corpus_file, passes=epochs)
         self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
@@ -375,6 +388,8 @@ class Word2Vec:
             for callback in callbacks:
                 getattr(callback, event)(self)
 
+        refuse_hooks(self)
+        refuse_hooks(self.wv)
         began = time.perf_counter()
         epochs = self.epochs
         self.running_training_loss = 0.0
@@ -386,7 +401,7 @@ class Word2Vec:
             announce("on_epoch_begin")
             if run:
                 # Callbacks may read and change the weights. Without any, these are copied only at the ends.
-                self._train_epoch(run, take=bool(callbacks) or epoch == 1, give=bool(callbacks) or epoch == epochs)
+                self._run_epoch(run, take=bool(callbacks) or epoch == 1, give=bool(callbacks) or epoch == epochs)
                 if self.compute_loss:  # by adding, since callbacks often set it back to 0
                     self.running_training_loss += run.total_loss() - counted_loss
                 counted_loss = run.total_loss()
@@ -398,7 +413,7 @@ class Word2Vec:
         announce("on_train_end")
         return (run.kept_tokens() if run else 0) * epochs, len(corpus.ids) * epochs
 
-    def _train_epoch(self, run: Epochs, take: bool, give: bool) -> None:
+    def _run_epoch(self, run: Epochs, take: bool, give: bool) -> None:
         if take:
             run.take_weights()
         try:
@@ -470,19 +485,25 @@ class Word2Vec:
     ) -> None:
         """Write one model file, which the app and the commands open too. It is never split, and never a pickle."""
         if ignore:
-            raise UsageError("ignore is not supported: a model is saved whole.", "For less, use model.wv.save.")
+            raise unsupported("ignore in save", "A model is saved whole. For less, use model.wv.save.")
         facts = {"arguments": self._arguments(), "attributes": {name: getattr(self, name) for name in _ATTRIBUTES}}
         objectives = [objective for objective, name in OUTPUTS.items() if hasattr(self, name)]
         weights = ScriptWeights(self, ScriptWords(self, self._subwords(with_all_learned=True)))
-        write_saved(fname_or_handle, weights, self._record, objectives, facts)
+        self.wv.allocate_vecattrs()
+        by_key = {name: values for name, values in self.wv.expandos.items() if name not in ("count", "code", "point")}
+        added = extras_of(model=packed(vars(self), _USUAL), model_wv=self.wv._added(), model_keys=packed(by_key))
+        write_saved(fname_or_handle, weights, self._record, objectives, facts, added)
 
     @classmethod
     def load(cls, fname: Any, mmap: str | None = None, rethrow: bool = False) -> Self:
         """Open what `save` wrote, or a plain word2vec model of the app's, to query it or to train on."""
         warn_if_mapped(mmap)
-        saved = read_saved(local_path(fname))
+        saved = read_saved(path := local_path(fname))
         model = cls._with_arguments(saved.facts["arguments"])
         model._restore(saved)
+        vars(model).update(added_to(path, "model"))
+        vars(model.wv).update(added_to(path, "model_wv"))
+        model.wv.expandos |= added_to(path, "model_keys")
         return model
 
     @classmethod

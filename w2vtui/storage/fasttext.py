@@ -30,6 +30,7 @@ _OLDER_START = re.compile(rb"(?s)(?:..\0\0){5}")
 _ARGUMENTS = "<12id"
 HIERARCHICAL, NEGATIVE = 1, 2  # losses
 CBOW, SKIPGRAM, _SUPERVISED = 1, 2, 3  # models
+END_MARK = "</s>"  # of a line. Since version 12 of the file, fastText gives it no n-grams. gensim always does.
 _ROWS_AT_ONCE = 2**13
 
 
@@ -55,6 +56,7 @@ class Training:
 
     arguments: Arguments
     counts: list[int]
+    tokens: int  # with those of dropped words
     output: Floats | None = None
     own: Floats | None = None  # the words' own rows
 
@@ -106,13 +108,18 @@ class _Reader:
 
 
 def read_fasttext(
-    name: str, stream: io.BufferedReader, limit: int | None = None, encoding: str = "", with_output: bool = False
+    name: str,
+    stream: io.BufferedReader,
+    limit: int | None = None,
+    encoding: str = "",
+    with_output: bool = False,
+    as_gensim: bool = False,
 ) -> tuple[Model, Training]:
     reader = _Reader(name, stream)
-    if is_new := stream.peek(4)[:4] == FASTTEXT_MARK:
-        reader.fields("<2i")
+    is_new = stream.peek(4)[:4] == FASTTEXT_MARK
+    version = reader.fields("<2i")[1] if is_new else 0
     dim, *_, model, buckets, min_n, max_n, _, _ = arguments = Arguments(*reader.fields(_ARGUMENTS))
-    entries, count, labels, _ = reader.fields("<3iq")
+    entries, count, labels, tokens = reader.fields("<3iq")
     pruned = reader.fields("<q")[0] if is_new else -1
     if labels > 0 and model == _SUPERVISED:
         raise ClassifierError(
@@ -137,25 +144,29 @@ def read_fasttext(
     words, own, notes = rows.finish()
     has_ngrams = buckets and 0 < max_n >= min_n
     ngrams = reader.matrix(buckets if has_ngrams or with_output else 0, dim)
-    training = Training(arguments, [seen for _, seen in dictionary])
+    training = Training(arguments, [seen for _, seen in dictionary], tokens)
     if with_output:
         if (is_new and reader.fields("?")[0]) or reader.fields("<2q") != (count, dim):
             raise reader.damaged()
-        training = Training(arguments, training.counts, reader.matrix(count, dim), own.copy())
+        training = Training(arguments, training.counts, tokens, reader.matrix(count, dim), own.copy())
     if not has_ngrams:
         return Model(Vocabulary(words), {"in": own}, notes=notes), training
     subwords = Subwords(max(min_n, 1), max_n, buckets, np.arange(buckets))
     for start in range(0, len(words), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        sums, sizes = _ngram_sums(subwords, ngrams, words[part])
+        sums, sizes = _ngram_sums(
+            subwords, ngrams, words[part], bare=END_MARK if version >= _VERSION and not as_gensim else None
+        )
         own[part] = (own[part] + sums) / (sizes + 1)
     return Model(Vocabulary(words, subwords=subwords), {"in": own, "subwords": ngrams}, notes=notes), training
 
 
-def _ngram_sums(subwords: Subwords, table: Floats, words: list[str]) -> tuple[Floats, Any]:
-    """The sum of each word's n-grams, and how many it has, with a row or without."""
+def _ngram_sums(subwords: Subwords, table: Floats, words: list[str], bare: str | None = END_MARK) -> tuple[Floats, Any]:
+    """The sum of each word's n-grams, and how many it has, with a row or without. The word `bare` has none."""
     members = subwords.members(words)
-    return members.means(table) * members.sizes[:, None].astype(np.float32), subwords.counts(words)[:, None]
+    has_any = np.array([word != bare for word in words])
+    sums = members.means(table) * (members.sizes * has_any)[:, None].astype(np.float32)
+    return sums, (subwords.counts(words) * has_any)[:, None]
 
 
 def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None, training: Training | None = None) -> None:
@@ -177,7 +188,7 @@ def write_fasttext(file: IO[bytes], embedding: Embedding, matrix: str | None, tr
     usual = Arguments(dim, run.window, run.epochs, 1, run.negative or 5, 1, NEGATIVE, kind, *shape, 100, run.sample)
     file.write(FASTTEXT_MARK + struct.pack("<i", _VERSION))
     file.write(struct.pack(_ARGUMENTS, *(training.arguments if training else usual)))
-    file.write(struct.pack("<3i2q", len(words), len(words), 0, int(counts.sum()), -1))
+    file.write(struct.pack("<3i2q", len(words), len(words), 0, training.tokens if training else counts.sum(), -1))
     for word, count in zip(words, counts.tolist(), strict=True):
         file.write(word.encode() + struct.pack("<xqx", count))
     file.write(struct.pack("<?2q", False, len(words) + shape[0], dim))

@@ -25,12 +25,7 @@ from w2vtui.storage.projector import detect_projector
 from w2vtui.storage.study_model import read_study
 from w2vtui.storage.vector_tables import detect_table
 
-_FOREIGN = {
-    rb"\x80[\x02-\x05]": (
-        "a Python pickle, such as gensim's own format, which could run code and so is never loaded",
-        "In gensim, export it with model.wv.save_word2vec_format('vectors.bin', binary=True).",
-    ),
-}
+_PICKLE = re.compile(rb"\x80[\x02-\x05]")
 _FAILED_DOWNLOADS = {
     rb"(?is)(\xef\xbb\xbf)?\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*<(!doctype html|(html|head|body)(>|\s+[a-z]))": (
         "a web page, so the download failed",
@@ -74,8 +69,17 @@ def _opened(path: Path, progress: Callable[[float], None]) -> Iterator[tuple[io.
         yield stream, raw.size if raw.size and stream.peek(8)[:8] == start else None
 
 
-def _foreign(head: bytes) -> tuple[str, str] | None:
-    return next((advice for pattern, advice in _FOREIGN.items() if re.match(pattern, head)), None)
+class PickleError(W2VError):
+    """Loading one would run whatever code it holds."""
+
+
+def _refusal_of_pickle(path: Path) -> PickleError:
+    return PickleError(
+        f"{path} is a Python pickle, such as gensim's own format, which could run code and so is never loaded.",
+        "If it is gensim's and you trust it, convert it in Python:\n"
+        "import gensim, w2vtui\n"
+        f"w2vtui.from_gensim(gensim.utils.SaveLoad.load({str(path)!r})).save({f'{path}.w2v'!r})",
+    )
 
 
 def holds_vectors(path: Path) -> bool:
@@ -99,7 +103,7 @@ def holds_vectors(path: Path) -> bool:
         first_word, _ = table.split(head[table.skip :].lstrip().splitlines()[0])
         fractions = fractions or (table.dim >= 10 and len(first_word.split()) < 5)
     is_ours = is_container(head) or is_study(head)
-    is_binary = is_ours or is_fasttext(head) or head.startswith(NUMPY_START) or _foreign(head) is not None
+    is_binary = is_ours or is_fasttext(head) or head.startswith(NUMPY_START) or bool(_PICKLE.match(head))
     return is_binary or fractions or json_dim(head) > 1
 
 
@@ -144,7 +148,7 @@ def load_model(path: Path, limit: int | None = None, progress: Callable[[float],
             return replace(model, notes=model.record.warnings if model.record else []).limited(limit)
         if is_fasttext(head):
             return read_fasttext(str(path), stream, limit)[0]
-        if advice := _foreign(head):
-            raise W2VError(f"{path} is {advice[0]}.", advice[1])
+        if _PICKLE.match(head):
+            raise _refusal_of_pickle(path)
         words, matrix, notes = _vectors(path, stream, limit, size)
     return Model(Vocabulary(words), {"in": matrix}, notes=notes)
