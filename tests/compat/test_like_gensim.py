@@ -86,13 +86,13 @@ def test_an_array_of_whole_numbers_is_a_vector():
 def test_an_own_row_moves_as_far_as_an_ngram(gensim):
     text = [["abcd", "wxyz", "klmn"]] * 50
     for library in (gensim, compat):
-        model = library.FastText(**SUBWORDS)
+        model = library.FastText(**PLAIN, bucket=50_000)  # so that the words share none
         model.build_vocab(text)
         own, ngrams = model.wv.vectors_vocab.copy(), model.wv.vectors_ngrams.copy()
         train(model, text)
         moves = np.linalg.norm(model.wv.vectors_ngrams - ngrams, axis=1)
         for word, move in zip(model.wv.index_to_key, model.wv.vectors_vocab - own, strict=True):
-            rows = gensim.fasttext.ft_ngram_hashes(word, 3, 6, 3000)
+            rows = gensim.fasttext.ft_ngram_hashes(word, 3, 6, 50_000)
             assert np.linalg.norm(move) == pytest.approx(np.median(moves[rows]), rel=1e-3)
 
 
