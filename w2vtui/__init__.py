@@ -9,10 +9,17 @@ if TYPE_CHECKING:
     from w2vtui.api.functions import load, resume, train
     from w2vtui.api.model import Model
     from w2vtui.api.sweeping import sweep
+    from w2vtui.patch import patch_gensim, unpatch_gensim
     from w2vtui.vectors.vectors import Vectors
 
-__all__ = ["Model", "Vectors", "W2VError", "load", "resume", "sweep", "train"]
-_MODULES = {"Model": "api.model", "Vectors": "vectors.vectors", "sweep": "api.sweeping"}
+__all__ = ["Model", "Vectors", "W2VError", "load", "patch_gensim", "resume", "sweep", "train", "unpatch_gensim"]
+_MODULES = {
+    "Model": "api.model",
+    "Vectors": "vectors.vectors",
+    "sweep": "api.sweeping",
+    "patch_gensim": "patch",
+    "unpatch_gensim": "patch",
+}
 
 
 def __getattr__(name: str) -> Any:

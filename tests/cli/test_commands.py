@@ -127,7 +127,17 @@ def test_light_commands_load_neither_numba_nor_textual(facts_file, arguments):
 
 
 def test_the_public_names():
-    assert sorted(w2vtui.__all__) == ["Model", "Vectors", "W2VError", "load", "resume", "sweep", "train"]
+    assert sorted(w2vtui.__all__) == [
+        "Model",
+        "Vectors",
+        "W2VError",
+        "load",
+        "patch_gensim",
+        "resume",
+        "sweep",
+        "train",
+        "unpatch_gensim",
+    ]
     assert all(getattr(w2vtui, name) for name in w2vtui.__all__)
 
 

@@ -24,7 +24,7 @@ def test_code_is_made_again_only_if_it_is_damaged_or_for_another_cpu(tmp_path, m
     versions = iter([b"first", b"second", b"third", b"fourth"])
 
     def code():
-        return loader._cached("kernel", versions.__next__)
+        return loader._cached(loader.Kernel("module", "name")._folder("kind"), versions.__next__)
 
     assert code() == code() == b"first"
     (file,) = tmp_path.glob("*/*.o")

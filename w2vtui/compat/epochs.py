@@ -3,16 +3,42 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 
 from w2vtui.compat.script_weights import ALL, Rows, ScriptWeights
+from w2vtui.errors import W2VError
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Tables, declared
+from w2vtui.settings import Settings
 from w2vtui.training.cpu import CpuEngine
 from w2vtui.training.trainer import DivergedError, Trainer
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import aligned_zeros, padded_width, require_room, sparse_zeros, unpadded
+
+
+class NotCompiledError(W2VError):
+    """The kernel would have to be compiled first."""
+
+
+def shared_settings(model: Any) -> Settings:
+    """What the arguments of a `Word2Vec` say, whether it is ours or gensim's. Nothing is checked."""
+    return Settings(
+        preset="classic",
+        architecture="skipgram" if model.sg else "cbow",
+        dim=int(model.vector_size),
+        window=int(model.window),
+        epochs=int(model.epochs),
+        negative=int(model.negative),
+        lr=float(model.alpha),
+        min_lr=float(model.min_alpha),
+        fixed_window=not model.shrink_windows,
+        ns_exponent=float(model.ns_exponent),
+        tokenizer="whitespace",
+        sentences="line",
+        threads=int(model.workers),
+    )
 
 
 def _is_small(training: TrainingInput) -> bool:
@@ -23,7 +49,7 @@ def _is_small(training: TrainingInput) -> bool:
 class _Pass:
     """The training of one objective."""
 
-    def __init__(self, training: TrainingInput, inputs: Tables) -> None:
+    def __init__(self, training: TrainingInput, inputs: Tables, epoch: int, may_compile: bool) -> None:
         """`inputs` are the tables that it shares with an earlier pass."""
         is_small, width = _is_small(training), padded_width(training.settings.dim)
         if not is_small:
@@ -35,7 +61,10 @@ class _Pass:
         }
         self.training, self.objective = training, training.settings.objective
         self.tables = unpadded(tables, training.settings.dim)
-        self.engine = CpuEngine(training, tables, training.schedule.start())
+        start = replace(training.schedule.start(), next_ticket=epoch * training.schedule.blocks)
+        self.engine = CpuEngine(training, tables, start)
+        if not (may_compile or self.engine.is_compiled()):
+            raise NotCompiledError("The kernel is not compiled.")
         self.engine.compile()
         self.rows: dict[str, Rows] = {"in": training.text_rows, "out": self._output_rows() if is_small else ALL}
         if members := training.vocabulary.ngram_members:
@@ -55,15 +84,23 @@ class _Pass:
 class Epochs:
     """Trains an epoch at a time. Two objectives share the input rows, and each has its own pass."""
 
-    def __init__(self, weights: ScriptWeights, trainings: Sequence[TrainingInput], continued: bool) -> None:
+    def __init__(
+        self,
+        weights: ScriptWeights,
+        trainings: Sequence[TrainingInput],
+        continued: bool = False,
+        first_epoch: int = 0,
+        may_compile: bool = True,
+    ) -> None:
         self._weights = weights
         self._continued = continued
         self._started = datetime.now(UTC).isoformat(timespec="seconds")
         self._seconds = 0.0
-        self._done = 0
+        self._done = first_epoch
         self.has_subwords = trainings[0].settings.subwords
-        self._first = _Pass(trainings[0], {})
-        self._passes = [self._first, *(_Pass(training, self._first.engine.weights()) for training in trainings[1:])]
+        self._first = _Pass(trainings[0], {}, first_epoch, may_compile)
+        inputs = self._first.engine.weights()
+        self._passes = [self._first, *(_Pass(other, inputs, first_epoch, may_compile) for other in trainings[1:])]
 
     def take_weights(self) -> None:
         self._weights.read_inputs(self._first.tables, self._first.rows)

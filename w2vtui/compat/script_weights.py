@@ -1,5 +1,6 @@
 """A script's words and arrays as our vocabulary and tables. Its words are in any order, ours commonest first."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -71,8 +72,20 @@ class ScriptWords:
 class ScriptWeights:
     """Copies rows between a script's arrays and our tables. Rows are given by our numbers."""
 
+    plain_inputs = "vectors"  # the attribute that is trained where there are no n-grams
+
     def __init__(self, model: Any, words: ScriptWords) -> None:
         self._model, self.order, self.vocabulary = model, words.order, words.vocabulary
+
+    def shares_of_locks(self, locks: Any) -> NDArray[np.float64] | None:
+        """As in gensim, a short `vectors_lockf` is repeated."""
+        locks = np.asarray(locks, np.float64)
+        return np.resize(locks, len(self.order))[self.order] if (locks != 1).any() else None
+
+    def shares_of_ngrams(self) -> NDArray[np.float64] | None:
+        """As in fastText, a word's own row counts for no more than one of its n-grams."""
+        members = self.vocabulary.ngram_members
+        return 1 / (members.sizes + 1) if members else None
 
     def _array(self, owner: Any, name: str) -> Floats:
         array, shape = getattr(owner, name, ()), (len(self.order), self._model.vector_size)
@@ -103,7 +116,7 @@ class ScriptWeights:
             own, means = self._array(wv, "vectors_vocab")[self.order[words]], members.means(tables["subwords"], words)
             tables["in"][words] = whole_words(own, means, members.sizes[words]) - means
         else:
-            tables["in"][words] = self._array(wv, "vectors")[self.order[words]]
+            tables["in"][words] = self._array(wv, self.plain_inputs)[self.order[words]]
 
     def write_inputs(self, tables: Tables, rows: dict[str, Any]) -> None:
         wv, words = self._model.wv, rows["in"]
@@ -112,10 +125,13 @@ class ScriptWeights:
                 wv.vectors_ngrams[subwords.used[part]] = tables["subwords"][part]
             own, means = self._array(wv, "vectors_vocab"), members.means(tables["subwords"], words)
             own[self.order[words]] = own_rows(tables["in"][words] + means, means, members.sizes[words])
-            wv.adjust_later(partial(_all_whole_words, own, wv.vectors_ngrams, self.order, subwords.used, members))
+            self._adjust_vectors(partial(_all_whole_words, own, wv.vectors_ngrams, self.order, subwords.used, members))
         else:
-            self._array(wv, "vectors")[self.order[words]] = tables["in"][words]
+            self._array(wv, self.plain_inputs)[self.order[words]] = tables["in"][words]
         wv.norms = None
+
+    def _adjust_vectors(self, compose: Callable[[], Floats]) -> None:
+        self._model.wv.adjust_later(compose)
 
     def output(self, objective: str, rows: Rows = ALL) -> Floats:
         return np.asarray(self._array(self._model, OUTPUTS[objective])[self._output_rows(objective, rows)])

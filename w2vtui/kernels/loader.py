@@ -33,6 +33,15 @@ class Kernel:
     def compile_for(self, *arguments: Any) -> None:
         self._entry(pack(arguments, []))
 
+    def is_compiled_for(self, *arguments: Any) -> bool:
+        kind = pack(arguments, [])
+        return kind in self._entries or bool(_stored(self._folder(kind)))
+
+    def _folder(self, kind: Kind) -> Path:
+        root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
+        key = f"{_source_hash()} {llvmlite.__version__} {machine_code.target()} {self._module}.{self._name}{kind}"
+        return root / hashlib.sha256(key.encode()).hexdigest()[:16]
+
     def __call__(self, *arguments: Any) -> Any:
         """Returns nothing, an integer, or a tuple of them."""
         packed: list[int] = []
@@ -44,7 +53,7 @@ class Kernel:
 
     def _entry(self, kind: Kind) -> Callable[[Any], int]:
         if not (entry := self._entries.get(kind)):
-            code = _cached(f"{self._module}.{self._name}{kind}", lambda: _interruptibly(lambda: self._compile(kind)))
+            code = _cached(self._folder(kind), lambda: _interruptibly(lambda: self._compile(kind)))
             entry = self._entries[kind] = machine_code.load(code)
         return entry
 
@@ -72,18 +81,15 @@ def _interruptibly(work: Callable[[], bytes]) -> bytes:
     return result.result()
 
 
-def _cached(signature: str, make: Callable[[], bytes]) -> bytes:
+def _cached(folder: Path, make: Callable[[], bytes]) -> bytes:
     """Where the cache cannot be written, each process makes its own."""
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
-    key = f"{_source_hash()} {llvmlite.__version__} {machine_code.target()} {signature}"
-    folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
     if code := _stored(folder):
         return code
     from filelock import FileLock
 
     with ExitStack() as held:
         with suppress(OSError):
-            root.mkdir(parents=True, exist_ok=True)
+            folder.parent.mkdir(parents=True, exist_ok=True)
             held.enter_context(FileLock(folder.with_suffix(".lock")))  # another process may be making the same
         if not (code := _stored(folder)):
             code = make()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from w2vtui.model.spans import span_places
 
-_DEEPEST = 128  # counts of 64 bits cannot make a path so long
+DEEPEST = 128  # counts of 64 bits cannot make a path so long
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Tree:
     @cached_property
     def turns(self) -> NDArray[np.int32]:
         """Twice each node, plus one where its sign is positive. Zeros follow, so a reader may run past any path."""
-        return np.pad(2 * self.nodes + (self.signs > 0), (0, _DEEPEST)).astype(np.int32)
+        return np.pad(2 * self.nodes + (self.signs > 0), (0, DEEPEST)).astype(np.int32)
 
     def nodes_above(self, words: NDArray[np.int64]) -> NDArray[np.int32]:
         """These words' paths, end to end."""

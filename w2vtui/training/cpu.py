@@ -242,6 +242,9 @@ class CpuEngine:
     def compile(self) -> None:
         train_blocks.compile_for(self.variant, self.shared, self.workspaces[0], True)
 
+    def is_compiled(self) -> bool:
+        return train_blocks.is_compiled_for(self.variant, self.shared, self.workspaces[0], True)
+
     def noise_words(self) -> NDArray[np.int64]:
         """Those that the whole run will draw. It is rehearsed, so the weights must still be zeros, which stay zeros."""
         drawn = np.zeros(len(self.shared.w_out), np.bool_)

@@ -168,7 +168,7 @@ class TrainingInput:
 
     def keep_chances(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
         """That subsampling keeps each of these words."""
-        return keep_probabilities(self.counts[rows], self.settings.sample, self.word_tables.total)
+        return self.word_tables.keep_chances(rows, self.settings.sample)
 
     @cached_property
     def _kept_counts(self) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.model.huffman import Tree, build_tree
-from w2vtui.model.vocabulary import noise_probabilities
+from w2vtui.model.vocabulary import keep_probabilities, noise_probabilities
 
 CERTAIN = 2**31
 
@@ -20,6 +20,9 @@ class WordTables:
     @cached_property
     def total(self) -> int:
         return int(self.counts.sum())
+
+    def keep_chances(self, rows: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+        return keep_probabilities(self.counts[rows], sample, self.total)
 
     @cached_property
     def tree(self) -> Tree:
