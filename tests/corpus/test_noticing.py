@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import SMALL_FLAGS, shell_words, topics_text, write
-from w2vtui.corpus import noticing
+from w2vtui.corpus import noticing, sources
 from w2vtui.corpus.noticing import notice_fields, unread_files
+from w2vtui.corpus.sources import open_corpus
 from w2vtui.settings import Settings
 
 TABLE = "file,party\nann.txt,Whig\nbob.txt,Tory\ncyd.txt,Whig\n"
@@ -13,8 +14,8 @@ TABLE = "file,party\nann.txt,Whig\nbob.txt,Tory\ncyd.txt,Whig\n"
 def noticed(names=("ann", "bob", "cyd"), **settings):
     for name in names:
         write(f"texts/{name}.txt", "some words")
-    sources = [str(Path("texts").absolute())]
-    return notice_fields(unread_files(sources, Settings()), sources, Settings(**settings))
+    places = [str(Path("texts").absolute())]
+    return notice_fields(unread_files(places, Settings()), places, Settings(**settings))
 
 
 @pytest.mark.parametrize("place", ["texts.csv", "who.tsv", "texts/metadata.csv"])
@@ -89,3 +90,41 @@ def test_train_gives_the_command_that_adds_what_it_noticed(cli):
     said = cli("train", "texts", "-o", "m.w2v", *SMALL_FLAGS).err
     assert cli(*shell_words(said.partition("To add them as fields: w2vtui ")[2])).status == 0
     assert [row["fields"]["party"] for row in cli("documents", "m.w2v", "--json").json] == ["Whig", "Tory", "Whig"]
+
+
+def write_folder_with_its_table():
+    for seed, name in enumerate(("ann", "bob", "cyd")):
+        write(f"texts/{name}.txt", topics_text(50, seed))
+    write("texts/who.csv", "file,text\nann.txt,a fine old Whig\nbob.txt,a Tory of sorts\ncyd.txt,one more Whig\n")
+
+
+def test_a_table_that_names_its_folders_files_is_not_text_unless_it_is_asked_for():
+    write_folder_with_its_table()
+    write("texts/reviews.csv", "id,text\n1,a good long read\n2,not for me at all\n")
+
+    def read(*names, **settings):
+        return {name for name, hashed in open_corpus(names, Settings(**settings)).origin.files.items() if hashed}
+
+    assert read("texts") == {"ann.txt", "bob.txt", "cyd.txt", "reviews.csv"}
+    assert "who.csv (a table about the corpus)" in open_corpus(["texts"], Settings()).origin.notes[0]
+    assert "who.csv" in read("texts/ann.txt", "texts/bob.txt", "texts/who.csv")
+    assert "who.csv" in read("texts", text_column="text")
+
+
+def test_a_table_that_names_recordings_is_the_text():
+    for name in "abc":
+        write(f"talks/{name}.wav", b"RIFF\0\1\2\3" * 50)
+    write("talks/metadata.csv", "file,text\na.wav,good morning\nb.wav,good day\nc.wav,good night\n")
+    assert open_corpus(["talks"], Settings()).origin.tokens == 6
+
+
+@pytest.mark.parametrize("was_read", [False, True])
+def test_a_model_gets_back_the_text_that_it_had_with_or_without_that_table(cli, monkeypatch, tmp_path, was_read):
+    write_folder_with_its_table()
+    with monkeypatch.context() as earlier:
+        if was_read:
+            earlier.setattr(sources, "tables_about", lambda *_: [])
+        assert cli("train", "texts", "-o", "m.w2v", *SMALL_FLAGS).status == 0
+    monkeypatch.setenv("W2VTUI_HOME", str(tmp_path / "other"))
+    found = cli("documents", "m.w2v", "--json")
+    assert "differently" not in found.err and len(found.json) == (6 if was_read else 3)

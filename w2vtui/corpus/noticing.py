@@ -19,7 +19,7 @@ from w2vtui.corpus.metadata import fields_from_names, with_metadata
 from w2vtui.corpus.metadata_table import fields_by_file, without_ending
 from w2vtui.corpus.names import folded
 from w2vtui.corpus.patterns import encoding_of
-from w2vtui.corpus.source_files import SourceFiles
+from w2vtui.corpus.source_files import SourceFile, SourceFiles
 from w2vtui.display import listed, shell_line
 from w2vtui.errors import W2VError
 from w2vtui.settings import Settings, flag
@@ -27,6 +27,7 @@ from w2vtui.tables.detection import TABLE_SUFFIXES
 
 _MOST_FILES = 20_000  # that are given fields on trial; an even sample of more
 _MOST_NAMES = 500  # on which a pattern is tried
+_MOST_OPENED = 5  # of the files that a table names
 _MOST_ENTRIES = 100_000  # of a folder
 _MOST_TABLES, _MOST_BYTES, _SECONDS = 8, 4_000_000, 1  # no further table is begun after that time
 _LEAST_NAMED, _LEAST_DATED = 0.5, 0.8  # shares of the files
@@ -67,10 +68,13 @@ def _sample(texts: list[TextEntry], most: int) -> list[TextEntry]:
     return texts[:: -(-len(texts) // most) or 1]
 
 
+def _unread(files: Sequence[SourceFile]) -> list[TextEntry]:
+    return [TextEntry(file.name, file.path, "", "", "", "", False, "", 0) for file in files]
+
+
 def unread_files(sources: Sequence[str], settings: Settings) -> Documents:
     """A document for each file, known only by its name."""
-    files = SourceFiles([Path(source) for source in sources], settings).files
-    return _one_each([TextEntry(file.name, file.path, "", "", "", "", False, "", 0) for file in files])
+    return _one_each(_unread(SourceFiles([Path(source) for source in sources], settings).files))
 
 
 def _is_named_for(table: Path, sources: list[Path]) -> bool:
@@ -98,13 +102,47 @@ def _described(texts: tuple[TextEntry, ...], table: Path, encoding: str, is_mean
     return replace(others, fields=fields) if fields.columns and named >= max(2, _LEAST_NAMED * len(others)) else None
 
 
+def _described_by(table: Path, sample: tuple[TextEntry, ...], is_meant: bool, settings: Settings) -> Documents | None:
+    with suppress(W2VError, OSError):  # nobody asked for this table
+        encoding = encoding_of(table.name, str(table), settings)
+        return _described(sample, table, encoding, is_meant, table.stat().st_mtime_ns)
+    return None
+
+
+def _names_texts(described: Documents, found: SourceFiles) -> bool:
+    """A table that names recordings or pictures is itself the text."""
+    by_path = {file.path: file for file in found.files}
+    has_row = np.any([column.codes for column in described.fields.columns.values()], axis=0)
+    named = [text for text, is_named in zip(described.texts, has_row, strict=True) if is_named]
+    with suppress(W2VError):  # reading them in earnest reports it
+        return any(found.has_reader(by_path[text.path]) for text in _sample(named, _MOST_OPENED))
+    return False
+
+
+def tables_about(found: SourceFiles, sources: list[Path], settings: Settings) -> list[SourceFile]:
+    """The tables among a folder's files that name its texts, and so are not text. In a folder of tables, only
+    those whose names say so are tried.
+    """
+    files = found.files
+    tables = [file for file in files if file.name.lower().endswith(TABLE_SUFFIXES)]
+    if not tables or settings.text_column or settings.group_by:
+        return []
+    are_few, sample = 2 * len(tables) < len(files), tuple(_sample(_unread(files), _MOST_FILES))
+    is_meant = {
+        file: _is_named_for(Path(file.path), sources) for file in tables if not file.named and file.size <= _MOST_BYTES
+    }
+    likeliest = sorted((file for file in is_meant if are_few or is_meant[file]), key=lambda file: not is_meant[file])
+    described = {
+        file: _described_by(Path(file.path), sample, is_meant[file], settings) for file in likeliest[:_MOST_TABLES]
+    }
+    return [file for file, documents in described.items() if documents and _names_texts(documents, found)]
+
+
 def _table(texts: list[TextEntry], sources: list[Path], settings: Settings) -> Noticed | None:
     deadline, sample = time.monotonic() + _SECONDS, tuple(_sample(texts, _MOST_FILES))
     for table in _tables_near(sources)[:_MOST_TABLES]:
-        with suppress(W2VError, OSError):  # nobody asked for this table
-            encoding, is_meant = encoding_of(table.name, str(table), settings), _is_named_for(table, sources)
-            if described := _described(sample, table, encoding, is_meant, table.stat().st_mtime_ns):
-                return Noticed("metadata", str(table), described, sum(text.path != str(table) for text in texts))
+        if described := _described_by(table, sample, _is_named_for(table, sources), settings):
+            return Noticed("metadata", str(table), described, sum(text.path != str(table) for text in texts))
         if time.monotonic() > deadline:
             break
     return None

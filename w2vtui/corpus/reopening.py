@@ -27,7 +27,7 @@ from w2vtui.model.record import Origin, Record
 from w2vtui.settings import Settings
 
 READS_DIFFERENTLY = "The corpus reads a little differently than it did in training. This uses the text as it reads now."
-_SAY_WHERE = "Say where the text is with --corpus PATH, with load(corpus=…), or by Find the text in the app's menu."
+_SAY_WHERE = "Say where the text is by Find the text in the app's menu, with `--corpus PATH`, or with load(corpus=…)."
 _IS_NEW = " is new"
 _CLOSE = 0.95  # of the tokens, on both sides
 _CLOSE_AFTER_CUTS = 0.25  # of the model's tokens, where the readers say that they left out more, such as a licence
@@ -83,7 +83,7 @@ def has_its_text(record: Record) -> bool:
     with suppress(W2VError):
         if packed := study_text(origin.sources, record.settings, lambda _: None):
             return _reads_the_same(packed, origin)
-        reading = Reading(origin.sources, replace(record.settings, **origin.reread_with), lambda _: None)
+        reading = Reading(origin.sources, replace(record.settings, **origin.reread_with), lambda _: None, again=origin)
         if not origin.hashes:
             now, text = reading.read().origin, origin.text_digest.partition("+")[0]
             return now.text_digest == text if text else now.tokens == origin.tokens  # format 1 has only the latter
@@ -119,7 +119,7 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
         return text
     # Settings keep the rule that `auto` chose, but the cache knows the corpus by what was asked for.
     asked = replace(settings, sentences="auto") if origin.rule_was_guessed else settings
-    everything = Reading(origin.sources, asked, progress, terms=origin.terms)
+    everything = Reading(origin.sources, asked, progress, terms=origin.terms, again=origin)
     corpus = everything.cached(origin.terms_hash)
     if corpus and _reads_the_same(corpus, origin):
         return corpus
@@ -135,7 +135,7 @@ def _read_again(origin: Origin, settings: Settings, progress: OnProgress) -> Cor
     patterns = settings.include + settings.exclude
     if changes and origin.files and (" " in patterns or not patterns.isascii()):
         asked, settings = (replace(way, include="", exclude="") for way in (asked, settings))
-        files = Reading(origin.sources, asked, progress).files
+        files = Reading(origin.sources, asked, progress, again=origin).files
         others = _files_of_others(origin, files, progress)
         changes = [change for change in _changes(origin, files, others) if not change.endswith(_IS_NEW)]
     if changes:

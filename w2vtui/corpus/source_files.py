@@ -25,6 +25,7 @@ from w2vtui.files.streams import ExpansionLimit, decompressed, explaining_read_e
 from w2vtui.settings import Settings, parts
 
 _HASH_DIGITS = 16
+_ABOUT_THE_CORPUS = "a table about the corpus"
 _ARCHIVE_NAME = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(\.\w+)?)$")
 _ZIP, _COMPRESSED = (b"PK\x03\x04", b"PK\x05\x06"), (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _NAME_IS_UTF8 = 0x800
@@ -79,6 +80,11 @@ class SourceFiles:
         self._done, self._size = 0, sum(file.size for file in self.files)
         self._current: IO[bytes] | None = None
 
+    def skip_table(self, table: SourceFile) -> None:
+        self.files.remove(table)
+        self.skipped[table.name] = _ABOUT_THE_CORPUS
+        self._size -= table.size
+
     def _list(self, path: Path, with_parent: bool) -> list[SourceFile]:
         with explaining_os_errors(f"read {path}"):
             status = path.stat()
@@ -116,7 +122,7 @@ class SourceFiles:
         if entry and getattr(entry.stat(), "st_file_attributes", 0) & _HIDDEN_ON_WINDOWS:
             reason = "hidden"
         if entry and own_name in self._tables and os.path.realpath(entry) == os.path.realpath(self._tables[own_name]):
-            reason = "a table about the corpus"
+            reason = _ABOUT_THE_CORPUS
         if entry and self._outputs.has(entry):
             reason = "written by w2vtui"
         if _HIDDEN.search(own_name):

@@ -9,12 +9,14 @@ from pathlib import Path
 
 from w2vtui.corpus.corpus import Corpus, OnProgress, load_corpus
 from w2vtui.corpus.locations import locate_source
+from w2vtui.corpus.noticing import tables_about
 from w2vtui.corpus.samples import samples
 from w2vtui.corpus.source_files import SourceFiles
 from w2vtui.corpus.study_file import study_text
 from w2vtui.display import listed
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.files.cache import CacheEntry
+from w2vtui.model.record import Origin
 from w2vtui.settings import Settings
 
 _READERS_VERSION = 8  # raise it when the same files would be cached differently, as after a fix to a reader
@@ -30,12 +32,18 @@ class Reading:
         progress: OnProgress,
         without: Collection[str] | None = None,
         terms: Sequence[str] = (),
+        again: Origin | None = None,
     ) -> None:
         """A stored model gives `without`, the files or members of archives that it did not read. All the others are
-        then read, even those that are not prose.
+        then read, even those that are not prose. When a model's text is read `again`, a table is skipped only if it
+        was then.
         """
         paths, names = zip(*(locate_source(source, progress) for source in sources), strict=True)
         self.files = SourceFiles(paths, settings, without or (), were_trained_on=without is not None)
+        if without is None:
+            for table in tables_about(self.files, list(paths), settings):
+                if again is None or (again.files or {}).get(table.name) == "":
+                    self.files.skip_table(table)
         self._names = list(names)
         self._settings = settings
         self._progress = progress
