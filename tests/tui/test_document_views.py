@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import w2vtui
-from tests.tui.driving import ask, choose, click_on, enter, running, sees, until
+from tests.tui.driving import ask, choose, click_on, enter, running, sees, shown, until
 
 
 async def test_the_documents_page_shows_the_alike_maps_by_a_field_and_exports(cli, library):
@@ -41,6 +41,7 @@ async def test_explore_and_search_rank_documents_and_the_passages_follow(library
         await sees(app, f"Passages: bank · {second}")
         await pilot.press("space")
         await sees(app, "per million")
+        assert ".txt" not in shown(app)
         await pilot.press("home")
         await sees(app, f"Passages: bank · {Path(w2vtui.load(library).counts('bank')[0]['name']).stem}")
         await choose(pilot, "Search")

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+import w2vtui
+from tests.helpers import SMALL, topics_text, write
 from tests.tui.driving import ask, choose, enter, is_told, running, sees, shown, until
 from w2vtui.corpus.concordance import Passage
 from w2vtui.results.charts import Lines, Series
@@ -141,3 +143,14 @@ async def test_years_that_are_named_are_those_of_the_documents(library):
         await choose(pilot, "Contrast")
         await enter(pilot, "Other groups")
         await sees(app, "year<1900  from 1850", "year>=1900  up to 1922", seconds=20)
+
+
+async def test_the_tabs_and_passages_follow_a_word_that_is_too_rare_for_a_vector():
+    write("old/1850.txt", topics_text(300) + "a1 paid ten florins a2\n")
+    write("old/1900.txt", topics_text(300, 1))
+    w2vtui.train("old", **SMALL | {"min_count": 2}, output="m.w2v")
+    async with running("m.w2v", (80, 24)) as (app, pilot):
+        await ask(pilot, "b1")
+        await ask(pilot, "florins")
+        await sees(app, "Seen 1 time", "Passages: florins", "paid ten florins")
+        assert "b1" not in shown(app) and app.screen.tabs.topic.word == "florins"

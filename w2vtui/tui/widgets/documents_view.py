@@ -76,13 +76,12 @@ class DocumentsView(WordView):
     def _draw_counts(self, finding: Finding) -> None:
         presence: Presence = finding.details
         width = max(min(self.size.width // 3 - 8, 40), 5)
-        is_narrow = self.size.width < 60 and presence.by == "document"
 
         def cells(row: tuple[Any, ...]) -> list[Cell]:
             name, uses, rate, *_ = row
             top = presence.highest_rate or 1
             return [
-                plain(short_name(name) if is_narrow else name),
+                plain(short_name(name) if presence.by == "document" else name),
                 Text(f"{uses:,}", justify="right"),
                 Content.assemble(rate_text(rate, top), " ", (bar(rate / top, width), "$primary")),
             ]

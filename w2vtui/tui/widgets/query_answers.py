@@ -19,16 +19,17 @@ from w2vtui.vectors.vectors import Vectors
 
 
 class OnlyInTextError(W2VError):
-    """A query is about a run of words. That has no vector, but the tabs and the passages can follow it."""
+    """A query is about a rare word or a run of words. That has no vector, but the tabs and passages can follow it."""
 
-    def __init__(self, topic: Topic, run: str) -> None:
-        super().__init__(f"“{run}” has no vector of its own.", "Over time finds the words that are used like it.")
+    def __init__(self, topic: Topic, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
         self.topic = topic
 
 
-def _raise_if_only_in_text(expression: str, vectors: Vectors, study: Callable[[], Study], matrix: str | None) -> None:
-    """For `soviet union` and `soviet union ~ russia`."""
-    match parse(expression, lambda word: vectors.lexicon.find(word) is not None):
+def _raise_if_only_in_text(query: Query, vectors: Vectors, study: Callable[[], Study], error: W2VError) -> None:
+    """For `florins`, `soviet union` and `soviet union ~ russia`."""
+    matrix = query.matrix
+    match parse(query.expression, lambda word: vectors.lexicon.find(word) is not None):
         case Sum([(_, word)]):
             topic = Topic(word, matrix=matrix)
         case Similarity(word, other):
@@ -37,11 +38,16 @@ def _raise_if_only_in_text(expression: str, vectors: Vectors, study: Callable[[]
             return
     unknown = [word for word in (topic.word, *topic.others) if not vectors.can_resolve(word)]
     try:
-        is_in_text = all(" " in run and len(study().term(run).found) for run in unknown)
+        is_in_text = all(len(study().term(run).found) for run in unknown)
     except W2VError:
         return
-    if unknown and is_in_text:
-        raise OnlyInTextError(topic, unknown[0])
+    if not (unknown and is_in_text):
+        return
+    if " " in (run := unknown[0]):
+        raise OnlyInTextError(
+            topic, f"“{run}” has no vector of its own.", "Over time finds the words that are used like it."
+        )
+    raise OnlyInTextError(topic, error.cause, error.remedy)
 
 
 class QueryAnswers(AnswerPanel):
@@ -62,9 +68,9 @@ class QueryAnswers(AnswerPanel):
         assert isinstance(question, Query)
         try:
             return super().work(question, subject, progress)
-        except UnknownWordError:
+        except UnknownWordError as error:
             study = partial(question.study_of, subject, progress)
-            _raise_if_only_in_text(question.expression, subject.embedding.vectors(), study, question.matrix)
+            _raise_if_only_in_text(question, subject.embedding.vectors(), study, error)
             raise
 
     def draw(self, finding: Finding) -> None:
