@@ -1,6 +1,7 @@
 """A study that is moved, copied or sent finds its text and its tables."""
 
 import shutil
+import threading
 import unicodedata
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import pytest
 
 import w2vtui
 from tests.helpers import SMALL, SMALL_FLAGS, topics_text, write
-from tests.tui.driving import ask, choose, enter, is_told, running, save, sees
+from tests.tui.driving import ask, burst, choose, enter, is_told, running, save, sees, shown
+from w2vtui.tui.opening import Opener
 
 
 @pytest.fixture
@@ -111,9 +113,24 @@ async def test_the_app_asks_where_the_text_is_and_gives_a_command_with_relative_
         await choose(pilot, "Find the text")
         await enter(pilot, "mail")
         await sees(app, "not the text")
+        assert "checking the text" not in shown(app)
         await enter(pilot, "archive")
         await is_told(app, "remembered")
         await sees(app, "46 in 3 documents")
         await pilot.press("escape")
         await save(pilot, "method")
         await sees(app, " mail/m.w2v a1")
+
+
+@pytest.mark.parametrize("name", ["mail/m.w2v", "m.study"])
+async def test_a_query_that_is_typed_while_a_model_opens_is_answered(cli, study, name, monkeypatch):
+    assert cli("export", "study/m.w2v", "m.study", "--format", "study").status == 0
+    part_model_from_text()
+    typed, load = threading.Event(), Opener._load
+    monkeypatch.setattr(Opener, "_load", lambda *arguments: typed.wait(45) and load(*arguments))
+    async with running(name, (80, 24)) as (app, pilot):
+        burst(app, *"b2", "enter")
+        await pilot.pause()
+        typed.set()
+        await sees(app, "Words used like b2", "Find the text" if name.endswith("w2v") else "Passages: b2")
+        assert "Where is" not in shown(app)

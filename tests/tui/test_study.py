@@ -2,7 +2,7 @@ import shutil
 
 import w2vtui
 from tests.helpers import write
-from tests.tui.driving import ask, choose, click_on, enter, is_told, running, sees
+from tests.tui.driving import ask, choose, click_on, enter, is_told, running, save, sees
 from w2vtui.analysis.study import Scope
 from w2vtui.lists.saved_lists import saved_lists
 
@@ -30,3 +30,15 @@ async def test_a_study_goes_from_the_app_to_the_app_in_another_home(cli, library
         await sees(app, "516 in 24 documents")
     assert not saved_lists()
     assert len(w2vtui.load("moved").documents(where="shelf=Top")) == 1
+
+
+async def test_save_and_the_menu_lead_to_a_study_that_is_named_after_its_text(library):
+    async with running(library, (80, 24)) as (app, pilot):
+        await ask(pilot, "bank")
+        await choose(pilot, "study")
+        await sees(app, "Export the model as")
+        await pilot.press("escape", "escape", "2")
+        await save(pilot, "study")
+        await sees(app, "Export the model as")
+        await enter(pilot, "study")
+        await sees(app, "books.study")

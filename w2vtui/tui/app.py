@@ -88,6 +88,7 @@ class W2VApp(App[None]):
             Binding(str(number), f"page('{name}')", name.title(), show=False, tooltip=f"Go to {name.title()}")
             for number, name in enumerate(PAGES, 1)
         ),
+        entry("export", "Export", "Share a study file, a web page or the vectors"),
         entry("sweep_results", "Sweep results", "Return to the last sweep: its trials, its verdict, and Keep"),
         entry("cache", "Cache", "See the cache's size, and clear it"),
         entry("theme", "Theme", "Change the colours; the choice is remembered"),
@@ -102,7 +103,7 @@ class W2VApp(App[None]):
     ]
 
     def __init__(self, path: str | None = None, limit: int | None = None) -> None:
-        if path and path.endswith((".w2v", ".w2v.partial")):  # only its name can be judged before the first frame
+        if path and path.endswith((".w2v", ".w2v.partial", ".study")):  # before the first frame, only its name tells
             self.DEFAULT_MODE = "explore"  # type: ignore[misc]
         super().__init__()
         self.state = AppState()
@@ -112,7 +113,7 @@ class W2VApp(App[None]):
         self.is_leaving = False
         self._first_path = path
         self.state.opened.opening = path or ""
-        self._opener = Opener(self, limit)
+        self._opener = Opener(self, limit, lambda: self.typed_keys.are_waiting)
         self._spare_core = SpareCore()
         self._last_input = 0.0
         self._themes: dict[str, str] = {}  # for each page that is built, the one that it was styled in
@@ -295,6 +296,8 @@ class W2VApp(App[None]):
                 return has_model and not isinstance(self.focused, Input)
             case "save":
                 return has_model or self.state.runs.is_unsaved or bool(page.shown_results())
+            case "export":
+                return has_model
             case "copy":
                 return bool(page.shown_results())
             case "sweep_results":
@@ -313,6 +316,11 @@ class W2VApp(App[None]):
         from w2vtui.tui.screens.saving import offer_saves
 
         offer_saves(self.page)
+
+    def action_export(self) -> None:
+        from w2vtui.tui.screens.exporting import export_model
+
+        export_model(self.page, self.page.matrix)
 
     def action_copy(self) -> None:
         from w2vtui.tui.screens.saving import copy_table

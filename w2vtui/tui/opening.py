@@ -24,10 +24,11 @@ if TYPE_CHECKING:  # the first screen is drawn before these load
 class Opener:
     """A corpus goes to Setup; a model or vector file, to Explore."""
 
-    def __init__(self, app: App[Any], limit: int | None) -> None:
+    def __init__(self, app: App[Any], limit: int | None, has_typed_ahead: Callable[[], bool]) -> None:
         self._app = app
         self._state = state_of(app)
         self._limit = limit
+        self._has_typed_ahead = has_typed_ahead
         self._loader = Background(app)
 
     def open(self, name: str) -> None:
@@ -42,7 +43,8 @@ class Opener:
             self._state.opened.open(*result)
             notify_notes(self._app, result[0].model)
             self._app.post_message(requests.Explore())
-            self._app.call_later(_ask_for_missing_text, self._app)
+            if not self._has_typed_ahead():  # those keys are for Explore, whose passages say that the text is missing
+                self._app.call_later(_ask_for_missing_text, self._app)
 
         def failed(error: Exception) -> None:
             self._end()

@@ -41,6 +41,10 @@ class TypedKeys:
     def is_idle(self) -> bool:
         return self._releasing is None or self._releasing.done()
 
+    @property
+    def are_waiting(self) -> bool:
+        return bool(self._waiting)
+
     def holds(self, event: events.Event) -> bool:
         """If it does, the app is sent the event again when its turn comes."""
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded or event is self._released:

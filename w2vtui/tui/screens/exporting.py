@@ -5,6 +5,7 @@ from pathlib import Path
 
 from w2vtui.analysis.exports import FORMATS, Export
 from w2vtui.lists.saved_lists import made_for_model
+from w2vtui.results.finding import file_name
 from w2vtui.results.table import looks_like_formula
 from w2vtui.storage.embedded_lines import lines_of
 from w2vtui.storage.outputs import EXPORT, Claim, Output
@@ -62,7 +63,10 @@ async def export_model(page: Page, matrix: str | None) -> None:
         with exports.following(claim.path) as progress:
             return replace(export(claim.path), progress=progress).write(claim)
 
-    claim = await ask_where(page, "Export", FORMATS[name].usual_name, lambda path: export(path).outputs(), page.inputs)
+    suggestion = FORMATS[name].usual_name
+    if FORMATS[name].reads_text and embedding.record and embedding.record.origin.name:  # a page's name is its heading
+        suggestion = file_name(Path(embedding.record.origin.name).stem, FORMATS[name].ending)
+    claim = await ask_where(page, "Export", suggestion, lambda path: export(path).outputs(), page.inputs)
     start_saving(page, claim, write)
 
 

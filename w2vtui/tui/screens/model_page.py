@@ -20,7 +20,6 @@ class ModelPage(Page):
         key("compare", "compare", "Compare", "Which words changed between this model and another?", show=False),
         entry("go_on", "Go on from", "Adapt this model: continue its training on more text"),
         entry("find_text", "Find the text", "Say where this model's text is, if it has moved"),
-        entry("export", "Export", "Write the whole model, for another program"),
         entry("tokenize", "Tokenize a file", "Save the model's own words for each line, for another program"),
         entry("positions", "Position weights", "Show the size of the weights at each place in the window"),
     ]
@@ -69,8 +68,3 @@ class ModelPage(Page):
         from w2vtui.tui.screens.exporting import tokenize_file
 
         tokenize_file(self)
-
-    def action_export(self) -> None:
-        from w2vtui.tui.screens.exporting import export_model
-
-        export_model(self, self.matrix)

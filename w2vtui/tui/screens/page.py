@@ -62,6 +62,7 @@ class Page(Screen[None]):
 
     def on_screen_suspend(self) -> None:
         """A dialog shows the notices itself. Textual brings these back as the page resumes."""
+        self._top_bar.poll()  # or work that has just ended would stay in it
         for child in self.children:
             if child.id == "textual-toastrack":
                 child.display = False

@@ -213,6 +213,10 @@ async def offer_saves(page: Page, chosen: Result | None = None) -> None:
     for other in [] if chosen else results:
         if other is not result and other.finding:
             offers.setdefault(f"Another result: {other.title}…", partial(offer_saves, page, other))
+    if page.state.opened.embedding and not chosen:
+        offers["Export: a study file, a web page or the vectors…"] = lambda: page.app.call_later(
+            page.app.run_action, "export"
+        )
     (await pick(title, offers))()
 
 
