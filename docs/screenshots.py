@@ -17,7 +17,6 @@ from pathlib import Path
 from film import Frame, film
 from textual.pilot import Pilot
 
-import w2vtui
 from w2vtui.tui.app import W2VApp
 
 IMAGES = Path(__file__).absolute().parent / "images"
@@ -69,16 +68,21 @@ async def training(corpus: Path) -> None:
         await save(pilot, "train", settle=0)
 
 
+async def follow_energy(pilot: Pilot[None]) -> None:
+    await pilot.press("down", "v")
+    await until(pilot, lambda: (course := pilot.app.screen.tabs.views["time"].course) and course.word == "energy")
+
+
 async def over_time(model: str) -> None:
     async with (app := W2VApp(model)).run_test(size=SIZE) as pilot:
         await until(pilot, lambda: app.current_mode == "explore" and app.screen.answer)
-        await pilot.press(*"energy", "enter", "down", "v")
-        await until(pilot, lambda: (course := app.screen.tabs.views["time"].course) and course.word == "energy")
+        await pilot.press(*"energy", "enter")
+        await follow_energy(pilot)
         await save(pilot, "over-time")
 
 
 async def animation() -> None:
-    """From a folder to an answer. The training plays at the speed at which it ran."""
+    """From a folder to a finding. The training plays at the speed at which it ran."""
     async with (app := W2VApp()).run_test(size=FILM_SIZE) as pilot:
         frames: list[Frame] = []
 
@@ -89,33 +93,37 @@ async def animation() -> None:
 
         await until(pilot, lambda: app.screen.preview)
         await show(1.5)
-        for letter in "novels":
+        for letter in "sotu":
             await show(0.15, letter)
-        await until(pilot, lambda: app.screen.preview)
+        await until(pilot, lambda: app.screen.preview and app.screen.preview.origin.name == "sotu")
         await show(2.5, settle=0.5)
+        await pilot.press("enter")
+        await until(pilot, lambda: len(app.screen_stack) > 1)
+        await show(3.5, settle=0.5)  # the offer of fields
         await pilot.press("enter")
         await until(pilot, lambda: share_done(app))
         while app.state.runs.is_training:
             began, picture = time.monotonic(), app.export_screenshot(simplify=True)
-            await asyncio.sleep(0.35)
+            await asyncio.sleep(0.7)
             frames.append((picture, time.monotonic() - began))
         await show(2, settle=1)
-        await show(3, "enter", settle=2)
-        for letter in "ship":
+        await show(1.5, "enter", settle=2)
+        for letter in "energy":
             await show(0.15, letter)
-        await show(4, "enter", settle=2)
+        await show(3, "enter", settle=2)
+        await follow_energy(pilot)
+        await show(7, settle=2)
     write("demo", frames, FILM_SIZE)
 
 
 if __name__ == "__main__":
     data = Path(sys.argv[1]).absolute()
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        unpack(data / "corpora" / "novels.tar.xz")
+        unpack(data / "corpora" / "sotu.tar.xz")
+        shutil.copy(data / "corpora" / "sotu.csv", ".")
         os.environ["W2VTUI_HOME"] = os.environ["HOME"] = folder  # so that paths are shown from ~
         asyncio.run(tutorial())
         asyncio.run(animation())
-        unpack(data / "corpora" / "sotu.tar.xz")
-        w2vtui.train("sotu", metadata=str(data / "corpora" / "sotu.csv"), output="sotu.w2v")
-        asyncio.run(over_time("sotu.w2v"))
+        asyncio.run(over_time(str(next(Path("runs").glob("sotu-*.w2v")))))
         shutil.copytree(data / "eval", Path("cache", "downloads"))
         asyncio.run(training(data / "corpora" / "wiki17m.txt.xz"))
