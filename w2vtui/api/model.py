@@ -18,6 +18,7 @@ from w2vtui.analysis.question import Question, Subject
 from w2vtui.analysis.registry import QUESTIONS, Listing
 from w2vtui.errors import UsageError, W2VError
 from w2vtui.experiments.run_index import pin_scores
+from w2vtui.files.copies import prolong_leases
 from w2vtui.model import model as data
 from w2vtui.model.tables import Floats
 from w2vtui.results.charts import figure_format
@@ -212,6 +213,15 @@ class Model:
     if TYPE_CHECKING:  # each declared question is a method
 
         def __getattr__(self, name: str) -> Callable[..., Any]: ...
+
+    def __getstate__(self) -> tuple[data.Model, Path | None]:
+        """Without what questions left behind. The copy of its text must outlive it, for the process that gets it."""
+        prolong_leases(self._model.record.origin.sources if self._model.record else ())
+        return self._model, self._path
+
+    def __setstate__(self, state: tuple[data.Model, Path | None]) -> None:
+        Model.__init__(self, *state)
+        prolong_leases(self._model.record.origin.sources if self._model.record else ())
 
     def __repr__(self) -> str:
         return f"<w2vtui.Model: {len(self._model.vocabulary):,} words, {self._model.dim} dimensions>"

@@ -49,6 +49,15 @@ def take_leases(sources: Iterable[str]) -> list[Lease]:
     return taken
 
 
+def prolong_leases(sources: Iterable[str]) -> None:
+    """Keep those of these sources that are copies for as long as this process lives."""
+    for copy in map(Path, sources):
+        is_copy = copy.parent.parent == cache_folder() / "input" and copy.parent.name.startswith(cache_space.TRACKED)
+        if is_copy and all(lease.copy != copy for lease in _leases):
+            with suppress(OSError):  # it has gone, which a question about the text will say
+                _leases.append(Lease(copy))
+
+
 def keep_copy(parts: Iterable[bytes], name: str = "stdin") -> Path:
     """So that it can be resumed and searched like any file."""
     root = cache_folder() / "input"
