@@ -7,15 +7,28 @@ from w2vtui.errors import W2VError
 
 if TYPE_CHECKING:
     from w2vtui.api.functions import load, resume, train
+    from w2vtui.api.gensim_models import from_gensim
     from w2vtui.api.model import Model
     from w2vtui.api.sweeping import sweep
     from w2vtui.patch import patch_gensim, unpatch_gensim
     from w2vtui.vectors.vectors import Vectors
 
-__all__ = ["Model", "Vectors", "W2VError", "load", "patch_gensim", "resume", "sweep", "train", "unpatch_gensim"]
+__all__ = [
+    "Model",
+    "Vectors",
+    "W2VError",
+    "from_gensim",
+    "load",
+    "patch_gensim",
+    "resume",
+    "sweep",
+    "train",
+    "unpatch_gensim",
+]
 _MODULES = {
     "Model": "api.model",
     "Vectors": "vectors.vectors",
+    "from_gensim": "api.gensim_models",
     "sweep": "api.sweeping",
     "patch_gensim": "patch",
     "unpatch_gensim": "patch",

@@ -131,6 +131,7 @@ def test_the_public_names():
         "Model",
         "Vectors",
         "W2VError",
+        "from_gensim",
         "load",
         "patch_gensim",
         "resume",

@@ -92,6 +92,7 @@ class Record:
     saw_answers: bool | None = None  # whether one was trained on the items held out here. None if it is not known.
     withholds_copies: bool = False  # under --validate. Earlier releases did not, and their stopped runs go on so.
     is_paced: bool = False  # whether its steps suit its corpus. Likewise.
+    trained_with: str = "w2vtui"  # or gensim, for a model that was converted
     carried: Carried | None = None  # by the study file that it was read from. It is not stored.
 
     def identity(self) -> str:

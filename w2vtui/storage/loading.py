@@ -76,8 +76,7 @@ class PickleError(W2VError):
 def _refusal_of_pickle(path: Path) -> PickleError:
     return PickleError(
         f"{path} is a Python pickle, such as gensim's own format, which could run code and so is never loaded.",
-        "If it is gensim's and you trust it, convert it in Python:\n"
-        "import gensim, w2vtui\n"
+        "If it is gensim's and you trust it, convert it in Python: import gensim, w2vtui; "
         f"w2vtui.from_gensim(gensim.utils.SaveLoad.load({str(path)!r})).save({f'{path}.w2v'!r})",
     )
 

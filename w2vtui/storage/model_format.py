@@ -59,6 +59,7 @@ class _Run(msgspec.Struct):
     saw_answers: bool | None = None
     withholds_copies: bool = False
     is_paced: bool = False
+    trained_with: str = "w2vtui"
 
 
 class _Words(msgspec.Struct):

@@ -132,7 +132,7 @@ def about_model(embedding: Embedding, names_files: bool = True) -> str:
         parts.append("continued from another model")
     unnamed = "a synthetic corpus" if record.origin.synthetic else "one corpus"
     corpus = f"{record.origin.title() if names_files else unnamed} ({record.origin.tokens:,} tokens)"
-    return f"a word2vec model ({', '.join(parts)}) trained with w2vtui on {corpus}"
+    return f"a word2vec model ({', '.join(parts)}) trained with {record.trained_with} on {corpus}"
 
 
 def about_vectors(embedding: Embedding, matrix: str | None, names_files: bool = True) -> str:
