@@ -89,6 +89,20 @@ def test_callbacks_see_each_epoch_and_change_nothing():
     assert np.array_equal(model.wv.vectors, Word2Vec(TEXT, epochs=2, **PLAIN).wv.vectors)
 
 
+def test_a_corpus_that_changes_is_read_in_each_epoch():
+    class Walks:
+        texts = iter([TEXT, *([line for line in TEXT if line[0][0] == topic] * 5 for topic in "abcd")])
+
+        def __iter__(self):
+            return iter(next(self.texts))
+
+    model = Word2Vec(Walks(), epochs=4, **PLAIN)
+    model.save("model")
+    assert knows_topics(model.wv, model.wv.index_to_key) and w2vtui.load("model").complete
+    edited = [["a1", "a2"]]
+    assert train(model, edited, epochs=3, callbacks=[Watcher(lambda _: edited[0].append("a3"))]) == (9, 9)
+
+
 def test_training_starts_from_edited_vectors_and_never_repeats_its_random_numbers():
     model, results = Word2Vec(**PLAIN), []
     model.build_vocab(TEXT)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from itertools import product
 
 import numpy as np
 
@@ -11,34 +11,17 @@ from w2vtui.compat.script_weights import ALL, Rows, ScriptWeights
 from w2vtui.errors import W2VError
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Tables, declared
-from w2vtui.settings import Settings
 from w2vtui.training.cpu import CpuEngine
 from w2vtui.training.trainer import DivergedError, Trainer
 from w2vtui.training.training_input import TrainingInput
 from w2vtui.training.weights import aligned_zeros, padded_width, require_room, sparse_zeros, unpadded
 
+# Two objectives take so many turns in an epoch, or the second would leave the first's outputs behind.
+_TURNS, _BLOCKS_A_TURN = 32, 4  # the blocks are each thread's fewest
+
 
 class NotCompiledError(W2VError):
     """The kernel would have to be compiled first."""
-
-
-def shared_settings(model: Any) -> Settings:
-    """What the arguments of a `Word2Vec` say, whether it is ours or gensim's. Nothing is checked."""
-    return Settings(
-        preset="classic",
-        architecture="skipgram" if model.sg else "cbow",
-        dim=int(model.vector_size),
-        window=int(model.window),
-        epochs=int(model.epochs),
-        negative=int(model.negative),
-        lr=float(model.alpha),
-        min_lr=float(model.min_alpha),
-        fixed_window=not model.shrink_windows,
-        ns_exponent=float(model.ns_exponent),
-        tokenizer="whitespace",
-        sentences="line",
-        threads=int(model.workers),
-    )
 
 
 def _is_small(training: TrainingInput) -> bool:
@@ -61,7 +44,8 @@ class _Pass:
         }
         self.training, self.objective = training, training.settings.objective
         self.tables = unpadded(tables, training.settings.dim)
-        start = replace(training.schedule.start(), next_ticket=epoch * training.schedule.blocks)
+        schedule = training.schedule
+        start = replace(schedule.start(), next_ticket=epoch * schedule.blocks, tokens_done=epoch * schedule.tokens)
         self.engine = CpuEngine(training, tables, start)
         if not (may_compile or self.engine.is_compiled()):
             raise NotCompiledError("The kernel is not compiled.")
@@ -82,7 +66,7 @@ class _Pass:
 
 
 class Epochs:
-    """Trains an epoch at a time. Two objectives share the input rows, and each has its own pass."""
+    """Trains an epoch at a time. Two objectives share the input rows, and take turns."""
 
     def __init__(
         self,
@@ -112,18 +96,24 @@ class Epochs:
             self._weights.set_output(one.objective, one.rows["out"], one.tables["out"][one.rows["out"]])
         self._weights.write_inputs(self._first.tables, self._first.rows)
 
-    def train_one(self, first_rate: float, last_rate: float) -> None:
+    def train_one(self, first_rate: float, last_rate: float) -> float:
+        """The rates are those of the whole run. Returns the epoch's loss."""
+        training, loss_before = self._first.training, self._total_loss()
+        blocks, trainers = training.schedule.blocks, []
         for one in self._passes:
             one.engine.set_rates(first_rate, last_rate)
-            trainer = Trainer(one.training, one.engine, one.changing)
-            try:
-                trainer.run(after_epoch=trainer.stop)
-            except DivergedError as error:
-                raise DivergedError(error.cause, f"Lower alpha, which is {first_rate:g}.") from None
-            self._seconds += trainer.snapshot.progress.seconds
+            trainers.append(Trainer(one.training, one.engine, one.changing))
+        turns = min(_TURNS, 1 + blocks // (_BLOCKS_A_TURN * training.settings.threads)) if len(trainers) > 1 else 1
+        try:
+            for turn, trainer in product(range(1, turns + 1), trainers):
+                trainer.run_to(self._done * blocks + turn * blocks // turns)
+        except DivergedError as error:
+            raise DivergedError(error.cause, f"Lower alpha, which is {first_rate:g}.") from None
+        self._seconds += sum(trainer.snapshot.progress.seconds for trainer in trainers)
         self._done += 1
+        return self._total_loss() - loss_before
 
-    def total_loss(self) -> float:
+    def _total_loss(self) -> float:
         return sum(one.engine.total_loss() for one in self._passes)
 
     def kept_tokens(self) -> int:

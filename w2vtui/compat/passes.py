@@ -59,6 +59,12 @@ def file_state(path: Any) -> tuple[Any, ...] | None:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
+def reader_state(reader: Any) -> Any:
+    """The same, for a `LineSentence` or a `Text8Corpus`."""
+    state = file_state(getattr(reader, "source", None) or getattr(reader, "fname", None))
+    return state and (state, dict(vars(reader)))
+
+
 def list_state(sentences: Any, may_be_edited: bool) -> Any:
     """What changes when a plain list of lists does. None for any other iterable, which may differ at each pass."""
     if type(sentences) not in _PLAIN or not _PLAIN.issuperset(map(type, sentences)):

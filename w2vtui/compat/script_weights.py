@@ -82,11 +82,6 @@ class ScriptWeights:
         locks = np.asarray(locks, np.float64)
         return np.resize(locks, len(self.order))[self.order] if (locks != 1).any() else None
 
-    def shares_of_ngrams(self) -> NDArray[np.float64] | None:
-        """As in fastText, a word's own row counts for no more than one of its n-grams."""
-        members = self.vocabulary.ngram_members
-        return 1 / (members.sizes + 1) if members else None
-
     def _array(self, owner: Any, name: str) -> Floats:
         array, shape = getattr(owner, name, ()), (len(self.order), self._model.vector_size)
         if np.shape(array) != shape:
@@ -113,8 +108,8 @@ class ScriptWeights:
         wv, words = self._model.wv, rows["in"]
         if (subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members):
             tables["subwords"][rows["subwords"]] = wv.vectors_ngrams[subwords.used[rows["subwords"]]]
-            own, means = self._array(wv, "vectors_vocab")[self.order[words]], members.means(tables["subwords"], words)
-            tables["in"][words] = whole_words(own, means, members.sizes[words]) - means
+            own = self._array(wv, "vectors_vocab")[self.order[words]]
+            tables["in"][words] = self._from_own(own, tables["subwords"], members, words)
         else:
             tables["in"][words] = self._array(wv, self.plain_inputs)[self.order[words]]
 
@@ -123,12 +118,21 @@ class ScriptWeights:
         if (subwords := self.vocabulary.subwords) and (members := self.vocabulary.ngram_members):
             for part in np.array_split(rows["subwords"], 1 + len(rows["subwords"]) // _ROWS_AT_ONCE):
                 wv.vectors_ngrams[subwords.used[part]] = tables["subwords"][part]
-            own, means = self._array(wv, "vectors_vocab"), members.means(tables["subwords"], words)
-            own[self.order[words]] = own_rows(tables["in"][words] + means, means, members.sizes[words])
+            own = self._array(wv, "vectors_vocab")
+            own[self.order[words]] = self._to_own(tables["in"][words], tables["subwords"], members, words)
             self._adjust_vectors(partial(_all_whole_words, own, wv.vectors_ngrams, self.order, subwords.used, members))
         else:
             self._array(wv, self.plain_inputs)[self.order[words]] = tables["in"][words]
         wv.norms = None
+
+    def _from_own(self, own: Floats, ngrams: Floats, members: Members, words: Ints) -> Floats:
+        """Our input rows for these words, from their rows of `vectors_vocab`."""
+        means = members.means(ngrams, words)
+        return whole_words(own, means, members.sizes[words]) - means
+
+    def _to_own(self, inputs: Floats, ngrams: Floats, members: Members, words: Ints) -> Floats:
+        means = members.means(ngrams, words)
+        return own_rows(inputs + means, means, members.sizes[words])
 
     def _adjust_vectors(self, compose: Callable[[], Floats]) -> None:
         self._model.wv.adjust_later(compose)

@@ -4,13 +4,13 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import islice
 from types import GeneratorType
 from typing import IO, Any
 
 import numpy as np
 
+from w2vtui.compat.passes import Part, Passes, file_state, list_state, reader_state
 from w2vtui.compat.script_io import PathLike, local_path, reading
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.corpus.token_lists import number_tokens
@@ -89,14 +89,6 @@ class Text8Corpus:
                     return
 
 
-@dataclass(frozen=True)
-class ScriptCorpus:
-    """A corpus, read once."""
-
-    corpus: Corpus
-    sentences: int  # with the empty ones
-
-
 def check_source(sentences: Any, corpus_file: Any, passes: int) -> None:
     """Refuses what gensim refuses, with a TypeError."""
     if (sentences is None) == (corpus_file is None):
@@ -112,7 +104,7 @@ def check_source(sentences: Any, corpus_file: Any, passes: int) -> None:
         raise TypeError("A generator gives its sentences only once. Use a list, or an object with __iter__.")
 
 
-def read_corpus(sentences: Iterable[Any] | None, corpus_file: Any) -> ScriptCorpus:
+def read_corpus(sentences: Iterable[Any] | None, corpus_file: Any) -> Part:
     seen = 0
 
     def counted() -> Iterator[Any]:
@@ -124,7 +116,18 @@ def read_corpus(sentences: Iterable[Any] | None, corpus_file: Any) -> ScriptCorp
             yield sentence
 
     corpus = number_tokens(counted())
-    return ScriptCorpus(corpus, seen)
+    return Part(corpus, seen)
+
+
+def passes_over(sentences: Any, corpus_file: Any, may_be_edited: bool) -> Passes:
+    """Each has one part, the whole corpus."""
+
+    def state() -> Any:
+        if type(sentences) in (LineSentence, Text8Corpus):
+            return reader_state(sentences)
+        return file_state(corpus_file) if sentences is None else list_state(sentences, may_be_edited)
+
+    return Passes(lambda: [read_corpus(sentences, corpus_file)], state)
 
 
 def is_kept(word: Any, count: int, min_count: int, rule: TrimRule | None) -> bool:

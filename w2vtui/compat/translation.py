@@ -25,6 +25,9 @@ from w2vtui.settings import Settings, checked, flag
 from w2vtui.storage.container import Arrays, holds_model, pack_json, read_container, unpack_json
 
 _SEED_STEP = 0x9E3779B97F4A7C15
+# Arguments, and the settings whose limits they have.
+_CHECKED = {"vector_size": "dim", "workers": "threads"}
+_CHECKED |= {name: name for name in ("window", "epochs", "negative", "ns_exponent")}
 _FACTS, _ORDER, _NUMBERS = "script", "script_order", "script_numbers"
 _EXTRAS = (_FACTS, _ORDER, COUNTS, _NUMBERS, *OUTPUTS.values())
 
@@ -57,26 +60,35 @@ def settings_of(model: Any, total_count: int = 1, earlier_runs: int = 0) -> list
     sample = model.sample or 0
     if sample >= 1:  # a count, above which words are thinned out
         sample = min(int(sample * (3 + math.sqrt(5)) / 2) / max(total_count, 1), 1)
-    first_rate, last_rate = checked_rates(model)
-    shared = {
-        "preset": "classic",
-        "architecture": "skipgram" if model.sg else "cbow",
-        "dim": checked_argument("vector_size", "dim", model.vector_size),
-        "window": checked_argument("window", "window", model.window),
-        "epochs": checked_argument("epochs", "epochs", model.epochs),
-        "min_count": max(math.ceil(model.min_count), 1),
-        "negative": checked_argument("negative", "negative", model.negative),
-        "sample": checked_argument("sample", "sample", sample),
-        "lr": first_rate,
-        "min_lr": last_rate,
-        "fixed_window": not model.shrink_windows,
-        "ns_exponent": checked_argument("ns_exponent", "ns_exponent", model.ns_exponent),
-        "tokenizer": "whitespace",
-        "sentences": "line",
-        "threads": checked_argument("workers", "threads", model.workers),
-        "seed": (checked_argument("seed", "seed", model.seed) + earlier_runs * _SEED_STEP) % 2**63,
-    }
-    return [Settings(objective=objective, **shared) for objective in objectives_of(model)]
+    checked_rates(model)
+    for argument, setting in _CHECKED.items():
+        checked_argument(argument, setting, getattr(model, argument))
+    shared = replace(
+        shared_settings(model),
+        min_count=max(math.ceil(model.min_count), 1),
+        sample=checked_argument("sample", "sample", sample),
+        seed=(checked_argument("seed", "seed", model.seed) + earlier_runs * _SEED_STEP) % 2**63,
+    )
+    return [replace(shared, objective=objective) for objective in objectives_of(model)]
+
+
+def shared_settings(model: Any) -> Settings:
+    """What the arguments of a `Word2Vec` say, whether it is ours or gensim's. Nothing is checked."""
+    return Settings(
+        preset="classic",
+        architecture="skipgram" if model.sg else "cbow",
+        dim=int(model.vector_size),
+        window=int(model.window),
+        epochs=int(model.epochs),
+        negative=int(model.negative),
+        lr=float(model.alpha),
+        min_lr=float(model.min_alpha),
+        fixed_window=not model.shrink_windows,
+        ns_exponent=float(model.ns_exponent),
+        tokenizer="whitespace",
+        sentences="line",
+        threads=int(model.workers),
+    )
 
 
 def arguments_of(settings: Settings) -> dict[str, Any]:

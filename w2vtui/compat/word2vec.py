@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from w2vtui.compat.epochs import Epochs
 from w2vtui.compat.keyed_vectors import KeyedVectors
+from w2vtui.compat.passes import Part, Passes
 from w2vtui.compat.script_io import local_path, unsupported
 from w2vtui.compat.script_objects import added_to, extras_of, packed, refuse_hooks
 from w2vtui.compat.script_weights import OUTPUTS, ScriptWeights, ScriptWords, counts_of
 from w2vtui.compat.sentences import (
     LineSentence,
     PathLineSentences,
-    ScriptCorpus,
     Sentences,
     Text8Corpus,
     TrimRule,
@@ -28,6 +28,7 @@ from w2vtui.compat.sentences import (
     count_that_leaves,
     count_words,
     is_kept,
+    passes_over,
     read_corpus,
 )
 from w2vtui.compat.translation import (
@@ -159,15 +160,16 @@ class Word2Vec:
         if any(getattr(type(self), step) is not getattr(Word2Vec, step) for step in _STEPS):
             source = {"corpus_iterable": sentences, "corpus_file": corpus_file}
             self.build_vocab(**source, trim_rule=trim_rule)
-            totals = {"total_examples": self.corpus_count, "total_words": self.corpus_total_words}
+            totals: Any = {"total_examples": self.corpus_count, "total_words": self.corpus_total_words}
             self.train(**source, **totals, epochs=epochs, compute_loss=self.compute_loss, callbacks=callbacks)
             return
-        text = read_corpus(sentences, corpus_file)  # once, for both steps
+        passes = passes_over(sentences, corpus_file, bool(callbacks))  # a list or a file is read once for both steps
+        (text,) = passes
         self._scan(text, trim_rule)
         self.prepare_vocab(trim_rule=trim_rule)
         self.prepare_weights()
         self._require_vocabulary()
-        self._train(text.corpus, callbacks)
+        self._train(passes, callbacks)
 
     def _new_vectors(self) -> Any:
         wv: Any = KeyedVectors(self.vector_size)
@@ -217,7 +219,7 @@ class Word2Vec:
         self._scan(read_corpus(corpus_iterable, corpus_file), trim_rule)
         return self.corpus_total_words, self.corpus_count
 
-    def _scan(self, text: ScriptCorpus, trim_rule: TrimRule | None) -> None:
+    def _scan(self, text: Part, trim_rule: TrimRule | None) -> None:
         self.raw_vocab = count_words(text.corpus, self.max_vocab_size, trim_rule)
         self.corpus_total_words, self.corpus_count = len(text.corpus.ids), text.sentences
 
@@ -346,11 +348,9 @@ class Word2Vec:
         self.alpha, self.min_alpha = start_alpha or self.alpha, end_alpha or self.min_alpha
         if self.alpha > self.min_alpha_yet_reached:
             logger.info("alpha (%g) is above the rate at which earlier training ended.", self.alpha)
-        text = read_corpus(corpus_iterable, corpus_file)
-        given, found = (total_examples, text.sentences) if total_examples else (total_words, len(text.corpus.ids))
-        if given != found:
-            logger.warning("The corpus has %d sentences or words, not %s. The rate falls over those.", found, given)
-        return self._train(text.corpus, callbacks)
+        return self._train(
+            passes_over(corpus_iterable, corpus_file, bool(callbacks)), callbacks, total_examples, total_words
+        )
 
     def _words(self) -> ScriptWords:
         if not ((words := _kept_words.get(self)) and words.still_fit(self)):
@@ -362,14 +362,12 @@ class Word2Vec:
         return None
 
     def _own_shares(self, weights: ScriptWeights) -> NDArray[np.float64] | None:
-        """As in gensim, a short `vectors_lockf` is repeated."""
-        locks = np.asarray(self.wv.vectors_lockf, np.float64)
-        return np.resize(locks, len(weights.order))[weights.order] if (locks != 1).any() else None
+        return weights.shares_of_locks(self.wv.vectors_lockf)
 
-    def _prepare(self, corpus: Corpus) -> Epochs | None:
+    def _prepare(self, corpus: Corpus, first_epoch: int) -> Epochs | None:
         """None if the text has nothing to teach, which is no error for a script."""
         words = self._words()
-        weights, objectives = ScriptWeights(self, words), settings_of(self, words.tables.total, self._runs)
+        weights, objectives = ScriptWeights(self, words), settings_of(self, words.tables.total, self._runs - 1)
         if subwords := weights.vocabulary.subwords:
             objectives = [replace(one, subwords=True, min_n=subwords.min_n, max_n=subwords.max_n) for one in objectives]
         shares = self._own_shares(weights)
@@ -381,9 +379,15 @@ class Word2Vec:
         except W2VError:
             logger.warning("No two words of the vocabulary share a sentence, so no vector changes.")
             return None
-        return Epochs(weights, trainings, continued=self._runs > 0)
+        return Epochs(weights, trainings, self._runs > 1, first_epoch)
 
-    def _train(self, corpus: Corpus, callbacks: Sequence[Any]) -> tuple[int, int]:
+    def _train(
+        self,
+        passes: Passes,
+        callbacks: Sequence[Any],
+        total_examples: int | None = None,
+        total_words: int | None = None,
+    ) -> tuple[int, int]:
         def announce(event: str) -> None:
             for callback in callbacks:
                 getattr(callback, event)(self)
@@ -394,34 +398,43 @@ class Word2Vec:
         epochs = self.epochs
         self.running_training_loss = 0.0
         announce("on_train_begin")
-        run = self._prepare(corpus)
         self._runs += 1
-        counted_loss = 0.0
+        run, corpus = None, None
+        kept_tokens = tokens = 0
         for epoch in range(1, epochs + 1):
             announce("on_epoch_begin")
+            (text,) = passes
+            given, found = (total_examples, text.sentences) if total_examples else (total_words, len(text.corpus.ids))
+            if epoch == 1 and given not in (None, found):
+                logger.warning("The corpus has %d sentences or words, not %s. The rate falls over those.", found, given)
+            if is_new := not corpus or (corpus.origin, corpus.words) != (text.corpus.origin, text.corpus.words):
+                if run and not callbacks:
+                    run.give_weights()
+                run, corpus = self._prepare(text.corpus, epoch - 1), text.corpus
             if run:
                 # Callbacks may read and change the weights. Without any, these are copied only at the ends.
-                self._run_epoch(run, take=bool(callbacks) or epoch == 1, give=bool(callbacks) or epoch == epochs)
-                if self.compute_loss:  # by adding, since callbacks often set it back to 0
-                    self.running_training_loss += run.total_loss() - counted_loss
-                counted_loss = run.total_loss()
+                self._run_epoch(run, take=bool(callbacks) or is_new, give=bool(callbacks) or epoch == epochs)
+                kept_tokens += run.kept_tokens()
+            tokens += len(text.corpus.ids)
             self.min_alpha_yet_reached = self.alpha + (self.min_alpha - self.alpha) * epoch / epochs
             logger.info("Epoch %d of %d ended after %.1f s.", epoch, epochs, time.perf_counter() - began)
             announce("on_epoch_end")
         self.train_count += 1
         self.total_train_time += time.perf_counter() - began
         announce("on_train_end")
-        return (run.kept_tokens() if run else 0) * epochs, len(corpus.ids) * epochs
+        return kept_tokens, tokens
 
     def _run_epoch(self, run: Epochs, take: bool, give: bool) -> None:
         if take:
             run.take_weights()
         try:
-            run.train_one(*checked_rates(self))
+            loss = run.train_one(*checked_rates(self))
         except KeyboardInterrupt:
             if not run.has_subwords:  # a notebook keeps what was learned, unless handing it back takes seconds
                 run.give_weights()
             raise
+        if self.compute_loss:  # by adding, since callbacks often set it back to 0
+            self.running_training_loss += loss
         if give:
             run.give_weights()
             self._record = run.record()

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui import limits
-from w2vtui.compat.epochs import shared_settings
 from w2vtui.compat.script_weights import OUTPUTS, Rows, ScriptWeights, counts_of
-from w2vtui.compat.translation import objectives_of
+from w2vtui.compat.translation import objectives_of, shared_settings
 from w2vtui.corpus.corpus import Corpus
 from w2vtui.errors import W2VError
 from w2vtui.model.huffman import DEEPEST, Tree
 from w2vtui.model.subwords import Ints, Members, Subwords
+from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import Vocabulary
 from w2vtui.patch.choice import has_ngrams
 from w2vtui.training.training_input import TrainingInput
@@ -136,7 +136,15 @@ class GensimWeights(ScriptWeights):
             return self.shares_of_locks(self._locks("vectors_lockf"))
         for name in ("vectors_vocab_lockf", "vectors_ngrams_lockf"):
             _require(self._locks(name).all(), f"{name} locks some of FastText's vectors")
-        return self.shares_of_ngrams()
+        members = self.vocabulary.ngram_members
+        return 1 / (members.sizes + 1) if members else None  # so that an own row moves as far as each n-gram
+
+    def _from_own(self, own: Floats, ngrams: Floats, members: Members, words: Ints) -> Floats:
+        """gensim's skip-gram divides the sum of a word's rows by the number of its n-grams, as we then do."""
+        return np.asarray(own / np.maximum(members.sizes[words, None], 1), np.float32)
+
+    def _to_own(self, inputs: Floats, ngrams: Floats, members: Members, words: Ints) -> Floats:
+        return np.asarray(inputs * np.maximum(members.sizes[words, None], 1), np.float32)
 
     def _output_rows(self, objective: str, rows: Rows) -> Rows:
         words = len(self.order)

@@ -10,7 +10,7 @@ from typing import Any
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH, LineSentence, Text8Corpus
 
 from w2vtui.compat.epochs import Epochs, NotCompiledError
-from w2vtui.compat.passes import Part, Passes, file_state, list_state, read_parts
+from w2vtui.compat.passes import Part, Passes, file_state, list_state, read_parts, reader_state
 from w2vtui.errors import W2VError
 from w2vtui.patch.arrays import GensimWeights
 from w2vtui.patch.choice import Choice, logger
@@ -46,8 +46,7 @@ class Job:
         if self._is_file:
             return file_state(source)
         if type(source) in (LineSentence, Text8Corpus):
-            state = file_state(source.source if type(source) is LineSentence else source.fname)
-            return state and (state, dict(vars(source)))
+            return reader_state(source)
         return list_state(source, self._has_callbacks)
 
     def train_epoch(
@@ -107,13 +106,13 @@ class Job:
             first, last = model._get_next_alpha(start, epoch), model._get_next_alpha(end, epoch)
             run.take_weights()
             # The kernel's rate falls along one line through all the epochs. This line has those two rates in this one.
-            run.train_one(first + (first - last) * epoch, first + (last - first) * floor)
+            loss = run.train_one(first + (first - last) * epoch, first + (last - first) * floor)
         except W2VError:
             model.random.set_state(random_state)  # so that gensim gives what it would without the patch
             raise
         run.give_weights()
         if model.compute_loss and not hasattr(model.wv, "vectors_ngrams"):  # gensim's FastText has none
-            model.running_training_loss += run.total_loss()
+            model.running_training_loss += loss
         if not self._has_trained:
             logger.info("Training on w2vtui's kernels.")
         self._has_trained = True

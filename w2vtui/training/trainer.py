@@ -91,15 +91,19 @@ class Trainer:
             self.run_pending_calls()
         self.is_paused = False
 
+    def run_to(self, last_ticket: int) -> None:
+        """Train the tickets before this one. It is for a caller that has no use for pauses, epochs or checkpoints."""
+        self._train_until(math.inf, None, last_ticket)
+
     def run_pending_calls(self) -> None:
         while not self._pending_calls.empty():
             self._pending_calls.get()()
 
-    def _train_until(self, due: float, after_epoch: Callable[[], None] | None) -> None:
+    def _train_until(self, due: float, after_epoch: Callable[[], None] | None, last_ticket: int = 0) -> None:
         began = time.perf_counter() - self._seconds
         schedule = self.snapshot.progress.schedule
         by_epoch = self._validation or after_epoch
-        last_ticket = (self._epochs_ended + 1) * schedule.blocks if by_epoch else schedule.tickets
+        last_ticket = last_ticket or ((self._epochs_ended + 1) * schedule.blocks if by_epoch else schedule.tickets)
         try:
             self.engine.start(last_ticket)
             while not self.engine.wait(_POLL_SECONDS):
