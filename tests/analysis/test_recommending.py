@@ -56,7 +56,9 @@ def test_the_baselines_count_only_what_training_saw_and_know_what_the_model_know
     (score,) = model.evaluate(f"{task}@{K}")
     offsets = {"popular": [], "next": [1], "together": [-3, -2, -1, 1, 2, 3]}
     expected = {name: counted_by_hand(baskets, model.vectors.words, at, asked_with) for name, at in offsets.items()}
-    assert score["baselines"] == pytest.approx(expected) and score["baseline"] == score["baselines"]["popular"]
+    assert {name: score["baselines"][name] for name in offsets} == pytest.approx(expected)
+    assert score["baselines"].keys() - offsets.keys() == ({"knn", "ease"} if task == "recommend" else set())
+    assert score["baseline"] == score["baselines"]["popular"]
     assert score["baseline"] < 0.1 and 0.2 < score["low"] < score["score"] < score["high"]
 
 

@@ -25,7 +25,7 @@ async def test_an_items_run_is_scored_beside_counting_asked_about_baskets_and_ex
         answer = await ask(pilot, "basket(a1, a2)")
         assert {row[0] for row in answer.table.rows[:8]} == {f"a{n}" for n in range(10)} - {"a1", "a2"}
         await choose(pilot, "Scores")
-        await sees(app, "Beside recommend@10", "hit@10", "next")
+        await sees(app, "recommend@10 beside its baselines", "hit@10", "next", "EASE", "recommend@10: ")
         await pilot.press("escape")
         await choose(pilot, "Export")
         await sees(app, "ten recommendations")

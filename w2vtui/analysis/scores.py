@@ -122,6 +122,9 @@ class Evaluation(TextQuestion):
             reads=[whole.path for whole in scores if whole.path],
             shown=lambda: Table(("name", "score", "answered", "total", "95% interval"), shown),
             details=scores,
+            summary=next(
+                (f"{whole.name}: {whole.verdict()}" for whole in scores if whole.kind == "hits" and whole.verdict()), ""
+            ),
         )
 
     def _compared(self, subject: Subject, progress: OnProgress) -> Finding:

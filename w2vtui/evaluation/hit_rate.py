@@ -1,5 +1,6 @@
-"""How often a model, and how often plain counting of pairs, recommends the item that was held out of a basket."""
+"""How often a model, and how often each baseline, recommends the item that was held out of a basket."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,16 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vtui.corpus.ancestry import saw_answers
-from w2vtui.corpus.corpus import Corpus
+from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.reopening import reopen_corpus
 from w2vtui.corpus.selection import held_out, starts_of, without_last_items
 from w2vtui.errors import W2VError
+from w2vtui.evaluation import item_models
 from w2vtui.evaluation.score import HIT_RATE, Score
 from w2vtui.model.model import Model
 from w2vtui.model.record import Record
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, select
+from w2vtui.vectors.ease import MOST_ITEMS
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.prediction import MOST_SCORES, Recommender, has_outputs, require_outputs, weighed
 from w2vtui.vectors.top_k import Rows
@@ -29,7 +32,8 @@ _MOST_BASKETS = 50_000
 _RECOMMENDED = replace(
     HIT_RATE,
     method=f"{HIT_RATE.method} For recommend@k, items were ranked by what the model predicts from the rest of the "
-    "basket; its baselines had that basket too.",
+    "basket; its baselines had that basket too. Item-kNN (cosine) and EASE (Steck 2019, on at most the "
+    f"{MOST_ITEMS:,} commonest items) were tuned on last items of the training baskets.",
 )
 
 
@@ -149,7 +153,24 @@ def _cosines(units: Floats, baskets: list[Rows]) -> Iterator[Floats]:
             yield line
 
 
-def _baselines(seen: Corpus, baskets: list[Rows], task: HitRate, is_ordered: bool) -> dict[str, float | None]:
+_fitted: dict[bytes, dict[str, float]] = {}  # by all that they follow from, since a sweep asks once for each trial
+
+
+def _fitted_baselines(
+    seen: Corpus, row_of: Rows, questions: list[item_models.Question], k: int, is_ordered: bool, progress: OnProgress
+) -> dict[str, float]:
+    rows, starts = row_of[seen.ids & ID_MASK], starts_of(seen, SENTENCE_START)
+    digest = hashlib.sha256(f"{k} {is_ordered} {[(len(asked), target) for asked, target in questions]}".encode())
+    for part in (rows, starts, *(asked for asked, _ in questions)):
+        digest.update(part.data)
+    if (key := digest.digest()) not in _fitted:
+        _fitted[key] = item_models.hit_rates(rows, starts, questions, k, is_ordered, progress)
+    return _fitted[key]
+
+
+def _baselines(
+    seen: Corpus, baskets: list[Rows], task: HitRate, is_ordered: bool, fitting: OnProgress | None
+) -> dict[str, float | None]:
     """Baskets are ids, with the answer last. Every item is counted, so no model's vocabulary has a say."""
     items = select(seen.words, seen.counts, 1)
     row_of = items.rows(seen.words)
@@ -165,7 +186,10 @@ def _baselines(seen: Corpus, baskets: list[Rows], task: HitRate, is_ordered: boo
         ) / len(questions)
 
     rules = _BASELINES | ({"basket": _SAME_BASKET} if task.predicts and not is_ordered else {})
-    return {name: share_of_hits(rule) for name, rule in rules.items()}
+    rates: dict[str, float | None] = {name: share_of_hits(rule) for name, rule in rules.items()}
+    if task.predicts and fitting:
+        rates |= _fitted_baselines(seen, row_of, questions, task.k, is_ordered, fitting)
+    return rates
 
 
 def _require_unseen(record: Record, corpus: Corpus) -> None:
@@ -186,7 +210,10 @@ def _require_unseen(record: Record, corpus: Corpus) -> None:
 class HeldOut:
     """One task's questions and baselines. They hold for any weights over the model's vocabulary."""
 
-    def __init__(self, model: Model, task: HitRate, most: int = _MOST_BASKETS) -> None:
+    def __init__(
+        self, model: Model, task: HitRate, most: int = _MOST_BASKETS, fitting: OnProgress | None = None
+    ) -> None:
+        """`fitting` hears of the baselines that take seconds to fit. Without it, as for a run under way, none are."""
         if not (model.record and model.record.settings.hold_out):
             raise W2VError(
                 "Hit rate needs items that training never saw, and this model saw all.", "Train with --hold-out."
@@ -204,7 +231,7 @@ class HeldOut:
             (corpus.ids[first : last + 1] & ID_MASK).astype(np.intp) for first, last in zip(firsts, lasts, strict=True)
         ]
         self._total = len(baskets)
-        self._baselines = _baselines(seen, baskets, task, is_ordered)
+        self._baselines = _baselines(seen, baskets, task, is_ordered, fitting)
         row_of = model.vocabulary.rows(corpus.words)
         self._baskets: list[_Basket] = []  # those that the model can answer
         for place, ids in enumerate(baskets):
@@ -236,10 +263,10 @@ class HeldOut:
         )
 
 
-def hit_rate(embedding: Embedding, task: HitRate, matrix: str | None) -> Score:
+def hit_rate(embedding: Embedding, task: HitRate, matrix: str | None, progress: OnProgress = lambda _: None) -> Score:
     if task.predicts:
         require_outputs(embedding)  # before the corpus is read
-    return HeldOut(embedding.model, task).score(embedding, matrix)
+    return HeldOut(embedding.model, task, fitting=progress).score(embedding, matrix)
 
 
 def usual_scorers(embedding: Embedding, most: int) -> list[Callable[[Embedding], Score]]:

@@ -12,6 +12,8 @@ from w2vtui.results.table import Table
 _BASELINE_NAMES = {
     "popular": "most popular",
     "basket": "same basket",
+    "knn": "item-kNN",
+    "ease": "EASE",
     "random": "random clusters",
     "mean": "plain mean",
     "shuffled": "shuffled lists",
@@ -48,7 +50,7 @@ class Score:
     sections: list["Score"] = field(default_factory=list)
     mistakes: list[tuple[Any, ...]] = field(default_factory=list)  # for pairs: all of them, the worst placed first
     path: Path | None = None  # of the questions
-    baselines: dict[str, float | None] = field(default_factory=dict)  # for hits: popular, next and together
+    baselines: dict[str, float | None] = field(default_factory=dict)
     # For each question in order: from 0 to 1, or NaN if it was not answered.
     outcomes: Numbers | None = field(default=None, compare=False)
     measure: Measure = HIT_RATE
@@ -69,6 +71,26 @@ class Score:
 
     def named_baselines(self) -> dict[str, float | None]:
         return {_BASELINE_NAMES.get(name, name): value for name, value in self.baselines.items()}
+
+    def strongest_baseline(self) -> tuple[str, float] | None:
+        known = [(name, value) for name, value in self.named_baselines().items() if value is not None]
+        return max(known, key=lambda baseline: baseline[1], default=None)
+
+    @property
+    def is_beaten(self) -> bool:
+        """Whether a baseline lies above its interval."""
+        return bool(self.interval and (strongest := self.strongest_baseline()) and strongest[1] > self.interval[1])
+
+    def verdict(self) -> str:
+        """How it stands to the strongest baseline. One within its interval is level with it."""
+        if self.score is None or not self.interval or not (strongest := self.strongest_baseline()):
+            return ""
+        name, value = strongest
+        if self.is_beaten:
+            return f"A baseline wins: {name} has {self.figure(value)}, and this model {self.figure(self.score)}."
+        if value < self.interval[0]:
+            return f"This model beats every baseline; the best is {name}, with {self.figure(value)}."
+        return f"Too close to call: {name} has {self.figure(value)}, and this model {self.figure(self.score)}."
 
     def mistake_table(self) -> Table:
         return Table(self.measure.mistake_columns, self.mistakes)

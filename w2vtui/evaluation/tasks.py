@@ -104,5 +104,5 @@ def score(
     if isinstance(task, FieldTask):
         return task.score(embedding, matrix, progress)
     if isinstance(task, HitRate):
-        return hit_rate(embedding, task, matrix)
+        return hit_rate(embedding, task, matrix, progress)
     return evaluate(embedding.vectors(matrix), task, restrict)

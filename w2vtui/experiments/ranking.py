@@ -96,11 +96,6 @@ def _merit(trial: Trial) -> tuple[float, bool]:
     return -2 if first is None else first, trial.state in ("done", "waiting")
 
 
-def _strongest_baseline(score: Score) -> tuple[str, float] | None:
-    known = [(name, value) for name, value in score.named_baselines().items() if value is not None]
-    return max(known, key=lambda baseline: baseline[1], default=None)
-
-
 class Ranking:
     """The trials, with the highest mean score first. `progress` tells the state of one that is training."""
 
@@ -138,7 +133,7 @@ class Ranking:
         highest = f"The highest {task} is {score.figure(score.score)}"
         if seeds > 1:
             highest += f", a mean of {counted(seeds, 'seed')}"
-        if baseline := _strongest_baseline(score):
+        if baseline := score.strongest_baseline():
             name, value = baseline
             highest += f"; the baseline ({name}) {'beats it with' if value > score.score else 'has'} "
             highest += score.figure(value)
@@ -147,7 +142,7 @@ class Ranking:
     def shown(self) -> Table:
         """The columns that a person needs, which fit a narrow terminal."""
         top = self.trials[0].standing
-        baseline = _strongest_baseline(top.score) if top else None
+        baseline = top.score.strongest_baseline() if top else None
         first, *others = (task.name for task in self._tasks)
         rows = []
         for trial in self.trials:

@@ -35,6 +35,8 @@ _METHODS = {
     "next": "what most often came next",
     "together": "what most often stood within three places",
     "basket": "what most often shared a basket",
+    "knn": "the items most often in the same baskets",
+    "ease": "a regression of each item on the others",
 }
 
 
@@ -105,6 +107,7 @@ class ScoresPanel(QuestionPanel):
     def _show_baselines(self, part: Score) -> None:
         scores = {part.name.partition("@")[0]: part.score, **part.baselines}
         known = {name: value for name, value in scores.items() if value is not None}
+        names = dict(zip(part.baselines, part.named_baselines(), strict=True))
         highest = max([*known.values(), 1e-9])
         colours = palette(self)
 
@@ -112,14 +115,14 @@ class ScoresPanel(QuestionPanel):
             method, value = row
             is_model = method not in part.baselines
             return [
-                plain("this model", "bold") if is_model else plain(method),
+                plain("this model", "bold") if is_model else plain(names[method]),
                 Text(part.figure(value), justify="right"),
                 Text(bar(value / highest, self.size.width // 7), colours.primary if is_model else colours.muted),
                 plain(_METHODS.get(method, "")),
             ]
 
-        table = Table(("method", "score"), list(known.items()))
-        self.mistakes.show(table, f"Beside {part.name}: plain counting", ("method", "score", "", "offers"), cells)
+        table = Table(("method", "score"), sorted(known.items(), key=lambda row: -row[1]))
+        self.mistakes.show(table, f"{part.name} beside its baselines", ("method", "score", "", "offers"), cells)
 
     @on(ResultTable.RowSelected, "#mistakes")
     def _ask_on_explore(self) -> None:

@@ -82,7 +82,7 @@ Position weights multiply each context word. A bar is their size at one distance
 Scores are taken within the 30,000 commonest words, on a fixed sample of about 1,500 analogies of a larger set; in \
 brackets is how many could be answered. The last line gives the latest, with their 95% intervals and baselines. \
 Explore scores the whole set. With hold out on in Setup, items are scored too: recommend@10 ranks by what the model \
-predicts from a basket, and hit@10 by cosine.
+predicts from a basket, and hit@10 by cosine. The strongest baselines, item-kNN and EASE, wait for Scores.
 
 Every run is saved by itself: as a checkpoint while it trains, and when it stops or ends. Explore works meanwhile.
 """
