@@ -101,7 +101,10 @@ def test_what_cannot_be_converted_is_refused():
     clashing, broken = gensim.KeyedVectors(2), gensim.KeyedVectors(2)
     clashing.add_vectors([7, "7"], np.eye(2))
     broken.add_vectors(["a"], [[np.nan, 1]])
+    cut = gensim.FastText(TEXT, **PLAIN, bucket=500).wv
+    cut.vectors_ngrams = cut.vectors_ngrams[:400]
     for given, message in [
+        (cut, "lacks some of its buckets"),
         ("m.model", "Load a file with gensim"),
         (gensim.Word2Vec(), "no words"),
         (gensim.Doc2Vec(), "model.dv"),

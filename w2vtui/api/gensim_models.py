@@ -87,6 +87,10 @@ def _subwords(wv: Any) -> Subwords | None:
     """Every bucket is kept: gensim composes an unknown word from the random rows of unseen n-grams too."""
     if not getattr(wv, "bucket", 0) or wv.max_n < max(wv.min_n, 1):
         return None
+    if len(wv.vectors_ngrams) != wv.bucket:  # as in some models of gensim 3
+        raise UsageError(
+            "The model lacks some of its buckets.", "Pass its words alone: wv.vectors_for_all(wv.index_to_key)."
+        )
     return Subwords(max(wv.min_n, 1), checked("max_n", wv.max_n), wv.bucket, np.arange(wv.bucket))
 
 
