@@ -77,6 +77,23 @@ def test_the_file_decides_whether_loaded_vectors_have_ngrams():
         assert "a1s" in loaded and loaded["a1s"].any() and np.allclose(loaded["a1s"], model.wv["a1s"])
 
 
+@pytest.mark.parametrize("sample", [1e-3, 40])
+def test_an_update_counts_and_subsamples_by_its_own_text(gensim, sample):
+    later = [["new", "a1", "newer", "a2"]] * 500 + [["b1"]] * 3
+    theirs, ours = (
+        library.Word2Vec(TEXT, **PLAIN | {"sample": sample, "min_count": 5}) for library in (gensim, compat)
+    )
+    for text in (later, [["c1", "c2"]] * 9):
+        for model in (theirs, ours):
+            model.build_vocab(text, update=True)
+        ours.save("model")
+        ours = compat.Word2Vec.load("model")
+        assert ours.wv.index_to_key == theirs.wv.index_to_key
+        for name in ("count", "sample_int"):
+            assert np.allclose(ours.wv.expandos[name], theirs.wv.expandos[name], rtol=1e-6)
+        assert train(ours, later, epochs=20) == pytest.approx(train(theirs, later, epochs=20), rel=0.1)
+
+
 def test_an_array_of_whole_numbers_is_a_vector():
     vectors = compat.KeyedVectors(3)
     vectors.add_vectors(["x", "y", "z"], np.eye(3))

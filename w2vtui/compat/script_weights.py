@@ -58,7 +58,9 @@ class ScriptWords:
         self.order = np.argsort(-counts, kind="stable")
         words = [self._keys[row] for row in self.order.tolist()]
         self.vocabulary = Vocabulary(words, counts[self.order], subwords=subwords)
-        self.tables = WordTables(self.vocabulary.known_counts, model.ns_exponent)
+        self._thresholds = np.array(wv.expandos.get("sample_int", ()))  # which only an update leaves
+        chances = (self._thresholds[self.order] + 1.0) / 2**32 if len(self._thresholds) == len(counts) else None
+        self.tables = WordTables(self.vocabulary.known_counts, model.ns_exponent, chances=chances)
 
     def still_fit(self, model: Any) -> bool:
         """A script may change anything in place, so all is compared. That takes nanoseconds a word."""
@@ -66,6 +68,7 @@ class ScriptWords:
             (self._hashing, self.tables.ns_exponent) == (_hashing(model.wv), model.ns_exponent)
             and self._keys == model.wv.index_to_key
             and np.array_equal(self._counts, model.wv.expandos.get("count", ()))
+            and np.array_equal(self._thresholds, model.wv.expandos.get("sample_int", ()))
         )
 
 

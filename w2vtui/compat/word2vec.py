@@ -47,7 +47,7 @@ from w2vtui.errors import UsageError, W2VError
 from w2vtui.model.record import Record
 from w2vtui.model.subwords import Subwords
 from w2vtui.model.tables import Floats
-from w2vtui.model.vocabulary import noise_probabilities
+from w2vtui.model.vocabulary import keep_probabilities, noise_probabilities
 from w2vtui.training.training_input import TrainingInput
 
 __all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]  # as gensim's module of this name has
@@ -249,14 +249,29 @@ class Word2Vec:
             return report
         self.min_count, self.sample = min_count or self.min_count, sample or self.sample
         if update:
+            chances = self._chances_after(kept)
             old = dict(zip(self.wv.index_to_key, counts_of(self.wv).tolist(), strict=True))
             kept = {word: old.get(word, 0) + raw.get(word, 0) for word in old | kept}
         self._set_words(list(kept), np.array(list(kept.values()), np.int64), update)
-        if self.sorted_vocab and not update:
+        if update:
+            self.wv.expandos["sample_int"] = np.array([chances[word] * (2**32 - 1) for word in kept], np.uint32)
+        elif self.sorted_vocab:
             self.wv.sort_by_descending_frequency()
         self.raw_vocab = raw if keep_raw_vocab else {}
         logger.info("The vocabulary has %d words.", len(kept))
         return report
+
+    def _chances_after(self, new: dict[Any, int]) -> dict[Any, float]:
+        """That subsampling keeps each word. As in gensim, those of an update follow from its own text alone."""
+
+        def by_counts(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+            return keep_probabilities(counts, settings_of(self, int(counts.sum()))[0].sample)
+
+        wv = self.wv
+        wv.allocate_vecattrs()
+        old = wv.expandos["sample_int"] / (2**32 - 1) if "sample_int" in wv.expandos else by_counts(counts_of(wv))
+        chances = dict(zip(wv.index_to_key, old.tolist(), strict=True))
+        return chances | dict(zip(new, by_counts(np.array(list(new.values()), np.int64)).tolist(), strict=True))
 
     def _set_words(self, keys: list[Any], counts: NDArray[np.int64], update: bool = False) -> None:
         wv = self.wv

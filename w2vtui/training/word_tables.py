@@ -1,6 +1,6 @@
 """What training derives from the words' counts alone. It holds for any text, so a caller may keep it between runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -16,12 +16,15 @@ CERTAIN = 2**31
 class WordTables:
     counts: NDArray[np.int64]
     ns_exponent: float
+    chances: NDArray[np.float64] | None = field(default=None, kw_only=True)  # of being kept, if not by the counts
 
     @cached_property
     def total(self) -> int:
         return int(self.counts.sum())
 
     def keep_chances(self, rows: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+        if sample and self.chances is not None:
+            return self.chances[rows]
         return keep_probabilities(self.counts[rows], sample, self.total)
 
     @cached_property
