@@ -93,6 +93,8 @@ def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settin
     values = _preset(name, max(tokens, 1), values["merge"]) | values
     if values.get("group_by"):
         values |= {"tokenizer": choices.get("tokenizer", "whitespace"), "sentences": "line"}
+    if values.get("hold_out_latest"):
+        values["hold_out"] = True
     if values.get("whole_basket"):
         values |= {"window": limits.WINDOW, "fixed_window": True}
         values |= {key: value for key, value in _WHOLE_BASKETS.items() if name == "items" and key not in choices}

@@ -211,6 +211,10 @@ class Settings:
     decimal_comma: bool = _setting(False, "A time such as 1,250 has decimals, not thousands.", ITEMS, affects_ids=True)
     whole_basket: bool = _setting(False, "Order means nothing: the window covers the whole basket.", ITEMS)
     hold_out: bool = _setting(False, "Keep each basket's last item out of training, to score hit rate.", ITEMS)
+    hold_out_latest: float = _setting(
+        0.0, "Hold out by time instead: this share of the events, such as 0.1 for the latest tenth.", ITEMS,
+        low=0, high=0.9, affects_ids=True,
+    )  # fmt: skip
     labels: str = _setting("", "A table of IDs and titles; titles are shown in place of IDs.", ITEMS, path=True)
 
     device: str = _setting(
@@ -248,6 +252,13 @@ class Settings:
             raise UsageError(f"A hierarchical model has no '{self.matrix}' matrix.", "Use --matrix in.")
         if self.order_by and not self.group_by:
             raise UsageError("--order-by orders the events of a group.", "Add --group-by.")
+        if self.hold_out_latest and not (self.group_by and self.order_by != FILE_ORDER):
+            raise UsageError(
+                "--hold-out-latest needs a table of events with times.",
+                "Add --group-by and --order-by, or use --hold-out.",
+            )
+        if self.hold_out_latest and (self.phrases or self.tokenizer != "whitespace"):
+            raise UsageError("--hold-out-latest needs one item for each event.", "Leave out --phrases and --tokenizer.")
         if self.phrase_score == "npmi" and not -1 <= (self.phrase_threshold or 0) < 1:
             raise UsageError("NPMI runs from -1 to 1, and --phrase-threshold must too.", "Try 0.5.")
         return self

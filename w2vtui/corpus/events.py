@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from w2vtui.corpus.amounts import with_convention
 from w2vtui.corpus.event_times import FoundTimes, sort_keys
-from w2vtui.corpus.fields import LONGEST_VALUE, Column, Fields
+from w2vtui.corpus.fields import HELD_OUT, LONGEST_VALUE, Column, Fields
 from w2vtui.corpus.number_forms import COMMA
 from w2vtui.corpus.readers import base
 from w2vtui.corpus.readers.base import ExtractedText, Report, UnpackedFile
@@ -198,6 +198,24 @@ class Events:
             places = block.places[is_event]
             self._times.append([FoundTimes(cells.filter(kept), table.name, table.unit, places) for cells in times])
 
+    def _latest(self, keys: list[NDArray[Any]], groups: NDArray[np.int32]) -> Column:
+        """How many of each basket's events are held out. Those of one moment are never parted."""
+        if not keys:
+            raise W2VError("--hold-out-latest needs the times of the events.", "Name their column with --order-by.")
+        order = np.lexsort(keys[::-1])
+        moments = 1 + np.flatnonzero(np.any([key[order][1:] != key[order][:-1] for key in keys], axis=0))
+        if not len(moments):
+            raise W2VError("All the events have the same time, so none are the latest.", "Use --hold-out instead.")
+        latest = order[moments[np.abs(moments - (1 - self._settings.hold_out_latest) * len(order)).argmin()] :]
+        time = " ".join(
+            pa.chunked_array([block[at].texts for block in self._times])[latest[0]].as_py() for at in range(len(keys))
+        )
+        self._report.notes.append(
+            f"The events from {time} on are held out: {len(latest):,} of the table's {len(order):,}."
+        )
+        counts, codes = np.unique(np.bincount(groups[latest], minlength=groups.max() + 1), return_inverse=True)
+        return Column(["", *map(str, counts.tolist())], codes.astype(np.uint32) + 1)
+
     def _baskets(self) -> Iterator[str]:
         """The text of the baskets. Events at the same time keep the order of the file."""
         if not self._groups:
@@ -210,6 +228,7 @@ class Events:
             sort_keys(name, [block[at] for block in self._times], convention or usual)
             for at, (name, convention) in enumerate(self._order)
         ]
+        held_out = {HELD_OUT: self._latest(keys, groups)} if self._settings.hold_out_latest else {}
         self._times.clear()
         pa.default_memory_pool().release_unused()
         order = np.lexsort([*reversed(keys), groups])
@@ -218,7 +237,7 @@ class Events:
         names, tokens = group_ids.to_pylist(), [item_token(item) for item in item_ids.to_pylist()]
         self._report.notes += [*doubts(names, self._group_name), *doubts(tokens, self._item_name)]
         own = {self._group_name: Column(["", *names], np.arange(1, len(names) + 1, dtype=np.uint32))}
-        self._fields = Fields(len(names), own | self._others.finish(groups) | own)
+        self._fields = Fields(len(names), own | self._others.finish(groups) | own | held_out)
         words, ends = pa.array(tokens, pa.large_string()), np.append(np.diff(groups[order]) != 0, True)
         gaps, nothing = pa.array([" ", f"{STOP}\n"], pa.large_string()), pa.scalar("", pa.large_string())
         for start in range(0, len(order), step := base.CHUNK // 8 + 1):

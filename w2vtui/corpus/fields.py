@@ -13,6 +13,7 @@ from w2vtui.display import listed
 from w2vtui.errors import W2VError
 
 ADD_FIELDS = "Add --fields-from or --metadata."
+HELD_OUT = "held_out_events"  # under --hold-out-latest, a basket's field for how many it ends with
 LONGEST_VALUE = 300  # characters. Anything longer is text, and no fact to choose documents by.
 
 

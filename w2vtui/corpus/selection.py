@@ -1,6 +1,6 @@
 """Corpora made from another without reading its text again.
 
-They have only some of its documents, spellings merged, the last items held out, or the documents drawn afresh.
+They have only some of its documents, spellings merged, some items held out, or the documents drawn afresh.
 """
 
 import json
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from w2vtui.corpus.conditions import chosen_by
 from w2vtui.corpus.corpus import STEP, Corpus, OnProgress, temporary_ids, word_counts
 from w2vtui.corpus.documents import Documents
+from w2vtui.corpus.fields import HELD_OUT
 from w2vtui.corpus.metadata import with_metadata, with_stored
 from w2vtui.corpus.patterns import encoding_of
 from w2vtui.corpus.phrases import join_phrases
@@ -177,11 +178,31 @@ def starts_of(corpus: Corpus, flag: int) -> NDArray[np.intp]:
     return np.concatenate([*parts, [len(corpus.ids)]])
 
 
-def held_out(corpus: Corpus) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The first and last positions of each sentence that gives up its last token."""
+def long_baskets(corpus: Corpus) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first and last positions of each sentence that is long enough to be asked for its last token."""
     starts = starts_of(corpus, SENTENCE_START)
     long_enough = np.diff(starts) >= _SHORTEST_HELD_OUT
     return starts[:-1][long_enough], starts[1:][long_enough] - 1
+
+
+def _held_spans(corpus: Corpus, settings: Settings) -> NDArray[np.intp]:
+    """Where runs of held-out tokens start and end, by turns."""
+    if not settings.hold_out_latest:
+        return (long_baskets(corpus)[1][:, None] + [0, 1]).ravel()
+    folder = corpus.as_read.folder
+    if not (folder and (column := (documents := Documents.read(folder)).fields.columns.get(HELD_OUT))):
+        raise W2VError("This text was read without its events' times.", "Use --hold-out-latest on the table itself.")
+    chosen = is_chosen(corpus, documents)
+    sizes = np.diff(documents.starts)[chosen]
+    held = np.minimum(np.array([int(value or 0) for value in column.values])[column.codes[chosen]], sizes)
+    return np.column_stack([np.cumsum(sizes) - held, np.cumsum(sizes)])[held > 0].ravel()
+
+
+def held_out(corpus: Corpus, settings: Settings) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Those of the `long_baskets` whose last token is kept from training."""
+    firsts, lasts = long_baskets(corpus)
+    is_held = np.searchsorted(_held_spans(corpus, settings), lasts, "right") % 2 == 1
+    return firsts[is_held], lasts[is_held]
 
 
 def _made_of(corpus: Corpus, parts: Iterator[NDArray[np.uint32]]) -> Corpus:
@@ -189,21 +210,21 @@ def _made_of(corpus: Corpus, parts: Iterator[NDArray[np.uint32]]) -> Corpus:
     return replace(corpus, ids=ids, counts=word_counts(ids, len(corpus.words)), folder=None, whole=corpus.as_read)
 
 
-def without_last_items(corpus: Corpus) -> Corpus:
-    lasts = held_out(corpus)[1]
-    if not len(lasts):
-        raise W2VError(f"No basket has {_SHORTEST_HELD_OUT} or more items, so there is nothing to hold out.")
-    steps = range(0, len(corpus.ids), STEP)
-    return _made_of(
-        corpus, (np.delete(corpus.ids[at : at + STEP], lasts[(lasts >= at) & (lasts < at + STEP)] - at) for at in steps)
-    )
+def without_held_out(corpus: Corpus, settings: Settings) -> Corpus:
+    if not len(held_out(corpus, settings)[1]):
+        which = "with one of the latest events " if settings.hold_out_latest else ""
+        raise W2VError(f"No basket {which}has {_SHORTEST_HELD_OUT} or more items, so there is nothing to hold out.")
+    seen = _made_of(corpus, chosen_ids(corpus, np.append(0, _held_spans(corpus, settings))))
+    if not len(seen.ids):
+        raise W2VError("All the chosen events are among the latest, so none is left to train on.", "Loosen --where.")
+    return seen
 
 
 def as_trained(corpus: Corpus, settings: Settings, phrases: Sequence[list[Phrase]], progress: OnProgress) -> Corpus:
     """With phrases joined, the last items held out and the documents drawn, as the settings ask."""
     corpus = join_phrases(corpus, settings, phrases, progress)
     if settings.hold_out:
-        corpus = without_last_items(corpus)
+        corpus = without_held_out(corpus, settings)
     return resampled(corpus, settings.seed) if settings.resample else corpus
 
 

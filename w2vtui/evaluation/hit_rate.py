@@ -13,7 +13,7 @@ from w2vtui.corpus.ancestry import saw_answers
 from w2vtui.corpus.corpus import Corpus, OnProgress
 from w2vtui.corpus.phrases import join_phrases
 from w2vtui.corpus.reopening import reopen_corpus
-from w2vtui.corpus.selection import held_out, starts_of, without_last_items
+from w2vtui.corpus.selection import held_out, starts_of, without_held_out
 from w2vtui.errors import W2VError
 from w2vtui.evaluation import item_models
 from w2vtui.evaluation.score import HIT_RATE, Score
@@ -174,15 +174,17 @@ def _baselines(
     """Baskets are ids, with the answer last. Every item is counted, so no model's vocabulary has a say."""
     items = select(seen.words, seen.counts, 1)
     row_of = items.rows(seen.words)
-    questions = [(row_of[ids[:-1]], int(row_of[ids[-1]])) for ids in baskets]
+    # Under a hold-out by time, a basket may have items that training never met.
+    questions = [(rows[:-1][rows[:-1] >= 0], int(rows[-1])) for rows in map(row_of.take, baskets)]
     wanted = np.zeros(len(items), bool)
     wanted[np.concatenate([asked for asked, _ in questions])] = True
 
     def share_of_hits(rule: PairRule) -> float:
         counts = PairCounts(seen, row_of, wanted, rule)
         return sum(
-            target >= 0 and counts.recommends(target, task.k, *weighed(asked, is_ordered), asked)
+            counts.recommends(target, task.k, *weighed(asked, is_ordered), asked)
             for asked, target in questions
+            if target >= 0 and len(asked)
         ) / len(questions)
 
     rules = _BASELINES | ({"basket": _SAME_BASKET} if task.predicts and not is_ordered else {})
@@ -193,7 +195,8 @@ def _baselines(
 
 
 def _require_unseen(record: Record, corpus: Corpus) -> None:
-    saw = saw_answers(record.known_ancestors(), corpus) if record.saw_answers is None else record.saw_answers
+    if (saw := record.saw_answers) is None:
+        saw = saw_answers(record.known_ancestors(), corpus, record.settings)
     need = "Hit rate needs items that training never saw"
     if saw:
         raise W2VError(
@@ -223,8 +226,8 @@ class HeldOut:
         is_ordered = not settings.whole_basket
         corpus = join_phrases(reopen_corpus(model), settings, model.phrases, lambda _: None)
         _require_unseen(model.record, corpus)
-        seen = without_last_items(corpus)
-        firsts, lasts = (places[:: -(-len(places) // most)] for places in held_out(corpus))
+        seen = without_held_out(corpus, settings)
+        firsts, lasts = (places[:: -(-len(places) // most)] for places in held_out(corpus, settings))
         if is_ordered and not task.predicts:
             firsts = lasts - 1
         baskets = [

@@ -13,7 +13,7 @@ from w2vtui.model.tables import Floats
 from w2vtui.vectors.ease import MOST_ITEMS, ease
 from w2vtui.vectors.top_k import Rows
 
-Question = tuple[Rows, int]  # the items asked with and the answer, as rows by falling count. -1 is an unknown item.
+Question = tuple[Rows, int]  # the items asked with and the answer, as rows by falling count. -1 is an unknown answer.
 Scorer = Callable[[Rows, Floats], NDArray[np.floating]]  # from items and their weights, to a score for the first rows
 
 _TUNING_BASKETS = 3000  # and at most one in five
@@ -87,7 +87,6 @@ def _ease(baskets: _Baskets) -> Callable[[float], Scorer]:
 def _is_hit(scorer: Scorer, question: Question, k: int, fading: float | None) -> bool:
     """Without a fading, order means nothing. Rows past the scores get zero, and ties go to the more popular."""
     basket, target = question
-    basket = basket[basket >= 0]
     if target < 0 or not len(basket) or target in basket:
         return False
     asked = np.unique(basket) if fading is None else basket[-_LATEST:]

@@ -107,7 +107,11 @@ def text_asked(task: Task, model: Model) -> Hashable:
     origin = model.record.origin
     if isinstance(task, FieldTask):  # the same documents, however they were cut into words
         return origin.text_digest or origin.digest, *origin.selection
-    return origin.digest, *(phrase.joined for one in model.phrases for phrase in one)
+    return (
+        origin.digest,
+        model.record.settings.hold_out_latest,
+        *(phrase.joined for one in model.phrases for phrase in one),
+    )
 
 
 @dataclass

@@ -78,7 +78,7 @@ def _parted(plan: Plan, check: Callable[[float], None]) -> tuple[Corpus, Setting
     typed = [name for name, option in OPTIONS.items() if option.kind is str and not option.choices]
     values = {name: value for name, value in settings.as_dict().items() if name not in typed}
     # Dask gives each of a worker's cores a task of its own.
-    values |= {"phrases": 0, "hold_out": False, "threads": plan.choices.get("threads", 1)}
+    values |= {"phrases": 0, "hold_out": False, "hold_out_latest": 0.0, "threads": plan.choices.get("threads", 1)}
     kept = Vocabulary(vocabulary.words, vocabulary.counts, subwords=vocabulary.subwords)
     return corpus, settings, _Trial(values, kept, [word if word in kept.index else "" for word in corpus.words])
 
@@ -147,7 +147,8 @@ def train_on_cluster(
             except W2VError as error:
                 ended(plan, error)
                 continue
-            if (key := f"{corpus.origin.digest} {settings.hold_out} {corpus.phrases}") not in sent:
+            key = f"{corpus.origin.digest} {settings.hold_out} {settings.hold_out_latest} {corpus.phrases}"
+            if key not in sent:
                 sent[key] = (_send(client, corpus), corpus)
             plugin, corpus = sent[key]
             waiting[client.submit(_train_on_worker, plugin, trial, pure=False)] = (plan, corpus, settings)

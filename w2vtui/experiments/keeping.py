@@ -68,7 +68,8 @@ class Keeping:
         self.sweep, self.trial, self.output = sweep, trial, output
         self.replaced: list[Path] = []
         self._source = trial.path
-        self._plan = replace(plan, choices={**plan.choices, **dict.fromkeys(_WITHHOLDING, False)}, output=output)
+        choices = {**plan.choices, **dict.fromkeys(_WITHHOLDING, False), "hold_out_latest": 0.0}
+        self._plan = replace(plan, choices=choices, output=output)
         self._inputs, self._policy = sweep.with_files(inputs), policy
         self._run: Run | None = None
         self._is_stopping = False

@@ -40,7 +40,7 @@ def answers_were_seen(training: TrainingInput, notes: list[str]) -> bool | None:
     if not (training.ancestors and training.settings.hold_out):
         return None
     whole = text_of(Ancestor(training.settings, training.corpus.origin), like=training.corpus)
-    verdict = saw_answers(training.ancestors, whole) if whole else None
+    verdict = saw_answers(training.ancestors, whole, training.settings) if whole else None
     if verdict:
         notes.append("A model that this run goes on from has seen the held-out items, so there will be no hit rate.")
     return verdict

@@ -25,7 +25,7 @@ from w2vtui.training.weights import table_bytes
 
 # They say what the parent's words and vectors are, so a preset does not change them.
 _IDENTITY = ("tokenizer", "tokenizer_version", "keep_case", "dim", "matrix", "subwords", "min_n", "max_n")
-_OF_ONE_RUN = ("labels", "hold_out", "merge")
+_OF_ONE_RUN = ("labels", "hold_out", "hold_out_latest", "merge")
 _CASED = 0.005  # of the words: lower-cased vectors have a few such as UNK
 _RAREST_GUESS = 10  # uses of the last of some imported words
 

@@ -69,7 +69,8 @@ class Plan:
         sources = [locate_source(source, progress)[1] for source in sources]  # standard input can be read only once
         if "exclude" in self.choices:
             check_exclusions(sources, settings)
-        is_unordered = settings.group_by and not settings.whole_basket and "order_by" not in choices
+        needs_times = settings.group_by and (settings.hold_out_latest or not settings.whole_basket)
+        is_unordered = needs_times and "order_by" not in choices
         if is_unordered and (column := guesses.time_column(sources, settings)):
             choices["order_by"] = column
             notes.append(f"Events are ordered by {column}. To keep the file's order, add --order-by {FILE_ORDER}.")

@@ -72,7 +72,8 @@ def _public_phrases(passes: list[list[Any]], words: set[str]) -> list[list[Any]]
 def public_ancestor(ancestor: Stored) -> Stored:
     """Enough to know its text again, and nothing that names it."""
     origin = {name: ancestor["origin"][name] for name in ("digest", "hashes", "tokens", "sentences", "sentence_rule")}
-    settings = {name: ancestor["settings"][name] for name in ("hold_out", "validate", "sample", "resample", "phrases")}
+    telling = ("hold_out", "hold_out_latest", "validate", "sample", "resample", "phrases")
+    settings = {name: value for name, value in ancestor["settings"].items() if name in telling}
     return {"settings": settings, "origin": origin | {"name": "", "sources": []}}
 
 
