@@ -21,3 +21,7 @@ def test_a_paste_presses_no_key_wherever_it_is_cut(cut):
     sent, parser = f"\x1b[200~{text}\x1b[201~x", TolerantParser()
     paste, key = (*parser.feed(sent[:cut]), *parser.feed(sent[cut:]))
     assert isinstance(paste, events.Paste) and (paste.text, key.key) == (text, "x")
+
+
+def test_enter_counts_if_it_was_pressed_before_the_app_had_the_terminal():
+    assert [key.key for key in TolerantParser().feed("a\nb\r\n")] == ["a", "enter", "b", "enter"]

@@ -78,6 +78,8 @@ class TolerantParser(XTermParser):
             if self._pasted is None:
                 typed, start, data = data.partition(BRACKETED_PASTE_START)
                 if typed:
+                    # Until the app has taken over the terminal, that turns Enter into a line feed.
+                    typed = typed.replace("\r\n", "\r").replace("\n", "\r")
                     yield from filter(_is_possible, super().feed(typed))
                 self._pasted = "" if start else None
             else:
