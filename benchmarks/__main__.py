@@ -51,7 +51,7 @@ PARTS = (
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="+", choices=(*PARTS, "gpu"), default=PARTS)
+    parser.add_argument("--only", nargs="+", choices=(*PARTS, "gpu", "libraries"), default=PARTS)
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     parser.add_argument("--earlier", default="2b8a6df", help="the commit that `release` and `startup` compare with")
     parser.add_argument("--work", type=Path, default=Path(".benchmarks"), help="for files and results; needs 15 GB")
