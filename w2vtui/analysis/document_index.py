@@ -43,7 +43,8 @@ def _counted(study: Study, progress: OnProgress) -> Iterator[tuple[Ints, Ints, F
         is_rare = (study.rows_at(block.start + unknown) < 0) & ~is_stop_word[ids]  # and not just inside a phrase
         terms[unknown[is_rare]] = len(vocabulary) + ranks[ids[is_rare]]
         first, last = study.documents.holding(np.array([block.start, end - 1]))
-        owners = np.repeat(np.arange(first, last + 1), np.diff(starts[first : last + 2].clip(block.start, end)))
+        lengths = np.diff(starts[first : last + 2].clip(block.start, end))
+        owners = np.repeat(np.arange(first, last + 1, dtype=np.int64), lengths)
         found, found_counts = np.unique((owners << 32 | terms)[terms >= 0], return_counts=True)
         keys, places = np.unique(np.append(keys, found), return_inverse=True)
         counts = np.bincount(places, np.append(counts, found_counts))

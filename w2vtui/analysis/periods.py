@@ -94,7 +94,7 @@ def members_of(owners: Numbers, count: int) -> list[Numbers]:
 def pairs_of(periods: Numbers, units: Numbers) -> tuple[Numbers, Numbers]:
     """A unit counts anew in each period. Gives the pair that each thing belongs to, and each pair's period."""
     room = int(units.max(initial=0)) + 1
-    pairs, numbers = np.unique(periods * room + units, return_inverse=True)
+    pairs, numbers = np.unique(periods.astype(np.int64) * room + units, return_inverse=True)
     return numbers, pairs // room
 
 

@@ -36,7 +36,7 @@ def shares_by_period(
     That follows from how alike the uses of one unit are, which is taken from all the periods together.
     """
     senses, periods, units = (values[periods >= 0] for values in (senses, periods, units))
-    cells, cell = np.unique(units * shape[0] + periods, return_inverse=True)
+    cells, cell = np.unique(units.astype(np.int64) * shape[0] + periods, return_inverse=True)
     period, sizes = cells % shape[0], np.bincount(cell).astype(float)
 
     def summed(values: NDArray[np.float64]) -> NDArray[np.float64]:

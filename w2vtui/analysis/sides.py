@@ -121,7 +121,8 @@ def _units(study: Study, unit: str, keeps_blanks: bool, notes: list[str]) -> tup
 def _in_main_part(units: Numbers, parts: NDArray[np.integer], tokens: NDArray[np.int64]) -> Mask:
     """The documents that have tokens, and lie in the part where their unit has most. A tie goes to the lower part."""
     used = np.flatnonzero(tokens)
-    _, first, cells = np.unique(units[used] * (parts.max() + 1) + parts[used], return_index=True, return_inverse=True)
+    keys = units[used].astype(np.int64) * (parts.max() + 1) + parts[used]
+    _, first, cells = np.unique(keys, return_index=True, return_inverse=True)
     largest_first = np.argsort(-np.bincount(cells, tokens[used]), kind="stable")
     _, main = np.unique(units[used[first[largest_first]]], return_index=True)
     is_in = np.zeros(len(units), bool)

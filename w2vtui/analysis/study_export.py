@@ -120,7 +120,7 @@ class _Chosen:
         """The cache's marks, and one where each text or run of rows begins, with lines counted within the file."""
         documents, is_chosen = self._documents, self._study.is_chosen
         tokens, places, lines, frames = self._cached(layout.MARKS, np.int64).reshape(-1, 4).T
-        places = places + np.cumsum([0, *self._frame_sizes])[frames]
+        places = places + np.cumsum([0, *self._frame_sizes], dtype=np.int64)[frames]
         owners = documents.offsets.searchsorted(places, "right") - 1
         lines = lines - np.array([text.first_line for text in documents.texts])[documents.text_of[owners]]
         marks = np.column_stack([owners, tokens, places, lines])[(owners >= 0) & is_chosen[owners]]

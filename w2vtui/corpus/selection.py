@@ -130,11 +130,11 @@ def ids_by_first_use(corpus: Corpus) -> NDArray[np.intp]:
     Those that only such documents use come last.
     """
     whole, edges = corpus.as_read, corpus.origin.selection
-    first_use = np.full(len(whole.words), len(whole.ids))
+    first_use = np.full(len(whole.words), len(whole.ids), np.int64)
     if edges:
         assert whole.folder
         for step, part in enumerate(chosen_ids(whole, Documents.read(whole.folder).starts.take(edges, mode="clip"))):
-            np.minimum.at(first_use, part & ID_MASK, step * STEP + np.arange(len(part)))
+            np.minimum.at(first_use, part & ID_MASK, step * STEP + np.arange(len(part), dtype=np.int64))
     return np.argsort(first_use, kind="stable")
 
 

@@ -67,7 +67,7 @@ class Spread:
             left = np.maximum(1 - np.bincount(named, minlength=size) / len(part), 0.25)
             by_unit += np.bincount(named, weights, size) / left
         # Questions with both units in common have been counted under each.
-        couples, couple_of = np.unique(units[:, 0] * size + units[:, 1], return_inverse=True)
+        couples, couple_of = np.unique(units[:, 0].astype(np.int64) * size + units[:, 1], return_inverse=True)
         squares = np.bincount(couple_of, influence) ** 2
         twice = squares[couples // size != couples % size].sum()
         return float(max(by_unit @ by_unit - twice, squares.sum())) + self.extra_variance

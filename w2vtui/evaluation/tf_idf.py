@@ -29,9 +29,9 @@ class Bags:
         """The counts in texts that are arrays of small numbers."""
         terms = np.concatenate(texts)
         width = int(terms.max(initial=0)) + 1
-        owners = np.repeat(np.arange(len(texts)), list(map(len, texts)))
-        keys, counts = np.unique(owners * width + terms, return_counts=True)
-        return cls(keys.searchsorted(np.arange(len(texts) + 1) * width), keys % width, counts.astype(np.float32))
+        firsts = np.arange(len(texts) + 1, dtype=np.int64) * width
+        keys, counts = np.unique(np.repeat(firsts[:-1], list(map(len, texts))) + terms, return_counts=True)
+        return cls(keys.searchsorted(firsts), keys % width, counts.astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.starts) - 1

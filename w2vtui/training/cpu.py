@@ -83,7 +83,7 @@ def choose_variant(settings: Settings, windows: int, has_own_shares: bool = Fals
 
 def _zeros(shape: int | tuple[int, ...], element: type) -> NDArray[Any]:
     """An array that shares no cache line with another."""
-    floats = int(np.prod(shape)) * np.dtype(element).itemsize // 4
+    floats = int(np.prod(shape, dtype=np.int64)) * np.dtype(element).itemsize // 4
     return aligned_zeros(1, floats).view(element).reshape(shape)
 
 
@@ -217,7 +217,9 @@ def make_workspace(training: TrainingInput, variant: Variant, shared: SharedArra
         workspace.signs[workspace.starts[:-1]] = 1
     if variant.softmax:
         for matrix in (shared.w_out, workspace.hot_out.rows):
-            workspace.outputs[: len(matrix)] = matrix.ctypes.data + np.arange(len(matrix)) * variant.row_bytes
+            workspace.outputs[: len(matrix)] = (
+                matrix.ctypes.data + np.arange(len(matrix), dtype=np.int64) * variant.row_bytes
+            )
     if variant.cbow:
         workspace.inputs[: variant.windows] = [error.ctypes.data for error in workspace.errors]
     return workspace

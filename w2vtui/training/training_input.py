@@ -120,7 +120,7 @@ class TrainingInput:
         """
         ids = self.corpus.ids
         stride = max(_WITHHOLD_ONE_IN, len(ids) // _MOST_WITHHELD)
-        steps = np.arange(len(ids) // stride)
+        steps = np.arange(len(ids) // stride, dtype=np.int64)
         places = steps * stride + (steps * 2**0.5 % 1 * stride).astype(np.int64)
         rows = self.rows[ids[places] & ID_MASK]
         keep = keep_probabilities(self.text_counts if self.withholds_copies else self.counts, self.settings.sample)
