@@ -4,7 +4,7 @@ BIN := .venv/bin
 new_enough = $(shell for python in $(1); do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python; done; true)
 
-.PHONY: run test trials lowest-check lint monkey fuzz gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
+.PHONY: run test trials lowest-check libraries-check lint monkey fuzz gensim-tests cuda-tests gpu-check wine-check arm-check FORCE
 
 run: .venv/ready
 	@$(BIN)/w2vtui $(ARGS)
@@ -20,6 +20,13 @@ lowest-check:
 	uv venv --clear --python 3.11 .venv-lowest
 	uv pip install --python .venv-lowest --resolution lowest-direct --editable '.[dev]'
 	.venv-lowest/bin/pytest $(ARGS)
+
+# Five libraries that import gensim, with and without the patch, and then the tests on the NumPy 1.26 that they need.
+# DATA is the folder that docs/performance.md describes.
+DATA ?= $(W2VTUI_TEST_DATA)
+libraries-check: .venv-libraries/ready
+	.venv-libraries/bin/python -m benchmarks $(or $(DATA),$(error Set DATA to the folder of data)) --only libraries
+	.venv-libraries/bin/pytest $(ARGS)
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check .
@@ -78,6 +85,15 @@ INSTALL = { [ -x $(BIN)/pip ] || $(BIN)/python -m ensurepip --default-pip; } && 
 .venv/ready-dev: pyproject.toml .venv/pyvenv.cfg
 	$(INSTALL) '.[dev]'
 	@touch $@ .venv/ready
+
+# NumPy 1.26 has no wheel past Python 3.12.
+.venv-libraries/ready: pyproject.toml
+	$(or $(firstword $(call new_enough,python3.12 python3.11)),$(error NumPy 1.26 needs python3.11 or python3.12)) \
+		-m venv --clear $(@D)
+	$(@D)/bin/pip install --editable '.[test,cluster,compat]' testfixtures \
+		node2vec==0.5.0 wefe==1.0.1 fastnode2vec==0.0.7 textaugment==3.0.0 compress-fasttext==0.1.5
+	$(@D)/bin/python -c 'import numpy; assert numpy.__version__ == "1.26.4", numpy.__version__'
+	@touch $@
 
 .venv/ready-cuda: pyproject.toml .venv/pyvenv.cfg
 	$(INSTALL) '.[dev,cuda]'
