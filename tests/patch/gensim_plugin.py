@@ -1,7 +1,6 @@
 """A pytest plugin that runs the installed gensim's own tests under the patch: `make gensim-tests`.
 
-Small jobs are forced onto our kernels. exceptions.txt has a line `Class.test: reason` for each test in which gensim
-trains all the same. Any other such test fails, as does a listed one that is no exception.
+Small jobs are forced onto our kernels. A test fails if the patch leaves any of its training to gensim.
 """
 
 import logging
@@ -9,14 +8,13 @@ import os
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import ExitStack, chdir
-from pathlib import Path
 
+import gensim
 import pytest
 
 import w2vtui
+from w2vtui.patch.choice import TRIED_RELEASES
 
-LINES = Path(__file__).with_name("exceptions.txt").read_text().splitlines()
-EXCEPTIONS = dict(line.split(": ", 1) for line in LINES if not line.startswith("#"))
 counts = defaultdict(Counter)
 
 
@@ -27,6 +25,8 @@ def pytest_configure(config):
     scratch.enter_context(chdir(scratch.enter_context(tempfile.TemporaryDirectory())))  # the tests leave files
     logging.getLogger("w2vtui.patch").setLevel(logging.INFO)
     w2vtui.patch_gensim(small_jobs=True)
+    if gensim.__version__ not in TRIED_RELEASES:
+        raise pytest.UsageError(f"To try gensim {gensim.__version__}, add it to TRIED_RELEASES.")
 
 
 def pytest_collection_modifyitems(items):
@@ -41,11 +41,9 @@ def pytest_runtest_makereport(item, call):
         item.said = []
         logging.getLogger("w2vtui.patch").filters = [lambda record: item.said.append(record.getMessage())]
     if report.passed and call.when == "call":
-        left = {line for line in item.said if line.startswith("Left to gensim")}
-        is_listed = f"{item.cls and item.cls.__name__}.{item.name}" in EXCEPTIONS
-        if bool(left) != is_listed:
-            report.outcome, report.longrepr = "failed", f"exceptions.txt is wrong about this test. {sorted(left)}"
-        kind = "pass, but gensim trains" if left else "pass on our kernels" if item.said else "pass without training"
+        if left := {line for line in item.said if line.startswith("Left to gensim")}:
+            report.outcome, report.longrepr = "failed", " ".join(sorted(left))
+        kind = "pass on our kernels" if item.said else "pass without training"
         counts[item.path.stem][kind if report.passed else "FAIL"] += 1
     elif not report.passed:
         counts[item.path.stem]["skipped by gensim" if report.skipped else "FAIL"] += 1

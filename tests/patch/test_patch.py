@@ -135,7 +135,8 @@ def test_any_window_seed_key_and_file_name_that_gensim_takes(said):
     baskets = [[float(int(word, 16)) for word in line] for line in TEXT]
     for window in (9999, 999_999_999):
         Word2Vec(baskets, window=window, seed=None, **PLAIN).save("model.gz")
-        assert all(other // 16 == 10 for other, _ in KeyedVectors.load("model.gz").wv.most_similar([161.0], topn=5))
+        wv = KeyedVectors.load("model.gz").wv
+        assert all(other // 16 == 10 for other, _ in wv.most_similar(wv.get_vector(161.0), topn=5))
     assert said() == [OURS] * 2
 
 
