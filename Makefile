@@ -46,10 +46,11 @@ SEED ?= 1
 fuzz: .venv/ready-dev
 	FUZZ_CASES=$(CASES) FUZZ_SEED=$(SEED) $(BIN)/pytest -n 2 tests/fuzz $(ARGS)
 
-# The installed gensim's own tests, against w2vtui.compat.
+# The installed gensim's own tests, against w2vtui.compat and then under the patch. Both use the same kernels.
 FILES ?= keyedvectors word2vec fasttext
 gensim-tests: .venv/ready-dev
 	$(BIN)/python -m pytest -n 0 -p tests.compat.gensim_plugin --pyargs $(FILES:%=gensim.test.test_%) $(ARGS)
+	$(BIN)/python -m pytest -n 0 -p tests.patch.gensim_plugin --pyargs $(FILES:%=gensim.test.test_%) $(ARGS)
 
 # The GPU path on Numba's simulator. It installs the CUDA libraries, which `make test` does not.
 cuda-tests: .venv/ready-cuda
