@@ -114,7 +114,7 @@ def _settings(model: Any, objective: str, vocabulary: Vocabulary) -> Settings:
     }
     if subwords := vocabulary.subwords:
         given |= {"subwords": True, "min_n": subwords.min_n, "max_n": subwords.max_n}
-    choices = {}
+    choices: dict[str, Any] = {}
     for name, value in given.items():
         try:
             choices |= {} if value is None else {name: checked(name, value)}
