@@ -22,10 +22,10 @@ lowest-check:
 	.venv-lowest/bin/pytest $(ARGS)
 
 # Five libraries that import gensim, with and without the patch, and then the tests on the NumPy 1.26 that they need.
-# DATA is the folder that docs/performance.md describes.
+# DATA is the folder that docs/performance.md describes. BENCH goes to the benchmark, as in BENCH="--seeds 1 2".
 DATA ?= $(W2VTUI_TEST_DATA)
 libraries-check: .venv-libraries/ready
-	.venv-libraries/bin/python -m benchmarks $(or $(DATA),$(error Set DATA to the folder of data)) --only libraries
+	.venv-libraries/bin/python -m benchmarks $(or $(DATA),$(error Set DATA to the folder of data)) --only libraries $(BENCH)
 	.venv-libraries/bin/pytest $(ARGS)
 
 lint: .venv/ready-dev
