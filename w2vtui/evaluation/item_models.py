@@ -30,7 +30,7 @@ class _Baskets:
 
     def __init__(self, baskets: Rows, rows: Rows, items: int) -> None:
         """Takes the basket and the item of each event."""
-        baskets, rows = np.divmod(np.unique(baskets * items + rows), items)
+        baskets, rows = np.divmod(np.unique(baskets.astype(np.int64) * items + rows), items)
         step = -(-int(np.square(np.bincount(baskets)).sum()) // _MOST_PAIRS)
         is_counted = baskets % step == 0
         baskets, self._rows = baskets[is_counted], rows[is_counted]
