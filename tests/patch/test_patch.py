@@ -131,6 +131,19 @@ def test_fasttext_moves_the_rows_of_buckets_word_as_gensim_does(said):
     assert np.allclose(wv.vectors_vocab - own, (wv.vectors_ngrams - ngrams)[:80:2], atol=1e-4)
 
 
+@pytest.mark.parametrize("sg", [0, 1])
+def test_fasttext_predicts_from_the_same_input_as_gensim(sg):
+    """While the outputs are nearly zero, each is the sum of the inputs that it was the target of."""
+    text, outputs = [["a", "of", "the", "extraordinary", "house"], ["noise"]] * 20, []
+    for _ in range(2):
+        model = built(FastText, text, sg=sg, bucket=500, min_n=4, shrink_windows=False, alpha=1e-5, min_alpha=1e-5)
+        model.cum_table = np.cumsum([2**30 * (word == "noise") for word in model.wv.index_to_key]).astype(np.uint32)
+        train(model, text)
+        outputs.append(model.syn1neg[[model.wv.key_to_index[word] for word in text[0]]])
+        w2vtui.unpatch_gensim()
+    assert np.abs(outputs[0] - outputs[1]).max() < 0.02 * np.abs(outputs[1]).max()
+
+
 def test_any_window_seed_key_and_file_name_that_gensim_takes(said):
     baskets = [[float(int(word, 16)) for word in line] for line in TEXT]
     for window in (9999, 999_999_999):

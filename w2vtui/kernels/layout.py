@@ -103,6 +103,8 @@ class Composed(NamedTuple):
     words: Annotated[Ints, lambda most: most.batch_words]
     rows: Annotated[Floats, lambda most: (most.batch_words, most.width)]
     entered: Annotated[Floats, lambda most: (most.batch_words, most.width)]  # the rows as they were composed
+    sizes: Annotated[Floats, lambda _: LONGEST_BLOCK]  # by centre, if pooled: its word's n-grams, or 1 for none
+    pooled_rows: Annotated[Floats, lambda _: LONGEST_BLOCK]  # and its n-grams plus one
     starts: Annotated[Ints, lambda most: most.batch_words + 1]  # by slot, into `ngrams`
     ngrams: Annotated[Ints, lambda most: most.batch_ngrams + 2 * NGRAMS_AHEAD]  # addresses, with slack at both ends
 

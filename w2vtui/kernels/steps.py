@@ -34,7 +34,13 @@ def _gather(variant: Variant, shared: SharedArrays, workspace: Workspace, centre
     count = workspace.high[uint64(centre)] - low - 1
     weights = address(workspace.positions.merged, (shared.window + low - centre) * width)
     mean = address(workspace.before, slot * width)
-    context.gather(variant, address(workspace.rows, low), count, centre - low, weights, 1 / max(count, 1), mean)
+    sizes, share = address(workspace.composed.sizes, low), 1 / max(count, 1)
+    if variant.pooled:
+        rows = 0.0
+        for place in range(low, low + count + 1):
+            rows += workspace.composed.pooled_rows[uint64(place)]
+        share = 1 / max(rows - workspace.composed.pooled_rows[uint64(centre)], 1.0)
+    context.gather(variant, address(workspace.rows, low), count, centre - low, weights, sizes, share, mean)
 
 
 @only_for(lambda variant: variant.cbow)

@@ -70,6 +70,9 @@ def compose_batch(variant: Variant, shared: SharedArrays, workspace: Workspace, 
             batch.slots[uint64(word)], batch.words[uint64(slot)] = slot, word
             fetch_ahead(shared.ngram_rows, shared.ngram_starts[uint64(word)])
         workspace.rows[uint64(place)] = address(batch.rows, slot * width)
+        if variant.pooled:
+            size = shared.ngram_starts[uint64(word + 1)] - shared.ngram_starts[uint64(word)]
+            batch.sizes[uint64(place)], batch.pooled_rows[uint64(place)] = max(size, 1), size + 1
     # All the batch's n-grams in one list, so that each word can prefetch those that follow its own.
     batch.starts[0] = at = NGRAMS_AHEAD
     for slot in range(count):

@@ -25,6 +25,7 @@ class Variant:
     noise: int  # the words that they share; 0 with one window, so that more settings share a compiled kernel
     placed: int  # of the slices, those that have position weights
     subwords: bool
+    pooled: bool  # CBOW's mean is over all the rows of a window's words, as in fastText, so a long word counts for more
 
     @property
     def negative(self) -> bool:

@@ -140,7 +140,7 @@ class GensimWeights(ScriptWeights):
         return 1 / (members.sizes + 1) if members else None  # so that an own row moves as far as each n-gram
 
     def _from_own(self, own: Floats, ngrams: Floats, members: Members, words: Ints) -> Floats:
-        """gensim's skip-gram divides the sum of a word's rows by the number of its n-grams, as we then do."""
+        """Ours plus the n-grams' mean is then the input of gensim's skip-gram, and a pooled mean is its CBOW's."""
         return np.asarray(own / np.maximum(members.sizes[words, None], 1), np.float32)
 
     def _to_own(self, inputs: Floats, ngrams: Floats, members: Members, words: Ints) -> Floats:
@@ -164,7 +164,12 @@ class GensimWeights(ScriptWeights):
         )
         return [
             TrainingInput(
-                corpus, self.vocabulary, replace(shared, objective=objective), self._shares, kept_tables=self._tables
+                corpus,
+                self.vocabulary,
+                replace(shared, objective=objective),
+                self._shares,
+                is_pooled=True,
+                kept_tables=self._tables,
             )
             for objective in objectives_of(model)
         ]

@@ -53,7 +53,7 @@ _HOT_BYTES = 2**23
 _CURVATURE = 0.25  # of the loss, along a row's steepest direction, for one prediction
 
 
-def choose_variant(settings: Settings, windows: int, has_own_shares: bool = False) -> Variant:
+def choose_variant(settings: Settings, windows: int, has_own_shares: bool = False, is_pooled: bool = False) -> Variant:
     lanes, registers = vector_unit()
     cbow, tiles = settings.architecture == "cbow", 0
     if settings.objective == "negative":
@@ -78,6 +78,7 @@ def choose_variant(settings: Settings, windows: int, has_own_shares: bool = Fals
         noise=settings.negative if windows > 1 else 0,
         placed=min(positions.placed_dimensions(settings.dim) // lanes, slices) if settings.positions else 0,
         subwords=settings.subwords or has_own_shares,
+        pooled=is_pooled and cbow and settings.subwords,
     )
 
 
@@ -230,7 +231,9 @@ class CpuEngine:
         """`seed` takes the place of the settings' own."""
         # With more threads than blocks, they would all train on the same few sentences at once.
         threads = min(training.settings.threads, training.schedule.blocks)
-        self.variant = choose_variant(training.settings, start.schedule.windows, training.own_shares is not None)
+        self.variant = choose_variant(
+            training.settings, start.schedule.windows, training.own_shares is not None, training.is_pooled
+        )
         self.shared = make_shared_arrays(training, self.variant, weights, start, threads)
         if seed is not None:
             self.shared = self.shared._replace(seed=seed)

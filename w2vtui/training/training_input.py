@@ -68,6 +68,7 @@ class TrainingInput:
     ancestors: Sequence[Ancestor] = ()
     withholds_copies: bool = True
     is_paced: bool = True
+    is_pooled: bool = False  # see Variant.pooled
     kept_tables: WordTables | None = None  # from an earlier run with the same counts
 
     def __post_init__(self) -> None:
