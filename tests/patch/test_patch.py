@@ -190,6 +190,14 @@ def test_what_we_cannot_do_is_exactly_gensims_and_one_line_says_why(reason, is_s
     assert len(said()) == 1 and reason in said()[0]
 
 
+def test_a_call_of_train_inside_another_has_its_own_corpus_and_a_bare_epoch_is_gensims(said):
+    inner = []
+    nested = EachEpoch(lambda model: inner.append(train(model, TEXT[:1], epochs=2)))
+    assert train(model := built(), epochs=2, callbacks=[nested]) == (9600, 9600) and inner == [(16, 16)] * 2
+    assert model._train_epoch(TEXT[:2], total_examples=2, callbacks=())[0] == 16
+    assert said() == [OURS] * 3 + ["Left to gensim: Word2Vec has its own train."]
+
+
 def test_doc2vec_and_an_untried_release_are_left_alone(said, monkeypatch):
     Doc2Vec([TaggedDocument(line, [0]) for line in TEXT], epochs=2)
     monkeypatch.setattr(gensim, "__version__", "4.99.0")

@@ -1,5 +1,6 @@
 """Makes the installed gensim train on our kernels. It replaces the training of an epoch, and nothing else."""
 
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any
 
@@ -40,34 +41,39 @@ def unpatch_gensim() -> None:
 
 def _replacements(word2vec: Any, choice: Choice) -> dict[str, Any]:
     their_train, their_epoch = word2vec.train, word2vec._train_epoch
-    their_file_epoch = word2vec._train_epoch_corpusfile
-    jobs: dict[int, Any] = {}  # by the id of a model in `train`. On the model itself, a callback would pickle them.
+    # Each call of `train` under way has its job, once the first epoch has chosen; or None if it is gensim's.
+    # On the model itself, a callback would pickle that.
+    calls: ContextVar[dict[str, Any]] = ContextVar("calls")
 
     def train(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        outer = calls.set({"model": self})
         try:
             return their_train(self, *arguments, **keywords)
         finally:
-            jobs.pop(id(self), None)
+            calls.reset(outer)
 
-    def epoch(model: Any, source: Any, is_file: bool, options: dict[str, Any]) -> Any:
-        if id(model) not in jobs:
-            jobs[id(model)] = None
-            if choice.takes(model, source, options):
+    def job_of(model: Any, arguments: Any, options: dict[str, Any], is_file: bool) -> Any:
+        if (call := calls.get({})).get("model") is not model:
+            choice.leave(f"{type(model).__name__} has its own train")
+            return None
+        if "job" not in call:
+            call["job"] = None
+            is_refused = is_file and not options.get("total_words")  # by gensim, in its own words
+            if not is_refused and choice.takes(model, arguments, options):
                 from w2vtui.patch.job import Job
 
-                jobs[id(model)] = Job(model, source, is_file, choice, their_epoch)
-        if (job := jobs[id(model)]) and (counts := job.train_epoch(**options)):
-            return counts
-        return (their_file_epoch if is_file else their_epoch)(model, source, **options)
+                call["job"] = Job(model, arguments[0], is_file, choice, their_epoch)
+        return call["job"]
 
-    def train_epoch(self: Any, data_iterable: Any, *arguments: Any, **options: Any) -> Any:
-        if arguments or "callbacks" not in options:  # the caller is not `train`
-            return their_epoch(self, data_iterable, *arguments, **options)
-        return epoch(self, data_iterable, False, options)
+    def epoch_of(theirs: Any, is_file: bool) -> Any:
+        def epoch(self: Any, *arguments: Any, **options: Any) -> Any:
+            job = job_of(self, arguments, options, is_file)
+            return (job and job.train_epoch(**options)) or theirs(self, *arguments, **options)
 
-    def train_file_epoch(self: Any, corpus_file: Any, *arguments: Any, **options: Any) -> Any:
-        if arguments or "callbacks" not in options or not options.get("total_words"):  # gensim refuses the last
-            return their_file_epoch(self, corpus_file, *arguments, **options)
-        return epoch(self, corpus_file, True, options)
+        return epoch
 
-    return {"train": train, "_train_epoch": train_epoch, "_train_epoch_corpusfile": train_file_epoch}
+    return {
+        "train": train,
+        "_train_epoch": epoch_of(their_epoch, is_file=False),
+        "_train_epoch_corpusfile": epoch_of(word2vec._train_epoch_corpusfile, is_file=True),
+    }

@@ -78,12 +78,13 @@ class Choice:
         self._their_seconds: dict[Any, float] = defaultdict(float)  # by kernel
         self._warned: set[str] = set()
 
-    def takes(self, model: Any, source: Any, options: dict[str, Any]) -> bool:
+    def takes(self, model: Any, arguments: Any, options: dict[str, Any]) -> bool:
+        """The arguments and options are those of gensim's first epoch."""
         if hook := _foreign_code(model):
             self.leave(f"{type(model).__name__} has its own {hook}")
         elif not model.sg and not model.cbow_mean:
             self.leave("w2vtui has no cbow_mean=0")
-        elif not self._small_jobs and not self._repays(model, *_size(model, source, options)):
+        elif not self._small_jobs and not self._repays(model, *_size(model, arguments[0], options)):
             self.leave_small()
         else:
             return True

@@ -50,7 +50,13 @@ class Job:
         return list_state(source, self._has_callbacks)
 
     def train_epoch(
-        self, cur_epoch: int, total_examples: int | None, total_words: int | None, callbacks: Any, **options: Any
+        self,
+        cur_epoch: int,
+        total_examples: int | None,
+        total_words: int | None,
+        callbacks: Any,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
     ) -> tuple[int, int, int] | None:
         """Returns the tokens trained, the tokens read and the parts; or None if gensim is to train this epoch."""
         model, began = self._model, time.perf_counter()
