@@ -216,6 +216,7 @@ def test_start_up_is_weighed_against_all_the_jobs_so_far(said, monkeypatch):
     for _ in range(3):
         assert train(built(workers=2), iter(TEXT), epochs=1) == (4800, 4800)
     assert [line == OURS for line in said()[3:]] == [False, False, True]
+    assert len({Word2Vec(TEXT, epochs=1, **PLAIN).syn1neg.tobytes() for _ in range(3)}) == 1 and OURS not in said()[6:]
 
 
 def run(*arguments):

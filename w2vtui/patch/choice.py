@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from typing import Any
 
-TRIED_RELEASES = ("4.4.0",)
+TRIED_RELEASES = ("4.3.2", "4.3.3", "4.4.0")
 logger = logging.getLogger("w2vtui.patch")
 
 # What gensim calls to train an epoch, and we do not.
@@ -18,7 +18,7 @@ _ROUTINES = ("train_batch_sg", "train_batch_cbow", "train_batch_any", "train_epo
 _GENSIMS_OWN = ("gensim.models.word2vec", "gensim.models.fasttext")
 
 # Rough costs in seconds. They need only be right within a factor of two.
-_IMPORTING, _COMPILING = 0.3, 3.0  # ours, once
+_IMPORTING, _COMPILING = 0.3, 2.0  # ours, once
 _OUR_EPOCH, _OUR_WORD, _OUR_NUMBER = 0.01, 2e-6, 5e-9  # in each epoch, for a word of the vocabulary and its vector
 _THEIR_TOKEN, _THEIR_ROW, _THEIR_NUMBER = 1e-7, 3e-8, 4e-10  # to look a token up, and to score and move a row
 _NGRAMS = 20  # of a usual word
@@ -95,12 +95,13 @@ class Choice:
         numbers = model.vector_size * (_NGRAMS if has_ngrams(model) else 1)
         if theirs < 2 * (_OUR_EPOCH + len(model.wv) * (_OUR_WORD + _OUR_NUMBER * numbers)):
             return False
+        if model.workers == 1:  # its result must repeat, so earlier jobs and the cache of kernels may have no say
+            return bool(theirs * model.epochs > _COMPILING)
         self._their_seconds[_kernel(model)] += theirs * model.epochs
-        # One thread must repeat its result, so what the cache of kernels holds may have no say.
-        return self.may_compile(model) if model.workers == 1 else self._their_seconds[_kernel(model)] > _IMPORTING
+        return self._their_seconds[_kernel(model)] > _IMPORTING
 
     def may_compile(self, model: Any) -> bool:
-        return self._small_jobs or self._their_seconds[_kernel(model)] > _COMPILING
+        return self._small_jobs or model.workers == 1 or self._their_seconds[_kernel(model)] > _COMPILING
 
     def leave(self, reason: str) -> None:
         """A loop of calls is warned once."""
