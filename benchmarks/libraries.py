@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.bench import Bench, table
 
-_SLACK = 0.03  # about what a change of seed does
+_SLACK = 0.03  # for the noise of a few seeds
 _OURS = "Training on w2vtui's kernels."
 LIBRARIES = {  # the score, and how the patch's log must start
     "node2vec": ("Cora, accuracy", _OURS),
