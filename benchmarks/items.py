@@ -1,16 +1,20 @@
-"""Recommendations beside counting, and their export beside the bare matrix product."""
+"""Recommendations beside their baselines, their speed, and their export beside the bare matrix product."""
 
 import csv
 import lzma
+import time
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 from statistics import mean
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import w2vtui
 from benchmarks.bench import Bench, table, timed
+from w2vtui.corpus.reopening import reopen_corpus
 
 _ITEMS = 200_000
 _TILES = ((512, 512), (2048, 2048), (256, _ITEMS))  # the fastest stands for the bare product
@@ -46,29 +50,45 @@ def simulated_sessions() -> str:
     return _lines(sessions)
 
 
+def batch_speed(bench: Bench) -> list[object]:
+    """`Model.recommend` for the model's own baskets, in CPU time on one thread."""
+    model = w2vtui.load(bench.model)
+    baskets = reopen_corpus(model._model).first_sentences(10**6)
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        times = [time.process_time()]
+        for asked in (baskets[:1], baskets):
+            model.recommend(asked)
+            times.append(time.process_time())
+    return [f"{len(model.vectors):,}", times[1] - times[0], f"{round(len(baskets) / (times[2] - times[1]), -2):,.0f}"]
+
+
 def quality(bench: Bench) -> None:
     retail, films = bench.data / "corpora/retail.csv.xz", bench.data / "corpora/movielens.csv"
     corpora = {
         "Retail by invoice": (retail, "--text-column StockCode --group-by InvoiceNo"),
+        "The latest tenth": (retail, "--text-column StockCode --group-by InvoiceNo --hold-out-latest 0.1"),
         "Retail by customer": (retail, "--text-column StockCode --group-by CustomerID --order-by InvoiceDate"),
         "Shuffled invoices": (bench.derived("shuffled.txt", partial(shuffled_invoices, bench)), "--whole-basket"),
         "Simulated sessions": (bench.derived("sessions.txt", simulated_sessions), ""),
     }
     if films.exists():
         corpora["MovieLens"] = (films, "--text-column movieId --group-by userId --order-by timestamp")
-    rows, baselines = [], ("popular", "next", "together", "basket")
+    rows, baselines = [], ("popular", "next", "together", "basket", "knn", "ease")
+    speeds = []
     for name, (path, flags) in corpora.items():
         runs = []
         for seed in bench.seeds:
             settings = f"--preset items --hold-out --threads 1 --seed {seed} {flags}"
             bench.command("train", path, "-o", bench.model, *settings.split())
             runs.append(bench.command("eval", bench.model, "recommend@10", "hit@10"))
+        speeds.append([name, *batch_speed(bench)])
         for scores in zip(*runs, strict=True):
             first, rate = scores[0], mean(score["score"] for score in scores)
             ours = f"{100 * rate:.1f} ± {50 * (first['high'] - first['low']):.1f}"
             theirs = [f"{100 * first['baselines'][key]:.1f}" if key in first["baselines"] else "" for key in baselines]
             rows.append([name, first["name"], f"{first['answered']:,}", ours, *theirs])
     table(("Data", "Task", "Baskets", "w2vtui %", *baselines), rows)
+    table(("Data", "Items", "First call s", "Baskets a second"), speeds)
 
 
 def bare_product(width: int) -> float:

@@ -35,7 +35,8 @@ _ITEMS = {
     "sample": 1e-3,
     "matrix": "mean",
 }
-_WHOLE_BASKETS = {"dim": 64, "negative": 7}  # they have many more pairs, and gain nothing from more of either
+_WHOLE_BASKETS = {"dim": 192, "negative": 7, "reweight": True}  # they have many more pairs to hold, and need less noise
+_FEW_EVENTS = 200_000  # on fewer, wide vectors learn chance pairs
 
 
 def _runs(asked: Settings, tokens: int) -> int:
@@ -97,7 +98,8 @@ def resolve(choices: Mapping[str, Any], tokens: int = _TYPICAL_TOKENS) -> Settin
         values["hold_out"] = True
     if values.get("whole_basket"):
         values |= {"window": limits.WINDOW, "fixed_window": True}
-        values |= {key: value for key, value in _WHOLE_BASKETS.items() if name == "items" and key not in choices}
+        whole = _WHOLE_BASKETS | ({"dim": 64} if tokens < _FEW_EVENTS else {})
+        values |= {key: value for key, value in whole.items() if name == "items" and key not in choices}
     if name in _TUNED:
         asked = Settings(**values)
         values.setdefault("positions", asked.objective == "negative" and not asked.obstacle_to_positions())

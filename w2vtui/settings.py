@@ -210,6 +210,9 @@ class Settings:
     )  # fmt: skip
     decimal_comma: bool = _setting(False, "A time such as 1,250 has decimals, not thousands.", ITEMS, affects_ids=True)
     whole_basket: bool = _setting(False, "Order means nothing: the window covers the whole basket.", ITEMS)
+    reweight: bool = _setting(
+        False, "In a whole basket, items that say the same count once. Needs skip-gram with negative sampling.", ITEMS
+    )
     hold_out: bool = _setting(False, "Keep each basket's last item out of training, to score hit rate.", ITEMS)
     hold_out_latest: float = _setting(
         0.0, "Hold out by time instead: this share of the events, such as 0.1 for the latest tenth.", ITEMS,

@@ -15,6 +15,7 @@ from w2vtui.evaluation import hit_rate
 from w2vtui.evaluation.hit_rate import HitRate
 from w2vtui.storage.outputs import Claim, Inputs, replace_own
 from w2vtui.vectors import prediction
+from w2vtui.vectors.ease import ease_of_scores
 
 K = 3
 
@@ -79,9 +80,16 @@ def test_an_unknown_item_is_a_miss_for_the_model_and_nothing_to_the_baselines():
     assert [row["verdict"] for row in few.evaluate("hit@3", against=[elsewhere])] == ["cannot tell"] * 2
 
 
-@pytest.mark.parametrize("whole_basket", [False, True])
-def test_the_score_is_that_of_the_query(monkeypatch, whole_basket):
-    model = trained(baskets := walks(150), whole_basket=whole_basket)
+RULES = [{}, {"whole_basket": True}, {"whole_basket": True, "reweight": True}]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_score_is_that_of_the_query_and_of_a_batch(monkeypatch, rule):
+    model = trained(baskets := walks(150), **rule)
+    for basket, found in zip(baskets, model.recommend(baskets, top=100), strict=True):
+        asked = model.query(f"basket({', '.join(basket)})", top=100)["results"]
+        assert dict(found) == pytest.approx({row["word"]: row["score"] for row in asked}, rel=1e-3, abs=1e-6)
+        assert [score for _, score in found] == sorted(dict(found).values(), reverse=True)
     hits = [
         target in [row["word"] for row in model.query(f"basket({', '.join(rest)})", top=K)["results"]]
         for *rest, target in (basket for basket in baskets if len(basket) > 2)
@@ -89,7 +97,37 @@ def test_the_score_is_that_of_the_query(monkeypatch, whole_basket):
     monkeypatch.setattr(prediction, "MOST_SCORES", 7 * 60)
     score = hit_rate.hit_rate(model._embedding, HitRate(K, predicts=True), None)
     assert score.outcomes.tolist() == hits and 0.2 < score.score == np.mean(hits)
-    assert ("basket" in score.baselines) == whole_basket
+    assert ("basket" in score.baselines) == bool(rule)
+
+
+def test_a_batch_keeps_to_what_is_allowed_and_to_its_order():
+    model = trained(walks())
+    (everything,) = model.recommend([["i5"]], top=100)
+    with pytest.warns(UserWarning, match="left out: gone, 7"):
+        found = model.recommend(
+            iter([["gone"], ("i5", 7), []]), 3, allowed={"i5", "i6", "i7", "i30", "x"}, exclude=["i6"]
+        )
+    assert found == [[], [pair for pair in everything if pair[0] in ("i7", "i30")], []]
+    assert model.recommend([]) == [] and model.recommend([["i5"]], allowed=[]) == [[]]
+    for wrong in ({"baskets": ["i5", "i6"]}, {"baskets": [5]}, {"baskets": [["i5"]], "exclude": "i6"}):
+        with pytest.raises(W2VError, match="must be a list of items"):
+            model.recommend(**wrong)
+
+
+def test_reweighting_counts_once_the_items_that_always_go_together():
+    """Four parts of a kit say one thing, and each of two other items says another."""
+    kit = ["k1", "k2", "k3", "k4"]
+    baskets = [[*kit, "spare"], kit] * 300 + [["tea", "milk"], ["oats", "milk"]] * 300
+    settings = {"preset": "items", "whole_basket": True, "hold_out": False, "epochs": 20}
+    usual = trained(baskets, **settings)
+    one, four = (dict(found)["spare"] for found in usual.recommend([kit[:1], kit]))
+    assert usual.recommend([[*kit, "tea", "oats"]], 1)[0][0][0] == "milk" and 0.2 < four < 1 and one < 0.25
+
+
+def test_estimates_that_no_baskets_fit_still_give_a_sound_table():
+    scores = np.random.default_rng(0).normal(0, 3, (300, 300)).astype(np.float32)
+    table = ease_of_scores(scores + scores.T, np.full(300, 10_000), 200)
+    assert np.abs(table).max() < 1
 
 
 def test_a_basket_gets_the_models_prediction_with_its_latest_item_counting_most():
@@ -109,8 +147,9 @@ def test_a_basket_gets_the_models_prediction_with_its_latest_item_counting_most(
             model.query(query)
 
 
-def test_the_export_holds_each_items_own_basket_query_and_can_be_stopped():
-    model = trained(walks(), labels=write("titles.csv", 'id,title\ni1,"Tea, ""green"""\ni2,Apple pie\n'))
+@pytest.mark.parametrize("rule", RULES[::2])
+def test_the_export_holds_each_items_own_basket_query_and_can_be_stopped(rule):
+    model = trained(walks(), **rule, labels=write("titles.csv", 'id,title\ni1,"Tea, ""green"""\ni2,Apple pie\n'))
     model.export("next.csv", "recommendations", top=4)
     exported = list(csv.DictReader((before := Path("next.csv").read_text("utf-8-sig")).splitlines()))
     for word in model.vectors.words:

@@ -18,7 +18,7 @@ from w2vtui.storage.outputs import EXPORT, Claim, Inputs, Output
 from w2vtui.storage.paths import words_path
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.k_means import cluster
-from w2vtui.vectors.prediction import Recommender
+from w2vtui.vectors.prediction import recommender_of
 from w2vtui.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ def _neighbours(export: Export, file: IO[bytes]) -> None:
 
 
 def _recommendations(export: Export, file: IO[bytes]) -> None:
-    blocks = Recommender(export.embedding).for_each_item(export.top)
+    blocks = recommender_of(export.embedding).for_each_item(export.top)
     export_rankings(export.embedding.vocabulary, file, "recommendation", blocks, export.verbatim, export.progress)
 
 

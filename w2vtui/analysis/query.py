@@ -151,6 +151,12 @@ class Query(RankingQuestion):
             case "odd":
                 how = f"Each of {words} was scored by its cosine with the mean of their unit vectors."
                 return title, "cosine with the mean", how
+            case "basket" if answer.is_reweighted:
+                return (
+                    title,
+                    "score",
+                    f"Items were ranked by the model's reweighted scores of their pairs with {words}.",
+                )
             case "predict" | "fill" | "basket":
                 how = f"Words were ranked by the probability that the model gives them from {words}."
                 return title, "probability", how

@@ -29,6 +29,7 @@ from w2vtui.storage.embedded_documents import outputs_of_documents
 from w2vtui.storage.figure_files import save_figure
 from w2vtui.storage.outputs import MODEL, PICTURE, Claim, Holds, Inputs, Output, Policy, replace_any, replacing
 from w2vtui.vectors.embedding import Embedding
+from w2vtui.vectors.recommending import Items, recommend
 from w2vtui.vectors.vectors import Vectors
 from w2vtui.vectors.wording import Wording
 
@@ -137,6 +138,15 @@ class Model:
         parts = list(embedded.vectors)
         warn(embedded._replace(vectors=iter(parts)).write(claim) if claim else embedded.notes)
         return np.concatenate(parts)
+
+    def recommend(
+        self, baskets: Iterable[Items], top: int = 10, allowed: Items | None = None, exclude: Items | None = None
+    ) -> list[list[tuple[str, float]]]:
+        """For each basket, latest item last, the `(item, score)` that `basket(…)` ranks first among those allowed."""
+        top = Option("", kind=int, low=1).checked("top", top, 10)
+        found, notes = recommend(self._embedding, baskets, top, allowed, exclude)
+        warn(notes)
+        return found
 
     def stop(self) -> None:
         """Within a callback: end the run when the callback returns."""

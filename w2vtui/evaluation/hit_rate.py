@@ -23,7 +23,7 @@ from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK, SENTENCE_START, select
 from w2vtui.vectors.ease import MOST_ITEMS
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.prediction import MOST_SCORES, Recommender, has_outputs, require_outputs, weighed
+from w2vtui.vectors.prediction import MOST_SCORES, has_outputs, recommender_of, require_outputs, weighed
 from w2vtui.vectors.top_k import Rows
 
 _PAIRS_AT_ONCE = 2**22
@@ -248,7 +248,7 @@ class HeldOut:
         task = self._task
         baskets = [basket.asked for basket in self._baskets]
         if task.predicts:
-            lines = Recommender(embedding).scores(baskets)
+            lines = recommender_of(embedding).scores(baskets)
         else:
             lines = _cosines(embedding.vectors(matrix).units(slice(None)), baskets)
         outcomes = np.zeros(self._total)

@@ -18,7 +18,7 @@ from w2vtui.model.tables import Floats
 from w2vtui.results.table import Table
 from w2vtui.vectors.embedding import Embedding
 from w2vtui.vectors.lexicon import matching
-from w2vtui.vectors.prediction import Recommender, probabilities
+from w2vtui.vectors.prediction import probabilities, recommender_of
 from w2vtui.vectors.query_syntax import (
     CONDITION,
     FUNCTIONS,
@@ -87,6 +87,7 @@ class Answer:
     scores: NDArray[Any] | None = None  # of every word, for "nearest"
     members: list[str] = field(default_factory=list)  # of the lists that "nearest" was asked about
     other: Embedding | None = None  # whose words the answers are, if not the model's own
+    is_reweighted: bool = False  # a basket's scores, which are then no probabilities
 
     @property
     def is_ranking(self) -> bool:
@@ -373,7 +374,7 @@ class _Asker:
         return tokens
 
     def basket(self, argument: str) -> Answer:
-        recommender = Recommender(self.embedding)
+        recommender = recommender_of(self.embedding)
         lexicon = self.embedding.lexicon
         typed = [argument.strip()] if lexicon.find(argument.strip()) is not None else word_list(argument)
         if not typed:
@@ -385,10 +386,10 @@ class _Asker:
             self.missing |= dict.fromkeys(unknown)
             self.notes.append(f"Not in the vocabulary, so left out: {listed(unknown)}.")
         words = [self._word(item) for item in known]
-        scores = recommender.probabilities(np.array(rows_of(words)), self.options.include_inputs)
+        scores = next(recommender.probabilities([np.array(rows_of(words))], self.options.include_inputs))
         table = self._table(best_rows(self._filtered(scores, words), self.options.top), scores)
         title = f"Recommended with {', '.join(map(self.embedding.vocabulary.label, _names(words)))}"
-        return Answer("basket", title, table, _names(words))
+        return Answer("basket", title, table, _names(words), is_reweighted=recommender.is_reweighted)
 
     def axis(self, argument: str) -> Answer:
         pairs, *typed = split_list(argument, ";") or [""]

@@ -2,6 +2,7 @@
 
 import copy
 from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class Embedding:
             model.vocabulary, model.settings, model.record.origin if model.record else None
         )
         self._vectors: dict[str, Vectors] = {}
+        self.derived: dict[str, Any] = {}  # what other modules work out from the weights
         self._reader: PartReader | None = None
 
     def reading(self, reader: PartReader) -> "Embedding":

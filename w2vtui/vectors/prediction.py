@@ -1,6 +1,7 @@
 """What the model itself predicts, from its output matrix: words in a context, and items that join a basket."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ from numpy.typing import NDArray
 from w2vtui.errors import W2VError
 from w2vtui.model import positions
 from w2vtui.model.huffman import build_tree
+from w2vtui.model.model import Model
 from w2vtui.model.tables import Floats, Tables
 from w2vtui.model.vocabulary import noise_probabilities
+from w2vtui.vectors.ease import MOST_ITEMS, ease_of_scores
 from w2vtui.vectors.embedding import Embedding
-from w2vtui.vectors.top_k import Rows, top_k
+from w2vtui.vectors.top_k import QUERIES_AT_ONCE, Rows, best_of, top_k
 
 MOST_SCORES = 2**24  # held at once
 _LATEST = 20  # items of an ordered basket that have a say
@@ -56,8 +59,13 @@ def probabilities(embedding: Embedding, context: Sequence[str], offsets: Sequenc
 def weighed(basket: Rows, is_ordered: bool) -> tuple[Rows, Floats]:
     """The items that have a say, and their shares of it. In an ordered basket the latest count most."""
     rows = basket[-_LATEST:] if is_ordered else np.unique(basket)
-    weights = np.arange(len(rows), 0, -1, dtype=np.float32) ** np.float32(-_FADING if is_ordered else 0)
-    return rows, weights / weights.sum()
+    return rows, _shares(len(rows), _FADING if is_ordered else 0)
+
+
+@lru_cache(256)
+def _shares(count: int, fading: float) -> Floats:
+    weights = np.arange(count, 0, -1, dtype=np.float32) ** np.float32(-fading)
+    return np.asarray(weights / weights.sum())
 
 
 def has_outputs(embedding: Embedding) -> bool:
@@ -99,60 +107,79 @@ class Recommender:
         self._mixes = settings.whole_basket and settings.architecture == "skipgram"
         if "positions" in model.tables:
             inputs = _placed(inputs, model.tables, np.equal(positions.offsets(settings.window), -1))
-        # Pairs of the basket's table and the candidates'.
-        self._sides = [(inputs, outputs)]
-        self._gain = 1.0
+        self._asking, self._answering = inputs, outputs  # the basket's table, and the candidates'
         self._popularity = np.zeros(len(inputs), np.float32)
         if settings.objective == "negative":  # there a score estimates the log of a ratio to the noise distribution
             with np.errstate(divide="ignore"):
                 self._popularity[:] = np.log(noise_probabilities(model.vocabulary.known_counts, settings.ns_exponent))
             if settings.architecture == "skipgram":  # which learns each pair twice, once in each direction
-                self._sides.append((outputs, inputs))
-                self._gain = 0.5
+                self._asking, self._answering = np.hstack([inputs, outputs]), np.hstack([outputs, inputs])
+                self._asking /= 2
+        can_reweight = self._mixes and settings.objective == "negative" and 1 < len(inputs) <= MOST_ITEMS
+        self.is_reweighted = settings.reweight and can_reweight
+        self._table = self._reweighted(model) if self.is_reweighted else None
+
+    def _reweighted(self, model: Model) -> Floats:
+        """What each item adds to each other's score, so that items that say the same count once."""
+        assert model.record
+        origin = model.record.origin
+        # An item is more often in a long basket: twice as long as the mean, if lengths are geometric.
+        partners = max(2 * (origin.tokens / origin.sentences - 1), 1)
+        return ease_of_scores(self._asking @ self._answering.T, model.vocabulary.known_counts, partners)
 
     def for_each_item(self, top: int) -> Iterator[tuple[int, Rows, Floats]]:
-        """`top_k` for every basket of one. A score is the log of its probability, plus a constant for each basket."""
-        queries = np.hstack([asking * self._gain for asking, _ in self._sides])
-        candidates = np.hstack([answering for _, answering in self._sides])
-        return top_k(queries, candidates, top, bias=self._popularity, own=np.arange(len(queries)))
+        """`top_k` for every basket of one. Unless reweighted, a score is a log of probability plus a constant."""
+        if self._table is not None:
+            return self._best_of_table(self._table, top)
+        return top_k(self._asking, self._answering, top, bias=self._popularity, own=np.arange(len(self._asking)))
 
-    def probabilities(self, basket: Rows, repeats: bool = False) -> Floats:
-        """Of every item. Those in the basket get -inf, unless they may be repeated."""
-        scores = next(self.scores([basket], repeats))
-        if self._mixes:
-            scores /= scores[scores > 0].sum() or 1
-        else:
-            _normalise(scores[None])
-        if not repeats:
-            scores[basket] = -np.inf
-        return scores
+    @staticmethod
+    def _best_of_table(table: Floats, top: int) -> Iterator[tuple[int, Rows, Floats]]:
+        for start in range(0, len(table), QUERIES_AT_ONCE):
+            block = table[start : start + QUERIES_AT_ONCE].copy()
+            np.fill_diagonal(block[:, start:], -np.inf)
+            yield start, *best_of(block, top)
+
+    def probabilities(self, baskets: Sequence[Rows], repeats: bool = False) -> Iterator[Floats]:
+        """Of every item, for each basket. Those in it get -inf, unless they may be repeated.
+
+        Reweighted scores are a regression's estimates, which may be negative and have no set sum.
+        """
+        for basket, scores in zip(baskets, self.scores(baskets, repeats), strict=True):
+            if self._table is None:
+                if self._mixes:
+                    np.maximum(scores, 0, out=scores)
+                elif (highest := scores.max()) > -np.inf:
+                    np.exp(np.subtract(scores, highest, out=scores), out=scores)
+                scores /= np.float32(max(scores.sum(), 1e-30))
+                if not repeats:
+                    scores[basket] = -np.inf
+            yield scores
 
     def scores(self, baskets: Sequence[Rows], repeats: bool = False) -> Iterator[Floats]:
         """For each basket, numbers that rank the items as their probabilities do."""
         room = max(1, MOST_SCORES // len(self._popularity))
-        lines = self._mixed(baskets, room, repeats) if self._mixes else self._pooled(baskets, room)
+        if (table := self._table) is not None:
+            lines: Iterator[Floats] = (table[sorted(set(basket.tolist()))].sum(axis=0) for basket in baskets)
+        elif self._mixes:
+            lines = self._mixed(baskets, room, repeats)
+        else:
+            lines = self._pooled(baskets, min(room, QUERIES_AT_ONCE))
         for basket, line in zip(baskets, lines, strict=True):
             if not repeats:
                 line[basket] = -np.inf
             yield line
 
-    def _logits(self, queries: Sequence[Floats]) -> Floats:
-        """Takes a block of queries for each side."""
-        products = (
-            query * self._gain @ answering.T for query, (_, answering) in zip(queries, self._sides, strict=True)
-        )
-        scores: Floats = next(products)
-        for other in (*products, self._popularity):
-            scores += other
+    def _logits(self, queries: Floats) -> Floats:
+        scores: Floats = queries @ self._answering.T
+        scores += self._popularity
         return scores
 
     def _pooled(self, baskets: Sequence[Rows], room: int) -> Iterator[Floats]:
         """One prediction from the basket's mean."""
         for start in range(0, len(baskets), room):
             block = [weighed(basket, self._is_ordered) for basket in baskets[start : start + room]]
-            yield from self._logits(
-                [np.array([weights @ asking[rows] for rows, weights in block]) for asking, _ in self._sides]
-            )
+            yield from self._logits(np.array([weights @ self._asking.take(rows, 0) for rows, weights in block]))
 
     def _mixed(self, baskets: Sequence[Rows], room: int, repeats: bool) -> Iterator[Floats]:
         """The sum of what each item predicts. Baskets in one block share that work."""
@@ -161,10 +188,18 @@ class Recommender:
             items = np.unique(np.concatenate(block))
             sums = np.zeros((len(block), len(self._popularity)), np.float32)
             for part in np.split(items, range(room, len(items), room)):
-                logits = self._logits([asking[part] for asking, _ in self._sides])
+                logits = self._logits(self._asking[part])
                 if not repeats:
                     logits[np.arange(len(part)), part] = -np.inf
                 predicted = _normalise(logits)
                 for line, rows in zip(sums, block, strict=True):
                     line += predicted[np.searchsorted(part, rows[(rows >= part[0]) & (rows <= part[-1])])].sum(axis=0)
             yield from sums
+
+
+def recommender_of(embedding: Embedding) -> Recommender:
+    """It is kept, since reweighting takes a second or two."""
+    if "recommender" not in embedding.derived:
+        embedding.derived["recommender"] = Recommender(embedding)
+    found: Recommender = embedding.derived["recommender"]
+    return found

@@ -46,6 +46,15 @@ def top_k(
         yield start, leaders.rows, leaders.scores
 
 
+def best_of(scores: Floats, k: int) -> tuple[Rows, Floats]:
+    """As `top_k` gives them, for a block of scores that are at hand."""
+    leaders = _Leaders(len(scores), min(k, scores.shape[1]))
+    for first in range(0, scores.shape[1], ROWS_AT_ONCE):
+        leaders.offer(first, scores[:, first : first + ROWS_AT_ONCE])
+    leaders.settle()
+    return leaders.rows, leaders.scores
+
+
 class _Leaders:
     """Each query's best so far. Few scores pass its worst, so only those are ever sorted."""
 

@@ -28,6 +28,8 @@ def _wording(answer: Answer, method: str, has_items: bool) -> tuple[str, str, st
     """The title, the name of the figures, and what they mean."""
     if answer.axis:
         return answer.title, "leaning", "0 = leans neither way"
+    if answer.is_reweighted:
+        return answer.title, "score", "higher is likelier"
     if answer.kind in _PROBABILITIES:
         return answer.title, "chance", "the model's own guess"
     if answer.kind == "odd":
@@ -83,7 +85,7 @@ class AnswerPanel(QuestionPanel):
         replicas = answer.facts.get("replicas")
         name = "label" if "label" in answer.table.columns else "word"
         full_bar = max([abs(entry["score"]) for entry in entries] + [1e-9 if is_probability or answer.axis else 1.0])
-        style = ".1%" if is_probability else ".2f"
+        style = ".3f" if answer.is_reweighted else ".1%" if is_probability else ".2f"
 
         figure_width = max((len(format(entry["score"], style)) for entry in entries), default=4)
         longest = max([plain(entry[name]).cell_len for entry in entries] + [4])
