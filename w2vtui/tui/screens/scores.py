@@ -142,6 +142,9 @@ baseline is what a simpler method scores.
 Your lists score 100% when the words of each are nearer to one another than to any other word. A field is predicted \
 from passages of documents that the predictor did not see; tf-idf does the same with plain counts of words.
 
+A baseline wins if it lies above the interval. If EASE does, and you need only recommendations among a few thousand \
+items, use EASE. Vectors also give neighbours and maps, and suit any number of items.
+
 Tab moves to the mistakes; Enter there asks that question on Explore.
 """
     BINDINGS: ClassVar[list[BindingType]] = [
