@@ -2,6 +2,7 @@ import logging
 import pickle
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -108,6 +109,20 @@ def test_a_stream_is_trained_in_parts_at_gensims_rates(total, monkeypatch):
     monkeypatch.setattr(epochs.Epochs, "train_one", noting)
     assert train(built(), Stream(TEXT, TEXT), epochs=2, start_alpha=0.09, end_alpha=0.01, **total) == (9600, 9600)
     assert rates == pytest.approx([0.09, 0.08, 0.08, 0.07, 0.05, 0.04, 0.04, 0.03])  # half of what was announced
+
+
+def test_a_stream_holds_only_the_part_at_hand(monkeypatch):
+    alive, most, train_part = weakref.WeakValueDictionary(), [], job.Job._train_part
+
+    def noting(self, weights, part, *where):
+        alive[where] = part.corpus.ids
+        most.append(len(alive))
+        return train_part(self, weights, part, *where)
+
+    monkeypatch.setattr(job, "PART_TOKENS", 480)
+    monkeypatch.setattr(job.Job, "_train_part", noting)
+    train(built(), Stream(TEXT), epochs=1)
+    assert most == [1] * 10
 
 
 def test_the_models_own_tables_and_locks_are_obeyed(said):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -242,7 +243,8 @@ class CpuEngine:
         self.workspaces = [make_workspace(training, self.variant, self.shared) for _ in range(threads)]
         self._start = start
         self._waiting = list(start.unfinished)
-        self._threads = WorkerPool(self.halt)
+        # Not `self.halt`: that cycle would keep the weights and the corpus until a full garbage collection.
+        self._threads = WorkerPool(partial(self.shared.control.put, HALT, 1))
 
     def compile(self) -> None:
         train_blocks.compile_for(self.variant, self.shared, self.workspaces[0], True)
