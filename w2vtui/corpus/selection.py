@@ -188,14 +188,16 @@ def long_baskets(corpus: Corpus) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 def _held_spans(corpus: Corpus, settings: Settings) -> NDArray[np.intp]:
     """Where runs of held-out tokens start and end, by turns."""
     if not settings.hold_out_latest:
-        return (long_baskets(corpus)[1][:, None] + [0, 1]).ravel()
+        lasts = long_baskets(corpus)[1]
+        return np.column_stack([lasts, lasts + 1]).ravel()
     folder = corpus.as_read.folder
     if not (folder and (column := (documents := Documents.read(folder)).fields.columns.get(HELD_OUT))):
         raise W2VError("This text was read without its events' times.", "Use --hold-out-latest on the table itself.")
     chosen = is_chosen(corpus, documents)
     sizes = np.diff(documents.starts)[chosen]
     held = np.minimum(np.array([int(value or 0) for value in column.values])[column.codes[chosen]], sizes)
-    return np.column_stack([np.cumsum(sizes) - held, np.cumsum(sizes)])[held > 0].ravel()
+    ends = np.cumsum(sizes)[held > 0]
+    return np.column_stack([ends - held[held > 0], ends]).ravel()
 
 
 def held_out(corpus: Corpus, settings: Settings) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

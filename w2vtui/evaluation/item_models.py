@@ -43,7 +43,7 @@ class _Baskets:
         """The items of all the baskets that have this one."""
         baskets = self._having[row]
         sizes = self._sizes[baskets]
-        return self._rows[np.repeat(self._ends[baskets] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())]
+        return np.asarray(self._rows[np.repeat(self._ends[baskets] - np.cumsum(sizes), sizes) + np.arange(sizes.sum())])
 
     def together(self) -> Floats:
         """How many have both of two items, among the commonest."""
