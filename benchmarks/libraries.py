@@ -56,7 +56,7 @@ def measure(bench: Bench) -> None:
         with TemporaryDirectory() as home:  # so that the first run compiles
             ours = [run(bench, library, seed, "-m", "w2vtui.patch", W2VTUI_HOME=home) for seed in bench.seeds]
         scores = [mean(result.score for result in results) for results in (theirs, ours)]
-        seconds = [mean(result.seconds for result in results) for results in (theirs, ours[:1], ours[1:] or ours)]
+        seconds = [mean(result.seconds for result in some) if some else "" for some in (theirs, ours[:1], ours[1:])]
         log = " ".join(dict.fromkeys(line for result in ours for line in result.log))
         rows.append([f"{library} {version(library)}", scored_by, *scores, *seconds, log])
         if not (scores[1] >= scores[0] - _SLACK and all("".join(result.log).startswith(expected) for result in ours)):
