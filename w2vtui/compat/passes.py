@@ -79,9 +79,12 @@ class Passes:
         """The corpus is read again unless `state` gives what it gave before, and not None."""
         self._read, self._state = read, state
         self._kept: tuple[Any, list[Part]] = (None, [])
+        self.is_kept = False  # of the latest pass
 
     def __iter__(self) -> Iterator[Part]:
-        if (state := self._state()) is None:
+        state = self._state()
+        self.is_kept = state is not None
+        if not self.is_kept:
             yield from self._read()
             return
         if state != self._kept[0]:

@@ -37,17 +37,17 @@ def number_tokens(sentences: Iterable[Iterable[Any]]) -> Corpus:
 
     def batches() -> Iterator[NDArray[np.uint32]]:
         nonlocal sentence_count
-        ids: list[int] = []
+        ids = array("I")
         starts: list[int] = []
         for sentence in sentences:
             start = len(ids)
-            ids += map(index.__getitem__, sentence)  # no Python code runs for a token, even a new one
+            ids.extend(map(index.__getitem__, sentence))  # no Python code runs for a token, even a new one
             if len(ids) > start:
                 starts.append(start)
                 sentence_count += 1
             if len(ids) >= _BATCH:
                 yield _flagged(ids, starts)
-                ids, starts = [], []
+                ids, starts = array("I"), []
         yield _flagged(ids, starts)
 
     tokens = temporary_ids(batches())
@@ -57,8 +57,8 @@ def number_tokens(sentences: Iterable[Iterable[Any]]) -> Corpus:
     return Corpus(tokens, list(index), word_counts(tokens, len(index)), origin)
 
 
-def _flagged(ids: list[int], starts: list[int]) -> NDArray[np.uint32]:
-    tokens = np.frombuffer(array("I", ids), np.uint32)
+def _flagged(ids: "array[int]", starts: list[int]) -> NDArray[np.uint32]:
+    tokens = np.frombuffer(ids, np.uint32)
     tokens[starts] |= np.uint32(SENTENCE_START | DOCUMENT_START)
     return tokens
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -16,6 +17,7 @@ from w2vtui.patch.arrays import GensimWeights
 from w2vtui.patch.choice import Choice, logger
 
 PART_TOKENS = 2**24  # that are encoded, and then trained. It bounds what a stream holds.
+_KEPT_PART_TOKENS = 2**27  # of a list or a file, which is kept whole anyway
 _OVERSHOOT = 0.05  # of a part, that may lie past the point where the rate stops falling
 
 
@@ -24,7 +26,7 @@ def _file_parts(path: str) -> Iterator[Part]:
     with Path(path).open("rb") as file:
         lines, longest = map(bytes.split, file), MAX_WORDS_IN_BATCH
         sentences = (line[start : start + longest] for line in lines for start in range(0, len(line), longest))
-        for part in read_parts(sentences, PART_TOKENS):
+        for part in read_parts(sentences, _KEPT_PART_TOKENS):
             spellings: list[Any] = part.corpus.words
             words = [word.decode(errors="surrogateescape") for word in spellings]
             yield replace(part, corpus=replace(part.corpus, words=words))
@@ -36,10 +38,16 @@ class Job:
         self._choice, self._their_epoch = choice, their_epoch
         self._passes = Passes(self._read, self._state)
         self._weights: GensimWeights | None = None
+        self._part: Part | None = None  # the last, and its run, which goes on if that part is also the next
+        self._run: Epochs | None = None
+        # From a copy, so that a job which gensim takes over gives just what it would without the patch.
+        self._seed = int(deepcopy(model.random).randint(2**31 - 1))
         self._has_callbacks = self._is_left = self._has_trained = False
 
     def _read(self) -> Iterator[Part]:
-        return _file_parts(self._source) if self._is_file else read_parts(self._source, PART_TOKENS)
+        if self._is_file:
+            return _file_parts(self._source)
+        return read_parts(self._source, _KEPT_PART_TOKENS if self._passes.is_kept else PART_TOKENS)
 
     def _state(self) -> Any:
         source = self._source
@@ -78,7 +86,7 @@ class Job:
                 trained += self._train_part(self._weights, part, cur_epoch, done, done + share) if size else 0
             except W2VError as error:
                 self._leave(error)
-                if not count and self._state() is not None:
+                if not count and self._passes.is_kept:
                     return None
                 # A stream cannot be wound back. Nothing of this part has reached the model, so gensim starts with it.
                 rest = chain(part, chain.from_iterable(parts))
@@ -93,7 +101,7 @@ class Job:
         return trained, tokens, count
 
     def _leave(self, error: W2VError) -> None:
-        self._is_left = True
+        self._is_left, self._run = True, None
         if isinstance(error, NotCompiledError):
             self._choice.leave_small()
         else:
@@ -105,21 +113,23 @@ class Job:
         floor = model.epochs - epoch
         if model.alpha > model.min_alpha and start < floor < end - _OVERSHOOT * (end - start):
             raise W2VError("the corpus is longer than total_examples or total_words says")
-        random_state = model.random.get_state()
-        try:
-            trainings = weights.trainings(part.corpus, seed=int(model.random.randint(2**31 - 1)))
-            run = Epochs(weights, trainings, first_epoch=epoch, may_compile=self._choice.may_compile(model))
-            first, last = model._get_next_alpha(start, epoch), model._get_next_alpha(end, epoch)
+        run = self._run if part is self._part and not self._has_callbacks else None
+        self._part = self._run = None
+        if not run:
+            seed = self._seed + int(start * 2**30)
+            may_compile = self._choice.may_compile(model)
+            run = Epochs(weights, weights.trainings(part.corpus, seed), first_epoch=epoch, may_compile=may_compile)
             run.take_weights()
-            # The kernel's rate falls along one line through all the epochs. This line has those two rates in this one.
-            loss = run.train_one(first + (first - last) * epoch, first + (last - first) * floor)
-        except W2VError:
-            model.random.set_state(random_state)  # so that gensim gives what it would without the patch
-            raise
+        first, last = model._get_next_alpha(start, epoch), model._get_next_alpha(end, epoch)
+        # The kernel's rate falls along one line through all the epochs. This line has those two rates in this one.
+        loss = run.train_one(first + (first - last) * epoch, first + (last - first) * floor)
         run.give_weights()
+        if self._passes.is_kept:
+            self._part, self._run = part, run
         if model.compute_loss and not hasattr(model.wv, "vectors_ngrams"):  # gensim's FastText has none
             model.running_training_loss += loss
         if not self._has_trained:
             logger.info("Training on w2vtui's kernels.")
+            model.random.randint(2**31 - 1)  # the seed is spent
         self._has_trained = True
         return run.kept_tokens()
