@@ -1,8 +1,8 @@
 import threading
 from pathlib import Path
 
-from tests.helpers import SMALL
-from tests.tui.driving import ask, choose, click_on, enter, is_told, running, sees
+from tests.helpers import SMALL, write
+from tests.tui.driving import ask, burst, choose, click_on, enter, is_told, running, sees, until
 from w2vtui.analysis import exports
 from w2vtui.pipeline.plan import Plan
 from w2vtui.tui import requests
@@ -39,3 +39,19 @@ async def test_an_items_run_is_scored_beside_counting_asked_about_baskets_and_ex
         may_go_on.set()
         await is_told(app, "Nothing was written to r.csv")
         assert not list(Path().glob("*r.csv*"))
+
+
+async def test_setup_holds_out_by_time():
+    rows = (f"u{user},i{(user + day) % 30},{user + day}\n" for user in range(100) for day in range(5))
+    async with running(write("events.csv", "user,item,time\n" + "".join(rows)), size=(120, 50)) as (app, pilot):
+        await sees(app, "This is a table")
+        await pilot.press("ctrl+s")
+        for group in app.screen.query("Collapsible"):
+            group.collapsed = False
+        for name, value in {"group_by": "user", "hold_out_latest": "0.2"}.items():
+            await until(lambda name=name: app.screen.query(f"#setting-{name}"))
+            (box := app.screen.query_one(f"#setting-{name}").box).focus()
+            await until(lambda box=box: box.has_focus)
+            burst(app, *value)
+            await until(lambda box=box, value=value: box.value == value)
+        await sees(app, "The events from 82 on", "100 of the table")
