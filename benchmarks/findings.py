@@ -13,7 +13,9 @@ def _times(bench: Bench, name: str, model: Path) -> list[list[object]]:
         "contrast, first": ["contrast", model, "--a=year<1880"],
         "contrast, another split": ["contrast", model, "--a=year<1900"],
         "contrast by frequency": ["contrast", model, "--a=year<1880", "--measure=frequency"],
-        "timeline": ["timeline", model, "vessel", "--by=year", "--step=10"],
+        "timeline, first": ["timeline", model, "vessel"],
+        "timeline, another word": ["timeline", model, "heart"],
+        "senses": ["senses", model, "ball"],
         "counts": ["counts", model, "vessel"],
         "passages": ["passages", model, "vessel", "--order=left"],
     }

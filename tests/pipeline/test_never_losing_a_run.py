@@ -104,7 +104,7 @@ def test_kills_at_random_times_leave_the_old_model_or_the_new(topics, kills):
             break
         process = multiprocessing.get_context("fork").Process(target=save_for_ever, args=(models,))
         process.start()
-        time.sleep(chance.uniform(0.002, 0.03))
+        time.sleep(chance.uniform(0.002, 0.03) * (1 + done // kills))
         process.kill()
         process.join()
         seen.add(tuple(np.unique(w2vtui.load("m.w2v").vectors.matrix)))

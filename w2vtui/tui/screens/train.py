@@ -56,9 +56,11 @@ def _scores(monitor: Monitor) -> Finding:
 
 
 def _update(panel: Static, parts: list[Text], width: int) -> None:
-    """Set a panel's lines. The page is laid out again only if the height may have changed."""
-    if (text := lines(*parts)) != panel.content:
-        panel.update(text, layout=len(text.wrap(panel.app.console, max(width, 1))) != panel.size.height)
+    """Set a panel's lines. The page is laid out again only if their height is not the panel's."""
+    text = lines(*parts)
+    height = len(text.wrap(panel.app.console, max(width, 1)))
+    if text != panel.content or 0 < panel.size.height < height:
+        panel.update(text, layout=height != panel.size.height)
 
 
 class TrainPage(Page):
@@ -151,11 +153,9 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         state = (seconds, run.share_read, id(monitor.scores), id(monitor.embedding), self.state.runs.failure)
         if has_changed or (state != self._drawn_for and not is_resting):
             self._drawn_for = state
-            self._report(run)
             self._draw_loss(run)
             self._draw_expert_charts(run, monitor)
-        elif is_resting:  # the charts can wait, but the figures must agree with the top bar
-            self._report(run)
+        self._report(run)  # the charts can wait, but the figures must agree with the top bar
 
     def _report(self, run: Run) -> None:
         width = self.app.size.width - 4

@@ -183,7 +183,9 @@ class PassageTable(ResultTable):
             return [source.stylize("$text-muted"), _head(text, room)]
 
         self.show(self._passages, None, ("", ""), cells, keep_place)
-        subtitle = f"{len(uses):,} in {counted(uses.documents, 'basket' if has_items else 'document')}"
+        subtitle = (
+            f"{len(uses):,} in {counted(uses.documents, 'basket' if uses.study.settings.group_by else 'document')}"
+        )
         if width > 70 and len(uses) > 1 and not has_items:
             subtitle += f" · {ORDERS.get(uses.order, uses.order)}"
         self.border_subtitle = subtitle
