@@ -103,6 +103,7 @@ def test_python_resumes_a_run_whose_files_were_renamed():
     assert w2vtui.resume("m.w2v", corpus=files).complete and w2vtui.load("m.w2v").passages("a1")
 
 
+@pytest.mark.slow
 async def test_the_app_asks_where_the_text_is_and_gives_a_command_with_relative_paths(study):
     part_model_from_text()
     async with running("mail/m.w2v", (80, 24)) as (app, pilot):

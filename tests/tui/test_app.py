@@ -23,6 +23,7 @@ async def test_enter_on_the_first_screen_leads_to_an_answer():
         assert w2vtui.load(app.state.runs.run.saved_to).complete
 
 
+@pytest.mark.slow
 async def test_setup_previews_and_validates(topics):
     async with running(topics) as (app, pilot):
         await sees(app, "24,000 words", "40 different words", "¶")
@@ -122,6 +123,7 @@ async def test_words_stay_text(word):
         assert "“[/nothing]” is not" in shown(app) and "\x1b" not in shown(app)
 
 
+@pytest.mark.slow
 async def test_help_the_palette_and_the_remembered_theme():
     async with running() as (app, pilot):
         await pilot.press("question_mark")

@@ -109,6 +109,7 @@ async def test_a_click_on_the_top_bar_leaves_a_side_page(royal):
 
 
 @pytest.mark.parametrize("key", ["o", "ctrl+p"])
+@pytest.mark.slow
 async def test_a_list_with_no_room_takes_the_page_keys(key):
     async with running(size=(2, 2)) as (app, pilot):
         await pilot.press("home", "pageup", "4", key)

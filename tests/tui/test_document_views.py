@@ -1,9 +1,12 @@
 from pathlib import Path
 
+import pytest
+
 import w2vtui
 from tests.tui.driving import ask, choose, click_on, enter, running, sees, shown, until
 
 
+@pytest.mark.slow
 async def test_the_documents_page_shows_the_alike_maps_by_a_field_and_exports(cli, library):
     nearest = w2vtui.load(library).search(like="#2")[0]
     async with running(library, size=(80, 24)) as (app, pilot):
@@ -31,6 +34,7 @@ async def test_the_documents_page_shows_the_alike_maps_by_a_field_and_exports(cl
     assert Path("v.csv").read_bytes() == Path("w.csv").read_bytes()
 
 
+@pytest.mark.slow
 async def test_explore_and_search_rank_documents_and_the_passages_follow(library):
     best, second = (Path(row["name"]).stem for row in w2vtui.load(library).search("bank", documents=True, top=2))
     async with running(library, size=(120, 36)) as (app, pilot):

@@ -1,8 +1,11 @@
+import pytest
+
 import w2vtui
 from tests.helpers import topics_text, write
 from tests.tui.driving import choose, enter, running, sees, until
 
 
+@pytest.mark.slow
 async def test_a_part_of_a_folder_is_chosen_and_trained_on():
     for name, topic in {"early": "a", "late": "b", "later": "c"}.items():
         write(f"books/{name}.txt", topics_text(300, topics=topic))
@@ -31,6 +34,7 @@ async def test_a_part_of_a_folder_is_chosen_and_trained_on():
         await sees(app, "counting “c1”")
 
 
+@pytest.mark.slow
 async def test_train_shows_the_held_out_loss_and_position_weights_and_explore_composes_a_word(topics):
     async with running(topics, size=(160, 36)) as (app, pilot):
         await sees(app, "the subwords setting")

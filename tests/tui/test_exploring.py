@@ -19,6 +19,7 @@ def offered(page):
     return {entry.row.name for entry in menu_entries(page)}
 
 
+@pytest.mark.slow
 async def test_the_map_the_passages_and_the_trail(facts_file):
     async with running(facts_file, size=(80, 24)) as (app, pilot):
         await ask(pilot, "king - man + woman")
@@ -54,6 +55,7 @@ async def test_the_map_the_passages_and_the_trail(facts_file):
         assert "recommend" not in shown(app) and "basket" not in str(page.examples())
 
 
+@pytest.mark.slow
 async def test_the_vocabulary_and_the_clusters(facts_file):
     async with running(facts_file) as (app, pilot):
         await ask(pilot, "king")
@@ -89,6 +91,7 @@ async def test_imported_vectors_are_offered_only_what_they_can_do(royal):
             await sees(app, expected)
 
 
+@pytest.mark.slow
 async def test_answers_follow_a_run_but_not_while_they_are_read(topics, monkeypatch):
     monkeypatch.setattr(explore, "_REFRESH_SECONDS", 0)
     async with running(topics) as (app, pilot):

@@ -1,9 +1,12 @@
 """From a query to a timeline, counts and a contrast, each set in its form."""
 
+import pytest
+
 from tests.tui.driving import ask, choose, click_on, enter, running, sees, shown
 from w2vtui.analysis import differences
 
 
+@pytest.mark.slow
 async def test_a_word_over_time_and_by_author_in_some_documents(library):
     async with running(library, (80, 24)) as (app, pilot):
         await ask(pilot, "bank")

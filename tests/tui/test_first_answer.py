@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 
 from tests.helpers import write_vectors
 from tests.tui.driving import ask, burst, choose, click_on, running, sees, shown, until
@@ -11,6 +12,7 @@ from w2vtui.tui.widgets.passages import _tail
 JARGON = ("matrix", "PCA", "score", "cosine", "token", "norm", "per M", " × ")
 
 
+@pytest.mark.slow
 async def test_it_opens_on_an_answer_and_the_arrows_and_page_keys_need_no_escape(library):
     async with running(library, (80, 24)) as (app, pilot):
         await sees(app, "Words used like", "similarity", "compare:", "mix:", "odd(", "Passages: ", "● closest", "Menu")
@@ -37,6 +39,7 @@ async def test_it_opens_on_an_answer_and_the_arrows_and_page_keys_need_no_escape
         await until(lambda: app.current_mode == "runs")
 
 
+@pytest.mark.slow
 async def test_numbers_can_be_asked_completed_and_mistyped():
     words = ["war", "1914", "1918", "warden", "warm", *(f"w{n}" for n in range(20))]
     async with running(write_vectors("v.txt", words, np.random.default_rng(0).normal(size=(25, 4)))) as (app, pilot):
@@ -71,6 +74,7 @@ async def test_with_no_model_one_sentence_says_which_key_to_press():
         await until(lambda: app.current_mode == "setup")
 
 
+@pytest.mark.slow
 async def test_side_pages_with_nothing_to_show_say_what_to_press_and_their_columns_fit(library):
     async with running(library, (80, 24)) as (app, pilot):
         await sees(app, "Words used like")

@@ -1,6 +1,8 @@
 import threading
 from pathlib import Path
 
+import pytest
+
 from tests.helpers import SMALL, write
 from tests.tui.driving import ask, burst, choose, click_on, enter, is_told, running, sees, until
 from w2vtui.analysis import exports
@@ -8,6 +10,7 @@ from w2vtui.pipeline.plan import Plan
 from w2vtui.tui import requests
 
 
+@pytest.mark.slow
 async def test_an_items_run_is_scored_beside_counting_asked_about_baskets_and_exported(topics, monkeypatch):
     may_go_on, real = threading.Event(), exports.export_rankings
 

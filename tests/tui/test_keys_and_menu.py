@@ -4,6 +4,7 @@ import pkgutil
 from importlib import import_module
 from pathlib import Path
 
+import pytest
 from textual.dom import DOMNode
 
 import w2vtui
@@ -41,6 +42,7 @@ def test_names_outrank_help_and_earlier_matches_later_ones():
     assert rows[0].rank("numbers") < rows[1].rank("numbers") < rows[2].rank("numbers")
 
 
+@pytest.mark.slow
 async def test_one_finding_leads_to_another_and_a_picker_takes_what_is_typed(royal):
     Path("mine.txt").write_text(": royal\nman king woman queen\n")
     async with running(royal, size=(80, 24)) as (app, pilot):
@@ -93,6 +95,7 @@ async def test_keys_typed_at_once_land_where_they_were_meant(library):
         await sees(app, "Words used like b2")
 
 
+@pytest.mark.slow
 async def test_a_figure_its_method_and_its_command_are_taken_away(royal, cli):
     async with running(royal, size=(80, 24)) as (app, pilot):
         answers = (await ask(pilot, "king")).table.records()

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from tests.helpers import write, write_vectors
 from tests.tui.driving import burst, choose, enter, running, sees, until
@@ -7,6 +8,7 @@ from w2vtui.tui.screens.association import AssociationPage
 from w2vtui.tui.screens.lists import ListsPage
 
 
+@pytest.mark.slow
 async def test_building_a_list_and_testing_it(cli):
     names = [f"{topic}{at}" for topic in "ab" for at in range(9)]
     matrix = np.repeat(np.eye(2, 6), 9, axis=0) + np.random.default_rng(0).normal(0, 0.1, (18, 6))

@@ -81,6 +81,7 @@ async def test_the_tabs_are_of_what_was_asked_or_say_what_they_are_of(library):
         await sees(app, "not in the vocabulary", "a1 bank by year")
 
 
+@pytest.mark.slow
 async def test_a_word_in_part_of_the_text_is_completed_asked_mapped_and_read(library):
     async with running(library, (100, 30)) as (app, pilot):
         await sees(app, "Words used like")

@@ -1,8 +1,11 @@
+import pytest
+
 from tests.helpers import write
 from tests.tui.driving import choose, enter, is_told, running, sees
 from w2vtui.lists.saved_lists import lists_folder
 
 
+@pytest.mark.slow
 async def test_scores_offers_the_saved_lists_and_the_fields(library):
     async with running(library, (80, 24)) as (app, pilot):
         await sees(app, "Words used like")

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.tui.driving import ask, choose, enter, is_told, running, sees
 
 
+@pytest.mark.slow
 async def test_a_page_has_passages_only_if_they_are_chosen(library):
     async with running(library) as (app, pilot):
         await ask(pilot, "a1")

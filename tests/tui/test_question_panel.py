@@ -1,9 +1,12 @@
 from pathlib import Path
 
+import pytest
+
 from tests.tui.driving import choose, enter, running, save, sees, shown, until
 from w2vtui.analysis.counts import Counts
 
 
+@pytest.mark.slow
 async def test_a_registered_question_runs_from_the_menu_with_no_code_of_its_own(cli, library):
     expected = cli("counts", library, "bank", "--by", "author", "--csv").out
     async with running(library) as (app, pilot):

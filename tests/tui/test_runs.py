@@ -26,6 +26,7 @@ async def by_name(app, pilot):
     await pilot.press("home")
 
 
+@pytest.mark.slow
 async def test_runs_are_overlaid_compared_renamed_deleted_and_copied(runs):
     async with running(size=(120, 36)) as (app, pilot):
         await by_name(app, pilot)
@@ -49,6 +50,7 @@ async def test_runs_are_overlaid_compared_renamed_deleted_and_copied(runs):
         await until(lambda: app.current_mode == "setup" and app.screen.form.choices.get("window") == 2)
 
 
+@pytest.mark.slow
 async def test_replicas_and_a_sweep(runs):
     remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n")), 5)
     async with running(size=(120, 36)) as (app, pilot):
@@ -72,6 +74,7 @@ async def test_replicas_and_a_sweep(runs):
         await sees(app, "2 replicas", "2/2", "±0.0")
 
 
+@pytest.mark.slow
 async def test_replicas_and_sweeps_are_picked_without_typing(runs):
     remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n")), 5)
     async with running(size=(80, 24)) as (app, pilot):
@@ -112,6 +115,7 @@ async def test_replicas_and_sweeps_are_picked_without_typing(runs):
         assert same_weights(w2vtui.load("kept.w2v"), w2vtui.load(best))
 
 
+@pytest.mark.slow
 async def test_runs_opens_on_a_run_that_is_new_and_explore_compares_it(cli, topics, runs):
     async with running(size=(80, 24)) as (app, pilot):
         await pilot.press("4")
@@ -127,6 +131,7 @@ async def test_runs_opens_on_a_run_that_is_new_and_explore_compares_it(cli, topi
         await sees(app, "Most changed", "in youngest", "in two")
 
 
+@pytest.mark.slow
 async def test_marked_runs_are_compared_on_columns_picked_from_a_menu(cli, runs):
     rows = "".join(f"a{n},a{n + 1},9,1\nb{n},c{n},1,9\n" for n in range(9))
     remember_latest("questions", str(path := write("rated.csv", "word1,word2,ann,bob\n" + rows)), 5)
@@ -151,6 +156,7 @@ async def test_the_first_run_is_not_called_no_run(topics):
         await sees(app, "The first run is training")
 
 
+@pytest.mark.slow
 async def test_train_shows_intervals_and_baselines(topics):
     members = "".join(f"{kind},{kind}{n}\n" for kind in "ab" for n in range(6))
     remember_latest("questions", str(write("kinds.csv", "category,word\n" + members)), 5)
@@ -165,6 +171,7 @@ async def test_train_shows_intervals_and_baselines(topics):
         await sees(app, "to 100.0%); random clusters: 6")
 
 
+@pytest.mark.slow
 async def test_the_run_under_way_is_listed_opened_and_described_as_such(topics):
     async with running(topics, (80, 24)) as (app, pilot):
         await start_long_run(app, pilot)

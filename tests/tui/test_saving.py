@@ -98,6 +98,7 @@ async def test_finishing_a_run_asks_about_the_model_that_has_its_name(topics):
     assert w2vtui.load("m.w2v").settings == stopped.settings
 
 
+@pytest.mark.slow
 async def test_compared_models_and_questions_are_inputs(model, cli):
     cli("train", "texts", "-o", "n.w2v", *SMALL_FLAGS)
     remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n").absolute()), 5)
@@ -117,6 +118,7 @@ async def test_compared_models_and_questions_are_inputs(model, cli):
         await is_refused(app, pilot, "pairs.txt", "is a set of questions")
 
 
+@pytest.mark.slow
 async def test_a_sweep_asks_before_it_replaces_its_table(model, home):
     remember_latest("questions", str(write("pairs.txt", "a1 a2 9\na1 b2 1\nc1 c2 8\n").absolute()), 5)
     async with running("texts") as (app, pilot):
@@ -251,6 +253,7 @@ async def test_a_run_that_learned_nothing_keeps_saying_so(topics):
 
 
 @pytest.mark.parametrize("from_explore", [True, False])
+@pytest.mark.slow
 async def test_a_run_that_goes_on_from_the_open_model_names_it(model, from_explore):
     write("more.txt", topics_text(seed=1))
     async with running(model) as (app, pilot):

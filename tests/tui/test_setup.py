@@ -115,6 +115,7 @@ async def test_presets_show_their_times_and_downloads_are_one_line(topics):
         await sees(app, "text8", "word2vec-google-news-300", "1.74 GB")
 
 
+@pytest.mark.slow
 async def test_every_setting_has_its_help_in_view_and_an_error_moves_nothing(topics):
     async with running(topics, size=NARROW) as (app, pilot):
         await sees(app, "24,000 words")

@@ -129,6 +129,7 @@ def test_a_signal_saves_the_run_and_restores_the_terminal(slow_terminal, home, n
 
 
 @pytest.mark.parametrize("is_training", [slow(False), True])
+@pytest.mark.slow
 def test_closing_the_terminal_saves_the_run_and_ends_the_app(slow_terminal, home, is_training):
     """This is not the app's controlling terminal, so no SIGHUP helps."""
     terminal = slow_terminal

@@ -1,9 +1,12 @@
 from pathlib import Path
 
+import pytest
+
 from tests.helpers import SMALL, topics_text, write
 from tests.tui.driving import choose, enter, running, sees, until
 
 
+@pytest.mark.slow
 async def test_terms_are_chosen_previewed_and_trained_on_and_a_file_is_tokenized():
     text = str(write("a.txt", topics_text(200) + "a1 E. coli b1\n" * 2))
     write("terms.txt", "E. coli\n[b]absent one\n")
