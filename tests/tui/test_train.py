@@ -2,11 +2,14 @@ import os
 import re
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 from tests.helpers import SMALL, SMALL_FLAGS
 from tests.tui.driving import click_on, running, sees, shown, start_long_run, until
+from w2vtui.evaluation.tasks import read_set
+from w2vtui.pipeline import monitor as monitoring
 from w2vtui.pipeline.monitor import Monitor
 from w2vtui.pipeline.plan import Plan
 from w2vtui.pipeline.run import Run
@@ -71,6 +74,25 @@ async def test_training_keeps_its_priority_and_leaves_a_core_only_after_a_key(to
         await pilot.press("2")
         await until(lambda: (len(cores), os.nice(0)) in allowed)
         assert allowed[0] == (len(cores) - 1, os.nice(0))
+
+
+def test_a_run_that_outruns_the_rests_is_still_scored_in_each_quarter(topics, pairs, monkeypatch):
+    (run := Run(Plan([str(topics)], SMALL))).execute()
+    seen = SimpleNamespace(progress=SimpleNamespace(share=0.0, tokens_done=0))
+    followed = SimpleNamespace(snapshot=seen, phase="training", model=None, current_model=lambda: run.model)
+    monitor, scored = Monitor(followed, ["a1"], [read_set(pairs)]), []
+
+    def advance(seconds):
+        seen.progress.share += 1 / 8
+        followed.phase = "done" if seen.progress.share == 1 else "training"
+
+    clocks = {"monotonic": lambda: 16 * seen.progress.share, "thread_time": iter(range(1000)).__next__}
+    monkeypatch.setattr(monitoring, "time", SimpleNamespace(sleep=advance, **clocks))
+    monkeypatch.setattr(monitor, "_score", lambda embedding: scored.append(seen.progress.share))
+    monitor._cores = 1
+    monitor.note_start()
+    monitor.follow()
+    assert scored == [0, 0.25, 0.5, 0.75, 1]
 
 
 def test_a_copy_is_dated_by_its_own_weights_and_the_first_is_untrained(topics):

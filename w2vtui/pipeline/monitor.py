@@ -21,6 +21,8 @@ from w2vtui.vectors.starters import starters
 # Each task rests in proportion to what it last cost, so that its share of the cores holds at any size.
 _COPY_SHARE, _SCORE_SHARE, _MOST_CORES = 0.02, 0.015, 8
 _SHORTEST_REST = 0.2
+# A run of a few seconds would outrun those rests, and show its first answers until its end.
+_STALE_SHARE, _STALE_SECONDS = 0.25, 2.0
 LIVE_QUESTIONS, LIVE_RESTRICT = 1500, 30_000
 Scorer = Callable[[Embedding], Score]
 
@@ -87,6 +89,7 @@ class Monitor:
         self.scores: dict[str, list[tuple[float, Score]]] = {}  # by set: (epochs done, score)
         self._scored: dict[str, QuestionSet] = {}
         self._copy_due = self._score_due = 0.0
+        self._stale_after = (_STALE_SHARE, 0.0)  # a share of the run, and a time
         self._cores = min(usable_cores(), _MOST_CORES)
         self._start: Model | None = None
         self._is_ready = False
@@ -102,12 +105,17 @@ class Monitor:
     def follow(self) -> None:
         """Blocks until the run has ended."""
         while self.run.phase not in ENDED:
-            if self._is_ready and time.monotonic() >= self._copy_due:
-                self.refresh()
+            is_stale = self._is_stale()
+            if self._is_ready and (is_stale or time.monotonic() >= self._copy_due):
+                self.refresh(score_now=is_stale)
             time.sleep(0.05)
         if self._start:
             self.refresh()
         self.refresh(score_now=True)
+
+    def _is_stale(self) -> bool:
+        snapshot, (share, moment) = self.run.snapshot, self._stale_after
+        return bool(snapshot and share <= snapshot.progress.share < 1 and time.monotonic() >= moment)
 
     def refresh(self, score_now: bool = False) -> None:
         began = time.monotonic()
@@ -136,7 +144,8 @@ class Monitor:
         self._copy_due = began + max(_SHORTEST_REST, cost / (_COPY_SHARE * self._cores))
         if self._scorers is None:
             self._scorers = self._make_scorers(embedding, LIVE_QUESTIONS)
-        if (self.sets or self._scorers) and (score_now or began >= self._score_due):
+        if score_now or began >= self._score_due:
+            self._stale_after = ((snapshot.progress.share if snapshot else 0) + _STALE_SHARE, began + _STALE_SECONDS)
             working = time.thread_time()
             self._score(embedding)
             self._score_due = began + (time.thread_time() - working) / (_SCORE_SHARE * self._cores)

@@ -47,7 +47,7 @@ class PathList(Options, can_focus=False):
         self._entries = entries[:_MOST_LISTED]
         rows = [content(name + os.sep, "$primary") if is_folder else content(name) for name, is_folder in self._entries]
         if entries[:1] == [_UP]:
-            rows[0] += content("  the folder above", "$text-muted")
+            rows[0] += content("  the folder above", "$foreground 75%")
         self.set_options(rows)
         self.highlighted = None
 

@@ -49,7 +49,7 @@ def fields_table(documents: Documents, total: int) -> Content:
     while sum(widths) + 2 * len(widths) - 2 > _WIDTH:
         widths[widths.index(max(widths))] -= 1
     head, *rows, foot = ("  ".join(map(_cell, row, widths)) for row in zip(*columns, strict=True))
-    return Content("\n").join([content(head, "bold $primary"), *map(content, rows), content(foot, "$text-muted")])
+    return Content("\n").join([content(head, "bold $primary"), *map(content, rows), content(foot, "$foreground 75%")])
 
 
 class OfferFields(Dialog[str]):
@@ -71,7 +71,7 @@ class OfferFields(Dialog[str]):
     def body(self) -> ComposeResult:
         about = "Fields let you follow a word over time, and compare groups. They do not change the training."
         parts = [content(self._noticed.sentence()), fields_table(self._noticed.documents, self._noticed.files)]
-        yield Label(Content("\n\n").join([*parts, content(about, "$text-muted")]))
+        yield Label(Content("\n\n").join([*parts, content(about, "$foreground 75%")]))
         with Horizontal(classes="buttons"):
             yield Button("Train with them (y)", "primary", id="with", compact=True)
             yield Button("Train without (n)", id="without", compact=True)
@@ -143,4 +143,4 @@ class ScopeForm(Form[ChosenScope]):
         return Content("\n").join([fields_table(documents, len(documents)), *warnings])
 
     def _show_failure(self, error: Exception) -> None:
-        self._preview.update(content(naming_lines(explain(error)), "$text-muted"))
+        self._preview.update(content(naming_lines(explain(error)), "$foreground 75%"))

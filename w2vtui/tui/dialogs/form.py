@@ -149,7 +149,7 @@ class Form(Dialog[Made]):
         name = self._current
         sought = typed.rpartition(";")[2].strip().casefold()
         self._listed = [offer for offer in self._offers[name] if sought in offer.value.casefold()]
-        self._list.set_options(content(f"{value}  ") + content(why, "$text-muted") for value, why in self._listed)
+        self._list.set_options(content(f"{value}  ") + content(why, "$foreground 75%") for value, why in self._listed)
         self._list.highlighted = None
         self._list.display = bool(self._listed)
         keys = ["↑↓ choose"] if self._listed else []
@@ -166,7 +166,7 @@ class Form(Dialog[Made]):
         if self._problem:
             self._refuse(self._problem)
         else:
-            self._note.update(content(naming_lines(self._options[name].help)) + "\n" + content(hint, "$text-muted"))
+            self._note.update(content(naming_lines(self._options[name].help)) + "\n" + content(hint, "$foreground 75%"))
 
     def _refuse(self, problem: str) -> None:
         self._note.update(content(f"✗ {naming_lines(problem, self._options)}", "$text-error"))

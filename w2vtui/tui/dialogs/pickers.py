@@ -44,9 +44,9 @@ class PathPicker(Dialog[Path]):
     def _say(self, problem: str) -> None:
         place = "" if path_of(self.box.value).is_absolute() else f"In {shortened(here())}"
         hint = (
-            content(place, "$text-muted")
+            content(place, "$foreground 75%")
             + "\n"
-            + content(f"↑↓ browse · Tab completes · Enter {self.VERB}", "$text-muted")
+            + content(f"↑↓ browse · Tab completes · Enter {self.VERB}", "$foreground 75%")
         )
         self._note.update(content(f"✗ {problem}", "$text-error") if problem else hint)
 
@@ -94,7 +94,7 @@ class FigurePicker(SavePicker):
     def body(self) -> ComposeResult:
         *path, note = super().body()
         yield from path
-        yield Label(content("Title (Tab moves here)", "$text-muted"))
+        yield Label(content("Title (Tab moves here)", "$foreground 75%"))
         yield self._title_box
         yield note
 

@@ -104,7 +104,7 @@ class Pick(Dialog[int]):
         if not self._has_keys:
             return content(name)
         name = name.ljust(max(len(other.name) for other in self._rows))
-        return content(f"{key:>6}  ", "bold $primary") + content(name) + content(f"  {help}", "$text-muted")
+        return content(f"{key:>6}  ", "bold $primary") + content(name) + content(f"  {help}", "$foreground 75%")
 
     def body(self) -> ComposeResult:
         hint = "Type a name or a key, then Enter" if self._has_keys else "Type to filter"
@@ -127,7 +127,7 @@ class Pick(Dialog[int]):
         self.unmatched = "" if self._matches else event.value.strip()
         if not self._matches:
             self._matches = [at for at, row in enumerate(self._rows) if row.name == self._otherwise]
-        nothing = ListEntry(content("Nothing here matches that.", "$text-muted"), disabled=True)
+        nothing = ListEntry(content("Nothing here matches that.", "$foreground 75%"), disabled=True)
         self._list.set_options([self._lines[at] for at in self._matches] or [nothing])
         self._list.action_first()
 

@@ -36,10 +36,12 @@ class Ticks(Dialog[list[str]]):
     def on_selection_list_selected_changed(self) -> None:
         for at, (label, value) in enumerate(zip(self._labels, self._values, strict=True)):
             # The box itself tells a tick by colour alone.
-            prompt = content(label) if value in self._list.selected else content(f"(left out) {label}", "$text-muted")
+            prompt = (
+                content(label) if value in self._list.selected else content(f"(left out) {label}", "$foreground 75%")
+            )
             self._list.replace_option_prompt_at_index(at, prompt)
         ticked = f"{len(self._list.selected)} of {len(self._values)} ticked"
-        self._note.update(content(f"{ticked} · Space ticks · a all or none · Enter goes on", "$text-muted"))
+        self._note.update(content(f"{ticked} · Space ticks · a all or none · Enter goes on", "$foreground 75%"))
 
     def action_toggle_all(self) -> None:
         (self._list.deselect_all if self._list.selected else self._list.select_all)()

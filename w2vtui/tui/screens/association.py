@@ -127,14 +127,14 @@ Runs), the test is repeated on each.
     def _line(self, at: int) -> Content:
         role = content(f"{_ROLES[at]:<14}")
         if not (given := self.lists[at]):
-            return role + content(f"such as {_EXAMPLES[at]}", "$text-muted")
+            return role + content(f"such as {_EXAMPLES[at]}", "$foreground 75%")
         try:
             words = read_or_split(given)
         except W2VError as error:
             return role + content(error.cause, "$text-warning")
         if not find_list(given):
             return role + content(listed(words, 6))
-        return role + content(short_name(given), "bold") + content(f"  {listed(words, 4)}", "$text-muted")
+        return role + content(short_name(given), "bold") + content(f"  {listed(words, 4)}", "$foreground 75%")
 
     def _test(self) -> None:
         remember("association", self.lists)

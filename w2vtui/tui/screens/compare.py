@@ -205,7 +205,7 @@ against its passages.
     def _answered(self, event: QuestionPanel.Answered) -> None:
         if event.panel is self.panel:
             remarks = [*event.finding.notes, event.finding.summary] if event.finding else []
-            self.summary.update(content(" ".join([*self.models[0].notes(), *remarks]), "$text-muted"))
+            self.summary.update(content(" ".join([*self.models[0].notes(), *remarks]), "$foreground 75%"))
             self._follow_cursor()
         elif event.panel is self.neighbours and event.finding:
             for passages, answer in zip(self.passages, event.finding.details, strict=True):

@@ -133,10 +133,10 @@ class _ContrastPanel(SteadyPanel):
         parts = [
             content(f"{'AB'[side]} ", _STYLES[side])
             + content(name)
-            + content(f" ({found.sides.counted(side)})", "$text-muted")
+            + content(f" ({found.sides.counted(side)})", "$foreground 75%")
             for side, name in enumerate(found.sides.names())
         ]
-        unit = content("compared ", "$text-muted") + content(found.sides.design())
+        unit = content("compared ", "$foreground 75%") + content(found.sides.design())
         self.groups.update(Content("   ").join([*parts, unit]))
         self._list(finding, keep_place=False)
         self.show_word(self._wanted or self.table.current[0])

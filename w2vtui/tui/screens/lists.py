@@ -87,7 +87,9 @@ the box here, @ and a list's name or a file's path adds its words.
                 self._open(ListDraft(self.inputs, seeds=tuple(self._expanded(self._seeds))))
 
     def _say(self, text: str, is_problem: bool = False) -> None:
-        self.query_one("#list-status", Static).update(content(text, "$text-warning" if is_problem else "$text-muted"))
+        self.query_one("#list-status", Static).update(
+            content(text, "$text-warning" if is_problem else "$foreground 75%")
+        )
 
     def _open(self, draft: ListDraft | None) -> None:
         self.draft = draft
@@ -156,7 +158,7 @@ the box here, @ and a list's name or a file's path adds its words.
             word, fit, count, nearest = row
             seen = "" if count is None else short_number(count)
             figures = [Text(text, justify="right") for text in (f"{fit:.2f}", seen)]
-            return [self._label(word), *figures, self._label(nearest, "$text-muted")]
+            return [self._label(word), *figures, self._label(nearest, "$foreground 75%")]
 
         self.suggested.show(table, None, ("word", "fit", "seen", "nearest to"), cells, keep_place=True)
         self.suggested.border_subtitle = "fit: similarity to the whole list"

@@ -241,10 +241,10 @@ tell what is stable from what is chance.
     def _show_details(self) -> None:
         if (run := self.current) is None:
             return
-        remarks = content("Saved as ", "$text-muted") + content(short_path(run.path, self.size.width - 11))
+        remarks = content("Saved as ", "$foreground 75%") + content(short_path(run.path, self.size.width - 11))
         if run.details:
             scores = " · ".join(f"{name} {found.get('text', '')}" for name, found in run.details.items())
-            remarks += Content("\n") + content(scores, "$text-muted")
+            remarks += Content("\n") + content(scores, "$foreground 75%")
         if self._ranking.name == self._listed.order and self._ranking.notes:
             remarks = content(" ".join(self._ranking.notes)) + Content("\n") + remarks
         self.remarks.update(remarks)

@@ -48,7 +48,7 @@ def _marked(found: Hits, hit: Hit, text: str) -> Content:
 
 def _cells(found: Hits, width: int, hit: Hit) -> list[Content]:
     """A hit's score, and its passage wrapped below its document's fields."""
-    heading = content(hit.passage.place, "$text-muted")
+    heading = content(hit.passage.place, "$foreground 75%")
     if hit.fields:
         heading = content(", ".join(hit.fields.values()) + " · ", "$primary") + heading
     lines = _marked(found, hit, hit.shown).wrap(width)
@@ -93,7 +93,7 @@ class _SearchPanel(SteadyPanel):
     def on_result_table_row_selected(self, event: ResultTable.RowSelected) -> None:
         event.stop()
         if self.finding and isinstance(hit := self.table.current, Hit):
-            before, after = (content(text, "$text-muted") for text in (hit.passage.before, hit.passage.after))
+            before, after = (content(text, "$foreground 75%") for text in (hit.passage.before, hit.passage.after))
             text = before + _marked(self.finding.details, hit, hit.passage.match) + after
             read_passage(self.table, hit.passage.place, hit.fields, text)
 

@@ -179,7 +179,7 @@ unless the name of something in this folder begins with that key.
         if self._going_on_from:
             line.update(content(f"[x] Go on from {name}, keeping what it has learned", "bold $text-accent"))
         else:
-            line.update(content(f"[ ] Go on from {name}") + content("  Space, before you type", "$text-muted"))
+            line.update(content(f"[ ] Go on from {name}") + content("  Space, before you type", "$foreground 75%"))
 
     @on(Input.Submitted)
     @on(Button.Pressed)

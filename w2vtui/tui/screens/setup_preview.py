@@ -207,7 +207,7 @@ class PreviewingPage(Page):
     def _show_reading(self, source: TextChoice, per_cent: int, size: int | None) -> None:
         if source == self._previewed and self._reader.is_busy:
             self._is_reading = per_cent > 0
-            self._show_cost(f"Reading… {per_cent}%" if per_cent else "Reading…", "$text-muted")
+            self._show_cost(f"Reading… {per_cent}%" if per_cent else "Reading…", "$foreground 75%")
             if size and self._tokens is None:
                 self._tokens = int(size / _BYTES_A_TOKEN)
                 self._guess_settings()

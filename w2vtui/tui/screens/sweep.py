@@ -132,7 +132,9 @@ back here.
             self.trials.move_cursor(ranking.trials.index(selected))
         waiting = "The verdict comes when every trial has ended." if is_working else "Stopped. Start it again to go on."
         is_over = self.sweep.is_finished
-        self.conclusion.update(content(ranking.conclusion(), "bold") if is_over else content(waiting, "$text-muted"))
+        self.conclusion.update(
+            content(ranking.conclusion(), "bold") if is_over else content(waiting, "$foreground 75%")
+        )
         self._describe()
         self.refresh_bindings()
 
@@ -143,14 +145,14 @@ back here.
             score = trial.standing.score
             lines += [content(score.summary())]
             took = f"{duration(trial.seconds or 0)} a run"
-            lines += [content(f"{took} · {Settings(**trial.runs[0].settings).summary()}", "$text-muted")]
+            lines += [content(f"{took} · {Settings(**trial.runs[0].settings).summary()}", "$foreground 75%")]
         if trial.kept:
             lines.append(content(f"Kept as {trial.kept}, which Enter opens.", "$text-success"))
         elif trial.path:
             unseen = f", which lacks {unseen_by(trial)}" if unseen_by(trial) else ""
-            lines.append(content(trial.error or f"Enter opens this trial{unseen}.", "$text-muted"))
+            lines.append(content(trial.error or f"Enter opens this trial{unseen}.", "$foreground 75%"))
         else:
-            lines.append(content(trial.error, "$text-muted"))
+            lines.append(content(trial.error, "$foreground 75%"))
         self.detail.update(Content("\n").join(lines))
 
     @on(ResultTable.RowSelected)

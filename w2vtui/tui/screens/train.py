@@ -199,15 +199,16 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         curves = []
         summaries = []
         for colour, (name, history) in enumerate(monitor.scores.items(), 2):
-            latest = history[-1][1]
+            epochs, latest = history[-1]
+            is_behind = run.training and epochs < run.training.settings.epochs
+            when = f" after {epochs:.1f} passes:" if is_behind else ""
             points = [(at, score.score) for at, score in history if score.score is not None]
             if latest.score is not None:
                 curves.append(Line([x for x, _ in points], [y for _, y in points], colour))
                 mark = plain(name, colours.series[colour % len(colours.series)])
                 coverage = f" · {latest.measure.name}, {latest.coverage()}" if has_room else ""
-                summaries.append(
-                    plain("Score on ", colours.muted) + mark + plain(f" {latest.summary()}{coverage}", colours.muted)
-                )
+                figures = plain(f"{when} {latest.summary()}{coverage}", colours.muted)
+                summaries.append(plain("Score on ", colours.muted) + mark + figures)
             elif any(questions.name == name for questions in self.state.runs.sets):
                 summaries.append(plain(f"No score on {name}: {latest.coverage()}", colours.muted))
         self.latest.display = bool(summaries)

@@ -37,7 +37,7 @@ class TopBar(Widget):
     def render(self) -> Content:
         tabs = Content()
         for number, page in enumerate(PAGES, 1):
-            look = "bold reverse $primary" if page == self.app.current_mode else "$text-muted"
+            look = "bold reverse $primary" if page == self.app.current_mode else "$foreground 75%"
             tabs += content(f" {number} {page.title()} ", look).stylize(ContentStyle.from_meta({"page": page}))
         parts, room = list(self._status), max(self.size.width - tabs.cell_length - 2, 1)
         while len(parts) > 1 and cell_len(" · ".join(parts)) > room:

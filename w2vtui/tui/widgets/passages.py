@@ -104,7 +104,7 @@ def _titled(item: Passage, label: Callable[[str], str]) -> tuple[str, str, str]:
 def read_passage(table: ResultTable, place: str, fields: dict[str, str], text: Content) -> None:
     """Show a table's passage in full, below its document's fields."""
     if fields:
-        text = content(" · ".join(map(": ".join, fields.items())), "$text-muted") + "\n\n" + text
+        text = content(" · ".join(map(": ".join, fields.items())), "$foreground 75%") + "\n\n" + text
     if table.screen.is_active:
         table.app.push_screen(Read(place, as_text(text, table)))
 
@@ -180,7 +180,7 @@ class PassageTable(ResultTable):
                 text = text.highlight_regex(other, style="bold $primary")
             start, end = map(content, self._source_of(uses, item))
             source = start.truncate(max(place_width - len(end), 1), ellipsis=True) + end
-            return [source.stylize("$text-muted"), _head(text, room)]
+            return [source.stylize("$foreground 75%"), _head(text, room)]
 
         self.show(self._passages, None, ("", ""), cells, keep_place)
         subtitle = (

@@ -123,7 +123,7 @@ class ResultTable(ScrollView, ResultSource, can_focus=True):
         """One centred sentence in place of the rows, and under it the key to press."""
         self.empty(title)
         self.border_subtitle = ""
-        self._message = content(message, "$text-muted")
+        self._message = content(message, "$foreground 75%")
         if key_hint:
             self._message += Content("\n\n") + content(key_hint, "bold $primary")
 

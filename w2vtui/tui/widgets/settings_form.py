@@ -62,7 +62,7 @@ class PresetRow(Widget, can_focus=True):
         for name in names:
             part = content(f" ● {name} ", marked) if name == self.preset else content(f" ○ {name} ")
             if name in self.seconds:
-                part += content(f" {rough_duration(self.seconds[name])}", "$text-muted")
+                part += content(f" {rough_duration(self.seconds[name])}", "$foreground 75%")
             parts.append(part.pad_right(max(width - part.cell_length, 0)).stylize(Style.from_meta({"preset": name})))
         return Content().join(parts)
 

@@ -94,7 +94,7 @@ class TaskBar(Horizontal):
         if self._stopped:
             self._stopped()
 
-    def say(self, text: str, style: str = "$text-muted") -> None:
+    def say(self, text: str, style: str = "$foreground 75%") -> None:
         self._bar.display = False
         self.display = bool(text) or not self._hides
         if (said := content(text, style)) != self._text.content:

@@ -87,7 +87,7 @@ class CorpusList(Options, can_focus=False):
             # A long name of one's own must not push the samples' descriptions off the screen.
             column = min(width, 11) if source.section in (_SAMPLES, "") else width
             label = label.pad(2, max(column - label.cell_length, 0) + 2)
-            options.append(Option(label + content(source.detail, "$text-muted")))
+            options.append(Option(label + content(source.detail, "$foreground 75%")))
             self._sources.append(source)
         self.set_options(options)
         self.highlighted = next((at for at, source in enumerate(self._sources) if source and source.names == chosen), 1)
