@@ -200,8 +200,7 @@ Every run is saved by itself: as a checkpoint while it trains, and when it stops
         summaries = []
         for colour, (name, history) in enumerate(monitor.scores.items(), 2):
             epochs, latest = history[-1]
-            is_behind = run.training and epochs < run.training.settings.epochs
-            when = f" after {epochs:.1f} passes:" if is_behind else ""
+            when = "" if run.phase in ENDED else f" after {epochs:.1f} passes:"
             points = [(at, score.score) for at, score in history if score.score is not None]
             if latest.score is not None:
                 curves.append(Line([x for x, _ in points], [y for _, y in points], colour))
