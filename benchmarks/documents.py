@@ -10,10 +10,11 @@ from scipy.stats import rankdata
 
 import w2vtui
 from benchmarks.bench import Bench, table
-from w2vtui.analysis.document_index import DocumentIndex, units
+from w2vtui.analysis.document_index import DocumentIndex
 from w2vtui.analysis.document_ranking import by_concept
 from w2vtui.analysis.study import Study
 from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.stats import unit_rows
 from w2vtui.storage.loading import load_model
 from w2vtui.vectors.embedding import Embedding
 
@@ -51,7 +52,7 @@ def likeness(model: Path, *names: str) -> list[object]:
     baselines = [share((rows[asked] @ rows.T).toarray()) for rows in _tf_idfs(index.study)]
     ours = np.full((len(asked), len(labels)), -np.inf, np.float32)
     ours[:, index.with_words] = [index.likeness_to(document, lambda _: None) for document in asked]
-    means, exported = units(index.counts.sums(index.table)), opened.embed(documents=True)
+    means, exported = unit_rows(index.counts.sums(index.table)), opened.embed(documents=True)
     points = opened.map(documents=True)
     places = np.array([(point["x"], point["y"]) for point in points])
     distances = np.linalg.norm(places[:, None] - places, axis=2) + np.diag([np.inf] * len(places))

@@ -16,8 +16,8 @@ from benchmarks.findings import FIELDS
 from w2vtui.analysis.sense_graph import k_means
 from w2vtui.analysis.sense_result import WordSenses
 from w2vtui.analysis.senses import Senses
-from w2vtui.analysis.use_vectors import unit_rows
 from w2vtui.model.vocabulary import ID_MASK
+from w2vtui.stats import unit_rows
 
 TUNED, UNSEEN = ("apple", "bow", "deck", "mole", "spring"), ("bank", "club", "hood", "pound", "trunk")
 PLAIN = """tuesday oxygen perhaps although seldom kitchen yesterday daughter autumn bread velvet physician coffee

@@ -15,6 +15,12 @@ def dots(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(a[..., None, :] @ b[..., None])[..., 0, 0]
 
 
+def unit_rows(rows: NDArray[Any]) -> NDArray[Any]:
+    """At length 1. A row of zeros stays so."""
+    norms = np.sqrt(dots(rows, rows))[:, None]
+    return np.asarray(rows / np.where(norms > 0, norms, 1))
+
+
 @lru_cache(256)
 def t_quantile(tail: float, freedom: float) -> float:
     """The value of Student's t that has this share of the distribution above it.

@@ -142,14 +142,6 @@ class Differences:
         return " ".join(sentences)
 
 
-def _in_rows_of(vectors: Vectors, replica: Embedding, which: str | None) -> Vectors:
-    """A replica's vectors for the model's own words. One that resampling lost has zeros."""
-    rows = replica.vocabulary.rows(vectors.words)
-    # A passing embedding, so that only one replica's blended matrix is held at a time.
-    theirs = Embedding(replica.model, replica.lexicon).vectors(which)
-    return Vectors(vectors.lexicon, theirs.matrix[rows] * (rows >= 0)[:, None])
-
-
 def _group(default: Any, label: str, help: str) -> Any:
     return parameter(default, help, label=label, metavar="CONDITION", repeatable=True, separator="; ")
 
@@ -200,7 +192,9 @@ class Contrast(TextQuestion):
 
         own, repeats = run(0, vectors), Counter[str]()
         for done, replica in enumerate(replicas, 1):
-            repeats.update(word.word for word in run(done, _in_rows_of(vectors, replica, self.matrix)) if word.differs)
+            # A passing embedding, so that only one replica's blended matrix is held at a time.
+            theirs = Embedding(replica.model, replica.lexicon).vectors(self.matrix).in_rows_of(vectors)
+            repeats.update(word.word for word in run(done, theirs) if word.differs)
         return Differences(study, sides, self.measure, own, len(replicas), repeats if replicas else None)
 
     def _about_replicas(self, subject: Subject) -> list[str]:

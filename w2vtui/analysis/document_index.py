@@ -18,7 +18,7 @@ from w2vtui.evaluation.tf_idf import Bags, Ints, rarity
 from w2vtui.files.cache import CacheEntry
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import ID_MASK
-from w2vtui.stats import dots
+from w2vtui.stats import dots, unit_rows
 from w2vtui.vectors.vectors import Vectors
 
 _VECTORS_SHARE = 0.2  # of a likeness, at most; the rest is tf-idf's
@@ -103,10 +103,6 @@ def lengths_of(rows: Floats) -> Floats:
     return np.asarray(np.maximum(np.sqrt(dots(rows, rows)), np.float32(1e-20)))
 
 
-def units(rows: Floats) -> Floats:
-    return rows / lengths_of(rows)[:, None]
-
-
 class Weighted(NamedTuple):
     """Documents by tf-idf. They are compared as seen from their centre, or the longest would be like every other."""
 
@@ -168,7 +164,10 @@ class DocumentIndex:
 
     def likeness_to(self, document: int, progress: OnProgress) -> Floats:
         """Of each of `with_words`. Once their vectors' lengths are known, it takes one number for each word."""
-        by_term, by_word = self.direction(document), self.table @ units(self.vectors(self.counts.taken([document])))[0]
+        by_term, by_word = (
+            self.direction(document),
+            self.table @ unit_rows(self.vectors(self.counts.taken([document])))[0],
+        )
         scores = np.zeros(len(self.with_words), np.float32)
         lengths = np.zeros_like(scores) if self._lengths is None else self._lengths
         for part, counts in self.parts(self.with_words, progress):
@@ -182,7 +181,7 @@ class DocumentIndex:
 
     def likeness_among(self, counts: Bags) -> Floats:
         """Between every two of some documents."""
-        (bags, usual, distances), vectors = self.weighted(counts), units(self.vectors(counts))
+        (bags, usual, distances), vectors = self.weighted(counts), unit_rows(self.vectors(counts))
         by_terms = (bags.cosines() - usual - usual[:, None] - self._centre_square) / distances / distances[:, None]
         return np.asarray((1 - self.share) * by_terms + self.share * (vectors @ vectors.T), np.float32)
 

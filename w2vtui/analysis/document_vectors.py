@@ -6,13 +6,14 @@ from dataclasses import KW_ONLY, dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from w2vtui.analysis.document_index import DocumentIndex, units
+from w2vtui.analysis.document_index import DocumentIndex
 from w2vtui.analysis.question import Subject, TextQuestion, matrix
 from w2vtui.corpus.corpus import OnProgress
 from w2vtui.display import counted
 from w2vtui.evaluation.tf_idf import Ints
 from w2vtui.model.tables import Floats
 from w2vtui.results.table import Table, lazily
+from w2vtui.stats import unit_rows
 from w2vtui.storage.embedded_documents import EmbeddedDocuments
 from w2vtui.storage.outputs import Inputs
 
@@ -29,9 +30,9 @@ def _vectors(index: DocumentIndex, documents: Ints, progress: OnProgress) -> Ite
         signs = np.sign(axes[abs(axes).argmax(axis=0), np.arange(len(axes))])  # which differ between machines
         mixes[:, : len(kept)] = (axes * signs)[:, kept] / np.sqrt(variances[kept])
         if len(sample) == len(documents):  # it is all of them, so their likeness to it is known
-            yield units(likeness @ mixes)
+            yield unit_rows(likeness @ mixes)
             return
-    of_vectors = index.share * units(index.vectors(sample)).T @ mixes
+    of_vectors = index.share * unit_rows(index.vectors(sample)).T @ mixes
     weighted = index.weighted(sample)
     mixes *= (1 - index.share) / weighted.distances[:, None]
     terms, holders = weighted.bags.by_term()
@@ -44,8 +45,8 @@ def _vectors(index: DocumentIndex, documents: Ints, progress: OnProgress) -> Ite
         by_terms = (
             replace(bags, terms=places[bags.terms]).sums(of_terms) - of_centre - np.outer(usual, mixes.sum(axis=0))
         )
-        vectors = by_terms / distances[:, None] + units(index.vectors(counts)) @ of_vectors
-        yield units(vectors * (counts.sizes > 0)[:, None])
+        vectors = by_terms / distances[:, None] + unit_rows(index.vectors(counts)) @ of_vectors
+        yield unit_rows(vectors * (counts.sizes > 0)[:, None])
 
 
 @dataclass(frozen=True)

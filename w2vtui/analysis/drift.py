@@ -115,15 +115,17 @@ class Drift:
             spreads += dots(sums, sums) / precisions[rows].sum(axis=1)
         return float(np.mean(spreads >= spreads[0] * (1 - 1e-5)))
 
+    def _weights(self, which: NDArray[np.bool_]) -> Reals:
+        return np.asarray(1 / (self._noise[which] + np.median(self._noise[which]) + 1e-30))
+
     def mean(self, which: NDArray[np.bool_]) -> Floats:
         """The vector of some periods together."""
-        weights = 1 / (self._noise[which] + np.median(self._noise[which]) + 1e-30)
-        return self._meanings.placed(np.average(self.offsets[which], 0, weights))
+        return self._meanings.placed(np.average(self.offsets[which], 0, self._weights(which)))
 
     def poles(self, which: NDArray[np.bool_]) -> list[Floats]:
         """The vectors of the two sets into which some periods fall most clearly; that of the earlier comes first."""
         offsets = self.offsets[which] / np.linalg.norm(self.offsets[which], axis=1, keepdims=True)
-        weights = 1 / (self._noise[which] + np.median(self._noise[which]) + 1e-30)
+        weights = self._weights(which)
         centred = (offsets - np.average(offsets, 0, weights)) * np.sqrt(weights)[:, None]
         leanings = np.zeros(len(which))
         leanings[which] = np.linalg.svd(centred, full_matrices=False)[0][:, 0]

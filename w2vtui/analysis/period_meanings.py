@@ -23,12 +23,6 @@ _USES, _FEWEST_USES, MOST_USES = 120_000, 500, 20_000  # that are read: in all, 
 _ROWS, _FEWEST_ROWS, MOST_ROWS = 600, 4, 40  # of units or bundles of them, likewise
 
 
-def _in_rows_of(vectors: Vectors, replica: Vectors) -> Vectors:
-    """A replica of resampled documents has its words in another order, and lacks some."""
-    rows = replica.lexicon.vocabulary.rows(vectors.lexicon.vocabulary.words)
-    return Vectors(vectors.lexicon, np.where(rows[:, None] >= 0, replica.matrix[rows], 0))
-
-
 class PeriodMeanings:
     def __init__(
         self, study: Study, vectors: Vectors, term: Term, periods: Periods, units: Units, progress: OnProgress
@@ -109,7 +103,7 @@ class PeriodMeanings:
 
     def _scores_in(self, replicas: list[Vectors], anchors: list[str]) -> dict[str, list[Reals]]:
         def fitted() -> list[tuple[Vectors, Meanings]]:
-            aligned = [_in_rows_of(self._vectors, replica) for replica in replicas]
+            aligned = [replica.in_rows_of(self._vectors) for replica in replicas]
             return [(vectors, Meanings(self._study, vectors)) for vectors in aligned]
 
         scores: dict[str, list[Reals]] = {anchor: [] for anchor in anchors}

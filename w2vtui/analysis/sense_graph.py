@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vtui.analysis.use_vectors import UseVectors, unit_rows
+from w2vtui.analysis.use_vectors import UseVectors
 from w2vtui.model.tables import Floats
+from w2vtui.stats import unit_rows
 
 Labels = NDArray[np.intp]
 Doubles = NDArray[np.float64]

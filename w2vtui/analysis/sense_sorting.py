@@ -10,6 +10,7 @@ from w2vtui.analysis.sense_graph import Labels, UseGraph
 from w2vtui.analysis.study import Study
 from w2vtui.analysis.use_vectors import UseVectors
 from w2vtui.errors import W2VError
+from w2vtui.stats import unit_rows
 from w2vtui.storage.kept_senses import MOST_SENSES, KeptSense, Use
 
 SAMPLE = 3000  # uses
@@ -63,7 +64,7 @@ class Sorting:
     def typicality(self, found: NDArray[np.intp]) -> NDArray[np.float64]:
         """How near each use is to its own sense and how far from the next. Moved ones lead; the sample's follow."""
         sums = np.eye(len(self.names), dtype=np.float32)[self.labels].T @ self.uses.vectors
-        cosines = self.uses.vectors @ (sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)).T
+        cosines = self.uses.vectors @ unit_rows(sums).T
         is_own = self.labels[:, None] == np.arange(len(self.names))
         scores = 2 * cosines[is_own] - np.where(is_own, 0, cosines).max(axis=1) + 10 * self.is_moved
         return np.asarray(np.append(scores, -np.inf)[self.uses.rows_of(found)])

@@ -10,6 +10,7 @@ from w2vtui.analysis.contexts import word_shares
 from w2vtui.analysis.study import Study
 from w2vtui.model.tables import Floats
 from w2vtui.model.vocabulary import SENTENCE_START
+from w2vtui.stats import unit_rows
 from w2vtui.vectors.vectors import Vectors
 
 REACH = 20  # tokens on each side
@@ -18,10 +19,6 @@ _BEYOND_SENTENCE = 0.3  # of a word's weight
 _PRIOR, _UNATTACHED = 2, 0.7  # uses that are added to a count; the weight of a word that is no commoner here
 _WORDS = 100_000  # the commonest, which place the uses outside the sample
 _BLOCK = 8192
-
-
-def unit_rows(rows: Floats) -> Floats:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9))
 
 
 class UseVectors:

@@ -125,19 +125,6 @@ def parse_conditions(setting: str) -> list[Condition]:
     return conditions
 
 
-def with_condition(setting: str, added: Condition) -> str:
-    """A setting with one more condition.
-
-    A further value of a field widens its list, where a second condition would leave nothing.
-    """
-    conditions = parse_conditions(setting)
-    for old in [old for old in conditions if (old.field, old.sign) == (added.field, added.sign)]:
-        conditions.remove(old)
-        if added.sign not in _ORDERS:
-            added = Condition(added.field, added.sign, tuple(dict.fromkeys(old.values + added.values)))
-    return "; ".join(map(str, [*conditions, added]))
-
-
 def chosen_by(setting: str, fields: Fields, notes: list[str], forgives: bool = False) -> NDArray[np.bool_]:
     """The documents for which all the conditions hold. There must be one.
 

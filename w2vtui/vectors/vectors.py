@@ -14,7 +14,7 @@ from w2vtui.display import listed
 from w2vtui.errors import UnknownWordError, UsageError, W2VError
 from w2vtui.lists.saved_lists import read_list
 from w2vtui.model.tables import Floats
-from w2vtui.stats import dots
+from w2vtui.stats import dots, unit_rows
 from w2vtui.vectors.lexicon import Lexicon
 from w2vtui.vectors.query_syntax import split_part
 from w2vtui.vectors.text_vectors import TextVectors
@@ -271,9 +271,12 @@ class Vectors:
 
     def units(self, rows: Sequence[int] | NDArray[np.intp] | slice) -> Floats:
         """Several rows at unit length. Zero vectors stay zero."""
-        chosen = self.matrix[rows if isinstance(rows, slice) else np.asarray(rows, np.intp)]
-        norms = np.sqrt(dots(chosen, chosen))[:, None]
-        return np.asarray(chosen / np.where(norms > 0, norms, 1))
+        return unit_rows(self.matrix[rows if isinstance(rows, slice) else np.asarray(rows, np.intp)])
+
+    def in_rows_of(self, other: "Vectors") -> "Vectors":
+        """For the other's words, in its order. A word that these lack, as a resampled replica may, has zeros."""
+        rows = self.lexicon.vocabulary.rows(other.lexicon.vocabulary.words)
+        return Vectors(other.lexicon, np.where(rows[:, None] >= 0, self.matrix[rows], 0))
 
     def cosines(self, target: Floats) -> Floats:
         """Each word's cosine to a direction; -inf for a zero vector, which is never ranked."""
