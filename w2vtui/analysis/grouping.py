@@ -37,6 +37,11 @@ class Groups:
     of_document: NDArray[np.intp]  # -1 for one that is not chosen or has no value
     notes: list[str]
 
+    @property
+    def extent(self) -> str:
+        """Such as 1790 to 2021."""
+        return f"{self.spans[0].partition('–')[0]} to {self.spans[-1].rpartition('–')[2]}"
+
     def sums(self, by_document: NDArray[np.integer] | NDArray[np.bool_]) -> NDArray[np.int64]:
         return np.bincount(self.of_document + 1, by_document, len(self.names) + 1)[1:].astype(np.int64)
 

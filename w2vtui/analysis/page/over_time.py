@@ -92,8 +92,7 @@ class OverTime:
         }
 
     def span(self) -> str:
-        spans = self.finest.groups.spans
-        return f"{spans[0].partition('–')[0]} to {spans[-1].rpartition('–')[2]}"
+        return self.finest.groups.extent
 
     def examples(self) -> list[int]:
         """The rows of the words whose change is clearest, other than those of grammar."""

@@ -117,8 +117,7 @@ class SensesView(WordView):
         headings, width = ["", "uses", "share", "words"], 0
         if has_shares and found.over_time and not self.has_class("drawn"):
             groups, width = found.over_time.periods.groups, max(self.size.width // 3, 8)
-            span = f"{groups.spans[0].partition('–')[0]} to {groups.spans[-1].rpartition('–')[2]}"
-            headings.insert(3, span if len(span) <= width else groups.field)
+            headings.insert(3, groups.extent if len(groups.extent) <= width else groups.field)
             width = len(_skyline(found, found.senses[0], width))
         room = self.size.width - 25 - (width and max(width, plain(headings[3]).cell_len) + 2)
 
